@@ -1,0 +1,82 @@
+// Package testrun finds the failures, passes and skips in the raw output of
+// test runners, compilers and linters.
+//
+// A failure's Class, Module and Operation are the same wherever and however
+// the tool was run, so that a caller may hash them into a lasting fingerprint.
+// docs/tool-output.md says what they hold for each tool.
+package testrun
+
+// Kind says what sort of check failed.
+type Kind string
+
+// The kinds of failure.
+const (
+	KindTest  Kind = "test"
+	KindBuild Kind = "build" // a compile, type, link or collection error
+	KindLint  Kind = "lint"
+	KindOther Kind = "other" // read by the fallback
+)
+
+// Failure is one thing that went wrong.
+type Failure struct {
+	// Tool is "go", "pytest", "jest" and so on, or "" for the fallback.
+	Tool string
+	Kind Kind
+	// Class is the error's type and message after [Normalize].
+	Class string
+	// Module is a Go package, test file, Java class or source file, and never
+	// an absolute path. It is "" when the output does not name one.
+	Module string
+	// Operation is the test's name, "build" or "lint", or "" for the fallback.
+	Operation string
+	// Excerpt is the lines that show the failure, without colour or CI
+	// prefixes: valid UTF-8, at most 20 lines and 1,500 bytes.
+	Excerpt string
+	// Files is up to five of the project's source files that the failure
+	// names, slash-separated, and relative to [Options.Root] when under it.
+	Files []string
+}
+
+// Result is how a test ended.
+type Result string
+
+// The results of a test.
+const (
+	Passed  Result = "passed"
+	Failed  Result = "failed"
+	Skipped Result = "skipped"
+)
+
+// Test is a test that the output names. Module and Name equal the Module and
+// Operation of the same test's [Failure].
+type Test struct {
+	Tool, Module, Name string
+	Result             Result
+}
+
+// Report is all that was found in one output.
+type Report struct {
+	// Failures is in output order, with no two alike in Class, Module and
+	// Operation, and at most 200 long.
+	Failures []Failure
+	// Tests is at most 50,000 long. Most tools name passes only when verbose.
+	Tests []Test
+	// PassedModules is the modules reported as passing whole.
+	PassedModules []string
+	// Passed, Failed and Skipped count tests: from a tool's summary where it
+	// printed one, and otherwise from the tests that it named.
+	Passed, Failed, Skipped int
+	// Tools is the tools recognised, in a green run too.
+	Tools []string
+	// Truncated says that failures, tests or modules were left out at a bound.
+	Truncated bool
+}
+
+// Options is what a parser may know besides the output.
+type Options struct {
+	// Root is the repository's absolute path, or "".
+	Root string
+	// Redact, if set, removes secrets from text and keeps its line count. No
+	// text reaches a [Report] without passing through it.
+	Redact func(string) string
+}
