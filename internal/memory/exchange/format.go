@@ -31,5 +31,9 @@ func ParseFormat(name string) (Format, error) {
 	case "json", "ndjson":
 		return JSONL, nil
 	}
-	return "", fmt.Errorf("unknown format %q: use jsonl, csv, akinator or akms", name)
+	return "", unknownFormat(name)
+}
+
+func unknownFormat(name string) error {
+	return fmt.Errorf("%w %q: use jsonl, csv, akinator or akms", ErrUnknownFormat, name)
 }

@@ -1,10 +1,128 @@
 package exchange
 
-// MaxBytes is the most that one import may hold.
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"annals/internal/text/charset"
+)
+
+// MaxBytes is the most that one import may hold, in one file or in all the files
+// of a folder.
 const MaxBytes = 256 << 20
 
-// Read reads the rows of one file's content.
-func Read(_ []byte, f Format) (Batch, error) { return Batch{Format: f}, nil }
+var (
+	// ErrTooLarge reports an input of more than [MaxBytes].
+	ErrTooLarge = errors.New("over the limit of 256 MB: split it and import each part")
+	// ErrUnknownFormat reports an input that is in none of the formats.
+	ErrUnknownFormat = errors.New("unknown format")
+)
 
-// ReadPath reads the rows of a file or folder.
-func ReadPath(_ string, f Format) (Batch, error) { return Batch{Format: f}, nil }
+// Read reads the rows of one file's content, in any encoding that
+// [charset.Decode] knows. Bad rows are the batch's Faults; an error means that
+// data as a whole is too large or in no known format. Blank data is an empty
+// batch. The rows share no memory with data.
+func Read(data []byte, f Format) (Batch, error) {
+	if len(data) > MaxBytes {
+		return Batch{}, ErrTooLarge
+	}
+	return readText(charset.Decode(data), f)
+}
+
+// ReadPath is like [Read] for a file or a folder. A folder must be, or lead to,
+// an Akinator or AKMS ledger; inside it, only regular files are read and no
+// symbolic link is followed. The size is checked before reading.
+func ReadPath(path string, f Format) (Batch, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Batch{}, err
+	}
+	var b Batch
+	switch {
+	case info.IsDir():
+		b, err = readFolder(path, f)
+	case info.Size() > MaxBytes:
+		err = ErrTooLarge
+	default:
+		b, err = readFile(path, f)
+	}
+	if err != nil {
+		return Batch{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	return b, nil
+}
+
+func readFile(path string, f Format) (Batch, error) {
+	// A pipe has no size to check beforehand, so the limit is enforced here too.
+	data, err := readAtMost(path, MaxBytes+1)
+	if err != nil {
+		return Batch{}, err
+	}
+	return Read(data, f)
+}
+
+func readAtMost(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+func readText(text string, f Format) (Batch, error) {
+	if f == "" {
+		if f = detect(text); f == "" {
+			return Batch{}, fmt.Errorf("%w: expected JSON Lines, CSV with a header that names "+
+				"type and title (save a workbook as CSV first), an Akinator record or AKMS lessons", ErrUnknownFormat)
+		}
+	}
+	b := Batch{Format: f}
+	switch f {
+	case JSONL:
+		b.readJSON(text, b.addRows)
+	case CSV:
+		b.readCSV(text)
+	case Akinator:
+		b.readAkinator(text)
+	case AKMS:
+		b.readJSON(text, b.addLessons)
+	default:
+		return Batch{}, unknownFormat(string(f))
+	}
+	return b, nil
+}
+
+// detect returns the format of text, which may be only the start of a file, or
+// the empty Format.
+func detect(text string) Format {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return JSONL
+	case isAkinator(text):
+		return Akinator
+	case isAKMS(text):
+		return AKMS
+	case startsJSON(text):
+		return JSONL
+	}
+	if _, ok := findHeader(text); ok {
+		return CSV
+	}
+	// JSON Lines whose first line is the bad one.
+	if strings.Contains(text, "\n{\"") {
+		return JSONL
+	}
+	return ""
+}
+
+// startsJSON reports whether text opens an object or a list of objects, unlike a
+// CSV file titled "[Draft] decisions".
+func startsJSON(text string) bool {
+	rest := strings.TrimSpace(strings.TrimPrefix(text, "["))
+	return strings.HasPrefix(rest, "{") || rest == "]"
+}

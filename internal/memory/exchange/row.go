@@ -88,3 +88,24 @@ type Batch struct {
 	Rows   []Row
 	Faults []Fault
 }
+
+// add files r under Rows or, if reading it gave an error, under Faults.
+func (b *Batch) add(line int, r Row, err error) {
+	if err != nil {
+		b.fault(line, err)
+		return
+	}
+	r.Line = line
+	b.Rows = append(b.Rows, r)
+}
+
+// fault files err under Faults, and joined errors one by one.
+func (b *Batch) fault(line int, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			b.fault(line, err)
+		}
+		return
+	}
+	b.Faults = append(b.Faults, Fault{Line: line, Message: err.Error()})
+}

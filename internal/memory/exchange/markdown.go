@@ -1,0 +1,84 @@
+package exchange
+
+import "strings"
+
+// An entry is a named piece of a Markdown file, with its key in snake case.
+type entry struct {
+	key, value string
+	line       int
+}
+
+// frontMatter reads the entries between two --- lines, with one for each element
+// of a list. It is not YAML: a value is all that follows the first colon.
+func frontMatter(c *cursor) (entries []entry, closed bool) {
+	c.skip(" \t\r\n")
+	if strings.TrimSpace(c.takeLine()) != "---" {
+		return nil, false
+	}
+	key := ""
+	for c.rest != "" {
+		number, line := c.line, strings.TrimSpace(c.takeLine())
+		if line == "---" {
+			return entries, true
+		}
+		value, listed := strings.CutPrefix(line, "- ")
+		if name, after, ok := strings.Cut(line, ":"); ok && !listed {
+			key, value = snakeCase(name), after
+		} else if last := len(entries) - 1; !listed && last >= 0 {
+			// A long value that someone has wrapped.
+			entries[last].value = strings.TrimSpace(entries[last].value + " " + line)
+			continue
+		}
+		entries = append(entries, entry{key, strings.TrimSpace(value), number})
+	}
+	return entries, false
+}
+
+// sections reads the rest of the text as "## Heading" sections. What stands
+// before the first is the section "preamble", less the title and the count of
+// sightings, which repeat the front matter.
+func sections(c *cursor) []entry {
+	var (
+		all     []entry
+		current = entry{key: "preamble", line: c.line}
+		body    []string
+		fence   string
+	)
+	finish := func() {
+		current.value = strings.TrimSpace(strings.Join(body, "\n"))
+		all, body = append(all, current), nil
+	}
+	for c.rest != "" {
+		number, line := c.line, c.takeLine()
+		fence = fenceAfter(line, fence)
+		heading, isHeading := strings.CutPrefix(line, "## ")
+		switch {
+		case isHeading && fence == "":
+			finish()
+			current = entry{key: snakeCase(heading), line: number}
+		case len(all) == 0 && (strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "**Seen ")):
+		default:
+			body = append(body, line)
+		}
+	}
+	finish()
+	return all
+}
+
+// fenceAfter returns the code fence that is open after line, given the one that
+// was open before it. Either is empty outside a code block.
+func fenceAfter(line, open string) string {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return open
+	}
+	info := strings.TrimLeft(line, line[:1])
+	fence := line[:len(line)-len(info)]
+	switch {
+	case open == "" && !strings.Contains(info, "`"):
+		return fence
+	case info == "" && strings.HasPrefix(fence, open):
+		return ""
+	}
+	return open
+}
