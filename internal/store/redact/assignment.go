@@ -1,0 +1,175 @@
+package redact
+
+import "strings"
+
+// A form is how a value is given to its name, which says how sure it is that
+// the value is data rather than code or prose.
+type form uint8
+
+const (
+	loose  form = iota // name: value, name = value, f(name=value)
+	option             // --name value, or "name: value" alone on its line
+	tight              // name=value
+	quoted             // name: "value"
+)
+
+// maxReread is the longest rejected value that is searched for further names.
+const maxReread = 128
+
+// An assignment is a value given to a name.
+type assignment struct {
+	name, value string
+	kind        kind
+	form        form
+}
+
+// holdsSecret reports whether the value is a secret, going by its name too.
+func (a assignment) holdsSecret() bool {
+	v := a.value
+	if a.kind == ordinary || isPlaceholder(v) || a.form != quoted && isCode(v) {
+		return false
+	}
+	classes := classesOf(v)
+	switch {
+	case classes&space != 0:
+		return a.kind == password && len(v) <= maxReread && !proseWords.hasWordOf(v)
+	case classes&(digit|other) == 0 && secretWords.hasWordOf(v) && (isEnvName(v) || kindOf(v) == kindOf(a.name) && v != "secret"):
+		return false // the name of a field or a variable, or a label
+	case a.kind == password:
+		return a.couldBePassword(classes)
+	case isID(v):
+		return len(v) >= 16
+	case a.form >= option && isEnvName(a.name) && !strings.EqualFold(a.name, "token") && !isSlug(v):
+		return len(v) >= 6 && classes&letter != 0 && (classes&(digit|other) != 0 || a.form == tight)
+	case hasSuffixFold(a.name, "token") && len(a.name) == len("token"): // as often a lexer's
+		return isRandom(v) || len(v) >= 16 && !wordy(v) && !isSlug(v) && changes(v) >= 8
+	}
+	return len(v) >= 8 && mixed(v) && !isSlug(v) && (!wordy(v) || alnum.all(v) && a.form >= tight) ||
+		len(v) >= 20 && !wordy(v) && !isSlug(v) && classes&letter != 0
+}
+
+func (a assignment) couldBePassword(classes class) bool {
+	v := a.value
+	switch {
+	case a.form >= tight:
+		return true
+	case a.form == option && letter.all(v):
+		return !proseWords.has(v) && !optionWords.has(v) && !strings.HasSuffix(v, "ed")
+	case a.form == option:
+		return true
+	}
+	return len(v) >= 6 && (mixed(v) || digit.all(v) || classes&letter != 0 && strings.ContainsAny(v, "!@#$%^")) &&
+		!isSlug(v) && !strings.Contains(v, ":")
+}
+
+// optionWords follow an option's name in prose about it.
+var optionWords = wordList{
+	"argument", "as", "but", "does", "flag", "has", "if", "instead", "it", "now", "option", "parameter",
+	"prompt", "so", "switch", "that", "then", "when", "which", "will", "without",
+}
+
+// findNamedSecret is the finder of values whose name says that they are secret.
+func findNamedSecret(found []span, s string, at int) ([]span, int) {
+	const nameChar = nameChar &^ dot
+	start, end := nameChar.skipBack(s, at, at-maxName), nameChar.skip(upTo(s, at+maxName), at)
+	from, form, ok := readOperator(s, start, end)
+	if !ok {
+		return found, end
+	}
+	a := assignment{name: strings.TrimLeft(s[start:end], "-"), kind: kindOf(s[start:end]), form: form}
+	if a.kind == ordinary {
+		return found, end
+	}
+	from, end, isQuoted := readValue(s, from)
+	a.value = s[from:end]
+	next := byteAt(s, blank.skip(s, end))
+	switch {
+	case isQuoted:
+		a.form = quoted
+	case oneOf(next, ",)") && (letter | underscore).all(a.value):
+		a.form = loose // a keyword argument
+	case form == loose && newline.has(next) && isSetting(s, start, from):
+		a.form = option
+	}
+	if a.holdsSecret() {
+		return append(found, span{from, end, a.kind.rule()}), end
+	}
+	if len(a.value) < maxReread {
+		return found, from
+	}
+	return found, end
+}
+
+// isSetting reports whether s[name:value] starts a line, as in YAML.
+func isSetting(s string, name, value int) bool {
+	return newline.has(byteAt(s, blank.skipBack(s, name, 0)-1)) && strings.HasSuffix(s[name:value], ": ") &&
+		!hasPrefixFold(s[name:], "test")
+}
+
+// readOperator reads what follows the name s[start:end], and returns where a
+// value given to that name would begin.
+func readOperator(s string, start, end int) (value int, _ form, ok bool) {
+	i := (quote | backslash).skip(upTo(s, end+2), end)
+	if i > end && byteAt(s, i) == ']' {
+		i++
+	}
+	i = blank.skip(s, i)
+	switch rest := s[i:]; {
+	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"):
+		return 0, 0, false
+	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"):
+		return blank.skip(s, i+2), loose, true
+	case strings.HasPrefix(rest, "=") && i == end:
+		return i + 1, tight, true
+	case strings.HasPrefix(rest, "="):
+		return blank.skip(s, i+1), loose, true
+	case strings.HasPrefix(rest, ":"):
+		// After a path or between spaces, a colon is a message's or a conditional's.
+		return blank.skip(s, i+1), loose, byteAt(s, start-1) != '/' && (!blank.has(s[i-1]) || quote.has(s[end]))
+	}
+	isOption := strings.HasPrefix(s[start:], "--") && !strings.HasPrefix(s[start:], "--no-") && !strings.HasPrefix(s[start:], "--ask-")
+	return i, option, isOption && i == end+1 && s[end] == ' ' && byteAt(s, i) != '-'
+}
+
+// readValue returns the bounds of the value at s[at], without its quotes.
+func readValue(s string, at int) (start, end int, isQuoted bool) {
+	start = at
+	if byteAt(s, at) == '\\' { // a string inside a string
+		start++
+	}
+	if !quote.has(byteAt(s, start)) {
+		return at, bareValueEnd(s, at), false
+	}
+	start++
+	if oneOf(byteAt(s, start), " ,;)+") && !isRandom(s[start:base64Char.skip(s, start)]) {
+		return at, at, false // this quote closes the string that the name is in
+	}
+	for end = start; !newline.has(byteAt(s, end)); end++ {
+		if strings.HasPrefix(s[end:], s[at:start]) {
+			return start, end, true
+		}
+		if s[end] == '\\' && !newline.has(byteAt(s, end+1)) {
+			end++
+		}
+	}
+	return start, bareValueEnd(s, start), false
+}
+
+// bareValueEnd returns the end of the value without quotes at s[at], leaving out
+// the parameters and punctuation that follow it.
+func bareValueEnd(s string, at int) int {
+	end := at
+	for ; wordChar.has(byteAt(s, end)) && s[end] != '\x1b'; end++ {
+		if oneOf(s[end], "&;,") && byteAt(s, nameChar.skip(s, end+1)) == '=' {
+			break
+		}
+	}
+	trailing := ",;.:"
+	if !strings.ContainsAny(s[at:end], "([{") {
+		trailing += ")]}"
+	}
+	if strings.HasSuffix(s[at:end], "...") {
+		return end
+	}
+	return at + len(strings.TrimRight(s[at:end], trailing))
+}

@@ -1,0 +1,67 @@
+package redact
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// findURLPassword is the finder of the password in scheme://user:password@host.
+func findURLPassword(found []span, s string, at int) ([]span, int) {
+	start := at + len("://")
+	end := start
+	for wordChar.has(byteAt(s, end)) && !strings.HasPrefix(s[end:], "://") {
+		end++
+	}
+	user, rest, ok := strings.Cut(s[start:end], ":")
+	first := strings.IndexByte(rest, '@')
+	if !ok || first < 0 || strings.ContainsAny(user, "/?#[,") {
+		return found, end
+	}
+	// People leave "@" and "/" unescaped in passwords, but host:port/path@ is no password.
+	if port := digit.skip(rest, 0); oneOf(rest[port], "/?#,") {
+		return found, end
+	}
+	authority := rest
+	if i := strings.IndexAny(rest[first:], "/?,"); i >= 0 {
+		authority = rest[:first+i]
+	}
+	secret := rest[:strings.LastIndexByte(authority, '@')]
+	if !isPlaceholder(secret) {
+		start += len(user) + 1
+		found = append(found, span{start, start + len(secret), ruleURLPassword})
+	}
+	return found, end
+}
+
+// findBearerToken is the finder of the token after the word "Bearer".
+func findBearerToken(found []span, s string, at int) ([]span, int) {
+	start := blank.skip(s, at+len("bearer"))
+	end := tokenChar.skip(s, start)
+	for byteAt(s, end) == '~' {
+		end = tokenChar.skip(s, end+1)
+	}
+	v := strings.TrimRight(s[start:end], ".")
+	inHeader := hasSuffixFold(s[:(^letter).skipBack(s, at, at-8)], "authorization")
+	jumbled := len(v) >= 16 && (isID(v) || !wordy(v) && !isSlug(v))
+	if (jumbled || mixed(v) && (inHeader || len(v) >= 12 && alnum.all(v))) && !isPlaceholder(v) {
+		found = append(found, span{start, start + len(v), ruleBearerToken})
+	}
+	return found, start
+}
+
+// findBasicAuth is the finder of an encoded user:password after the word "Basic".
+func findBasicAuth(found []span, s string, at int) ([]span, int) {
+	start := blank.skip(s, at+len("basic"))
+	end := base64Char.skip(s, start)
+	v := strings.TrimRight(s[start:end], "=")
+	if len(v) < 6 || classesOf(v[1:])&upper == 0 {
+		return found, start
+	}
+	plain, err := base64.RawStdEncoding.DecodeString(v)
+	if text := string(plain); err == nil && utf8.ValidString(text) && strings.Contains(text, ":") && !strings.ContainsFunc(text, unicode.IsControl) {
+		found = append(found, span{start, end, ruleBasicAuth})
+	}
+	return found, start
+}
