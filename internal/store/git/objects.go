@@ -1,0 +1,110 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// File is a file as some commit holds it.
+type File struct {
+	Path string // relative to the repository's root
+	Blob string
+}
+
+// Tree returns the files that commit holds under dir.
+func (r Repo) Tree(ctx context.Context, commit, dir string) ([]File, error) {
+	records, err := r.Fields(ctx, "ls-tree", "-r", "-z", commit, "--", dir)
+	return parseEntries(records, 2), err
+}
+
+// parseEntries reads records of the form "field field field<tab>path".
+func parseEntries(records []string, blobField int) []File {
+	files := make([]File, 0, len(records))
+	for _, record := range records {
+		meta, path, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); len(fields) > blobField {
+			files = append(files, File{Path: path, Blob: fields[blobField]})
+		}
+	}
+	return files
+}
+
+// Versions returns every version of every file that HEAD's history has held
+// under dir, newest first. There are none before the first commit.
+func (r Repo) Versions(ctx context.Context, dir string) ([]File, error) {
+	if r.Commit(ctx) == "" {
+		return nil, nil
+	}
+	records, err := r.Fields(ctx, "log", "--format=", "--raw", "-z", "--root", "--no-abbrev", "--no-renames",
+		"--no-show-signature", "--full-history", "--diff-filter=AM", "HEAD", "--", dir)
+	var files []File
+	for pair := range slices.Chunk(records, 2) {
+		// The first of a pair is ":mode mode blob blob status".
+		if meta := strings.Fields(pair[0]); len(pair) == 2 && len(meta) == 5 {
+			files = append(files, File{Path: pair[1], Blob: meta[3]})
+		}
+	}
+	return files, err
+}
+
+// ReadBlobs calls visit with the content of each file, in order.
+func (r Repo) ReadBlobs(ctx context.Context, files []File, visit func(File, []byte) error) error {
+	const batch = 256 // bounds memory, at one git process a batch
+	for files := range slices.Chunk(files, batch) {
+		var request bytes.Buffer
+		for _, f := range files {
+			request.WriteString(f.Blob + "\n")
+		}
+		out, err := r.Output(ctx, &request, "cat-file", "--batch=%(objectsize)")
+		if err != nil {
+			return err
+		}
+		reply := bufio.NewReader(bytes.NewReader(out))
+		for _, f := range files {
+			var size int
+			if _, err := fmt.Fscanf(reply, "%d\n", &size); err != nil {
+				return fmt.Errorf("read %s from git: blob %s is missing", f.Path, f.Blob)
+			}
+			content := make([]byte, size+1) // a newline follows
+			if _, err := io.ReadFull(reply, content); err != nil {
+				return fmt.Errorf("read %s from git: %w", f.Path, err)
+			}
+			if err := visit(f, content[:size]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// HashFiles returns the blob ids that the work tree's files would get if they were added.
+func (r Repo) HashFiles(ctx context.Context, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	var request bytes.Buffer
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+	for _, path := range paths {
+		request.WriteString(`"` + quote.Replace(path) + "\"\n")
+	}
+	out, err := r.Output(ctx, &request, "hash-object", "--stdin-paths")
+	if err != nil {
+		return nil, err
+	}
+	blobs := split(out, '\n')
+	if len(blobs) != len(paths) {
+		return nil, fmt.Errorf("git hash-object: %d ids for %d files", len(blobs), len(paths))
+	}
+	return blobs, nil
+}
+
+// Ignored reports whether the user's ignore rules cover path, tracked or not.
+func (r Repo) Ignored(ctx context.Context, path string) bool {
+	_, err := r.Output(ctx, nil, "check-ignore", "--quiet", "--no-index", "--", path)
+	return err == nil
+}

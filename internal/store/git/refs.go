@@ -1,0 +1,92 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"annals/internal/problem"
+)
+
+const (
+	branchPrefix = "refs/heads/"
+	// reftableHead is what the HEAD file names in a repository that keeps its refs in tables.
+	reftableHead = "ref: refs/heads/.invalid"
+)
+
+// Branch returns the branch that is checked out or being rebased, or "" on a detached HEAD.
+func (r Repo) Branch(ctx context.Context) string {
+	head := readLine(filepath.Join(r.GitDir, "HEAD"))
+	if head == reftableHead {
+		head = "ref: " + r.Value(ctx, "symbolic-ref", "--quiet", "HEAD")
+	}
+	if name, ok := strings.CutPrefix(head, "ref: "+branchPrefix); ok {
+		return name
+	}
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		if name, ok := strings.CutPrefix(readLine(filepath.Join(r.GitDir, dir, "head-name")), branchPrefix); ok {
+			return name
+		}
+	}
+	return ""
+}
+
+// Commit returns the commit that is checked out, or "" before the first one.
+func (r Repo) Commit(ctx context.Context) string {
+	head := readLine(filepath.Join(r.GitDir, "HEAD"))
+	if ref, ok := strings.CutPrefix(head, "ref: "); ok {
+		head = readLine(filepath.Join(r.CommonDir, filepath.FromSlash(ref)))
+	}
+	if head != "" && strings.Trim(head, "0123456789abcdef") == "" {
+		return head
+	}
+	return r.Value(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+}
+
+// Resolve returns the commit that a user's revision names.
+func (r Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	commit := r.Value(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+	if commit == "" {
+		return "", problem.NotFound("unknown_revision", "%q is not a commit of this repository", rev).
+			WithHint("check the name; in CI, fetch it first")
+	}
+	return commit, nil
+}
+
+// MergeBase returns the last commit that HEAD shares with a user's revision.
+func (r Repo) MergeBase(ctx context.Context, rev string) (string, error) {
+	commit, err := r.Resolve(ctx, rev)
+	if err != nil {
+		return "", err
+	}
+	base := r.Value(ctx, "merge-base", "HEAD", commit)
+	if base == "" {
+		return "", problem.Unavailable("no_merge_base", "HEAD and %s share no commit", rev).
+			WithHint("in a shallow clone, run `git fetch --unshallow`")
+	}
+	return base, nil
+}
+
+// Branches returns the names of the local branches.
+func (r Repo) Branches(ctx context.Context) ([]string, error) {
+	return r.Lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
+}
+
+// DefaultBranch returns the branch that others are merged into, or "" if nothing says which.
+func (r Repo) DefaultBranch(ctx context.Context) string {
+	const origin = "refs/remotes/origin/"
+	if name, ok := strings.CutPrefix(r.Value(ctx, "symbolic-ref", "--quiet", origin+"HEAD"), origin); ok {
+		return name
+	}
+	branches, _ := r.Branches(ctx)
+	if len(branches) == 1 {
+		return branches[0]
+	}
+	for _, name := range []string{r.Value(ctx, "config", "init.defaultBranch"), "main", "master", "trunk"} {
+		if slices.Contains(branches, name) {
+			return name
+		}
+	}
+	return ""
+}

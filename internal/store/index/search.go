@@ -1,0 +1,206 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"annals/internal/store/event"
+	"annals/internal/store/sqlite"
+)
+
+// BM25's constants, at their usual values.
+const (
+	saturation = 1.2  // k1: how soon repeating a term stops helping
+	lengthBias = 0.75 // b: how much a long text is marked down
+)
+
+// maxTie is the size up to which a group of equal scores is put in an order
+// that every clone shares. A larger one stays in the order of indexing.
+const maxTie = 1000
+
+// Query is a full-text search. An item matches if it holds any of the terms.
+type Query struct {
+	Terms map[string]float64 // each term's weight
+	Types []string           // none means all
+	// MaxMatches, if set, passes over terms that more items than this hold.
+	// It bounds the cost of a search that only looks for near copies.
+	MaxMatches int
+	Window
+}
+
+// Window selects part of a list. A Limit of 0 means all.
+type Window struct{ Offset, Limit int }
+
+func (w Window) end(total int) int {
+	if w.Limit == 0 || w.Limit > total-w.Offset {
+		return total
+	}
+	return w.Offset + w.Limit
+}
+
+// Hit is an item that matched.
+type Hit struct {
+	ID    event.ItemID
+	Score float64
+}
+
+// Search returns the matches in q's window, best first, and how many there are in all.
+func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, err error) {
+	err = ix.view(ctx, func() error {
+		scores, err := ix.score(ctx, q)
+		if err != nil {
+			return err
+		}
+		if len(q.Types) > 0 {
+			if scores, err = ix.keepTypes(ctx, scores, q.Types); err != nil {
+				return err
+			}
+		}
+		var top []match
+		top, total = best(scores, q.end(len(scores)))
+		hits, err = ix.name(ctx, top, q.Window)
+		return err
+	})
+	return hits, total, err
+}
+
+// score returns each item's BM25 score, by item number.
+func (ix *Index) score(ctx context.Context, q Query) ([]float32, error) {
+	var items, length float64
+	var last int
+	err := ix.db.Each(ctx, "SELECT total(items), total(length), (SELECT coalesce(max(n), 0) FROM items) FROM tallies WHERE length > 0",
+		nil, []any{&items, &length, &last}, nil)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]float32, last+1)
+	var list []posting
+	for _, term := range slices.Sorted(maps.Keys(q.Terms)) {
+		if list, err = ix.postings(ctx, list[:0], term, q.MaxMatches, last); err != nil {
+			return nil, err
+		}
+		matches := float64(len(list))
+		weight := q.Terms[term] * math.Log(1+(items-matches+0.5)/(matches+0.5)) * (saturation + 1)
+		perTerm := saturation * lengthBias * items / length
+		for _, p := range list {
+			count := float64(p.count)
+			scores[p.n] += float32(weight * count / (count + saturation*(1-lengthBias) + perTerm*float64(p.length)))
+		}
+	}
+	return scores, nil
+}
+
+var errTooCommon = errors.New("term is too common")
+
+// postings reads a term's postings into list. It reads none if limit is set and they exceed it.
+func (ix *Index) postings(ctx context.Context, list []posting, term string, limit, last int) ([]posting, error) {
+	var blob []byte
+	err := ix.db.Each(ctx, "SELECT list FROM postings WHERE term = ?", []any{term}, []any{&blob}, func() (err error) {
+		list, err = appendPostings(list, blob)
+		switch {
+		case err == nil && len(list) > 0 && list[len(list)-1].n > int64(last):
+			return errDamaged
+		case limit > 0 && len(list) > limit:
+			return errTooCommon
+		}
+		return err
+	})
+	if errors.Is(err, errTooCommon) {
+		return list[:0], nil
+	}
+	return list, err
+}
+
+func (ix *Index) keepTypes(ctx context.Context, scores []float32, types []string) ([]float32, error) {
+	if !slices.ContainsFunc(scores, func(s float32) bool { return s > 0 }) {
+		return scores, nil
+	}
+	kept := make([]float32, len(scores))
+	var list []posting
+	for _, typ := range types {
+		var err error
+		if list, err = ix.postings(ctx, list[:0], typeTerm(typ), 0, len(scores)-1); err != nil {
+			return nil, err
+		}
+		for _, p := range list {
+			kept[p.n] = scores[p.n]
+		}
+	}
+	return kept, nil
+}
+
+type match struct {
+	n     int
+	score float32
+}
+
+// best returns at least the k best matches, sorted, with the rest of any tie
+// at the end up to just past maxTie. It also returns how many items matched.
+func best(scores []float32, k int) (top []match, total int) {
+	keep := k + maxTie + 1
+	var floor float32
+	trim := func() {
+		slices.SortFunc(top, func(a, b match) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.n, a.n)) })
+		if k > 0 && len(top) > k {
+			floor = top[k-1].score
+			below := slices.IndexFunc(top, func(m match) bool { return m.score < floor })
+			if below < 0 {
+				below = len(top)
+			}
+			if top = top[:min(below, keep)]; len(top) == keep {
+				floor = math.Nextafter32(floor, math.MaxFloat32) // the tie is full
+			}
+		}
+	}
+	limit := 4 * k
+	for n, score := range slices.Backward(scores) {
+		if score <= 0 {
+			continue
+		}
+		if total++; score >= floor {
+			if top = append(top, match{n, score}); len(top) > limit {
+				trim()
+				limit = 2*len(top) + 4*k
+			}
+		}
+	}
+	trim()
+	return top, total
+}
+
+// name looks up the ids of the matches in a window, putting ties newest first.
+func (ix *Index) name(ctx context.Context, top []match, w Window) ([]Hit, error) {
+	var hits []Hit
+	end := w.end(len(top))
+	for start := 0; start < end; {
+		score, stop := top[start].score, start
+		for stop < len(top) && top[stop].score == score {
+			stop++
+		}
+		from, to := max(start, w.Offset), min(stop, end)
+		if from < to {
+			group, skip, order := top[start:stop], from-start, "created DESC, id DESC"
+			if len(group) > maxTie {
+				group, skip, order = top[from:to], 0, "n DESC"
+			}
+			numbers := make([]int, len(group))
+			for i, m := range group {
+				numbers[i] = m.n
+			}
+			ids, err := sqlite.Column[event.ItemID](ctx, ix.db,
+				"SELECT id FROM items WHERE n IN (SELECT value FROM json_each(?)) ORDER BY "+order+" LIMIT ? OFFSET ?", jsonList(numbers), to-from, skip)
+			if err != nil {
+				return nil, err
+			}
+			for _, id := range ids {
+				hits = append(hits, Hit{id, float64(score)})
+			}
+		}
+		start = stop
+	}
+	return hits, nil
+}

@@ -1,0 +1,179 @@
+// Package local is the clone's private store: every event written in any of its
+// checkouts, and state that never leaves the machine. Unlike the index it cannot
+// be rebuilt, so its schema only ever changes by a migration that adds.
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/fault"
+	"annals/internal/store/sqlite"
+)
+
+// File is the store's name in a private folder.
+const File = "local.db"
+
+var migrations = []string{`
+CREATE TABLE events (
+	seq  INTEGER PRIMARY KEY AUTOINCREMENT,
+	id   TEXT NOT NULL UNIQUE,
+	line BLOB NOT NULL
+);
+CREATE TABLE state (
+	kind  TEXT NOT NULL,
+	key   TEXT NOT NULL,
+	value TEXT NOT NULL,
+	PRIMARY KEY (kind, key)
+) WITHOUT ROWID;
+INSERT INTO state VALUES ('store', 'id', json_quote(lower(hex(randomblob(8)))))`,
+}
+
+// Store is an open local store, for one goroutine.
+type Store struct {
+	db   *sqlite.DB
+	path string
+}
+
+// Open opens the store in dir, creating it if need be. An empty dir gives one in memory.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	s := &Store{}
+	if dir != "" {
+		s.path = filepath.Join(dir, File)
+	}
+	var err error
+	if s.db, err = sqlite.Open(ctx, s.path); err != nil {
+		return nil, s.explain(err)
+	}
+	if err := s.db.Migrate(ctx, migrations...); err != nil {
+		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+// Exists reports whether dir holds a store.
+func Exists(dir string) bool {
+	info, err := os.Lstat(filepath.Join(dir, File))
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+// Close releases the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// explain gives an error its place, and a way out if the file is damaged.
+// Damage is never passed on as such, or the index would take it for its own.
+func (s *Store) explain(err error) error {
+	if sqlite.IsDamaged(err) {
+		return problem.Unavailable("local_store_damaged", "the local store %s is damaged: %v", s.path, err).
+			WithHint("move that file away and run the command again; the ledger is not affected, but unsaved events are only in that file")
+	}
+	if err != nil {
+		return fmt.Errorf("local store: %w", err)
+	}
+	return nil
+}
+
+// Add stores events, all or none. A nil error means that they will outlive a
+// crash. An event that is already there is left as it is.
+func (s *Store) Add(ctx context.Context, events []event.Event) error {
+	return s.explain(s.db.Write(ctx, func() error {
+		for _, e := range events {
+			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line) VALUES (?, ?)", e.ID, e.Line); err != nil {
+				return err
+			}
+		}
+		return fault.Step("commit local store", ctx.Err)
+	}))
+}
+
+// Position is a point in one store's sequence of events.
+type Position struct {
+	Store string `json:"store"`
+	Seq   int64  `json:"seq"`
+}
+
+// End returns the position after the last event.
+func (s *Store) End(ctx context.Context) (Position, error) {
+	var end Position
+	err := s.db.Each(ctx, `SELECT value ->> '$', (SELECT coalesce(max(seq), 0) FROM events) FROM state WHERE kind = 'store' AND key = 'id'`,
+		nil, []any{&end.Store, &end.Seq}, nil)
+	return end, s.explain(err)
+}
+
+// Since calls visit with each event after seq, in the order of arrival.
+// A line that no longer matches its hashes is passed over.
+func (s *Store) Since(ctx context.Context, seq int64, visit func(event.Event) error) error {
+	var line []byte
+	var visitErr error
+	err := s.db.Each(ctx, "SELECT line FROM events WHERE seq > ? ORDER BY seq", []any{seq}, []any{&line}, func() error {
+		if e, err := event.Parse(line); err == nil {
+			visitErr = visit(e)
+		}
+		return visitErr
+	})
+	if visitErr != nil {
+		return visitErr
+	}
+	return s.explain(err)
+}
+
+// DropBodies removes the bodies of the given events, where the store holds them.
+func (s *Store) DropBodies(ctx context.Context, events []event.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	return s.explain(s.db.Write(ctx, func() error {
+		for _, e := range events {
+			if err := s.db.Exec(ctx, "UPDATE events SET line = ? WHERE id = ?", e.WithoutBody().Line, e.ID); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+// Scrub rewrites the file, so that no trace of what was deleted stays in its free space.
+func (s *Store) Scrub(ctx context.Context) error { return s.explain(s.db.Script(ctx, "VACUUM")) }
+
+// Check reads the whole file and reports damage.
+func (s *Store) Check(ctx context.Context) error {
+	verdict, err := sqlite.Value[string](ctx, s.db, "PRAGMA quick_check(1)")
+	if err == nil && verdict != "ok" {
+		err = errors.New(verdict)
+	}
+	return s.explain(err)
+}
+
+// Absorb copies in the events that the store in dir has gained since the last
+// call. It only reads that store, which may be in a read-only folder.
+func (s *Store) Absorb(ctx context.Context, dir string) error {
+	if !Exists(dir) {
+		return nil
+	}
+	other := &Store{path: filepath.Join(dir, File)}
+	var err error
+	if other.db, err = sqlite.OpenReadOnly(ctx, other.path); err != nil {
+		return other.explain(err)
+	}
+	defer other.Close()
+	end, err := other.End(ctx)
+	if err != nil {
+		return err
+	}
+	cursors := NewTable[int64](s, "absorbed")
+	seq, _, err := cursors.Get(ctx, end.Store)
+	if err != nil || seq >= end.Seq {
+		return err
+	}
+	return s.db.Write(ctx, func() error {
+		if err := other.Since(ctx, seq, func(e event.Event) error { return s.Add(ctx, []event.Event{e}) }); err != nil {
+			return err
+		}
+		return cursors.Put(ctx, end.Store, end.Seq)
+	})
+}

@@ -1,0 +1,65 @@
+package local
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"annals/internal/store/sqlite"
+)
+
+// Table is one kind of private state: values of type T, by key. It lets a part
+// keep state without holding SQL. Values must be redacted already.
+type Table[T any] struct {
+	store *Store
+	kind  string
+}
+
+// NewTable returns the table of s with the given name.
+func NewTable[T any](s *Store, kind string) Table[T] { return Table[T]{s, kind} }
+
+// Get returns the value at key, and whether there is one.
+func (t Table[T]) Get(ctx context.Context, key string) (T, bool, error) {
+	var v T
+	raw, err := sqlite.Value[[]byte](ctx, t.store.db, "SELECT value FROM state WHERE kind = ? AND key = ?", t.kind, key)
+	if err != nil || raw == nil {
+		return v, false, t.store.explain(err)
+	}
+	if err := json.Unmarshal(raw, &v); err != nil {
+		return v, false, fmt.Errorf("read %s %s: %w", t.kind, key, err)
+	}
+	return v, true, nil
+}
+
+// Put sets the value at key.
+func (t Table[T]) Put(ctx context.Context, key string, v T) error {
+	raw, err := json.Marshal(v)
+	if err != nil {
+		return fmt.Errorf("encode %s %s: %w", t.kind, key, err)
+	}
+	return t.store.explain(t.store.db.Exec(ctx, "INSERT OR REPLACE INTO state VALUES (?, ?, ?)", t.kind, key, string(raw)))
+}
+
+// Delete removes the value at key, if there is one.
+func (t Table[T]) Delete(ctx context.Context, key string) error {
+	return t.store.explain(t.store.db.Exec(ctx, "DELETE FROM state WHERE kind = ? AND key = ?", t.kind, key))
+}
+
+// Clear removes every value.
+func (t Table[T]) Clear(ctx context.Context) error {
+	return t.store.explain(t.store.db.Exec(ctx, "DELETE FROM state WHERE kind = ?", t.kind))
+}
+
+// All returns every value, by key.
+func (t Table[T]) All(ctx context.Context) (map[string]T, error) {
+	all := map[string]T{}
+	var key string
+	var raw []byte
+	err := t.store.db.Each(ctx, "SELECT key, value FROM state WHERE kind = ?", []any{t.kind}, []any{&key, &raw}, func() error {
+		var v T
+		err := json.Unmarshal(raw, &v)
+		all[key] = v
+		return err
+	})
+	return all, t.store.explain(err)
+}

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"annals/internal/problem"
+)
+
+// Contain returns the place on disk of the repository-relative path rel. It is
+// an error if rel leaves the work tree or enters the git directory, through
+// ".." or through any symlink on the way. The file need not exist.
+func (p *Project) Contain(rel string) (string, error) {
+	resolved, err := followExisting(filepath.Join(p.Root, filepath.FromSlash(rel)))
+	if err != nil {
+		return "", outside(rel)
+	}
+	inside, ok := p.relative(resolved)
+	if first, _, _ := strings.Cut(inside, "/"); !ok || strings.EqualFold(first, ".git") {
+		return "", outside(rel)
+	}
+	return resolved, nil
+}
+
+// Relative turns a path or glob that a user gave from the folder dir into a
+// repository-relative POSIX one. It need not exist. The root is ".".
+func (p *Project) Relative(dir, given string) (string, error) {
+	name := filepath.FromSlash(strings.ReplaceAll(given, `\`, "/"))
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	if rel, ok := p.relative(name); ok {
+		return rel, nil
+	}
+	// The checkout itself may have been reached through a symlink.
+	if resolved, err := followExisting(name); err == nil {
+		if rel, ok := p.relative(resolved); ok {
+			return rel, nil
+		}
+	}
+	return "", outside(given)
+}
+
+func (p *Project) relative(abs string) (string, bool) {
+	rel, err := filepath.Rel(p.Root, abs)
+	rel = path.Clean(filepath.ToSlash(rel))
+	return rel, err == nil && rel != ".." && !strings.HasPrefix(rel, "../")
+}
+
+// followExisting follows the symlinks in the part of name that exists.
+// A symlink to nothing is an error, since writing through it would create its target.
+func followExisting(name string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return resolved, err
+	}
+	if info, statErr := os.Lstat(name); statErr == nil && info.Mode()&fs.ModeSymlink != 0 || filepath.Dir(name) == name {
+		return "", err
+	}
+	parent, err := followExisting(filepath.Dir(name))
+	return filepath.Join(parent, filepath.Base(name)), err
+}
+
+func outside(name string) error {
+	return problem.Invalid("outside_repository", "%s is outside the repository's work tree", name).
+		WithHint("use a path inside it that no symlink leads out of")
+}
