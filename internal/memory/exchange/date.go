@@ -48,6 +48,10 @@ func parseZoned(what, text string) (time.Time, error) {
 }
 
 func notADate(what, text string) error {
+	// Spreadsheets count days from 1900 or from 1904, and the file does not say which.
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n >= 1e4 && n < 1e5 {
+		return fmt.Errorf("%s %.40q looks like a spreadsheet's day number: format the column as YYYY-MM-DD and save again", what, text)
+	}
 	return fmt.Errorf("%s %.40q is not a date: write it as YYYY-MM-DD or YYYY-MM-DDThh:mm:ssZ", what, text)
 }
 

@@ -17,7 +17,8 @@ func frontMatter(c *cursor) (entries []entry, closed bool) {
 	}
 	key := ""
 	for c.rest != "" {
-		number, line := c.line, strings.TrimSpace(c.takeLine())
+		number := c.line
+		line := strings.TrimSpace(c.takeLine())
 		if line == "---" {
 			return entries, true
 		}
@@ -49,7 +50,8 @@ func sections(c *cursor) []entry {
 		all, body = append(all, current), nil
 	}
 	for c.rest != "" {
-		number, line := c.line, c.takeLine()
+		number := c.line
+		line := c.takeLine()
 		fence = fenceAfter(line, fence)
 		heading, isHeading := strings.CutPrefix(line, "## ")
 		switch {
@@ -63,6 +65,17 @@ func sections(c *cursor) []entry {
 	}
 	finish()
 	return all
+}
+
+// unfence takes off a code fence around the whole of text, as a model's answer
+// has. Lines keep their numbers.
+func unfence(text string) string {
+	c := cursor{rest: strings.TrimRight(text, " \t\r\n")}
+	fence := fenceAfter(c.take(len(c.peekLine())), "")
+	if inside, ok := strings.CutSuffix(c.rest, "\n"+fence); ok && fence != "" {
+		return inside
+	}
+	return text
 }
 
 // fenceAfter returns the code fence that is open after line, given the one that

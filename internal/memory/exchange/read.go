@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ func Read(data []byte, f Format) (Batch, error) {
 	if len(data) > MaxBytes {
 		return Batch{}, ErrTooLarge
 	}
-	return readText(charset.Decode(data), f)
+	return readText(unfence(charset.Decode(data)), f)
 }
 
 // ReadPath is like [Read] for a file or a folder. A folder must be, or lead to,
@@ -70,7 +71,14 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	// Sized at once, since growing it would hold the file in memory twice.
+	buf := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
+	_, err = buf.ReadFrom(io.LimitReader(file, limit))
+	return buf.Bytes(), err
 }
 
 func readText(text string, f Format) (Batch, error) {
