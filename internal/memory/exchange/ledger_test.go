@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -67,7 +68,7 @@ func TestAkinatorIsFoundFromAnyLevel(t *testing.T) {
 	})
 	for _, path := range []string{".", ".ai", ".ai/ledger", ".ai/ledger/failure", ".ai/ledger/failure/stale-cache.md"} {
 		wantRows(t, sound(t)(ReadPath(filepath.Join(root, path), "")), Row{
-			ID: "stale-cache", Type: "failure", Title: "cache: stale after deploy", CreatedAt: day(2024, 3, 1),
+			ID: "stale-cache", Type: "failure", Title: "cache: stale after deploy", CreatedAt: in2024(3, 1),
 			Fields: fields{"symptom": "~~~md\n## Not A Section\n~~~", "root_cause": unknown, "module": "web/cache.go"},
 			Paths:  []string{"web/cache.go"},
 			Occurrences: []Occurrence{
@@ -95,7 +96,7 @@ func TestAKMSVersionsGiveTheSameRow(t *testing.T) {
 	})
 	for _, path := range []string{"v1", "v1/lessons.json", "v2", "v2/lessons", "v2/lessons/L7.json"} {
 		wantRows(t, sound(t)(ReadPath(filepath.Join(root, path), "")), Row{
-			ID: "L7", Type: "failure", Title: "Pages are stale.", CreatedAt: day(2024, 3, 1),
+			ID: "L7", Type: "failure", Title: "Pages are stale.", CreatedAt: in2024(3, 1),
 			Fields: fields{
 				"symptom": "Pages are\nstale.", "trigger": "a deploy", "root_cause": unknown, "fix": "Purge.",
 				"module": "web.cache", "found_by": "review", "references": "pr: 12",
@@ -159,7 +160,7 @@ func TestRealLedgers(t *testing.T) {
 	if len(lessons) != 6 || len(records) != 12 || settled != 2 {
 		t.Errorf("got %d lessons, %d records and %d settled, want 6, 12 and 2", len(lessons), len(records), settled)
 	}
-	all := append(records, lessons...)
+	all := slices.Concat(records, lessons)
 	for _, r := range all {
 		for _, name := range requiredFields(r.Type) {
 			if r.Fields[name] == "" || r.Fields[name] == unknown {

@@ -12,8 +12,8 @@ import (
 
 type fields = map[string]string
 
-func day(year int, month time.Month, d int) time.Time {
-	return time.Date(year, month, d, 0, 0, 0, 0, time.UTC)
+func in2024(month time.Month, day int) time.Time {
+	return time.Date(2024, month, day, 0, 0, 0, 0, time.UTC)
 }
 
 // sound returns a check that a read went well, which gives its rows without
@@ -140,10 +140,10 @@ func TestEveryBadRowIsNamed(t *testing.T) {
 
 func TestDates(t *testing.T) {
 	for want, spellings := range map[time.Time][]string{
-		day(2024, 3, 14): {"2024-03-14", "2024/3/14", "20240314", "14/03/2024", "3/14/2024", "14-Mar-24", "March 14, 2024", "2024年3月14日", "1710374400"},
-		day(2024, 2, 1):  {"01.02.2024", "1 feb 2024"},
-		day(2024, 2, 2):  {"02/02/2024"},
-		day(2024, 8, 14).Add(13 * time.Hour): {
+		in2024(3, 14): {"2024-03-14", "2024/3/14", "20240314", "14/03/2024", "3/14/2024", "14-Mar-24", "March 14, 2024", "2024年3月14日", "1710374400"},
+		in2024(2, 1):  {"01.02.2024", "1 feb 2024"},
+		in2024(2, 2):  {"02/02/2024"},
+		in2024(8, 14).Add(13 * time.Hour): {
 			"2024-08-14T15:00:00+02:00", "2024-08-14T13:00", "2024-08-14 15:00:00.000 +0200", "8/14/2024 1:00 pm", "Wed, 14 Aug 2024 13:00:00 GMT",
 		},
 		{}: {"01/02/2024", "1/2/24", "45293", "2024-02-30", "2024-03-14 13:00 IST", "9999-12-31T23:00:00-05:00"},
