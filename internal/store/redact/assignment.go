@@ -13,8 +13,10 @@ const (
 	quoted             // name: "value"
 )
 
-// maxReread is the longest rejected value that is searched for further names.
-const maxReread = 128
+const (
+	maxPassphrase = 128 // anything longer with spaces in it is prose
+	maxReread     = 128 // the longest rejected value that is searched for further names
+)
 
 // An assignment is a value given to a name.
 type assignment struct {
@@ -25,46 +27,65 @@ type assignment struct {
 
 // holdsSecret reports whether the value is a secret, going by its name too.
 func (a assignment) holdsSecret() bool {
-	v := a.value
-	if a.kind == ordinary || isPlaceholder(v) || a.form != quoted && isCode(v) {
-		return false
-	}
-	classes := classesOf(v)
 	switch {
-	case classes&space != 0:
-		return a.kind == password && len(v) <= maxReread && !proseWords.hasWordOf(v)
-	case classes&(digit|other) == 0 && secretWords.hasWordOf(v) && (isEnvName(v) || kindOf(v) == kindOf(a.name) && v != "secret"):
-		return false // the name of a field or a variable, or a label
+	case a.kind == ordinary, isPlaceholder(a.value), a.form != quoted && isCode(a.value), a.valueIsName():
+		return false
 	case a.kind == password:
-		return a.couldBePassword(classes)
-	case isID(v):
-		return len(v) >= 16
-	case a.form >= option && isEnvName(a.name) && !strings.EqualFold(a.name, "token") && !isSlug(v):
-		return len(v) >= 6 && classes&letter != 0 && (classes&(digit|other) != 0 || a.form == tight)
-	case hasSuffixFold(a.name, "token") && len(a.name) == len("token"): // as often a lexer's
-		return isRandom(v) || len(v) >= 16 && !wordy(v) && !isSlug(v) && changes(v) >= 8
+		return a.holdsPassword()
 	}
-	return len(v) >= 8 && mixed(v) && !isSlug(v) && (!wordy(v) || alnum.all(v) && a.form >= tight) ||
-		len(v) >= 20 && !wordy(v) && !isSlug(v) && classes&letter != 0
+	return a.holdsToken()
 }
 
-func (a assignment) couldBePassword(classes class) bool {
+// valueIsName reports whether the value is a label, or the name of the field or
+// variable that has the secret.
+func (a assignment) valueIsName() bool {
 	v := a.value
 	switch {
-	case a.form >= tight:
-		return true
-	case a.form == option && letter.all(v):
-		return !proseWords.has(v) && !optionWords.has(v) && !strings.HasSuffix(v, "ed")
-	case a.form == option:
+	case !(letter | dash | underscore).all(v) || !secretWords.hasWordOf(v):
+		return false
+	case a.form == loose || isEnvName(v):
 		return true
 	}
-	return len(v) >= 6 && (mixed(v) || digit.all(v) || classes&letter != 0 && strings.ContainsAny(v, "!@#$%^")) &&
-		!isSlug(v) && !strings.Contains(v, ":")
+	return !isEnvName(a.name) && kindOf(v) == a.kind
+}
+
+func (a assignment) holdsPassword() bool {
+	v, classes := a.value, classesOf(a.value)
+	switch {
+	case classes&space != 0:
+		return len(v) <= maxPassphrase && !proseWords.hasWordOf(v)
+	case a.form >= tight && a.name != "PWD": // which is also the shell's working folder
+		return true
+	case a.form == option:
+		return !letter.all(v) || !proseWords.has(v) && !optionWords.has(v) && !strings.HasSuffix(v, "ed")
+	case len(v) < 6 || isSlug(v) || strings.Contains(v, ":"):
+		return false
+	}
+	return mixed(v) || isJumble(v) || classes == digit || classes&letter != 0 && strings.ContainsAny(v, "!@#$%^")
+}
+
+func (a assignment) holdsToken() bool {
+	v, classes := a.value, classesOf(a.value)
+	switch {
+	case isID(v):
+		return len(v) >= 16
+	case classes&(space|backslash) != 0 || classes&letter == 0 || isSlug(v):
+		return false
+	case isJumble(v):
+		return true
+	case strings.EqualFold(a.name, "token"): // as often a lexer's
+		return isRandom(v) || len(v) >= 16 && mixed(v) && alnum.all(v) && (a.form >= tight || !wordy(v))
+	case a.form >= option && isEnvName(a.name):
+		return len(v) >= 6 && (a.form == tight || classes&(digit|other) != 0 || !wordy(v))
+	case wordy(v):
+		return len(v) >= 8 && mixed(v) && alnum.all(v) && (a.form >= tight || classes&upper == 0 && changes(v) >= 4)
+	}
+	return len(v) >= 8 && mixed(v) || len(v) >= 20
 }
 
 // optionWords follow an option's name in prose about it.
 var optionWords = wordList{
-	"argument", "as", "but", "does", "flag", "has", "if", "instead", "it", "now", "option", "parameter",
+	"argument", "as", "but", "does", "flag", "has", "if", "instead", "it", "now", "option", "options", "parameter",
 	"prompt", "so", "switch", "that", "then", "when", "which", "will", "without",
 }
 
@@ -86,6 +107,8 @@ func findNamedSecret(found []span, s string, at int) ([]span, int) {
 	switch {
 	case isQuoted:
 		a.form = quoted
+	case oneOf(next, ",)") && identifier.all(a.value) && hasPrefixFold(a.value, a.name):
+		return found, end // a field set from its variable
 	case oneOf(next, ",)") && (letter | underscore).all(a.value):
 		a.form = loose // a keyword argument
 	case form == loose && newline.has(next) && isSetting(s, start, from):
@@ -164,9 +187,9 @@ func bareValueEnd(s string, at int) int {
 			break
 		}
 	}
-	trailing := ",;.:"
-	if !strings.ContainsAny(s[at:end], "([{") {
-		trailing += ")]}"
+	trailing := ",;.:)]}"
+	if strings.ContainsAny(s[at:end], "([{") {
+		trailing = ",;.:"
 	}
 	if strings.HasSuffix(s[at:end], "...") {
 		return end

@@ -47,7 +47,7 @@ func secretsOf(name, value string) []string {
 		}
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool {
-		return len(s) < 6 || len(s) < 12 && ((letter | dash | underscore).all(s) || digit.all(s))
+		return len(s) < 6 || len(s) < 12 && ((letter|dash|underscore).all(s) || digit.all(s))
 	})
 }
 

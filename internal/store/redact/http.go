@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/base64"
 	"strings"
 	"unicode"
@@ -59,8 +60,8 @@ func findBasicAuth(found []span, s string, at int) ([]span, int) {
 	if len(v) < 6 || classesOf(v[1:])&upper == 0 {
 		return found, start
 	}
-	plain, err := base64.RawStdEncoding.DecodeString(v)
-	if text := string(plain); err == nil && utf8.ValidString(text) && strings.Contains(text, ":") && !strings.ContainsFunc(text, unicode.IsControl) {
+	plain, err := base64.RawStdEncoding.AppendDecode(make([]byte, 0, 64), []byte(v))
+	if err == nil && utf8.Valid(plain) && bytes.ContainsRune(plain, ':') && !bytes.ContainsFunc(plain, unicode.IsControl) {
 		found = append(found, span{start, end, ruleBasicAuth})
 	}
 	return found, start

@@ -70,7 +70,8 @@ func kindOf(name string) kind {
 // however random it looks.
 func namesPublicValue(name string) bool {
 	last, rest := lastWord(name)
-	return publicSubjects.has(last) || publicQualifiers.hasWordOf(rest)
+	isGoSum := strings.HasSuffix(name, " h1")
+	return isGoSum || publicSubjects.has(last) || publicQualifiers.hasWordOf(rest)
 }
 
 // isEnvName reports whether name is written like an environment variable.

@@ -34,17 +34,36 @@ func (r *rule) find(found []span, s string, at int) ([]span, int) {
 	if !ok || !r.needs.in(window) || r.hints != nil && !containsAny(window, r.hints) {
 		return found, end
 	}
+	read := 0
 	for _, m := range r.pattern.get().FindAllStringSubmatchIndex(window, -1) {
-		m = m[2*r.group:]
-		for len(m) > 2 && m[0] < 0 {
-			m = m[2:]
+		if m[1] <= read { // in the tail of the match before
+			continue
 		}
-		if m[0] >= 0 && r.accepts(window[m[0]:m[1]], window) {
-			// A key longer than the rule expects must not leave its tail behind.
-			found = append(found, span{start + m[0], start + alnum.skip(window, m[1]), r.id})
+		from, to := r.secretIn(window, m)
+		if r.accepts(window[from:to], window) {
+			found = append(found, span{start + from, start + to, r.id})
 		}
+		read = to
 	}
 	return found, end
+}
+
+// secretIn returns the bounds of the secret in window, given a match's groups.
+func (r *rule) secretIn(window string, match []int) (start, end int) {
+	start, end = match[0], match[1]
+	for g := match[2*r.group:]; len(g) > 0; g = g[2:] {
+		if g[0] >= 0 {
+			start, end = g[0], g[1]
+			break
+		}
+	}
+	// A key longer than the rule expects must not leave its tail behind, and a
+	// full stop after it is not part of it.
+	tail := alnum
+	if r.scope == inAssignment {
+		tail = tokenChar
+	}
+	return start, dot.skipBack(window, tail.skip(window, end), start)
 }
 
 // accepts reports whether a match in window is a secret.

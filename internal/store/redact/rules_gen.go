@@ -515,7 +515,7 @@ var rules = [...]rule{
 		id: "freemius-secret-key", scope: inLine, keywords: []string{"secret_key"},
 		pattern: lazyRegexp{source: `(?i)["']secret_key["']\s*=>\s*["'](sk_[\S]{29})["']`},
 		needs:   run{[2]uint64{0xfffffffeffffc9ff, 0xffffffffffffffff}, 29},
-		hints:   []string{"sk_"},
+		hints:   []string{"=>"},
 		group:   1,
 	},
 	{
@@ -1309,7 +1309,7 @@ var rules = [...]rule{
 	},
 	{
 		id: "square-access-token", scope: inWord, keywords: []string{"sq0atp-", "eaaa"},
-		pattern: lazyRegexp{source: `\b((?:EAAA|sq0atp-)[\w-]{22,60})(?:[^\w-]|$)`},
+		pattern: lazyRegexp{source: `(?:^|[^\w+/])((?:EAAA|sq0atp-)[\w-]{22,60})(?:[^\w+/-]|$)`},
 		needs:   run{[2]uint64{0x3ff200000000000, 0x7fffffe87fffffe}, 22},
 		group:   1,
 		entropy: 2,

@@ -50,21 +50,22 @@ func isReference(v string) bool {
 	return strings.Contains(v, "${") || strings.Contains(v, "{{") || strings.Contains(v, "#{") || strings.Contains(v, "://")
 }
 
-// isCode reports whether v, found without quotes, is an expression.
+// isCode reports whether v, found without quotes, is a call, a selector or the like.
 func isCode(v string) bool {
-	v = strings.TrimLeft(v, "&*!+")
+	v = strings.TrimLeft(strings.TrimPrefix(v, "[]"), "&*!+-")
 	end := (identifier | dot).skip(v, 0)
 	head, rest := v[:end], v[end:]
 	switch {
 	case head == "" || digit.has(head[0]):
+		return strings.HasPrefix(v, "0x") && len(v) <= len("0x")+16
+	case classesOf(head)&digit != 0 && !wordy(head):
 		return false
-	case rest != "":
-		call := oneOf(rest[0], "([{<") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
-		return call && (len(head) < 4 || wordy(head))
-	case strings.Contains(head, "."):
-		return wordy(head) || classesOf(head)&digit == 0
+	case rest == "" || rest[0] == ';':
+		return strings.Contains(head, ".")
+	case oneOf(rest[0], "([{<"): // a generated password may hold a bracket too
+		return oneOf(v[len(v)-1], "()[]{}>") || classesOf(rest)&digit == 0 || len(head) >= 4 && wordy(head)
 	}
-	return classesOf(head)&digit == 0 && secretWords.hasWordOf(head)
+	return strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
 }
 
 func isHex(v string) bool { return v != "" && strings.Trim(v, "0123456789abcdefABCDEF") == "" }
@@ -85,6 +86,7 @@ func isSlug(v string) bool {
 
 // wordy reports whether most of v's letters and digits are in words that could
 // be read aloud, as in an identifier or a path, and seldom in a random key.
+// A third is enough if one of the words is "key" or the like.
 func wordy(v string) bool {
 	total, inWords := 0, 0
 	for i := range len(v) {
@@ -97,17 +99,19 @@ func wordy(v string) bool {
 			inWords += len(word)
 		}
 	}
-	return 3*inWords >= 2*total
+	return 3*inWords >= 2*total || 3*inWords >= total && credentialWords.hasWordOf(v)
 }
 
 func pronounceable(word string) bool {
-	vowels := 0
+	vowels, consonants := 0, 0 // the latter in a row
 	for i := range len(word) {
 		if oneOf(word[i]|' ', "aeiouy") {
-			vowels++
+			vowels, consonants = vowels+1, 0
+		} else if consonants++; consonants > 4 {
+			return false
 		}
 	}
-	return len(word) >= 3 && 5*vowels >= len(word)
+	return len(word) >= 3 && vowels > 0
 }
 
 // isRandom reports whether v looks like a machine's key and nothing else: some
@@ -126,6 +130,9 @@ func isRandom(v string) bool {
 	}
 	return false
 }
+
+// isJumble reports whether v changes case too often to be words, digits or no.
+func isJumble(v string) bool { return len(v) >= 14 && 3*changes(v) >= len(v) && !wordy(v) }
 
 // mixed reports whether v holds both letters and digits.
 func mixed(v string) bool {
