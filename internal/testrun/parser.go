@@ -1,35 +1,146 @@
 package testrun
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
-// Parser reads tool output as it is written.
-type Parser struct{ last string }
+// maxLine is how much of one line is read, in bytes.
+const maxLine = 8 << 10
+
+// A reader knows the output of one tool.
+type reader interface {
+	// read takes the next clean line and reports whether it was the tool's own.
+	// A line that one reader claims is shown to no other.
+	read(line string) bool
+}
+
+// A holder is a reader that may hold findings back until a later line names
+// their module.
+type holder interface {
+	// release hands over what is held, as well named as it can be.
+	release()
+}
+
+// Parser reads tool output as it is written, in memory that does not grow with
+// the output's size. It is not safe for concurrent use.
+type Parser struct {
+	scan     *scan
+	readers  []reader
+	xml      *xmlReader
+	line     []byte // the current line, up to maxLine
+	returned bool   // a carriage return was the last byte: more text overwrites line
+	inPEM    bool
+	last     string // the last line that was not blank
+}
 
 // NewParser returns a parser that has read nothing.
-func NewParser(Options) *Parser { return &Parser{} }
+func NewParser(o Options) *Parser {
+	s := newScan(o)
+	xml := &xmlReader{scan: s}
+	return &Parser{scan: s, xml: xml, readers: []reader{
+		xml,
+		&goReader{scan: s},
+		&pytestReader{scan: s},
+		&unittestReader{scan: s},
+		&vitestReader{scan: s},
+		&jestReader{scan: s},
+		&nodeReader{scan: s},
+		&cargoReader{scan: s},
+		&junitReader{scan: s},
+		&mavenReader{scan: s},
+		&gradleReader{scan: s},
+		&lintReader{scan: s},
+		&compilerReader{scan: s},
+		&fallbackReader{scan: s},
+	}}
+}
 
-// Write reads more output. It never fails.
+// Parse reads a whole output. See [Parser.Report] for failed.
+func Parse(output string, o Options, failed bool) Report {
+	p := NewParser(o)
+	_, _ = p.Write([]byte(output)) // Write never fails.
+	return p.Report(failed)
+}
+
+// Write reads more output. It never fails, and where the output is divided
+// between writes makes no difference to the report.
 func (p *Parser) Write(b []byte) (int, error) {
-	if s := strings.TrimSpace(string(b)); s != "" {
-		p.last = s[strings.LastIndexByte(s, '\n')+1:]
+	for line := range bytes.Lines(b) {
+		text, ended := bytes.CutSuffix(line, []byte("\n"))
+		for more := true; more; {
+			var part []byte
+			part, text, more = bytes.Cut(text, []byte("\r"))
+			p.extend(part)
+			p.returned = p.returned || more
+		}
+		if ended {
+			p.endLine()
+		}
 	}
 	return len(b), nil
 }
 
 // Report ends the output and returns what it held.
+//
+// Pass failed when the command is known to have failed. If no tool's failure
+// was recognised, the report then has one from the most telling lines, unless
+// the output was blank. Otherwise such a failure needs clear evidence, such as
+// a traceback or an "error:" line, that no tool's green summary follows.
 func (p *Parser) Report(failed bool) Report {
-	if !failed || p.last == "" {
-		return Report{}
+	p.endLine()
+	p.scan.closeBlock()
+	for _, r := range p.readers {
+		if h, ok := r.(holder); ok {
+			h.release()
+		}
 	}
-	return Report{Failures: []Failure{{Kind: KindOther, Class: Normalize(p.last), Excerpt: p.last}}}
+	if p.last != "" {
+		p.scan.offer(rankLast, otherFinding(p.last))
+	}
+	return p.scan.report(failed)
 }
 
-// Parse reads a whole output.
-func Parse(output string, o Options, failed bool) Report {
-	p := NewParser(o)
-	_, _ = p.Write([]byte(output))
-	return p.Report(failed)
+// extend adds text to the current line as a terminal would show it.
+func (p *Parser) extend(text []byte) {
+	if p.returned && len(text) > 0 {
+		p.line, p.returned = p.line[:0], false
+	}
+	// An XML report may be one long line, so it alone is read past maxLine.
+	for len(p.line)+len(text) > maxLine {
+		room := maxLine - len(p.line)
+		p.line, text = append(p.line, text[:room]...), text[room:]
+		if !p.xml.feed(string(p.line)) {
+			return
+		}
+		p.line = p.line[:0]
+	}
+	p.line = append(p.line, text...)
 }
 
-// Normalize removes from text what varies between two runs of one failure.
-func Normalize(text string) string { return strings.Join(strings.Fields(text), " ") }
+func (p *Parser) endLine() {
+	line := cleanLine(string(p.line))
+	p.line, p.returned = p.line[:0], false
+	if strings.HasPrefix(line, "annals:") || p.isKeyMaterial(line) {
+		return
+	}
+	if line = unwrapGoBuild(line); line != "" {
+		p.last = line
+	}
+	if p.scan.extendBlock(line) {
+		return
+	}
+	for _, r := range p.readers {
+		if r.read(line) {
+			return
+		}
+	}
+}
+
+// isKeyMaterial reports whether line is in the body of a PEM block. Readers may
+// quote one line alone, and alone it could not be recognised for redaction.
+func (p *Parser) isKeyMaterial(line string) bool {
+	inBody := p.inPEM && !strings.Contains(unindent(line), " ")
+	p.inPEM = inBody || strings.Contains(line, "-----BEGIN ") && !strings.Contains(line, "-----END ")
+	return inBody
+}

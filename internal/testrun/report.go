@@ -48,7 +48,8 @@ const (
 )
 
 // Test is a test that the output names. Module and Name equal the Module and
-// Operation of the same test's [Failure].
+// Operation of the same test's [Failure], with two exceptions for tests that did
+// not fail: node:test prints no Module, and JUnit 5's tree omits its package.
 type Test struct {
 	Tool, Module, Name string
 	Result             Result
@@ -68,7 +69,8 @@ type Report struct {
 	Passed, Failed, Skipped int
 	// Tools is the tools recognised, in a green run too.
 	Tools []string
-	// Truncated says that failures, tests or modules were left out at a bound.
+	// Truncated says that failures, tests or modules were left out, at a bound
+	// or because an XML element was cut short.
 	Truncated bool
 }
 

@@ -1,0 +1,184 @@
+package testrun
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Bounds on a report.
+const (
+	maxFailures = 200
+	maxTests    = 50_000
+	maxName     = 300 // bytes
+)
+
+// The operations of failures that are not tests.
+const (
+	opBuild = "build"
+	opLint  = "lint"
+)
+
+// A finding is a failure as a reader saw it: nothing in it is normalised yet.
+type finding struct {
+	tool      string
+	kind      Kind
+	message   string
+	module    string
+	operation string
+	lines     []string
+}
+
+func testFinding(tool, module, name, message string, lines []string) finding {
+	return finding{tool, KindTest, message, module, name, lines}
+}
+
+func buildFinding(tool, module, message string, lines []string) finding {
+	return finding{tool, KindBuild, message, module, opBuild, lines}
+}
+
+func lintFinding(tool, module, message string, lines []string) finding {
+	return finding{tool, KindLint, message, module, opLint, lines}
+}
+
+// A scan is what the readers of one output share: the open block, and all that
+// they have found.
+type scan struct {
+	checkout
+	redact func(string) string
+	block  *block
+
+	failures  []Failure
+	mentions  []finding
+	clue      clue
+	tests     set[Test]
+	modules   set[string]
+	tools     []*tally
+	truncated bool
+}
+
+func newScan(o Options) *scan {
+	s := &scan{checkout: newCheckout(o.Root), redact: o.Redact}
+	if s.redact == nil {
+		s.redact = func(text string) string { return text }
+	}
+	return s
+}
+
+// fail records a failure, and for a test also its result.
+func (s *scan) fail(f finding) {
+	s.saw(f.tool)
+	if f.kind == KindTest && f.operation != "" {
+		s.test(f.tool, f.module, f.operation, Failed)
+	}
+	if s.truncated && len(s.failures) == maxFailures {
+		return
+	}
+	failure := Failure{
+		Tool:      f.tool,
+		Kind:      f.kind,
+		Class:     cmp.Or(s.normalize(s.redact(f.message)), "failed"),
+		Module:    s.moduleName(f.module),
+		Operation: s.name(f.operation),
+	}
+	if slices.ContainsFunc(s.failures, failure.sameAs) || !s.hasRoom(len(s.failures), maxFailures) {
+		return
+	}
+	lines := s.redactLines(f.lines)
+	failure.Excerpt = excerpt(lines, f.message)
+	failure.Files = s.sourceFiles(lines, failure.Module)
+	s.failures = append(s.failures, failure)
+}
+
+func (f Failure) sameAs(g Failure) bool {
+	return f.Class == g.Class && f.Module == g.Module && f.Operation == g.Operation
+}
+
+// mention records a line that lists a test as failed. It becomes a failure only
+// if the output has no full account of that test.
+func (s *scan) mention(f finding) {
+	if s.hasRoom(len(s.mentions), 2*maxFailures) {
+		s.mentions = append(s.mentions, f)
+	}
+}
+
+// accountsFor reports whether a recorded failure is about the test that f
+// mentions, perhaps without its package or parameters.
+func (s *scan) accountsFor(f finding) bool {
+	module, name := s.moduleName(f.module), s.name(f.operation)
+	return slices.ContainsFunc(s.failures, func(g Failure) bool {
+		return (g.Module == module || module == "" || strings.HasSuffix(g.Module, "."+module)) &&
+			(g.Operation == name || hasPrefix(g.Operation, name+"(", name+"["))
+	})
+}
+
+// test records the result of a named test.
+func (s *scan) test(tool, module, name string, result Result) {
+	if s.hasRoom(len(s.tests.items), maxTests) && !s.tests.add(Test{tool, s.moduleName(module), s.name(name), result}) {
+		return
+	}
+	s.saw(tool).named.add(result, 1)
+}
+
+// pass records that a whole module passed.
+func (s *scan) pass(tool, module string) {
+	s.saw(tool)
+	s.clue.overrule()
+	if s.hasRoom(len(s.modules.items), maxTests) {
+		s.modules.add(s.moduleName(module))
+	}
+}
+
+// hasRoom reports whether n is under limit, and notes the loss if not.
+func (s *scan) hasRoom(n, limit int) bool {
+	s.truncated = s.truncated || n >= limit
+	return n < limit
+}
+
+// name makes raw text fit to be a name. The copy lets its line be freed.
+func (s *scan) name(raw string) string { return strings.Clone(clip(s.redact(raw), maxName)) }
+
+func (s *scan) moduleName(raw string) string { return s.name(s.relative(raw)) }
+
+// redactLines redacts lines as one text, so that a secret may span them.
+func (s *scan) redactLines(lines []string) []string {
+	return strings.Split(s.redact(strings.Join(lines, "\n")), "\n")
+}
+
+func (s *scan) report(failed bool) Report {
+	for _, f := range s.mentions {
+		if !s.accountsFor(f) {
+			s.fail(f)
+		}
+	}
+	if len(s.failures) == 0 && s.clue.suffices(failed) {
+		s.fail(s.clue.finding)
+	}
+	r := Report{Failures: s.failures, Tests: s.tests.items, PassedModules: s.modules.items, Truncated: s.truncated}
+	for _, t := range s.tools {
+		if t.tool != "" {
+			r.Tools = append(r.Tools, t.tool)
+		}
+		c := cmp.Or(t.summary, t.named)
+		r.Passed, r.Failed, r.Skipped = r.Passed+c.passed, r.Failed+c.failed, r.Skipped+c.skipped
+	}
+	return r
+}
+
+// A set keeps distinct items in the order in which they first came.
+type set[T comparable] struct {
+	items []T
+	has   map[T]bool
+}
+
+// add reports whether item is new.
+func (s *set[T]) add(item T) bool {
+	if s.has[item] {
+		return false
+	}
+	if s.has == nil {
+		s.has = map[T]bool{}
+	}
+	s.has[item], s.items = true, append(s.items, item)
+	return true
+}
