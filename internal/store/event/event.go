@@ -16,8 +16,8 @@ import (
 // Version is the format version that this program writes and folds.
 const Version = 1
 
-// MaxBytes is the longest line that an event may take.
-const MaxBytes = 1 << 20
+// MaxBodyBytes is the largest body that is written.
+const MaxBodyBytes = 1 << 20
 
 // ID identifies an event: the SHA-256 of its head as stored, in hexadecimal.
 type ID string
@@ -35,6 +35,13 @@ type Actor struct {
 	Kind    string `json:"kind"` // Person or Agent
 	Name    string `json:"name,omitempty"`
 	Session string `json:"session,omitempty"`
+}
+
+func (a Actor) String() string {
+	if a.Name == "" {
+		return "an unnamed " + a.Kind
+	}
+	return a.Name
 }
 
 // The kinds of Actor.

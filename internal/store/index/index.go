@@ -51,6 +51,8 @@ type Sources struct {
 	Catalog *item.Catalog
 	// Checkout and Branch tell unsaved events from unmerged ones.
 	Checkout, Branch string
+	// Progress is told of work that will take a while.
+	Progress func(string)
 }
 
 // Index is one checkout's index, for one goroutine. Nothing is opened until the first question.

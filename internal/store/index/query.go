@@ -62,6 +62,11 @@ func (ix *Index) Items(ctx context.Context, ids []event.ItemID) (items []item.It
 	return items, err
 }
 
+// Every returns the id of everything that an event is about, whether or not it amounts to an item.
+func (ix *Index) Every(ctx context.Context) ([]event.ItemID, error) {
+	return ix.ids(ctx, "SELECT id FROM items ORDER BY id")
+}
+
 // ids runs a query for item ids against the current index.
 func (ix *Index) ids(ctx context.Context, query string, args ...any) (ids []event.ItemID, err error) {
 	err = ix.view(ctx, func() error { ids, err = sqlite.Column[event.ItemID](ctx, ix.db, query, args...); return err })

@@ -18,7 +18,6 @@ const (
 	keyLink   = "link"
 	keyPath   = "path"
 	keyGlob   = "glob"
-	keyPurged = "purged"
 	keyUnread = "unread"
 )
 
@@ -56,10 +55,8 @@ func (u *update) refold(ctx context.Context) error {
 			for _, e := range h.Leftovers {
 				purged = append(purged, e.Event)
 			}
-			for _, e := range h.Events {
-				if e.Op == item.OpPurged {
-					tombstones = append(tombstones, e.Event)
-				}
+			for _, e := range h.Tombstones {
+				tombstones = append(tombstones, e.Event)
 			}
 		}
 		if err := batch.flush(ctx, u.db); err != nil {
@@ -141,9 +138,6 @@ func newEntry(h item.History) (entry, []item.Key, error) {
 	add(keyUnread, h.Unread...)
 	for _, alias := range it.Aliases {
 		add(keyAlias, strings.ToLower(alias))
-	}
-	if slices.ContainsFunc(h.Events, func(e item.Stored) bool { return e.Op == item.OpPurged }) {
-		add(keyPurged, string(it.ID))
 	}
 	if h.Found && !it.Removed() {
 		add(keyType, it.Type)

@@ -76,10 +76,14 @@ func (ix *Index) dataVersion(ctx context.Context) (int, error) {
 type update struct {
 	*Index
 	changes
-	old, now outlook
-	version  int
-	dirty    map[event.ItemID]bool
+	old, now  outlook
+	version   int
+	dirty     map[event.ItemID]bool
+	bytesRead int64
 }
+
+// longWork is how many bytes of ledger files take long enough to be worth a word.
+const longWork = 2 << 20
 
 func (ix *Index) plan(ctx context.Context, s scope) (*update, error) {
 	u := &update{Index: ix, dirty: map[event.ItemID]bool{}}
@@ -120,7 +124,6 @@ func (u *update) apply(ctx context.Context) error {
 }
 
 func (u *update) applyFiles(ctx context.Context) error {
-	// Additions come first, so that an event that only moved into a pack is never without a copy.
 	for _, name := range u.read {
 		if err := u.readFile(ctx, name); err != nil {
 			return err
@@ -153,6 +156,9 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 	if err != nil {
 		return u.forgetFile(ctx, name)
 	}
+	if u.bytesRead += info.Size(); u.bytesRead > longWork && u.bytesRead-info.Size() <= longWork {
+		u.src.Progress("indexing the ledger")
+	}
 	var held []byte // the numbers of the file's events
 	data, err := u.src.Ledger.Bytes(name)
 	damage := ledger.Unreadable(name, err)
@@ -183,22 +189,11 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 // store has it, and returns its number. A line with a body beats one without:
 // only a purge may take a body away.
 func (u *update) addEvent(ctx context.Context, e event.Event, copies int, inLocal bool) (uint64, error) {
-	var n uint64
-	var total int
-	err := u.db.Each(ctx, `INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)
+	u.dirty[e.Item] = true
+	return sqlite.Value[uint64](ctx, u.db, `INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET copies = copies + excluded.copies, local = local OR excluded.local,
 			line = iif(length(excluded.line) > length(line), excluded.line, line)
-		RETURNING n, copies`,
-		[]any{e.Item, e.ID, copies, inLocal, origin(e.Checkout, e.Branch), e.Line}, []any{&n, &total}, nil)
-	if total == copies || e.Body != nil && copies > 0 && total > 1 && u.isPurged(ctx, e.Item) {
-		u.dirty[e.Item] = true
-	}
-	return n, err
-}
-
-func (u *update) isPurged(ctx context.Context, id event.ItemID) bool {
-	purged, _ := sqlite.Value[bool](ctx, u.db, "SELECT 1 FROM keys WHERE kind = ? AND value = ?", keyPurged, id)
-	return purged
+		RETURNING n`, e.Item, e.ID, copies, inLocal, origin(e.Checkout, e.Branch), e.Line)
 }
 
 func (u *update) forgetFile(ctx context.Context, name ledger.Name) error {

@@ -35,11 +35,14 @@ type Query struct {
 // Window selects part of a list. A Limit of 0 means all.
 type Window struct{ Offset, Limit int }
 
+// CountOnly is the window that selects nothing.
+var CountOnly = Window{Limit: -1}
+
 func (w Window) end(total int) int {
 	if w.Limit == 0 || w.Limit > total-w.Offset {
 		return total
 	}
-	return w.Offset + w.Limit
+	return w.Offset + max(w.Limit, 0)
 }
 
 // Hit is an item that matched.

@@ -16,6 +16,8 @@ type History struct {
 	Events []Stored
 	// Steps holds the events that the item was folded from.
 	Steps []Step
+	// Tombstones holds the item's purges.
+	Tombstones []Stored
 	// Leftovers holds events that a purge covers and that still have their bodies.
 	Leftovers []Stored
 	// Unread describes operations, versions and fields that this version does not know.
@@ -34,6 +36,11 @@ func (h History) Listing() Listing {
 	return h.part.List(h.Item)
 }
 
+// Purged reports whether a purge covers e, one of the item's events, so that its body must not be kept.
+func (h History) Purged(e event.Event) bool {
+	return e.Op != OpPurged && !followsAll(e, h.Tombstones)
+}
+
 // Fold folds the events about one item, given in any order, each once.
 func (c *Catalog) Fold(id event.ItemID, events []Stored) History {
 	h := History{
@@ -44,7 +51,7 @@ func (c *Catalog) Fold(id event.ItemID, events []Stored) History {
 	// may purge it, but may not alter it.
 	held := slices.ContainsFunc(h.Events, func(e Stored) bool { return e.Place != Unmerged && c.creates(e) })
 	alters := func(e Stored) bool { return !held || e.Place != Unmerged || e.Op == OpPurged }
-	var counted, removals, purges []Stored
+	var counted, removals []Stored
 	for _, e := range h.Events {
 		if alters(e) || c.ops[e.Op].Role != Changes {
 			counted = append(counted, e)
@@ -53,22 +60,22 @@ func (c *Catalog) Fold(id event.ItemID, events []Stored) History {
 			removals = append(removals, e)
 		}
 		if e.Op == OpPurged {
-			purges = append(purges, e)
+			h.Tombstones = append(h.Tombstones, e)
 		}
 	}
 	h.Next = next(h.Events, alters, removals)
 	for i, e := range h.Events {
-		if e.Body != nil && e.Op != OpPurged && !followsAll(e, purges) {
+		if e.Body != nil && h.Purged(e.Event) {
 			h.Leftovers = append(h.Leftovers, e)
 			h.Events[i].Event = e.WithoutBody()
 		}
 	}
 
 	// A removal ends everything that did not know of it. Creating the item after that begins it anew.
-	alive := keep(counted, func(e Stored) bool { return followsAll(e, removals) })
+	alive := keep(counted, func(e Stored) bool { return followsAll(e.Event, removals) })
 	removed := len(removals) > 0 && !slices.ContainsFunc(alive, func(e Stored) bool { return c.creates(e) && alters(e) })
 	if removed {
-		alive = keep(counted, func(e Stored) bool { return e.Op == OpPurged || followsAll(e, purges) })
+		alive = keep(counted, func(e Stored) bool { return !h.Purged(e.Event) })
 	}
 	h.Steps = c.decode(&h, alive)
 	c.apply(&h, alters)
@@ -82,7 +89,7 @@ func (c *Catalog) creates(e Stored) bool { return c.ops[e.Op].Role == Creates }
 
 // followsAll reports whether e was written with knowledge of each of others.
 // Writers name every removal outright, so no chain of causes has to be whole.
-func followsAll(e Stored, others []Stored) bool {
+func followsAll(e event.Event, others []Stored) bool {
 	return !slices.ContainsFunc(others, func(o Stored) bool { return !slices.Contains(e.Follows, o.ID) })
 }
 

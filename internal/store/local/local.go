@@ -137,8 +137,16 @@ func (s *Store) DropBodies(ctx context.Context, events []event.Event) error {
 	}))
 }
 
-// Scrub rewrites the file, so that no trace of what was deleted stays in its free space.
-func (s *Store) Scrub(ctx context.Context) error { return s.explain(s.db.Script(ctx, "VACUUM")) }
+// Scrub empties the named tables and rewrites the file, so that no trace of
+// what was deleted stays in its free space.
+func (s *Store) Scrub(ctx context.Context, tables ...string) error {
+	for _, kind := range tables {
+		if err := s.db.Exec(ctx, "DELETE FROM state WHERE kind = ?", kind); err != nil {
+			return s.explain(err)
+		}
+	}
+	return s.explain(s.db.Script(ctx, "VACUUM"))
+}
 
 // Check reads the whole file and reports damage.
 func (s *Store) Check(ctx context.Context) error {

@@ -39,27 +39,3 @@ func (t Table[T]) Put(ctx context.Context, key string, v T) error {
 	}
 	return t.store.explain(t.store.db.Exec(ctx, "INSERT OR REPLACE INTO state VALUES (?, ?, ?)", t.kind, key, string(raw)))
 }
-
-// Delete removes the value at key, if there is one.
-func (t Table[T]) Delete(ctx context.Context, key string) error {
-	return t.store.explain(t.store.db.Exec(ctx, "DELETE FROM state WHERE kind = ? AND key = ?", t.kind, key))
-}
-
-// Clear removes every value.
-func (t Table[T]) Clear(ctx context.Context) error {
-	return t.store.explain(t.store.db.Exec(ctx, "DELETE FROM state WHERE kind = ?", t.kind))
-}
-
-// All returns every value, by key.
-func (t Table[T]) All(ctx context.Context) (map[string]T, error) {
-	all := map[string]T{}
-	var key string
-	var raw []byte
-	err := t.store.db.Each(ctx, "SELECT key, value FROM state WHERE kind = ?", []any{t.kind}, []any{&key, &raw}, func() error {
-		var v T
-		err := json.Unmarshal(raw, &v)
-		all[key] = v
-		return err
-	})
-	return all, t.store.explain(err)
-}

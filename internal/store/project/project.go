@@ -139,7 +139,8 @@ func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
 	}
 	var id string
 	err := p.WithLock(ctx, func() error {
-		if id = CheckoutID(p.Repo); id == "" {
+		// An id that a sandbox made is adopted, but never one that came with a clone.
+		if id = CheckoutID(p.Repo); id == "" || !exists(path) && p.Value(ctx, "ls-files", "--", sandboxDir) != "" {
 			id = RandomHex(8)
 		}
 		return WriteFile(path, []byte(id+"\n"), 0o600)

@@ -15,15 +15,13 @@ var gitFiles = []struct{ path, content string }{
 }
 
 // Missing returns the files that Setup would create.
-func (p *Project) Missing() []string { return missing(p.Root) }
-
-func missing(root string) []string {
+func (p *Project) Missing() []string {
 	var paths []string
-	if !exists(filepath.Join(root, ConfigFile)) {
+	if !exists(filepath.Join(p.Root, ConfigFile)) {
 		paths = append(paths, ConfigFile)
 	}
 	for _, f := range gitFiles {
-		if !exists(filepath.Join(root, f.path)) {
+		if !exists(filepath.Join(p.Root, f.path)) {
 			paths = append(paths, f.path)
 		}
 	}
@@ -36,15 +34,20 @@ func (p *Project) Setup(config []byte) error {
 	if err := p.PublishIfAbsent(ConfigFile, config); err != nil {
 		return err
 	}
+	if err := p.Protect(); err != nil || p.Mode != Normal {
+		return err
+	}
+	return WriteFile(p.spareConfig(), config, 0o600)
+}
+
+// Protect creates whichever of the git files are absent.
+func (p *Project) Protect() error {
 	for _, f := range gitFiles {
 		if err := p.PublishIfAbsent(f.path, []byte(f.content)); err != nil {
 			return err
 		}
 	}
-	if p.Mode != Normal {
-		return nil
-	}
-	return WriteFile(p.spareConfig(), config, 0o600)
+	return nil
 }
 
 const excludeMark = "# added by annals init --local\n"

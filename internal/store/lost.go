@@ -1,0 +1,165 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+	"annals/internal/store/item"
+	"annals/internal/store/ledger"
+	"annals/internal/store/project"
+)
+
+// Lost is the events that belong in the ledger and are not there.
+type Lost struct {
+	// Reverted were in a commit of this branch's history.
+	Reverted []event.Event
+	// Stranded were written in a worktree or on a branch that is gone, and no branch holds them.
+	Stranded []event.Event
+}
+
+// Lost looks for lost events in git's history and in the local store.
+func (s *Store) Lost(ctx context.Context) (Lost, error) {
+	present, err := s.readLedger()
+	if err != nil {
+		return Lost{}, err
+	}
+	versions, err := s.Project.Versions(ctx, project.LedgerDir)
+	if err != nil {
+		return Lost{}, err
+	}
+	var lost Lost
+	if lost.Reverted, err = s.eventsBeyond(ctx, present, versions, present.lacks); err != nil {
+		return Lost{}, err
+	}
+	lost.Stranded, err = s.stranded(ctx, present)
+	return lost, err
+}
+
+// Gone returns the events that the ledger held where this branch parted from
+// rev, and holds no longer. It compares with the merge base, since rev's tip
+// may have events that this branch never had.
+func (s *Store) Gone(ctx context.Context, rev string) ([]event.Event, error) {
+	base, err := s.Project.MergeBase(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.Project.Tree(ctx, base, project.LedgerDir)
+	if err != nil {
+		return nil, err
+	}
+	present, err := s.readLedger()
+	if err != nil {
+		return nil, err
+	}
+	return s.eventsBeyond(ctx, present, files, func(ledger.Name) bool { return true })
+}
+
+// holdings is the events that have been seen, and the files that hold all that their names promise.
+type holdings struct {
+	events map[event.ID]bool
+	whole  map[ledger.Name]bool
+}
+
+func (s *Store) readLedger() (holdings, error) {
+	h := holdings{events: map[event.ID]bool{}, whole: map[ledger.Name]bool{}}
+	return h, h.read(s.ledger)
+}
+
+func (h holdings) lacks(name ledger.Name) bool { return !h.whole[name] }
+
+func (h holdings) read(l *ledger.Ledger) error {
+	names, err := l.Files()
+	for _, name := range names {
+		if h.lacks(name) {
+			damage, _ := l.Read(name, func(e event.Event) error {
+				h.events[e.ID] = true
+				return nil
+			})
+			h.whole[name] = len(damage) == 0
+		}
+	}
+	return err
+}
+
+// eventsBeyond returns the events that h lacks from the committed files that want selects, and adds them to h.
+func (s *Store) eventsBeyond(ctx context.Context, h holdings, files []git.File, want func(ledger.Name) bool) ([]event.Event, error) {
+	var events []event.Event
+	err := s.decodeBlobs(ctx, files, want, func(_ ledger.Name, _ []byte, found []event.Event, _ bool) error {
+		for _, e := range found {
+			if !h.events[e.ID] {
+				events, h.events[e.ID] = append(events, e), true
+			}
+		}
+		return nil
+	})
+	return events, err
+}
+
+// decodeBlobs reads the ledger files among files that want selects, each blob once.
+func (s *Store) decodeBlobs(ctx context.Context, files []git.File, want func(ledger.Name) bool,
+	visit func(name ledger.Name, data []byte, events []event.Event, whole bool) error,
+) error {
+	seen := map[git.File]bool{}
+	files = slices.DeleteFunc(slices.Clone(files), func(f git.File) bool {
+		name, ok := ledger.ParseName(f.Path)
+		repeat := seen[f]
+		seen[f] = true
+		return !ok || repeat || !want(name)
+	})
+	return s.Project.ReadBlobs(ctx, files, func(f git.File, data []byte) error {
+		name, _ := ledger.ParseName(f.Path)
+		var events []event.Event
+		damage, _ := ledger.Decode(name, data, func(e event.Event) error {
+			events = append(events, e)
+			return nil
+		})
+		return visit(name, data, events, len(damage) == 0)
+	})
+}
+
+func (s *Store) stranded(ctx context.Context, seen holdings) ([]event.Event, error) {
+	unmerged, err := s.Index.Unmerged(ctx)
+	if err != nil || len(unmerged) == 0 {
+		return nil, err
+	}
+	checkouts, err := s.Project.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	branches, err := s.Project.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// An event can still be saved where its checkout exists and can be on its branch.
+	canSave := map[[2]string]bool{}
+	for _, repo := range checkouts {
+		id := project.CheckoutID(repo)
+		for _, branch := range append([]string{repo.Branch(ctx)}, branches...) {
+			canSave[[2]string{id, branch}] = true
+		}
+	}
+	events := slices.DeleteFunc(bare(unmerged), func(e event.Event) bool {
+		return e.Op == item.OpPurged || seen.events[e.ID] || canSave[[2]string{e.Checkout, e.Branch}]
+	})
+	if len(events) == 0 {
+		return nil, nil
+	}
+	// It is not lost either if a merge can still bring it.
+	for _, repo := range checkouts[1:] {
+		if err := seen.read(ledger.Open(&project.Project{Repo: repo})); err != nil {
+			return nil, err
+		}
+	}
+	var files []git.File
+	for _, branch := range branches {
+		tree, err := s.Project.Tree(ctx, "refs/heads/"+branch, project.LedgerDir)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, tree...)
+	}
+	_, err = s.eventsBeyond(ctx, seen, files, seen.lacks)
+	return slices.DeleteFunc(events, func(e event.Event) bool { return seen.events[e.ID] }), err
+}
