@@ -1,0 +1,188 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/store/project"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+// maxSignatures is how many of an output's failures one record answers to.
+const maxSignatures = 50
+
+// Report is a record to add.
+type Report struct {
+	item.Content
+	// Seen holds the failures in the failing command's output, if that was given.
+	Seen []testrun.Failure
+	// Source and Note describe this occurrence of a failure.
+	Source, Note string
+}
+
+// Added is the result of Add.
+type Added struct {
+	Item    item.Item
+	Created bool
+	// Counted says that a known failure gained an occurrence.
+	Counted bool
+	// Kept names the fields of a known failure that keep a value other than the one given.
+	Kept []string
+}
+
+// Add writes a record to the ledger. Adding the same one again changes nothing,
+// and adding a known failure adds an occurrence to it.
+func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
+	r.Content = m.clean(r.Content)
+	if err := record.Check(r.Content); err != nil {
+		return Added{}, err
+	}
+	if r.Type == record.Failure {
+		return m.addFailure(ctx, r)
+	}
+	if len(r.Seen) > 0 {
+		return Added{}, problem.Invalid("usage", "only a failure has output, and this is a %s", r.Type).
+			WithHint("put the text in a field")
+	}
+	var added Added
+	err := m.store.Locked(ctx, func() error {
+		digest := record.Digest(r.Content)
+		h, err := m.store.Index.History(ctx, event.ItemID(digest))
+		if err != nil {
+			return err
+		}
+		var drafts []store.Draft
+		if added.Created = !h.Found || h.Item.Removed(); added.Created || h.Item.Place == item.Unmerged {
+			drafts = append(drafts, store.Draft{Item: h.Item.ID, Op: record.OpAdded, Key: digest, Body: record.Added{Content: r.Content}})
+		}
+		if _, err := m.store.Commit(ctx, drafts...); err != nil {
+			return err
+		}
+		added.Item, err = m.item(ctx, h.Item.ID)
+		return err
+	})
+	return added, err
+}
+
+func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err error) {
+	tracker := m.newTracker()
+	if len(r.Seen) > 0 {
+		if tracker.content, err = m.store.Project.Content(ctx, project.Dir); err != nil {
+			return added, err
+		}
+	}
+	err = m.store.Locked(ctx, func() error {
+		if err := tracker.load(ctx); err != nil {
+			return err
+		}
+		known, body, seen, err := m.identify(ctx, r)
+		if err != nil {
+			return err
+		}
+		id, facts := known.ID, failure.FactsOf(known)
+		if facts == nil {
+			id, added.Created = event.ItemID(body.Signatures[0].Fingerprint()), true
+		}
+		o := m.reportedOccurrence(r, body, facts, tracker.countedKey(seen))
+		body.Occurrences = []failure.Occurrence{o}
+		added.Counted = facts != nil && !facts.Counts(o.Key)
+		var drafts []store.Draft
+		if added.Created || added.Counted || known.Place == item.Unmerged || !slices.Contains(facts.Reports, body.Report) {
+			drafts = append(drafts, store.Draft{Item: id, Op: failure.OpAdded, Key: event.Digest(body.Report, o.Key), Body: body})
+		}
+		if tracker.reported(seen) && (facts == nil || !facts.Flaky) {
+			drafts = append(drafts, flaked(id))
+		}
+		if _, err := m.store.Commit(ctx, drafts...); err != nil {
+			return err
+		}
+		if added.Item, err = m.item(ctx, id); err != nil {
+			return err
+		}
+		return tracker.save(ctx)
+	})
+	for _, name := range record.FieldOrder(added.Item) {
+		if given := r.Fields[name]; given != "" && given != item.Unknown && given != added.Item.Fields[name] && name != "symptom" {
+			added.Kept = append(added.Kept, name)
+		}
+	}
+	return added, err
+}
+
+// identify works out which failure a report is about. Of several in one output,
+// those that have no record yet are taken to be meant; if all have one, the first.
+// It returns that record if there is one, the body to write, and the failures meant.
+func (m Memory) identify(ctx context.Context, r Report) (known item.Item, body failure.Added, meant []testrun.Failure, err error) {
+	body = failure.Added{Content: r.Content, Report: record.Digest(r.Content)}
+	if len(r.Seen) == 0 {
+		body.Signatures = []failure.Signature{failure.Described(r.Content)}
+		known, _, err = m.exact(ctx, body.Signatures[0], r.Note)
+		return known, body, nil, err
+	}
+	var ofKnown []testrun.Failure
+	for _, f := range r.Seen {
+		it, found, err := m.exact(ctx, failure.SignatureOf(f), "")
+		switch {
+		case err != nil:
+			return known, body, nil, err
+		case !found:
+			meant = append(meant, f)
+		case known.ID == "" || known.ID == it.ID:
+			known, ofKnown = it, append(ofKnown, f)
+		}
+	}
+	if len(meant) > 0 {
+		known = item.Item{}
+	} else {
+		meant = ofKnown
+	}
+	meant = meant[:min(len(meant), maxSignatures)]
+	for _, f := range meant {
+		body.Signatures = append(body.Signatures, failure.SignatureOf(f))
+	}
+	if facts := failure.FactsOf(known); facts != nil {
+		body.Discriminator = facts.Discriminator
+	} else if len(body.Paths) == 0 {
+		body.Paths = m.existing(meant[0].Files)
+	}
+	body.Report = event.Digest(body.Report, meant[0].Excerpt)
+	return known, body, meant, nil
+}
+
+// reportedOccurrence returns the occurrence that a report stands for. If a run
+// has counted this incident, that is it. Otherwise a report that differs from
+// the day's earlier one gets a note, so that it is an entry of its own.
+func (m Memory) reportedOccurrence(r Report, body failure.Added, facts *failure.Facts, counted string) failure.Occurrence {
+	o := m.occurrence(r.Source, r.Note)
+	switch {
+	case facts == nil:
+		return o
+	case counted != "" && facts.Counts(counted):
+		o.Key = counted
+	case r.Note == "" && facts.Counts(o.Key) && !slices.Contains(facts.Reports, body.Report):
+		o = m.occurrence(r.Source, fmt.Sprintf("reported again: %s (%.6s)", text.Line(r.Title, 80), body.Report))
+	}
+	o.Excerpt = body.Signatures[0].Excerpt
+	return o
+}
+
+// existing returns those of paths that name a file in the work tree.
+func (m Memory) existing(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool {
+		if !filepath.IsLocal(p) {
+			return true
+		}
+		info, err := os.Lstat(filepath.Join(m.store.Project.Root, p))
+		return err != nil || info.IsDir()
+	})
+}

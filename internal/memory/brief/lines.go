@@ -1,0 +1,115 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// How many bytes of each field a line quotes.
+const (
+	fullDetail = 220
+	someDetail = 90
+	titleOnly  = 0
+	titleBytes = 120
+)
+
+// section is a part of the brief, and the fields that its lines quote.
+type section struct {
+	heading string
+	typ     string
+	fields  []string
+}
+
+const patterns = "Recurring failures"
+
+var sections = []section{
+	{patterns, "", nil},
+	{"Requirements", record.Requirement, []string{"statement"}},
+	{"Drift", record.Drift, []string{"before", "after", "why"}},
+	{"Decisions", record.Decision, []string{"what", "why", "alternatives"}},
+	{"Failures", record.Failure, []string{"symptom", "root_cause", "fix"}},
+	{"Surprises", record.Surprise, []string{"behavior", "misleading_symptom", "why"}},
+	{"Questions", record.Question, []string{"asked", "answer"}},
+}
+
+func sectionFor(typ string) section {
+	return sections[max(slices.IndexFunc(sections, func(s section) bool { return s.typ == typ }), 0)]
+}
+
+func sectionOf(it item.Item) string {
+	if facts := failure.FactsOf(it); facts != nil && facts.Recurring {
+		return patterns
+	}
+	return sectionFor(it.Type).heading
+}
+
+func sectionIndex(heading string) int {
+	return slices.IndexFunc(sections, func(s section) bool { return s.heading == heading })
+}
+
+func headingLine(heading string) string { return "\n## " + heading + "\n" }
+
+// Line returns a record as one line of a brief.
+func Line(it item.Item) string { return line(it, fullDetail) }
+
+// line quotes a record on one line, so that no text in it can pass for a part of the brief.
+func line(it item.Item, detail int) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, titleBytes), strings.Join(append(labels(it), string(it.ID)), ", "))
+	if detail > titleOnly {
+		for _, name := range sectionFor(it.Type).fields {
+			if value := it.Fields[name]; value != "" && value != item.Unknown && !strings.EqualFold(value, it.Title) {
+				fmt.Fprintf(&out, " %s: %s", Label(name), sentence(text.Line(value, detail)))
+			}
+		}
+	}
+	if gaps := record.Gaps(it); len(gaps) > 0 {
+		fmt.Fprintf(&out, " Gap: %s unknown; ask the owner.", text.Line(strings.ReplaceAll(strings.Join(gaps, ", "), "_", " "), titleBytes))
+	}
+	return out.String() + "\n"
+}
+
+// Label returns a field's name as it is shown to a reader: root_cause is "Root cause".
+func Label(name string) string {
+	name = strings.ReplaceAll(name, "_", " ")
+	first := text.Cut(name, 1)
+	return strings.ToUpper(first) + name[len(first):]
+}
+
+func labels(it item.Item) []string {
+	var all []string
+	switch facts := failure.FactsOf(it); {
+	case it.Type == record.Requirement, it.Status == record.StatusOpen:
+		all = append(all, text.Line(it.Status, 20))
+	case it.Type == record.Drift && it.Fields["area"] != item.Unknown:
+		all = append(all, text.Line(it.Fields["area"], 30))
+	case facts == nil:
+	case facts.Flaky:
+		all = append(all, "a known flake")
+	case facts.Recurring:
+		all = append(all, fmt.Sprintf("seen %d times", len(facts.Occurrences)))
+		if facts.Distilled != nil {
+			all = append(all, "settled: "+text.Line(facts.Distilled.As, 20))
+		}
+	}
+	if it.Place == item.Unmerged {
+		all = append(all, strings.TrimSpace("unmerged "+text.Line(it.Branch, 40)))
+	}
+	if len(it.Conflicts) > 0 {
+		all = append(all, "has conflicting corrections")
+	}
+	return all
+}
+
+func sentence(s string) string {
+	if strings.TrimRight(s, ".!?…。") != s {
+		return s
+	}
+	return s + "."
+}

@@ -1,0 +1,110 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"annals/internal/memory/brief"
+	"annals/internal/memory/record"
+	"annals/internal/store/event"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// Focus is what a brief is asked about. Its zero value asks about everything.
+type Focus struct {
+	Paths []string
+	Query string
+}
+
+// Brief composes the brief within a budget of tokens. However many records
+// there are, it reads only those that could fit.
+func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (brief.Brief, error) {
+	const shortestLine = 40 // tokens, roughly
+	g := gatherer{index: m.store.Index, limit: budget/shortestLine + 1, found: map[event.ItemID]*brief.Candidate{}}
+	if err := g.gather(ctx, focus); err != nil {
+		return brief.Brief{}, err
+	}
+	items, err := g.index.Items(ctx, slices.Sorted(maps.Keys(g.found)))
+	if err != nil {
+		return brief.Brief{}, err
+	}
+	var candidates []brief.Candidate
+	for _, it := range items {
+		newer, err := g.index.Top(ctx, record.Superseding(it.ID), 1)
+		if err != nil {
+			return brief.Brief{}, err
+		}
+		if c := *g.found[it.ID]; len(newer) == 0 && record.Required(it.Type) != nil {
+			c.Item = it
+			c.Relevance += pathRelevance(it, focus.Paths)
+			candidates = append(candidates, c)
+		}
+	}
+	_, total, err := g.index.List(ctx, index.Filter{Types: record.Types()}, index.CountOnly)
+	return brief.Compose(candidates, total, budget), err
+}
+
+type gatherer struct {
+	index *index.Index
+	limit int
+	found map[event.ItemID]*brief.Candidate
+}
+
+func (g gatherer) add(ids []event.ItemID, relevance float64, reason string) {
+	for _, id := range ids {
+		if g.found[id] == nil {
+			g.found[id] = &brief.Candidate{}
+		}
+		if c := g.found[id]; reason != "" {
+			c.Relevance, c.Reasons = c.Relevance+relevance, append(c.Reasons, reason)
+		}
+	}
+}
+
+func (g gatherer) gather(ctx context.Context, focus Focus) error {
+	for _, typ := range record.Types() {
+		ids, err := g.index.Top(ctx, index.OfType(typ), g.limit)
+		if err != nil {
+			return err
+		}
+		g.add(ids, 0, "")
+	}
+	for _, p := range focus.Paths {
+		ids, err := g.index.Concerning(ctx, p, 2*g.limit)
+		if err != nil {
+			return err
+		}
+		g.add(ids, 0, "concerns "+p)
+	}
+	if focus.Query == "" {
+		return nil
+	}
+	hits, _, err := g.index.Search(ctx, index.Query{Terms: text.Query(focus.Query), Types: record.Types(), Window: index.Window{Limit: g.limit}})
+	for _, hit := range hits {
+		// Any shared word is a match, so a weak one counts for much less than the best.
+		if share := hit.Score / hits[0].Score; share >= 0.25 {
+			g.add([]event.ItemID{hit.ID}, share*share, "matches the query")
+		}
+	}
+	return err
+}
+
+// pathRelevance is highest for a record about the very file, and lowest for one about the whole repository.
+func pathRelevance(it item.Item, paths []string) (best float64) {
+	for _, asked := range paths {
+		for _, own := range it.Paths {
+			switch {
+			case own == asked:
+				best = max(best, 1)
+			case own == "." || own == "**":
+				best = max(best, 0.1)
+			case item.Overlap(own, asked):
+				best = max(best, 0.6)
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,114 @@
+// Package failure is the record of a thing that broke: how it is fingerprinted,
+// how its sightings add up to a pattern, and when another failure resembles it.
+package failure
+
+import (
+	"annals/internal/memory/record"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/testrun"
+)
+
+// Threshold is the number of occurrences at which an incident becomes a pattern.
+const Threshold = 2
+
+// SignatureVersion is the version of the normalising that new signatures have been through.
+const SignatureVersion = 1
+
+// Signature is the inputs of a fingerprint. They are stored with it, so that a
+// better fingerprint can one day be derived and added beside it.
+type Signature struct {
+	Version   int    `json:"version"`
+	Class     string `json:"error_class"`
+	Module    string `json:"module"`
+	Operation string `json:"operation"`
+	Excerpt   string `json:"excerpt,omitempty"`
+}
+
+// Fingerprint is the same for every sighting of one failure, in any clone.
+func (s Signature) Fingerprint() string {
+	return event.Digest("failure/1", s.Class, s.Module, s.Operation)
+}
+
+// SignatureOf returns the signature of a failure found in a tool's output.
+func SignatureOf(f testrun.Failure) Signature {
+	return Signature{SignatureVersion, f.Class, f.Module, f.Operation, f.Excerpt}
+}
+
+// Described returns the signature of a failure that was written down without
+// its output: the normalised symptom stands for the class.
+func Described(c item.Content) Signature {
+	symptom := c.Fields[symptomField]
+	if symptom == item.Unknown {
+		symptom = c.Title
+	}
+	return Signature{Version: SignatureVersion, Class: testrun.Normalize(symptom), Module: c.Fields["module"], Operation: c.Fields["operation"]}
+}
+
+const symptomField = "symptom"
+
+// Sources of occurrences that Annals itself writes. Any other may be given.
+const (
+	SourceSelfReport = "self-report"
+	SourceRun        = "run"
+	SourceImport     = "import"
+)
+
+// Occurrence is one time that a failure happened.
+type Occurrence struct {
+	Date     string `json:"date"`
+	Source   string `json:"source"`
+	Note     string `json:"note"`
+	Checkout string `json:"checkout,omitempty" jsonschema:"the checkout that reported it"`
+	Key      string `json:"key" jsonschema:"occurrences with one key count once"`
+	Excerpt  string `json:"excerpt,omitempty"`
+}
+
+// Keyed returns o with a key, which unless it has one is the digest of the whole entry.
+func (o Occurrence) Keyed() Occurrence {
+	if o.Key == "" {
+		o.Key = event.Digest(o.Date, o.Source, o.Note, o.Checkout)
+	}
+	return o
+}
+
+// The operations on a failure.
+const (
+	OpAdded     event.Op = "failure.added"
+	OpSeen      event.Op = "failure.seen"
+	OpFlaked    event.Op = "failure.flaked"
+	OpSplit     event.Op = "failure.split"
+	OpDistilled event.Op = "failure.distilled"
+)
+
+// Added is the body of OpAdded. A failure may be added many times; each is an occurrence.
+type Added struct {
+	item.Content
+	Signatures  []Signature  `json:"signatures"`
+	Occurrences []Occurrence `json:"occurrences"`
+	// Report is the digest of what was handed in, by which a retry is told from a new report.
+	Report string `json:"report,omitempty"`
+	// Discriminator is set on a failure that was split from another with the same fingerprint.
+	Discriminator []string `json:"discriminator,omitempty"`
+}
+
+// Check refuses a malformed failure.
+func (a *Added) Check() error { return record.Check(a.Content) }
+
+// Flaked is the body of OpFlaked: the failure came and went on the same content.
+type Flaked struct {
+	Note string `json:"note,omitempty"`
+}
+
+// Split is the body of OpSplit: one occurrence was another failure.
+type Split struct {
+	Occurrence string       `json:"occurrence"` // its key
+	Into       event.ItemID `json:"into"`
+}
+
+// Distilled is the body of OpDistilled: what was decided about a pattern.
+type Distilled struct {
+	As       string `json:"as" jsonschema:"rule, skill or neither"`
+	Why      string `json:"why"`
+	Decision string `json:"decision,omitempty" jsonschema:"the record of the decision"`
+}

@@ -1,0 +1,201 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/memory/failure"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+	"annals/internal/store/item"
+	"annals/internal/store/local"
+	"annals/internal/store/project"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+const lastRunTable = "last failed run"
+
+// Run is a command that has finished.
+type Run struct {
+	Command string
+	Content git.Content // as it was when the command started
+	Failed  bool        // by its exit code; output may show failures all the same
+	Report  testrun.Report
+}
+
+// Observed is what a run showed.
+type Observed struct {
+	Failures []Sighted
+	// Flaked holds the records of failures that have now passed on the content that they failed on.
+	Flaked []item.Item
+}
+
+// Sighted is a failure in a run.
+type Sighted struct {
+	Recalled
+	// Counted says that this run added an occurrence to the failure's record.
+	Counted bool
+	// Flaky says that it has been seen to come and go on the same content, recorded or not.
+	Flaky bool
+}
+
+// Observe recalls a run's failures, counts those that are recorded and have
+// come back, and notices flakes. It writes to the local store alone.
+func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
+	run.Command = text.Line(m.store.Redactor().Text(run.Command), 200)
+	if m.store.Project.Mode == project.ReadOnly {
+		recalled, err := m.recall(ctx, run.Report.Failures)
+		for _, r := range recalled {
+			o.Failures = append(o.Failures, Sighted{Recalled: r})
+		}
+		return o, err
+	}
+	t := m.newTracker()
+	t.content = run.Content
+	err = m.store.Locked(ctx, func() error {
+		if err := t.load(ctx); err != nil {
+			return err
+		}
+		if o.Flaked, err = m.noteFlakes(ctx, t.passed(run)); err != nil {
+			return err
+		}
+		if o.Failures, err = m.noteFailures(ctx, t, run); err != nil {
+			return err
+		}
+		if failures := run.Report.Failures; len(failures) > 0 {
+			if err := m.lastRuns().Put(ctx, m.store.Checkout, failures[:min(len(failures), maxSignatures)]); err != nil {
+				return err
+			}
+		}
+		return t.save(ctx)
+	})
+	return o, err
+}
+
+func (m Memory) noteFlakes(ctx context.Context, fingerprints []string) ([]item.Item, error) {
+	var items []item.Item
+	for _, fingerprint := range fingerprints {
+		ids, err := m.store.Index.Top(ctx, failure.WithFingerprint(fingerprint), 1)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			it, err := m.item(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			if !failure.FactsOf(it).Flaky {
+				if err := m.store.Note(ctx, flaked(id)); err != nil {
+					return nil, err
+				}
+				items = append(items, it)
+			}
+		}
+	}
+	return items, nil
+}
+
+func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighted, error) {
+	recalled, err := m.recall(ctx, run.Report.Failures)
+	if err != nil {
+		return nil, err
+	}
+	// One record may answer to several of the run's failures. It gains one
+	// occurrence, and none if any of them is part of an incident already counted.
+	sighted := make([]Sighted, len(recalled))
+	incident := map[event.ItemID]string{}
+	for i, r := range recalled {
+		s := t.failed(r.Failure, run.Command)
+		sighted[i] = Sighted{Recalled: r, Flaky: s.Flaky}
+		if it, ok := r.Exact(); ok && s.Counted {
+			incident[it.ID] = s.Key
+		}
+	}
+	var drafts []store.Draft
+	counted := map[event.ItemID]bool{}
+	for _, s := range sighted {
+		it, ok := s.Exact()
+		if !ok {
+			continue
+		}
+		if incident[it.ID] == "" {
+			key := t.streaks[s.Fingerprint].Key
+			o := m.occurrence(failure.SourceRun, fmt.Sprintf("%s (%.6s)", run.Command, key))
+			o.Key, o.Excerpt = key, s.Excerpt
+			drafts, incident[it.ID], counted[it.ID] = append(drafts, sighting(it.ID, o)), key, true
+		}
+		t.count(s.Fingerprint, incident[it.ID])
+		if s.Flaky && !failure.FactsOf(it).Flaky {
+			drafts = append(drafts, flaked(it.ID))
+		}
+	}
+	if len(drafts) > 0 {
+		if err := m.store.Note(ctx, drafts...); err != nil {
+			return nil, err
+		}
+	}
+	for i, s := range sighted {
+		if it, ok := s.Exact(); ok {
+			if s.Known[0].Item, err = m.item(ctx, it.ID); err != nil {
+				return nil, err
+			}
+			sighted[i].Counted, sighted[i].Flaky = counted[it.ID], failure.FactsOf(s.Known[0].Item).Flaky
+		}
+	}
+	return sighted, nil
+}
+
+// clears reports whether the run shows that a streak's failure is gone. That it
+// is absent is not enough: the run may have left its test out, or never got to it.
+func (run Run) clears(s streak) bool {
+	r := run.Report
+	if slices.ContainsFunc(r.Failures, func(f testrun.Failure) bool { return f.Module == s.Module && f.Operation == s.Test }) {
+		return false
+	}
+	for _, test := range r.Tests {
+		if test.Module == s.Module && test.Name == s.Test {
+			return test.Result == testrun.Passed
+		}
+	}
+	clean := !run.Failed && len(r.Failures) == 0 && r.Failed == 0
+	switch {
+	case run.Command == s.Command:
+		return clean || slices.Contains(r.PassedModules, s.Module)
+	case selectsTests(run.Command):
+		return false
+	case s.State == fixClaimed && clean:
+		return s.Tool == "" || len(r.Tools) == 0 || slices.Contains(r.Tools, s.Tool)
+	}
+	return slices.Contains(r.PassedModules, s.Module)
+}
+
+// selectsTests reports whether a command runs only some of a module's tests.
+func selectsTests(command string) bool {
+	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		switch strings.TrimLeft(flag, "-") {
+		case "run", "skip", "short", "k", "t", "g", "grep", "filter", "tests", "testNamePattern", "test-name-pattern", "Dtest":
+			return strings.HasPrefix(flag, "-")
+		}
+		return strings.Contains(word, "::")
+	})
+}
+
+func (m Memory) lastRuns() local.Table[[]testrun.Failure] {
+	return local.NewTable[[]testrun.Failure](m.store.Local, lastRunTable)
+}
+
+// LastFailures returns the failures of this checkout's latest run that had any.
+func (m Memory) LastFailures(ctx context.Context) ([]testrun.Failure, error) {
+	failures, found, err := m.lastRuns().Get(ctx, m.store.Checkout)
+	if err == nil && !found {
+		err = problem.NotFound("no_failed_run", "no run has failed in this checkout").
+			WithHint("run the command with `annals run -- COMMAND`, or give its output with --output FILE")
+	}
+	return failures, err
+}

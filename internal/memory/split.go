@@ -1,0 +1,89 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// Split makes a failure of its own out of the nth occurrence (from 1) of one
+// whose fingerprint it only happened to share, and returns the new one. From
+// then on a sighting goes to the new failure if it has the words that set that
+// occurrence apart, and otherwise to the old, which keeps its id.
+func (m Memory) Split(ctx context.Context, name string, n int, given Correction) (item.Item, error) {
+	var into event.ItemID
+	_, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+		facts, err := factsOf(it)
+		if err != nil {
+			return nil, err
+		}
+		if len(facts.Occurrences) < 2 || n < 1 || n > len(facts.Occurrences) {
+			return nil, problem.Invalid("no_such_occurrence", "occurrence %d cannot be split off: %s has %s, and must keep one",
+				n, it.ID, text.Plural(len(facts.Occurrences), "occurrence")).WithHint("`annals show %s` numbers them", it.ID)
+		}
+		h, err := m.store.Index.History(ctx, it.ID)
+		if err != nil {
+			return nil, err
+		}
+		o := facts.Occurrences[n-1]
+		body := splitOff(h, o)
+		body.Title = cmp.Or(given.Title, body.Title)
+		maps.Copy(body.Fields, record.Tidy(item.Content{Fields: given.Fields}).Fields)
+		body.Content = m.clean(body.Content)
+		into = event.ItemID(event.Digest("failure/split", string(it.ID), o.Key))
+		return []store.Draft{
+			{Item: into, Op: failure.OpAdded, Key: o.Key, Body: body},
+			{Item: it.ID, Op: failure.OpSplit, Key: o.Key, Body: failure.Split{Occurrence: o.Key, Into: into}},
+		}, nil
+	})
+	if err != nil {
+		return item.Item{}, err
+	}
+	return m.item(ctx, into)
+}
+
+// splitOff returns the failure that occurrence o stands for. It takes the
+// fields that o was reported with. A mere sighting has none, and the old
+// failure's cause and fix are exactly what does not apply, so they are unknown.
+func splitOff(h item.History, o failure.Occurrence) failure.Added {
+	facts := failure.FactsOf(h.Item)
+	body := failure.Added{
+		Content: item.Content{Type: record.Failure, Title: h.Item.Title, Paths: h.Item.Paths, Fields: map[string]string{
+			"symptom": cmp.Or(o.Excerpt, o.Note, h.Item.Fields["symptom"]),
+			"trigger": item.Unknown, "root_cause": item.Unknown, "fix": item.Unknown,
+		}},
+		Signatures:  slices.Clone(facts.Signatures[:min(len(facts.Signatures), 1)]),
+		Occurrences: []failure.Occurrence{o},
+	}
+	evidence := map[string]string{} // the text that each occurrence left, by its key
+	for _, other := range facts.Occurrences {
+		evidence[other.Key] = cmp.Or(other.Excerpt, other.Note)
+	}
+	for _, step := range h.Steps {
+		added, ok := step.Body.(*failure.Added)
+		if !ok || len(added.Occurrences) != 1 || len(added.Signatures) == 0 {
+			continue
+		}
+		key := added.Occurrences[0].Key
+		if _, counted := evidence[key]; counted {
+			evidence[key] = cmp.Or(added.Signatures[0].Excerpt, evidence[key])
+		}
+		if key == o.Key {
+			body.Title, body.Fields, body.Signatures = added.Title, maps.Clone(added.Fields), added.Signatures
+		}
+	}
+	own := evidence[o.Key]
+	delete(evidence, o.Key)
+	body.Discriminator = failure.Discriminator(own, slices.Collect(maps.Values(evidence)))
+	body.Links = []item.Link{{Type: failure.LinkSplitFrom, To: h.Item.ID}}
+	return body
+}

@@ -1,0 +1,185 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/memory/failure"
+	"annals/internal/store"
+	"annals/internal/store/git"
+	"annals/internal/store/local"
+	"annals/internal/store/project"
+	"annals/internal/testrun"
+)
+
+const (
+	streakTable = "streaks"
+	// streakLife is how long a failure is taken to have stayed red when no run was seen.
+	streakLife = 7 * 24 * time.Hour
+	maxStreaks = 500
+)
+
+// A streak is one incident of one failure in one checkout: from its first red
+// run to its next green one. However often it is run in between, it is one occurrence.
+type streak struct {
+	Key    string `json:"key"` // of the occurrence, if a run counts it
+	Tool   string `json:"tool"`
+	Module string `json:"module"`
+	Test   string `json:"test"`
+	// CanFlake is false for a compile or lint error, which goes away only when something was mended.
+	CanFlake bool `json:"can_flake"`
+
+	State   streakState `json:"state"`
+	Counted bool        `json:"counted"`
+	Flaky   bool        `json:"flaky"`
+
+	// The last time that the state was set:
+	Command string      `json:"command"`
+	Content git.Content `json:"content"`
+	Branch  string      `json:"branch"`
+	At      time.Time   `json:"at"`
+}
+
+type streakState string
+
+const (
+	red   streakState = "red"
+	green streakState = "green"
+	// fixClaimed: someone recorded a fix, and no run has been seen on the content that they had.
+	fixClaimed streakState = "fix claimed"
+)
+
+// tracker holds a checkout's streaks, by fingerprint, for the length of one locked operation.
+type tracker struct {
+	store   *store.Store
+	content git.Content
+	streaks map[string]streak
+	changed bool
+}
+
+func (m Memory) newTracker() *tracker { return &tracker{store: m.store} }
+
+func (t *tracker) table() local.Table[map[string]streak] {
+	return local.NewTable[map[string]streak](t.store.Local, streakTable)
+}
+
+func (t *tracker) load(ctx context.Context) (err error) {
+	if t.streaks, _, err = t.table().Get(ctx, t.store.Checkout); t.streaks == nil {
+		t.streaks = map[string]streak{}
+	}
+	return err
+}
+
+func (t *tracker) save(ctx context.Context) error {
+	if !t.changed {
+		return nil
+	}
+	newestFirst := slices.SortedFunc(maps.Keys(t.streaks), func(a, b string) int { return t.streaks[b].At.Compare(t.streaks[a].At) })
+	for _, fingerprint := range newestFirst[min(len(newestFirst), maxStreaks):] {
+		delete(t.streaks, fingerprint)
+	}
+	return t.table().Put(ctx, t.store.Checkout, t.streaks)
+}
+
+func (t *tracker) set(fingerprint string, s streak, state streakState) streak {
+	s.State, s.Content, s.Branch, s.At = state, t.content, t.store.Branch, t.store.Now()
+	t.streaks[fingerprint], t.changed = s, true
+	return s
+}
+
+func newStreak(f testrun.Failure) streak {
+	return streak{
+		Key: project.RandomHex(8), Tool: f.Tool, Module: f.Module, Test: f.Operation,
+		CanFlake: f.Kind != testrun.KindBuild && f.Kind != testrun.KindLint,
+	}
+}
+
+// goesOn reports whether a failure that is red now is still the incident s.
+func (t *tracker) goesOn(s streak) bool {
+	// A log saved beside the code is no change to it.
+	unchanged := s.Content.All == t.content.All || s.Content.Tracked == t.content.Tracked
+	switch s.State {
+	case red:
+		return unchanged || s.Branch == t.store.Branch && t.store.Now().Sub(s.At) < streakLife
+	case fixClaimed:
+		return unchanged
+	}
+	return false
+}
+
+// failed notes that f is red, and returns its streak, which may have just begun.
+func (t *tracker) failed(f testrun.Failure, command string) streak {
+	fingerprint := failure.SignatureOf(f).Fingerprint()
+	s := t.streaks[fingerprint]
+	if !t.goesOn(s) {
+		flaky := s.Flaky || s.State == green && t.sameTrial(s, command)
+		s = newStreak(f)
+		s.Flaky = flaky
+	}
+	s.Command = command
+	return t.set(fingerprint, s, red)
+}
+
+// sameTrial reports whether a run with another result than s's last shows a
+// flake: the content is the same, and the command dropped no flag (such as -race).
+func (t *tracker) sameTrial(s streak, command string) bool {
+	words := strings.Fields(command)
+	return s.CanFlake && s.Content.All == t.content.All && !slices.ContainsFunc(strings.Fields(s.Command), func(word string) bool {
+		return strings.HasPrefix(word, "-") && !slices.Contains(words, word)
+	})
+}
+
+// passed ends the streaks that a run shows to be green, and returns the fingerprints of those that thereby flaked.
+func (t *tracker) passed(run Run) (flaked []string) {
+	for _, fingerprint := range slices.Sorted(maps.Keys(t.streaks)) {
+		s := t.streaks[fingerprint]
+		if s.State == green || !run.clears(s) {
+			continue
+		}
+		if s.State == red && t.sameTrial(s, run.Command) {
+			s.Flaky, flaked = true, append(flaked, fingerprint)
+		}
+		s.Command = run.Command
+		t.set(fingerprint, s, green)
+	}
+	return flaked
+}
+
+// count marks the present incident of a fingerprint as counted under key.
+func (t *tracker) count(fingerprint, key string) {
+	s := t.streaks[fingerprint]
+	s.Counted, s.Key = true, key
+	t.streaks[fingerprint] = s
+}
+
+// countedKey returns the key under which a run has counted the latest incident of any of these failures, or "".
+func (t *tracker) countedKey(failures []testrun.Failure) string {
+	for _, f := range failures {
+		if s := t.streaks[failure.SignatureOf(f).Fingerprint()]; s.Counted && t.store.Now().Sub(s.At) < streakLife {
+			return s.Key
+		}
+	}
+	return ""
+}
+
+// reported notes that someone recorded these failures, which counts their
+// present incident. It returns whether any of them has flaked.
+func (t *tracker) reported(failures []testrun.Failure) (flaky bool) {
+	for _, f := range failures {
+		fingerprint := failure.SignatureOf(f).Fingerprint()
+		s, tracked := t.streaks[fingerprint]
+		if !tracked {
+			s = newStreak(f)
+		}
+		s.Counted, flaky = true, flaky || s.Flaky
+		if s.State == green || s.State == red && s.Content.Tracked == t.content.Tracked {
+			t.streaks[fingerprint], t.changed = s, true
+		} else {
+			t.set(fingerprint, s, fixClaimed)
+		}
+	}
+	return flaky
+}
