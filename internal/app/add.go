@@ -1,0 +1,118 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/memory"
+	"annals/internal/memory/record"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/item"
+	"annals/internal/store/project"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+type addInput struct {
+	Type    string            `json:"type" cli:"-" jsonschema:"failure, question, decision, surprise, requirement or drift"`
+	Title   string            `json:"title" cli:",T" jsonschema:"one line"`
+	Fields  map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"failure: symptom, trigger, root_cause, fix. question: asked, and once known answer, answered_by. decision: what, alternatives, why. surprise: behavior, misleading_symptom, why. requirement: statement, status (missing, changed, current or dropped), source. drift: area, before, after, why. Others may be added"`
+	Paths   []string          `json:"paths,omitempty" cli:"path,P" jsonschema:"files, folders or globs that it concerns"`
+	Output  *string           `json:"output,omitempty" cli:",FILE,file" jsonschema:"the failing command's raw output, by which the failure is recognised next time"`
+	LastRun bool              `json:"last_run,omitempty" jsonschema:"take the output from this checkout's last failed run"`
+	Match   string            `json:"match,omitempty" cli:",TEXT" jsonschema:"of several failures in the output, only those that mention this"`
+	Source  string            `json:"source,omitempty" cli:",S" jsonschema:"where this occurrence was seen (default self-report)"`
+	Note    string            `json:"note,omitempty" cli:",N" jsonschema:"what sets this occurrence apart"`
+}
+
+// AddOutput is the answer of add.
+type AddOutput struct {
+	Item
+	Created bool `json:"created"`
+
+	counted bool
+}
+
+func addCapability() Capability {
+	return define(Capability{
+		Name:    "add",
+		Summary: "Record a failure and its fix, a decision, question, surprise, requirement or drift",
+		Details: "Where nobody knows a required field, give it the value '" + item.Unknown + "'; the brief then shows it as a gap. " +
+			"Adding the same record again changes nothing, and adding a known failure adds an occurrence to it. " +
+			"A record made from an output with several failures answers to all of those that have no record yet.",
+		Example: `annals add failure --title "refund loses a cent" --last-run \
+  --field symptom="TestSplit: got 99, want 100" --field trigger="an odd amount" \
+  --field root_cause="both shares round down" --field fix="give the remainder to the largest share"`,
+		Writes: true, Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in addInput) (AddOutput, error) {
+		m := memory.New(s)
+		paths, err := c.paths(in.Paths...)
+		if err != nil {
+			return AddOutput{}, err
+		}
+		seen, err := in.failures(ctx, m)
+		if err != nil {
+			return AddOutput{}, err
+		}
+		added, err := m.Add(ctx, memory.Report{
+			Content: item.Content{Type: in.Type, Title: in.Title, Fields: in.Fields, Paths: paths},
+			Seen:    seen, Source: in.Source, Note: in.Note,
+		})
+		if len(added.Kept) > 0 {
+			c.warn("%s keeps its recorded %s; what you gave is in its history, and `annals amend %[1]s` replaces it",
+				added.Item.ID, strings.Join(added.Kept, ", "))
+		}
+		return AddOutput{Item: viewOf(added.Item), Created: added.Created, counted: added.Counted}, err
+	}))
+}
+
+// failures returns the failures that the record is about, or none if no output was given.
+func (in addInput) failures(ctx context.Context, m memory.Memory) (seen []testrun.Failure, err error) {
+	switch {
+	case in.LastRun:
+		if seen, err = m.LastFailures(ctx); err != nil {
+			return nil, err
+		}
+	case in.Output != nil:
+		if seen, _ = m.Parse(*in.Output); len(seen) == 0 {
+			return nil, problem.Invalid("no_failure_in_output", "the output shows no failure").
+				WithHint("give the output of the run that failed, standard error included (2>&1), or leave it out")
+		}
+	}
+	if in.Match == "" {
+		return seen, nil
+	}
+	seen = slices.DeleteFunc(seen, func(f testrun.Failure) bool {
+		return !strings.Contains(f.Module+" "+f.Operation+"\n"+f.Excerpt, in.Match)
+	})
+	if len(seen) == 0 {
+		return nil, problem.Invalid("no_failure_in_output", "no failure in the output mentions %q", in.Match).
+			WithHint("`annals recall` lists the failures in an output")
+	}
+	return seen, nil
+}
+
+// Render says whether the record is new.
+func (o AddOutput) Render(p *page.Page) {
+	done := Changed{Item: o.Item, said: "Recorded"}
+	switch {
+	case o.counted:
+		done.said, done.next = "Known", o.standing()
+	case !o.Created && o.Facts != nil:
+		done.said, done.next = "Known", "This occurrence was counted already. "+o.standing()
+	case !o.Created:
+		done.said = "Already recorded:"
+	case o.Facts != nil && len(o.Signatures) > 1:
+		done.next = fmt.Sprintf("It answers to %s of the output; --match picks fewer.", text.Plural(len(o.Signatures), "failure"))
+	}
+	done.Render(p)
+	if o.Status == record.StatusOpen {
+		p.Next("annals answer %s TEXT", o.ID)
+	} else if o.Created {
+		p.Next("commit %s with your change", project.Dir)
+	}
+}

@@ -1,0 +1,154 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"annals/internal/memory"
+	"annals/internal/store"
+	"annals/internal/store/project"
+)
+
+type idInput struct {
+	ID string `json:"id" cli:"-" jsonschema:"an item's id, or any unique prefix of it"`
+}
+
+type occurredInput struct {
+	idInput
+	Source string `json:"source,omitempty" cli:",S" jsonschema:"where it was seen, such as git or ci (default self-report)"`
+	Note   string `json:"note,omitempty" cli:",N" jsonschema:"what sets it apart from the day's other occurrences"`
+}
+
+func occurredCapability() Capability {
+	return define(Capability{
+		Name:    "occurred",
+		Summary: "Count another occurrence of a recorded failure",
+		Details: "An entry with the same date, source and note from the same checkout counts once.",
+		Writes:  true, Everyday: true,
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in occurredInput) (Changed, error) {
+		it, counted, err := memory.New(s).Occurred(ctx, in.ID, in.Source, in.Note)
+		if err != nil {
+			return Changed{}, err
+		}
+		if !counted {
+			return Changed{viewOf(it), "Already counted for", "If this was another occurrence, say what sets it apart with --note."}, nil
+		}
+		return Changed{viewOf(it), "Counted for", viewOf(it).standing()}, nil
+	}))
+}
+
+type amendInput struct {
+	idInput
+	Title  string            `json:"title,omitempty" cli:",T" jsonschema:"the new title"`
+	Fields map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"the fields to set"`
+	Paths  []string          `json:"paths,omitempty" cli:"path,P" jsonschema:"paths to replace the present ones"`
+	Unset  []string          `json:"unset,omitempty" cli:",K" jsonschema:"optional fields to remove, or paths"`
+}
+
+func amendCapability() Capability {
+	return define(Capability{
+		Name:    "amend",
+		Summary: "Correct a record; its history keeps the earlier values",
+		Details: "A failure's symptom stays as it was first seen. Amending a field that two branches set differently settles the conflict.",
+		Writes:  true, Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in amendInput) (Changed, error) {
+		paths, err := c.paths(in.Paths...)
+		if err != nil {
+			return Changed{}, err
+		}
+		it, err := memory.New(s).Amend(ctx, in.ID, memory.Correction{Title: in.Title, Fields: in.Fields, Paths: paths, Unset: in.Unset})
+		return Changed{Item: viewOf(it), said: "Amended"}, err
+	}))
+}
+
+type answerInput struct {
+	idInput
+	Text string `json:"text" cli:"-,words" jsonschema:"the answer"`
+	By   string `json:"by,omitempty" cli:",NAME" jsonschema:"who gave it (default: whoever runs this)"`
+}
+
+func answerCapability() Capability {
+	return define(Capability{
+		Name: "answer", Summary: "Answer an open question", Writes: true, Everyday: true,
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in answerInput) (Changed, error) {
+		it, err := memory.New(s).Answer(ctx, in.ID, in.Text, in.By)
+		return Changed{Item: viewOf(it), said: "Answered"}, err
+	}))
+}
+
+type linkInput struct {
+	idInput
+	Type string `json:"type" cli:"-" jsonschema:"any word, such as supersedes, supports or caused_by"`
+	To   string `json:"to" cli:"-,ID" jsonschema:"the other item"`
+}
+
+func linkCapability() Capability {
+	return define(Capability{
+		Name:    "link",
+		Summary: "Link one item to another",
+		Details: "A record that another supersedes is left out of the brief.",
+		Writes:  true,
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in linkInput) (Changed, error) {
+		it, err := memory.New(s).Link(ctx, in.ID, in.Type, in.To)
+		return Changed{Item: viewOf(it), said: "Linked"}, err
+	}))
+}
+
+type splitInput struct {
+	idInput
+	Occurrence int               `json:"occurrence" cli:",N" jsonschema:"which occurrence was another failure, counting from 1"`
+	Title      string            `json:"title,omitempty" cli:",T" jsonschema:"the new failure's title"`
+	Fields     map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"its fields; those not given are unknown"`
+}
+
+func splitCapability() Capability {
+	return define(Capability{
+		Name:    "split",
+		Summary: "Part two failures that share a fingerprint",
+		Details: "The occurrence becomes a failure of its own, which is the answer. It learns the words that set that occurrence's " +
+			"output apart, and takes later sightings that have them. The old failure keeps its id and all others.",
+		Writes: true,
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in splitInput) (Changed, error) {
+		it, err := memory.New(s).Split(ctx, in.ID, in.Occurrence, memory.Correction{Title: in.Title, Fields: in.Fields})
+		if err != nil {
+			return Changed{}, err
+		}
+		out := Changed{viewOf(it), "Split off", "Nothing in its output sets it apart, so only `annals occurred` will add to it."}
+		if len(out.Discriminator) > 0 {
+			out.next = fmt.Sprintf("It takes sightings that mention: %s.", strings.Join(out.Discriminator, ", "))
+		}
+		return out, nil
+	}))
+}
+
+type retractInput struct {
+	idInput
+	Why   string `json:"why" cli:",W" jsonschema:"the reason"`
+	Purge bool   `json:"purge,omitempty" cli:",person" jsonschema:"also erase its text from every copy in this clone, to remove a leaked secret"`
+}
+
+func retractCapability() Capability {
+	return define(Capability{
+		Name:    "retract",
+		Summary: "Remove an item from every answer",
+		Details: "Its events stay in the ledger, and adding it again brings it back. With --purge their text is erased from the ledgers of " +
+			"all worktrees, the local store and the indexes. Git's history still holds whatever was committed.",
+		Writes: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in retractInput) (Changed, error) {
+		if !in.Purge {
+			it, err := memory.New(s).Retract(ctx, in.ID, in.Why)
+			return Changed{Item: viewOf(it), said: "Retracted"}, err
+		}
+		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why)
+		if err != nil {
+			return Changed{}, err
+		}
+		c.warn("git history still holds any copy that was staged, committed or pushed: change the secret, and rewrite history if you must")
+		out := Changed{Item: viewOf(it), said: "Purged"}
+		if len(changed) > 0 {
+			out.next = fmt.Sprintf("Commit the changes to %s in: %s", project.Dir, strings.Join(changed, ", "))
+		}
+		return out, nil
+	}))
+}

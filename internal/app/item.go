@@ -1,0 +1,129 @@
+package app
+
+import (
+	"fmt"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/memory/brief"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// Item is an item as answers give it, with the fields that its type adds.
+type Item struct {
+	item.Item
+	*failure.Facts
+}
+
+func viewOf(it item.Item) Item { return Item{Item: it, Facts: failure.FactsOf(it)} }
+
+// Render prints the whole item.
+func (it Item) Render(p *page.Page) {
+	p.Line("%v", page.Strong(it.Title))
+	p.Line("%v", page.Faint(fmt.Sprintf("%s %s, %s, %s, %s", it.Type, it.ID, it.Status, it.where(), it.CreatedAt.Format("2006-01-02"))))
+	var rows [][]any
+	add := func(label string, value any) { rows = append(rows, []any{page.Faint(label), value}) }
+	for _, name := range record.FieldOrder(it.Item) {
+		add(brief.Label(name), fieldValue(it.Fields[name]))
+	}
+	if len(it.Paths) > 0 {
+		add("Paths", strings.Join(it.Paths, "\n"))
+	}
+	if len(it.Aliases) > 0 {
+		add("Also known as", strings.Join(it.Aliases, ", "))
+	}
+	for _, c := range it.Conflicts {
+		add("Conflict", page.Notice(fmt.Sprintf("%s was also set to %q; amend it to settle this", c.Field, c.Values[1:])))
+	}
+	if it.Facts != nil {
+		var matches, seen []string
+		for _, s := range it.Signatures {
+			if s.Excerpt != "" {
+				matches = append(matches, headline(s.Module, s.Operation, s.Class))
+			}
+		}
+		for i, o := range it.Occurrences {
+			seen = append(seen, strings.TrimSpace(fmt.Sprintf("%d. %s (%s) %s", i+1, o.Date, o.Source, text.Line(o.Note, 160))))
+		}
+		if len(matches) > 0 {
+			add("Matches", strings.Join(matches, "\n"))
+		}
+		if len(it.Discriminator) > 0 {
+			add("Told apart by", strings.Join(it.Discriminator, ", "))
+		}
+		add("Occurrences", strings.Join(seen, "\n"))
+		if d := it.Distilled; d != nil {
+			add("Settled as", d.As+": "+d.Why)
+		}
+	}
+	if len(rows) > 0 {
+		p.Line("")
+		p.Table("  ", rows)
+	}
+}
+
+func (it Item) where() string {
+	if it.Branch != "" {
+		return fmt.Sprintf("%s on %s", it.Place, it.Branch)
+	}
+	return string(it.Place)
+}
+
+// row returns the item as a line of a list.
+func (it Item) row() []any {
+	status := it.Status
+	if it.Facts != nil && len(it.Occurrences) > 1 {
+		status = fmt.Sprintf("%s ×%d", status, len(it.Occurrences))
+	}
+	title := text.Line(it.Title, 100)
+	if it.Place != item.Saved {
+		title += " (" + it.where() + ")"
+	}
+	return []any{page.Faint(it.ID), it.Type, status, title}
+}
+
+// standing says how often a failure has been seen, and what that amounts to.
+func (it Item) standing() string {
+	n := len(it.Occurrences)
+	switch {
+	case it.Flaky:
+		return "It is a known flake: it has failed and passed on the same content."
+	case it.Distilled != nil:
+		return fmt.Sprintf("Seen %s; settled as %s.", text.Plural(n, "time"), it.Distilled.As)
+	case n == failure.Threshold:
+		return fmt.Sprintf("Seen %d times: it is now a pattern.", n)
+	case it.Recurring:
+		return fmt.Sprintf("Seen %d times: it is a pattern.", n)
+	}
+	return "Seen once."
+}
+
+func fieldValue(value string) any {
+	if value == item.Unknown {
+		return page.Notice("unknown; ask the owner and record the answer")
+	}
+	return value
+}
+
+// headline names a failure on one line.
+func headline(module, operation, class string) string {
+	return text.Line(strings.TrimPrefix(strings.TrimSpace(module+" "+operation)+": "+class, ": "), 160)
+}
+
+// Changed is the answer of a capability that changes an item.
+type Changed struct {
+	Item
+	said string
+	next string
+}
+
+// Render says what was done.
+func (c Changed) Render(p *page.Page) {
+	p.Line("%v %v %v: %v", page.Good(c.said), c.Type, page.Strong(c.ID), text.Line(c.Title, 100))
+	if c.next != "" {
+		p.Line("%v", c.next)
+	}
+}

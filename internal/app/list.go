@@ -1,0 +1,180 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/index"
+	"annals/internal/text"
+)
+
+const defaultLimit = 25
+
+// paging is the input of every list.
+type paging struct {
+	Limit  *int   `json:"limit,omitempty" cli:",N" jsonschema:"how many to give; 0 for all (default 25)"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"the value of next in the previous answer"`
+}
+
+func (p paging) window() (index.Window, error) {
+	w := index.Window{Limit: defaultLimit}
+	if p.Limit != nil {
+		w.Limit = *p.Limit
+	}
+	var err error
+	if p.Cursor != "" {
+		w.Offset, err = strconv.Atoi(p.Cursor)
+	}
+	if err != nil || w.Offset < 0 || w.Limit < 0 {
+		return w, problem.Invalid("usage", "the limit or the cursor is not valid").
+			WithHint("the limit is 0 or more, and the cursor is the value of next in the previous answer")
+	}
+	return w, nil
+}
+
+// Page is part of a list.
+type Page[T any] struct {
+	Items []T     `json:"items"`
+	Total int     `json:"total"`
+	Next  *string `json:"next" jsonschema:"the cursor of the next part, or null at the end"`
+}
+
+func pageOf[T any](items []T, total int, w index.Window) Page[T] {
+	p := Page[T]{Items: orEmpty(items), Total: total}
+	if end := w.Offset + len(items); end < total && len(items) > 0 {
+		p.Next = new(strconv.Itoa(end))
+	}
+	return p
+}
+
+// slicePage returns the part of a whole list that was asked for.
+func slicePage[T any](all []T, in paging) (Page[T], error) {
+	w, err := in.window()
+	if err != nil {
+		return Page[T]{}, err
+	}
+	part := all[min(w.Offset, len(all)):]
+	if w.Limit > 0 {
+		part = part[:min(w.Limit, len(part))]
+	}
+	return pageOf(part, len(all), w), nil
+}
+
+// renderRest says how to get what a page left out.
+func (l Page[T]) renderRest(p *page.Page) {
+	if l.Next != nil {
+		p.Line("%v", page.Faint(strconv.Itoa(len(l.Items))+" of "+strconv.Itoa(l.Total)+"; --cursor "+*l.Next+" goes on, and --limit 0 gives all"))
+	}
+}
+
+// ItemList is the answer of list and search.
+type ItemList struct {
+	Page[Item]
+	none string
+}
+
+func itemList(ctx context.Context, s *store.Store, ids []event.ItemID, total int, w index.Window, none string) (ItemList, error) {
+	items, err := s.Index.Items(ctx, ids)
+	views := make([]Item, len(items))
+	for i, it := range items {
+		views[i] = viewOf(it)
+	}
+	return ItemList{pageOf(views, total, w), none}, err
+}
+
+// Render prints a line for each item.
+func (l ItemList) Render(p *page.Page) {
+	if l.Total == 0 {
+		p.Line("%v", l.none)
+	}
+	rows := make([][]any, len(l.Items))
+	for i, it := range l.Items {
+		rows[i] = it.row()
+	}
+	p.Table("", rows)
+	l.renderRest(p)
+}
+
+type listInput struct {
+	Type      string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type (default: the six record types)"`
+	Status    string `json:"status,omitempty" cli:",S" jsonschema:"only items with this status, such as open, missing or retracted"`
+	Path      string `json:"path,omitempty" cli:",P" jsonschema:"only items that concern this file, folder or glob"`
+	Recurring bool   `json:"recurring,omitempty" jsonschema:"only failures that have become a pattern"`
+	paging
+}
+
+func listCapability() Capability {
+	return define(Capability{
+		Name: "list", Summary: "List records, newest first", Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in listInput) (ItemList, error) {
+		w, err := in.window()
+		if err != nil {
+			return ItemList{}, err
+		}
+		f := index.Filter{Types: c.types(in.Type, record.Types()), Status: in.Status}
+		if in.Recurring {
+			f.Keys = append(f.Keys, failure.Recurring())
+		}
+		if in.Path != "" {
+			paths, err := c.paths(in.Path)
+			if err != nil {
+				return ItemList{}, err
+			}
+			f.Path = paths[0]
+		}
+		ids, total, err := s.Index.List(ctx, f, w)
+		if err != nil {
+			return ItemList{}, err
+		}
+		return itemList(ctx, s, ids, total, w, "No such records. `annals add --help` says how to write one.")
+	}))
+}
+
+// types returns the types that a filter selects. The list of types is open, so an unknown one is only a warning.
+func (c *Call) types(given string, otherwise []string) []string {
+	if given == "" {
+		return otherwise
+	}
+	if !slices.Contains(record.Types(), given) {
+		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(record.Types(), ", "))
+	}
+	return []string{given}
+}
+
+type searchInput struct {
+	Query string `json:"query" cli:"-,words" jsonschema:"any text: words, a whole question or a pasted trace"`
+	Type  string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type"`
+	paging
+}
+
+func searchCapability() Capability {
+	return define(Capability{
+		Name:     "search",
+		Summary:  "Find items by their text, best first",
+		Details:  "An item matches if it has any of the words, in any form. No character has a special meaning.",
+		Example:  "annals search why do refunds round down",
+		Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in searchInput) (ItemList, error) {
+		w, err := in.window()
+		if err != nil {
+			return ItemList{}, err
+		}
+		hits, total, err := s.Index.Search(ctx, index.Query{Terms: text.Query(in.Query), Types: c.types(in.Type, nil), Window: w})
+		if err != nil {
+			return ItemList{}, err
+		}
+		ids := make([]event.ItemID, len(hits))
+		for i, hit := range hits {
+			ids[i] = hit.ID
+		}
+		return itemList(ctx, s, ids, total, w, "Nothing matches.")
+	}))
+}

@@ -1,0 +1,102 @@
+// Package page writes answers for people. Every value that it prints is made
+// safe first, so that stored text cannot send escape codes to a terminal.
+package page
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"annals/internal/text"
+)
+
+// Page is where an answer is written.
+type Page struct {
+	W        io.Writer
+	Terminal bool   // W is one
+	Colour   bool   // and the user has not turned colour off
+	Prefix   string // begins every line
+}
+
+// Styled is text with an emphasis.
+type Styled struct{ code, text string }
+
+// Strong is text that leads.
+func Strong(v any) Styled { return Styled{"1", fmt.Sprint(v)} }
+
+// Faint is text that may be skipped.
+func Faint(v any) Styled { return Styled{"2", fmt.Sprint(v)} }
+
+// Good is welcome news.
+func Good(v any) Styled { return Styled{"32", fmt.Sprint(v)} }
+
+// Notice is something to attend to.
+func Notice(v any) Styled { return Styled{"33", fmt.Sprint(v)} }
+
+// Bad is a fault.
+func Bad(v any) Styled { return Styled{"31", fmt.Sprint(v)} }
+
+func (s Styled) String() string { return s.text }
+
+// show returns a value as it is printed.
+func (p *Page) show(v any) string {
+	safe := text.Safe(fmt.Sprint(v))
+	if s, ok := v.(Styled); ok && p.Colour && safe != "" {
+		return "\x1b[" + s.code + "m" + safe + "\x1b[0m"
+	}
+	return safe
+}
+
+// Line prints one line. Every verb in format is %v or %s.
+func (p *Page) Line(format string, args ...any) {
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		shown[i] = p.show(arg)
+	}
+	p.write(fmt.Sprintf(format, shown...))
+}
+
+func (p *Page) write(s string) {
+	for line := range strings.SplitSeq(s, "\n") {
+		fmt.Fprintln(p.W, strings.TrimRight(p.Prefix+line, " "))
+	}
+}
+
+// Table prints rows with their columns aligned and an indent before each. The
+// last column may run to several lines.
+func (p *Page) Table(indent string, rows [][]any) {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], width(cell))
+		}
+	}
+	for _, row := range rows {
+		line, margin := indent, indent
+		last := len(row) - 1
+		for i, cell := range row[:last] {
+			line += p.show(cell) + strings.Repeat(" ", widths[i]-width(cell)+2)
+			margin += strings.Repeat(" ", widths[i]+2)
+		}
+		p.write(line + strings.ReplaceAll(p.show(row[last]), "\n", "\n"+margin))
+	}
+}
+
+func width(v any) int { return utf8.RuneCountInString(fmt.Sprint(v)) }
+
+// Next names the next useful command.
+func (p *Page) Next(format string, args ...any) {
+	p.Line("%v %v", Faint("Next:"), fmt.Sprintf(format, args...))
+}
+
+// Document prints the content of a file exactly, unless it is going to a terminal.
+func (p *Page) Document(content string) {
+	if p.Terminal {
+		content = text.Safe(content)
+	}
+	io.WriteString(p.W, content)
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/app/page"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// ShowOutput is the answer of show.
+type ShowOutput struct {
+	Item
+	History   []Happening `json:"history"`
+	Links     []item.Link `json:"links"`
+	Backlinks []Backlink  `json:"backlinks" jsonschema:"links from other items to this one"`
+
+	titles map[event.ItemID]string
+}
+
+// Happening is one event in an item's history.
+type Happening struct {
+	ID     event.ID       `json:"id"`
+	Op     event.Op       `json:"op"`
+	Time   time.Time      `json:"time"`
+	Actor  event.Actor    `json:"actor"`
+	Branch string         `json:"branch,omitempty"`
+	Commit string         `json:"commit,omitempty"`
+	Place  item.Place     `json:"place"`
+	Body   map[string]any `json:"body,omitempty" jsonschema:"absent once purged"`
+}
+
+// Backlink is a link seen from its target.
+type Backlink struct {
+	Type string       `json:"type"`
+	From event.ItemID `json:"from"`
+}
+
+const maxBacklinks = 200
+
+func showCapability() Capability {
+	return define(Capability{
+		Name: "show", Summary: "Show one item, with its history and links", Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in idInput) (ShowOutput, error) {
+		h, err := s.Find(ctx, in.ID)
+		if err != nil {
+			return ShowOutput{}, err
+		}
+		out := ShowOutput{Item: viewOf(h.Item), Links: orEmpty(h.Item.Links), Backlinks: []Backlink{}, titles: map[event.ItemID]string{}}
+		for _, e := range h.Events {
+			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place}
+			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none
+			out.History = append(out.History, happening)
+		}
+
+		ids, err := s.Index.Top(ctx, index.LinkingTo(out.ID), maxBacklinks)
+		if err != nil {
+			return out, err
+		}
+		for _, link := range out.Links {
+			ids = append(ids, link.To)
+		}
+		slices.Sort(ids)
+		others, err := s.Index.Items(ctx, slices.Compact(ids))
+		for _, other := range others {
+			out.titles[other.ID] = text.Line(other.Title, 80)
+			for _, link := range other.Links {
+				if link.To == out.ID && !other.Removed() {
+					out.Backlinks = append(out.Backlinks, Backlink{link.Type, other.ID})
+				}
+			}
+		}
+		for _, link := range out.Links {
+			if _, found := out.titles[link.To]; !found {
+				c.warn("%s links to %s, which this branch lacks", out.ID, link.To)
+			}
+		}
+		return out, err
+	}))
+}
+
+// Render prints the item, then its links and history.
+func (o ShowOutput) Render(p *page.Page) {
+	o.Item.Render(p)
+	var links, history [][]any
+	for _, link := range o.Links {
+		links = append(links, []any{link.Type + " →", page.Faint(link.To), o.titles[link.To]})
+	}
+	for _, link := range o.Backlinks {
+		links = append(links, []any{"← " + link.Type, page.Faint(link.From), o.titles[link.From]})
+	}
+	if len(links) > 0 {
+		p.Line("\n%v", page.Strong("Links"))
+		p.Table("  ", links)
+	}
+	for _, h := range o.History {
+		_, verb, _ := strings.Cut(string(h.Op), ".")
+		if h.Place != item.Saved {
+			verb += " (" + string(h.Place) + ")"
+		}
+		history = append(history, []any{page.Faint(h.Time.Format("2006-01-02 15:04")), verb, h.Actor, h.changes(o.Fields)})
+	}
+	p.Line("\n%v", page.Strong("History"))
+	p.Table("  ", history)
+}
+
+// changes says what an event set. Of the event that began the item it gives
+// only the values that are no longer in force, since the others were just shown.
+func (h Happening) changes(now map[string]string) string {
+	var lines []string
+	add := func(name string, value any) {
+		if s, ok := value.(string); ok {
+			lines = append(lines, name+": "+text.Line(s, 200))
+		}
+	}
+	if h.Op == item.OpAmended {
+		add("title", h.Body["title"])
+	}
+	add("why", h.Body["why"])
+	fields, _ := h.Body["fields"].(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if h.Op == item.OpAmended || fields[name] != now[name] {
+			add(name, fields[name])
+		}
+	}
+	return strings.Join(lines, "\n")
+}

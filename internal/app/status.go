@@ -1,0 +1,81 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/store"
+	"annals/internal/store/project"
+	"annals/internal/text"
+)
+
+type noInput struct{}
+
+// StatusOutput is the answer of status.
+type StatusOutput struct {
+	RepositoryID string         `json:"repository_id"`
+	Branch       string         `json:"branch" jsonschema:"empty on a detached HEAD"`
+	Items        map[string]int `json:"items" jsonschema:"how many there are of each type"`
+	Unsaved      int            `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
+	Uncommitted  int            `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
+	Awaiting     []Awaiting     `json:"awaiting" jsonschema:"what awaits a person"`
+}
+
+// Awaiting is a kind of thing that awaits a person.
+type Awaiting struct {
+	What    string `json:"what"`
+	Count   int    `json:"count"`
+	Command string `json:"command"`
+}
+
+func statusCapability() Capability {
+	return define(Capability{
+		Name: "status", Summary: "Say what is recorded, what is unsaved, and what awaits a person", Everyday: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, _ noInput) (StatusOutput, error) {
+		out := StatusOutput{RepositoryID: c.Config.RepositoryID, Branch: s.Branch, Items: map[string]int{}, Awaiting: []Awaiting{}}
+		tallies, err := s.Index.Tallies(ctx)
+		if err != nil {
+			return out, err
+		}
+		for _, t := range tallies {
+			out.Items[t.Type] += t.Items
+			if t.Type == record.Question && t.Status == record.StatusOpen || t.Type == record.Failure && t.Status == failure.StatusRecurring {
+				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
+			}
+		}
+		unsaved, err := s.Index.Unsaved(ctx)
+		if err != nil {
+			return out, err
+		}
+		untracked, err := s.Project.Fields(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--", project.LedgerDir)
+		out.Unsaved, out.Uncommitted = len(unsaved), len(untracked)
+		return out, err
+	}))
+}
+
+// Render prints the counts, and a command for whatever needs one.
+func (o StatusOutput) Render(p *page.Page) {
+	var counts []string
+	for _, typ := range slices.Sorted(maps.Keys(o.Items)) {
+		counts = append(counts, text.Plural(o.Items[typ], typ))
+	}
+	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "nothing is recorded yet"))
+	var rows [][]any
+	add := func(n int, what, command string) {
+		if n > 0 {
+			rows = append(rows, []any{page.Notice(text.Plural(n, what)), page.Faint(command)})
+		}
+	}
+	add(o.Unsaved, "unsaved event", "annals save")
+	add(o.Uncommitted, "untracked ledger file", "git add "+project.Dir)
+	for _, a := range o.Awaiting {
+		add(a.Count, a.What, a.Command)
+	}
+	p.Table("  ", rows)
+}

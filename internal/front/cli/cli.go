@@ -1,0 +1,168 @@
+// Package cli is the command line: it turns arguments into a capability's
+// input, calls it, and prints the answer for a person or as JSON.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"annals/internal/app"
+	"annals/internal/app/page"
+	"annals/internal/problem"
+)
+
+// The exit codes, besides 0 for "yes" and 1 for "no".
+const (
+	exitUsage       = 2
+	exitUnavailable = 3
+)
+
+// program is one run of the command line.
+type program struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	dirs           []string
+	json           bool
+	exit           int
+}
+
+// Main runs the command that args give, and returns its exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	p := &program{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := p.root()
+	root.SetArgs(shieldText(args))
+	if cmd, err := root.ExecuteContextC(ctx); err != nil {
+		// Parsing may have stopped before it came to --json.
+		flags := args
+		if end := slices.Index(args, "--"); end >= 0 {
+			flags = args[:end]
+		}
+		p.json = p.json || slices.Contains(flags, "--json")
+		message := strings.Join(strings.Fields(unshield(err.Error())), " ")
+		p.report(app.Failed(problem.Invalid("usage", "%s", message).WithHint("see `%s --help`", cmd.CommandPath())), stdout)
+	}
+	return p.exit
+}
+
+func (p *program) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "annals",
+		Short:         "Annals gives a git repository a memory for coding agents and people.",
+		Version:       app.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(p.stdin)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	root.SetVersionTemplate("annals {{.Version}}\n")
+	root.PersistentFlags().StringArrayVarP(&p.dirs, "directory", "C", nil, "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, the same that HTTP and MCP return")
+	for _, c := range app.Capabilities() {
+		attach(root, c.Group, c.Command(), p.command(c))
+	}
+	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand()} {
+		attach(root, "Servers", []string{cmd.Name()}, cmd)
+	}
+	return root
+}
+
+// attach puts cmd below root at the given words, in a group of the help page.
+func attach(root *cobra.Command, group string, words []string, cmd *cobra.Command) {
+	if !root.ContainsGroup(group) {
+		root.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
+	}
+	if len(words) == 1 {
+		cmd.GroupID = group
+		root.AddCommand(cmd)
+		return
+	}
+	parent, _, _ := root.Find(words[:1])
+	if parent == root {
+		parent = &cobra.Command{Use: words[0], GroupID: group, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+		root.AddCommand(parent)
+	}
+	parent.AddCommand(cmd)
+	parent.Short = strings.TrimPrefix(parent.Short+", "+cmd.Name(), ", ")
+}
+
+// dir returns the folder to work in. Each -C is taken from the one before, as in git.
+func (p *program) dir() string {
+	dir, _ := os.Getwd() // without one, finding the repository reports it
+	for _, next := range p.dirs {
+		if next = unshield(next); filepath.IsAbs(next) {
+			dir = next
+		} else {
+			dir = filepath.Join(dir, next)
+		}
+	}
+	return dir
+}
+
+func (p *program) caller(t app.Transport) app.Caller {
+	c := app.Caller{Transport: t, Dir: p.dir(), Actor: app.ShellActor()}
+	if t != app.CLI {
+		return c
+	}
+	c.Stdin, c.Stdout, c.Stderr = p.stdin, p.stdout, p.stderr
+	if p.json {
+		c.Stdout = p.stderr
+	}
+	c.Progress = func(what string) { p.page(p.stderr).Line("%v…", what) }
+	return c
+}
+
+// report prints an answer and sets the exit code. For a person, it is rendered to w.
+func (p *program) report(a app.Answer, w io.Writer) {
+	if verdict, ok := a.Output.(app.Verdict); ok {
+		p.exit = verdict.ExitCode()
+	}
+	if a.Err != nil {
+		if p.exit = exitUsage; a.Err.Kind == problem.KindUnavailable {
+			p.exit = exitUnavailable
+		}
+	}
+	notes := p.page(p.stderr)
+	switch {
+	case p.json:
+		fmt.Fprintf(p.stdout, "%s\n", a.JSON())
+	case a.Err != nil:
+		if partial, ok := a.Err.Answer.(app.Output); ok {
+			partial.Render(notes)
+		}
+		notes.Line("%v %v", page.Bad("error:"), a.Err.Message)
+		if a.Err.Hint != "" {
+			notes.Line("%v %v", page.Faint("hint:"), a.Err.Hint)
+		}
+	default:
+		a.Output.Render(p.page(w))
+	}
+	for _, warning := range a.Warnings {
+		notes.Line("%v %v", page.Notice("warning:"), warning)
+	}
+}
+
+// page returns a page on w. On standard error each line says that it is ours,
+// so that it stands out beside a command's output and is never read back as that.
+func (p *program) page(w io.Writer) *page.Page {
+	out := &page.Page{W: w, Terminal: isTerminal(w)}
+	out.Colour = out.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	if w == p.stderr {
+		out.Prefix = "annals: "
+	}
+	return out
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

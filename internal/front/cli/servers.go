@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"annals/internal/app"
+	"annals/internal/app/page"
+	"annals/internal/front/httpapi"
+	"annals/internal/front/mcpserver"
+	"annals/internal/store/project"
+)
+
+// serving is what `annals serve` prints once it listens.
+type serving struct {
+	URL string `json:"url"`
+}
+
+func (s serving) Render(p *page.Page) { p.Line("%v", s.URL) }
+
+func (p *program) serveCommand() *cobra.Command {
+	var listen string
+	var allowCommands, noOpen bool
+	cmd := &cobra.Command{
+		Use:   "serve [--listen ADDR] [--no-open] [--allow-commands]",
+		Short: "Offer the capabilities over HTTP, on loopback",
+		Long: "Offer the capabilities over HTTP, on loopback.\n\nIt prints its URL, with the token that every request needs. " +
+			"ANNALS_TOKEN sets the token; otherwise it is new at each start.",
+		Args:                  cobra.NoArgs,
+		DisableFlagsInUseLine: true,
+		Run: p.untilStopped(func(ctx context.Context) error {
+			caller := p.caller(app.HTTP)
+			caller.MayRunStored = allowCommands
+			if _, err := project.Find(ctx, caller.Dir); err != nil {
+				return err
+			}
+			server, err := httpapi.Listen(ctx, unshield(listen), os.Getenv("ANNALS_TOKEN"), caller, app.Capabilities())
+			if err != nil {
+				return err
+			}
+			p.report(app.Answer{Output: serving{server.URL()}}, p.stdout)
+			if !noOpen && isTerminal(p.stdout) {
+				openBrowser(server.URL())
+			}
+			return server.Serve(ctx)
+		}),
+	}
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:0", "the loopback `ADDR` to listen on; port 0 picks a free one")
+	cmd.Flags().BoolVar(&noOpen, "no-open", false, "do not open the URL in a browser")
+	cmd.Flags().BoolVar(&allowCommands, "allow-commands", false, "let requests run commands that the ledger or the config holds")
+	return cmd
+}
+
+func (p *program) mcpCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:                   "mcp [--all]",
+		Short:                 "Offer the capabilities to an agent over MCP, on standard input and output",
+		Args:                  cobra.NoArgs,
+		DisableFlagsInUseLine: true,
+		Run: p.untilStopped(func(ctx context.Context) error {
+			return mcpserver.Serve(ctx, p.stdin, p.stdout, p.caller(app.MCP), all)
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every tool, and not only the everyday ones")
+	return cmd
+}
+
+// untilStopped runs a server until it ends or the process is told to stop.
+func (p *program) untilStopped(serve func(context.Context) error) func(*cobra.Command, []string) {
+	return func(cmd *cobra.Command, _ []string) {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		if err := serve(ctx); err != nil && ctx.Err() == nil {
+			p.report(app.Failed(err), p.stdout)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+// Package httpapi offers the capabilities over HTTP, on loopback and behind a token.
+package httpapi
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"annals/internal/app"
+	"annals/internal/problem"
+)
+
+const shutdownGrace = 10 * time.Second
+
+// Server is a server that is listening.
+type Server struct {
+	listener net.Listener
+	token    string
+	handler  http.Handler
+}
+
+// Listen binds a loopback address. With no token, it makes a random one.
+func Listen(ctx context.Context, addr, token string, caller app.Caller, capabilities []app.Capability) (*Server, error) {
+	host, port, err := net.SplitHostPort(addr)
+	if host == "" || host == "localhost" {
+		host = "127.0.0.1"
+	}
+	if err != nil || !isLoopback(host) {
+		return nil, problem.Invalid("not_loopback", "%q is not a loopback address and port", addr).
+			WithHint("give one such as 127.0.0.1:7707; reach it from another machine through an SSH tunnel")
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return nil, problem.Unavailable("cannot_listen", "%w", err).WithHint("give another port with --listen, or port 0 for a free one")
+	}
+	if token == "" {
+		token = rand.Text()
+	}
+	return &Server{listener: listener, token: token, handler: guard(token, routes(caller, capabilities))}, nil
+}
+
+// URL returns the server's address, with the token in it.
+func (s *Server) URL() string {
+	return fmt.Sprintf("http://%s/?token=%s", s.listener.Addr(), url.QueryEscape(s.token))
+}
+
+// Serve answers requests until ctx is done, and then lets those under way finish.
+func (s *Server) Serve(ctx context.Context) error {
+	server := &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(s.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		return server.Shutdown(grace)
+	}
+}
+
+const specPath = "/openapi.json"
+
+func routes(caller app.Caller, capabilities []app.Capability) http.Handler {
+	mux := http.NewServeMux()
+	for _, c := range capabilities {
+		if c.OfferedOn(app.HTTP) {
+			mux.HandleFunc("POST "+c.Route(), handle(c, caller))
+			mux.HandleFunc(c.Route(), func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Allow", http.MethodPost)
+				refuse(w, http.StatusMethodNotAllowed, problem.Invalid("wrong_method", "%s takes POST", c.Route()).WithHint("send its input as JSON"))
+			})
+		}
+	}
+	spec := func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, openAPI(capabilities)) }
+	mux.HandleFunc("GET "+specPath, spec)
+	mux.HandleFunc("GET "+app.RoutePrefix+specPath[1:], spec)
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		fmt.Fprintf(w, "Annals %s\n\nPOST JSON to these, with the token as a bearer token. %s describes them.\n\n", app.Version(), specPath)
+		for _, c := range capabilities {
+			if c.OfferedOn(app.HTTP) {
+				fmt.Fprintf(w, "%-24s %s\n", c.Route(), c.Summary)
+			}
+		}
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath))
+	})
+	return mux
+}
+
+func handle(c app.Capability, caller app.Caller) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, app.MaxTextBytes))
+		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			refuse(w, http.StatusRequestEntityTooLarge,
+				problem.Invalid("too_large", "the request is larger than the limit of %d MB", app.MaxTextBytes>>20).WithHint("send less at a time"))
+			return
+		}
+		if err != nil {
+			refuse(w, http.StatusBadRequest, problem.Invalid("bad_request", "read the request: %w", err).WithHint("send it again"))
+			return
+		}
+		answer := c.InvokeJSON(r.Context(), caller, body)
+		writeJSON(w, status(answer.Err), answer.JSON())
+	}
+}
+
+// status is 200 for any answer, "no" included.
+func status(err *problem.Error) int {
+	if err == nil {
+		return http.StatusOK
+	}
+	switch err.Kind {
+	case problem.KindInvalid:
+		return http.StatusBadRequest
+	case problem.KindNotFound:
+		return http.StatusNotFound
+	case problem.KindForbidden:
+		return http.StatusForbidden
+	default:
+		return http.StatusServiceUnavailable
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, err error) {
+	writeJSON(w, status, app.Failed(err).JSON())
+}
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "%s\n", body)
+}
