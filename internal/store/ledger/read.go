@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,9 +55,9 @@ func (l *Ledger) Read(name Name, visit func(event.Event) error) ([]Damage, error
 	return Decode(name, data, visit)
 }
 
-// Unreadable describes an error from Bytes as damage.
+// Unreadable describes the error from Bytes, if any, as damage.
 func Unreadable(name Name, err error) []Damage {
-	if errors.Is(err, fs.ErrNotExist) {
+	if AbsentIsEmpty(err) == nil {
 		return nil
 	}
 	return []Damage{{File: name, Message: err.Error()}}
