@@ -65,6 +65,10 @@ func addCapability() Capability {
 		if len(added.Kept) > 0 {
 			c.warn("%s keeps its recorded %s; what you gave is in its history, and `annals amend %[1]s` replaces it",
 				added.Item.ID, strings.Join(added.Kept, ", "))
+			if added.Counted {
+				c.warn("if this is another failure that only looks the same: annals split %s --occurrence %d",
+					added.Item.ID, len(viewOf(added.Item).Occurrences))
+			}
 		}
 		return AddOutput{Item: viewOf(added.Item), Created: added.Created, counted: added.Counted}, err
 	}))
@@ -73,6 +77,10 @@ func addCapability() Capability {
 // failures returns the failures that the record is about, or none if no output was given.
 func (in addInput) failures(ctx context.Context, m memory.Memory) (seen []testrun.Failure, err error) {
 	switch {
+	case in.LastRun && in.Output != nil:
+		return nil, problem.Invalid("usage", "both the last run and an output were given").WithHint("give one of them")
+	case in.Match != "" && !in.LastRun && in.Output == nil:
+		return nil, problem.Invalid("usage", "there is no output to match in").WithHint("give it with --output FILE or --last-run")
 	case in.LastRun:
 		if seen, err = m.LastFailures(ctx); err != nil {
 			return nil, err

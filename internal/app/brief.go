@@ -11,6 +11,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
+	"annals/internal/text"
 )
 
 type briefInput struct {
@@ -57,6 +58,9 @@ func briefCapability() Capability {
 			return BriefOutput{}, err
 		}
 		b, err := memory.New(s).Brief(ctx, memory.Focus{Paths: paths, Query: in.Query}, budget)
+		if len(b.Entries) == 0 && b.Omitted > 0 {
+			c.warn("no record fits in %s; give a larger budget", text.Plural(budget, "token"))
+		}
 		out := BriefOutput{Text: b.Text, Tokens: b.Tokens, Items: []BriefEntry{}, Omitted: b.Omitted}
 		for _, e := range b.Entries {
 			entry := BriefEntry{ID: e.Item.ID, Type: e.Item.Type}

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/memory"
 	"annals/internal/store"
+	"annals/internal/store/item"
 	"annals/internal/store/project"
 )
 
@@ -57,8 +58,8 @@ func amendCapability() Capability {
 		if err != nil {
 			return Changed{}, err
 		}
-		it, err := memory.New(s).Amend(ctx, in.ID, memory.Correction{Title: in.Title, Fields: in.Fields, Paths: paths, Unset: in.Unset})
-		return Changed{Item: viewOf(it), said: "Amended"}, err
+		it, changed, err := memory.New(s).Amend(ctx, in.ID, memory.Correction{Title: in.Title, Fields: in.Fields, Paths: paths, Unset: in.Unset})
+		return edited(it, changed, "Amended"), err
 	}))
 }
 
@@ -72,8 +73,8 @@ func answerCapability() Capability {
 	return define(Capability{
 		Name: "answer", Summary: "Answer an open question", Writes: true, Everyday: true,
 	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in answerInput) (Changed, error) {
-		it, err := memory.New(s).Answer(ctx, in.ID, in.Text, in.By)
-		return Changed{Item: viewOf(it), said: "Answered"}, err
+		it, changed, err := memory.New(s).Answer(ctx, in.ID, in.Text, in.By)
+		return edited(it, changed, "Answered"), err
 	}))
 }
 
@@ -90,8 +91,8 @@ func linkCapability() Capability {
 		Details: "A record that another supersedes is left out of the brief.",
 		Writes:  true,
 	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in linkInput) (Changed, error) {
-		it, err := memory.New(s).Link(ctx, in.ID, in.Type, in.To)
-		return Changed{Item: viewOf(it), said: "Linked"}, err
+		it, changed, err := memory.New(s).Link(ctx, in.ID, in.Type, in.To)
+		return edited(it, changed, "Linked"), err
 	}))
 }
 
@@ -117,6 +118,9 @@ func splitCapability() Capability {
 		out := Changed{viewOf(it), "Split off", "Nothing in its output sets it apart, so only `annals occurred` will add to it."}
 		if len(out.Discriminator) > 0 {
 			out.next = fmt.Sprintf("It takes sightings that mention: %s.", strings.Join(out.Discriminator, ", "))
+		}
+		if out.Fields["fix"] == item.Unknown {
+			out.next += fmt.Sprintf("\nOnce its cause is known: annals amend %s --field root_cause=… --field fix=…", out.ID)
 		}
 		return out, nil
 	}))

@@ -120,6 +120,14 @@ type Changed struct {
 	next string
 }
 
+// edited is the answer of an edit, which may have found nothing to do.
+func edited(it item.Item, changed bool, said string) Changed {
+	if !changed {
+		said = "Nothing to change in"
+	}
+	return Changed{Item: viewOf(it), said: said}
+}
+
 // Render says what was done.
 func (c Changed) Render(p *page.Page) {
 	p.Line("%v %v %v: %v", page.Good(c.said), c.Type, page.Strong(c.ID), text.Line(c.Title, 100))

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -106,7 +108,7 @@ func (o ShowOutput) Render(p *page.Page) {
 		if h.Place != item.Saved {
 			verb += " (" + string(h.Place) + ")"
 		}
-		history = append(history, []any{page.Faint(h.Time.Format("2006-01-02 15:04")), verb, h.Actor, h.changes(o.Fields)})
+		history = append(history, []any{page.Faint(h.Time.Format("2006-01-02 15:04")), verb, h.Actor, h.changes(o.Item.Item)})
 	}
 	p.Line("\n%v", page.Strong("History"))
 	p.Table("  ", history)
@@ -114,20 +116,28 @@ func (o ShowOutput) Render(p *page.Page) {
 
 // changes says what an event set. Of the event that began the item it gives
 // only the values that are no longer in force, since the others were just shown.
-func (h Happening) changes(now map[string]string) string {
+func (h Happening) changes(now item.Item) string {
 	var lines []string
 	add := func(name string, value any) {
 		if s, ok := value.(string); ok {
-			lines = append(lines, name+": "+text.Line(s, 200))
+			lines = append(lines, name+": "+cmp.Or(text.Line(s, 200), "(removed)"))
 		}
 	}
-	if h.Op == item.OpAmended {
+	amended := h.Op == item.OpAmended
+	if amended || h.Body["title"] != now.Title {
 		add("title", h.Body["title"])
 	}
-	add("why", h.Body["why"])
+	if paths, ok := h.Body["paths"].([]any); ok && (amended || fmt.Sprint(paths) != fmt.Sprint(now.Paths)) {
+		add("paths", strings.Trim(fmt.Sprint(paths), "[]"))
+	}
+	for _, name := range []string{"why", "note", "to", "into"} {
+		if h.Body[name] != "" {
+			add(name, h.Body[name])
+		}
+	}
 	fields, _ := h.Body["fields"].(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if h.Op == item.OpAmended || fields[name] != now[name] {
+		if amended || fields[name] != now.Fields[name] {
 			add(name, fields[name])
 		}
 	}

@@ -50,9 +50,9 @@ func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
 	if r.Type == record.Failure {
 		return m.addFailure(ctx, r)
 	}
-	if len(r.Seen) > 0 {
-		return Added{}, problem.Invalid("usage", "only a failure has output, and this is a %s", r.Type).
-			WithHint("put the text in a field")
+	if len(r.Seen) > 0 || r.Source != "" || r.Note != "" {
+		return Added{}, problem.Invalid("usage", "only a failure has output, or an occurrence with a source and a note, and this is a %s", r.Type).
+			WithHint("put the text in a field, as with --field source=TEXT")
 	}
 	var added Added
 	err := m.store.Locked(ctx, func() error {

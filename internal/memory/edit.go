@@ -22,10 +22,11 @@ type Correction struct {
 	Paths  []string // nil leaves them
 }
 
-// Amend corrects a record with a new event that holds only what changed.
-func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item, error) {
+// Amend corrects a record with a new event that holds only what changed,
+// and reports whether anything did.
+func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item, bool, error) {
 	if c.Title == "" && len(c.Fields)+len(c.Unset) == 0 && c.Paths == nil {
-		return item.Item{}, problem.Invalid("usage", "nothing to change was given").WithHint("give a title, a field or a path")
+		return item.Item{}, false, problem.Invalid("usage", "nothing to change was given").WithHint("give a title, a field or a path")
 	}
 	given := m.clean(item.Content{Title: c.Title, Fields: c.Fields, Paths: c.Paths})
 	return m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
@@ -73,13 +74,13 @@ func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item
 }
 
 // Answer gives a question its answer. With no name for who answered, it is whoever runs the command.
-func (m Memory) Answer(ctx context.Context, name, answer, by string) (item.Item, error) {
+func (m Memory) Answer(ctx context.Context, name, answer, by string) (item.Item, bool, error) {
 	it, err := m.live(ctx, name)
 	if err != nil {
-		return it, err
+		return it, false, err
 	}
 	if it.Type != record.Question {
-		return it, problem.Invalid("not_a_question", "%s is a %s, not a question", it.ID, it.Type).
+		return it, false, problem.Invalid("not_a_question", "%s is a %s, not a question", it.ID, it.Type).
 			WithHint("`annals amend` fills in any record's fields")
 	}
 	if by == "" {
@@ -88,8 +89,8 @@ func (m Memory) Answer(ctx context.Context, name, answer, by string) (item.Item,
 	return m.Amend(ctx, string(it.ID), Correction{Fields: map[string]string{"answer": answer, "answered_by": by}})
 }
 
-// Link links one item to another.
-func (m Memory) Link(ctx context.Context, from, linkType, to string) (item.Item, error) {
+// Link links one item to another, and reports whether the link is new.
+func (m Memory) Link(ctx context.Context, from, linkType, to string) (item.Item, bool, error) {
 	return m.change(ctx, from, func(it item.Item) ([]store.Draft, error) {
 		target, err := m.live(ctx, to)
 		link := item.Link{Type: record.FieldName(linkType), To: target.ID}
@@ -109,14 +110,13 @@ func (m Memory) Link(ctx context.Context, from, linkType, to string) (item.Item,
 // Occurred adds an occurrence to a failure, unless the same entry is there already.
 func (m Memory) Occurred(ctx context.Context, name, source, note string) (it item.Item, counted bool, err error) {
 	o := m.occurrence(source, note)
-	it, err = m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+	return m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
 		facts, err := factsOf(it)
-		if counted = err == nil && !facts.Counts(o.Key); !counted {
+		if err != nil || facts.Counts(o.Key) {
 			return nil, err
 		}
 		return []store.Draft{sighting(it.ID, o)}, nil
 	})
-	return it, counted, err
 }
 
 // Retract removes an item from every answer. Its events stay in the ledger.
@@ -124,9 +124,10 @@ func (m Memory) Retract(ctx context.Context, name, why string) (item.Item, error
 	if err := checkReason(why); err != nil {
 		return item.Item{}, err
 	}
-	return m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+	it, _, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
 		return []store.Draft{{Item: it.ID, Op: item.OpRetracted, Body: item.Removal{Type: it.Type, Why: why}}}, nil
 	})
+	return it, err
 }
 
 // Purge retracts an item, retracted or not, and erases its text as store.Purge

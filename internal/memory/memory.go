@@ -43,8 +43,8 @@ func (m Memory) live(ctx context.Context, name string) (item.Item, error) {
 }
 
 // change finds a live item and commits the events that decide returns for it.
-// It returns the item as it is afterwards.
-func (m Memory) change(ctx context.Context, name string, decide func(item.Item) ([]store.Draft, error)) (it item.Item, err error) {
+// It returns the item as it is afterwards, and whether there were any.
+func (m Memory) change(ctx context.Context, name string, decide func(item.Item) ([]store.Draft, error)) (it item.Item, changed bool, err error) {
 	err = m.store.Locked(ctx, func() error {
 		if it, err = m.live(ctx, name); err != nil {
 			return err
@@ -56,10 +56,11 @@ func (m Memory) change(ctx context.Context, name string, decide func(item.Item) 
 		if _, err := m.store.Commit(ctx, drafts...); err != nil {
 			return err
 		}
+		changed = true
 		it, err = m.item(ctx, it.ID)
 		return err
 	})
-	return it, err
+	return it, changed, err
 }
 
 // clean returns a record as it will be stored, so that ids are derived from redacted text alone.

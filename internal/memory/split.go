@@ -12,7 +12,6 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
-	"annals/internal/text"
 )
 
 // Split makes a failure of its own out of the nth occurrence (from 1) of one
@@ -21,14 +20,18 @@ import (
 // occurrence apart, and otherwise to the old, which keeps its id.
 func (m Memory) Split(ctx context.Context, name string, n int, given Correction) (item.Item, error) {
 	var into event.ItemID
-	_, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+	_, _, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
 		facts, err := factsOf(it)
 		if err != nil {
 			return nil, err
 		}
-		if len(facts.Occurrences) < 2 || n < 1 || n > len(facts.Occurrences) {
-			return nil, problem.Invalid("no_such_occurrence", "occurrence %d cannot be split off: %s has %s, and must keep one",
-				n, it.ID, text.Plural(len(facts.Occurrences), "occurrence")).WithHint("`annals show %s` numbers them", it.ID)
+		switch count := len(facts.Occurrences); {
+		case count < 2:
+			return nil, problem.Invalid("no_such_occurrence", "%s has occurred only once, so there is nothing to split off", it.ID).
+				WithHint("`annals amend` corrects it")
+		case n < 1 || n > count:
+			return nil, problem.Invalid("no_such_occurrence", "say which occurrence of %s to split off, from 1 to %d", it.ID, count).
+				WithHint("`annals show %s` numbers them; give one with --occurrence", it.ID)
 		}
 		h, err := m.store.Index.History(ctx, it.ID)
 		if err != nil {

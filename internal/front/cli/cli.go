@@ -47,6 +47,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		}
 		p.json = p.json || slices.Contains(flags, "--json")
 		message := strings.Join(strings.Fields(unshield(err.Error())), " ")
+		message = strings.Replace(message, " Did you mean this?", "; the nearest is:", 1)
 		p.report(app.Failed(problem.Invalid("usage", "%s", message).WithHint("see `%s --help`", cmd.CommandPath())), stdout)
 	}
 	return p.exit
@@ -64,6 +65,7 @@ func (p *program) root() *cobra.Command {
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
+	wrapHelp(root)
 	root.SetVersionTemplate("annals {{.Version}}\n")
 	root.PersistentFlags().StringArrayVarP(&p.dirs, "directory", "C", nil, "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, the same that HTTP and MCP return")

@@ -37,16 +37,20 @@ func Urgency(it item.Item) int {
 // a stated priority or severity scales the whole.
 func Worth(it item.Item) int {
 	worth := float64(baseWorth(it))
-	distinct, stakes := map[string]bool{}, false
+	distinct, stakes := map[string]bool{}, 0
 	for _, value := range append([]string{it.Title}, values(it)...) {
 		for _, word := range wordsOf(value) {
-			distinct[word], stakes = true, stakes || raisesStakes(word)
+			if !distinct[word] && raisesStakes(word) {
+				stakes++
+			}
+			distinct[word] = true
 		}
 	}
 	// Eight words say next to nothing, and beyond about sixty more is not better.
 	worth += 60 * min(max(math.Log2(float64(len(distinct))/8), 0), 3)
-	if stakes {
-		worth += 200
+	// One such word may be a manner of speaking ("never use tabs"), but several are not.
+	if stakes > 0 {
+		worth += 100 * float64(1+min(stakes, 4))
 	}
 	worth += 100 * math.Log2(1+hours(it.Fields["cost"]))
 	return int(worth * priority(it))
