@@ -12,7 +12,7 @@ import (
 // Unsaved returns the events that were written in this checkout, on this
 // branch, and that its ledger lacks, oldest first.
 func (ix *Index) Unsaved(ctx context.Context) (events []item.Stored, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		events, err = ix.events(ctx, "WHERE copies = 0 AND origin = ? ORDER BY n", origin(ix.src.Checkout, ix.src.Branch))
 		return err
 	})
@@ -21,7 +21,7 @@ func (ix *Index) Unsaved(ctx context.Context) (events []item.Stored, err error) 
 
 // Unmerged returns the other events that this checkout's ledger lacks, oldest first.
 func (ix *Index) Unmerged(ctx context.Context) (events []item.Stored, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		events, err = ix.events(ctx, "INDEXED BY events_not_saved WHERE copies = 0 AND origin != ? ORDER BY n", origin(ix.src.Checkout, ix.src.Branch))
 		return err
 	})
@@ -40,7 +40,7 @@ func (ix *Index) Troubles(ctx context.Context) (t Troubles, err error) {
 	if ix.db == nil {
 		return t, nil
 	}
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		t = Troubles{}
 		var report []byte
 		err := ix.db.Each(ctx, "SELECT damage FROM files WHERE (fresh OR damage != '') AND damage != '' ORDER BY name", nil, []any{&report}, func() error {
@@ -61,7 +61,7 @@ func (ix *Index) Troubles(ctx context.Context) (t Troubles, err error) {
 
 // Check reads the whole index, and rebuilds it if it is damaged.
 func (ix *Index) Check(ctx context.Context) error {
-	return ix.view(ctx, func() error {
+	return ix.Snapshot(ctx, func() error {
 		verdict, err := sqlite.Value[string](ctx, ix.db, "PRAGMA quick_check(1)")
 		if err == nil && verdict != "ok" {
 			return errDamaged

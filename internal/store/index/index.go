@@ -40,7 +40,7 @@ CREATE TABLE items   (n INTEGER PRIMARY KEY, id TEXT UNIQUE, type TEXT, status T
 CREATE INDEX items_by_age ON items (created, id);
 CREATE TABLE listings (n INTEGER PRIMARY KEY, rank INT, keys TEXT, terms TEXT);
 CREATE TABLE keys    (kind TEXT, value TEXT, rank INT, id TEXT, PRIMARY KEY (kind, value, rank, id)) WITHOUT ROWID;
-CREATE TABLE postings (term TEXT, block INT, list BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID;
+CREATE TABLE postings (term TEXT, block INT, list BLOB, PRIMARY KEY (term, block));
 CREATE TABLE tallies (type TEXT, status TEXT, items INT, length INT, PRIMARY KEY (type, status)) WITHOUT ROWID`
 
 // Sources is all that an index is a function of.
@@ -61,6 +61,7 @@ type Index struct {
 	path    string // "" in memory
 	db      *sqlite.DB
 	current bool
+	viewing bool
 }
 
 // errDamaged marks damage that SQLite cannot see, in the content of a row.
@@ -88,9 +89,15 @@ func (ix *Index) Close() error {
 // Recheck makes the next question check again that the index is current.
 func (ix *Index) Recheck() { ix.current = false }
 
-// view runs read against a current, unchanging index. If the index proves
+// Snapshot runs read against a current, unchanging index, so that it may ask
+// many questions for the cost of one transaction. If the index proves
 // damaged, it is rebuilt and read runs once more, so read must start afresh.
-func (ix *Index) view(ctx context.Context, read func() error) error {
+func (ix *Index) Snapshot(ctx context.Context, read func() error) error {
+	if ix.viewing {
+		return read()
+	}
+	ix.viewing = true
+	defer func() { ix.viewing = false }()
 	return ix.healing(ctx, func() error {
 		if !ix.current {
 			if err := ix.refresh(ctx, scope{}); err != nil {

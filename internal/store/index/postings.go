@@ -16,13 +16,27 @@ import (
 // The full-text index is a list of postings for each term, cut into blocks by
 // item number. It is not FTS5, whose BM25 costs a b-tree search for every
 // match: common words would have to be dropped from queries to stay quick.
-// Here a match costs three small integers, so ranking is exact at any size.
+// Here a match costs four bytes, so ranking is exact at any size.
 
 // blockSize is how many item numbers a block spans. It bounds what one write rewrites.
-const blockSize = 4096
+const blockSize = 1 << 12
 
-// posting says that item n, whose text is length terms long, holds a term count times.
-type posting struct{ n, count, length int64 }
+// posting says that an item holds a term. From the top, it has 12 bits for the
+// item's place in its block, 8 for how often it holds the term, and 12 for the
+// length of its text. Beyond those caps more makes next to no difference to BM25.
+type posting uint32
+
+const postingBytes = 4
+
+func newPosting(n, count, length int64) posting {
+	return posting(n%blockSize<<20 | min(count, 1<<8-1)<<12 | min(length, 1<<12-1))
+}
+
+func postingAt(list []byte, i int) posting { return posting(binary.LittleEndian.Uint32(list[i:])) }
+
+func (p posting) place() int      { return int(p >> 20) }
+func (p posting) count() float32  { return float32(p >> 12 & (1<<8 - 1)) }
+func (p posting) length() float32 { return float32(p & (1<<12 - 1)) }
 
 // typeTerm is a term that no text can hold, posted once for every item of a type.
 func typeTerm(typ string) string { return "\x01" + typ }
@@ -59,36 +73,6 @@ func textLength(text string) (length int64) {
 	return length
 }
 
-func encodePostings(list []posting) []byte {
-	var blob []byte
-	var last int64
-	for _, p := range list {
-		for _, v := range [...]int64{p.n - last, p.count, p.length} {
-			blob = binary.AppendUvarint(blob, uint64(v))
-		}
-		last = p.n
-	}
-	return blob
-}
-
-// appendPostings decodes a block onto list.
-func appendPostings(list []posting, blob []byte) ([]posting, error) {
-	var last int64
-	for len(blob) > 0 {
-		var v [3]int64
-		for i := range v {
-			u, width := binary.Uvarint(blob)
-			if width <= 0 || u > 1<<31 {
-				return nil, errDamaged
-			}
-			v[i], blob = int64(u), blob[width:]
-		}
-		last += v[0]
-		list = append(list, posting{last, v[1], v[2]})
-	}
-	return list, nil
-}
-
 type blockKey struct {
 	term  string
 	block int64
@@ -100,13 +84,13 @@ type tally struct{ items, length int64 }
 
 // batch gathers the changes to many items, so that each block is rewritten once.
 type batch struct {
-	added   map[blockKey][]posting
+	added   map[blockKey][]byte
 	removed map[int64]bool
 	tallies map[tallyKey]tally
 }
 
 func newBatch() *batch {
-	return &batch{added: map[blockKey][]posting{}, removed: map[int64]bool{}, tallies: map[tallyKey]tally{}}
+	return &batch{added: map[blockKey][]byte{}, removed: map[int64]bool{}, tallies: map[tallyKey]tally{}}
 }
 
 // replace notes that an item's entry changed from old to now. Either may be empty.
@@ -124,7 +108,7 @@ func (b *batch) replace(old, now entry) {
 	}
 	for term, count := range decodeTerms(now.terms) {
 		key := blockKey{term, now.n / blockSize}
-		b.added[key] = append(b.added[key], posting{now.n, count, length})
+		b.added[key] = binary.LittleEndian.AppendUint32(b.added[key], uint32(newPosting(now.n, count, length)))
 	}
 }
 
@@ -146,21 +130,23 @@ func (b *batch) flush(ctx context.Context, db *sqlite.DB) error {
 	keys := slices.SortedFunc(maps.Keys(b.added), func(a, b blockKey) int {
 		return cmp.Or(cmp.Compare(a.term, b.term), cmp.Compare(a.block, b.block))
 	})
-	var list []posting
+	var list []byte
 	for _, key := range keys {
-		blob, err := sqlite.Value[[]byte](ctx, db, "SELECT list FROM postings WHERE term = ? AND block = ?", key.term, key.block)
-		if err == nil {
-			list, err = appendPostings(list[:0], blob)
-		}
+		old, err := sqlite.Value[[]byte](ctx, db, "SELECT list FROM postings WHERE term = ? AND block = ?", key.term, key.block)
 		if err != nil {
 			return err
 		}
-		list = append(slices.DeleteFunc(list, func(p posting) bool { return b.removed[p.n] }), b.added[key]...)
-		slices.SortFunc(list, func(a, b posting) int { return cmp.Compare(a.n, b.n) })
+		list = list[:0]
+		for i := 0; i+postingBytes <= len(old); i += postingBytes {
+			if !b.removed[key.block*blockSize+int64(postingAt(old, i).place())] {
+				list = append(list, old[i:i+postingBytes]...)
+			}
+		}
+		list = append(list, b.added[key]...)
 		if len(list) == 0 {
 			err = db.Exec(ctx, "DELETE FROM postings WHERE term = ? AND block = ?", key.term, key.block)
 		} else {
-			err = db.Exec(ctx, "INSERT OR REPLACE INTO postings VALUES (?, ?, ?)", key.term, key.block, encodePostings(list))
+			err = db.Exec(ctx, "INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET list = excluded.list", key.term, key.block, list)
 		}
 		if err != nil {
 			return err

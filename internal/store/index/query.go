@@ -14,7 +14,7 @@ import (
 
 // History folds one item. For an id that no event names, it has no events.
 func (ix *Index) History(ctx context.Context, id event.ItemID) (h item.History, err error) {
-	err = ix.view(ctx, func() error { h, err = ix.history(ctx, id); return err })
+	err = ix.Snapshot(ctx, func() error { h, err = ix.history(ctx, id); return err })
 	return h, err
 }
 
@@ -46,7 +46,7 @@ func (ix *Index) events(ctx context.Context, where string, args ...any) ([]item.
 
 // Items folds several items, in the order given, passing over any that do not exist.
 func (ix *Index) Items(ctx context.Context, ids []event.ItemID) (items []item.Item, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		items = make([]item.Item, 0, len(ids))
 		for _, id := range ids {
 			h, err := ix.history(ctx, id)
@@ -69,7 +69,7 @@ func (ix *Index) Every(ctx context.Context) ([]event.ItemID, error) {
 
 // ids runs a query for item ids against the current index.
 func (ix *Index) ids(ctx context.Context, query string, args ...any) (ids []event.ItemID, err error) {
-	err = ix.view(ctx, func() error { ids, err = sqlite.Column[event.ItemID](ctx, ix.db, query, args...); return err })
+	err = ix.Snapshot(ctx, func() error { ids, err = sqlite.Column[event.ItemID](ctx, ix.db, query, args...); return err })
 	return ids, err
 }
 
@@ -96,7 +96,7 @@ func (ix *Index) Top(ctx context.Context, key item.Key, limit int) ([]event.Item
 
 // Concerning returns up to limit items whose paths overlap a file, folder or glob, highest rank first.
 func (ix *Index) Concerning(ctx context.Context, p string, limit int) (ids []event.ItemID, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		condition, args, err := ix.overlapping(ctx, p)
 		if err != nil {
 			return err
@@ -134,7 +134,7 @@ type Filter struct {
 
 // List returns the items in a window of those that f selects, newest first, and how many there are in all.
 func (ix *Index) List(ctx context.Context, f Filter, w Window) (ids []event.ItemID, total int, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		where, args := " WHERE type != '' AND status != ?", []any{item.StatusRetracted}
 		if f.Status != "" {
 			where, args = " WHERE status = ?", []any{f.Status}
@@ -173,7 +173,7 @@ type Tally struct {
 
 // Tallies counts the items that are not retracted.
 func (ix *Index) Tallies(ctx context.Context) (all []Tally, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		var t Tally
 		all = nil
 		return ix.db.Each(ctx, "SELECT type, status, items FROM tallies WHERE items > 0 AND status != ?",

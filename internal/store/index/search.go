@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"maps"
 	"math"
@@ -53,7 +54,7 @@ type Hit struct {
 
 // Search returns the matches in q's window, best first, and how many there are in all.
 func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, err error) {
-	err = ix.view(ctx, func() error {
+	err = ix.Snapshot(ctx, func() error {
 		scores, err := ix.score(ctx, q)
 		if err != nil {
 			return err
@@ -80,42 +81,63 @@ func (ix *Index) score(ctx context.Context, q Query) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores := make([]float32, last+1)
-	var list []posting
+	scores := make([]float32, (last/blockSize+1)*blockSize)
+	perTerm := float32(saturation * lengthBias * items / length)
+	var list termList
 	for _, term := range slices.Sorted(maps.Keys(q.Terms)) {
-		if list, err = ix.postings(ctx, list[:0], term, q.MaxMatches, last); err != nil {
+		if err := list.read(ctx, ix.db, term, len(scores), q.MaxMatches); err != nil {
 			return nil, err
 		}
-		matches := float64(len(list))
-		weight := q.Terms[term] * math.Log(1+(items-matches+0.5)/(matches+0.5)) * (saturation + 1)
-		perTerm := saturation * lengthBias * items / length
-		for _, p := range list {
-			count := float64(p.count)
-			scores[p.n] += float32(weight * count / (count + saturation*(1-lengthBias) + perTerm*float64(p.length)))
+		matches := float64(len(list.postings) / postingBytes)
+		weight := float32(q.Terms[term] * math.Log(1+(items-matches+0.5)/(matches+0.5)) * (saturation + 1))
+		for n, p := range list.all {
+			scores[n] += weight * p.count() / (p.count() + saturation*(1-lengthBias) + perTerm*p.length())
 		}
 	}
 	return scores, nil
 }
 
+// termList holds one term's postings. Its memory is reused from term to term.
+type termList struct {
+	postings []byte
+	blocks   []struct{ first, end int } // each one's first item number, and where its postings end
+}
+
 var errTooCommon = errors.New("term is too common")
 
-// postings reads a term's postings into list. It reads none if limit is set and they exceed it.
-func (ix *Index) postings(ctx context.Context, list []posting, term string, limit, last int) ([]posting, error) {
-	var blob []byte
-	err := ix.db.Each(ctx, "SELECT list FROM postings WHERE term = ?", []any{term}, []any{&blob}, func() (err error) {
-		list, err = appendPostings(list, blob)
+// read loads a term, all of whose item numbers must be below limit. If most is
+// set and more items than that hold the term, it stops early and the list is empty.
+func (l *termList) read(ctx context.Context, db *sqlite.DB, term string, limit, most int) error {
+	l.postings, l.blocks = l.postings[:0], l.blocks[:0]
+	var block int
+	var list sql.RawBytes
+	err := db.Each(ctx, "SELECT block, list FROM postings WHERE term = ?", []any{term}, []any{&block, &list}, func() error {
 		switch {
-		case err == nil && len(list) > 0 && list[len(list)-1].n > int64(last):
+		case block < 0 || block >= limit/blockSize || len(list)%postingBytes != 0:
 			return errDamaged
-		case limit > 0 && len(list) > limit:
+		case most > 0 && len(l.postings)+len(list) > most*postingBytes:
 			return errTooCommon
 		}
-		return err
+		l.postings = append(l.postings, list...)
+		l.blocks = append(l.blocks, struct{ first, end int }{block * blockSize, len(l.postings)})
+		return nil
 	})
 	if errors.Is(err, errTooCommon) {
-		return list[:0], nil
+		l.blocks, err = nil, nil
 	}
-	return list, err
+	return err
+}
+
+// all yields each item's number and posting.
+func (l *termList) all(yield func(int, posting) bool) {
+	i := 0
+	for _, block := range l.blocks {
+		for ; i < block.end; i += postingBytes {
+			if p := postingAt(l.postings, i); !yield(block.first+p.place(), p) {
+				return
+			}
+		}
+	}
 }
 
 func (ix *Index) keepTypes(ctx context.Context, scores []float32, types []string) ([]float32, error) {
@@ -123,14 +145,13 @@ func (ix *Index) keepTypes(ctx context.Context, scores []float32, types []string
 		return scores, nil
 	}
 	kept := make([]float32, len(scores))
-	var list []posting
+	var list termList
 	for _, typ := range types {
-		var err error
-		if list, err = ix.postings(ctx, list[:0], typeTerm(typ), 0, len(scores)-1); err != nil {
+		if err := list.read(ctx, ix.db, typeTerm(typ), len(scores), 0); err != nil {
 			return nil, err
 		}
-		for _, p := range list {
-			kept[p.n] = scores[p.n]
+		for n := range list.all {
+			kept[n] = scores[n]
 		}
 	}
 	return kept, nil
