@@ -46,7 +46,7 @@ func addCapability() Capability {
 			"A record made from an output with several failures answers to all of those that have no record yet.",
 		Example: `annals add failure --title "refund loses a cent" --last-run \
   --field symptom="TestSplit: got 99, want 100" --field trigger="an odd amount" \
-  --field root_cause="both shares round down" --field fix="give the remainder to the largest share"`,
+  --field root_cause="both shares round down" --field fix="give one share the remainder"`,
 		Writes: true, Everyday: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in addInput) (AddOutput, error) {
 		m := memory.New(s)

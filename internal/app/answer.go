@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"annals/internal/problem"
 	"annals/internal/store/event"
+	"annals/internal/text"
 )
 
 // MaxTextBytes is the most that a caller may hand in as one text, such as a command's output.
@@ -30,14 +34,17 @@ type Envelope struct {
 }
 
 // JSON returns the answer as the one object that every transport gives.
-func (a Answer) JSON() []byte {
+// Whatever could steer a terminal is escaped, so it is safe to print.
+func (a Answer) JSON() []byte { return escapeUnsafe(a.object()) }
+
+func (a Answer) object() []byte {
 	var body any = a.Output
 	if a.Err != nil {
 		body = a.Err.Answer
 	}
 	object, err := event.Marshal(body)
 	if err != nil {
-		return Failed(err).JSON()
+		return Failed(err).object()
 	}
 	envelope, _ := event.Marshal(Envelope{a.Err, a.Warnings}) // strings always encode
 	switch {
@@ -47,6 +54,22 @@ func (a Answer) JSON() []byte {
 		return object
 	}
 	return append(append(object[:len(object)-1], ','), envelope[1:]...)
+}
+
+// escapeUnsafe escapes the characters that JSON allows in a string and a
+// terminal acts on, such as the 8-bit control codes and bidirectional overrides.
+func escapeUnsafe(object []byte) []byte {
+	escaped := make([]byte, 0, len(object))
+	for _, r := range string(object) {
+		if r <= '~' || text.Safe(string(r)) == string(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
 }
 
 // decodeStrictly reads one JSON value, and refuses keys that v lacks: a

@@ -22,6 +22,8 @@ type InitOutput struct {
 	Changed      []string `json:"changed" jsonschema:"the files written, or that would be"`
 	Local        bool     `json:"local"`
 	DryRun       bool     `json:"dry_run"`
+
+	shared bool // an earlier --local is undone
 }
 
 func initCapability() Capability {
@@ -35,7 +37,9 @@ func initCapability() Capability {
 		if err != nil {
 			return InitOutput{}, err
 		}
-		out := InitOutput{Root: repo.Root, Changed: orEmpty((&project.Project{Repo: repo}).Missing()), Local: in.Local, DryRun: in.DryRun}
+		before := &project.Project{Repo: repo} // not opened, which would make its folders
+		out := InitOutput{Root: repo.Root, Changed: orEmpty(before.Missing()), Local: in.Local, DryRun: in.DryRun}
+		out.shared = !in.Local && before.Excluded(project.Dir)
 		if in.DryRun {
 			return out, nil
 		}
@@ -84,7 +88,12 @@ func (o InitOutput) Render(p *page.Page) {
 	for _, path := range o.Changed {
 		p.Line("%v %v", page.Good(verb), path)
 	}
-	if len(o.Changed) == 0 {
+	switch {
+	case o.shared && o.DryRun:
+		p.Line("%v would be hidden from git no longer.", project.Dir)
+	case o.shared:
+		p.Line("%v is hidden from git no longer.", project.Dir)
+	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
 	}
 	if o.DryRun {
@@ -95,7 +104,7 @@ func (o InitOutput) Render(p *page.Page) {
 		{"annals run -- YOUR TESTS", page.Faint("a failure that was seen before comes with its fix")},
 		{"annals brief", page.Faint("what is most worth knowing here")},
 	}
-	if o.Local || !slices.Contains(o.Changed, project.ConfigFile) {
+	if o.Local || !o.shared && !slices.Contains(o.Changed, project.ConfigFile) {
 		next = next[1:]
 	}
 	p.Line("\n%v", page.Faint("Next:"))

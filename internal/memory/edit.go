@@ -93,7 +93,7 @@ func (m Memory) Answer(ctx context.Context, name, answer, by string) (item.Item,
 func (m Memory) Link(ctx context.Context, from, linkType, to string) (item.Item, bool, error) {
 	return m.change(ctx, from, func(it item.Item) ([]store.Draft, error) {
 		target, err := m.live(ctx, to)
-		link := item.Link{Type: record.FieldName(linkType), To: target.ID}
+		link := item.Link{Type: record.FieldName(m.store.Redactor().Text(linkType)), To: target.ID}
 		switch {
 		case err != nil:
 			return nil, err
