@@ -40,7 +40,7 @@ func loadConfig(p *project.Project) (Config, error) {
 	if c.unknown, err = project.DecodeConfig(charset.Decode(data), &c); err != nil {
 		return c, err
 	}
-	if err := c.Identity.Check(); err != nil {
+	if err := c.Check(); err != nil {
 		return c, err
 	}
 	if c.Brief.Budget <= 0 {

@@ -98,7 +98,11 @@ func (o ImportOutput) Render(p *page.Page) {
 	if len(o.Errors) > 0 {
 		return
 	}
-	p.Line("%v %v; skipped %v that were there already.", page.Good("Imported"), text.Plural(o.Imported, "record"), o.Skipped)
+	skipped := ""
+	if o.Skipped > 0 {
+		skipped = fmt.Sprintf("; %d there already", o.Skipped)
+	}
+	p.Line("%v %v%v.", page.Good("Imported"), text.Plural(o.Imported, "record"), skipped)
 	if o.Imported > 0 {
 		p.Next("commit %s", project.Dir)
 	}

@@ -67,7 +67,8 @@ func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
 		if o.Failures, err = m.noteFailures(ctx, t, run); err != nil {
 			return err
 		}
-		if failures := run.Report.Failures; len(failures) > 0 {
+		// A run that failed in silence replaces the last one too, or its fix would be tied to that one's failure.
+		if failures := run.Report.Failures; len(failures) > 0 || run.Failed {
 			if err := m.lastRuns().Put(ctx, m.store.Checkout, failures[:min(len(failures), maxSignatures)]); err != nil {
 				return err
 			}
@@ -190,12 +191,17 @@ func (m Memory) lastRuns() local.Table[[]testrun.Failure] {
 	return local.NewTable[[]testrun.Failure](m.store.Local, lastRunTable)
 }
 
-// LastFailures returns the failures of this checkout's latest run that had any.
+// LastFailures returns the failures of this checkout's latest failed run.
 func (m Memory) LastFailures(ctx context.Context) ([]testrun.Failure, error) {
 	failures, found, err := m.lastRuns().Get(ctx, m.store.Checkout)
-	if err == nil && !found {
+	switch {
+	case err != nil:
+	case !found:
 		err = problem.NotFound("no_failed_run", "no run has failed in this checkout").
 			WithHint("run the command with `annals run -- COMMAND`, or give its output with --output FILE")
+	case len(failures) == 0:
+		err = problem.Invalid("no_failure_in_output", "the last failed run printed nothing to recognise it by").
+			WithHint("leave out --last-run, and it is recognised by its symptom")
 	}
 	return failures, err
 }

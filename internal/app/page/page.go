@@ -98,5 +98,5 @@ func (p *Page) Document(content string) {
 	if p.Terminal {
 		content = text.Safe(content)
 	}
-	io.WriteString(p.W, content)
+	fmt.Fprint(p.W, content)
 }
