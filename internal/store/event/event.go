@@ -88,6 +88,9 @@ type envelope struct {
 // Seal makes an event from a head and a body in JSON. It reads back what it
 // encoded, because a bad event stays in a ledger for good.
 func Seal(head Head, body []byte) (Event, error) {
+	if len(body) == 0 || bytes.ContainsRune(body, '\n') {
+		return Event{}, errors.New("encode event: its body is not one line")
+	}
 	head.Version, head.BodyHash = Version, sum(body)
 	raw, err := Marshal(head)
 	if err != nil {

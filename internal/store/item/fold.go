@@ -80,7 +80,7 @@ func (c *Catalog) Fold(id event.ItemID, events []Stored) History {
 	h.Steps = c.decode(&h, alive)
 	c.apply(&h, alters)
 	if removed {
-		h.markRemoved(removals[len(removals)-1])
+		h.markRemoved()
 	}
 	return h
 }
@@ -114,13 +114,17 @@ func next(events []Stored, counts func(Stored) bool, removals []Stored) []event.
 	return ids
 }
 
+// fact is what an event reports. Two branches that notice one thing write two events and one fact.
+type fact struct {
+	op  event.Op
+	key string
+}
+
+func factOf(e event.Event) fact { return fact{e.Op, e.Key} }
+
 // decode returns the events that this version can read, counting each
 // operation's key once. Of two with one key, one that this checkout holds wins.
 func (c *Catalog) decode(h *History, events []Stored) []Step {
-	type fact struct {
-		op  event.Op
-		key string
-	}
 	note := func(format string, args ...any) { h.Unread = appendNew(h.Unread, fmt.Sprintf(format, args...)) }
 	seen := map[fact]int{}
 	var steps []Step
@@ -144,8 +148,8 @@ func (c *Catalog) decode(h *History, events []Stored) []Step {
 		if err != nil {
 			continue
 		}
-		if at, repeat := seen[fact{e.Op, e.Key}]; !repeat {
-			seen[fact{e.Op, e.Key}] = len(steps)
+		if at, repeat := seen[factOf(e.Event)]; !repeat {
+			seen[factOf(e.Event)] = len(steps)
 			steps = append(steps, step)
 		} else if steps[at].Place == Unmerged && e.Place != Unmerged {
 			steps[at] = step
@@ -172,10 +176,14 @@ func (c *Catalog) apply(h *History, alters func(Stored) bool) {
 }
 
 // markRemoved leaves what is left of the item: all of it after a retraction, only its type after a purge.
-func (h *History) markRemoved(last Stored) {
+func (h *History) markRemoved() {
 	if !h.Found {
+		if len(h.Tombstones) == 0 {
+			return
+		}
+		last := h.Tombstones[len(h.Tombstones)-1]
 		var removal Removal
-		if _, err := event.Decode(last.Body, &removal); err != nil || last.Op != OpPurged {
+		if _, err := event.Decode(last.Body, &removal); err != nil {
 			return
 		}
 		h.Found = true

@@ -1,8 +1,11 @@
 package item
 
 import (
+	"maps"
+	"slices"
 	"time"
 
+	"annals/internal/problem"
 	"annals/internal/store/event"
 )
 
@@ -84,6 +87,24 @@ type Amendment struct {
 	Paths  []string          `json:"paths,omitzero"` // nil leaves them; empty removes them all
 }
 
+// Check refuses a field that would be taken for the title or the paths.
+func (a *Amendment) Check() error {
+	for _, name := range slices.Sorted(maps.Keys(a.Fields)) {
+		if name == "" || name == TitleField || name == PathsField {
+			return problem.Invalid("invalid_record", "%q cannot be the name of a field", name).WithHint("give the title and the paths by themselves")
+		}
+	}
+	return nil
+}
+
+// Check refuses a link that could lead nowhere.
+func (l *Link) Check() error {
+	if l.Type == "" || !event.IsItemID(string(l.To)) {
+		return problem.Invalid("invalid_link", "a link needs a type and an item's whole id").WithHint("`annals list` shows ids")
+	}
+	return nil
+}
+
 // Removal is the body of OpRetracted and OpPurged.
 type Removal struct {
 	Type string `json:"type"`
@@ -118,6 +139,9 @@ func NewCatalog(parts ...Part) *Catalog {
 	}
 	return c
 }
+
+// Ops returns the name of every operation, sorted.
+func (c *Catalog) Ops() []event.Op { return slices.Sorted(maps.Keys(c.ops)) }
 
 // Op returns the declaration of an operation.
 func (c *Catalog) Op(name event.Op) (Op, bool) {

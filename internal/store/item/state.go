@@ -17,9 +17,11 @@ const (
 
 // write is one value of a field that no later event has knowingly replaced.
 type write struct {
-	by    event.ID
+	by    []fact // the events that said it; to have seen one is to have seen the value
 	value string
 }
+
+func written(step Step, value string) write { return write{[]fact{factOf(step.Event)}, value} }
 
 // state folds what all items share.
 type state struct {
@@ -57,8 +59,9 @@ func (s *state) create(step Step, c *Content) {
 	it := s.item
 	if it.Type == "" {
 		it.Type, it.CreatedAt = c.Type, cmp.Or(c.CreatedAt, step.Time)
-		s.set(TitleField, write{step.ID, c.Title}, nil)
+		s.set(TitleField, written(step, c.Title), nil)
 	}
+	s.repeats(step, TitleField, c.Title)
 	if nearness(step.Place) > nearness(it.Place) {
 		it.Place, it.Branch = step.Place, ""
 		if step.Place == Unmerged {
@@ -66,20 +69,40 @@ func (s *state) create(step Step, c *Content) {
 		}
 	}
 	it.Aliases, it.Links = appendNew(it.Aliases, c.Aliases...), appendNew(it.Links, c.Links...)
-	if len(c.Paths) > 0 {
-		s.set(PathsField, write{step.ID, joinPaths(appendNew(splitPaths(s.value(PathsField)), c.Paths...))}, nil)
-	}
+	s.addPaths(step, c.Paths)
 	known := s.causesOf(step)
 	for name, value := range c.Fields {
 		rivals := s.writes[name]
 		switch {
+		case s.repeats(step, name, value):
 		case len(rivals) == 0, rivals[0].value == Unknown:
-			s.set(name, write{step.ID, value}, nil)
-		case value == Unknown, known(rivals[0].by), slices.Contains(s.firstSeen, name), slices.Contains(s.past[name], value):
+			s.set(name, written(step, value), nil)
+		case value == Unknown, known(rivals[0]), slices.Contains(s.firstSeen, name), slices.Contains(s.past[name], value):
 		default:
-			s.writes[name] = append(rivals, write{step.ID, value})
+			s.writes[name] = append(rivals, written(step, value))
 		}
 	}
+}
+
+// repeats reports whether a field has this value already, and if so notes that step said it too.
+func (s *state) repeats(step Step, name, value string) bool {
+	writes := s.writes[name]
+	i := slices.IndexFunc(writes, func(w write) bool { return w.value == value })
+	if i >= 0 {
+		writes[i].by = append(writes[i].by, factOf(step.Event))
+	}
+	return i >= 0
+}
+
+// addPaths adds the paths that the item has never had, so that one which an amendment removed stays removed.
+func (s *state) addPaths(step Step, paths []string) {
+	had := splitPaths(joinPaths(s.past[PathsField]))
+	news := keep(paths, func(p string) bool { return !slices.Contains(had, p) })
+	if len(news) == 0 {
+		s.repeats(step, PathsField, joinPaths(paths))
+		return
+	}
+	s.set(PathsField, written(step, joinPaths(appendNew(splitPaths(s.value(PathsField)), news...))), nil)
 }
 
 // amend puts each new value in force. Values that the amendment had not seen stay as its rivals.
@@ -94,7 +117,7 @@ func (s *state) amend(step Step, a *Amendment) {
 	}
 	known := s.causesOf(step)
 	for name, value := range changes {
-		s.set(name, write{step.ID, value}, keep(s.writes[name], func(w write) bool { return !known(w.by) }))
+		s.set(name, written(step, value), keep(s.writes[name], func(w write) bool { return !known(w) }))
 	}
 }
 
@@ -110,22 +133,24 @@ func (s *state) value(name string) string {
 	return ""
 }
 
-// causesOf returns a test for whether an event is among the causes of step, however distant.
-func (s *state) causesOf(step Step) func(event.ID) bool {
-	var causes map[event.ID]bool
-	return func(id event.ID) bool {
-		if causes == nil {
+// causesOf returns a test for whether a write is among the causes of step, however distant.
+func (s *state) causesOf(step Step) func(write) bool {
+	var facts map[fact]bool
+	return func(w write) bool {
+		if facts == nil {
+			facts = map[fact]bool{}
 			// Causes sort before their effects, so one pass backwards finds them all.
-			causes = map[event.ID]bool{step.ID: true}
+			causes := map[event.ID]bool{step.ID: true}
 			for _, e := range slices.Backward(s.events) {
 				if causes[e.ID] {
+					facts[factOf(e.Event)] = true
 					for _, cause := range e.Follows {
 						causes[cause] = true
 					}
 				}
 			}
 		}
-		return causes[id]
+		return slices.ContainsFunc(w.by, func(f fact) bool { return facts[f] })
 	}
 }
 
