@@ -53,7 +53,8 @@ func (l *Ledger) Put(name Name, events []event.Event) error {
 	}
 	var packed bytes.Buffer
 	zw := gzip.NewWriter(&packed)
-	if _, err := content.WriteTo(zw); errors.Join(err, zw.Close()) != nil {
+	_, err := content.WriteTo(zw)
+	if err = errors.Join(err, zw.Close()); err != nil {
 		return fmt.Errorf("compress %s: %w", name.Path(), err)
 	}
 	return l.project.Publish(name.Path(), packed.Bytes())

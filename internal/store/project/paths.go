@@ -12,7 +12,7 @@ import (
 )
 
 // Contain returns the place on disk of the repository-relative path rel. It is
-// an error if rel leaves the work tree or enters the git directory, through
+// an error if rel leaves the work tree or enters a git directory, through
 // ".." or through any symlink on the way. The file need not exist.
 func (p *Project) Contain(rel string) (string, error) {
 	resolved, err := followExisting(filepath.Join(p.Root, filepath.FromSlash(rel)))
@@ -20,7 +20,7 @@ func (p *Project) Contain(rel string) (string, error) {
 		return "", outside(rel)
 	}
 	inside, ok := p.relative(resolved)
-	if first, _, _ := strings.Cut(inside, "/"); !ok || strings.EqualFold(first, ".git") {
+	if !ok || strings.Contains("/"+strings.ToLower(inside)+"/", "/.git/") {
 		return "", outside(rel)
 	}
 	return resolved, nil

@@ -101,6 +101,17 @@ func CommonState(r git.Repo) string { return filepath.Join(r.CommonDir, "annals"
 // CheckoutState is a checkout's own private folder. Git removes it with the worktree.
 func CheckoutState(r git.Repo) string { return filepath.Join(r.GitDir, "annals") }
 
+// CheckoutStates returns the private folder of every checkout that git knows of,
+// even one whose work tree was moved or deleted. The first is CommonState.
+func CheckoutStates(r git.Repo) []string {
+	dirs := []string{CommonState(r)}
+	worktrees, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
+	for _, w := range worktrees {
+		dirs = append(dirs, CheckoutState(git.Repo{GitDir: filepath.Join(r.CommonDir, "worktrees", w.Name())}))
+	}
+	return dirs
+}
+
 // SandboxState stands in for both where the git directory is read-only.
 func SandboxState(r git.Repo) string { return filepath.Join(r.Root, filepath.FromSlash(sandboxDir)) }
 

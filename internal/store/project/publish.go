@@ -32,12 +32,15 @@ func (p *Project) PublishIfAbsent(rel string, data []byte) error {
 	return p.Publish(rel, data)
 }
 
-// Remove deletes the file at the repository-relative path rel, if there is one.
+// Remove deletes the file at the repository-relative path rel, if there is
+// one. Of a symlink it deletes the link, never the target.
 func (p *Project) Remove(rel string) error {
-	path, err := p.Contain(rel)
+	folder, name := filepath.Split(rel)
+	dir, err := p.Contain(folder)
 	if err != nil {
 		return err
 	}
+	path := filepath.Join(dir, name)
 	if err := fault.Step("remove", func() error { return os.Remove(path) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -45,14 +48,27 @@ func (p *Project) Remove(rel string) error {
 }
 
 // WriteFile makes data the content of path, creating folders as needed. A nil
-// error means that the content will outlive a crash. Whatever happens, path
-// holds either its previous bytes (or is still absent) or all of data.
-func WriteFile(path string, data []byte, perm fs.FileMode) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("write %s: %w", path, err)
-		}
-	}()
+// error means that the content will outlive a crash. After an error path holds
+// its previous bytes, or is still absent; after a kill, that or all of data.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	previous, readErr := os.ReadFile(path)
+	if err := replace(path, data, perm); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	err := fault.Step("sync folder", func() error { return syncDir(filepath.Dir(path)) })
+	switch { // what cannot be promised to last is taken back
+	case err == nil:
+		return nil
+	case readErr == nil:
+		err = errors.Join(err, replace(path, previous, perm))
+	case errors.Is(readErr, fs.ErrNotExist):
+		err = errors.Join(err, os.Remove(path))
+	}
+	return fmt.Errorf("write %s: %w", path, err)
+}
+
+// replace puts data at path in one rename.
+func replace(path string, data []byte, perm fs.FileMode) error {
 	dir := filepath.Dir(path)
 	if err := fault.Step("make folder", func() error { return os.MkdirAll(dir, 0o755) }); err != nil {
 		return err
@@ -70,7 +86,6 @@ func WriteFile(path string, data []byte, perm fs.FileMode) (err error) {
 		{"write file", func() error { _, err := temp.Write(data); return errors.Join(err, temp.Chmod(perm)) }},
 		{"sync file", func() error { return errors.Join(temp.Sync(), temp.Close()) }},
 		{"rename file", func() error { return os.Rename(temp.Name(), path) }},
-		{"sync folder", func() error { return syncDir(dir) }},
 	} {
 		if err := fault.Step(step.name, step.do); err != nil {
 			return err
