@@ -158,11 +158,19 @@ func (s *Store) Check(ctx context.Context) error {
 }
 
 // Absorb copies in the events that the store in dir has gained since the last
-// call. It only reads that store, which may be in a read-only folder.
+// call. It only reads that store, which may be in a read-only folder. If its
+// writer was killed in mid-commit, the events wait until its next one has run.
 func (s *Store) Absorb(ctx context.Context, dir string) error {
 	if !Exists(dir) {
 		return nil
 	}
+	if err := s.absorb(ctx, dir); !sqlite.AwaitsRollback(err) {
+		return err
+	}
+	return nil
+}
+
+func (s *Store) absorb(ctx context.Context, dir string) error {
 	other := &Store{path: filepath.Join(dir, File)}
 	var err error
 	if other.db, err = sqlite.OpenReadOnly(ctx, other.path); err != nil {

@@ -187,6 +187,13 @@ func (db *DB) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 // every statement to watch for it. prepare checks it between statements instead.
 func steady(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
 
+// AwaitsRollback reports whether err says that a file cannot be read until a
+// process that may write it has undone the work of one that was killed.
+func AwaitsRollback(err error) bool {
+	e, ok := errors.AsType[*driver.Error](err)
+	return ok && e.Code() == lib.SQLITE_READONLY_ROLLBACK
+}
+
 // IsDamaged reports whether err says that a file is not the database that it
 // should be, or was deleted while open.
 func IsDamaged(err error) bool {
