@@ -15,7 +15,8 @@ import (
 // maxHashedFile is the size above which a changed file is known by size and time alone.
 const maxHashedFile = 8 << 20
 
-// Content identifies what is in the work tree. Committing and staging do not change All.
+// Content identifies what is in the work tree. Committing and staging do not
+// change All, unless a changed file is a submodule or larger than maxHashedFile.
 type Content struct {
 	All     string `json:"all"`     // every file that is not ignored
 	Tracked string `json:"tracked"` // the same without untracked files, such as a saved log
@@ -69,6 +70,13 @@ func (r Repo) rehash(ctx context.Context, paths []string, blobs map[string]strin
 			delete(blobs, path)
 		case info.Mode().IsRegular() && info.Size() <= maxHashedFile:
 			regular = append(regular, path)
+		case info.Mode()&os.ModeSymlink != 0: // git stores its target's name
+			target, _ := os.Readlink(filepath.Join(r.Root, path))
+			id, err := r.Output(ctx, strings.NewReader(filepath.ToSlash(target)), "hash-object", "--stdin")
+			if err != nil {
+				return err
+			}
+			blobs[path] = strings.TrimSpace(string(id))
 		default:
 			blobs[path] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 		}

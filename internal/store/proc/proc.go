@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -27,6 +28,9 @@ const (
 // drainTime is how long output is awaited after the command has ended, from
 // children that it left running.
 const drainTime = time.Second
+
+// stopSignals end a command from outside. Any other, such as SIGSEGV, is its own failure.
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}
 
 // Command is a program to run in the foreground.
 type Command struct {
@@ -88,7 +92,10 @@ func Run(c Command) (Exit, error) {
 	exit.Code = cmd.ProcessState.ExitCode()
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		exit.Code = exitSignalBase + int(status.Signal())
+		exit.Interrupted = exit.Interrupted || slices.Contains(stopSignals, os.Signal(status.Signal()))
 	}
+	// A Ctrl-C that reached both of us may have ended the command before the loop saw it.
+	exit.Interrupted = exit.Interrupted || len(signals) > 0
 	return exit, nil
 }
 
