@@ -120,6 +120,10 @@ func (s *Store) packFolder(ctx context.Context, p *Packed, names []ledger.Name, 
 			p.Removed++
 		}
 	}
+	unpacked, err := s.withTombstones(ctx, unpacked)
+	if err != nil {
+		return err
+	}
 	written, err := s.ledger.Pack(names[0].Folder(), s.Now(), unpacked)
 	p.Written = append(p.Written, written...)
 	return err

@@ -31,7 +31,7 @@ func (s *Store) Purge(ctx context.Context, id event.ItemID, why string, forget .
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(h.Steps, func(step item.Step) bool { return step.Op != item.OpPurged }) {
+		if slices.ContainsFunc(h.Events, func(e item.Stored) bool { return e.Op != item.OpPurged && !h.Purged(e.Event) }) {
 			if err := s.Note(ctx, Draft{Item: id, Op: item.OpPurged, Body: item.Removal{Type: h.Item.Type, Why: why}}); err != nil {
 				return err
 			}
@@ -47,13 +47,18 @@ func (s *Store) Purge(ctx context.Context, id event.ItemID, why string, forget .
 			return err
 		}
 		failures := []error{s.Index.Close(), s.Local.Scrub(ctx, forget...)}
+		dirs := project.CheckoutStates(s.Project.Repo)
 		for _, repo := range checkouts {
 			rewrote, err := s.purgeLedger(repo, h)
 			if rewrote {
 				changed = append(changed, repo.Root)
 			}
-			failures = append(failures, err, s.purgeState(ctx, repo, h, forget))
+			failures = append(failures, err)
+			if sandbox := project.SandboxState(repo); resolvesTo(sandbox) {
+				dirs = append(dirs, sandbox)
+			}
 		}
+		failures = append(failures, s.purgeState(ctx, dirs, h, forget))
 		return errors.Join(failures...)
 	})
 	return changed, err
@@ -68,13 +73,16 @@ func (s *Store) purgeLedger(repo git.Repo, h item.History) (rewrote bool, err er
 		return false, err
 	}
 	missing := bare(h.Tombstones)
+	concerned := repo == s.Project.Repo
 	failures := []error{l.Sweep()}
 	for _, name := range names {
 		var events []event.Event
 		stripped := false
 		damage, _ := l.Read(name, func(e event.Event) error {
-			if e.Item == h.Item.ID && e.Body != nil && h.Purged(e) {
-				e, stripped = e.WithoutBody(), true
+			if e.Item == h.Item.ID && h.Purged(e) {
+				// Also without a body: a run that was cut short may have left it unexplained.
+				concerned, stripped = true, stripped || e.Body != nil
+				e = e.WithoutBody()
 			}
 			missing = slices.DeleteFunc(missing, func(t event.Event) bool { return t.ID == e.ID })
 			events = append(events, e)
@@ -89,21 +97,17 @@ func (s *Store) purgeLedger(repo git.Repo, h item.History) (rewrote bool, err er
 			failures, rewrote = append(failures, err), true
 		}
 	}
-	if rewrote || repo == s.Project.Repo {
+	if concerned {
 		_, err := l.Append(s.Now(), missing)
 		failures = append(failures, err)
 	}
 	return rewrote, errors.Join(failures...)
 }
 
-// purgeState clears a checkout's private folders. Indexes are simply deleted,
+// purgeState clears private folders. Indexes are simply deleted,
 // which is surer than hunting through their pages.
-func (s *Store) purgeState(ctx context.Context, repo git.Repo, h item.History, forget []string) error {
+func (s *Store) purgeState(ctx context.Context, dirs []string, h item.History, forget []string) error {
 	own, _ := s.Project.StateDirs()
-	dirs := []string{project.CommonState(repo), project.CheckoutState(repo)}
-	if sandbox := project.SandboxState(repo); resolvesTo(sandbox) {
-		dirs = append(dirs, sandbox)
-	}
 	var failures []error
 	for _, dir := range dirs {
 		failures = append(failures, index.RemoveAll(dir), os.RemoveAll(filepath.Join(dir, setAsideDir)))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"annals/internal/problem"
@@ -73,6 +74,9 @@ func (s *Store) publish(ctx context.Context, events []event.Event) (saved Saved,
 	if len(events) == 0 {
 		return saved, nil
 	}
+	if events, err = s.withTombstones(ctx, events); err != nil {
+		return saved, err
+	}
 	if err = s.Project.Protect(); err == nil {
 		saved.Files, err = s.ledger.Append(s.Now(), events)
 	}
@@ -83,6 +87,28 @@ func (s *Store) publish(ctx context.Context, events []event.Event) (saved Saved,
 	}
 	saved.Events = len(events)
 	return saved, s.Index.Wrote(ctx, saved.Files)
+}
+
+// withTombstones adds to events, which are bound for the ledger, the purges that
+// explain their missing bodies. A purge made on another branch is otherwise
+// known to this clone alone, and every other would take the gap for tampering.
+func (s *Store) withTombstones(ctx context.Context, events []event.Event) ([]event.Event, error) {
+	all := slices.Clip(events)
+	for _, e := range events {
+		if e.Body != nil {
+			continue
+		}
+		h, err := s.Index.History(ctx, e.Item)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range h.Tombstones {
+			if t.Place != item.Saved && !slices.ContainsFunc(all, func(e event.Event) bool { return e.ID == t.ID }) {
+				all = append(all, t.Event)
+			}
+		}
+	}
+	return all, nil
 }
 
 // seal is the one way that an event comes to be: it redacts each body, checks
@@ -107,10 +133,7 @@ func (s *Store) seal(ctx context.Context, drafts []Draft) ([]event.Event, error)
 		if earlier := pending[d.Item]; len(earlier) > 0 {
 			h = s.opts.Catalog.Fold(d.Item, append(h.Events, earlier...))
 		}
-		head.Op, head.Item, head.Follows, head.Time, head.Key = d.Op, d.Item, h.Next, now, d.Key
-		if head.Key == "" {
-			head.Key = project.RandomHex(8)
-		}
+		head.Op, head.Item, head.Follows, head.Time, head.Key = d.Op, d.Item, h.Next, now, s.key(d)
 		e, err := event.Seal(head, body)
 		if err != nil {
 			return nil, err
@@ -119,6 +142,17 @@ func (s *Store) seal(ctx context.Context, drafts []Draft) ([]event.Event, error)
 		pending[d.Item] = append(pending[d.Item], item.Stored{Event: e, Place: item.Unsaved})
 	}
 	return events, nil
+}
+
+// key returns a draft's key as it will be stored. A head outlives a purge, so text never goes there.
+func (s *Store) key(d Draft) string {
+	switch {
+	case d.Key == "":
+		return project.RandomHex(8)
+	case event.IsItemID(d.Key): // the form of every digest
+		return d.Key
+	}
+	return event.Digest(s.Redactor().Text(d.Key))
 }
 
 // Actor returns who new events are signed by.

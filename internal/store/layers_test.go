@@ -1,0 +1,69 @@
+package store_test
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"annals/internal/testenv"
+)
+
+var parts = []string{"memory", "provenance", "knowledge", "gate"}
+
+// layers lists cmd and the folders of internal from top to bottom. Imports point down, or stay within a layer.
+var layers = [][]string{
+	{"cmd", "bench"},
+	{"front"},
+	{"app"},
+	parts,
+	{"agent", "llm", "testrun", "code", "text"},
+	{"store"},
+	{"problem", "testenv"},
+}
+
+// layerOf returns the folder that a path of the module belongs to, and its depth in layers or -1.
+func layerOf(rel string) (string, int) {
+	folder, _, _ := strings.Cut(strings.TrimPrefix(rel, "internal/"), "/")
+	return folder, slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, folder) })
+}
+
+// Test files are exempt, so that they can use the real parts.
+func TestImportsPointDown(t *testing.T) {
+	checked := 0
+	visit := func(file string, d fs.DirEntry, err error) error {
+		if err == nil && d.Name() == "testdata" {
+			return fs.SkipDir
+		}
+		if err != nil || path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+			return err
+		}
+		from, depth := layerOf(file)
+		if depth < 0 {
+			t.Errorf("%s is in no layer: add its folder to the list", file)
+		}
+		for _, spec := range must(parser.ParseFile(token.NewFileSet(), filepath.Join(testenv.Module(), file), nil, parser.ImportsOnly)).Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "annals/")
+			to, toDepth := layerOf(imported)
+			if !ours || to == from {
+				continue
+			}
+			checked++
+			if aloof := slices.Contains(parts, from) || depth == len(layers)-1; toDepth < depth || toDepth == depth && aloof {
+				t.Errorf("%s imports %s", file, imported)
+			}
+		}
+		return nil
+	}
+	for _, root := range []string{"cmd", "internal"} {
+		check(t, fs.WalkDir(os.DirFS(testenv.Module()), root, visit))
+	}
+	if checked == 0 {
+		t.Error("found no imports")
+	}
+}
