@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"slices"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/agent/tools/loose"
+)
+
+// command returns the command line that v gives as a string or as a list of
+// arguments. A list that only applies a patch gives its edits instead.
+func command(v loose.Value) (string, []agent.Edit) {
+	if v.IsString() {
+		return v.Text(), nil
+	}
+	var argv []string
+	for arg := range v.Items() {
+		argv = append(argv, arg.Text())
+	}
+	switch n := len(argv); {
+	case n == 2 && argv[0] == "apply_patch":
+		return "", parsePatch(argv[1])
+	case n >= 3 && isShell(argv[0]) && slices.Contains([]string{"-c", "-lc", "-Command", "/c"}, argv[n-2]):
+		return argv[n-1], nil
+	}
+	for i, arg := range argv {
+		argv[i] = quote(arg)
+	}
+	return strings.Join(argv, " "), nil
+}
+
+func isShell(program string) bool {
+	name := strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe")
+	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd"}, name)
+}
+
+// quote writes arg so that a shell reads it as one word.
+func quote(arg string) string {
+	if arg != "" && !strings.ContainsAny(arg, " \t\r\n'\"\\$`&|;<>()*?[]{}#~!") {
+		return arg
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}

@@ -1,0 +1,27 @@
+package tools
+
+import (
+	"cmp"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/agent/tools/loose"
+)
+
+// finishCopilot reads a hook's result in either spelling, or a transcript's result or error.
+func finishCopilot(call *agent.Call, v loose.Value) {
+	r, o := call.Result, v.Object()
+	r.Output = cmp.Or(v.Prose(), o.Text("textResultForLlm", "text_result_for_llm", "content", "message", "error"))
+	if kind := o.Text("resultType", "result_type"); kind != "" && kind != "success" {
+		r.Failed, r.Unfinished = true, kind != "failure"
+	}
+	if call.Kind != agent.CallCommand {
+		return
+	}
+	before, last := lastLine(strings.TrimRight(r.Output, "\n"))
+	if !strings.HasSuffix(last, ">") || !startsWithAny(last, "<shellId", "<exited ", "<command ") {
+		return
+	}
+	_, code, ended := strings.Cut(strings.TrimSuffix(last, ">"), "exit code ")
+	r.Output, r.Exit, r.Unfinished = before, exitCode(code), !ended
+}
