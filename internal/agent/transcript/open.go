@@ -1,0 +1,165 @@
+package transcript
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/agent/tools/loose"
+)
+
+// How far into a file its format must show.
+const (
+	maxHeadLines = 1000
+	maxHeadBytes = 1 << 20 // of a document, or when looking for a working folder
+)
+
+// Open describes the transcripts in a file or below a folder, parents before
+// their subagents. It reads only their starts. A session's file brings those
+// of its subagents along. In a folder, files that are no transcript or cannot
+// be read are passed over; a named file that is none gives ErrNotTranscript.
+func Open(ctx context.Context, path string) ([]Source, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return inOrder(describeAll(ctx, path, anywhere)), ctx.Err()
+	}
+	sources, err := describe(ctx, path, anywhere)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	if len(sources) == 1 && sources[0].Subagent == "" {
+		sources = append(sources, describeAll(ctx, subagentFolder(sources[0]), anywhere)...)
+	}
+	return inOrder(sources), ctx.Err()
+}
+
+// subagentFolder returns the folder that holds only the transcripts of a session's subagents, or "".
+func subagentFolder(s Source) string {
+	switch dir := filepath.Dir(s.Path); {
+	case s.Agent == agent.Claude:
+		return filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents")
+	case s.Agent == agent.Cursor && filepath.Base(dir) == s.Session:
+		return filepath.Join(dir, "subagents")
+	case s.Agent == agent.Gemini && filepath.Base(dir) == "chats" && filepath.IsLocal(s.Session):
+		return filepath.Join(dir, s.Session)
+	}
+	return ""
+}
+
+// inOrder sorts sessions by their start, and puts subagents after all of them.
+func inOrder(sources []Source) []Source {
+	rank := func(s Source) int { return min(len(s.Subagent), 1) }
+	slices.SortStableFunc(sources, func(a, b Source) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Or(a.Started, a.Modified).Compare(cmp.Or(b.Started, b.Modified)))
+	})
+	return sources
+}
+
+// describeAll describes what it can read at or below path, keeping the sessions whose folder is wanted.
+func describeAll(ctx context.Context, path string, wanted func(dir string) bool) []Source {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path += string(filepath.Separator) // so that a link to a folder is followed
+	}
+	var all []Source
+	_ = filepath.WalkDir(path, func(file string, d fs.DirEntry, err error) error { // callers check ctx
+		if err == nil && !d.IsDir() {
+			sources, _ := describe(ctx, file, wanted)
+			all = append(all, sources...)
+		}
+		return ctx.Err()
+	})
+	return all
+}
+
+// describe returns the sessions in one file whose folder is wanted.
+func describe(ctx context.Context, path string, wanted func(dir string) bool) ([]Source, error) {
+	f, info, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if isDatabase(f) {
+		return describeDatabase(ctx, path, wanted)
+	}
+	s := Source{Path: path, Size: info.Size(), Modified: info.ModTime()}
+	if err := s.identify(f); err != nil {
+		return nil, err
+	}
+	switch s.Agent {
+	case agent.Cursor:
+		s.Dir = cursorDir(ctx, s)
+	case agent.Gemini:
+		s.Dir = geminiDir(ctx, s, f)
+	}
+	if !wanted(s.Dir) {
+		return nil, nil
+	}
+	return []Source{s}, nil
+}
+
+// identify fills in s from the first record of f that shows its format.
+func (s *Source) identify(f *os.File) error {
+	all := formats()
+	shows := func(record loose.Object) bool {
+		i := slices.IndexFunc(all, func(f format) bool { return f.describe(s, record) })
+		if i >= 0 {
+			s.Agent = all[i].agent
+		}
+		return i >= 0
+	}
+	if head, _ := documentHead(f); shows(head) {
+		return nil
+	}
+	in := scannerAt(f, 0)
+	for range maxHeadLines {
+		record, err := in.line()
+		if shows(record) {
+			return nil
+		}
+		if err != nil {
+			return cmp.Or(unlessEOF(err), ErrNotTranscript)
+		}
+	}
+	return ErrNotTranscript
+}
+
+// openRegular opens a file, unless it is a pipe or the like, on which that might wait for ever.
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, ErrNotTranscript
+	}
+	f, err := os.Open(path)
+	return f, info, err
+}
+
+func scannerAt(f io.ReaderAt, offset int64) *scanner {
+	return newScanner(io.NewSectionReader(f, offset, math.MaxInt64-offset), offset)
+}
+
+// documentHead returns what precedes the messages of a transcript that is one
+// document, and the offset at which they start. For any other it returns nil.
+func documentHead(f io.ReaderAt) (loose.Object, int64) {
+	in := newScanner(io.NewSectionReader(f, 0, maxHeadBytes), 0)
+	head := in.opening()
+	return head, in.offset
+}
+
+// stem returns the name of a file without its folder and extension.
+func stem(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
