@@ -81,6 +81,8 @@ const (
 // Event is one run of a hook.
 type Event struct {
 	Kind EventKind
+	// Native is the agent's own name for the event, which some replies must repeat. Only package payload reads it.
+	Native string
 	// Agent is the agent that is really running. Via is the one whose settings
 	// held the hook: some agents run each other's.
 	Agent, Via Name

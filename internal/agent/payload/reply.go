@@ -1,0 +1,84 @@
+package payload
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"annals/internal/agent"
+)
+
+// Render returns what to print so that the agent takes in the reply, or nil to print nothing.
+//
+// Context is dropped unless e.CanTell, and Block unless e is a stop. No reply ever grants or
+// denies a permission: an "allow" would skip the question that the agent owes its user.
+func Render(e agent.Event, r agent.Reply) []byte {
+	var answer map[string]any
+	switch {
+	case r.Block != "" && e.Kind == agent.EventStop:
+		answer = block(e, r.Block)
+	case r.Context != "" && e.CanTell:
+		answer = tell(e, r.Context)
+	default:
+		return nil
+	}
+	out, _ := json.Marshal(answer) // maps of strings always encode
+	return append(out, '\n')
+}
+
+// canTell reports whether the agent hands its model the context that this hook answers with.
+func canTell(e agent.Event, h hook) bool {
+	switch e.Kind {
+	case agent.EventStart:
+		return true
+	case agent.EventPrompt:
+		return e.Agent != agent.Cursor && e.Agent != agent.OpenCode
+	case agent.EventPreTool:
+		return e.Agent == agent.Claude || e.Agent == agent.Codex || e.Agent == agent.Copilot || e.Agent == agent.Generic
+	case agent.EventPostTool:
+		// Gemini CLI drops the context when a tool reports an error, which a failing command does not.
+		toolError := e.Call.Result.Failed && e.Call.Result.Exit == nil
+		return !h.fileEdit && (e.Agent != agent.Gemini || !toolError)
+	}
+	return false
+}
+
+// tell returns the answer that gives the model some context.
+func tell(e agent.Event, context string) map[string]any {
+	switch e.Agent {
+	case agent.Claude, agent.Codex, agent.Gemini:
+		return map[string]any{"hookSpecificOutput": map[string]string{
+			"hookEventName": cmp.Or(e.Native, usualName(e.Kind)), "additionalContext": context,
+		}}
+	case agent.Cursor:
+		return map[string]any{"additional_context": context}
+	case agent.Copilot:
+		return map[string]any{"additionalContext": context}
+	}
+	return map[string]any{"context": context}
+}
+
+// block returns the answer that makes the agent go on instead of stopping.
+func block(e agent.Event, reason string) map[string]any {
+	switch e.Agent {
+	case agent.Claude, agent.Codex, agent.Copilot:
+		return map[string]any{"decision": "block", "reason": reason}
+	case agent.Gemini:
+		return map[string]any{"decision": "deny", "reason": reason}
+	case agent.Cursor:
+		return map[string]any{"followup_message": reason}
+	}
+	return map[string]any{"block": reason}
+}
+
+// usualName returns Claude Code's name for an event that takes context, for a payload that gave none.
+func usualName(kind agent.EventKind) string {
+	switch kind {
+	case agent.EventStart:
+		return "SessionStart"
+	case agent.EventPrompt:
+		return "UserPromptSubmit"
+	case agent.EventPreTool:
+		return "PreToolUse"
+	}
+	return "PostToolUse"
+}
