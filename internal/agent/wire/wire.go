@@ -1,52 +1,118 @@
-// Package wire puts Annals into agents' project settings, and takes it out again.
+// Package wire puts Annals' hooks and MCP server into agents' project settings,
+// and takes them out again. It only plans: the caller does the writing.
+//
+// It keeps no record of what it did. Its entries are known by what they run, so
+// any clone can upgrade or remove them.
 package wire
 
 import (
+	"fmt"
+	"slices"
+
 	"annals/internal/agent"
 	"annals/internal/agent/shell"
+	"annals/internal/problem"
 )
 
-// Change is one file's new content.
+// Change is the new content of one file.
 type Change struct {
-	Agent   agent.Name
+	Agent agent.Name // the first to need it, where agents share a file
+	// Path is relative to the repository, with slashes. It is the file itself, never a symlink to it.
 	Path    string
-	Content []byte
+	Content []byte // nil: delete the file
 	Created bool
-	What    string
+	What    string // such as "hooks and MCP server"
 }
 
-// Plan is what is to be written, and what is left to the user.
+// Plan is what is to be written, with each path once, and what is left to the user.
 type Plan struct {
 	Changes   []Change
-	Approvals []string
-	Skipped   []string
+	Approvals []string // what the user must still do for the changes to count, one sentence each
+	Skipped   []string // what was left alone, why, and the way out
 }
 
 // Options say where to install.
 type Options struct {
-	Root    string
-	Local   bool
+	Root string
+	// Local leaves every tracked file alone, and prefers an agent's local settings file.
+	Local bool
+	// Tracked reports whether git tracks a path. If it is nil, git tracks none.
 	Tracked func(path string) bool
 }
 
-// Install plans the wiring of agents.
-func Install(Options, []agent.Name) (Plan, error) { return Plan{}, nil }
-
-// Uninstall plans the removal of all wiring.
-func Uninstall(string) (Plan, error) { return Plan{}, nil }
-
-// Wired lists the agents that are wired.
-func Wired(string) []agent.Name { return nil }
-
-// Files lists the paths that Install may write for an agent.
-func Files(agent.Name) []string { return nil }
-
-// Detect lists the agents in use.
-func Detect(_, _ string, _ func(string) string, _ func(string) (string, error)) []agent.Name {
-	return nil
+// Install plans to merge Annals into the agents' settings, in place of any older
+// entries of its own. The plan has no changes if all is wired already. A file that
+// cannot be parsed, or that lies outside the repository, is skipped.
+func Install(o Options, agents []agent.Name) (Plan, error) {
+	p, err := newPlanner(o)
+	if err != nil {
+		return Plan{}, err
+	}
+	for _, name := range agents {
+		a, ok := profileOf(name)
+		if !ok {
+			return Plan{}, problem.Invalid("unknown_agent", "there are no settings to write for the agent %q", name).
+				WithHint("choose among %v; any other can call `annals hook generic`", agent.Known())
+		}
+		before := len(p.Changes)
+		for _, s := range a.settings {
+			p.install(name, s)
+		}
+		if len(p.Changes) > before {
+			p.Approvals = append(p.Approvals, a.approval)
+		}
+	}
+	return p.Plan, nil
 }
 
-// StartCommand returns a command that starts an agent with a file's text as its first prompt.
-func StartCommand(a agent.Name, promptFile string) string {
-	return string(a) + ` "$(cat ` + shell.Quote(promptFile) + `)"`
+// Uninstall plans to take Annals out of every agent's settings. What remains is
+// byte for byte what was there before Install, with whatever was added since.
+// A file that Install created, and that holds nothing else, is deleted.
+func Uninstall(root string) (Plan, error) {
+	p, err := newPlanner(Options{Root: root})
+	if err != nil {
+		return Plan{}, err
+	}
+	for _, name := range agent.Known() {
+		a, _ := profileOf(name)
+		for _, s := range a.settings {
+			for _, path := range s.paths() {
+				p.uninstall(name, s, path)
+			}
+		}
+	}
+	return p.Plan, nil
+}
+
+// Wired lists the agents whose hooks call Annals. Settings that cannot be read do not count.
+func Wired(root string) []agent.Name {
+	p, err := newPlanner(Options{Root: root})
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(agent.Known(), func(name agent.Name) bool {
+		a, _ := profileOf(name)
+		hooks := a.settings[0]
+		return !slices.ContainsFunc(hooks.paths(), func(path string) bool { return p.holds(hooks, path) })
+	})
+}
+
+// Files lists every path that Install may write for an agent, symlinks aside.
+func Files(name agent.Name) []string {
+	a, _ := profileOf(name)
+	var paths []string
+	for _, s := range a.settings {
+		paths = append(paths, s.paths()...)
+	}
+	return paths
+}
+
+// StartCommand returns a POSIX shell command that starts an agent interactively,
+// with the text of a file as its first prompt. It is "" for an agent that is not known.
+func StartCommand(name agent.Name, promptFile string) string {
+	a, ok := profileOf(name)
+	if !ok {
+		return ""
+	}
+	return fmt.Sprintf(`%s "$(cat %s)"`, a.start, shell.Quote(promptFile))
 }
