@@ -27,7 +27,7 @@ func sedArguments(a arguments) (scripts []string, files arguments) {
 // sedMayWrite reports whether a script does anything but select, print and substitute.
 func sedMayWrite(script string) bool {
 	for script != "" {
-		ok := true
+		var ok bool
 		switch c, rest := script[0], script[1:]; {
 		case c == '/':
 			script, ok = pastDelimiter(rest, c)

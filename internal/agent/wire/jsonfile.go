@@ -16,7 +16,7 @@ type section interface {
 	// add puts our entries under the key.
 	add(under node) error
 	// strip takes them out again, last first, and describes them.
-	strip(under node) (entries []string, outcome outcome)
+	strip(under node) (entries []string, result outcome)
 }
 
 // declared is a section that needs another member beside it, such as the format's version.
@@ -62,9 +62,9 @@ func (f jsonFile) strip(content []byte) ([]byte, []string, error) {
 		if i < 0 {
 			continue
 		}
-		found, outcome := s.strip(root.child(i))
+		found, result := s.strip(root.child(i))
 		entries = append(entries, found...)
-		if outcome == kept {
+		if result == kept {
 			continue
 		}
 		if d, ok := s.(declared); ok && root.index(d.name) == i+1 {

@@ -57,7 +57,7 @@ func (n node) remove(i int) outcome {
 	switch {
 	case i < len(items):
 		next = n.gap(&items[i])
-	case i == 0 && isBlank(string(*closing)):
+	case i == 0 && isBlank(string(*closing)) && (marked || isBlank(before)):
 		*closing = nil
 	case i > 0 && hasComma(item) != hasComma(items[i-1]):
 		last := &items[i-1].Value
