@@ -88,7 +88,7 @@ var understood = []struct {
 		"generic in Claude's shape", in(agent.Generic, "pre-tool", `"tool_name":"Bash","tool_input":{"command":"make"}`),
 		`generic pre-tool can-tell command "make"`,
 	},
-	{"OpenCode's prompt", in(agent.OpenCode, "prompt", `"text":"hi"`), `opencode prompt "hi"`},
+	{"OpenCode's prompt", in(agent.OpenCode, "prompt", `"text":"hi"`), `opencode prompt can-tell "hi"`},
 	{
 		"OpenCode's command",
 		in(agent.OpenCode, "post-tool", `"tool":{"name":"bash","input":{"command":"make"},"output":"no","metadata":{"exit":2}}`),
@@ -169,6 +169,8 @@ func TestRender(t *testing.T) {
 		{in(agent.Cursor, "pre-tool", tool), ``},
 		{in(agent.Cursor, "prompt", ``), ``},
 		{in(agent.OpenCode, "pre-tool", tool), ``},
+		{in(agent.OpenCode, "post-tool", `"tool":{"name":"read","failed":true}`), ``},
+		{in(agent.Gemini, "post-tool", tool+`,"tool_response":{"error":{"message":"no"}}`), ``},
 	} {
 		e, err := c.run.parse()
 		if err != nil {

@@ -31,13 +31,15 @@ func canTell(e agent.Event, h hook) bool {
 	case agent.EventStart:
 		return true
 	case agent.EventPrompt:
-		return e.Agent != agent.Cursor && e.Agent != agent.OpenCode
+		return e.Agent != agent.Cursor
 	case agent.EventPreTool:
 		return e.Agent == agent.Claude || e.Agent == agent.Codex || e.Agent == agent.Copilot || e.Agent == agent.Generic
 	case agent.EventPostTool:
-		// Gemini CLI drops the context when a tool reports an error, which a failing command does not.
-		toolError := e.Call.Result.Failed && e.Call.Result.Exit == nil
-		return !h.fileEdit && (e.Agent != agent.Gemini || !toolError)
+		// These two take no context after a tool's own error. A command that exits with a code is none.
+		if e.Agent == agent.Gemini || e.Agent == agent.OpenCode {
+			return !e.Call.Result.Failed || e.Call.Result.Exit != nil
+		}
+		return !h.fileEdit
 	}
 	return false
 }
