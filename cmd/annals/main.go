@@ -4,10 +4,18 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 
 	"annals/internal/front/cli"
 )
 
+// memoryLimit is where the collector starts to work harder, and not to let the
+// heap double. Only a very large import comes near it.
+const memoryLimit = 320 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
 	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

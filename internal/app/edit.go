@@ -8,6 +8,7 @@ import (
 	"annals/internal/memory"
 	"annals/internal/store"
 	"annals/internal/store/item"
+	"annals/internal/store/index"
 	"annals/internal/store/project"
 )
 
@@ -149,9 +150,16 @@ func retractCapability() Capability {
 			return Changed{}, err
 		}
 		c.warn("git history still holds any copy that was staged, committed or pushed: change the secret, and rewrite history if you must")
+		linking, err := s.Index.Top(ctx, index.LinkingTo(it.ID), maxBacklinks)
+		if err != nil {
+			return Changed{}, err
+		}
+		if len(linking) > 0 {
+			c.warn("these link to it or were split from it, and keep whatever they quote of it: %v", linking)
+		}
 		out := Changed{Item: viewOf(it), said: "Purged"}
 		if len(changed) > 0 {
-			out.next = fmt.Sprintf("Commit the changes to %s in: %s", project.Dir, strings.Join(changed, ", "))
+			out.next = fmt.Sprintf("Run `git add %s` and commit, in: %s", project.Dir, strings.Join(changed, ", "))
 		}
 		return out, nil
 	}))

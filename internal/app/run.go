@@ -11,7 +11,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/proc"
-	"annals/internal/store/project"
+	"annals/internal/store/worktree"
 	"annals/internal/testrun"
 	"annals/internal/text"
 )
@@ -61,7 +61,7 @@ func runCapability() Capability {
 		if trouble == nil {
 			parser = testrun.NewParser(memory.New(s).ParseOptions())
 			command.Watch = parser
-			run.Content, trouble = s.Project.Content(ctx, project.Dir)
+			run.Content, trouble = worktree.ContentOf(ctx, s.Project.Repo)
 		}
 
 		exit, err := proc.Run(command)

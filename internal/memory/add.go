@@ -13,7 +13,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
-	"annals/internal/store/project"
+	"annals/internal/store/worktree"
 	"annals/internal/testrun"
 	"annals/internal/text"
 )
@@ -77,7 +77,7 @@ func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
 func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err error) {
 	tracker := m.newTracker()
 	if len(r.Seen) > 0 {
-		if tracker.content, err = m.store.Project.Content(ctx, project.Dir); err != nil {
+		if tracker.content, err = worktree.ContentOf(ctx, m.store.Project.Repo); err != nil {
 			return added, err
 		}
 	}

@@ -21,9 +21,14 @@ type Focus struct {
 
 // Brief composes the brief within a budget of tokens. However many records
 // there are, it reads only those that could fit.
-func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (brief.Brief, error) {
-	const shortestLine = 40 // tokens, roughly
-	g := gatherer{index: m.store.Index, limit: budget/shortestLine + 1, found: map[event.ItemID]*brief.Candidate{}}
+func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (b brief.Brief, err error) {
+	err = m.store.Index.Snapshot(ctx, func() error { b, err = m.compose(ctx, focus, budget); return err })
+	return b, err
+}
+
+func (m Memory) compose(ctx context.Context, focus Focus, budget int) (brief.Brief, error) {
+	const shortLine = 60 // tokens
+	g := gatherer{index: m.store.Index, limit: budget/shortLine + 2, found: map[event.ItemID]*brief.Candidate{}}
 	if err := g.gather(ctx, focus); err != nil {
 		return brief.Brief{}, err
 	}

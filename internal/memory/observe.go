@@ -10,10 +10,10 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
-	"annals/internal/store/git"
 	"annals/internal/store/item"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
+	"annals/internal/store/worktree"
 	"annals/internal/testrun"
 	"annals/internal/text"
 )
@@ -23,8 +23,8 @@ const lastRunTable = "last failed run"
 // Run is a command that has finished.
 type Run struct {
 	Command string
-	Content git.Content // as it was when the command started
-	Failed  bool        // by its exit code; output may show failures all the same
+	Content worktree.Content // as it was when the command started
+	Failed  bool             // by its exit code; output may show failures all the same
 	Report  testrun.Report
 }
 

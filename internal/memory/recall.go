@@ -80,23 +80,25 @@ func (m Memory) Recall(ctx context.Context, output string) ([]Recalled, error) {
 
 func (m Memory) recall(ctx context.Context, failures []testrun.Failure) ([]Recalled, error) {
 	recalled := make([]Recalled, len(failures))
-	for i, f := range failures {
-		s := failure.SignatureOf(f)
-		recalled[i] = Recalled{Failure: f, Fingerprint: s.Fingerprint()}
-		it, found, err := m.exact(ctx, s, "")
-		if err != nil {
-			return nil, err
+	return recalled, m.store.Index.Snapshot(ctx, func() error {
+		for i, f := range failures {
+			s := failure.SignatureOf(f)
+			recalled[i] = Recalled{Failure: f, Fingerprint: s.Fingerprint()}
+			it, found, err := m.exact(ctx, s, "")
+			if err != nil {
+				return err
+			}
+			similar, err := m.similar(ctx, s, it.ID)
+			if err != nil {
+				return err
+			}
+			if found {
+				recalled[i].Known = []Known{{it, MatchExact}}
+			}
+			recalled[i].Known = append(recalled[i].Known, similar...)
 		}
-		similar, err := m.similar(ctx, s, it.ID)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			recalled[i].Known = []Known{{it, MatchExact}}
-		}
-		recalled[i].Known = append(recalled[i].Known, similar...)
-	}
-	return recalled, nil
+		return nil
+	})
 }
 
 // exact returns the record that answers to a signature. Where a split left

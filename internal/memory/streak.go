@@ -9,9 +9,9 @@ import (
 
 	"annals/internal/memory/failure"
 	"annals/internal/store"
-	"annals/internal/store/git"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
+	"annals/internal/store/worktree"
 	"annals/internal/testrun"
 )
 
@@ -37,10 +37,10 @@ type streak struct {
 	Flaky   bool        `json:"flaky"`
 
 	// The last time that the state was set:
-	Command string      `json:"command"`
-	Content git.Content `json:"content"`
-	Branch  string      `json:"branch"`
-	At      time.Time   `json:"at"`
+	Command string           `json:"command"`
+	Content worktree.Content `json:"content"`
+	Branch  string           `json:"branch"`
+	At      time.Time        `json:"at"`
 }
 
 type streakState string
@@ -55,7 +55,7 @@ const (
 // tracker holds a checkout's streaks, by fingerprint, for the length of one locked operation.
 type tracker struct {
 	store   *store.Store
-	content git.Content
+	content worktree.Content
 	streaks map[string]streak
 	changed bool
 }

@@ -97,7 +97,7 @@ func (s *Store) purgeLedger(repo git.Repo, h item.History) (rewrote bool, err er
 			failures, rewrote = append(failures, err), true
 		}
 	}
-	if concerned {
+	if concerned && !h.Private() {
 		_, err := l.Append(s.Now(), missing)
 		failures = append(failures, err)
 	}

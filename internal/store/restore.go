@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"path"
 	"path/filepath"
 	"slices"
@@ -48,7 +49,7 @@ func (s *Store) Restore(ctx context.Context) (r Restored, err error) {
 			}
 			events, seen[e.ID] = append(events, e), true
 		}
-		r.Saved, err = s.publish(ctx, events)
+		r.Saved, err = s.publish(ctx, events, math.MaxInt64)
 		return err
 	})
 	return r, err

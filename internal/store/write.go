@@ -1,19 +1,13 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
-	"time"
 
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/store/ledger"
-	"annals/internal/store/project"
-	"annals/internal/store/redact"
 )
 
 // Draft is an event that has not been written yet.
@@ -30,11 +24,7 @@ type Draft struct {
 // error means that they will outlive a crash.
 func (s *Store) Note(ctx context.Context, drafts ...Draft) error {
 	return s.Locked(ctx, func() error {
-		events, err := s.seal(ctx, drafts)
-		if err != nil {
-			return err
-		}
-		if err := s.Local.Add(ctx, events); err != nil {
+		if err := s.add(ctx, drafts); err != nil {
 			return err
 		}
 		return s.Index.Wrote(ctx, nil)
@@ -56,36 +46,55 @@ func (s *Store) Commit(ctx context.Context, drafts ...Draft) (saved Saved, err e
 		if err != nil {
 			return err
 		}
-		events, err := s.seal(ctx, drafts)
+		start, err := s.Local.End(ctx)
 		if err != nil {
 			return err
 		}
-		if err := s.Local.Add(ctx, events); err != nil {
+		if err := s.add(ctx, drafts); err != nil {
 			return err
 		}
-		saved, err = s.publish(ctx, append(bare(unsaved), events...))
+		saved, err = s.publish(ctx, bare(unsaved), start.Seq)
 		return err
 	})
 	return saved, err
 }
 
-// publish adds events, which some store holds already, to the ledger. The caller holds the lock.
-func (s *Store) publish(ctx context.Context, events []event.Event) (saved Saved, err error) {
-	if len(events) == 0 {
-		return saved, nil
-	}
+// publish adds to the ledger events that some store holds already, and then
+// the local store's events after seq. It holds one segment in memory at a
+// time, however many there are. The caller holds the lock.
+func (s *Store) publish(ctx context.Context, events []event.Event, seq int64) (saved Saved, err error) {
 	if events, err = s.withTombstones(ctx, events); err != nil {
 		return saved, err
 	}
-	if err = s.Project.Protect(); err == nil {
-		saved.Files, err = s.ledger.Append(s.Now(), events)
+	size := 0
+	flush := func() error {
+		if len(events) == 0 {
+			return nil
+		}
+		if err := s.Project.Protect(); err != nil {
+			return err
+		}
+		files, err := s.ledger.Append(s.Now(), events)
+		saved, events, size = Saved{saved.Events + len(events), append(saved.Files, files...)}, nil, 0
+		return err
+	}
+	err = s.Local.Since(ctx, seq, func(e event.Event) error {
+		if !e.Private {
+			events, size = append(events, e), size+len(e.Line)
+		}
+		if size < ledger.MaxSegmentBytes-2*event.MaxBodyBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
 	}
 	if err != nil {
 		s.Index.Recheck()
-		return saved, problem.Unavailable("not_saved", "%w", err).
+		return Saved{}, problem.Unavailable("not_saved", "%w", err).
 			WithHint("nothing is lost: the events are kept as unsaved, and `annals save` writes them once this is mended")
 	}
-	saved.Events = len(events)
 	return saved, s.Index.Wrote(ctx, saved.Files)
 }
 
@@ -109,120 +118,6 @@ func (s *Store) withTombstones(ctx context.Context, events []event.Event) ([]eve
 		}
 	}
 	return all, nil
-}
-
-// seal is the one way that an event comes to be: it redacts each body, checks
-// it, and places it after what is known about its item.
-func (s *Store) seal(ctx context.Context, drafts []Draft) ([]event.Event, error) {
-	if len(drafts) == 0 {
-		return nil, nil
-	}
-	head := event.Head{Actor: s.Actor(ctx), Checkout: s.Checkout, Branch: s.Branch, Commit: s.Project.Commit(ctx)}
-	now := s.Now().Truncate(time.Microsecond)
-	events := make([]event.Event, 0, len(drafts))
-	pending := map[event.ItemID][]item.Stored{}
-	for _, d := range drafts {
-		body, err := s.encode(d)
-		if err != nil {
-			return nil, err
-		}
-		h, err := s.Index.History(ctx, d.Item)
-		if err != nil {
-			return nil, err
-		}
-		if earlier := pending[d.Item]; len(earlier) > 0 {
-			h = s.opts.Catalog.Fold(d.Item, append(h.Events, earlier...))
-		}
-		head.Op, head.Item, head.Follows, head.Time, head.Key = d.Op, d.Item, h.Next, now, s.key(d)
-		e, err := event.Seal(head, body)
-		if err != nil {
-			return nil, err
-		}
-		events = append(events, e)
-		pending[d.Item] = append(pending[d.Item], item.Stored{Event: e, Place: item.Unsaved})
-	}
-	return events, nil
-}
-
-// key returns a draft's key as it will be stored. A head outlives a purge, so text never goes there.
-func (s *Store) key(d Draft) string {
-	switch {
-	case d.Key == "":
-		return project.RandomHex(8)
-	case event.IsItemID(d.Key): // the form of every digest
-		return d.Key
-	}
-	return event.Digest(s.Redactor().Text(d.Key))
-}
-
-// Actor returns who new events are signed by.
-func (s *Store) Actor(ctx context.Context) event.Actor {
-	a := &s.opts.Actor
-	if a.Kind == "" {
-		a.Kind = event.Person
-	}
-	if a.Kind == event.Person && a.Name == "" {
-		a.Name = s.Project.Value(ctx, "config", "user.name")
-	}
-	r := s.Redactor()
-	return event.Actor{Kind: a.Kind, Name: r.Text(a.Name), Session: r.Text(a.Session)}
-}
-
-// encode returns a draft's body as it will be stored.
-func (s *Store) encode(d Draft) ([]byte, error) {
-	op, ok := s.opts.Catalog.Op(d.Op)
-	if !ok {
-		return nil, fmt.Errorf("write %s: unknown operation", d.Op)
-	}
-	body, err := redactJSON(s.Redactor(), d.Body)
-	if err != nil {
-		return nil, fmt.Errorf("encode %s: %w", d.Op, err)
-	}
-	if len(body) > event.MaxBodyBytes {
-		return nil, problem.Invalid("too_large", "the text comes to %d KB, and one event holds at most %d KB", len(body)>>10, event.MaxBodyBytes>>10).
-			WithHint("keep the long text in a file and record its path")
-	}
-	decoded := op.New()
-	if unknown, err := event.Decode(body, decoded); unknown {
-		return nil, fmt.Errorf("write %s: a %T is not its body: %w", d.Op, d.Body, err)
-	}
-	if checked, ok := decoded.(interface{ Check() error }); ok {
-		return body, checked.Check()
-	}
-	return body, nil
-}
-
-// redactJSON encodes v with the secrets removed from every string in it, names included.
-func redactJSON(r *redact.Redactor, v any) ([]byte, error) {
-	raw, err := json.Marshal(v)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	var tree any
-	if err := decoder.Decode(&tree); err != nil {
-		return nil, err
-	}
-	return event.Marshal(redactTree(r, "", tree))
-}
-
-func redactTree(r *redact.Redactor, name string, tree any) any {
-	switch v := tree.(type) {
-	case string:
-		return r.Field(name, v)
-	case []any:
-		for i := range v {
-			v[i] = redactTree(r, name, v[i])
-		}
-	case map[string]any:
-		clean := make(map[string]any, len(v))
-		for name, child := range v {
-			clean[r.Text(name)] = redactTree(r, name, child)
-		}
-		return clean
-	}
-	return tree
 }
 
 // bare returns the events without their places.

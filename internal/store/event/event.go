@@ -61,6 +61,7 @@ type Head struct {
 	Checkout string    `json:"checkout"`
 	Branch   string    `json:"branch,omitempty"`
 	Commit   string    `json:"commit,omitempty"`
+	Private  bool      `json:"private,omitempty"` // it stays in the local store
 	Key      string    `json:"key"`
 	BodyHash string    `json:"body"`
 }

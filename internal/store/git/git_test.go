@@ -3,10 +3,8 @@ package git
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
-	"time"
 
 	"annals/internal/problem"
 	"annals/internal/testenv"
@@ -78,64 +76,6 @@ func TestBranchAndCommit(t *testing.T) {
 	testenv.Git(t, dir, "rebase", "--abort")
 	testenv.Git(t, dir, "switch", "--quiet", "--detach")
 	want("detached", "", head)
-}
-
-func TestContentFollowsTheWorkTreeAlone(t *testing.T) {
-	dir := testenv.Repo(t)
-	repo := discover(t, dir)
-	content := func() Content {
-		index := filepath.Join(repo.GitDir, "index")
-		before, _ := os.ReadFile(index)
-		c, err := repo.Content(t.Context(), ".annals")
-		check(t, err)
-		if after, _ := os.ReadFile(index); !slices.Equal(before, after) {
-			t.Error("git's index was rewritten")
-		}
-		return c
-	}
-	seen := map[string]bool{content().All: true}
-	changed := func(change string) {
-		t.Helper()
-		all := content().All
-		if seen[all] {
-			t.Errorf("%s went unseen", change)
-		}
-		seen[all] = true
-		if testenv.Git(t, dir, "add", "--all"); content().All != all {
-			t.Errorf("staging %s changed it", change)
-		}
-		if testenv.Commit(t, dir, "change"); content().All != all {
-			t.Errorf("committing %s changed it", change)
-		}
-	}
-	names := []string{"with space", "-dash", "漢字/é"}
-	if runtime.GOOS != "windows" {
-		names = append(names, "\"quote\\\ttab\nline\r")
-		check(t, os.Symlink("nowhere", filepath.Join(dir, "link")))
-		changed("a symlink")
-	}
-	for _, text := range []string{"new", "edited"} {
-		for _, name := range names {
-			testenv.Write(t, dir, name, text)
-			changed(text + " " + name)
-		}
-	}
-	check(t, os.Remove(filepath.Join(dir, "-dash")))
-	changed("a deletion")
-	testenv.Write(t, dir, ".gitignore", "*.log\n")
-	changed("an ignore rule")
-
-	before := content()
-	check(t, os.Chtimes(filepath.Join(dir, "with space"), time.Time{}, time.Unix(1e9, 0)))
-	testenv.Write(t, dir, "test.log", "ignored")
-	testenv.Write(t, dir, ".annals/x", "left out")
-	if content() != before {
-		t.Error("a touched, ignored or excepted file changed it")
-	}
-	testenv.Write(t, dir, "untracked", "")
-	if c := content(); c.All == before.All || c.Tracked != before.Tracked {
-		t.Error("an untracked file must change All and not Tracked")
-	}
 }
 
 func TestVersionsReadsWhatHistoryHeld(t *testing.T) {

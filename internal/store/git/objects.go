@@ -19,19 +19,12 @@ type File struct {
 // Tree returns the files that commit holds under dir.
 func (r Repo) Tree(ctx context.Context, commit, dir string) ([]File, error) {
 	records, err := r.Fields(ctx, "ls-tree", "-r", "-z", commit, "--", dir)
-	return parseEntries(records, 2), err
-}
-
-// parseEntries reads records of the form "field field field<tab>path".
-func parseEntries(records []string, blobField int) []File {
 	files := make([]File, 0, len(records))
 	for _, record := range records {
-		meta, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(meta); len(fields) > blobField {
-			files = append(files, File{Path: path, Blob: fields[blobField]})
-		}
+		meta, path, _ := strings.Cut(record, "\t") // meta is "mode type blob"
+		files = append(files, File{Path: path, Blob: meta[strings.LastIndexByte(meta, ' ')+1:]})
 	}
-	return files
+	return files, err
 }
 
 // Versions returns every version of every file that HEAD's history has held
@@ -43,11 +36,8 @@ func (r Repo) Versions(ctx context.Context, dir string) ([]File, error) {
 	records, err := r.Fields(ctx, "log", "--format=", "--raw", "-z", "--root", "--no-abbrev", "--no-renames",
 		"--no-show-signature", "--full-history", "--diff-filter=AM", "HEAD", "--", dir)
 	var files []File
-	for pair := range slices.Chunk(records, 2) {
-		// The first of a pair is ":mode mode blob blob status".
-		if meta := strings.Fields(pair[0]); len(pair) == 2 && len(meta) == 5 {
-			files = append(files, File{Path: pair[1], Blob: meta[3]})
-		}
+	for path, shift := range rawDiff(records) {
+		files = append(files, File{Path: path, Blob: shift.To})
 	}
 	return files, err
 }

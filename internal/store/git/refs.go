@@ -1,7 +1,9 @@
 package git
 
 import (
+	"bytes"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,12 +38,24 @@ func (r Repo) Branch(ctx context.Context) string {
 func (r Repo) Commit(ctx context.Context) string {
 	head := readLine(filepath.Join(r.GitDir, "HEAD"))
 	if ref, ok := strings.CutPrefix(head, "ref: "); ok {
-		head = readLine(filepath.Join(r.CommonDir, filepath.FromSlash(ref)))
+		if head = readLine(filepath.Join(r.CommonDir, filepath.FromSlash(ref))); head == "" {
+			head = r.packedRef(ref)
+		}
 	}
 	if head != "" && strings.Trim(head, "0123456789abcdef") == "" {
 		return head
 	}
 	return r.Value(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+}
+
+// packedRef returns what the packed-refs file says a ref is, or "".
+func (r Repo) packedRef(ref string) string {
+	packed, _ := os.ReadFile(filepath.Join(r.CommonDir, "packed-refs"))
+	before, _, found := bytes.Cut(packed, []byte(" "+ref+"\n"))
+	if !found {
+		return ""
+	}
+	return string(before[bytes.LastIndexByte(before, '\n')+1:])
 }
 
 // Resolve returns the commit that a user's revision names.

@@ -16,7 +16,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"annals/internal/store/git"
 	"annals/internal/store/item"
 	"annals/internal/store/ledger"
 	"annals/internal/store/local"
@@ -155,21 +154,11 @@ func (ix *Index) connect(ctx context.Context) (err error) {
 // copySibling starts the index as a copy of another checkout's, if there is a
 // sound one. Failing costs only time, so it reports nothing.
 func (ix *Index) copySibling() {
-	for _, dir := range checkoutDirs(ix.src.Project.Repo) {
+	for _, dir := range project.CheckoutStates(ix.src.Project.Repo) {
 		if from := filepath.Join(dir, File); from != ix.path && copyAtRest(from, ix.path) == nil {
 			return
 		}
 	}
-}
-
-// checkoutDirs returns the private folder of every checkout of the clone.
-func checkoutDirs(r git.Repo) []string {
-	dirs := []string{project.CommonState(r)}
-	worktrees, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
-	for _, w := range worktrees {
-		dirs = append(dirs, project.CheckoutState(git.Repo{GitDir: filepath.Join(r.CommonDir, "worktrees", w.Name())}))
-	}
-	return dirs
 }
 
 // copyAtRest copies a database unless it was being written meanwhile, which a

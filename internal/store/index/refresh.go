@@ -190,10 +190,14 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 // only a purge may take a body away.
 func (u *update) addEvent(ctx context.Context, e event.Event, copies int, inLocal bool) (uint64, error) {
 	u.dirty[e.Item] = true
+	var from any // NULL for a private event, which no checkout is to save
+	if !e.Private {
+		from = origin(e.Checkout, e.Branch)
+	}
 	return sqlite.Value[uint64](ctx, u.db, `INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET copies = copies + excluded.copies, local = local OR excluded.local,
 			line = iif(length(excluded.line) > length(line), excluded.line, line)
-		RETURNING n`, e.Item, e.ID, copies, inLocal, origin(e.Checkout, e.Branch), e.Line)
+		RETURNING n`, e.Item, e.ID, copies, inLocal, from, e.Line)
 }
 
 func (u *update) forgetFile(ctx context.Context, name ledger.Name) error {

@@ -36,6 +36,9 @@ func (h History) Listing() Listing {
 	return h.part.List(h.Item)
 }
 
+// Private reports whether the item is one that never goes into a ledger.
+func (h History) Private() bool { return len(h.Events) > 0 && h.Events[0].Private }
+
 // Purged reports whether a purge covers e, one of the item's events, so that its body must not be kept.
 func (h History) Purged(e event.Event) bool {
 	return e.Op != OpPurged && !followsAll(e, h.Tombstones)

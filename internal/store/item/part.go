@@ -23,6 +23,8 @@ const (
 type Op struct {
 	Name event.Op
 	Role Role
+	// Private keeps the item, and all later events about it, in the local store, where every checkout sees it alike.
+	Private bool
 	// New returns a pointer to an empty body. If that has a method
 	// Check() error, the writer calls it and stores nothing that fails.
 	New func() any

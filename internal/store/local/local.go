@@ -4,6 +4,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,14 +82,25 @@ func (s *Store) explain(err error) error {
 // Add stores events, all or none. A nil error means that they will outlive a
 // crash. An event that is already there is left as it is.
 func (s *Store) Add(ctx context.Context, events []event.Event) error {
-	return s.explain(s.db.Write(ctx, func() error {
-		for _, e := range events {
+	return s.AddEach(ctx, len(events), func(i int) (event.Event, error) { return events[i], nil })
+}
+
+// AddEach is Add for n events that are made one at a time. An error from next stores none, and is returned as it is.
+func (s *Store) AddEach(ctx context.Context, n int, next func(i int) (event.Event, error)) error {
+	var nextErr error
+	err := s.db.Write(ctx, func() error {
+		for i := range n {
+			var e event.Event
+			if e, nextErr = next(i); nextErr != nil {
+				return nextErr
+			}
 			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line) VALUES (?, ?)", e.ID, e.Line); err != nil {
 				return err
 			}
 		}
 		return fault.Step("commit local store", ctx.Err)
-	}))
+	})
+	return cmp.Or(nextErr, s.explain(err))
 }
 
 // Position is a point in one store's sequence of events.
@@ -116,10 +128,7 @@ func (s *Store) Since(ctx context.Context, seq int64, visit func(event.Event) er
 		}
 		return visitErr
 	})
-	if visitErr != nil {
-		return visitErr
-	}
-	return s.explain(err)
+	return cmp.Or(visitErr, s.explain(err))
 }
 
 // DropBodies removes the bodies of the given events, where the store holds them.
