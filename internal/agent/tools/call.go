@@ -29,7 +29,7 @@ func Call(a agent.Name, tool string, input json.RawMessage) agent.Call {
 	call := agent.Call{Tool: tool, Kind: agent.CallUnknown}
 	switch purposeOf(a, tool, args) {
 	case runs:
-		call.Dir = args.Text("workdir", "working_directory", "dir_path", "directory", "cwd")
+		call.Dir = folder(args.Text("workdir", "working_directory", "dir_path", "directory", "cwd"))
 		call.Command, call.Edits = command(args.Get("command", "cmd"))
 	case reads:
 		call.Kind, call.Reads = agent.CallHarmless, readsOf(a, args)
@@ -40,7 +40,11 @@ func Call(a agent.Name, tool string, input json.RawMessage) agent.Call {
 			call.Edits = []agent.Edit{{Path: path, Delete: true}}
 		}
 	case patches:
-		call.Edits = parsePatch(cmp.Or(args.Text("command", "input", "patch", "patchText"), string(raw)))
+		if args == nil {
+			call.Edits = parsePatch(string(raw))
+		} else {
+			call.Edits = append(parsePatch(args.Text("command", "input", "patch", "patchText")), parseChanges(args.Object("changes"))...)
+		}
 	case harmless:
 		call.Kind = agent.CallHarmless
 	}

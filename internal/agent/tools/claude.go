@@ -25,7 +25,7 @@ func finishClaude(call *agent.Call, v loose.Value) {
 			before = nil
 		}
 		sawContent(call, before, o.Get("content", "updated_file"))
-		if changed := o.Bool("userModified"); changed && len(call.Edits) == 1 && o.Has("oldString") {
+		if o.Bool("userModified") && len(call.Edits) == 1 && o.Has("oldString") {
 			call.Edits[0].Replacements = replacementsOf(o)
 		}
 	default:

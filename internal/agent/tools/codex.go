@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"strings"
 
 	"annals/internal/agent"
@@ -8,13 +9,15 @@ import (
 )
 
 // finishCodex reads a tool's output, with or without the header that the model
-// is given, or the record of a command's end.
+// is given, or the record of a command's or patch's end.
 func finishCodex(call *agent.Call, v loose.Value) {
 	r, o := call.Result, v.Object()
 	if o != nil {
-		r.Output = o.Get("aggregated_output", "stdout", "output", "content").Prose()
+		status := o.Text("status")
+		r.Output = cmp.Or(o.Get("aggregated_output", "output", "content").Prose(), joinLines(o.Text("stdout"), o.Text("stderr")))
 		r.Exit = exitCode(string(o.Get("exit_code")))
-		r.Unfinished = o.Text("status") == "declined" || o.Text("status") == "in_progress"
+		r.Failed = r.Failed || status == "failed" || status == "declined" || string(o.Get("success")) == "false" || o.Bool("isError")
+		r.Unfinished = status == "declined" || status == "in_progress"
 		return
 	}
 	s := v.Prose()

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -28,6 +29,18 @@ func command(v loose.Value) (string, []agent.Edit) {
 		argv[i] = quote(arg)
 	}
 	return strings.Join(argv, " "), nil
+}
+
+// folder returns the path of a folder that may be given as a file URL.
+func folder(s string) string {
+	u, err := url.Parse(s)
+	if err != nil || u.Scheme != "file" {
+		return s
+	}
+	if len(u.Path) > 2 && u.Path[2] == ':' { // as in /C:/src
+		return u.Path[1:]
+	}
+	return u.Path
 }
 
 func isShell(program string) bool {

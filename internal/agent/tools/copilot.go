@@ -12,6 +12,7 @@ import (
 func finishCopilot(call *agent.Call, v loose.Value) {
 	r, o := call.Result, v.Object()
 	r.Output = cmp.Or(v.Prose(), o.Text("textResultForLlm", "text_result_for_llm", "content", "message", "error"))
+	r.Output = withoutGuidance(r.Output)
 	if kind := o.Text("resultType", "result_type"); kind != "" && kind != "success" {
 		r.Failed, r.Unfinished = true, kind != "failure"
 	}
@@ -24,4 +25,14 @@ func finishCopilot(call *agent.Call, v loose.Value) {
 	}
 	_, code, ended := strings.Cut(strings.TrimSuffix(last, ">"), "exit code ")
 	r.Output, r.Exit, r.Unfinished = before, exitCode(code), !ended
+}
+
+// withoutGuidance removes what hooks, ours among them, have added to a result.
+func withoutGuidance(s string) string {
+	if before, _, ok := strings.Cut(s, ". Additional guidance from postToolUse"); ok {
+		if result, last := lastLine(before); strings.HasPrefix(last, `Tool "`) {
+			return strings.TrimSuffix(result, "\n")
+		}
+	}
+	return s
 }

@@ -109,7 +109,10 @@ func sawContent(call *agent.Call, before, after loose.Value) {
 	}
 	edit := &call.Edits[0]
 	edit.Before = before.Optional()
-	if after.IsString() && edit.Replacements == nil {
-		edit.Content = after.Optional()
+	if content := after.Optional(); content != nil {
+		// The tool may have matched loosely, or the user may have changed the edit.
+		if got, ok := edit.Apply(before.Text()); !ok || got != *content {
+			edit.Content, edit.Replacements = content, nil
+		}
 	}
 }

@@ -22,15 +22,15 @@ func finishOpenCode(call *agent.Call, v loose.Value) {
 		r.Exit = exitCode(string(metadata.Get("exit")))
 		r.Unfinished = r.Unfinished || metadata.Has("output") && r.Exit == nil
 		// Plugins, ours among them, add their notes to the output but not to this copy of it.
-		if own := metadata.Get("output"); own.IsString() && (strings.HasPrefix(r.Output, own.Text()) && !metadata.Bool("truncated")) {
+		if own := metadata.Get("output"); own.IsString() && strings.HasPrefix(r.Output, own.Text()) && !metadata.Bool("truncated") {
 			r.Output = own.Text()
 		}
 	case agent.CallRead:
 		start, end := numberedLines(r.Output)
 		sawLines(call, start, end)
 	case agent.CallEdit:
-		if before := metadata.Object("filediff").Get("before"); string(before) != `""` {
-			sawContent(call, before, nil)
+		if diff := metadata.Object("filediff"); string(diff.Get("before")) != `""` {
+			sawContent(call, diff.Get("before"), diff.Get("after"))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"annals/internal/agent"
+	"annals/internal/agent/tools/loose"
 )
 
 // parsePatch returns the edits of a patch in the format of apply_patch, or nil if it is none.
@@ -35,6 +36,22 @@ func parsePatch(patch string) []agent.Edit {
 	return all
 }
 
+// parseChanges returns the edits in Codex's record of what a patch did to each file.
+func parseChanges(changes loose.Object) []agent.Edit {
+	var all []agent.Edit
+	for path, value := range changes.All() {
+		change := value.Object()
+		edit := agent.Edit{Path: path, MoveTo: change.Text("move_path"), Replacements: hunks(change.Text("unified_diff"))}
+		if edit.Delete = change.Text("type") == "delete"; edit.Delete {
+			edit.Before = change.Get("content").Optional()
+		} else {
+			edit.Content = change.Get("content").Optional()
+		}
+		all = append(all, edit)
+	}
+	return all
+}
+
 // hunks returns the replacements for one file. A line that is named after "@@"
 // becomes one that changes nothing, so that the hunk is sought below it.
 func hunks(lines string) []agent.Replacement {
@@ -55,6 +72,9 @@ func hunks(lines string) []agent.Replacement {
 func hunk(lines string) agent.Replacement {
 	var before, after strings.Builder
 	for line := range strings.Lines(lines) {
+		if lines = lines[len(line):]; strings.HasPrefix(lines, `\ No newline`) && line != "\n" {
+			line = strings.TrimSuffix(line, "\n")
+		}
 		switch line[0] {
 		case '-':
 			before.WriteString(line[1:])

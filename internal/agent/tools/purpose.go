@@ -37,6 +37,9 @@ func purposeOf(a agent.Name, tool string, args loose.Object) purpose {
 		return reads
 	case "write", "writefile", "create", "edit", "multiedit", "replace", "strreplace", "searchreplace",
 		"notebookedit", "editnotebook":
+		if pathOf(args) == "" { // to Claude's hooks, Copilot calls a patch an edit
+			return patches
+		}
 		return edits
 	case "delete", "deletefile":
 		return deletes
@@ -49,6 +52,8 @@ func purposeOf(a agent.Name, tool string, args loose.Object) purpose {
 		return edits
 	case "writestdin": // with nothing to write, it only waits for output
 		return harmlessIf(args.Text("chars") == "")
+	case "exec", "wait": // Codex's scripts, which act only through calls that are reported apart
+		return harmlessIf(a == agent.Codex)
 	case "callmcptool":
 		return harmlessIf(args.Text("server") == server || strings.HasSuffix(args.Text("server"), "-"+server))
 

@@ -47,7 +47,7 @@ func (c codex) decode(q *queue, line loose.Object) {
 	case "response_item":
 		c.item(q, payload)
 	case "event_msg":
-		codexEvent(q, payload)
+		codexEvent(q, line.Get("payload"), payload)
 	}
 }
 
@@ -105,27 +105,24 @@ func (c codex) output(q *queue, id string, output loose.Value) {
 	}
 }
 
-func codexEvent(q *queue, event loose.Object) {
-	switch event.Text("type") {
-	case "user_message":
-		codexPrompt(q, event.Get("message"))
-	case "exec_command_end":
-		if event.Text("source") != "unified_exec_interaction" {
-			codexCommand(q, event.Text("call_id"), event)
-		}
-	case "item_completed":
-		switch item := event.Object("item"); item.Text("type") {
-		case "UserMessage":
-			codexPrompt(q, item.Get("content"))
-		case "CommandExecution":
-			codexCommand(q, item.Text("id"), item)
-		}
+// codexEvent decodes an event of the older layout, or the item that one of the newer layout wraps.
+func codexEvent(q *queue, whole loose.Value, event loose.Object) {
+	if event.Text("type") == "item_completed" {
+		whole = event.Get("item")
+		event = whole.Object()
 	}
-}
-
-func codexPrompt(q *queue, content loose.Value) {
-	q.text(agent.EventPrompt, q.id("", 0), typed(content, "<hook_prompt", "<subagent_notification>", "<turn_aborted>"))
-}
-
-func codexCommand(q *queue, id string, end loose.Object) {
+	id := cmp.Or(event.Text("call_id", "id"), q.id("", 0))
+	switch event.Text("type") {
+	case "user_message", "UserMessage":
+		prompt := typed(event.Get("message", "content"), "<hook_prompt", "<subagent_notification>", "<turn_aborted>")
+		q.text(agent.EventPrompt, q.id("", 0), prompt)
+	case "exec_command_end", "CommandExecution":
+		if source := event.Text("source"); source != "unified_exec_interaction" && source != "user_shell" {
+			q.call(id, "", "exec_command", whole)
+			q.finish(id, whole, false)
+		}
+	case "patch_apply_end", "FileChange":
+		q.call(id, "", "apply_patch", whole)
+		q.finish(id, whole, false)
+	}
 }

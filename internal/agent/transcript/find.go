@@ -3,7 +3,6 @@ package transcript
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,104 +13,86 @@ import (
 // folder's name only narrows the search: what counts is the working folder
 // that a transcript shows. Whatever cannot be read is passed over.
 func Find(ctx context.Context, home string, getenv func(string) string, roots []string) ([]Source, error) {
-	roots = withResolved(roots)
-	wanted := func(dir string) bool {
-		return slices.ContainsFunc(roots, func(root string) bool { return within(root, dir) })
-	}
-	// place returns a path below the folder that a variable names, or else below its usual one in home.
-	place := func(variable, usual string, below ...string) string {
-		base := getenv(variable)
+	// place returns a path below base, if that is set, or else below the usual folder in home.
+	place := func(base, usual, below string) string {
 		if base == "" && home == "" {
 			return ""
 		}
-		return filepath.Join(cmp.Or(base, filepath.Join(home, usual)), filepath.Join(below...))
+		return filepath.Join(cmp.Or(base, filepath.Join(home, usual)), below)
 	}
-	mayBeOurs := func(name string) bool {
-		return slices.ContainsFunc(roots, func(root string) bool { return mayNameOrBelow(name, root) })
-	}
+	c := checkouts(withResolved(roots))
+	return inOrder(slices.Concat(
+		c.claude(ctx, place(getenv("CLAUDE_CONFIG_DIR"), ".claude", "projects")),
+		describeAll(ctx, place(getenv("CODEX_HOME"), ".codex", "sessions"), c.hold),
+		describeAll(ctx, place(getenv("CODEX_HOME"), ".codex", "archived_sessions"), c.hold),
+		c.gemini(ctx, place(getenv("GEMINI_CLI_HOME"), "", ".gemini/tmp")),
+		c.cursor(ctx, place("", ".cursor", "projects")),
+		c.copilot(ctx, place(getenv("COPILOT_HOME"), ".copilot", "session-state")),
+		c.openCode(ctx, place(getenv("XDG_DATA_HOME"), ".local/share", "opencode")),
+	)), ctx.Err()
+}
 
-	var sources []Source
-	add := func(path string) []Source {
-		before := len(sources)
-		sources = append(sources, describeAll(ctx, path, wanted)...)
-		return sources[before:]
-	}
-	for _, project := range children(place("CLAUDE_CONFIG_DIR", ".claude", "projects"), mayBeOurs) {
-		for _, file := range children(project, func(name string) bool { return filepath.Ext(name) == ".jsonl" }) {
-			if found := add(file); len(found) == 1 { // its subagents belong to it, wherever they worked
-				sources = append(sources, describeAll(ctx, subagentFolder(found[0]), anywhere)...)
-			}
+// checkouts is the folders whose sessions are sought.
+type checkouts []string
+
+// hold reports whether dir is in or below one of them.
+func (c checkouts) hold(dir string) bool {
+	return slices.ContainsFunc(c, func(root string) bool { return within(root, dir) })
+}
+
+// mayName reports whether an agent may have made name from a folder that they hold.
+func (c checkouts) mayName(name string) bool {
+	const kept = 200 // Claude Code cuts a longer name, and adds a hash
+	return slices.ContainsFunc(c, func(root string) bool {
+		return strings.HasPrefix(slug(name), slug(root[:min(len(root), kept)]))
+	})
+}
+
+func (c checkouts) claude(ctx context.Context, projects string) (found []Source) {
+	for _, project := range children(projects, c.mayName) {
+		for _, file := range children(project, hasExtension(".jsonl")) {
+			found = append(found, withSubagents(ctx, describeAll(ctx, file, c.hold))...)
 		}
 	}
-	add(place("CODEX_HOME", ".codex", "sessions"))
-	add(place("CODEX_HOME", ".codex", "archived_sessions"))
-	for _, project := range children(place("GEMINI_CLI_HOME", "", ".gemini", "tmp"), anywhere) {
-		if root := geminiRoot(project, roots); wanted(root) {
+	return found
+}
+
+func (c checkouts) gemini(ctx context.Context, tmp string) (found []Source) {
+	if tmp == "" {
+		return nil
+	}
+	projects := geminiProjects(tmp, c)
+	for _, project := range children(tmp, anywhere) {
+		if root := geminiRoot(project, projects); c.hold(root) {
 			for _, s := range describeAll(ctx, filepath.Join(project, "chats"), anywhere) {
 				s.Dir = root
-				sources = append(sources, s)
+				found = append(found, s)
 			}
 		}
 	}
-	for _, project := range children(place("CURSOR_DATA_DIR", ".cursor", "projects"), mayBeOurs) {
-		add(filepath.Join(project, cursorTranscripts))
+	return found
+}
+
+func (c checkouts) cursor(ctx context.Context, projects string) (found []Source) {
+	for _, project := range children(projects, c.mayName) {
+		found = append(found, describeAll(ctx, filepath.Join(project, cursorTranscripts), c.hold)...)
 	}
-	for _, session := range children(place("COPILOT_HOME", ".copilot", "session-state"), anywhere) {
-		if filepath.Ext(session) != ".jsonl" { // as older versions kept it
-			session = filepath.Join(session, "events.jsonl")
+	return found
+}
+
+func (c checkouts) copilot(ctx context.Context, sessions string) (found []Source) {
+	for _, path := range children(sessions, anywhere) {
+		if filepath.Ext(path) != ".jsonl" { // older versions kept a file where there is now a folder
+			path = filepath.Join(path, "events.jsonl")
 		}
-		add(session)
+		found = append(found, describeAll(ctx, path, c.hold)...)
 	}
-	for _, database := range children(place("XDG_DATA_HOME", ".local/share", "opencode"), func(name string) bool { return filepath.Ext(name) == ".db" }) {
-		add(database)
+	return found
+}
+
+func (c checkouts) openCode(ctx context.Context, data string) (found []Source) {
+	for _, database := range children(data, hasExtension(".db")) {
+		found = append(found, describeAll(ctx, database, c.hold)...)
 	}
-	return inOrder(sources), ctx.Err()
-}
-
-// anywhere is the filter that lets everything through.
-func anywhere(string) bool { return true }
-
-// children returns the paths of what lies in dir under a wanted name.
-func children(dir string, wanted func(name string) bool) []string {
-	entries, _ := os.ReadDir(dir) // most agents are not installed
-	var paths []string
-	for _, e := range entries {
-		if wanted(e.Name()) {
-			paths = append(paths, filepath.Join(dir, e.Name()))
-		}
-	}
-	return paths
-}
-
-// withResolved returns the roots both as given and with their links resolved, as an agent may record either.
-func withResolved(roots []string) []string {
-	all := slices.Clone(roots)
-	for _, root := range roots {
-		if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != root {
-			all = append(all, resolved)
-		}
-	}
-	return all
-}
-
-// within reports whether path is dir or lies below it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && path != "" && filepath.IsLocal(rel)
-}
-
-// mayNameOrBelow reports whether an agent may have made name from root or from a folder below it.
-func mayNameOrBelow(name, root string) bool {
-	const kept = 200 // Claude Code cuts a longer name, and adds a hash
-	return strings.HasPrefix(slug(name), slug(root[:min(len(root), kept)]))
-}
-
-// slug returns what survives of a path in every way of naming a folder after it: its ASCII letters and digits.
-func slug(path string) string {
-	return strings.ToLower(strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return -1
-	}, path))
+	return found
 }

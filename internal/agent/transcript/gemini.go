@@ -82,7 +82,8 @@ func geminiPrompt(content loose.Value) string {
 // geminiDir returns the working folder of s, whose file is f. The file holds only its hash.
 func geminiDir(ctx context.Context, s Source, f io.ReaderAt) string {
 	if chats := climb(s.Path, func(dir string) bool { return filepath.Base(dir) == "chats" }); chats != "" {
-		if root := geminiRoot(filepath.Dir(chats), nil); root != "" {
+		project := filepath.Dir(chats)
+		if root := geminiRoot(project, geminiProjects(filepath.Dir(project), nil)); root != "" {
 			return root
 		}
 	}
@@ -102,16 +103,24 @@ func geminiDir(ctx context.Context, s Source, f io.ReaderAt) string {
 	return mentionsOf(ctx, s).find(func(dir string) bool { return geminiHash(dir) == hash })
 }
 
-// geminiRoot returns the working folder that Gemini keeps the given project folder
-// for, or "". One that is named by a hash can only be told among the candidates.
-func geminiRoot(project string, candidates []string) string {
-	if root, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
-		return strings.TrimSpace(string(root))
+// geminiRoot returns the working folder that a project's folder stands for, or "".
+func geminiRoot(project string, projects map[string]string) string {
+	marker, _ := os.ReadFile(filepath.Join(project, ".project_root")) // older versions wrote none
+	return cmp.Or(strings.TrimSpace(string(marker)), projects[filepath.Base(project)])
+}
+
+// geminiProjects maps the names of the folders in tmp to working folders: those
+// that Gemini has listed, and the candidates, which older versions named by a hash.
+func geminiProjects(tmp string, candidates []string) map[string]string {
+	projects := map[string]string{}
+	for _, dir := range candidates {
+		projects[geminiHash(dir)] = dir
 	}
-	if i := slices.IndexFunc(candidates, func(dir string) bool { return geminiHash(dir) == filepath.Base(project) }); i >= 0 {
-		return candidates[i]
+	list, _ := os.ReadFile(filepath.Join(tmp, "..", "projects.json")) // older versions wrote none
+	for dir, name := range loose.Of(list).Object().Object("projects").All() {
+		projects[name.Text()] = dir
 	}
-	return ""
+	return projects
 }
 
 func geminiHash(dir string) string {

@@ -38,15 +38,21 @@ func Open(ctx context.Context, path string) ([]Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	if len(sources) == 1 && sources[0].Subagent == "" {
-		sources = append(sources, describeAll(ctx, subagentFolder(sources[0]), anywhere)...)
+	return inOrder(withSubagents(ctx, sources)), ctx.Err()
+}
+
+// withSubagents adds the files of the sessions' subagents, wherever those worked.
+func withSubagents(ctx context.Context, sources []Source) []Source {
+	for _, s := range sources {
+		sources = append(sources, describeAll(ctx, subagentFolder(s), anywhere)...)
 	}
-	return inOrder(sources), ctx.Err()
+	return sources
 }
 
 // subagentFolder returns the folder that holds only the transcripts of a session's subagents, or "".
 func subagentFolder(s Source) string {
 	switch dir := filepath.Dir(s.Path); {
+	case s.Subagent != "":
 	case s.Agent == agent.Claude:
 		return filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents")
 	case s.Agent == agent.Cursor && filepath.Base(dir) == s.Session:
@@ -157,9 +163,4 @@ func documentHead(f io.ReaderAt) (loose.Object, int64) {
 	in := newScanner(io.NewSectionReader(f, 0, maxHeadBytes), 0)
 	head := in.opening()
 	return head, in.offset
-}
-
-// stem returns the name of a file without its folder and extension.
-func stem(path string) string {
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }

@@ -94,11 +94,15 @@ func (q *queue) text(kind agent.EventKind, id, s string) {
 	}
 }
 
-// call adds a call that awaits its result. One without an id of its own gets the fallback, and awaits none.
+// call adds a call that awaits its result, unless it has been seen.
+// One without an id of its own gets the fallback, and awaits none.
 func (q *queue) call(id, fallback, tool string, input loose.Value) {
-	call := tools.Call(q.source.Agent, tool, json.RawMessage(input))
-	call.ID = id
-	if h := q.add(Entry{ID: cmp.Or(id, fallback), Kind: agent.EventPostTool, Call: &call}, len(input)); h != nil && id != "" {
+	h := q.add(Entry{ID: cmp.Or(id, fallback), Kind: agent.EventPostTool}, len(input))
+	if h == nil {
+		return
+	}
+	h.Call = new(tools.Call(q.source.Agent, tool, json.RawMessage(input)))
+	if h.Call.ID = id; id != "" {
 		q.waiting[id] = h
 	}
 }

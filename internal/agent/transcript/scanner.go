@@ -94,7 +94,7 @@ func (s *scanner) scan(ends func(c byte, depth int) bool) error {
 			case '"':
 				inString, stringAt = true, len(s.record)+i+1-from
 			case ',':
-				if skipTo == 0 && arrays&1 == 1 && len(s.record) > maxLists {
+				if skipTo == 0 && depth > 0 && arrays&1 == 1 && len(s.record) > maxLists {
 					s.record, skipTo = append(s.record, window[from:i]...), depth
 				}
 			case '{':

@@ -80,13 +80,3 @@ func (m mentions) common() string {
 	}
 	return common
 }
-
-// climb returns the first of path and the folders above it, short of the top, that fits, or "".
-func climb(path string, fits func(dir string) bool) string {
-	for ; path != "" && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if fits(path) {
-			return path
-		}
-	}
-	return ""
-}
