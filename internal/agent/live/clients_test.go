@@ -1,0 +1,148 @@
+package live
+
+import (
+	"fmt"
+	"testing"
+
+	"annals/internal/agent"
+	"annals/internal/testenv"
+)
+
+// client is what it takes to drive one agent's program. Each is run by the name of its agent.
+type client struct {
+	name agent.Name
+	mode string // tells two ways to run one agent apart
+	api  api
+	// These return the name and input of the tool that does the job.
+	read func(path string) (string, any)
+	run  func(command string) (string, any)
+	edit func(edit) (string, any)
+	// prepare writes the user's own settings, which trust the repository and name the model at
+	// url. It returns the arguments that go before the prompt, and the environment to add.
+	prepare func(s *stage, url string) (args, env []string)
+}
+
+// forEachClient runs a subtest for each client, on a stage with the project and its memory.
+func forEachClient(t *testing.T, test func(*testing.T, *stage, client)) {
+	for _, c := range []client{claude, codex, codexCodeMode, gemini, copilot, openCode} {
+		t.Run(string(c.name)+c.mode, func(t *testing.T) {
+			t.Parallel()
+			s := newStage(t)
+			s.writeProject()
+			s.remember(c.name)
+			test(t, s, c)
+		})
+	}
+}
+
+var claude = client{
+	name: agent.Claude,
+	api:  anthropicMessages,
+	read: func(path string) (string, any) { return "Read", object{"file_path": path} },
+	run:  func(command string) (string, any) { return "Bash", object{"command": command} },
+	edit: func(e edit) (string, any) {
+		return "Edit", object{"file_path": e.path, "old_string": e.old, "new_string": e.new}
+	},
+	prepare: func(_ *stage, url string) (args, env []string) {
+		return []string{"--allowedTools", "Bash,Edit,Read", "--output-format", "stream-json", "--verbose", "--include-hook-events", "--print"},
+			[]string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_AUTH_TOKEN=unused", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
+	},
+}
+
+var codex = client{
+	name:    agent.Codex,
+	api:     openAIResponses,
+	read:    func(path string) (string, any) { return "exec_command", object{"cmd": "cat " + path} },
+	run:     func(command string) (string, any) { return "exec_command", object{"cmd": command} },
+	edit:    func(e edit) (string, any) { return "apply_patch", patch(e) },
+	prepare: prepareCodex("gpt-5.5"),
+}
+
+// codexCodeMode is Codex with its default model, which calls tools from JavaScript.
+var codexCodeMode = client{
+	name:    agent.Codex,
+	mode:    "-code-mode",
+	api:     openAIResponses,
+	read:    func(path string) (string, any) { return inCode(codex.read(path)) },
+	run:     func(command string) (string, any) { return inCode(codex.run(command)) },
+	edit:    func(e edit) (string, any) { return inCode(codex.edit(e)) },
+	prepare: prepareCodex("gpt-6.1-sol"),
+}
+
+func patch(e edit) string {
+	return fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch\n", e.path, e.old, e.new)
+}
+
+func inCode(tool string, input any) (string, any) {
+	return "exec", fmt.Sprintf("text(await tools.%s(%s))", tool, encode(input))
+}
+
+func prepareCodex(model string) func(*stage, string) (args, env []string) {
+	return func(s *stage, url string) (args, env []string) {
+		testenv.Write(s.t, s.home, ".codex/config.toml", fmt.Sprintf(`model = %q
+model_provider = "scripted"
+allow_login_shell = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "%s/v1"
+wire_api = "responses"
+[projects.%q]
+trust_level = "trusted"
+`, model, url, s.repo))
+		return []string{"exec", "--json", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"}, nil
+	}
+}
+
+var gemini = client{
+	name: agent.Gemini,
+	api:  geminiContent,
+	read: func(path string) (string, any) { return "read_file", object{"file_path": path} },
+	run:  func(command string) (string, any) { return "run_shell_command", object{"command": command} },
+	edit: func(e edit) (string, any) {
+		return "replace", object{"file_path": e.path, "old_string": e.old, "new_string": e.new, "instruction": "Replace the line."}
+	},
+	prepare: func(s *stage, url string) (args, env []string) {
+		testenv.Write(s.t, s.home, ".gemini/settings.json", encode(object{
+			"security": object{"auth": object{"selectedType": "gemini-api-key"}},
+			"privacy":  object{"usageStatisticsEnabled": false},
+		}))
+		return []string{"--approval-mode", "yolo", "--output-format", "stream-json", "--model", "gemini-2.5-pro", "--prompt"},
+			[]string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=unused", "GEMINI_CLI_TRUST_WORKSPACE=true"}
+	},
+}
+
+var copilot = client{
+	name: agent.Copilot,
+	api:  chatCompletions,
+	read: func(path string) (string, any) { return "view", object{"path": path} },
+	run: func(command string) (string, any) {
+		return "bash", object{"command": command, "description": "Run a command"}
+	},
+	edit: func(e edit) (string, any) { return "edit", object{"path": e.path, "old_str": e.old, "new_str": e.new} },
+	prepare: func(_ *stage, url string) (args, env []string) {
+		return []string{"--allow-all-tools", "--prompt"}, []string{
+			"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=scripted", "COPILOT_OFFLINE=true",
+			"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true", "GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP=true",
+		}
+	},
+}
+
+var openCode = client{
+	name: agent.OpenCode,
+	api:  chatCompletions,
+	read: func(path string) (string, any) { return "read", object{"filePath": path} },
+	run: func(command string) (string, any) {
+		return "bash", object{"command": command, "description": "Run a command"}
+	},
+	edit: func(e edit) (string, any) {
+		return "edit", object{"filePath": e.path, "oldString": e.old, "newString": e.new}
+	},
+	prepare: func(s *stage, url string) (args, env []string) {
+		testenv.Write(s.t, s.home, ".config/opencode/opencode.json", encode(object{"provider": object{"scripted": object{
+			"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": url + "/v1"}, "models": object{"model": object{}},
+		}}}))
+		// Without the last, it spends a minute on retries to install its plugin library.
+		return []string{"run", "--format", "json", "--model", "scripted/model"},
+			[]string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
+	},
+}
