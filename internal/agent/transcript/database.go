@@ -72,14 +72,12 @@ func (r reading) database(ctx context.Context) error {
 		messageID, partID string
 		info, data        []byte
 	)
-	in := newScanner(nil, 0)
 	return db.Each(ctx, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id`,
 		[]any{cmp.Or(r.source.Subagent, r.source.Session)}, []any{&messageID, &info}, func() error {
 			m := openCodeMessage{id: messageID, info: loose.Of(info).Object()}
 			err := db.Each(ctx, `SELECT id, data FROM part WHERE message_id = ? ORDER BY id`,
 				[]any{messageID}, []any{&partID, &data}, func() error {
-					in.in.Reset(bytes.NewReader(data))
-					part, _ := in.message() // shrunk as it would be in an export
+					part, _ := newScanner(bytes.NewReader(data), 0).message() // shrunk as it would be in an export
 					m.part(r.queue, partID, part)
 					return r.release(false)
 				})

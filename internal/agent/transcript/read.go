@@ -76,11 +76,11 @@ func (r reading) lines(ctx context.Context, f *os.File, from, limit int64) (next
 		if err := errors.Join(unlessEOF(readErr), r.record(ctx, start, record)); err != nil {
 			return 0, false, err
 		}
-		if readErr != nil && record == nil {
+		if done = errors.Is(readErr, io.EOF); done && record == nil {
 			return r.resumeAt(start), true, nil // the last line may be half written
 		}
-		if next = r.resumeAt(in.offset); readErr != nil || limit > 0 && next-from >= limit {
-			return next, readErr != nil, nil
+		if next = r.resumeAt(in.offset); done || limit > 0 && next-from >= limit {
+			return next, done, nil
 		}
 	}
 }

@@ -6,7 +6,6 @@ package loose
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"strconv"
 	"strings"
@@ -26,12 +25,7 @@ func (v Value) Text() string {
 	if !v.IsString() {
 		return ""
 	}
-	if bytes.IndexByte(v, '\\') < 0 {
-		return strings.ToValidUTF8(string(v[1:len(v)-1]), "\uFFFD")
-	}
-	var s string
-	_ = json.Unmarshal(v, &s) // a bad escape leaves it empty
-	return s
+	return unescape(v[1 : len(v)-1])
 }
 
 // Optional is like Text, but returns nil if v is not a string.
@@ -75,71 +69,6 @@ func (v Value) Items() iter.Seq[Value] {
 				return
 			}
 			rest, ok = bytes.CutPrefix(rest, []byte(","))
-		}
-	}
-}
-
-// split returns the first value in data, or nil if it has no whole one, and what follows it.
-func split(data []byte) (Value, []byte) {
-	data = skipSpace(data)
-	n := length(data)
-	if n == 0 {
-		return nil, data
-	}
-	return data[:n:n], skipSpace(data[n:])
-}
-
-func skipSpace(data []byte) []byte {
-	for len(data) > 0 && data[0] <= ' ' {
-		data = data[1:]
-	}
-	return data
-}
-
-// length returns the length of the value that data starts with, or 0 if it is not whole.
-func length(data []byte) int {
-	depth := 0
-	for i := 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			if i = closingQuote(data, i); i < 0 {
-				return 0
-			}
-			if depth == 0 {
-				return i + 1
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth == 0 {
-				return i
-			}
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		case ',', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				return i
-			}
-		}
-	}
-	return 0
-}
-
-// closingQuote returns the index of the quote that ends the string opened at i, or -1.
-func closingQuote(data []byte, i int) int {
-	for {
-		n := bytes.IndexByte(data[i+1:], '"')
-		if n < 0 {
-			return -1
-		}
-		i += n + 1
-		slashes := 0
-		for data[i-1-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return i
 		}
 	}
 }

@@ -27,12 +27,16 @@ func TestWhatDoesNotFitReadsAsZero(t *testing.T) {
 // FuzzAgreesWithJSON checks that valid objects split into the members that encoding/json finds.
 func FuzzAgreesWithJSON(f *testing.F) {
 	f.Add([]byte(`{"a":[1,{"b":"]\\"}], "c\n" : -1.5e3 ,"d":{}}`))
+	f.Add([]byte(`{"a":"\ud83d\ude00 \ud83d\u00e9 \b\f\r\t\/", "b":"\u12"}`))
 	f.Add([]byte(`{"a":"\`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		got := map[string]json.RawMessage{}
 		for key, value := range loose.Of(data).Object().All() {
 			got[key] = json.RawMessage(value)
-			value.Prose()
+			var want string
+			if text := value.Text(); json.Unmarshal(value, &want) == nil && utf8.Valid(value) && text != want {
+				t.Errorf("%s is read as %q", value, text)
+			}
 		}
 		var want map[string]json.RawMessage
 		if json.Unmarshal(data, &want) == nil && want != nil && utf8.Valid(data) && !reflect.DeepEqual(got, want) {
