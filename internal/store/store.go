@@ -29,6 +29,8 @@ type Options struct {
 	Now func() time.Time
 	// Progress, if set, is told of work that will take a while.
 	Progress func(string)
+	// Hurried refuses such work with index.ErrBehind.
+	Hurried bool
 }
 
 // Store is one checkout's memory, for one goroutine and one command: it keeps
@@ -82,7 +84,7 @@ func Open(ctx context.Context, p *project.Project, opts Options) (*Store, error)
 	}
 	s.Index = index.New(index.Sources{
 		Project: p, Ledger: s.ledger, Local: s.Local, Catalog: opts.Catalog, Checkout: s.Checkout, Branch: s.Branch,
-		Progress: opts.Progress,
+		Progress: opts.Progress, Hurried: opts.Hurried,
 	})
 	return s, nil
 }

@@ -72,15 +72,37 @@ func (r Repo) ReadBlobs(ctx context.Context, files []File, visit func(File, []by
 	return nil
 }
 
+// Has returns those of blobs that the repository holds.
+func (r Repo) Has(ctx context.Context, blobs []string) (map[string]bool, error) {
+	held := map[string]bool{}
+	if len(blobs) == 0 {
+		return held, nil
+	}
+	out, err := r.Output(ctx, strings.NewReader(strings.Join(blobs, "\n")+"\n"), "cat-file", "--batch-check=%(objectname)")
+	for _, line := range split(out, '\n') {
+		held[line] = true // the line for one that it lacks has a word added
+	}
+	return held, err
+}
+
+// Blob returns the content of a blob, named in any way that git knows, such as COMMIT:PATH.
+func (r Repo) Blob(ctx context.Context, name string) ([]byte, error) {
+	return r.Output(ctx, nil, "cat-file", "blob", "--end-of-options", name)
+}
+
+// Quote returns a path as git reads it from a line of its input.
+func Quote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
+}
+
 // HashFiles returns the blob ids that the work tree's files would get if they were added.
 func (r Repo) HashFiles(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
 	var request bytes.Buffer
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 	for _, path := range paths {
-		request.WriteString(`"` + quote.Replace(path) + "\"\n")
+		request.WriteString(Quote(path) + "\n")
 	}
 	out, err := r.Output(ctx, &request, "hash-object", "--stdin-paths")
 	if err != nil {
@@ -91,10 +113,4 @@ func (r Repo) HashFiles(ctx context.Context, paths []string) ([]string, error) {
 		return nil, fmt.Errorf("git hash-object: %d ids for %d files", len(blobs), len(paths))
 	}
 	return blobs, nil
-}
-
-// Ignored reports whether the user's ignore rules cover path, tracked or not.
-func (r Repo) Ignored(ctx context.Context, path string) bool {
-	_, err := r.Output(ctx, nil, "check-ignore", "--quiet", "--no-index", "--", path)
-	return err == nil
 }

@@ -82,6 +82,28 @@ func (r Repo) MergeBase(ctx context.Context, rev string) (string, error) {
 	return base, nil
 }
 
+// CommittedSince returns the commits that `git commit` made here since HEAD was
+// at from, oldest first, and whether HEAD was moved in no other way, such as by a pull or a switch.
+func (r Repo) CommittedSince(ctx context.Context, from string) (commits []string, only bool) {
+	entries, _ := r.Lines(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=100", "--format=%H %gs", "HEAD", "--")
+	only = len(entries) > 0
+	for _, entry := range entries {
+		commit, action, _ := strings.Cut(entry, " ")
+		if commit == from {
+			break
+		}
+		if strings.HasPrefix(action, "commit") && !strings.HasPrefix(action, "commit (merge)") {
+			commits = append([]string{commit}, commits...)
+		} else {
+			only = false
+		}
+	}
+	return commits, only
+}
+
+// StashMark returns a value that changes when a stash is pushed or popped.
+func (r Repo) StashMark() string { return readLine(filepath.Join(r.CommonDir, "refs", "stash")) }
+
 // Branches returns the names of the local branches.
 func (r Repo) Branches(ctx context.Context) ([]string, error) {
 	return r.Lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)

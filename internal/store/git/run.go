@@ -8,18 +8,38 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"annals/internal/problem"
 )
 
+// Bare returns the bare repository in dir.
+func Bare(dir string) Repo { return Repo{GitDir: dir, CommonDir: dir} }
+
+// Command returns git, ready to run in the repository.
+func (r Repo) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = r.Root, append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	if r.Root == "" { // bare, so nothing that points at the user's repository may reach it
+		cmd.Env = append(slices.DeleteFunc(cmd.Env, func(entry string) bool {
+			name, _, _ := strings.Cut(entry, "=")
+			return slices.Contains([]string{"GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"}, name)
+		}), "GIT_DIR="+r.GitDir)
+	}
+	return cmd
+}
+
 // Output runs git in the work tree and returns what it printed. A non-zero
 // exit is an error that holds git's own message.
 func (r Repo) Output(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = r.Root
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	cmd := r.Command(ctx, args...)
 	cmd.Stdin = stdin
+	return Run(cmd)
+}
+
+// Run runs what Command returned, as Output does.
+func Run(cmd *exec.Cmd) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -27,7 +47,7 @@ func (r Repo) Output(ctx context.Context, stdin io.Reader, args ...string) ([]by
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, problem.Unavailable("no_git", "git is not on the PATH").WithHint("install git")
 	case err != nil:
-		return out, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+		return out, fmt.Errorf("git %s: %w: %s", cmd.Args[1], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return out, nil
 }

@@ -52,6 +52,8 @@ type Sources struct {
 	Checkout, Branch string
 	// Progress is told of work that will take a while.
 	Progress func(string)
+	// Hurried refuses such work with ErrBehind, for a caller that would be stopped before it was done.
+	Hurried bool
 }
 
 // Index is one checkout's index, for one goroutine. Nothing is opened until the first question.
@@ -62,6 +64,9 @@ type Index struct {
 	current bool
 	viewing bool
 }
+
+// ErrBehind says that bringing the index up to date would take longer than the caller has.
+var ErrBehind = errors.New("the index is far behind the ledger; any annals command brings it up to date")
 
 // errDamaged marks damage that SQLite cannot see, in the content of a row.
 var errDamaged = errors.New("the index is damaged")

@@ -48,6 +48,12 @@ func (ix *Index) refresh(ctx context.Context, s scope) error {
 		ix.current = true
 		return nil
 	}
+	if u.isLong() {
+		if ix.src.Hurried {
+			return ErrBehind
+		}
+		ix.src.Progress("indexing the ledger")
+	}
 	err := ix.src.Project.WithLock(ctx, func() error {
 		return ix.db.Write(ctx, func() error {
 			// While this process waited for the lock, another may have done the work.
@@ -76,14 +82,21 @@ func (ix *Index) dataVersion(ctx context.Context) (int, error) {
 type update struct {
 	*Index
 	changes
-	old, now  outlook
-	version   int
-	dirty     map[event.ItemID]bool
-	bytesRead int64
+	old, now outlook
+	version  int
+	dirty    map[event.ItemID]bool
 }
 
-// longWork is how many bytes of ledger files take long enough to be worth a word.
-const longWork = 2 << 20
+// isLong reports whether the update will take more than about a second.
+func (u *update) isLong() bool {
+	const longWork = 4000 // events
+	events := u.now.Local.Seq - u.old.Local.Seq
+	for _, name := range u.read {
+		count, _ := name.Count()
+		events += int64(count)
+	}
+	return events > longWork
+}
 
 func (ix *Index) plan(ctx context.Context, s scope) (*update, error) {
 	u := &update{Index: ix, dirty: map[event.ItemID]bool{}}
@@ -155,9 +168,6 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 	info, err := u.src.Ledger.Stat(string(name))
 	if err != nil {
 		return u.forgetFile(ctx, name)
-	}
-	if u.bytesRead += info.Size(); u.bytesRead > longWork && u.bytesRead-info.Size() <= longWork {
-		u.src.Progress("indexing the ledger")
 	}
 	var held []byte // the numbers of the file's events
 	data, err := u.src.Ledger.Bytes(name)

@@ -57,8 +57,8 @@ func (n Name) Folder() string { return path.Dir(string(n)) }
 // Packed reports whether the file is compressed.
 func (n Name) Packed() bool { return strings.HasSuffix(string(n), packSuffix) }
 
-// count returns how many events the name promises, if it says.
-func (n Name) count() (int, bool) {
+// Count returns how many events the name promises, if it says.
+func (n Name) Count() (int, bool) {
 	stem, _, _ := strings.Cut(path.Base(string(n)), ".")
 	count, err := strconv.Atoi(stem[strings.LastIndexByte(stem, '-')+1:])
 	return count, err == nil

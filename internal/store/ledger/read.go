@@ -121,7 +121,7 @@ func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, er
 			return nil, err
 		}
 	}
-	if promised, ok := name.count(); ok && sound+len(damage) < promised {
+	if promised, ok := name.Count(); ok && sound+len(damage) < promised {
 		damage = append(damage, Damage{File: name, Message: fmt.Sprintf("truncated: %d of its %d events are left", sound, promised)})
 	}
 	return damage, nil

@@ -15,7 +15,7 @@ import (
 // an error if rel leaves the work tree or enters a git directory, through
 // ".." or through any symlink on the way. The file need not exist.
 func (p *Project) Contain(rel string) (string, error) {
-	resolved, err := followExisting(filepath.Join(p.Root, filepath.FromSlash(rel)))
+	resolved, err := FollowExisting(filepath.Join(p.Root, filepath.FromSlash(rel)))
 	if err != nil {
 		return "", outside(rel)
 	}
@@ -37,7 +37,7 @@ func (p *Project) Relative(dir, given string) (string, error) {
 		return rel, nil
 	}
 	// The checkout itself may have been reached through a symlink.
-	if resolved, err := followExisting(name); err == nil {
+	if resolved, err := FollowExisting(name); err == nil {
 		if rel, ok := p.relative(resolved); ok {
 			return rel, nil
 		}
@@ -51,9 +51,9 @@ func (p *Project) relative(abs string) (string, bool) {
 	return rel, err == nil && rel != ".." && !strings.HasPrefix(rel, "../")
 }
 
-// followExisting follows the symlinks in the part of name that exists.
+// FollowExisting follows the symlinks in the part of name that exists.
 // A symlink to nothing is an error, since writing through it would create its target.
-func followExisting(name string) (string, error) {
+func FollowExisting(name string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
@@ -61,7 +61,7 @@ func followExisting(name string) (string, error) {
 	if info, statErr := os.Lstat(name); statErr == nil && info.Mode()&fs.ModeSymlink != 0 || filepath.Dir(name) == name {
 		return "", err
 	}
-	parent, err := followExisting(filepath.Dir(name))
+	parent, err := FollowExisting(filepath.Dir(name))
 	return filepath.Join(parent, filepath.Base(name)), err
 }
 

@@ -1,0 +1,236 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/agent/shell"
+	"annals/internal/store/project"
+	"annals/internal/store/worktree"
+	"annals/internal/testrun"
+)
+
+// maxTests is how many results a test step names. Failures come first.
+const maxTests = 2000
+
+// Outcome is what recording a tool call found out.
+type Outcome struct {
+	// Paths are the project's files that it read or edited.
+	Paths []string
+	// Run is set for a command that ran to its end and may have run the project's code.
+	Run *Run
+}
+
+// Run is a command's result.
+type Run struct {
+	Root    string // the checkout that it ran in
+	Command string // without what does not change its result, such as a pipe to tail
+	Failed  bool
+	// Unproven says that it may have failed unseen, behind a pipe.
+	Unproven bool
+	Tests    bool // it is a command that runs tests
+	Report   testrun.Report
+	Content  worktree.Content
+	// Moment is where the session's journal stood before it, for ChangesSince.
+	Moment int64
+}
+
+// invocation is a call as a hook saw it.
+type invocation struct {
+	agent.Call
+	effect   shell.Effect
+	dir      string // where its relative paths start
+	subagent string
+}
+
+func newInvocation(c agent.Call, dir, subagent string) invocation {
+	in := invocation{Call: c, dir: absolute(dir, c.Dir), subagent: subagent}
+	if c.Kind == agent.CallCommand {
+		in.effect = shell.Analyze(c.Command)
+		in.dir, in.Reads = absolute(in.dir, in.effect.Dir), in.effect.Reads
+	}
+	return in
+}
+
+// mayWrite reports whether the call has to be watched, since it may change files without saying which.
+func (in invocation) mayWrite() bool {
+	return in.Kind == agent.CallUnknown || in.Kind == agent.CallCommand && !in.effect.ReadOnly
+}
+
+// Before notes how things stand as a tool call begins.
+func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
+	in := newInvocation(*e.Call, cmp.Or(e.Dir, r.project.Root), e.Subagent)
+	var out Outcome
+	var steps []Step
+	for _, name := range editedPaths(in.Call) {
+		if p, uncaptured := r.capturable(ctx, in.dir, name); uncaptured == "" {
+			drifted, err := r.prime(ctx, p, in.subagent)
+			if err != nil {
+				return out, err
+			}
+			steps, out.Paths = append(steps, drifted...), append(out.Paths, p.Path)
+		}
+	}
+	if in.mayWrite() {
+		var err error
+		if steps, err = r.watch(ctx, in); err != nil {
+			return out, err
+		}
+	}
+	return out, r.add(ctx, mark{after: fromHook}, steps...)
+}
+
+// After records a tool call that has ended, with all that it read and changed.
+// If its changes cannot be worked out, the call is recorded all the same.
+func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
+	in := newInvocation(*e.Call, cmp.Or(e.Dir, r.project.Root), e.Subagent)
+	var out Outcome
+	steps, err := r.reads(ctx, in)
+	if in.Kind == agent.CallEdit && !in.failed() {
+		steps, err = r.edits(ctx, in)
+	} else if in.Kind == agent.CallEdit {
+		r.unprime(in.subagent)
+	}
+	for _, s := range steps {
+		if s.Path != "" && s.Kind != Outside {
+			out.Paths = append(out.Paths, s.Path)
+		}
+	}
+	if in.mayWrite() {
+		var watched []Step
+		watched, out.Run, err = r.unwatch(ctx, in)
+		steps = append(steps, watched...)
+	}
+	return out, cmp.Or(r.add(context.WithoutCancel(ctx), mark{callKey(in.Call), in.ID, fromHook}, in.label(steps)...), err)
+}
+
+func (in invocation) failed() bool { return in.Result != nil && in.Result.Failed }
+
+// label makes steps those of this call. A call that gave no step of its own gets a plain one.
+func (in invocation) label(steps []Step) []Step {
+	if !slices.ContainsFunc(steps, func(s Step) bool { return s.Kind != Outside }) {
+		steps = append(steps, in.plainStep())
+	}
+	id := cmp.Or(word(in.ID), project.RandomHex(6))
+	for i := range steps {
+		if steps[i].Kind != Outside {
+			steps[i].Call, steps[i].Tool, steps[i].Subagent = id, in.Tool, in.subagent
+		}
+	}
+	return steps
+}
+
+// plainStep describes the call itself. Output is kept only from a command that
+// may have run something: that of a read or a search is just files' content, ignored ones' too.
+func (in invocation) plainStep() Step {
+	step := Step{Kind: Tool, Text: in.Input, Failed: in.failed()}
+	if in.Kind == agent.CallCommand {
+		step.Kind, step.Text, step.Command = Command, "", in.Command
+	}
+	if in.Result != nil {
+		if step.Exit = in.Result.Exit; in.Kind == agent.CallCommand && in.mayWrite() {
+			step.Output = in.Result.Output
+		}
+	}
+	return step
+}
+
+// commandStep describes a call that may have run the project's code, as a test step if it ran tests.
+func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
+	step := in.plainStep()
+	if in.Kind != agent.CallCommand || in.Result == nil || in.Result.Unfinished {
+		return step, nil
+	}
+	run := &Run{Root: root, Command: in.effect.Core, Failed: step.Failed}
+	run.Report = testrun.Parse(step.Output, testrun.Options{Root: root, Redact: r.redactor().Text}, run.Failed)
+	report := run.Report
+	ranTests := report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
+	passed := !run.Failed && len(report.Failures)+report.Failed == 0
+	run.Unproven, run.Tests = !ranTests && in.effect.Masked, ranTests || looksLikeTests(run.Command)
+	if !run.Tests {
+		return step, run
+	}
+	if step.Kind = Test; !passed || ranTests || step.Exit != nil && !run.Unproven {
+		step.Passed = &passed
+	}
+	for _, t := range report.Tests {
+		step.Tests = append(step.Tests, TestResult{t.Module, t.Name, string(t.Result)})
+	}
+	for _, module := range report.PassedModules {
+		if !slices.ContainsFunc(report.Tests, func(t testrun.Test) bool { return t.Module == module }) {
+			step.Tests = append(step.Tests, TestResult{Module: module, Result: string(testrun.Passed)})
+		}
+	}
+	if len(step.Tests) > maxTests {
+		slices.SortStableFunc(step.Tests, func(a, b TestResult) int { return cmp.Compare(a.Result, b.Result) })
+		step.Tests = step.Tests[:maxTests]
+	}
+	return step, run
+}
+
+// looksLikeTests knows a test command by its words, for when its output does not tell.
+func looksLikeTests(command string) bool {
+	words := slices.DeleteFunc(strings.Fields(command), func(w string) bool { return strings.Contains(w, "=") || w[0] == '-' })
+	for i, w := range words[:min(len(words), 3)] {
+		name := strings.TrimSuffix(path.Base(w), path.Ext(w))
+		switch name {
+		case "pytest", "jest", "vitest", "rspec", "unittest", "ctest", "phpunit", "tox":
+			return true
+		case "test", "tests", "run-tests", "run_tests":
+			return i > 0 || name != w // alone, test is the shell's
+		case "go", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "run", "make", "just", "mvn", "gradle", "gradlew", "dotnet",
+			"python", "python3", "uv", "sh", "bash":
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// reads returns a step for each of the project's files that a call read.
+func (r *Recorder) reads(ctx context.Context, in invocation) ([]Step, error) {
+	var steps []Step
+	for _, read := range in.Reads {
+		p, ok := r.locate(ctx, in.dir, read.Path)
+		if !ok || in.failed() {
+			continue
+		}
+		if t, known := r.state.Files[p.abs()]; known && !t.Primed && !in.mayWrite() {
+			drifted, err := r.drift(ctx, t, ByOutside)
+			if err != nil {
+				return steps, err
+			}
+			steps = append(steps, drifted...)
+		}
+		steps = append(steps, Step{Kind: Read, Path: p.Path, Base: r.base(ctx, p.Root), Start: read.Start, End: read.End, Command: in.Command})
+	}
+	return steps, nil
+}
+
+// edits returns a step for each file that a call wrote. A move is two: one file goes and another comes.
+func (r *Recorder) edits(ctx context.Context, in invocation) ([]Step, error) {
+	var steps []Step
+	for _, e := range in.Edits {
+		parts := []agent.Edit{e}
+		if e.MoveTo != "" {
+			parts = []agent.Edit{{Path: e.Path, Delete: true}, {Path: e.MoveTo}}
+		}
+		for _, e := range parts {
+			p, uncaptured := r.capturable(ctx, in.dir, e.Path)
+			if uncaptured != "" {
+				steps = append(steps, Step{Kind: Edit, Path: p.Path, Change: Change{Origin: ByAgent, Uncaptured: uncaptured}})
+				continue
+			}
+			more, err := r.edited(ctx, p, e)
+			if err != nil {
+				return steps, err
+			}
+			steps = append(steps, more...)
+		}
+	}
+	return steps, nil
+}

@@ -1,0 +1,73 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/store/project"
+)
+
+// forgottenDir holds an empty file for each session that neither an import nor a pull may bring back.
+func (s *Store) forgottenDir() string {
+	return filepath.Join(project.CommonState(s.project.Repo), "forgotten")
+}
+
+func (s *Store) forgotten(id ID) bool {
+	_, err := os.Stat(filepath.Join(s.forgottenDir(), string(id)))
+	return err == nil
+}
+
+// Forget removes the session that a user named from this clone, for good.
+func (s *Store) Forget(ctx context.Context, name string) (Summary, error) {
+	t, err := s.find(ctx, name)
+	if err != nil {
+		return Summary{}, err
+	}
+	return t.Summary, s.remove(ctx, []Summary{t.Summary})
+}
+
+// Prune forgets every session whose last step came before a time.
+func (s *Store) Prune(ctx context.Context, before time.Time) ([]Summary, error) {
+	all, err := s.List(ctx)
+	old := slices.DeleteFunc(all, func(session Summary) bool { return !session.UpdatedAt.Before(before) })
+	if err != nil || len(old) == 0 {
+		return nil, err
+	}
+	return old, s.remove(ctx, old)
+}
+
+// remove deletes sessions' journals, refs and objects. The refs go last but for
+// the objects, so that a removal that is cut short can be asked for again.
+func (s *Store) remove(ctx context.Context, sessions []Summary) error {
+	var deletions strings.Builder
+	for _, session := range sessions {
+		if err := project.WriteFile(filepath.Join(s.forgottenDir(), string(session.ID)), nil, 0o600); err != nil {
+			return err
+		}
+		r, err := s.resume(ctx, session.ID) // waits for a hook that is under way
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(r.lock.Unlock(), os.RemoveAll(r.dir)); err != nil {
+			return err
+		}
+		fmt.Fprintf(&deletions, "delete %s\ndelete %s%s\n", session.ID.Ref(), pulledPrefix, session.ID)
+	}
+	return s.withObjects(ctx, exclusive, func() error {
+		if _, err := s.objects.Output(ctx, strings.NewReader(deletions.String()), "update-ref", "--stdin"); err != nil {
+			return err
+		}
+		crashes, _ := filepath.Glob(filepath.Join(s.GitDir(), "fast_import_crash_*")) // they quote a stream
+		for _, path := range crashes {
+			_ = os.Remove(path)
+		}
+		_, err := s.objects.Output(ctx, nil, "gc", "--quiet", "--prune=now")
+		return err
+	})
+}

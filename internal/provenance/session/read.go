@@ -1,0 +1,226 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+	"annals/internal/store/project"
+)
+
+// Session is a session with all its steps.
+type Session struct {
+	Summary
+	Steps []Step `json:"steps"`
+
+	tip string
+}
+
+// Settle seals the steps that hooks have left, with what their transcripts have
+// gained since, in every session that has any. Readers call it first, so that a
+// session that was killed or is still going on can be read. An error names the
+// sessions that are left behind; the others are settled all the same.
+func (s *Store) Settle(ctx context.Context) error {
+	if s.project.Mode != project.Normal {
+		return nil
+	}
+	entries, _ := os.ReadDir(s.journals())
+	var failures []error
+	settled, lost := 0, !s.exists() // a store that was moved away is made again from the journals
+	for _, entry := range entries {
+		if !event.IsItemID(entry.Name()) || !lost && !behind(filepath.Join(s.journals(), entry.Name())) {
+			continue
+		}
+		r, err := s.resume(ctx, ID(entry.Name()))
+		if err == nil {
+			if _, err = r.CatchUp(ctx, 0); lost {
+				r.state.Sealed = 0
+			}
+			err = errors.Join(err, r.Seal(ctx), r.Close())
+		}
+		failures, settled = append(failures, err), settled+1
+	}
+	if settled > 0 && s.exists() {
+		s.objects.Value(ctx, "pack-refs", "--all") // so that listing stays quick; failing does no harm
+	}
+	return errors.Join(failures...)
+}
+
+// behind reports, without taking its lock, whether the session in dir has something to seal.
+func behind(dir string) bool {
+	var st state
+	data, _ := os.ReadFile(filepath.Join(dir, stateFile))
+	if json.Unmarshal(data, &st) != nil {
+		return false // its next hook names it again
+	}
+	for _, c := range st.Cursors {
+		if c.Followed && c.grown() {
+			return true
+		}
+	}
+	return journal(filepath.Join(dir, "journal")).size() != st.Sealed
+}
+
+// List returns every sealed session, the most recently active first.
+func (s *Store) List(ctx context.Context) ([]Summary, error) {
+	tips, err := s.tips(ctx, refPrefix)
+	all := make([]Summary, len(tips))
+	for i, t := range tips {
+		all[i] = t.Summary
+	}
+	slices.SortFunc(all, func(a, b Summary) int { return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.ID, b.ID)) })
+	return all, err
+}
+
+// find returns the session that a user named by its id or the agent's own, or a unique prefix of either.
+func (s *Store) find(ctx context.Context, name string) (tip, error) {
+	tips, err := s.tips(ctx, refPrefix)
+	if err != nil {
+		return tip{}, err
+	}
+	for _, is := range []func(id, name string) bool{strings.EqualFold, strings.HasPrefix} {
+		found := slices.DeleteFunc(slices.Clone(tips), func(t tip) bool { return name == "" || !is(string(t.ID), name) && !is(t.AgentSession, name) })
+		switch len(found) {
+		case 0:
+		case 1:
+			return found[0], nil
+		default:
+			return tip{}, problem.Invalid("ambiguous_id", "%q names %d sessions, such as %s and %s", name, len(found), found[0].ID, found[1].ID).
+				WithHint("give more of the id")
+		}
+	}
+	return tip{}, problem.NotFound("not_found", "no session here has an id that begins with %q", name).
+		WithHint("`annals session list` shows them, and `annals session pull` fetches those that others pushed")
+}
+
+// Load reads the session that a user named.
+func (s *Store) Load(ctx context.Context, name string) (Session, error) {
+	t, err := s.find(ctx, name)
+	if err != nil {
+		return Session{}, err
+	}
+	return s.load(ctx, t)
+}
+
+func (s *Store) load(ctx context.Context, t tip) (Session, error) {
+	session := Session{Summary: t.Summary, Steps: []Step{}, tip: t.commit}
+	if t.Version > formatVersion {
+		return session, problem.Unavailable("newer_format", "session %s is in format %d, and this version reads %d", t.ID, t.Version, formatVersion).
+			WithHint("upgrade annals")
+	}
+	commits, err := s.objects.Lines(ctx, "rev-list", "--reverse", "--first-parent", t.commit)
+	if err != nil {
+		return session, err
+	}
+	files := make([]git.File, len(commits))
+	for i, commit := range commits {
+		files[i] = git.File{Path: commit, Blob: commit + ":" + stepFile}
+	}
+	lastOfLine := map[int]int{}
+	err = s.objects.ReadBlobs(ctx, files, func(f git.File, data []byte) error {
+		var record stored
+		if err := json.Unmarshal(data, &record); err != nil {
+			return fmt.Errorf("read step %s: %w", f.Path, err)
+		}
+		step := record.Step
+		step.Number, step.Commit = len(session.Steps)+1, f.Path
+		if record.LateAfter != nil && lastOfLine[*record.LateAfter] != step.Number-1 {
+			step.Follows = new(lastOfLine[*record.LateAfter])
+		}
+		// A pulled session is anyone's writing, and these go to git and to the disk.
+		if step.Path != "" && !isProjectPath(step.Path) || !isHex(step.Base+step.Before+step.After) {
+			return fmt.Errorf("step %d of session %s is malformed", step.Number, t.ID)
+		}
+		session.Steps, lastOfLine[record.Line] = append(session.Steps, step), step.Number
+		return nil
+	})
+	return session, err
+}
+
+func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
+
+// At returns the steps up to and including the nth.
+func (s Session) At(n int) ([]Step, error) {
+	if n < 1 || n > len(s.Steps) {
+		return nil, problem.Invalid("no_such_step", "session %s has steps 1 to %d, and no step %d", s.ID, len(s.Steps), n).
+			WithHint("`annals session show %s` lists them", s.ID)
+	}
+	return s.Steps[:n], nil
+}
+
+// baseAt returns the project's commit that the last of steps stood on, or "".
+func baseAt(steps []Step) string {
+	for _, step := range slices.Backward(steps) {
+		if step.Base != "" {
+			return step.Base
+		}
+	}
+	return ""
+}
+
+// filesAt returns each file that the session knows of at step n, in After: as
+// its last change left it, or else as the next change on the same commit found it.
+func (s Session) filesAt(n int) map[string]Change {
+	files := map[string]Change{}
+	for _, step := range s.Steps[:n] {
+		if step.Origin != "" && step.Path != "" {
+			files[step.Path] = step.Change
+		}
+	}
+	base := baseAt(s.Steps[:n])
+	for _, step := range s.Steps[n:] {
+		if step.Base != base {
+			break
+		}
+		if _, known := files[step.Path]; !known && step.Captured() {
+			files[step.Path] = Change{Origin: step.Origin, After: step.Before, Mode: step.Mode}
+		}
+	}
+	return files
+}
+
+// File returns a file's bytes as they stood at step n. One that the session never touched is as the commit under it had it.
+func (s *Store) File(ctx context.Context, session Session, path string, n int) ([]byte, error) {
+	steps, err := session.At(n)
+	if err != nil {
+		return nil, err
+	}
+	absent := problem.NotFound("no_such_file", "there was no file %s at step %d", path, n).
+		WithHint("`annals session show %s` lists the files that it changed", session.ID)
+	change, known := session.filesAt(n)[path]
+	switch base := baseAt(steps); {
+	case change.Uncaptured != "":
+		return nil, problem.NotFound("not_captured", "the content of %s was not kept: %s", path, change.Uncaptured).
+			WithHint("`annals session show %s --step N` gives all that is known of an edit", session.ID)
+	case change.After != "":
+		return s.objects.Blob(ctx, change.After)
+	case known || base == "":
+		return nil, absent
+	default:
+		if err := s.requireCommit(ctx, base); err != nil {
+			return nil, err
+		}
+		content, err := s.project.Output(ctx, nil, "cat-file", "--filters", base+":"+path)
+		if err != nil {
+			return nil, absent
+		}
+		return content, nil
+	}
+}
+
+func (s *Store) requireCommit(ctx context.Context, commit string) error {
+	if _, err := s.project.Resolve(ctx, commit); err != nil {
+		return problem.NotFound("missing_commit", "the session stood on commit %.12s, which this clone lacks", commit).
+			WithHint("fetch it; a fork can also start from another commit with --onto REV")
+	}
+	return nil
+}

@@ -1,0 +1,223 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"annals/internal/agent"
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/project"
+	"annals/internal/store/redact"
+	"annals/internal/store/worktree"
+	"annals/internal/text"
+)
+
+// How much of each text a step keeps.
+const (
+	maxText   = 32 << 10
+	maxOutput = 8 << 10
+	maxTitle  = 120
+)
+
+// state is what a session remembers from one hook to the next. Losing it loses no step.
+type state struct {
+	Summary Summary `json:"summary"`
+	Sealed  int64   `json:"sealed"` // the journal's size when it was last sealed
+	Hooked  bool    `json:"hooked"`
+
+	Files   map[string]touched       `json:"files,omitempty"`   // by absolute path
+	Cursors map[string]cursor        `json:"cursors,omitempty"` // by transcript
+	Rebuilt map[string]worktree.File `json:"rebuilt,omitempty"` // files as a transcript leaves them, by path
+	Fired   []fired                  `json:"fired,omitempty"`
+	Notes   json.RawMessage          `json:"notes,omitempty"`
+}
+
+// Recorder adds to one session, whose lock it holds until it is closed.
+type Recorder struct {
+	*Store
+	dir     string
+	journal journal
+	lock    *flock.Flock
+	state   state
+	loaded  []byte
+	files   worktree.Reader
+	bases   map[string]string // each checkout's commit, by its root
+}
+
+// Record opens an agent's session, beginning it if it is new.
+func (s *Store) Record(ctx context.Context, name agent.Name, agentSession string) (*Recorder, error) {
+	r, err := s.resume(ctx, IDOf(name, agentSession))
+	if err == nil && r.ID() == "" {
+		r.state.Summary = Summary{ID: IDOf(name, agentSession), Agent: name, AgentSession: redact.New().Text(text.Line(agentSession, 200))}
+	}
+	return r, err
+}
+
+func (s *Store) resume(ctx context.Context, id ID) (*Recorder, error) {
+	if s.project.Mode == project.ReadOnly {
+		return nil, errReadOnly()
+	}
+	r := &Recorder{Store: s, dir: filepath.Join(s.journals(), string(id)), bases: map[string]string{}}
+	r.journal, r.lock = journal(filepath.Join(r.dir, "journal")), flock.New(filepath.Join(r.dir, "lock"))
+	r.files = worktree.Reader{Format: s.format(), Keep: r.keep}
+	if err := os.MkdirAll(filepath.Join(r.dir, spoolDir), 0o700); err != nil {
+		return nil, err
+	}
+	if _, err := r.lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for the lock of session %s: %w", id, err)
+	}
+	if r.loaded, _ = os.ReadFile(filepath.Join(r.dir, stateFile)); json.Unmarshal(r.loaded, &r.state) != nil {
+		r.state = state{}
+	}
+	return r, nil
+}
+
+const stateFile = "state.json"
+
+func errReadOnly() error {
+	return problem.Unavailable("read_only", "sessions are kept in the git directory, which is read-only").WithHint("run this outside the sandbox")
+}
+
+// ID returns the session's id.
+func (r *Recorder) ID() ID { return r.state.Summary.ID }
+
+// Close keeps the session's state and releases its lock.
+func (r *Recorder) Close() error {
+	data, err := json.Marshal(r.state)
+	if err == nil && r.ID() != "" && !bytes.Equal(data, r.loaded) {
+		err = replace(filepath.Join(r.dir, stateFile), data)
+	}
+	return errors.Join(err, r.lock.Unlock())
+}
+
+// replace writes a file whole or not at all. It does not wait for the disk, as
+// a hook cannot afford to. The caller holds a lock that covers the file.
+func replace(path string, data []byte) error {
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// LoadNotes reads into v what SaveNotes last kept with the session, if anything.
+func (r *Recorder) LoadNotes(v any) { _ = json.Unmarshal(r.state.Notes, v) }
+
+// SaveNotes keeps the caller's own state with the session. It must be redacted already.
+func (r *Recorder) SaveNotes(v any) (err error) {
+	r.state.Notes, err = json.Marshal(v)
+	return err
+}
+
+// fired is a hook event that was seen lately.
+type fired struct {
+	Digest string     `json:"digest"`
+	Via    agent.Name `json:"via"`
+	At     time.Time  `json:"at"`
+	Paired bool       `json:"paired,omitempty"`
+}
+
+// Repeats notes an event, and reports whether it is one that was just seen:
+// some agents run each other's settings as well as their own.
+func (r *Recorder) Repeats(e agent.Event) bool {
+	const (
+		window = 15 * time.Second
+		kept   = 12
+	)
+	what := []string{string(e.Kind), e.Subagent, e.Text, fmt.Sprint(e.Forgot)}
+	if e.Call != nil {
+		what = append(what, e.Call.ID, callKey(*e.Call))
+		for _, edit := range e.Call.Edits {
+			what = append(what, fmt.Sprint(edit.Replacements), *cmp.Or(edit.Content, new("")))
+		}
+		what = append(what, fmt.Sprint(e.Call.Reads), e.Call.Input, cmp.Or(e.Call.Result, &agent.Result{}).Output)
+	}
+	digest := event.Digest(what...)
+	r.state.Fired = slices.DeleteFunc(r.state.Fired, func(f fired) bool { return time.Since(f.At) > window })
+	for i, f := range slices.Backward(r.state.Fired) {
+		// Through one agent's settings, the same thing may well happen again, but not twice running.
+		if f.Digest == digest && (f.Via != e.Via && !f.Paired || i == len(r.state.Fired)-1 || e.Call != nil && e.Call.ID != "") {
+			r.state.Fired[i].Paired = true
+			return true
+		}
+	}
+	r.state.Fired = append(r.state.Fired[max(len(r.state.Fired)-kept, 0):], fired{Digest: digest, Via: e.Via, At: time.Now()})
+	return false
+}
+
+// Words records a prompt, thought or message that a hook was given. An empty one is no step.
+func (r *Recorder) Words(ctx context.Context, kind Kind, subagent, words string) error {
+	if strings.TrimSpace(words) == "" {
+		return nil
+	}
+	return r.add(ctx, mark{key: r.wordsKey(kind, words), after: fromHook}, Step{Kind: kind, Text: words, Subagent: subagent})
+}
+
+func (r *Recorder) wordsKey(kind Kind, words string) string {
+	const telling = 500 // bytes; a transcript may have cut the rest
+	return event.Digest(string(kind), text.Line(r.redactor().Text(words), telling))
+}
+
+// callKey is the same for a hook's account of a call and a transcript's.
+func callKey(c agent.Call) string {
+	parts := []string{string(c.Kind), redact.New().Text(strings.TrimSpace(c.Command))}
+	for _, read := range c.Reads {
+		parts = append(parts, filepath.Base(read.Path))
+	}
+	for _, edit := range c.Edits {
+		parts = append(parts, filepath.Base(edit.Path))
+	}
+	if c.Kind == agent.CallHarmless || c.Kind == agent.CallUnknown {
+		parts = append(parts, strings.ToLower(c.Tool))
+	}
+	return event.Digest(parts...)
+}
+
+// add appends steps to the journal as one line. It is the one way in: it redacts their text and bounds it.
+func (r *Recorder) add(ctx context.Context, m mark, steps ...Step) error {
+	if len(steps) == 0 {
+		return nil
+	}
+	clean := func(s string, limit int) string {
+		if s == "" {
+			return "" // and the repository's secrets need not be read
+		}
+		return clip(r.redactor().Text(s), limit)
+	}
+	names, summary := redact.New(), &r.state.Summary
+	for i := range steps {
+		s := &steps[i]
+		s.Text, s.Command, s.Output, s.Patch = clean(s.Text, maxText), clean(s.Command, maxText), clean(s.Output, maxOutput), clean(s.Patch, maxText)
+		s.Path, s.Tool, s.Subagent = names.Text(s.Path), text.Line(names.Text(s.Tool), 100), word(s.Subagent)
+		if s.Time = cmp.Or(s.Time, time.Now()).UTC().Truncate(time.Millisecond); m.after == fromHook && s.Base == "" {
+			s.Base = r.base(ctx, r.project.Root)
+		}
+		if summary.Title == "" && s.Kind == Prompt {
+			summary.Title = text.Line(s.Text, maxTitle)
+		}
+	}
+	if m.after == fromHook && !r.state.Hooked {
+		r.state.Hooked, summary.Branch = true, names.Text(r.project.Branch(ctx))
+		summary.Parent = r.claimParent()
+	}
+	return r.journal.append(m, steps)
+}
+
+// clip keeps the start and the end of a long text, where a failure and its summary are.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", text.Cut(s, limit/2), len(s)-limit, strings.ToValidUTF8(s[len(s)-limit/2:], ""))
+}
