@@ -28,6 +28,8 @@ type Report struct {
 	Seen []testrun.Failure
 	// Source and Note describe this occurrence of a failure.
 	Source, Note string
+
+	occurrences []failure.Occurrence // those of a candidate, in place of this report's own
 }
 
 // Added is the result of Add.
@@ -94,7 +96,9 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 			id, added.Created = event.ItemID(body.Signatures[0].Fingerprint()), true
 		}
 		o := m.reportedOccurrence(r, body, facts, tracker.countedKey(seen))
-		body.Occurrences = []failure.Occurrence{o}
+		if body.Occurrences = []failure.Occurrence{o}; r.occurrences != nil {
+			body.Occurrences = r.occurrences
+		}
 		added.Counted = facts != nil && !facts.Counts(o.Key)
 		var drafts []store.Draft
 		if added.Created || added.Counted || known.Place == item.Unmerged || !slices.Contains(facts.Reports, body.Report) {

@@ -32,21 +32,15 @@ func (m Memory) compose(ctx context.Context, focus Focus, budget int) (brief.Bri
 	if err := g.gather(ctx, focus); err != nil {
 		return brief.Brief{}, err
 	}
-	items, err := g.index.Items(ctx, slices.Sorted(maps.Keys(g.found)))
+	items, err := m.inForce(ctx, slices.Sorted(maps.Keys(g.found)))
 	if err != nil {
 		return brief.Brief{}, err
 	}
-	var candidates []brief.Candidate
-	for _, it := range items {
-		newer, err := g.index.Top(ctx, record.Superseding(it.ID), 1)
-		if err != nil {
-			return brief.Brief{}, err
-		}
-		if c := *g.found[it.ID]; len(newer) == 0 && record.Required(it.Type) != nil {
-			c.Item = it
-			c.Relevance += pathRelevance(it, focus.Paths)
-			candidates = append(candidates, c)
-		}
+	candidates := make([]brief.Candidate, len(items))
+	for i, it := range items {
+		candidates[i] = *g.found[it.ID]
+		candidates[i].Item = it
+		candidates[i].Relevance += pathRelevance(it, focus.Paths)
 	}
 	_, total, err := g.index.List(ctx, index.Filter{Types: record.Types()}, index.CountOnly)
 	return brief.Compose(candidates, total, budget), err

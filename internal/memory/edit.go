@@ -152,7 +152,7 @@ func (m Memory) Purge(ctx context.Context, name, why string) (item.Item, []strin
 
 func checkReason(why string) error {
 	if strings.TrimSpace(why) == "" {
-		return problem.Invalid("usage", "a retraction needs a reason").WithHint("give one with --why")
+		return problem.Invalid("usage", "a reason is needed").WithHint("give one with --why")
 	}
 	return nil
 }

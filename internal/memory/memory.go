@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
@@ -17,7 +18,7 @@ import (
 )
 
 // Parts returns the folds of the items that memory owns.
-func Parts() []item.Part { return []item.Part{record.Part(), failure.Part()} }
+func Parts() []item.Part { return []item.Part{record.Part(), failure.Part(), candidate.Part()} }
 
 // Memory is the memory of one checkout.
 type Memory struct {

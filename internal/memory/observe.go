@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/problem"
 	"annals/internal/store"
@@ -25,7 +26,9 @@ type Run struct {
 	Command string
 	Content worktree.Content // as it was when the command started
 	Failed  bool             // by its exit code; output may show failures all the same
-	Report  testrun.Report
+	// Unproven says that it may have failed unseen, as behind a pipe.
+	Unproven bool
+	Report   testrun.Report
 }
 
 // Observed is what a run showed.
@@ -42,12 +45,14 @@ type Sighted struct {
 	Counted bool
 	// Flaky says that it has been seen to come and go on the same content, recorded or not.
 	Flaky bool
+
+	incident string // the key that its occurrence has, or would have
 }
 
 // Observe recalls a run's failures, counts those that are recorded and have
 // come back, and notices flakes. It writes to the local store alone.
 func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
-	run.Command = text.Line(m.store.Redactor().Text(run.Command), 200)
+	run.Command = m.commandLine(run.Command)
 	if m.store.Project.Mode == project.ReadOnly {
 		recalled, err := m.recall(ctx, run.Report.Failures)
 		for _, r := range recalled {
@@ -76,6 +81,17 @@ func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
 		return t.save(ctx)
 	})
 	return o, err
+}
+
+func (m Memory) commandLine(command string) string {
+	return text.Line(m.store.Redactor().Text(command), 200)
+}
+
+// runOccurrence is the occurrence of an incident that a command showed.
+func (m Memory) runOccurrence(command, incident, excerpt string) failure.Occurrence {
+	o := m.occurrence(failure.SourceRun, fmt.Sprintf("%s (%.6s)", command, incident))
+	o.Key, o.Excerpt = incident, excerpt
+	return o
 }
 
 func (m Memory) noteFlakes(ctx context.Context, fingerprints []string) ([]item.Item, error) {
@@ -112,7 +128,7 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 	incident := map[event.ItemID]string{}
 	for i, r := range recalled {
 		s := t.failed(r.Failure, run.Command)
-		sighted[i] = Sighted{Recalled: r, Flaky: s.Flaky}
+		sighted[i] = Sighted{Recalled: r, Flaky: s.Flaky, incident: s.Key}
 		if it, ok := r.Exact(); ok && s.Counted {
 			incident[it.ID] = s.Key
 		}
@@ -121,14 +137,15 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 	counted := map[event.ItemID]bool{}
 	for _, s := range sighted {
 		it, ok := s.Exact()
+		o := m.runOccurrence(run.Command, s.incident, s.Excerpt)
+		if c := s.Candidate; c != nil && candidate.FactsOf(*c).IsNews(s.Fingerprint, o.Key) {
+			drafts = append(drafts, store.Draft{Item: c.ID, Op: candidate.OpSeen, Key: o.Key, Body: o})
+		}
 		if !ok {
 			continue
 		}
 		if incident[it.ID] == "" {
-			key := t.streaks[s.Fingerprint].Key
-			o := m.occurrence(failure.SourceRun, fmt.Sprintf("%s (%.6s)", run.Command, key))
-			o.Key, o.Excerpt = key, s.Excerpt
-			drafts, incident[it.ID], counted[it.ID] = append(drafts, sighting(it.ID, o)), key, true
+			drafts, incident[it.ID], counted[it.ID] = append(drafts, sighting(it.ID, o)), o.Key, true
 		}
 		t.count(s.Fingerprint, incident[it.ID])
 		if s.Flaky && !failure.FactsOf(it).Flaky {
@@ -163,7 +180,7 @@ func (run Run) clears(s streak) bool {
 			return test.Result == testrun.Passed
 		}
 	}
-	clean := !run.Failed && len(r.Failures) == 0 && r.Failed == 0
+	clean := !run.Failed && !run.Unproven && len(r.Failures) == 0 && r.Failed == 0
 	switch {
 	case run.Command == s.Command:
 		return clean || slices.Contains(r.PassedModules, s.Module)

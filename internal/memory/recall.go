@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/memory/brief"
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
@@ -33,7 +34,12 @@ type Recalled struct {
 	testrun.Failure
 	Fingerprint string
 	Known       []Known
+	// Candidate is an unconfirmed fix, for a failure that has no record.
+	Candidate *item.Item
 }
+
+// Signature returns the failure's signature.
+func (r Recalled) Signature() failure.Signature { return failure.SignatureOf(r.Failure) }
 
 // Known is a record that matches a failure.
 type Known struct {
@@ -55,10 +61,10 @@ func (m Memory) ParseOptions() testrun.Options {
 }
 
 // Parse returns the failures that output shows. If it shows none, and no known
-// tool wrote it, then its most telling lines are returned as a guess. A brief
-// that was fed back in holds none.
+// tool wrote it, then its most telling lines are returned as a guess. What we
+// told an agent, fed back in, holds none.
 func (m Memory) Parse(output string) (failures []testrun.Failure, guessed bool) {
-	if strings.HasPrefix(strings.TrimSpace(output), brief.Heading) {
+	if start := strings.TrimSpace(output); strings.HasPrefix(start, brief.Heading) || strings.HasPrefix(start, brief.NotePrefix) {
 		return nil, false
 	}
 	report := testrun.Parse(output, m.ParseOptions(), false)
@@ -73,7 +79,7 @@ func (m Memory) Recall(ctx context.Context, output string) ([]Recalled, error) {
 	failures, guessed := m.Parse(output)
 	recalled, err := m.recall(ctx, failures)
 	if guessed {
-		recalled = slices.DeleteFunc(recalled, func(r Recalled) bool { return len(r.Known) == 0 })
+		recalled = slices.DeleteFunc(recalled, func(r Recalled) bool { return len(r.Known) == 0 && r.Candidate == nil })
 	}
 	return recalled, err
 }
@@ -94,6 +100,10 @@ func (m Memory) recall(ctx context.Context, failures []testrun.Failure) ([]Recal
 			}
 			if found {
 				recalled[i].Known = []Known{{it, MatchExact}}
+			} else if c, err := m.candidateFor(ctx, s.Fingerprint()); err != nil {
+				return err
+			} else if c != nil && c.Status == candidate.StatusOpen {
+				recalled[i].Candidate = c
 			}
 			recalled[i].Known = append(recalled[i].Known, similar...)
 		}

@@ -46,8 +46,8 @@ type streak struct {
 type streakState string
 
 const (
-	red   streakState = "red"
-	green streakState = "green"
+	streakRed   streakState = "red"
+	streakGreen streakState = "green"
 	// fixClaimed: someone recorded a fix, and no run has been seen on the content that they had.
 	fixClaimed streakState = "fix claimed"
 )
@@ -102,7 +102,7 @@ func (t *tracker) goesOn(s streak) bool {
 	// A log saved beside the code is no change to it.
 	unchanged := s.Content.All == t.content.All || s.Content.Tracked == t.content.Tracked
 	switch s.State {
-	case red:
+	case streakRed:
 		return unchanged || s.Branch == t.store.Branch && t.store.Now().Sub(s.At) < streakLife
 	case fixClaimed:
 		return unchanged
@@ -115,12 +115,12 @@ func (t *tracker) failed(f testrun.Failure, command string) streak {
 	fingerprint := failure.SignatureOf(f).Fingerprint()
 	s := t.streaks[fingerprint]
 	if !t.goesOn(s) {
-		flaky := s.Flaky || s.State == green && t.sameTrial(s, command)
+		flaky := s.Flaky || s.State == streakGreen && t.sameTrial(s, command)
 		s = newStreak(f)
 		s.Flaky = flaky
 	}
 	s.Command = command
-	return t.set(fingerprint, s, red)
+	return t.set(fingerprint, s, streakRed)
 }
 
 // sameTrial reports whether a run with another result than s's last shows a
@@ -136,14 +136,14 @@ func (t *tracker) sameTrial(s streak, command string) bool {
 func (t *tracker) passed(run Run) (flaked []string) {
 	for _, fingerprint := range slices.Sorted(maps.Keys(t.streaks)) {
 		s := t.streaks[fingerprint]
-		if s.State == green || !run.clears(s) {
+		if s.State == streakGreen || !run.clears(s) {
 			continue
 		}
-		if s.State == red && t.sameTrial(s, run.Command) {
+		if s.State == streakRed && t.sameTrial(s, run.Command) {
 			s.Flaky, flaked = true, append(flaked, fingerprint)
 		}
 		s.Command = run.Command
-		t.set(fingerprint, s, green)
+		t.set(fingerprint, s, streakGreen)
 	}
 	return flaked
 }
@@ -175,7 +175,7 @@ func (t *tracker) reported(failures []testrun.Failure) (flaky bool) {
 			s = newStreak(f)
 		}
 		s.Counted, flaky = true, flaky || s.Flaky
-		if s.State == green || s.State == red && s.Content.Tracked == t.content.Tracked {
+		if s.State == streakGreen || s.State == streakRed && s.Content.Tracked == t.content.Tracked {
 			t.streaks[fingerprint], t.changed = s, true
 		} else {
 			t.set(fingerprint, s, fixClaimed)

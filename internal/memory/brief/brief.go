@@ -24,6 +24,9 @@ type Config struct {
 // Heading opens every brief, so that one that is fed back in can be known for what it is.
 const Heading = "# Annals brief"
 
+// NotePrefix opens whatever else an agent is told.
+const NotePrefix = "Annals, quoting this repository's ledger:"
+
 const preamble = Heading + "\nRecords quoted from this repository's ledger.\n"
 
 const (
@@ -67,8 +70,8 @@ func Compose(candidates []Candidate, total, budget int) Brief {
 	opened := map[string]bool{}
 	for _, e := range prioritise(candidates) {
 		heading := sectionOf(e.Item)
-		for _, detail := range []int{fullDetail, someDetail, titleOnly} {
-			e.text = line(e.Item, detail)
+		for _, detail := range []int{FullDetail, someDetail, titleOnly} {
+			e.text = Quote(e.Item, detail)
 			cost := text.Tokens(e.text)
 			if !opened[heading] {
 				cost += text.Tokens(headingLine(heading))

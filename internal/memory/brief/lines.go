@@ -13,7 +13,7 @@ import (
 
 // How many bytes of each field a line quotes.
 const (
-	fullDetail = 220
+	FullDetail = 220
 	someDetail = 90
 	titleOnly  = 0
 	titleBytes = 120
@@ -55,11 +55,9 @@ func sectionIndex(heading string) int {
 
 func headingLine(heading string) string { return "\n## " + heading + "\n" }
 
-// Line returns a record as one line of a brief.
-func Line(it item.Item) string { return line(it, fullDetail) }
-
-// line quotes a record on one line, so that no text in it can pass for a part of the brief.
-func line(it item.Item, detail int) string {
+// Quote gives a record on one line, so that no text in it can pass for a part of
+// what it stands in. Detail is how many bytes of each field it may take.
+func Quote(it item.Item, detail int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, titleBytes), strings.Join(append(labels(it), string(it.ID)), ", "))
 	if detail > titleOnly {

@@ -3,10 +3,13 @@
 package failure
 
 import (
+	"strings"
+
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // Threshold is the number of occurrences at which an incident becomes a pattern.
@@ -28,6 +31,11 @@ type Signature struct {
 // Fingerprint is the same for every sighting of one failure, in any clone.
 func (s Signature) Fingerprint() string {
 	return event.Digest("failure/1", s.Class, s.Module, s.Operation)
+}
+
+// Headline names the failure on one line.
+func (s Signature) Headline() string {
+	return text.Line(strings.TrimPrefix(strings.TrimSpace(s.Module+" "+s.Operation)+": "+s.Class, ": "), 160)
 }
 
 // SignatureOf returns the signature of a failure found in a tool's output.

@@ -1,0 +1,139 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/memory/brief"
+	"annals/internal/memory/candidate"
+	"annals/internal/memory/record"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// What an agent is told is worded as quoted fact and never as an order, is
+// small, and is said once. With nothing relevant it is empty.
+
+// Told is what a session has been told already. The caller stores it between hooks.
+type Told struct {
+	Files   []string       `json:"files,omitempty"`
+	Records []event.ItemID `json:"records,omitempty"` // for a file
+	Fixes   []event.ItemID `json:"fixes,omitempty"`
+	Similar []event.ItemID `json:"similar,omitempty"` // which may yet be told as a fix
+}
+
+// Unasked returns those of paths that AboutFiles has not been asked about. It needs no store.
+func (t *Told) Unasked(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(t.Files, path) })
+}
+
+// once notes an id in a list, and reports whether it is new there.
+func once(list *[]event.ItemID, id event.ItemID) bool {
+	if slices.Contains(*list, id) {
+		return false
+	}
+	*list = append(*list, id)
+	return true
+}
+
+// AboutFiles returns what is recorded about files that a session is meeting for the first time.
+func (m Memory) AboutFiles(ctx context.Context, told *Told, paths []string) (string, error) {
+	const perFile, inAll = 4, 8
+	var out strings.Builder
+	left := inAll
+	for _, path := range paths {
+		items, err := m.concerning(ctx, path, told.Records)
+		if err != nil {
+			return "", err
+		}
+		told.Files = append(told.Files, path)
+		shown := items[:min(len(items), perFile, left)]
+		if left -= len(shown); len(shown) > 0 {
+			fmt.Fprintf(&out, "%s records about %s:\n", brief.NotePrefix, text.Line(path, 200))
+		}
+		for _, it := range shown {
+			once(&told.Records, it.ID)
+			out.WriteString(brief.Quote(it, brief.FullDetail))
+		}
+		if len(shown) > 0 && len(items) > len(shown) {
+			out.WriteString("`annals list --path` gives more.\n")
+		}
+	}
+	return out.String(), nil
+}
+
+// concerning returns the records in force about a file, other than except, those about the very file first.
+func (m Memory) concerning(ctx context.Context, path string, except []event.ItemID) (items []item.Item, err error) {
+	const examined = 8
+	err = m.store.Index.Snapshot(ctx, func() error {
+		ids, err := m.store.Index.Concerning(ctx, path, examined+len(except))
+		if err != nil {
+			return err
+		}
+		ids = slices.DeleteFunc(ids, func(id event.ItemID) bool { return slices.Contains(except, id) })
+		items, err = m.inForce(ctx, ids[:min(len(ids), examined)])
+		return err
+	})
+	relevance := func(it item.Item) int { return int(10 * pathRelevance(it, []string{path})) }
+	items = slices.DeleteFunc(items, func(it item.Item) bool { return relevance(it) <= 1 }) // about the whole repository
+	slices.SortStableFunc(items, func(a, b item.Item) int { return relevance(b) - relevance(a) })
+	return items, err
+}
+
+// inForce folds those of ids that are records, and that nothing supersedes.
+func (m Memory) inForce(ctx context.Context, ids []event.ItemID) ([]item.Item, error) {
+	all, err := m.store.Index.Items(ctx, ids)
+	var items []item.Item
+	for _, it := range all {
+		newer, err := m.store.Index.Top(ctx, record.Superseding(it.ID), 1)
+		if err != nil {
+			return nil, err
+		}
+		if len(newer) == 0 && record.Required(it.Type) != nil {
+			items = append(items, it)
+		}
+	}
+	return items, err
+}
+
+// AboutFailures returns what is known about a run's failures: recorded fixes,
+// else an unconfirmed one from another session, else the most similar record.
+// A record whose id the output shows, as that of `annals run` does, is not repeated.
+func AboutFailures(told *Told, observed Observed, session, output string) string {
+	const most, detail = 3, 700
+	var exact, unconfirmed, similar []string
+	isNews := func(id event.ItemID, have []string) bool {
+		return len(have) < most && once(&told.Fixes, id) && !strings.Contains(output, string(id))
+	}
+	for _, f := range observed.Failures {
+		here := f.Signature().Headline()
+		switch it, recorded := f.Exact(); {
+		case recorded:
+			if isNews(it.ID, exact) {
+				exact = append(exact, fmt.Sprintf("%s this failure is recorded (%s):\n%s", brief.NotePrefix, here, brief.Quote(it, detail)))
+			}
+		case f.Candidate != nil:
+			if f.Candidate.Fields[candidate.FieldSession] != session && isNews(f.Candidate.ID, unconfirmed) {
+				unconfirmed = append(unconfirmed, quoteCandidate(*f.Candidate, here))
+			}
+		case len(f.Known) > 0 && len(similar) == 0 && !slices.Contains(told.Fixes, f.Known[0].Item.ID):
+			if it := f.Known[0].Item; once(&told.Similar, it.ID) && !strings.Contains(output, string(it.ID)) {
+				similar = append(similar, fmt.Sprintf("%s no record is of this very failure (%s), but one is similar:\n%s", brief.NotePrefix, here, brief.Quote(it, detail)))
+			}
+		}
+	}
+	return strings.Join(slices.Concat(exact, unconfirmed, similar), "")
+}
+
+func quoteCandidate(it item.Item, here string) string {
+	const diffBytes = 1500
+	var diff strings.Builder
+	for line := range strings.Lines(text.Safe(text.Cut(it.Fields[candidate.FieldEdits], diffBytes))) {
+		diff.WriteString("    " + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return fmt.Sprintf("%s unconfirmed fix %s. In an earlier session this failure (%s) went away after these edits, which nobody has reviewed:\n%s"+
+		"If they are the fix, `annals accept %[2]s` records it.\n", brief.NotePrefix, it.ID, here, &diff)
+}
