@@ -34,6 +34,8 @@ import (
 //	nowhere DIR TEXT…              no file below DIR holds any TEXT
 //	replace FILE REGEXP TEXT       edit a file; TEXT takes Go's escapes, and $1
 //	write FILE TEXT [COUNT]        write a file, of TEXT repeated; TEXT takes Go's escapes
+//	agent SESSION ACTION ARG…      act as an agent does, through its hooks (see cmdAgent)
+//	steps SESSION [STEP]…          require exactly these steps (see cmdSteps)
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                filepath.Join("testdata", "script"),
@@ -45,6 +47,7 @@ func TestScripts(t *testing.T) {
 			return os.Mkdir(home, 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"agent": plain(2, cmdAgent), "steps": plain(1, cmdSteps),
 			"annals": runs("annals"), "git": runs("git"), "json": cmdJSON,
 			"exits": plain(2, cmdExits), "repo": plain(1, cmdRepo), "commit": plain(0, cmdCommit), "record": plain(3, cmdRecord),
 			"holder": plain(3, cmdHolder), "nowhere": plain(2, cmdNowhere), "replace": plain(3, cmdReplace), "write": plain(2, cmdWrite),
@@ -83,7 +86,7 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 func cmdRepo(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec("git", append([]string{"init", "--quiet"}, args...)...))
 	ts.Check(ts.Chdir(args[0]))
-	ts.Check(ts.Exec("annals", "init"))
+	ts.Check(ts.Exec("annals", "init", "--agent", "none"))
 	cmdCommit(ts, nil)
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -127,6 +128,11 @@ func TestTransportsAgree(t *testing.T) {
 	annals(t, dir, "link", question, "about", failure)
 	expect(t, annals(t, dir, "show", failure), "history.0.actor", `{"kind":"agent","name":"tester"}`)
 
+	if err := newPlayer(dir, "s1").write(filepath.Join(dir, "a.txt"), "written"); err != nil {
+		t.Fatal(err)
+	}
+	annals(t, dir, "session", "list") // seals it, so that the store's size stays put
+
 	// The writes are ones that give the same answer when repeated.
 	cases := []struct {
 		args       []string
@@ -145,6 +151,9 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"doctor"}, nil, "ok", "true"},
 		{[]string{"export"}, nil, "exported", "2"},
 		{[]string{"capabilities"}, nil, "items.0.name", "add"},
+		{[]string{"session", "list"}, nil, "items.0.agent_session", "s1"},
+		{[]string{"session", "show", "s1"}, object{"id": "s1"}, "steps.0.path", "a.txt"},
+		{[]string{"session", "file", "s1", "a.txt", "--step", "1"}, object{"id": "s1", "path": "a.txt", "step": 1}, "content", "written"},
 		{[]string{"version"}, nil, "format", "1"},
 		{[]string{"amend", failure, "--title", "a lost cent"}, object{"id": failure, "title": "a lost cent"}, "title", "a lost cent"},
 		{[]string{"answer", question, "we", "do", "--by", "Ann"}, object{"id": question, "text": "we do", "by": "Ann"}, "status", "answered"},
@@ -158,6 +167,9 @@ func TestTransportsAgree(t *testing.T) {
 	compared := map[string]bool{}
 	for _, c := range cases {
 		name := c.args[0]
+		if name == "session" {
+			name += "." + c.args[1]
+		}
 		compared[name] = true
 		want, _ := answer(t, command(dir, c.args...))
 		expect(t, want, c.path, c.want)

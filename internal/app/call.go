@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"annals/internal/app/page"
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/store"
@@ -31,6 +32,8 @@ type Caller struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Progress       func(string)
+	// Confirm shows something and asks a question, if there is a person at a terminal to answer it.
+	Confirm func(show func(*page.Page), question string) bool
 }
 
 // Call is one call of a capability. It opens the checkout when first asked to,
@@ -39,6 +42,8 @@ type Call struct {
 	Caller
 	Config Config
 
+	project  *project.Project
+	hurried  bool // a hook is calling
 	store    *store.Store
 	warnings []string
 	quiet    bool // the answer itself reports damage and unknown keys
@@ -93,19 +98,27 @@ func (c Capability) permit(caller Caller, input any) error {
 	return nil
 }
 
+// Project opens the checkout.
+func (c *Call) Project(ctx context.Context) (p *project.Project, err error) {
+	if c.project == nil {
+		c.project, err = project.Find(ctx, c.Dir)
+	}
+	return c.project, err
+}
+
 // Store opens the checkout's store and reads its config.
 func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 	if c.store != nil {
 		return c.store, nil
 	}
-	p, err := project.Find(ctx, c.Dir)
+	p, err := c.Project(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if c.Config, err = loadConfig(p); err != nil {
 		return nil, err
 	}
-	c.store, err = store.Open(ctx, p, store.Options{Catalog: Catalog(), Actor: c.Actor, Progress: c.Progress})
+	c.store, err = store.Open(ctx, p, store.Options{Catalog: Catalog(), Actor: c.Actor, Progress: c.Progress, Hurried: c.hurried})
 	return c.store, err
 }
 
@@ -161,7 +174,7 @@ func (c *Call) close(ctx context.Context) {
 // ones. As in git they start from the caller's folder, but one that exists only
 // from the root is taken from there. Nil stays nil.
 func (c *Call) paths(given ...string) ([]string, error) {
-	p, rel := c.store.Project, given[:0:0]
+	p, rel := c.project, given[:0:0]
 	for _, name := range given {
 		if strings.TrimSpace(name) == "" || strings.ContainsAny(name, "\n\x00") {
 			return nil, problem.Invalid("invalid_path", "%q is not a path", name).WithHint("give a file, a folder or a glob")
@@ -177,6 +190,27 @@ func (c *Call) paths(given ...string) ([]string, error) {
 		rel = append(rel, one)
 	}
 	return rel, nil
+}
+
+// absolute returns a path that the caller gave, from the caller's folder.
+func (c *Call) absolute(given string) string {
+	if filepath.IsAbs(given) {
+		return given
+	}
+	return filepath.Join(c.Dir, given)
+}
+
+// readable returns the place of a file that the caller asks to have read. A
+// command line may name any; a server's client, only one in the repository.
+func (c *Call) readable(given string) (string, error) {
+	if c.Transport == CLI {
+		return c.absolute(given), nil
+	}
+	rel, err := c.project.Relative(c.project.Root, given)
+	if err != nil {
+		return "", err
+	}
+	return c.project.Contain(rel)
 }
 
 func exists(dir, name string) bool {

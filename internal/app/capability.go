@@ -17,8 +17,10 @@ func Capabilities() []Capability {
 	return slices.Concat(
 		group("Memory", addCapability(), runCapability(), recallCapability(), briefCapability(), searchCapability(),
 			listCapability(), showCapability(), occurredCapability(), amendCapability(), answerCapability(),
-			linkCapability(), splitCapability(), retractCapability()),
-		group("Set-up and care", initCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),
+			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
+		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
+			sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
+		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),
 			restoreCapability(), packCapability(), importCapability(), exportCapability(), capabilitiesCapability(), versionCapability()),
 	)
 }

@@ -7,8 +7,8 @@ import (
 
 	"annals/internal/memory"
 	"annals/internal/store"
-	"annals/internal/store/item"
 	"annals/internal/store/index"
+	"annals/internal/store/item"
 	"annals/internal/store/project"
 )
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"annals/internal/app/page"
@@ -37,7 +36,7 @@ func importCapability() Capability {
 		Details: "Importing twice adds nothing. If any row is bad, each is named by its line and nothing is imported.",
 		Writes:  true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in importInput) (ImportOutput, error) {
-		batch, err := in.read(c, s)
+		batch, err := in.read(c)
 		if err != nil {
 			return ImportOutput{}, problem.Invalid("unreadable_import", "%w", err).
 				WithHint("give a JSON Lines or CSV file, or the folder of an Akinator or AKMS ledger")
@@ -56,7 +55,7 @@ func importCapability() Capability {
 	}))
 }
 
-func (in importInput) read(c *Call, s *store.Store) (exchange.Batch, error) {
+func (in importInput) read(c *Call) (exchange.Batch, error) {
 	format, err := exchange.ParseFormat(in.Format)
 	switch {
 	case err != nil:
@@ -65,24 +64,18 @@ func (in importInput) read(c *Call, s *store.Store) (exchange.Batch, error) {
 		return exchange.Batch{}, errors.New("give one path to import from, or - for standard input")
 	case in.Text != "":
 		return exchange.Read([]byte(in.Text), format)
-	case c.Transport != CLI:
-		rel, err := s.Project.Relative(s.Project.Root, in.Path)
-		if err == nil {
-			in.Path, err = s.Project.Contain(rel)
-		}
-		if err != nil {
-			return exchange.Batch{}, err
-		}
-	case in.Path == "-":
+	case in.Path == "-" && c.Stdin != nil:
 		data, err := io.ReadAll(io.LimitReader(c.Stdin, exchange.MaxBytes+1))
 		if err != nil {
 			return exchange.Batch{}, err
 		}
 		return exchange.Read(data, format)
-	case !filepath.IsAbs(in.Path):
-		in.Path = filepath.Join(c.Dir, in.Path)
 	}
-	return exchange.ReadPath(in.Path, format)
+	path, err := c.readable(in.Path)
+	if err != nil {
+		return exchange.Batch{}, err
+	}
+	return exchange.ReadPath(path, format)
 }
 
 // Render prints the counts, or the bad rows.

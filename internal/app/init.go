@@ -3,58 +3,74 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"annals/internal/agent"
 	"annals/internal/app/page"
 	"annals/internal/problem"
+	"annals/internal/provenance/session"
 	"annals/internal/store/git"
 	"annals/internal/store/project"
+	"annals/internal/text"
 )
 
 type initInput struct {
-	Local  bool `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
-	DryRun bool `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
+	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
+	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the transcripts that agents have left"`
+	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
+	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
 
 // InitOutput is the answer of init.
 type InitOutput struct {
-	Root         string   `json:"root"`
-	RepositoryID string   `json:"repository_id,omitempty"`
-	Changed      []string `json:"changed" jsonschema:"the files written, or that would be"`
-	Local        bool     `json:"local"`
-	DryRun       bool     `json:"dry_run"`
+	Root         string       `json:"root"`
+	RepositoryID string       `json:"repository_id,omitempty"`
+	Changed      []string     `json:"changed" jsonschema:"the files written, or that would be"`
+	Agents       []agent.Name `json:"agents"`
+	Wired
+	Learned Learned `json:"learned"`
+	Local   bool    `json:"local"`
+	DryRun  bool    `json:"dry_run"`
 
-	shared bool // an earlier --local is undone
+	own    []string // those of Changed that are Annals' own
+	shared bool     // an earlier --local is undone
+}
+
+// Learned says what init found out about the repository.
+type Learned struct {
+	Sessions int `json:"sessions"`
+	Steps    int `json:"steps"`
 }
 
 func initCapability() Capability {
 	return define(Capability{
 		Name:    "init",
-		Summary: "Give this repository a memory",
-		Details: "It may be run again at any time, and leaves alone what is there. After --local, a plain init shares what was recorded.",
-		Writes:  true, Audience: Person,
+		Summary: "Give this repository a memory, and wire the agents that work in it",
+		Details: "It merges its hooks and MCP server into the agents' settings, and reads the transcripts that they have left for this repository. " +
+			"It may be run again at any time. After --local, a plain init shares what was recorded.",
+		Writes: true, Audience: Person,
 	}, func(ctx context.Context, c *Call, in initInput) (InitOutput, error) {
 		repo, err := git.Discover(ctx, c.Dir)
 		if err != nil {
 			return InitOutput{}, err
 		}
-		before := &project.Project{Repo: repo} // not opened, which would make its folders
-		out := InitOutput{Root: repo.Root, Changed: orEmpty(before.Missing()), Local: in.Local, DryRun: in.DryRun}
-		out.shared = !in.Local && before.Excluded(project.Dir)
+		unopened := &project.Project{Repo: repo} // opening would make its folders
+		out := InitOutput{Root: repo.Root, Agents: chooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
+		out.own, out.shared = unopened.Missing(), !in.Local && unopened.Excluded(project.Dir)
+		if out.Wired, err = c.wireAgents(ctx, unopened, out.Agents, wiring{in.Local, in.DryRun}); err != nil {
+			return out, err
+		}
+		out.Changed = append([]string{}, out.own...)
+		for _, s := range out.Settings {
+			out.Changed = append(out.Changed, s.Path)
+		}
 		if in.DryRun {
 			return out, nil
 		}
 		if err := setUp(ctx, project.Open(repo), in.Local); err != nil {
 			return out, err
 		}
-		s, err := c.Store(ctx)
-		if err != nil {
-			return out, err
-		}
-		for _, f := range checkIgnored(ctx, s) {
-			c.warn("%s; %s", f.Message, f.Repair)
-		}
-		out.RepositoryID = c.Config.RepositoryID
-		return out, nil
+		return out, c.learn(ctx, &out, in.NoLearn)
 	})
 }
 
@@ -79,13 +95,34 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 	})
 }
 
-// Render says what was written, and what to do next.
+// learn indexes the ledger, so that no hook has to, and reads past transcripts.
+func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
+	s, err := c.Store(ctx)
+	if err != nil {
+		return err
+	}
+	out.RepositoryID = c.Config.RepositoryID
+	for _, f := range slices.Concat(checkIgnored(ctx, s), checkProgram(out.Agents)) {
+		c.warn("%s; %s", f.Message, f.Repair)
+	}
+	if _, err := s.Index.Tallies(ctx); err != nil || skip || s.Project.Mode != project.Normal {
+		return err
+	}
+	past, err := c.importPast(ctx, session.Open(s.Project))
+	for _, fault := range past.Errors {
+		c.warn("a transcript was not read: %s", fault.Message)
+	}
+	out.Learned = Learned{past.Imported, past.Steps}
+	return err
+}
+
+// Render says what was written and learned, and what to do next.
 func (o InitOutput) Render(p *page.Page) {
 	verb := "Wrote"
 	if o.DryRun {
 		verb = "Would write"
 	}
-	for _, path := range o.Changed {
+	for _, path := range o.own {
 		p.Line("%v %v", page.Good(verb), path)
 	}
 	switch {
@@ -96,17 +133,31 @@ func (o InitOutput) Render(p *page.Page) {
 	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
 	}
-	if o.DryRun {
-		return
+	if o.Learned.Sessions > 0 {
+		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(o.Learned.Sessions, "past session"), text.Plural(o.Learned.Steps, "step"))
 	}
-	next := [][]any{
-		{"git add " + project.Dir, page.Faint("commit it, so that every clone has the memory")},
-		{"annals run -- YOUR TESTS", page.Faint("a failure that was seen before comes with its fix")},
-		{"annals brief", page.Faint("what is most worth knowing here")},
+	if o.render(p, o.DryRun); !o.DryRun {
+		p.Line("\n%v", page.Faint("Next:"))
+		p.Table("  ", o.next())
 	}
-	if o.Local || !o.shared && !slices.Contains(o.Changed, project.ConfigFile) {
-		next = next[1:]
+}
+
+func (o InitOutput) next() (rows [][]any) {
+	add := func(command, why string) { rows = append(rows, []any{command, page.Faint(why)}) }
+	paths := []string{project.Dir}
+	for _, s := range o.Settings {
+		paths = append(paths, s.Path)
 	}
-	p.Line("\n%v", page.Faint("Next:"))
-	p.Table("  ", next)
+	if !o.Local && (o.shared || len(o.Changed) > 0) {
+		if len(paths) > 3 {
+			paths = append(paths[:1], "…")
+		}
+		add("git add "+strings.Join(paths, " "), "commit these, so that every clone and worktree has them")
+	}
+	if len(o.Agents) == 0 {
+		add("annals init --agent NAME", "wire an agent; none was")
+	}
+	add("annals run -- YOUR TESTS", "a failure that was seen before comes with its fix")
+	add("annals brief", "what is most worth knowing here")
+	return rows
 }

@@ -6,6 +6,7 @@ import (
 
 	"annals/internal/app/page"
 	"annals/internal/memory/brief"
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/store/item"
@@ -42,7 +43,7 @@ func (it Item) Render(p *page.Page) {
 		var matches, seen []string
 		for _, s := range it.Signatures {
 			if s.Excerpt != "" {
-				matches = append(matches, headline(s.Module, s.Operation, s.Class))
+				matches = append(matches, s.Headline())
 			}
 		}
 		for i, o := range it.Occurrences {
@@ -79,7 +80,7 @@ func (it Item) row() []any {
 		status = fmt.Sprintf("%s ×%d", status, len(it.Occurrences))
 	}
 	title := text.Line(it.Title, 100)
-	if it.Place != item.Saved {
+	if it.Place != item.Saved && it.Type != candidate.Type {
 		title += " (" + it.where() + ")"
 	}
 	return []any{page.Faint(it.ID), it.Type, status, title}
@@ -106,11 +107,6 @@ func fieldValue(value string) any {
 		return page.Notice("unknown; ask the owner and record the answer")
 	}
 	return value
-}
-
-// headline names a failure on one line.
-func headline(module, operation, class string) string {
-	return text.Line(strings.TrimPrefix(strings.TrimSpace(module+" "+operation)+": "+class, ": "), 160)
 }
 
 // Changed is the answer of a capability that changes an item.

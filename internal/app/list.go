@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
@@ -143,8 +144,8 @@ func (c *Call) types(given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if !slices.Contains(record.Types(), given) {
-		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(record.Types(), ", "))
+	if known := append(record.Types(), candidate.Type); !slices.Contains(known, given) {
+		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}
 }

@@ -3,9 +3,12 @@ package app
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"annals/internal/app/page"
 	"annals/internal/memory"
+	"annals/internal/memory/candidate"
+	"annals/internal/memory/failure"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -23,12 +26,24 @@ type RecallOutput struct {
 
 // Failure is a failure found in output, with what is known about it.
 type Failure struct {
-	Fingerprint string  `json:"fingerprint"`
-	ErrorClass  string  `json:"error_class"`
-	Module      string  `json:"module"`
-	Operation   string  `json:"operation"`
-	Excerpt     string  `json:"excerpt"`
-	Known       []Known `json:"known"`
+	Fingerprint string       `json:"fingerprint"`
+	ErrorClass  string       `json:"error_class"`
+	Module      string       `json:"module"`
+	Operation   string       `json:"operation"`
+	Excerpt     string       `json:"excerpt"`
+	Known       []Known      `json:"known"`
+	Unconfirmed *Unconfirmed `json:"unconfirmed,omitempty" jsonschema:"a candidate: edits after which it once went away"`
+}
+
+func (f Failure) headline() string {
+	return failure.Signature{Class: f.ErrorClass, Module: f.Module, Operation: f.Operation}.Headline()
+}
+
+// Unconfirmed is a fix that nobody has accepted yet.
+type Unconfirmed struct {
+	ID    event.ItemID `json:"id"`
+	Paths []string     `json:"paths"`
+	Edits string       `json:"edits"`
 }
 
 // Known is a record that matches a failure.
@@ -65,6 +80,9 @@ func recallCapability() Capability {
 
 func failureOf(r memory.Recalled) Failure {
 	f := Failure{Fingerprint: r.Fingerprint, ErrorClass: r.Class, Module: r.Module, Operation: r.Operation, Excerpt: r.Excerpt, Known: []Known{}}
+	if c := r.Candidate; c != nil {
+		f.Unconfirmed = &Unconfirmed{c.ID, c.Paths, c.Fields[candidate.FieldEdits]}
+	}
 	for _, k := range r.Known {
 		it := viewOf(k.Item)
 		f.Known = append(f.Known, Known{
@@ -83,7 +101,7 @@ func (o RecallOutput) Render(p *page.Page) {
 	}
 	unknown := renderKnown(p, o.Failures)
 	for _, f := range unknown[:min(len(unknown), shown)] {
-		p.Line("%v %v", page.Faint("Not recorded:"), headline(f.Module, f.Operation, f.ErrorClass))
+		p.Line("%v %v", page.Faint("Not recorded:"), f.headline())
 	}
 	if len(unknown) > shown {
 		p.Line("%v", page.Faint(fmt.Sprintf("and %d more", len(unknown)-shown)))
@@ -111,8 +129,13 @@ func renderKnown(p *page.Page, failures []Failure) (unknown []Failure) {
 		p.Line("%v", page.Faint(text.Plural(len(shown)-most, "more record")+" match; --json gives them all"))
 	}
 	for _, f := range failures {
-		if len(f.Known) == 0 {
+		switch u := f.Unconfirmed; {
+		case u == nil && len(f.Known) == 0:
 			unknown = append(unknown, f)
+		case u != nil && !shown[u.ID]:
+			shown[u.ID] = true
+			p.Line("%v %v: %v", page.Notice("Unconfirmed fix"), u.ID, f.headline())
+			p.Line("  It once went away after edits to %v. `annals show %v` gives them, and `annals accept` records them.", strings.Join(u.Paths, ", "), u.ID)
 		}
 	}
 	return unknown
@@ -130,7 +153,7 @@ func (k Known) render(p *page.Page, f Failure) {
 	}
 	p.Line("%v %v: %v%v", label, k.ID, page.Strong(text.Line(k.Title, 160)), place)
 	p.Table("  ", [][]any{
-		{page.Faint("Here"), headline(f.Module, f.Operation, f.ErrorClass)},
+		{page.Faint("Here"), f.headline()},
 		{page.Faint("Cause"), fieldValue(text.Line(k.RootCause, detail))},
 		{page.Faint("Fix"), fieldValue(text.Line(k.Fix, detail))},
 	})

@@ -116,7 +116,7 @@ func (o RunOutput) Render(p *page.Page) {
 	unknown = slices.DeleteFunc(unknown, func(f Failure) bool {
 		flaky := slices.ContainsFunc(o.Failures, func(r RunFailure) bool { return r.Flaky && r.Fingerprint == f.Fingerprint })
 		if flaky {
-			p.Line("%v %v", page.Notice("Known flake, which has passed on the same content:"), headline(f.Module, f.Operation, f.ErrorClass))
+			p.Line("%v %v", page.Notice("Known flake, which has passed on the same content:"), f.headline())
 		}
 		return flaky
 	})

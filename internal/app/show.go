@@ -108,7 +108,7 @@ func (o ShowOutput) Render(p *page.Page) {
 		if h.Place != item.Saved {
 			verb += " (" + string(h.Place) + ")"
 		}
-		history = append(history, []any{page.Faint(h.Time.Format("2006-01-02 15:04")), verb, h.Actor, h.changes(o.Item.Item)})
+		history = append(history, []any{page.Faint(h.Time.Format(minuteLayout)), verb, h.Actor, h.changes(o.Item.Item)})
 	}
 	p.Line("\n%v", page.Strong("History"))
 	p.Table("  ", history)

@@ -45,7 +45,7 @@ func statusCapability() Capability {
 		}
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
-			if t.Type == record.Question && t.Status == record.StatusOpen || t.Type == record.Failure && t.Status == failure.StatusRecurring {
+			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring { // questions and candidates; failures
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}
 		}

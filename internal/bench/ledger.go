@@ -30,10 +30,13 @@ type ledgerRepo struct {
 // ledgerOf imports n records, spreads them over packs and loose segments as
 // two years of use would, and indexes them afresh.
 func (b *bench) ledgerOf(n int) ledgerRepo {
+	if made, ok := b.ledgers[n]; ok {
+		return made
+	}
 	r := ledgerRepo{dir: b.repo(fmt.Sprint("ledger-", n))}
 	rows := filepath.Join(b.dir, "rows.jsonl")
 	writeRows(rows, n)
-	b.do(r.dir, b.annals, "init")
+	b.do(r.dir, b.annals, "init", "--agent", "none")
 	r.imported = b.measure(command{dir: r.dir, args: []string{b.annals, "import", rows}})
 
 	repo, _ := git.At(r.dir)
@@ -60,6 +63,7 @@ func (b *bench) ledgerOf(n int) ledgerRepo {
 	check(index.RemoveAll(project.CheckoutState(repo)))
 	time.Sleep(2 * time.Second) // until the files' times can be trusted
 	r.indexed = b.measure(command{dir: r.dir, args: []string{b.annals, "list"}})
+	b.ledgers[n] = r
 	return r
 }
 

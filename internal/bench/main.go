@@ -27,14 +27,17 @@ var suites = []struct {
 }{
 	{"start", startSuite},
 	{"ledger", ledgerSuite},
+	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
+	{"transcript", transcriptSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
 type bench struct {
-	dir    string // scratch
-	annals string
-	runs   int
-	out    *tabwriter.Writer
+	dir     string // scratch
+	annals  string
+	runs    int
+	out     *tabwriter.Writer
+	ledgers map[int]ledgerRepo // those made so far, by size
 }
 
 func main() {
@@ -47,7 +50,7 @@ func main() {
 	keep := flag.String("keep", "", "work in this new folder and leave it, for profiling")
 	flag.Parse()
 
-	b := &bench{dir: *keep, runs: *runs, out: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	b := &bench{dir: *keep, runs: *runs, ledgers: map[int]ledgerRepo{}, out: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	if b.dir == "" {
 		b.dir = must(os.MkdirTemp("", "annals-bench-"))
 		defer os.RemoveAll(b.dir)

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
+	"annals/internal/front/hook"
 	"annals/internal/problem"
 )
 
@@ -37,6 +39,11 @@ type program struct {
 // Main runs the command that args give, and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	p := &program{stdin: stdin, stdout: stdout, stderr: stderr}
+	if len(args) > 1 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
+		// This is paid on every tool call, and a usage error must not reach an agent as exit 2.
+		hook.Run(ctx, p.dir(), args[1:], stdin, stdout, stderr)
+		return 0
+	}
 	root := p.root()
 	root.SetArgs(shieldText(args))
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
@@ -72,8 +79,8 @@ func (p *program) root() *cobra.Command {
 	for _, c := range app.Capabilities() {
 		attach(root, c.Group, c.Command(), p.command(c))
 	}
-	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand()} {
-		attach(root, "Servers", []string{cmd.Name()}, cmd)
+	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.hookCommand()} {
+		attach(root, "For other programs", []string{cmd.Name()}, cmd)
 	}
 	return root
 }
@@ -120,7 +127,17 @@ func (p *program) caller(t app.Transport) app.Caller {
 		c.Stdout = p.stderr
 	}
 	c.Progress = func(what string) { p.page(p.stderr).Line("%v…", what) }
+	if isTerminal(p.stdin) && !p.json {
+		c.Confirm = p.confirm
+	}
 	return c
+}
+
+func (p *program) confirm(show func(*page.Page), question string) bool {
+	show(p.page(p.stdout))
+	fmt.Fprintf(p.stderr, "%s [y/N] ", question)
+	answer, _ := bufio.NewReader(p.stdin).ReadString('\n') // no answer is a no
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
 // report prints an answer and sets the exit code. For a person, it is rendered to w.

@@ -10,6 +10,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
+	"annals/internal/front/hook"
 	"annals/internal/front/httpapi"
 	"annals/internal/front/mcpserver"
 	"annals/internal/store/project"
@@ -68,6 +69,21 @@ func (p *program) mcpCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every tool, and not only the everyday ones")
 	return cmd
+}
+
+func (p *program) hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook AGENT EVENT",
+		Short: "Handle one of an agent's events; `annals init` sets agents up to run this",
+		Long: "Handle one of an agent's events, given as JSON on standard input. It always exits 0.\n\n" +
+			"AGENT: claude, codex, gemini, cursor, copilot, opencode or generic.\n\n" +
+			"EVENT: start, prompt, pre-tool, post-tool, think, say, compact, stop or end.",
+		DisableFlagsInUseLine: true,
+		FParseErrWhitelist:    cobra.FParseErrWhitelist{UnknownFlags: true},
+		Run: func(cmd *cobra.Command, args []string) {
+			hook.Run(cmd.Context(), p.dir(), args, p.stdin, p.stdout, p.stderr)
+		},
+	}
 }
 
 // untilStopped runs a server until it ends or the process is told to stop.

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"os"
+
+	"annals/internal/agent/transcript"
+	"annals/internal/app/page"
+	"annals/internal/problem"
+	"annals/internal/provenance/session"
+	"annals/internal/text"
+)
+
+type sessionImportInput struct {
+	Paths []string `json:"paths,omitempty" cli:"-,PATH" jsonschema:"transcripts, or folders of them, to take as this repository's wherever they were recorded; over HTTP and MCP they must be inside it"`
+}
+
+// TranscriptsOutput is the answer of session import.
+type TranscriptsOutput struct {
+	Imported int          `json:"imported" jsonschema:"sessions that are new or gained steps"`
+	Skipped  int          `json:"skipped" jsonschema:"transcripts that held nothing new"`
+	Steps    int          `json:"steps"`
+	Sessions []session.ID `json:"sessions"`
+	Errors   []Fault      `json:"errors"`
+}
+
+// Fault is something that could not be read, while the rest went on.
+type Fault struct {
+	Message string `json:"message"`
+}
+
+func sessionImportCapability() Capability {
+	return define(Capability{
+		Name:    "session.import",
+		Summary: "Read the transcripts that agents have left",
+		Details: "With no path, it looks where the six agents keep theirs, for those of this repository's checkouts. " +
+			"It goes on from where it stopped, and never doubles what hooks have recorded.",
+		Writes: true,
+	}, withSessions(func(ctx context.Context, c *Call, s *session.Store, in sessionImportInput) (TranscriptsOutput, error) {
+		if len(in.Paths) == 0 {
+			return c.importPast(ctx, s)
+		}
+		var sources []transcript.Source
+		for _, given := range in.Paths {
+			path, err := c.readable(given)
+			if err != nil {
+				return TranscriptsOutput{}, err
+			}
+			found, err := transcript.Open(ctx, path)
+			if err != nil {
+				return TranscriptsOutput{}, problem.Invalid("unreadable_transcript", "%w", err).
+					WithHint("name a transcript of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI or OpenCode, or a folder of them")
+			}
+			sources = append(sources, found...)
+		}
+		return c.importTranscripts(ctx, s, sources)
+	}))
+}
+
+// importPast imports the transcripts that agents left for this clone's checkouts.
+func (c *Call) importPast(ctx context.Context, s *session.Store) (TranscriptsOutput, error) {
+	checkouts, err := c.project.Checkouts(ctx)
+	if err != nil {
+		return TranscriptsOutput{}, err
+	}
+	var roots []string
+	for _, repo := range checkouts {
+		roots = append(roots, repo.Root)
+	}
+	home, _ := os.UserHomeDir() // without one, the agents' own variables may still say where
+	sources, err := transcript.Find(ctx, home, os.Getenv, roots)
+	if err != nil {
+		c.warn("some transcripts could not be looked for: %v", err)
+	}
+	return c.importTranscripts(ctx, s, sources)
+}
+
+func (c *Call) importTranscripts(ctx context.Context, s *session.Store, sources []transcript.Source) (TranscriptsOutput, error) {
+	const longWork = 20 << 20 // bytes
+	var size int64
+	for _, src := range sources {
+		size += src.Size
+	}
+	if size > longWork && c.Progress != nil {
+		c.Progress("reading " + text.Plural(len(sources), "transcript"))
+	}
+	result, err := s.Import(ctx, sources)
+	out := TranscriptsOutput{len(result.Sessions), result.Skipped, result.Steps, orEmpty(result.Sessions), []Fault{}}
+	for _, fault := range result.Faults {
+		out.Errors = append(out.Errors, Fault{fault.Error()})
+	}
+	return out, err
+}
+
+// ExitCode is 1 if a transcript could not be read.
+func (o TranscriptsOutput) ExitCode() int { return min(len(o.Errors), 1) }
+
+// Render prints the counts.
+func (o TranscriptsOutput) Render(p *page.Page) {
+	for _, fault := range o.Errors {
+		p.Line("%v %v", page.Bad("Not read:"), fault.Message)
+	}
+	switch {
+	case o.Imported > 0:
+		p.Line("%v %v of %v.", page.Good("Imported"), text.Plural(o.Steps, "step"), text.Plural(o.Imported, "session"))
+		p.Next("annals session list")
+	case o.Skipped > 0:
+		p.Line("Nothing is new in %v.", text.Plural(o.Skipped, "transcript"))
+	case len(o.Errors) == 0:
+		p.Line("No transcript of this repository was found.")
+	}
+}
