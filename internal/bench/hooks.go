@@ -42,8 +42,8 @@ func writeFile(path, content string) {
 	check(os.WriteFile(path, []byte(content), 0o644))
 }
 
-// event is one hook of a turn. Its function does what the agent would have done since the last, and gives its payload.
-type event struct {
+// moment is one hook of a turn. Its function does what the agent would have done since the last, and gives its payload.
+type moment struct {
 	name, word string
 	light      bool // a read or an edit
 	payload    func(w workplace, run int) object
@@ -65,7 +65,7 @@ func (w workplace) edit(run int) object {
 var goTest = object{"command": "go test ./..."}
 
 // turn is what an agent does in one turn: each run of the benchmark is another.
-var turn = []event{
+var turn = []moment{
 	{"start", "start", false, func(_ workplace, _ int) object { return object{"hook_event_name": "SessionStart", "source": "compact"} }},
 	{"prompt", "prompt", false, func(_ workplace, run int) object {
 		return object{"hook_event_name": "UserPromptSubmit", "prompt": fmt.Sprint("mend bug ", run)}
