@@ -60,6 +60,9 @@ func (c codex) item(q *queue, item loose.Object) {
 	case "reasoning":
 		q.text(agent.EventThink, q.id("", 0), cmp.Or(item.Get("summary").Prose(), item.Get("content").Prose()))
 	case "function_call", "custom_tool_call":
+		if name := codexTool(item); name == "exec" || name == "wait" {
+			return // a script: hooks see only the calls that it makes, and events log those
+		}
 		input := item.Get("arguments", "input")
 		q.call(id, q.id("", 0), codexTool(item), input)
 		if item.Text("name") == "write_stdin" {

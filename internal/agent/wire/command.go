@@ -61,14 +61,16 @@ func seconds(e agent.EventKind) int {
 const execServer = "exec annals mcp"
 
 // serverScript runs the MCP server or, without the binary, stands in for one that has no tools.
+// It lists one prompt, which no model sees, since Gemini CLI reports a server that offers nothing as failed.
 //
 // It needs only what is built into sh. It cuts a request at commas and braces, and echoes the "id" and
 // "protocolVersion" members whole. It has no ${...}, which agents would expand as their own variables.
 const serverScript = `command -v annals >/dev/null && ` + execServer + `; set -f; IFS=',{}'; ` +
 	`while read -r req; do rid=; for kv in $req; do case $kv in *'"id":'*) rid=$kv;; *'"protocolVersion":'*) ver=$kv;; esac; done; ` +
 	`case $req in ` +
-	`*'"initialize"'*) res='"result":{'"$ver"',"capabilities":{"tools":{}},"serverInfo":{"name":"annals","version":"not installed"}}';; ` +
+	`*'"initialize"'*) res='"result":{'"$ver"',"capabilities":{"tools":{},"prompts":{}},"serverInfo":{"name":"annals","version":"not installed"}}';; ` +
 	`*'"tools/list"'*) res='"result":{"tools":[]}';; ` +
+	`*'"prompts/list"'*) res='"result":{"prompts":[{"name":"annals-is-not-installed"}]}';; ` +
 	`*'"ping"'*) res='"result":{}';; ` +
 	`*) res='"error":{"code":-32601,"message":"annals is not installed"}';; esac; ` +
 	`[ -z "$rid" ] || printf '{"jsonrpc":"2.0",%s,%s}\n' "$rid" "$res"; done`

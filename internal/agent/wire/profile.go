@@ -104,7 +104,7 @@ func gemini() profile {
 		{"BeforeAgent", agent.EventPrompt, ""},
 		{"BeforeTool", agent.EventPreTool, allBut("read_file|read_many_files|list_directory|glob|grep_search|web_fetch|google_web_search")},
 		{"AfterTool", agent.EventPostTool, ""},
-		{"PreCompress", agent.EventCompact, ""},
+		{"PreCompress", agent.EventCompact, "manual"}, // "auto" precedes every request, compacted or not
 		{"AfterAgent", agent.EventStop, ""},
 		{"SessionEnd", agent.EventEnd, ""},
 	}, handler: func(e agent.EventKind) handler {
