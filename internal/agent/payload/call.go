@@ -20,6 +20,8 @@ func (m *message) call(sender agent.Name, h hook) *agent.Call {
 		return nil
 	case sender == agent.Generic:
 		sender = agent.Claude // whose shape it has borrowed
+	case sender == agent.Copilot:
+		name = copilotTool(name)
 	}
 	c := tools.Call(sender, name, first(m.ToolInput, m.CopilotToolArgs))
 	c.ID = m.ToolID
@@ -42,6 +44,16 @@ func (m *message) fileEdit() *agent.Call {
 		edit.Replacements = append(edit.Replacements, agent.Replacement{Old: e.Old, New: e.New})
 	}
 	return &agent.Call{Tool: "Write", Kind: agent.CallEdit, Edits: []agent.Edit{edit}, Result: &agent.Result{}}
+}
+
+// copilotTool returns Copilot CLI's own name for a tool. It uses Claude Code's names for hooks
+// in Claude Code's settings, and one call must look the same from every hook and the transcript.
+func copilotTool(name string) string {
+	own := map[string]string{
+		"Bash": "bash", "Read": "view", "Edit": "edit", "Write": "create", "Grep": "grep", "Glob": "glob", "Agent": "task",
+		"WebFetch": "web_fetch", "WebSearch": "web_search", "AskUserQuestion": "ask_user", "TodoWrite": "update_todo",
+	}
+	return cmp.Or(own[name], name)
 }
 
 // first returns the first value that is present and not null.

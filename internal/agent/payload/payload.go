@@ -62,7 +62,11 @@ func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 	case agent.EventPrompt:
 		e.Text = withoutHookContext(cmp.Or(m.Prompt, m.Text))
 	case agent.EventThink, agent.EventSay, agent.EventStop:
-		e.Text = cmp.Or(m.LastMessage, m.PromptResponse, m.Response, m.Summary, m.Text)
+		e.Text = cmp.Or(m.LastMessage, m.Response, m.Summary, m.Text)
+		if e.Transcript == "" {
+			// Gemini CLI gives all of a turn's messages run together, which would repeat those in its transcript.
+			e.Text = cmp.Or(e.Text, m.PromptResponse)
+		}
 	case agent.EventPreTool, agent.EventPostTool:
 		if e.Call = m.call(e.Agent, h); e.Call == nil {
 			return e, errors.New("no tool name")

@@ -35,6 +35,7 @@ var understood = []struct {
 		"a prompt that only mentions hook context", in(agent.Gemini, "prompt", `"prompt":"what is </hook_context> for"`),
 		`gemini prompt can-tell "what is </hook_context> for"`,
 	},
+	{"Gemini's stop without a transcript", in(agent.Gemini, "stop", `"prompt_response":"ok"`), `gemini stop "ok"`},
 	{"Cursor runs Claude's settings", in(agent.Claude, "prompt", `"cursor_version":"2","prompt":"hi"`), `cursor prompt via=claude "hi"`},
 	{"Claude with a timestamp", in(agent.Claude, "stop", `"timestamp":1,"permission_mode":"default"`), `claude stop`},
 	{
@@ -45,21 +46,21 @@ var understood = []struct {
 	{"a nameless subagent", in(agent.Codex, "SubagentStop", `"transcript_path":"/t/s.jsonl"`), `codex say subagent=subagent`},
 	{
 		"Cursor's file edit", in(agent.Cursor, "afterFileEdit", `"file_path":"a","edits":[{"old_string":"x","new_string":"y"}]`),
-		`cursor post-tool edit a "x">"y" output=""`,
+		`cursor post-tool edit(Write) a "x">"y" output=""`,
 	},
 	{
 		"Cursor's time-out",
 		in(agent.Cursor, "postToolUseFailure", `"tool_name":"Shell","tool_input":{"command":"make"},"error_message":"late","failure_type":"timeout"`),
-		`cursor post-tool can-tell command "make" output="late" failed unfinished`,
+		`cursor post-tool can-tell command(Shell) "make" output="late" failed unfinished`,
 	},
 	{
 		"an interrupt",
 		in(agent.Claude, "PostToolUseFailure", `"tool_name":"Bash","tool_input":{"command":"make"},"error":"cut","is_interrupt":true`),
-		`claude post-tool can-tell command "make" output="cut" failed unfinished`,
+		`claude post-tool can-tell command(Bash) "make" output="cut" failed unfinished`,
 	},
 	{
 		"Copilot's arguments as a string", in(agent.Copilot, "pre-tool", `"toolName":"bash","toolArgs":"{\"command\":\"make\"}"`),
-		`copilot pre-tool can-tell command "make"`,
+		`copilot pre-tool can-tell command(bash) "make"`,
 	},
 	{"generic prompt", in(agent.Generic, "prompt", `"text":"hi"`), `generic prompt can-tell "hi"`},
 	{
@@ -68,31 +69,31 @@ var understood = []struct {
 	},
 	{
 		"generic read", in(agent.Generic, "pre-tool", `"tool":{"id":"1","name":"read","input":{"path":"a","start":3,"end":9}}`),
-		`generic pre-tool can-tell read id=1 a:3-9`,
+		`generic pre-tool can-tell read(read) id=1 a:3-9`,
 	},
 	{
 		"generic edit", in(agent.Generic, "post-tool", `"tool":{"name":"edit","input":{"path":"a","old":"x","new":"y"},"failed":true}`),
-		`generic post-tool can-tell edit a "x">"y" output="" failed`,
+		`generic post-tool can-tell edit(edit) a "x">"y" output="" failed`,
 	},
 	{
 		"generic write", in(agent.Generic, "pre-tool", `"tool":{"name":"write","input":{"path":"a","content":""}}`),
-		`generic pre-tool can-tell edit a whole`,
+		`generic pre-tool can-tell edit(write) a whole`,
 	},
 	{
 		"generic command",
 		in(agent.Generic, "post-tool", `"tool":{"name":"command","input":{"command":"make","cwd":"sub"},"output":"no","exit_code":2}`),
-		`generic post-tool can-tell command "make" in=sub output="no" exit=2 failed`,
+		`generic post-tool can-tell command(command) "make" in=sub output="no" exit=2 failed`,
 	},
-	{"generic unknown tool", in(agent.Generic, "pre-tool", `"tool":{"name":"Bash"}`), `generic pre-tool can-tell unknown`},
+	{"generic unknown tool", in(agent.Generic, "pre-tool", `"tool":{"name":"Bash"}`), `generic pre-tool can-tell unknown(Bash)`},
 	{
 		"generic in Claude's shape", in(agent.Generic, "pre-tool", `"tool_name":"Bash","tool_input":{"command":"make"}`),
-		`generic pre-tool can-tell command "make"`,
+		`generic pre-tool can-tell command(Bash) "make"`,
 	},
 	{"OpenCode's prompt", in(agent.OpenCode, "prompt", `"text":"hi"`), `opencode prompt can-tell "hi"`},
 	{
 		"OpenCode's command",
 		in(agent.OpenCode, "post-tool", `"tool":{"name":"bash","input":{"command":"make"},"output":"no","metadata":{"exit":2}}`),
-		`opencode post-tool can-tell command "make" output="no" exit=2 failed`,
+		`opencode post-tool can-tell command(bash) "make" output="no" exit=2 failed`,
 	},
 }
 

@@ -92,7 +92,7 @@ func describe(e agent.Event, err error) string {
 	if c == nil {
 		return strings.Join(words, " ")
 	}
-	add(true, "%s", c.Kind)
+	add(true, "%s(%s)", c.Kind, c.Tool)
 	add(c.ID != "", "id=%s", c.ID)
 	add(c.Command != "", "%q", c.Command)
 	add(c.Dir != "", "in=%s", c.Dir)
