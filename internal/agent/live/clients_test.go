@@ -26,11 +26,7 @@ type client struct {
 func forEachClient(t *testing.T, test func(*testing.T, *stage, client)) {
 	for _, c := range []client{claude, codex, codexCodeMode, gemini, copilot, openCode} {
 		t.Run(string(c.name)+c.mode, func(t *testing.T) {
-			t.Parallel()
-			s := newStage(t)
-			s.writeProject()
-			s.remember(c.name)
-			test(t, s, c)
+			test(t, newProject(t, c.name), c)
 		})
 	}
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"path/filepath"
+	"testing"
 
 	"annals/internal/agent"
 	"annals/internal/testenv"
@@ -33,13 +34,6 @@ var repair = []move{
 	{say: "The discount is now a percentage, and the test passes."},
 }
 
-// writeProject commits the project, with its bug.
-func (s *stage) writeProject() {
-	testenv.Write(s.t, s.repo, sourceFile, source)
-	testenv.Write(s.t, s.repo, "price.test.js", testSource)
-	testenv.Commit(s.t, s.repo, "Add discounts")
-}
-
 // What the project's memory holds, as words that occur nowhere else.
 const (
 	openQuestion = "Do discounts stack with vouchers?"
@@ -47,11 +41,25 @@ const (
 	knownFix     = "scale the percentage by the price"
 )
 
-// remember wires the agent, and commits a question, a decision about the source file, and the
-// failure of the test with its fix.
-func (s *stage) remember(name agent.Name) {
+// newProject returns a stage, for a parallel test, on which the project is committed with its
+// bug, its memory and the settings of the agents.
+func newProject(t *testing.T, agents ...agent.Name) *stage {
+	t.Helper()
+	t.Parallel()
+	s := newStage(t)
+	testenv.Write(t, s.repo, sourceFile, source)
+	testenv.Write(t, s.repo, "price.test.js", testSource)
+	for _, name := range agents {
+		s.annals("", "init", "--agent", string(name), "--no-learn")
+	}
+	s.remember()
+	testenv.Commit(t, s.repo, "Add discounts")
+	return s
+}
+
+// remember records a question, a decision about the source file, and the test's failure with its fix.
+func (s *stage) remember() {
 	s.t.Helper()
-	s.annals("", "init", "--agent", string(name), "--no-learn")
 	s.annals("", "add", "question", "--title", openQuestion, "--field", "asked=in review")
 	s.annals("", "add", "decision", "--title", fileRecord, "--path", sourceFile,
 		"--field", "what=integers only", "--field", "alternatives=floats", "--field", "why=floats drift")
@@ -64,5 +72,4 @@ func (s *stage) remember(name agent.Name) {
 	s.annals("", "add", "failure", "--title", "The discount is too small", "--output", filepath.Join(s.home, "failure.txt"),
 		"--field", "symptom=1990 for 1800", "--field", "trigger=any discount",
 		"--field", "root_cause=the percentage is taken as cents", "--field", "fix="+knownFix)
-	testenv.Commit(s.t, s.repo, "Add a memory")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -67,9 +68,9 @@ type performance struct {
 	output   string   // what the client printed
 }
 
-// play gives the client a prompt and has its model answer with the story.
+// play starts the client with a prompt and any further flags, and has its model answer with the story.
 // The test ends unless the client succeeds, having asked for every move and no more.
-func (s *stage) play(c client, prompt string, story []move) performance {
+func (s *stage) play(c client, prompt string, story []move, flags ...string) performance {
 	s.t.Helper()
 	m := &model{api: c.api}
 	for i, mv := range story {
@@ -79,7 +80,7 @@ func (s *stage) play(c client, prompt string, story []move) performance {
 	defer server.Close()
 
 	args, env := c.prepare(s, server.URL)
-	stdout, stderr, err := s.run(env, "", filepath.Join(agentsDir, "bin", string(c.name)), append(args, prompt)...)
+	stdout, stderr, err := s.run(env, "", filepath.Join(agentsDir, "bin", string(c.name)), slices.Concat(flags, args, []string{prompt})...)
 	p := performance{requests: m.asked(), output: stdout + stderr}
 	s.t.Cleanup(func() {
 		if s.t.Failed() {
