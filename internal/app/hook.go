@@ -103,6 +103,16 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	if !brief && len(paths) == 0 && outcome.Run == nil {
 		return nil
 	}
+	var stale index.Stamp // of a gist that has to be left anew
+	if !brief && outcome.Run == nil {
+		stamp := index.StampOf(h.project)
+		if silent, current := index.Silent(h.project, stamp, paths); silent {
+			n.Told.Files = append(n.Told.Files, paths...)
+			return nil
+		} else if !current {
+			stale = stamp
+		}
+	}
 
 	ctx, cancel := context.WithTimeout(ctx, memoryPatience)
 	defer cancel()
@@ -127,7 +137,7 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	}
 	about, err := m.AboutFiles(ctx, &n.Told, paths)
 	h.say(about)
-	return errors.Join(append(failures, err)...)
+	return errors.Join(append(failures, err, s.Index.LeaveGist(ctx, stale))...)
 }
 
 // say adds a note to what is waiting, as far as whole lines of it fit.

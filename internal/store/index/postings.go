@@ -87,6 +87,7 @@ type batch struct {
 	added   map[blockKey][]byte
 	removed map[int64]bool
 	tallies map[tallyKey]tally
+	paths   []string
 }
 
 func newBatch() *batch {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -59,7 +60,7 @@ func (u *update) refold(ctx context.Context) error {
 				tombstones = append(tombstones, e.Event)
 			}
 		}
-		if err := batch.flush(ctx, u.db); err != nil {
+		if err := cmp.Or(batch.flush(ctx, u.db), u.notePaths(ctx, batch.paths)); err != nil {
 			return err
 		}
 	}
@@ -95,6 +96,9 @@ func (u *update) relist(ctx context.Context, batch *batch, h item.History) error
 	now, keys, err := newEntry(h)
 	if now.n = old.n; err != nil || now == old {
 		return err
+	}
+	if now.keys != old.keys {
+		batch.paths = append(batch.paths, h.Item.Paths...)
 	}
 	if now.keys != old.keys || now.rank != old.rank {
 		if err := u.replaceKeys(ctx, id, old, now.rank, keys); err != nil {

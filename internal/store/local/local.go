@@ -63,6 +63,21 @@ func Exists(dir string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
+// Revision returns a value that changes with every write to the store in dir, or
+// "" if there is none. It reads the file's header directly, so this process must
+// not have the store open: closing a file drops all of a process's locks on it.
+func Revision(dir string) string {
+	f, err := os.Open(filepath.Join(dir, File))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	const changeCounter = 24 // its offset
+	var counter [4]byte
+	_, _ = f.ReadAt(counter[:], changeCounter) // an empty file has had no write
+	return fmt.Sprintf("%x", counter)
+}
+
 // Close releases the store.
 func (s *Store) Close() error { return s.db.Close() }
 
