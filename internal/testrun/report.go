@@ -57,6 +57,8 @@ type Test struct {
 
 // Report is all that was found in one output.
 type Report struct {
+	// NoTests says that a test runner was recognised and that, by its own account, it ran no test.
+	NoTests bool
 	// Failures is in output order, with no two alike in Class, Module and
 	// Operation, and at most 200 long.
 	Failures []Failure

@@ -47,6 +47,8 @@ type Exit struct {
 	Code int
 	// Interrupted says that the user or the system stopped it, so that its result means nothing.
 	Interrupted bool
+	// TimedOut says that it was a deadline that interrupted it.
+	TimedOut bool
 }
 
 // Run runs c as a shell would: output passes through as it comes, and the exit
@@ -75,11 +77,11 @@ func Run(c Command) (Exit, error) {
 		_ = cmd.Wait() // ProcessState says all that matters
 		close(done)
 	}()
-	var exit Exit
+	signaled := false
 	for running := true; running; {
 		select {
 		case s := <-signals:
-			exit.Interrupted = true
+			signaled = true
 			if s != os.Interrupt || !inForeground() { // a terminal has sent Ctrl-C to both of us
 				_ = cmd.Process.Signal(s) // it may have ended already
 			}
@@ -89,14 +91,18 @@ func Run(c Command) (Exit, error) {
 	}
 	stdout.flush()
 	stderr.flush()
-	exit.Code = cmd.ProcessState.ExitCode()
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		exit.Code = exitSignalBase + int(status.Signal())
-		exit.Interrupted = exit.Interrupted || slices.Contains(stopSignals, os.Signal(status.Signal()))
-	}
+	exit := exitOf(cmd.ProcessState)
 	// A Ctrl-C that reached both of us may have ended the command before the loop saw it.
-	exit.Interrupted = exit.Interrupted || len(signals) > 0
+	exit.Interrupted = exit.Interrupted || signaled || len(signals) > 0
 	return exit, nil
+}
+
+// exitOf reads how a process ended, with the code that a shell would give.
+func exitOf(state *os.ProcessState) Exit {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return Exit{Code: exitSignalBase + int(status.Signal()), Interrupted: slices.Contains(stopSignals, os.Signal(status.Signal()))}
+	}
+	return Exit{Code: state.ExitCode()}
 }
 
 func inForeground() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
