@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 )
 
@@ -14,7 +16,13 @@ const maxProbedIndex = 4 << 20
 // IgnoredUntracked reports whether git passes over path: it is ignored, and not
 // tracked in spite of that. For most tracked files it starts no process.
 func (r Repo) IgnoredUntracked(ctx context.Context, path string) bool {
-	return !r.plainlyTracked(path) && r.Ignored(ctx, path)
+	if r.plainlyTracked(path) {
+		return false
+	}
+	// Only exit code 1 says that it is not ignored. If git cannot tell, a private file must not be taken for a public one.
+	_, err := r.Output(ctx, nil, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return !ok || exit.ExitCode() != 1
 }
 
 // plainlyTracked looks for an entry of the index: the path's length in its
