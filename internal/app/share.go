@@ -160,12 +160,24 @@ func sessionForgetCapability() Capability {
 			return SessionsOutput{}, err
 		}
 		c.warn("if it was pushed, `git push REMOTE --delete %s` removes that copy", gone.ID.Ref())
-		store, err := c.Store(ctx)
-		if err != nil {
-			return SessionsOutput{}, err
-		}
-		return sessionsOutput("Forgot", gone), memory.New(store).ForgetSession(ctx, string(gone.ID))
+		return sessionsOutput("Forgot", gone), c.forgetCandidates(ctx, gone)
 	}))
+}
+
+// forgetCandidates erases the candidates that quote sessions which are gone.
+func (c *Call) forgetCandidates(ctx context.Context, gone ...session.Summary) error {
+	if len(gone) == 0 {
+		return nil
+	}
+	store, err := c.Store(ctx)
+	if err != nil {
+		return err
+	}
+	ids := make([]string, len(gone))
+	for i, s := range gone {
+		ids[i] = string(s.ID)
+	}
+	return memory.New(store).ForgetSessions(ctx, ids)
 }
 
 type pruneInput struct {
@@ -177,13 +189,16 @@ func sessionPruneCapability() Capability {
 		Name:    "session.prune",
 		Summary: "Forget the sessions whose last step came before a date",
 		Writes:  true, Audience: Person,
-	}, withSessions(func(ctx context.Context, _ *Call, s *session.Store, in pruneInput) (SessionsOutput, error) {
+	}, withSessions(func(ctx context.Context, c *Call, s *session.Store, in pruneInput) (SessionsOutput, error) {
 		before, err := parseDate(in.Before)
 		if err != nil {
 			return SessionsOutput{}, err
 		}
 		gone, err := s.Prune(ctx, before)
-		return sessionsOutput("Pruned", gone...), err
+		if err != nil {
+			return SessionsOutput{}, err
+		}
+		return sessionsOutput("Pruned", gone...), c.forgetCandidates(ctx, gone...)
 	}))
 }
 

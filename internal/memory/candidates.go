@@ -127,13 +127,18 @@ func (m Memory) Dismiss(ctx context.Context, name, why string) (it item.Item, er
 	return it, err
 }
 
-// ForgetSession erases the candidates that quote a session's output and edits.
-func (m Memory) ForgetSession(ctx context.Context, session string) error {
-	ids, _, err := m.store.Index.List(ctx, index.Filter{Keys: []item.Key{candidate.FromSession(session)}}, index.Window{})
-	for _, id := range ids {
-		if err == nil {
-			_, err = m.store.Purge(ctx, id, "its session was forgotten")
+// ForgetSessions erases the candidates that quote sessions' output and edits.
+func (m Memory) ForgetSessions(ctx context.Context, sessions []string) error {
+	for _, session := range sessions {
+		ids, _, err := m.store.Index.List(ctx, index.Filter{Keys: []item.Key{candidate.FromSession(session)}}, index.Window{})
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if _, err := m.store.Purge(ctx, id, "its session was forgotten"); err != nil {
+				return err
+			}
 		}
 	}
-	return cmp.Or(err, m.store.Local.Scrub(ctx, lastRunTable))
+	return m.store.Local.Scrub(ctx, lastRunTable)
 }

@@ -102,7 +102,8 @@ func (w Witness) worthWatching(f testrun.Failure) bool {
 	return f.Kind == testrun.KindTest || w.Tests || f.Module != ""
 }
 
-// isFix reports whether edits can be what mended a failure: the session changed something other than its tests.
+// isFix reports whether edits can be what mended a failure: they are all the session's own, and not all to tests.
 func isFix(edits []FileEdit) bool {
-	return len(edits) <= maxFixFiles && slices.ContainsFunc(edits, func(e FileEdit) bool { return e.Own && !code.IsTest(e.Path) })
+	return len(edits) <= maxFixFiles && !slices.ContainsFunc(edits, func(e FileEdit) bool { return !e.Own }) &&
+		slices.ContainsFunc(edits, func(e FileEdit) bool { return !code.IsTest(e.Path) })
 }

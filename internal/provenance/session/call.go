@@ -93,7 +93,10 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 	if in.Kind == agent.CallEdit && !in.failed() {
 		steps, err = r.edits(ctx, in)
 	} else if in.Kind == agent.CallEdit {
-		r.unprime(in.subagent)
+		for _, name := range editedPaths(in.Call) {
+			p, _ := r.locate(ctx, in.dir, name)
+			r.unprime(func(t touched) bool { return t.place == p })
+		}
 	}
 	for _, s := range steps {
 		if s.Path != "" && s.Kind != Outside {
@@ -175,7 +178,8 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 // looksLikeTests knows a test command by its words, for when its output does not tell.
 func looksLikeTests(command string) bool {
 	words := slices.DeleteFunc(strings.Fields(command), func(w string) bool { return strings.Contains(w, "=") || w[0] == '-' })
-	for i, w := range words[:min(len(words), 3)] {
+	for i, w := range words {
+		w, _, _ = strings.Cut(w, ":") // as in test:unit
 		name := strings.TrimSuffix(path.Base(w), path.Ext(w))
 		switch name {
 		case "pytest", "jest", "vitest", "rspec", "unittest", "ctest", "phpunit", "tox":
@@ -183,7 +187,7 @@ func looksLikeTests(command string) bool {
 		case "test", "tests", "run-tests", "run_tests":
 			return i > 0 || name != w // alone, test is the shell's
 		case "go", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "run", "make", "just", "mvn", "gradle", "gradlew", "dotnet",
-			"python", "python3", "uv", "sh", "bash":
+			"python", "python3", "uv", "poetry", "bundle", "exec", "sh", "bash":
 		default:
 			return false
 		}

@@ -3,29 +3,12 @@ package session
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"annals/internal/agent"
-	"annals/internal/store/git"
-	"annals/internal/store/project"
 	"annals/internal/store/worktree"
 )
-
-// place is a file in one of the clone's checkouts.
-type place struct {
-	Root string `json:"root"`
-	Path string `json:"path"` // relative to Root, with slashes
-}
-
-func (p place) abs() string { return filepath.Join(p.Root, filepath.FromSlash(p.Path)) }
-
-func (p place) repo() git.Repo {
-	repo, _ := git.At(p.Root)
-	return repo
-}
 
 // touched is a file that the session has changed or is about to, as it last saw it.
 type touched struct {
@@ -34,48 +17,10 @@ type touched struct {
 	// Primed says that it was looked at just before an edit that has not ended yet.
 	Primed   bool   `json:"primed,omitempty"`
 	PrimedBy string `json:"primed_by,omitempty"` // the subagent
-}
-
-// checkoutOf returns the checkout of this clone that holds a folder, which need
-// not exist, and the folder's real path. It may be another worktree than the session began in.
-func (s *Store) checkoutOf(ctx context.Context, dir string) (git.Repo, string, bool) {
-	dir, err := project.FollowExisting(dir)
-	if err != nil {
-		return git.Repo{}, "", false
-	}
-	for existing := dir; ; existing = filepath.Dir(existing) {
-		if _, err := os.Stat(existing); err == nil || existing == filepath.Dir(existing) {
-			repo, err := git.Discover(ctx, existing)
-			return repo, dir, err == nil && repo.CommonDir == s.project.CommonDir
-		}
-	}
-}
-
-// locate finds a file that an agent named from dir. It reports false for one that is no part of the project.
-func (s *Store) locate(ctx context.Context, dir, name string) (place, bool) {
-	name = absolute(dir, name)
-	if resolved, err := filepath.EvalSymlinks(name); err == nil { // an edit goes through a link
-		name = resolved
-	}
-	repo, folder, ok := s.checkoutOf(ctx, filepath.Dir(name))
-	rel, err := filepath.Rel(repo.Root, filepath.Join(folder, filepath.Base(name)))
-	p := place{repo.Root, filepath.ToSlash(rel)}
-	return p, ok && err == nil && isProjectPath(p.Path)
-}
-
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
-}
-
-// isProjectPath reports whether a relative path may stand in a step: it stays
-// inside the work tree, and out of git's and Annals' own folders.
-func isProjectPath(rel string) bool {
-	parts := strings.Split(rel, "/")
-	return filepath.IsLocal(rel) && parts[0] != project.Dir &&
-		!slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || strings.EqualFold(part, ".git") })
+	// Rules is how the ignore rules stood when it was last known not to be ignored.
+	Rules string `json:"rules,omitempty"`
+	// Litter says that it is untracked and that only test runs have written it, as they do a log.
+	Litter bool `json:"litter,omitempty"`
 }
 
 // base returns the commit that a checkout stands on.
@@ -97,7 +42,7 @@ func (r *Recorder) changed(ctx context.Context, p place, origin Origin, from, to
 	if from.Unread || to.Unread {
 		step.Change = Change{Origin: origin, Uncaptured: uncapturedTooLarge}
 	}
-	r.remember(touched{place: p, File: to})
+	r.remember(touched{place: p, File: to, Rules: r.rules(p)})
 	return step
 }
 
@@ -110,7 +55,8 @@ func (r *Recorder) remember(t touched) {
 
 // drift looks at a touched file, and returns a step if it is not as the session left it.
 func (r *Recorder) drift(ctx context.Context, t touched, origin Origin) ([]Step, error) {
-	now, err := r.files.Look(t.abs(), t.File)
+	// The first look keeps nothing, since the file may be an ignored one by now.
+	now, err := (&worktree.Reader{Format: r.format()}).Look(t.abs(), t.File)
 	switch {
 	case err != nil:
 		return nil, err
@@ -118,6 +64,14 @@ func (r *Recorder) drift(ctx context.Context, t touched, origin Origin) ([]Step,
 		t.File = now
 		r.remember(t)
 		return nil, nil
+	case r.ignored(ctx, t.place):
+		return nil, nil
+	}
+	if now, err = r.files.Look(t.abs(), t.File); err != nil {
+		return nil, err
+	}
+	if len(r.openWatches()) > 0 {
+		origin = ByAmbiguous // one of the session's commands is running, or was refused
 	}
 	return []Step{r.changed(ctx, t.place, origin, t.File, now)}, nil
 }
@@ -143,11 +97,11 @@ func (r *Recorder) driftAll(ctx context.Context, origin Origin) ([]Step, error) 
 	return steps, nil
 }
 
-// Rest marks a moment at which no tool is running, such as a prompt or a stop.
+// Rest marks a moment at which the main agent is running no tool, such as a prompt or a stop.
 // It drops calls that never ended, and records what has changed behind the session's back.
 func (r *Recorder) Rest(ctx context.Context) error {
-	r.abandonWatches()
-	r.unprime("")
+	r.abandonWatches("")
+	r.unprime(func(touched) bool { return true })
 	steps, err := r.driftAll(ctx, ByOutside)
 	if err != nil {
 		return err
@@ -155,26 +109,20 @@ func (r *Recorder) Rest(ctx context.Context) error {
 	return r.add(ctx, mark{after: fromHook}, steps...)
 }
 
-// unprime gives up on the edits that the main agent or a subagent began, which were refused or failed.
-func (r *Recorder) unprime(subagent string) {
+// unprime gives up on edits that were begun, and then refused or failed.
+func (r *Recorder) unprime(over func(touched) bool) {
 	for path, t := range r.state.Files {
-		if t.Primed && (t.PrimedBy == subagent || subagent == "") {
+		if t.Primed && over(t) {
 			t.Primed, t.PrimedBy = false, ""
 			r.state.Files[path] = t
 		}
 	}
 }
 
-// capturable locates a file, and says why its content may not be kept, if it may not.
-func (r *Recorder) capturable(ctx context.Context, dir, name string) (p place, uncaptured string) {
-	p, ok := r.locate(ctx, dir, name)
-	if !ok {
-		return place{}, uncapturedOutside
-	}
-	if _, known := r.state.Files[p.abs()]; !known && p.repo().IgnoredUntracked(ctx, p.Path) {
-		return p, uncapturedIgnored
-	}
-	return p, ""
+// unchanged reports whether a file is as it was last seen.
+func (r *Recorder) unchanged(t touched) bool {
+	now, err := (&worktree.Reader{Format: r.format()}).Look(t.abs(), t.File)
+	return err == nil && now.Blob == t.Blob
 }
 
 // editedPaths returns the files that a call's edits write.
@@ -193,13 +141,12 @@ func (r *Recorder) prime(ctx context.Context, p place, subagent string) (steps [
 	t, known := r.state.Files[p.abs()]
 	switch {
 	case !known:
-		t = touched{place: p}
 		t.File, err = r.files.Look(p.abs(), worktree.File{})
-	default:
+	case !t.Primed: // otherwise what has changed is an edit whose hook is yet to run
 		steps, err = r.drift(ctx, t, ByOutside)
 		t = r.state.Files[p.abs()]
 	}
-	t.Primed, t.PrimedBy = true, subagent
+	t.place, t.Primed, t.PrimedBy, t.Rules = p, true, subagent, r.rules(p)
 	r.remember(t)
 	r.announceEdit(p, "")
 	return steps, err

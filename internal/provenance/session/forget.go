@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,7 +55,9 @@ func (s *Store) remove(ctx context.Context, sessions []Summary) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(r.lock.Unlock(), os.RemoveAll(r.dir)); err != nil {
+		// The state goes under the lock, or a hook that is waiting for it would write the state back.
+		_ = os.Remove(filepath.Join(r.dir, stateFile))
+		if err := errors.Join(r.lock.Unlock(), os.RemoveAll(r.dir), s.removeHandovers(session.ID)); err != nil {
 			return err
 		}
 		fmt.Fprintf(&deletions, "delete %s\ndelete %s%s\n", session.ID.Ref(), pulledPrefix, session.ID)
@@ -63,11 +66,25 @@ func (s *Store) remove(ctx context.Context, sessions []Summary) error {
 		if _, err := s.objects.Output(ctx, strings.NewReader(deletions.String()), "update-ref", "--stdin"); err != nil {
 			return err
 		}
-		crashes, _ := filepath.Glob(filepath.Join(s.GitDir(), "fast_import_crash_*")) // they quote a stream
-		for _, path := range crashes {
-			_ = os.Remove(path)
+		// What a killed fast-import leaves: a report that quotes its stream, and a mark that keeps its pack from gc.
+		for _, pattern := range []string{"fast_import_crash_*", "objects/pack/*.keep"} {
+			names, _ := fs.Glob(os.DirFS(s.GitDir()), pattern)
+			for _, name := range names {
+				_ = os.Remove(filepath.Join(s.GitDir(), name))
+			}
 		}
 		_, err := s.objects.Output(ctx, nil, "gc", "--quiet", "--prune=now")
 		return err
 	})
+}
+
+// removeHandovers deletes the stories that a session's forks were given, which quote it.
+func (s *Store) removeHandovers(id ID) (err error) {
+	for _, dir := range project.CheckoutStates(s.project.Repo) {
+		path := filepath.Join(dir, handoverFile)
+		if story, _ := os.ReadFile(path); strings.HasPrefix(string(story), handoverStart+string(id)) {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
 }

@@ -76,7 +76,7 @@ func (s *Store) Fork(ctx context.Context, session Session, o ForkOptions) (Fork,
 }
 
 func (s *Store) furnish(ctx context.Context, f *Fork, session Session, o ForkOptions) error {
-	steps, files := session.Steps[:o.Step], session.filesAt(o.Step)
+	steps, files := session.Steps[:o.Step], s.filesAt(ctx, session, o.Step)
 	p := &project.Project{Repo: f.Repo}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		change := files[path]

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const handoverStart = "This worktree is a fork of session "
+
 // handover tells a new session the story up to step n, and what to do now.
 func handover(session Session, n int, instruction string) string {
 	const budget = 6000 // bytes of story, beside the first prompt
@@ -18,7 +20,7 @@ func handover(session Session, n int, instruction string) string {
 		}
 	}
 	slices.Reverse(story)
-	text := fmt.Sprintf("This worktree is a fork of session %s at step %d: its files are as they stood then.\n\nThe story so far, quoted from that session:\n\n", session.ID, n)
+	text := fmt.Sprintf(handoverStart+"%s at step %d: its files are as they stood then.\n\nThe story so far, quoted from that session:\n\n", session.ID, n)
 	text += strings.Join(story, "")
 	text += fmt.Sprintf("\n`annals session show %s --step N` gives any step in full.\n", session.ID)
 	if instruction == "" {

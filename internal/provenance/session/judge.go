@@ -2,10 +2,83 @@ package session
 
 import (
 	"context"
+	"maps"
+	"os"
+	"slices"
 
 	"annals/internal/store/git"
 	"annals/internal/store/worktree"
 )
+
+// maxChanges is how many files' changes one command gets steps for.
+const maxChanges = 1000
+
+// verdict is who changed one file while a command ran, and from what.
+type verdict struct {
+	origin Origin
+	from   worktree.File
+	// brought, if set, is what git had made of the file before the command itself changed it.
+	brought *worktree.File
+	// unlisted says that git has no such file afterwards, tracked or not: it is gone, or ignored by now.
+	unlisted bool
+}
+
+// attribute returns a step for each file that changed between two watches. A check is a command that ran tests or failed.
+func (r *Recorder) attribute(ctx context.Context, in invocation, repo git.Repo, before, after watch, company company, check bool) ([]Step, error) {
+	verdicts, err := judge(ctx, in, repo, before, after)
+	if err != nil {
+		return nil, err
+	}
+	var steps []Step
+	for _, path := range slices.Sorted(maps.Keys(verdicts)) {
+		p, v := place{repo.Root, path}, verdicts[path]
+		t, known := r.state.Files[p.abs()]
+		dirty, isDirty := after.Snapshot.Dirty[path]
+		if v.origin == ByCommand {
+			v.origin = company.origin(path, dirty.Blob)
+		}
+		// Of what others changed, only a file that the session cares about, or that its commit does not explain, is worth a step.
+		unexplained := isDirty && company.edits[path] == ""
+		if !isProjectPath(path) || t.Primed {
+			continue
+		}
+		if len(steps) >= maxChanges || v.origin == ByOutside && !known && !unexplained {
+			r.noteStranger(path)
+			continue
+		}
+		if v.unlisted && isFile(p.abs()) {
+			delete(r.state.Files, p.abs())
+			continue
+		}
+		now := dirty.File
+		if !isDirty {
+			if now, err = r.files.Look(p.abs(), t.File); err != nil {
+				return steps, err
+			}
+		}
+		if known { // one of the session's own edits may have come in between
+			v.from = t.File
+		}
+		if v.brought != nil && v.brought.Blob != v.from.Blob {
+			if known {
+				steps = append(steps, r.changed(ctx, p, ByOutside, v.from, *v.brought))
+			}
+			v.from = *v.brought
+		}
+		if now.Blob != v.from.Blob || now.Mode != v.from.Mode && (known || isDirty) {
+			steps = append(steps, r.changed(ctx, p, v.origin, v.from, now))
+			changed := r.state.Files[p.abs()]
+			changed.Litter = check && dirty.Untracked && (!known || t.Litter)
+			r.remember(changed)
+		}
+	}
+	return steps, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.IsDir()
+}
 
 // judge says, of each file that may have changed between two watches, whether
 // the command wrote it. What git already had is not the agent's writing: a
@@ -30,7 +103,7 @@ func judge(ctx context.Context, in invocation, repo git.Repo, before, after watc
 	}
 	for path, d := range before.Snapshot.Dirty {
 		verdicts[path] = verdict{from: d.File}
-		if now, dirty := after.Snapshot.Dirty[path]; dirty && now.Blob == d.Blob {
+		if now, dirty := after.Snapshot.Dirty[path]; dirty && now.Blob == d.Blob && now.Mode == d.Mode {
 			delete(verdicts, path)
 		}
 	}
@@ -46,6 +119,7 @@ func judge(ctx context.Context, in invocation, repo git.Repo, before, after watc
 		now, dirty := after.Snapshot.Dirty[path]
 		own, committed := m.committed[path]
 		shift, shifted := m.shifts[path]
+		v.unlisted = !dirty && shift.To == "" && (shifted || before.Snapshot.Dirty[path].HeadBlob == "")
 		switch v.origin = ByCommand; {
 		case !brings:
 			if !dirty && !shifted && before.Snapshot.Dirty[path].HeadBlob != "" {

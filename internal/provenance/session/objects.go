@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/project"
@@ -101,6 +102,10 @@ func (s *Store) tips(ctx context.Context, name string) ([]tip, error) {
 		return nil, nil
 	}
 	out, err := s.objects.Output(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=-1) %(contents:body)%00", name)
+	if err != nil && ctx.Err() == nil {
+		return nil, problem.Unavailable("damaged_sessions", "the session store cannot be read: %w", err).
+			WithHint("move %s away: the steps recorded in this clone come back from their journals, without files' content", s.GitDir())
+	}
 	var tips []tip
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		var t tip

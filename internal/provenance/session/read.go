@@ -34,10 +34,20 @@ func (s *Store) Settle(ctx context.Context) error {
 		return nil
 	}
 	entries, _ := os.ReadDir(s.journals())
+	tips, err := s.tips(ctx, refPrefix)
+	if err != nil {
+		return err
+	}
+	stored := map[string]bool{}
+	for _, t := range tips {
+		stored[string(t.ID)] = true
+	}
 	var failures []error
-	settled, lost := 0, !s.exists() // a store that was moved away is made again from the journals
+	settled := 0
 	for _, entry := range entries {
-		if !event.IsItemID(entry.Name()) || !lost && !behind(filepath.Join(s.journals(), entry.Name())) {
+		// A session that the store has lost, as when it is moved away, is made again from its journal.
+		lost := !stored[entry.Name()]
+		if !event.IsItemID(entry.Name()) || !behind(filepath.Join(s.journals(), entry.Name()), lost) {
 			continue
 		}
 		r, err := s.resume(ctx, ID(entry.Name()))
@@ -56,11 +66,11 @@ func (s *Store) Settle(ctx context.Context) error {
 }
 
 // behind reports, without taking its lock, whether the session in dir has something to seal.
-func behind(dir string) bool {
+func behind(dir string, lost bool) bool {
 	var st state
 	data, _ := os.ReadFile(filepath.Join(dir, stateFile))
-	if json.Unmarshal(data, &st) != nil {
-		return false // its next hook names it again
+	if json.Unmarshal(data, &st) != nil || lost {
+		st.Sealed = 0
 	}
 	for _, c := range st.Cursors {
 		if c.Followed && c.grown() {
@@ -169,19 +179,29 @@ func baseAt(steps []Step) string {
 
 // filesAt returns each file that the session knows of at step n, in After: as
 // its last change left it, or else as the next change on the same commit found it.
-func (s Session) filesAt(n int) map[string]Change {
+// One that was found as that commit has it is left out: git knows its mode, and how to filter it.
+func (s *Store) filesAt(ctx context.Context, session Session, n int) map[string]Change {
 	files := map[string]Change{}
-	for _, step := range s.Steps[:n] {
+	for _, step := range session.Steps[:n] {
 		if step.Origin != "" && step.Path != "" {
 			files[step.Path] = step.Change
 		}
 	}
-	base := baseAt(s.Steps[:n])
-	for _, step := range s.Steps[n:] {
+	base, committed, met := baseAt(session.Steps[:n]), map[string]string{}, map[string]bool{}
+	if base != "" && n < len(session.Steps) {
+		tree, _ := s.project.Tree(ctx, base, ".") // the clone may lack the commit
+		for _, f := range tree {
+			committed[f.Path] = f.Blob
+		}
+	}
+	for _, step := range session.Steps[n:] {
 		if step.Base != base {
 			break
 		}
-		if _, known := files[step.Path]; !known && step.Captured() {
+		if _, known := files[step.Path]; known || met[step.Path] || !step.Captured() {
+			continue
+		}
+		if met[step.Path] = true; step.Before == "" || step.Before != committed[step.Path] {
 			files[step.Path] = Change{Origin: step.Origin, After: step.Before, Mode: step.Mode}
 		}
 	}
@@ -196,7 +216,7 @@ func (s *Store) File(ctx context.Context, session Session, path string, n int) (
 	}
 	absent := problem.NotFound("no_such_file", "there was no file %s at step %d", path, n).
 		WithHint("`annals session show %s` lists the files that it changed", session.ID)
-	change, known := session.filesAt(n)[path]
+	change, known := s.filesAt(ctx, session, n)[path]
 	switch base := baseAt(steps); {
 	case change.Uncaptured != "":
 		return nil, problem.NotFound("not_captured", "the content of %s was not kept: %s", path, change.Uncaptured).

@@ -125,12 +125,13 @@ func (b *rebuilder) edit(ctx context.Context, dir string, e agent.Edit) ([]Step,
 	if wasKnown && known.Blob != step.Before { // by one of its commands or by someone else: a transcript does not say
 		steps = append(steps, Step{Kind: Outside, Path: rel, Change: Change{Origin: ByAmbiguous, Before: known.Blob, After: step.Before}})
 	}
-	if !e.Delete {
+	moved, inside := b.relative(ctx, dir, e.MoveTo)
+	if !e.Delete && (e.MoveTo == "" || inside && !b.isIgnored(ctx, moved)) { // moved out of sight, it is only deleted
 		if step.After, err = b.keepText(after); err != nil {
 			return nil, err
 		}
 	}
-	if moved, ok := b.relative(ctx, dir, e.MoveTo); ok && e.MoveTo != "" && !b.isIgnored(ctx, moved) {
+	if e.MoveTo != "" && step.After != "" {
 		steps = append(steps, Step{Kind: Edit, Path: rel, Change: Change{Origin: ByAgent, Before: step.Before}})
 		step.Path, step.Before = moved, ""
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +35,9 @@ type state struct {
 	Summary Summary `json:"summary"`
 	Sealed  int64   `json:"sealed"` // the journal's size when it was last sealed
 	Hooked  bool    `json:"hooked"`
+	// Seen is the journal's size when this was saved, and Stranger its size when a file last changed without a step.
+	Seen     int64 `json:"seen"`
+	Stranger int64 `json:"stranger,omitempty"`
 
 	Files   map[string]touched       `json:"files,omitempty"`   // by absolute path
 	Cursors map[string]cursor        `json:"cursors,omitempty"` // by transcript
@@ -59,8 +61,10 @@ type Recorder struct {
 // Record opens an agent's session, beginning it if it is new.
 func (s *Store) Record(ctx context.Context, name agent.Name, agentSession string) (*Recorder, error) {
 	r, err := s.resume(ctx, IDOf(name, agentSession))
-	if err == nil && r.ID() == "" {
-		r.state.Summary = Summary{ID: IDOf(name, agentSession), Agent: name, AgentSession: redact.New().Text(text.Line(agentSession, 200))}
+	if err == nil && r.state.Summary.Agent == "" {
+		r.state.Summary.Agent, r.state.Summary.AgentSession = name, redact.New().Text(text.Line(agentSession, 200))
+		// If this fails, so will the journal, and that is reported.
+		_ = replace(filepath.Join(r.dir, nameFile), []byte(string(name)+" "+r.state.Summary.AgentSession))
 	}
 	return r, err
 }
@@ -79,12 +83,53 @@ func (s *Store) resume(ctx context.Context, id ID) (*Recorder, error) {
 		return nil, fmt.Errorf("wait for the lock of session %s: %w", id, err)
 	}
 	if r.loaded, _ = os.ReadFile(filepath.Join(r.dir, stateFile)); json.Unmarshal(r.loaded, &r.state) != nil {
-		r.state = state{}
+		saved, _ := os.ReadFile(filepath.Join(r.dir, nameFile))
+		name, agentSession, _ := strings.Cut(string(saved), " ")
+		r.state = state{Summary: Summary{ID: id, Agent: agent.Name(name), AgentSession: agentSession}}
+	}
+	if r.journal.size() > r.state.Seen {
+		r.replay()
 	}
 	return r, nil
 }
 
-const stateFile = "state.json"
+const (
+	stateFile = "state.json"
+	// nameFile holds the agent's name and its id for the session, so that a journal can be sealed without the state.
+	nameFile = "name"
+)
+
+// replay brings the state up to steps that were recorded by a hook that was killed
+// before it could save it. Otherwise its edit would be found again, as someone else's.
+func (r *Recorder) replay() {
+	lines, _ := r.journal.lines() // without them, the state is only less exact
+	f, err := os.Open(string(r.journal))
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	for _, l := range lines {
+		if l.offset < r.state.Seen {
+			continue
+		}
+		for _, step := range l.read(f) {
+			r.entitle(step)
+			r.state.Hooked = r.state.Hooked || !step.Imported
+			for path, t := range r.state.Files {
+				if step.Captured() && t.Path == step.Path && t.Blob == step.Before {
+					r.state.Files[path] = touched{place: t.place, File: worktree.File{Blob: step.After, Mode: step.Mode}}
+				}
+			}
+		}
+	}
+}
+
+// entitle names the session after its first prompt.
+func (r *Recorder) entitle(s Step) {
+	if r.state.Summary.Title == "" && s.Kind == Prompt {
+		r.state.Summary.Title = text.Line(s.Text, maxTitle)
+	}
+}
 
 func errReadOnly() error {
 	return problem.Unavailable("read_only", "sessions are kept in the git directory, which is read-only").WithHint("run this outside the sandbox")
@@ -95,8 +140,9 @@ func (r *Recorder) ID() ID { return r.state.Summary.ID }
 
 // Close keeps the session's state and releases its lock.
 func (r *Recorder) Close() error {
+	r.state.Seen = r.journal.size()
 	data, err := json.Marshal(r.state)
-	if err == nil && r.ID() != "" && !bytes.Equal(data, r.loaded) {
+	if err == nil && !bytes.Equal(data, r.loaded) {
 		err = replace(filepath.Join(r.dir, stateFile), data)
 	}
 	return errors.Join(err, r.lock.Unlock())
@@ -120,44 +166,11 @@ func (r *Recorder) SaveNotes(v any) (err error) {
 	return err
 }
 
-// fired is a hook event that was seen lately.
-type fired struct {
-	Digest string     `json:"digest"`
-	Via    agent.Name `json:"via"`
-	At     time.Time  `json:"at"`
-	Paired bool       `json:"paired,omitempty"`
-}
-
-// Repeats notes an event, and reports whether it is one that was just seen:
-// some agents run each other's settings as well as their own.
-func (r *Recorder) Repeats(e agent.Event) bool {
-	const (
-		window = 15 * time.Second
-		kept   = 12
-	)
-	what := []string{string(e.Kind), e.Subagent, e.Text, fmt.Sprint(e.Forgot)}
-	if e.Call != nil {
-		what = append(what, e.Call.ID, callKey(*e.Call))
-		for _, edit := range e.Call.Edits {
-			what = append(what, fmt.Sprint(edit.Replacements), *cmp.Or(edit.Content, new("")))
-		}
-		what = append(what, fmt.Sprint(e.Call.Reads), e.Call.Input, cmp.Or(e.Call.Result, &agent.Result{}).Output)
-	}
-	digest := event.Digest(what...)
-	r.state.Fired = slices.DeleteFunc(r.state.Fired, func(f fired) bool { return time.Since(f.At) > window })
-	for i, f := range slices.Backward(r.state.Fired) {
-		// Through one agent's settings, the same thing may well happen again, but not twice running.
-		if f.Digest == digest && (f.Via != e.Via && !f.Paired || i == len(r.state.Fired)-1 || e.Call != nil && e.Call.ID != "") {
-			r.state.Fired[i].Paired = true
-			return true
-		}
-	}
-	r.state.Fired = append(r.state.Fired[max(len(r.state.Fired)-kept, 0):], fired{Digest: digest, Via: e.Via, At: time.Now()})
-	return false
-}
-
 // Words records a prompt, thought or message that a hook was given. An empty one is no step.
 func (r *Recorder) Words(ctx context.Context, kind Kind, subagent, words string) error {
+	if kind == Say && subagent != "" { // it is heard from only as it ends
+		r.abandonWatches(subagent)
+	}
 	if strings.TrimSpace(words) == "" {
 		return nil
 	}
@@ -203,9 +216,7 @@ func (r *Recorder) add(ctx context.Context, m mark, steps ...Step) error {
 		if s.Time = cmp.Or(s.Time, time.Now()).UTC().Truncate(time.Millisecond); m.after == fromHook && s.Base == "" {
 			s.Base = r.base(ctx, r.project.Root)
 		}
-		if summary.Title == "" && s.Kind == Prompt {
-			summary.Title = text.Line(s.Text, maxTitle)
-		}
+		r.entitle(*s)
 	}
 	if m.after == fromHook && !r.state.Hooked {
 		r.state.Hooked, summary.Branch = true, names.Text(r.project.Branch(ctx))

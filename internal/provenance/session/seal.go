@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/agent"
 	"annals/internal/store/event"
 	"annals/internal/store/fault"
 	"annals/internal/store/git"
@@ -144,7 +145,8 @@ func (s *sealing) run(ctx context.Context, lines []line) error {
 func (s *sealing) stream(ctx context.Context, w *bufio.Writer, journal *os.File, pending []line, lines int) error {
 	t := trailer{Version: formatVersion, Summary: s.state.Summary, Journal: s.name, Lines: lines}
 	t.StartedAt, t.UpdatedAt, t.StepCount = s.tip.StartedAt, s.tip.UpdatedAt, s.tip.StepCount
-	t.Title, t.Parent = cmp.Or(s.tip.Title, t.Title), cmp.Or(s.tip.Parent, t.Parent)
+	t.Title, t.Branch, t.Parent = cmp.Or(s.tip.Title, t.Title), cmp.Or(s.tip.Branch, t.Branch), cmp.Or(s.tip.Parent, t.Parent)
+	t.Agent, t.AgentSession = cmp.Or(t.Agent, s.tip.Agent, agent.Generic), cmp.Or(t.AgentSession, s.tip.AgentSession)
 	parent, sent := s.tip.commit, map[string]bool{}
 	for _, l := range pending {
 		for i, step := range l.read(journal) {
@@ -169,8 +171,10 @@ func (s *sealing) stream(ctx context.Context, w *bufio.Writer, journal *os.File,
 			parent = "" // from here on, fast-import knows the branch
 		}
 	}
-	fmt.Fprintln(w, "done")
-	return w.Flush()
+	return fault.Step("finish sealing", func() error {
+		fmt.Fprintln(w, "done")
+		return w.Flush()
+	})
 }
 
 // sendBlobs writes blobs that the stream has not had, from the spool or else from the project's own repository.

@@ -148,15 +148,15 @@ func (s *Store) Push(ctx context.Context, remote string, shipments []Shipment) e
 // grown. It never removes or rewinds one, and never brings back one that was forgotten here.
 func (s *Store) Pull(ctx context.Context, remote string) (pulled []Summary, err error) {
 	err = s.withObjects(ctx, shared, func() error {
-		refspecs := "+" + refPrefix + "*:" + pulledPrefix + "*\n"
+		refspecs := []string{"+" + refPrefix + "*:" + pulledPrefix + "*"}
 		forgotten, _ := os.ReadDir(s.forgottenDir())
 		for _, entry := range forgotten {
-			refspecs += "^" + ID(entry.Name()).Ref() + "\n"
+			refspecs = append(refspecs, "^"+ID(entry.Name()).Ref())
 		}
 		// The project's config is borrowed for its remotes and credentials, and for nothing else.
 		cmd := s.objects.Command(ctx, "-c", "include.path="+filepath.Join(s.project.CommonDir, "config"), "-c", "core.hooksPath=no-hooks", "-c", "core.bare=true",
 			"fetch", "--quiet", "--no-tags", "--no-prune", "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--stdin", "--end-of-options", remote)
-		cmd.Dir, cmd.Stdin = s.project.Root, strings.NewReader(refspecs)
+		cmd.Dir, cmd.Stdin = s.project.Root, strings.NewReader(strings.Join(refspecs, "\n")+"\n")
 		if _, err := git.Run(cmd); err != nil {
 			return unreachable(remote, err)
 		}

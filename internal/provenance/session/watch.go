@@ -5,19 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/worktree"
 )
-
-// maxChanges is how many files' changes one command gets steps for.
-const maxChanges = 1000
 
 // A watch is how a checkout stood when a command began. Comparing contents
 // afterwards catches what `git status` alone cannot: a dirty file edited again, or an edit committed.
@@ -25,6 +22,7 @@ type watch struct {
 	Root     string            `json:"root"`
 	Snapshot worktree.Snapshot `json:"snapshot"`
 	Stash    string            `json:"stash"`
+	Subagent string            `json:"subagent,omitempty"`
 }
 
 const (
@@ -47,6 +45,11 @@ func (r *Recorder) watchFiles() []string {
 		}
 	}
 	return paths
+}
+
+// openWatches returns the files of the calls that have begun and not ended.
+func (r *Recorder) openWatches() []string {
+	return slices.DeleteFunc(r.watchFiles(), func(path string) bool { return filepath.Base(path) == lastWatch })
 }
 
 // loadWatch returns a watch, which is empty if there is none.
@@ -89,24 +92,28 @@ func (r *Recorder) workplace(ctx context.Context, in invocation) (repo git.Repo,
 func (r *Recorder) watch(ctx context.Context, in invocation) ([]Step, error) {
 	repo, _ := r.workplace(ctx, in)
 	r.announceCommand(repo, in.watchName())
-	w, err := r.survey(ctx, repo, loadWatch(filepath.Join(r.dir, lastWatch)))
+	last := loadWatch(filepath.Join(r.dir, lastWatch))
+	w, err := r.survey(ctx, repo, last)
 	if err != nil {
 		return nil, err
 	}
-	r.unprime(in.subagent)
-	origin := ByOutside
-	if slices.ContainsFunc(r.watchFiles(), func(path string) bool { return filepath.Base(path) != lastWatch }) {
-		origin = ByAmbiguous // another of the session's commands is running, or was refused
+	w.Subagent = in.subagent
+	// An edit that has left its file as it was may have been refused. One that has not is about to end.
+	r.unprime(r.unchanged)
+	if last.Root == w.Root {
+		r.noteStrangers(last, w)
 	}
-	steps, err := r.driftAll(ctx, origin)
+	steps, err := r.driftAll(ctx, ByOutside)
 	return steps, errors.Join(err, r.saveWatch(watchPrefix+in.watchName(), w))
 }
 
-// abandonWatches drops the watches of calls that never ended, such as those that the user refused.
-func (r *Recorder) abandonWatches() {
-	for _, path := range r.watchFiles() {
-		if name := filepath.Base(path); name != lastWatch {
-			r.endCommand(place{Root: loadWatch(path).Root}.repo(), strings.TrimPrefix(name, watchPrefix))
+// abandonWatches drops the watches of the main agent's or a subagent's calls that never ended, such as
+// those that the user refused. The others' may be running in the background, unless they are very old.
+func (r *Recorder) abandonWatches(subagent string) {
+	for _, path := range r.openWatches() {
+		w := loadWatch(path)
+		if info, err := os.Stat(path); w.Subagent == subagent || err == nil && time.Since(info.ModTime()) > runningLife {
+			r.endCommand(place{Root: w.Root}.repo(), strings.TrimPrefix(filepath.Base(path), watchPrefix))
 			_ = os.Remove(path) // the next rest tries again
 		}
 	}
@@ -130,7 +137,7 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 
 	var changes []Step
 	if before.Root == repo.Root {
-		changes, err = r.attribute(ctx, in, repo, before, after, company)
+		changes, err = r.attribute(ctx, in, repo, before, after, company, run != nil && (run.Tests || run.Failed))
 	} else { // no hook saw it begin, so nothing says who made a change
 		before = after
 		changes, err = r.driftAll(ctx, ByAmbiguous)
@@ -141,58 +148,13 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 	}
 	if run != nil && err == nil {
 		run.Moment = r.journal.size()
-		if run.Content, err = before.Snapshot.Content(ctx, repo); step.Kind == Test {
+		ranOn := before.Snapshot
+		if slices.ContainsFunc(changes, func(s Step) bool { return s.Kind == Edit && !r.state.Files[place{repo.Root, s.Path}.abs()].Litter }) {
+			ranOn = after.Snapshot // as in `sed -i … && make test`
+		}
+		if run.Content, err = ranOn.Content(ctx, repo); step.Kind == Test {
 			step.Content = run.Content.All
 		}
 	}
 	return append([]Step{step}, changes...), run, errors.Join(err, r.saveWatch(lastWatch, after))
-}
-
-// verdict is who changed one file while a command ran, and from what.
-type verdict struct {
-	origin Origin
-	from   worktree.File
-	// brought, if set, is what git had made of the file before the command itself changed it.
-	brought *worktree.File
-}
-
-// attribute returns a step for each file that changed between two watches.
-func (r *Recorder) attribute(ctx context.Context, in invocation, repo git.Repo, before, after watch, company company) ([]Step, error) {
-	verdicts, err := judge(ctx, in, repo, before, after)
-	if err != nil {
-		return nil, err
-	}
-	var steps []Step
-	for _, path := range slices.Sorted(maps.Keys(verdicts)) {
-		p, v := place{repo.Root, path}, verdicts[path]
-		t, known := r.state.Files[p.abs()]
-		dirty, isDirty := after.Snapshot.Dirty[path]
-		if v.origin == ByCommand {
-			v.origin = company.origin(path, dirty.Blob)
-		}
-		// Of what others changed, only a file that the session cares about, or that its commit does not explain, is worth a step.
-		unexplained := isDirty && company.edits[path] == ""
-		if !isProjectPath(path) || t.Primed || len(steps) >= maxChanges || v.origin == ByOutside && !known && !unexplained {
-			continue
-		}
-		now := dirty.File
-		if !isDirty {
-			if now, err = r.files.Look(p.abs(), t.File); err != nil {
-				return steps, err
-			}
-		}
-		if known { // one of the session's own edits may have come in between
-			v.from = t.File
-		}
-		if v.brought != nil && v.brought.Blob != v.from.Blob {
-			if known {
-				steps = append(steps, r.changed(ctx, p, ByOutside, v.from, *v.brought))
-			}
-			v.from = *v.brought
-		}
-		if now.Blob != v.from.Blob {
-			steps = append(steps, r.changed(ctx, p, v.origin, v.from, now))
-		}
-	}
-	return steps, nil
 }
