@@ -1,4 +1,4 @@
-// Package code tells what a project's files are for.
+// Package code tells what a project's files are for, and which tests a change took away.
 package code
 
 import (

@@ -1,0 +1,35 @@
+package code
+
+import "strings"
+
+// readRuby reads RSpec and Minitest, trusting indentation to show where a block ends.
+func (s *survey) readRuby(ts tokens, in scope) {
+	for i := 0; i < len(ts) && in.depth < maxDepth; i = ts.blockEnd(i) {
+		line, body := ts.slice(i, ts.lineEnd(i)), ts.slice(ts.lineEnd(i), ts.blockEnd(i))
+		if line.startsWith("RSpec .") || line.startsWith("def self .") {
+			line = append(line[:1:1], line.from(line.seek(0, ".")+1)...)
+			line = line.from(line.seek(0, "def describe xdescribe"))
+		}
+		keyword, name := line.at(0), line.at(1)
+		if name.text == "(" {
+			name = line.at(2)
+		}
+		if len(body) == 0 {
+			body = line.inside(line.seek(0, "{"))
+		}
+		option := line.from(line.seek(1, "skip"))
+		inner := in.enter(name.bare(), strings.HasPrefix(keyword.text, "x") ||
+			len(option) > 0 && (option.at(1).text != ":" || option.at(2).isString() || option.at(2).text == "true"))
+		switch {
+		case in.testCode && (keyword.is("it xit specify test scenario") && name.isString() || keyword.text == "def" && hasPrefix(name.text, "test_")):
+			s.tests = append(s.tests, declaration{scope: inner, body: body})
+		case keyword.text == "def":
+			s.define(in, name, body)
+		case keyword.is("class module"):
+			s.define(in, name, nil)
+			s.readRuby(body, inner)
+		case keyword.is("describe xdescribe context xcontext feature shared_examples"):
+			s.readRuby(body, inner)
+		}
+	}
+}
