@@ -19,6 +19,7 @@ type part struct {
 	then       string // the operator after it, with ";" for a new line
 	writes     bool   // it redirects output to a file
 	document   bool   // it reads a here-document
+	closes     bool   // it is a closing parenthesis
 }
 
 // document is a here-document whose body is still to come.
@@ -57,7 +58,7 @@ func (p *parser) list(substitution bool) []part {
 			parts = append(parts, part{start: start, end: p.at, then: op})
 		case op == ")":
 			open--
-			parts = append(parts, part{start: start, end: p.at})
+			parts = append(parts, part{start: start, end: p.at, closes: true})
 		case op != "":
 			p.connect(parts, op)
 		case !p.sees("&>") && p.take("&") != "":

@@ -1,0 +1,49 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// RunsTests knows a test command by its words, for when its output does not tell.
+func RunsTests(command string) bool { return runsTests(command, 0) }
+
+func runsTests(line string, depth int) bool {
+	s, ok := parse(line, depth)
+	return ok && slices.ContainsFunc(s.parts, func(p part) bool {
+		c := p.unwrap()
+		if inner, isShell := c.line(); isShell {
+			return runsTests(inner, depth+1)
+		}
+		return c.runsTests()
+	})
+}
+
+// runsTests looks past the programs that launch others for a test runner, or a task named for tests.
+func (c command) runsTests() bool {
+	words := []string{c.name}
+	for _, w := range c.args.operands("-C -f -pl --prefix --filter --workspace --with --project") {
+		if w.text != "" && !strings.Contains(w.text, "=") {
+			words = append(words, w.text)
+		}
+	}
+	if among(c.name, "node tsx") && c.args.index("--test") >= 0 {
+		return true
+	}
+	for i, w := range words {
+		name := strings.TrimSuffix(path.Base(w), path.Ext(w))
+		switch {
+		case among(name, "pytest jest vitest mocha ava rspec unittest ctest phpunit tox nox nextest gotestsum bats"):
+			return true
+		case slices.ContainsFunc(strings.Split(name, ":"), func(task string) bool { // as in test:unit and :app:test
+			return among(task, "test tests run-tests run_tests runtests")
+		}):
+			return i > 0 || w != "test" // alone, test is the shell's
+		case !among(name, "go cargo npm pnpm yarn bun bunx deno npx run make just mvn mvnw gradle gradlew clean dotnet swift mix bazel "+
+			"python python3 manage uv poetry pipenv bundle exec rake rails playwright sh bash"):
+			return false
+		}
+	}
+	return false
+}
