@@ -124,10 +124,13 @@ func (g *goRun) endPackage(line, status, pkg, note string) {
 	switch {
 	case status == "ok":
 		g.crash = nil
-		if !contains(note, "[no tests to run]") {
+		if contains(note, "[no tests to run]") {
+			g.idle = true
+		} else {
 			g.pass(toolGo, pkg)
 		}
 	case status == "?":
+		g.idle = true
 	case hasPrefix(note, "["): // [build failed]: the compiler has said why
 		g.offer(rankError, buildFinding(toolGo, pkg, note, []string{line}))
 	case len(g.failed) == 0 && g.crash == nil: // os.Exit, or the tests were cut off

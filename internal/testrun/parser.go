@@ -40,6 +40,7 @@ func NewParser(o Options) *Parser {
 	xml := &xmlReader{scan: s}
 	return &Parser{scan: s, xml: xml, readers: []reader{
 		xml,
+		&idleReader{scan: s},
 		&goReader{scan: s},
 		&pytestReader{scan: s},
 		&unittestReader{scan: s},

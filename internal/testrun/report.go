@@ -57,8 +57,6 @@ type Test struct {
 
 // Report is all that was found in one output.
 type Report struct {
-	// NoTests says that a test runner was recognised and that, by its own account, it ran no test.
-	NoTests bool
 	// Failures is in output order, with no two alike in Class, Module and
 	// Operation, and at most 200 long.
 	Failures []Failure
@@ -69,6 +67,9 @@ type Report struct {
 	// Passed, Failed and Skipped count tests: from a tool's summary where it
 	// printed one, and otherwise from the tests that it named.
 	Passed, Failed, Skipped int
+	// NoTests says that a test runner reported that it found no test or skipped
+	// them all, and that nothing in the output shows a test that ran or a failure.
+	NoTests bool
 	// Tools is the tools recognised, in a green run too.
 	Tools []string
 	// Truncated says that failures, tests or modules were left out, at a bound

@@ -55,6 +55,7 @@ type scan struct {
 	modules   set[string]
 	tools     []*tally
 	truncated bool
+	idle      bool // some runner said that it had no test to run
 }
 
 func newScan(o Options) *scan {
@@ -162,6 +163,7 @@ func (s *scan) report(failed bool) Report {
 		c := cmp.Or(t.summary, t.named)
 		r.Passed, r.Failed, r.Skipped = r.Passed+c.passed, r.Failed+c.failed, r.Skipped+c.skipped
 	}
+	r.NoTests = s.ranNothing(r)
 	return r
 }
 

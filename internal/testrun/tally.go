@@ -46,6 +46,7 @@ func (s *scan) saw(tool string) *tally {
 func (s *scan) summarize(tool, line string, c counts) {
 	sum := &s.saw(tool).summary
 	*sum = counts{sum.passed + c.passed, sum.failed + c.failed, sum.skipped + c.skipped}
+	s.idle = s.idle || c == counts{}
 	if c.failed > 0 {
 		s.offer(rankEcho, otherFinding(line))
 	} else if c.passed > 0 {
