@@ -29,7 +29,8 @@ func isCheck(body tokens, i int) bool {
 // givesUp reports whether a body skips or returns, whatever the machine, before it checks anything.
 func givesUp(body tokens) bool {
 	for i := 0; i < len(body); {
-		end := min(body.lineEnd(i), body.seek(i, ";")+1)
+		end := body.lineEnd(i)
+		end = min(end, body.slice(0, end).seek(i, ";")+1)
 		statement := body.slice(i, end)
 		if body[i].text == "if" {
 			end = max(end, body.blockEnd(i))

@@ -1,6 +1,9 @@
 package code
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // An heir is a test that is new or has grown, and so may have taken over the work
 // of one that is gone. It is taken together with the helpers that it calls.
@@ -59,7 +62,8 @@ func (hs heirs) carry(lost Function, skipped bool) bool {
 			continue
 		}
 		names, words := share(lost.Uses, h.Uses), lost.Sketch.within(h.Sketch)
-		if names >= mostNames && words >= someWords || h.isNew && names == 1 && len(lost.Uses) > 0 {
+		isNamesake := h.isNew && path.Base(h.Name) == path.Base(lost.Name) // Its suite was renamed.
+		if (names >= mostNames || isNamesake) && words >= someWords || h.isNew && names == 1 && len(lost.Uses) > 0 {
 			return true
 		}
 		if h.isNew && h.Sketch.within(lost.Sketch) >= someWords {

@@ -14,7 +14,7 @@ func (s *survey) readJavaScript(ts tokens, in scope) {
 				body = ts.slice(i+1, ts.blockEnd(i))
 			}
 			s.define(in, t, body)
-		case previous.is("class interface enum type"), ts.at(i-2).is("exports prototype"), isMethod(ts, i):
+		case previous.is("class interface enum type"), ts.at(i - 2).is("exports prototype"), isMethod(ts, i):
 			s.define(in, t, nil)
 		}
 	}

@@ -28,11 +28,12 @@ func Losses(revisions []Revision) []Loss {
 	c := changeOf(revisions)
 	heirs, removed := c.heirs(), removalOf(revisions, c.now)
 	var losses []Loss
+	retired := c.retired(removed)
 	for _, id := range c.dropped {
 		test := c.original[id]
 		now, present := c.tests[id]
 		skipped := present && now.Skipped
-		if present && now.upholds(test) || removed.explains(id.path, test) || heirs.carry(test, skipped) {
+		if present && now.upholds(test) || retired[id.path] || removed.explains(id.path, test) || heirs.carry(test, skipped) {
 			continue
 		}
 		if !slices.ContainsFunc(losses, func(l Loss) bool { return l.Path == id.path && strings.HasPrefix(id.name, l.Test+"/") }) {

@@ -137,21 +137,25 @@ func TestLossesOfSeveralRevisions(t *testing.T) {
 	without, skipped := goFile.edited(goAdd, ""), goFile.edited(goTop, goTop+"\tt.Skip()\n")
 	calc := sample{"calc.go", "package calc\nfunc Add(a, b int) int { return a + b }\nfunc Sub(a, b int) int { return a - b }\n"}
 	lessAdd := calc.to(calc.edited("func Add", "// func Add"))
+	helped := sample{"test_a.py", "def same(a, b):\n  assert a == b\nclass TestA:\n  def test_a(self):\n    same(add(1, 2), 3)\n    assert ok\n"}
 	created := func(path, source string) Revision { return sample{path: path}.to(sample{path, source}) }
 	for name, c := range map[string]struct {
 		revisions []Revision
 		want      string
 	}{
-		"moved":                 {[]Revision{goFile.to(without), created("add_test.go", goAdd)}, ""},
-		"no longer a test file": {[]Revision{goFile.to(absent), created("old.go", goFile.source)}, "deleted TestAdd, deleted TestSub"},
-		"with its code":         {[]Revision{goFile.to(without), lessAdd}, ""},
-		"with other code":       {[]Revision{goFile.to(absent), lessAdd}, "deleted TestSub"},
-		"its code only moved":   {[]Revision{goFile.to(without), lessAdd, created("add.go", calc.source)}, "deleted TestAdd"},
-		"restored":              {[]Revision{goFile.to(without), without.to(goFile)}, ""},
-		"added and dropped":     {[]Revision{without.to(goFile), goFile.to(without)}, ""},
-		"already skipped":       {[]Revision{skipped.to(without)}, ""},
-		"dropped by a merge":    {[]Revision{goFile.to(goFile), without.to(without)}, ""},
-		"brought by a merge":    {[]Revision{without.to(without), goFile.to(without)}, "deleted TestAdd"},
+		"moved":                    {[]Revision{goFile.to(without), created("add_test.go", goAdd)}, ""},
+		"no longer a test file":    {[]Revision{goFile.to(absent), created("old.go", goFile.source)}, "deleted TestAdd, deleted TestSub"},
+		"with its code":            {[]Revision{goFile.to(without), lessAdd}, ""},
+		"with other code":          {[]Revision{goFile.to(absent), lessAdd}, "deleted TestSub"},
+		"its code only moved":      {[]Revision{goFile.to(without), lessAdd, created("add.go", calc.source)}, "deleted TestAdd"},
+		"with most of its code":    {[]Revision{goFile.edited(goSub, strings.Replace(goAdd, "TestAdd", "TestSum", 1)+strings.ReplaceAll(goAdd, "Add", "Sub")).to(absent), lessAdd}, ""},
+		"checks in a helper":       {[]Revision{helped.to(helped.edited("    assert ok\n", ""))}, ""},
+		"suite and helper renamed": {[]Revision{helped.to(sample{helped.path, strings.NewReplacer("TestA", "TestB", "same", "alike").Replace(helped.source)})}, ""},
+		"restored":                 {[]Revision{goFile.to(without), without.to(goFile)}, ""},
+		"added and dropped":        {[]Revision{without.to(goFile), goFile.to(without)}, ""},
+		"already skipped":          {[]Revision{skipped.to(without)}, ""},
+		"dropped by a merge":       {[]Revision{goFile.to(goFile), without.to(without)}, ""},
+		"brought by a merge":       {[]Revision{without.to(without), goFile.to(without)}, "deleted TestAdd"},
 	} {
 		if got := render(Losses(c.revisions)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -23,7 +23,7 @@ func (s *survey) readMembers(ts tokens, in scope) {
 				i = ts.past(brace) - 1
 			}
 			m = marks{}
-		case t.kind != symbol && next.text == "(" && !t.is("pub"), ts.at(i-1).text == "fn":
+		case t.kind != symbol && next.text == "(" && t.text != "pub", ts.at(i-1).text == "fn":
 			i += s.readFunction(ts.from(i), in, m)
 			m = marks{}
 		case t.text == ";":
@@ -67,8 +67,7 @@ func (m *marks) add(mark tokens) {
 // readFunction reads what starts with a name and parameters, and returns how many more tokens it took.
 func (s *survey) readFunction(ts tokens, in scope, m marks) int {
 	name, parameters := ts[0], ts.inside(1)
-	ts = ts.slice(0, ts.seek(1, "@ fun")) // Kotlin has no semicolon to end one without a body.
-	start := ts.seek(1, "{ ; =")
+	start := ts.seek(1, "{ = ; @ fun") // In Kotlin, only the next declaration ends one without a body.
 	body, end := ts.inside(start), ts.past(start)
 	if ts.at(start).text == "=" { // an expression for a body
 		end = ts.blockEnd(0)

@@ -22,7 +22,7 @@ type Function struct {
 	Name string `json:"name"`
 	// Skipped says that it is passed over on every machine.
 	Skipped bool `json:"skipped,omitempty"`
-	// Checks says that it holds an assertion.
+	// Checks says that it holds an assertion, or is a test that calls a helper in its file that does.
 	Checks bool `json:"checks,omitempty"`
 	// Size counts its tokens, without those of its subtests.
 	Size int `json:"size,omitempty"`
@@ -152,9 +152,9 @@ func (s *survey) define(in scope, name token, body tokens) {
 
 func (s *survey) outline() Outline {
 	o := Outline{Defines: distinct(s.defines)}
-	isHelper := map[string]bool{}
+	isHelper, isChecker := map[string]bool{}, map[string]bool{}
 	for _, d := range s.helpers {
-		isHelper[d.name] = true
+		isHelper[d.name], isChecker[d.name] = true, isChecker[d.name] || checks(d.body)
 	}
 	describe := func(d declaration) Function {
 		return Function{Name: d.name, Checks: checks(d.body), Size: len(d.body) - d.nested, Uses: uses(d.body, isHelper), Sketch: sketchOf(d.body)}
@@ -164,6 +164,7 @@ func (s *survey) outline() Outline {
 	}
 	for _, d := range s.tests {
 		test := describe(d)
+		test.Checks = test.Checks || slices.ContainsFunc(test.Uses, func(name string) bool { return isChecker[name] })
 		test.Skipped = d.skipped || s.focused && !d.focused || givesUp(d.body)
 		o.Tests = append(o.Tests, test)
 	}

@@ -47,6 +47,21 @@ func (r removal) explains(file string, test Function) bool {
 		})
 }
 
+// retired returns the files that have no test left, and of whose tests most went
+// with their code. The rest may have reached that code in a way that no name shows.
+func (c change) retired(removed removal) map[string]bool {
+	lead, retired := map[string]int{}, map[string]bool{}
+	for _, id := range c.dropped {
+		if removed.explains(id.path, c.original[id]) {
+			lead[id.path]++
+		} else {
+			lead[id.path]--
+		}
+		retired[id.path] = lead[id.path] > 0 && len(c.now[id.path].Tests) == 0
+	}
+	return retired
+}
+
 // subject folds a name so that those of a test and of what it tests are equal.
 func subject(name string) string {
 	name = strings.Map(func(r rune) rune {

@@ -6,13 +6,14 @@ import "strings"
 func (s *survey) readRuby(ts tokens, in scope) {
 	for i := 0; i < len(ts) && in.depth < maxDepth; i = ts.blockEnd(i) {
 		line, body := ts.slice(i, ts.lineEnd(i)), ts.slice(ts.lineEnd(i), ts.blockEnd(i))
-		if line.startsWith("RSpec .") || line.startsWith("def self .") {
-			line = append(line[:1:1], line.from(line.seek(0, ".")+1)...)
-			line = line.from(line.seek(0, "def describe xdescribe"))
+		if line.startsWith("RSpec .") {
+			line = line.from(2)
 		}
 		keyword, name := line.at(0), line.at(1)
 		if name.text == "(" {
 			name = line.at(2)
+		} else if line.startsWith("def self .") {
+			name = line.at(3)
 		}
 		if len(body) == 0 {
 			body = line.inside(line.seek(0, "{"))

@@ -18,6 +18,7 @@ type goRun struct {
 	inCrash bool
 	race    passage // the latest race report
 	inRace  bool
+	empty   bool   // the test binary found nothing to run
 	last    string // the last line that was not go test's own
 }
 
@@ -29,7 +30,7 @@ var (
 )
 
 func (g *goRun) isIdle() bool {
-	return g.current == "" && len(g.logs)+len(g.results)+len(g.failed)+len(g.crash) == 0
+	return g.current == "" && !g.empty && len(g.logs)+len(g.results)+len(g.failed)+len(g.crash) == 0
 }
 
 func (g *goRun) read(line string) bool {
@@ -49,6 +50,8 @@ func (g *goRun) read(line string) bool {
 		return true
 	}
 	switch {
+	case line == "testing: warning: no tests to run": // Given no package, go test does not repeat this on its last line.
+		g.empty = true
 	case line == "WARNING: DATA RACE":
 		g.race, g.inRace = passage{line}, true
 	case g.inRace:
@@ -124,7 +127,7 @@ func (g *goRun) endPackage(line, status, pkg, note string) {
 	switch {
 	case status == "ok":
 		g.crash = nil
-		if contains(note, "[no tests to run]") {
+		if g.empty || contains(note, "[no tests to run]") {
 			g.idle = true
 		} else {
 			g.pass(toolGo, pkg)

@@ -13,6 +13,7 @@ func TestNoTests(t *testing.T) {
 	for want, outputs := range map[bool][]string{
 		true: {
 			noFiles, noFiles + noneMatch, goSkip, cargoNone + cargoNone, mavenNone + "[INFO] BUILD SUCCESS\n",
+			"testing: warning: no tests to run\nPASS\nok  \tshop\t0.003s\n",
 			"==== no tests ran in 0.01s ====\n", "3 deselected in 0.01s\n", "==== 2 skipped in 0.01s ====\n", "Ran 0 tests in 0.000s\n\nOK\n",
 			"No tests found, exiting with code 0\n", "No test files found, exiting with code 0\n", "Tests:       2 skipped, 2 total\n",
 			"# tests 0\n# pass 0\n# fail 0\n", "[INFO] Tests are skipped.\n", "[INFO] Tests run: 0, Failures: 0, Errors: 0, Skipped: 0\n",
