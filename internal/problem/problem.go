@@ -16,6 +16,7 @@ const (
 	KindInvalid                 // bad usage or input
 	KindNotFound                // the input names something that does not exist
 	KindForbidden               // this caller may not do that
+	KindRefused                 // the input was judged, and the answer is no
 )
 
 // Error is an error written for the person or agent who must act on it.
@@ -49,6 +50,11 @@ func NotFound(code, format string, args ...any) *Error {
 // Forbidden reports a request that its caller may not make. The format may use %w.
 func Forbidden(code, format string, args ...any) *Error {
 	return newError(KindForbidden, code, format, args)
+}
+
+// Refused reports that what was offered did not stand up. The format may use %w.
+func Refused(code, format string, args ...any) *Error {
+	return newError(KindRefused, code, format, args)
 }
 
 func newError(kind Kind, code, format string, args []any) *Error {

@@ -37,23 +37,52 @@ func (s *Store) Lost(ctx context.Context) (Lost, error) {
 	return lost, err
 }
 
-// Gone returns the events that the ledger held where this branch parted from
-// rev, and holds no longer. It compares with the merge base, since rev's tip
-// may have events that this branch never had.
-func (s *Store) Gone(ctx context.Context, rev string) ([]event.Event, error) {
-	base, err := s.Project.MergeBase(ctx, rev)
-	if err != nil {
-		return nil, err
+// Compare returns the events that the ledger has gained and lost since this
+// branch parted from rev. It compares with the merge base, since rev's tip may
+// have events that this branch never had. A file whose bytes are the same is not decoded.
+func (s *Store) Compare(ctx context.Context, rev string) (added, gone []event.Event, err error) {
+	base := rev
+	if rev != s.Project.Commit(ctx) {
+		if base, err = s.Project.MergeBase(ctx, rev); err != nil {
+			return nil, nil, err
+		}
 	}
 	files, err := s.Project.Tree(ctx, base, project.LedgerDir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	present, err := s.readLedger()
+	names, err := s.ledger.Files()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return s.eventsBeyond(ctx, present, files, func(ledger.Name) bool { return true })
+	same, format := map[ledger.Name]bool{}, s.Project.Format()
+	for _, f := range files {
+		if name, ok := ledger.ParseName(f.Path); ok {
+			data, err := s.ledger.Bytes(name)
+			same[name] = err == nil && format.BlobID(data) == f.Blob
+		}
+	}
+	differs := func(name ledger.Name) bool { return !same[name] }
+	before := holdings{events: map[event.ID]bool{}}
+	if gone, err = s.eventsBeyond(ctx, before, files, differs); err != nil {
+		return nil, nil, err
+	}
+	// Only packing and purging put an event in a second file.
+	everything := len(gone) > 0 || slices.ContainsFunc(names, func(name ledger.Name) bool { return name.Packed() && differs(name) })
+	present := map[event.ID]bool{}
+	for _, name := range names {
+		if differs(name) || everything {
+			_, _ = s.ledger.Read(name, func(e event.Event) error { // verify reports damage
+				if before.events[e.ID] = before.events[e.ID] || same[name]; !present[e.ID] && differs(name) {
+					added = append(added, e)
+				}
+				present[e.ID] = true
+				return nil
+			})
+		}
+	}
+	added = slices.DeleteFunc(added, func(e event.Event) bool { return before.events[e.ID] })
+	return added, slices.DeleteFunc(gone, func(e event.Event) bool { return present[e.ID] }), nil
 }
 
 // holdings is the events that have been seen, and the files that hold all that their names promise.

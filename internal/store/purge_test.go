@@ -27,7 +27,7 @@ func TestPurgeClearsEveryCopyInTheClone(t *testing.T) {
 	// A sandbox's store, a killed writer's file, bytes set aside and a private table hold it too.
 	testenv.Write(t, other, ".annals/local/.gitignore", "*\n")
 	sandbox := must(local.Open(t.Context(), filepath.Join(other, ".annals", "local")))
-	check(t, errors.Join(sandbox.Absorb(t.Context(), filepath.Join(dir, ".git", "annals")), sandbox.Close()))
+	check(t, errors.Join(sandbox.Absorb(t.Context(), filepath.Join(dir, ".git", "annals"), func() bool { return true }), sandbox.Close()))
 	testenv.Write(t, other, project.LedgerDir+"/2020-01/.annals-1.tmp", secret)
 	testenv.Write(t, dir, ".git/annals/damaged/cut.jsonl", secret)
 	run(t, dir, func(s *store.Store) error {

@@ -78,7 +78,7 @@ func Open(ctx context.Context, p *project.Project, opts Options) (*Store, error)
 		if other == dir {
 			continue
 		}
-		if err := s.Local.Absorb(ctx, other); err != nil {
+		if err := s.Local.Absorb(ctx, other, func() bool { return other == project.CommonState(p.Repo) || !p.TracksSandbox(ctx) }); err != nil {
 			return nil, errors.Join(err, s.Local.Close())
 		}
 	}

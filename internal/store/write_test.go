@@ -95,7 +95,11 @@ func TestRestoreBringsBackRevertedAndStrandedEvents(t *testing.T) {
 	testenv.Commit(t, dir, "record")
 	testenv.Git(t, dir, "revert", "--no-edit", "HEAD")
 	run(t, dir, func(s *store.Store) error {
-		lost, since := must(s.Lost(t.Context())), must(s.Gone(t.Context(), "HEAD~"))
+		lost := must(s.Lost(t.Context()))
+		_, since, err := s.Compare(t.Context(), "HEAD~")
+		if err != nil {
+			t.Fatal(err)
+		}
 		if len(lost.Reverted) != 1 || len(lost.Stranded) != 1 || len(since) != 1 {
 			t.Errorf("%d reverted, %d stranded, %d gone; want one each", len(lost.Reverted), len(lost.Stranded), len(since))
 		}

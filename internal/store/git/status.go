@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,11 +60,7 @@ func (r Repo) Shifts(ctx context.Context, from, to string) (map[string]Shift, er
 		from = r.Format().objectID("tree", nil)
 	}
 	records, err := r.Fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules", from, to)
-	shifts := map[string]Shift{}
-	for path, shift := range rawDiff(records) {
-		shifts[path] = shift
-	}
-	return shifts, err
+	return maps.Collect(rawDiff(records)), err
 }
 
 // rawDiff yields the entries of a raw diff, which come as ":mode mode blob blob status" and then the path.

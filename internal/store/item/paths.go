@@ -23,11 +23,11 @@ func Stem(p string) string {
 // or a glob, have something in common. A glob without a slash matches at any
 // depth, as in .gitignore.
 func Overlap(a, b string) bool {
-	return covers(a, b) || covers(b, a)
+	return Covers(a, b) || Covers(b, a)
 }
 
-// covers reports whether all that inner names lies within outer.
-func covers(outer, inner string) bool {
+// Covers reports whether all that inner names lies within outer.
+func Covers(outer, inner string) bool {
 	if outer == "." || outer == inner || strings.HasPrefix(inner, outer+"/") {
 		return true
 	}

@@ -30,9 +30,11 @@ CREATE TABLE state (
 	kind  TEXT NOT NULL,
 	key   TEXT NOT NULL,
 	value TEXT NOT NULL,
+	time  INTEGER NOT NULL DEFAULT 0,
 	PRIMARY KEY (kind, key)
 ) WITHOUT ROWID;
-INSERT INTO state VALUES ('store', 'id', json_quote(lower(hex(randomblob(8)))))`,
+CREATE INDEX state_by_time ON state (time);
+INSERT INTO state (kind, key, value) VALUES ('store', 'id', json_quote(lower(hex(randomblob(8)))))`,
 }
 
 // Store is an open local store, for one goroutine.
@@ -77,6 +79,9 @@ func Revision(dir string) string {
 	_, _ = f.ReadAt(counter[:], changeCounter) // an empty file has had no write
 	return fmt.Sprintf("%x", counter)
 }
+
+// Path returns the store's file, or "" if it is in memory.
+func (s *Store) Path() string { return s.path }
 
 // Close releases the store.
 func (s *Store) Close() error { return s.db.Close() }
@@ -135,15 +140,27 @@ func (s *Store) End(ctx context.Context) (Position, error) {
 // Since calls visit with each event after seq, in the order of arrival.
 // A line that no longer matches its hashes is passed over.
 func (s *Store) Since(ctx context.Context, seq int64, visit func(event.Event) error) error {
+	_, err := s.since(ctx, seq, visit)
+	return err
+}
+
+// All is Since for every event. It also returns how many lines were passed over.
+func (s *Store) All(ctx context.Context, visit func(event.Event) error) (corrupt int, err error) {
+	return s.since(ctx, 0, visit)
+}
+
+func (s *Store) since(ctx context.Context, seq int64, visit func(event.Event) error) (corrupt int, err error) {
 	var line []byte
 	var visitErr error
-	err := s.db.Each(ctx, "SELECT line FROM events WHERE seq > ? ORDER BY seq", []any{seq}, []any{&line}, func() error {
+	err = s.db.Each(ctx, "SELECT line FROM events WHERE seq > ? ORDER BY seq", []any{seq}, []any{&line}, func() error {
 		if e, err := event.Parse(line); err == nil {
 			visitErr = visit(e)
+		} else {
+			corrupt++
 		}
 		return visitErr
 	})
-	return cmp.Or(visitErr, s.explain(err))
+	return corrupt, cmp.Or(visitErr, s.explain(err))
 }
 
 // DropBodies removes the bodies of the given events, where the store holds them.
@@ -179,41 +196,4 @@ func (s *Store) Check(ctx context.Context) error {
 		err = errors.New(verdict)
 	}
 	return s.explain(err)
-}
-
-// Absorb copies in the events that the store in dir has gained since the last
-// call. It only reads that store, which may be in a read-only folder. If its
-// writer was killed in mid-commit, the events wait until its next one has run.
-func (s *Store) Absorb(ctx context.Context, dir string) error {
-	if !Exists(dir) {
-		return nil
-	}
-	if err := s.absorb(ctx, dir); !sqlite.AwaitsRollback(err) {
-		return err
-	}
-	return nil
-}
-
-func (s *Store) absorb(ctx context.Context, dir string) error {
-	other := &Store{path: filepath.Join(dir, File)}
-	var err error
-	if other.db, err = sqlite.OpenReadOnly(ctx, other.path); err != nil {
-		return other.explain(err)
-	}
-	defer other.Close()
-	end, err := other.End(ctx)
-	if err != nil {
-		return err
-	}
-	cursors := NewTable[int64](s, "absorbed")
-	seq, _, err := cursors.Get(ctx, end.Store)
-	if err != nil || seq >= end.Seq {
-		return err
-	}
-	return s.db.Write(ctx, func() error {
-		if err := other.Since(ctx, seq, func(e event.Event) error { return s.Add(ctx, []event.Event{e}) }); err != nil {
-			return err
-		}
-		return cursors.Put(ctx, end.Store, end.Seq)
-	})
 }

@@ -50,7 +50,7 @@ func TestAbsorbTakesEachEventOnce(t *testing.T) {
 	add(t, ours, "shared")
 	for i, text := range []string{"shared", "first", "second"} {
 		add(t, theirs, text)
-		check(t, ours.Absorb(t.Context(), dir))
+		check(t, ours.Absorb(t.Context(), dir, trusted))
 		wantEvents(t, ours, i+1)
 	}
 }
@@ -65,9 +65,9 @@ func TestAbsorbWaitsForAStoreWhoseWriterWasKilled(t *testing.T) {
 	fault.Inject = nil
 
 	ours := open(t, "")
-	check(t, ours.Absorb(t.Context(), killed))
+	check(t, ours.Absorb(t.Context(), killed, trusted))
 	wantEvents(t, open(t, killed), 1)
-	check(t, ours.Absorb(t.Context(), killed))
+	check(t, ours.Absorb(t.Context(), killed, trusted))
 	wantEvents(t, ours, 1)
 }
 
@@ -78,4 +78,27 @@ func TestADamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 	if data, _ := os.ReadFile(filepath.Join(dir, File)); err == nil || problem.From(err).Code != "local_store_damaged" || string(data) != garbage {
 		t.Errorf("error %v, %d bytes left", err, len(data))
 	}
+}
+
+func trusted() bool { return true }
+
+func TestAbsorbTakesTheLaterStateFromATrustedStore(t *testing.T) {
+	dir := t.TempDir()
+	ours, theirs := open(t, ""), open(t, dir)
+	put := func(s *Store, key, value string) { check(t, NewTable[string](s, "t").Put(t.Context(), key, value)) }
+	want := func(key, value string) {
+		t.Helper()
+		if got, _, err := NewTable[string](ours, "t").Get(t.Context(), key); err != nil || got != value {
+			t.Errorf("%s is %q (%v), want %q", key, got, err, value)
+		}
+	}
+	put(ours, "a", "old")
+	put(theirs, "b", "old")
+	put(theirs, "a", "new")
+	put(ours, "b", "new")
+	check(t, ours.Absorb(t.Context(), dir, func() bool { return false }))
+	want("a", "old")
+	check(t, ours.Absorb(t.Context(), dir, trusted))
+	want("a", "new")
+	want("b", "new")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"annals/internal/store/sqlite"
 )
@@ -37,5 +38,5 @@ func (t Table[T]) Put(ctx context.Context, key string, v T) error {
 	if err != nil {
 		return fmt.Errorf("encode %s %s: %w", t.kind, key, err)
 	}
-	return t.store.explain(t.store.db.Exec(ctx, "INSERT OR REPLACE INTO state VALUES (?, ?, ?)", t.kind, key, string(raw)))
+	return t.store.explain(t.store.db.Exec(ctx, "INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)", t.kind, key, string(raw), time.Now().UnixNano()))
 }

@@ -140,6 +140,16 @@ func CheckoutID(r git.Repo) string {
 	return ""
 }
 
+// CheckoutIDs returns the id of every checkout that git knows of and that has one.
+func CheckoutIDs(r git.Repo) (ids []string) {
+	for _, dir := range CheckoutStates(r) {
+		if id, err := os.ReadFile(filepath.Join(dir, checkoutFile)); err == nil {
+			ids = append(ids, strings.TrimSpace(string(id)))
+		}
+	}
+	return ids
+}
+
 // EnsureCheckoutID returns the checkout's id, making a random one on first use,
 // so that it outlasts a renamed folder and says nothing about the machine.
 func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
@@ -151,7 +161,7 @@ func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
 	var id string
 	err := p.WithLock(ctx, func() error {
 		// An id that a sandbox made is adopted, but never one that came with a clone.
-		if id = CheckoutID(p.Repo); id == "" || !exists(path) && p.Value(ctx, "ls-files", "--", sandboxDir) != "" {
+		if id = CheckoutID(p.Repo); id == "" || !exists(path) && p.TracksSandbox(ctx) {
 			id = RandomHex(8)
 		}
 		return WriteFile(path, []byte(id+"\n"), 0o600)
@@ -160,6 +170,11 @@ func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("name this checkout: %w", err)
 	}
 	return id, nil
+}
+
+// TracksSandbox reports whether git tracks anything in the sandbox's folder, which then came from someone else.
+func (p *Project) TracksSandbox(ctx context.Context) bool {
+	return p.Value(ctx, "ls-files", "--", sandboxDir) != ""
 }
 
 // RandomHex returns n random bytes in hexadecimal.

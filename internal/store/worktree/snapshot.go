@@ -96,6 +96,16 @@ func (r *Reader) read(path string, info fs.FileInfo, f *File) ([]byte, bool) {
 	return content, err == nil
 }
 
+// Bytes returns the content of a regular file of the work tree, or nil.
+func Bytes(repo git.Repo, rel string) []byte {
+	path := filepath.Join(repo.Root, rel)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	content, _ := os.ReadFile(path) // one that has just gone has none
+	return content
+}
+
 // Dirty is a file that may differ from HEAD's.
 type Dirty struct {
 	File

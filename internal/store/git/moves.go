@@ -1,0 +1,85 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Move is a step of HEAD from one commit to another. From is "" before the first commit.
+type Move struct{ From, To string }
+
+// OwnMoves returns, oldest first, the moves that were commits made on a branch
+// since it was at from: not what a merge, pull, rebase or reset brought. An empty branch is a detached HEAD.
+func (r Repo) OwnMoves(ctx context.Context, branch, from string) ([]Move, error) {
+	ref := "HEAD"
+	if branch != "" && r.Branch(ctx) == branch {
+		ref = branchPrefix + branch
+	}
+	entries, _ := r.Lines(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--") // there may be no reflog
+	start := slices.IndexFunc(entries, func(entry string) bool { return strings.HasPrefix(entry, from+" ") })
+	if start < 0 && (from != "" || len(entries) == 0) {
+		return r.firstParentMoves(ctx, from)
+	}
+	if start >= 0 {
+		entries = entries[:start]
+	}
+	var moves []Move
+	for _, entry := range slices.Backward(entries) {
+		to, action, _ := strings.Cut(entry, " ")
+		if isOwnCommit(action) {
+			moves = appendMove(moves, Move{from, to})
+		}
+		from = to
+	}
+	return moves, nil
+}
+
+// isOwnCommit reads a reflog's account of a move.
+func isOwnCommit(action string) bool {
+	verb, _, _ := strings.Cut(action, ":")
+	return slices.Contains([]string{"commit", "commit (amend)", "commit (initial)", "commit (cherry-pick)", "cherry-pick", "revert", "am"}, verb)
+}
+
+// firstParentMoves is the best account without a reflog. It cannot tell a rebase's or a fast-forward's commits from our own.
+func (r Repo) firstParentMoves(ctx context.Context, from string) ([]Move, error) {
+	args := []string{"rev-list", "--reverse", "--first-parent", "--no-merges", "--parents", "HEAD"}
+	if from != "" {
+		args = append(args, "^"+from)
+	}
+	commits, err := r.Lines(ctx, append(args, "--")...)
+	var moves []Move
+	for _, line := range commits {
+		commit, parent, _ := strings.Cut(line, " ")
+		moves = appendMove(moves, Move{parent, commit})
+	}
+	return moves, err
+}
+
+// appendMove joins a move to the last if it goes on from it.
+func appendMove(moves []Move, m Move) []Move {
+	if last := len(moves) - 1; last >= 0 && moves[last].To == m.From {
+		moves[last].To = m.To
+		return moves
+	}
+	return append(moves, m)
+}
+
+// UnderWay returns the git command that has stopped half way in this checkout, such as "merge", or "".
+func (r Repo) UnderWay() string {
+	for _, state := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if _, err := os.Lstat(filepath.Join(r.GitDir, state[0])); err == nil {
+			return state[1]
+		}
+	}
+	return ""
+}
+
+// IsID reports whether s has the form of an object's whole id.
+func IsID(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}
