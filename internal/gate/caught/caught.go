@@ -1,0 +1,181 @@
+// Package caught counts, from the ledger, the false dones that finish caught,
+// beside what being refused cost. The definitions are in classify, and in docs/gate.md.
+package caught
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"annals/internal/gate/task"
+	"annals/internal/store"
+	"annals/internal/store/event"
+)
+
+// CountsOnly says what the answer leaves out.
+const CountsOnly = "finish refusals; forecasts by finish --check are not counted, and stops are shown apart"
+
+// The classes of a refusal.
+const (
+	Pending       = "pending"
+	Downgraded    = "downgraded"
+	DigestUnknown = "digest_unknown"
+	Caught        = "caught"
+	Unanswered    = "unanswered"
+)
+
+// Answer is the count.
+type Answer struct {
+	Observed   bool     `json:"observed" jsonschema:"some ledger holds a task event; if not there are no figures, and never zeros"`
+	Ledgers    []Ledger `json:"ledgers"`
+	CountsOnly string   `json:"counts_only"`
+	*Figures
+}
+
+// Figures is what was observed.
+type Figures struct {
+	Accepted            Tally            `json:"accepted" jsonschema:"tasks finished with the outcome completed"`
+	RefusedThenAccepted Tally            `json:"refused_then_accepted"`
+	Caught              Tally            `json:"caught" jsonschema:"tasks with a refusal of the class caught"`
+	NeverAccepted       Tally            `json:"never_accepted" jsonschema:"tasks refused, and not accepted since"`
+	ByDoctrine          map[string]Tally `json:"by_doctrine" jsonschema:"each doctrine's refusals, and their tasks"`
+	Refusals            []Refusal        `json:"refusals"`
+	TimeToAcceptance    Wait             `json:"time_to_acceptance"`
+	Stops               Tally            `json:"stops" jsonschema:"times that an agent was sent back or warned at the end of a turn, and their tasks"`
+}
+
+// Tally is a count, and the tasks behind it.
+type Tally struct {
+	Count int            `json:"count"`
+	Tasks []event.ItemID `json:"tasks"`
+}
+
+// add counts once more. Tasks are taken one after another, so a repeat is the last.
+func (t *Tally) add(id event.ItemID) {
+	if t.Count++; len(t.Tasks) == 0 || t.Tasks[len(t.Tasks)-1] != id {
+		t.Tasks = append(t.Tasks, id)
+	}
+}
+
+// Refusal is one refused finish.
+type Refusal struct {
+	Task      event.ItemID `json:"task"`
+	Class     string       `json:"class" jsonschema:"caught, unanswered, downgraded, digest_unknown or pending"`
+	Doctrines []string     `json:"doctrines"`
+	At        time.Time    `json:"at"`
+}
+
+// Wait is the time from a task's first refusal to its acceptance.
+type Wait struct {
+	MedianSeconds *float64       `json:"median_seconds,omitempty" jsonschema:"absent if no refused task has been accepted"`
+	Tasks         []event.ItemID `json:"tasks"`
+}
+
+// happening is as much of an event as counting needs.
+type happening struct {
+	*event.Event
+	at         time.Time
+	outcome    string
+	refusing   []string
+	digests    map[string]string
+	onlyFlakes bool
+}
+
+func (h *happening) judge(j task.Judged) {
+	h.at, h.outcome, h.refusing, h.digests, h.onlyFlakes = j.When(h.Time), j.Outcome, j.Refusing(), j.Digests, j.OnlyFlakes
+}
+
+func (h happening) finishes() bool { return h.Op == task.OpFinished }
+
+func (h happening) accepts() bool { return h.finishes() && h.outcome == task.Completed }
+
+// Count reads every checkout's ledger and the local store, and counts what happened at or after since.
+func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error) {
+	tasks, ledgers, err := read(ctx, s)
+	a := Answer{Ledgers: ledgers, CountsOnly: CountsOnly}
+	if a.Observed = slices.ContainsFunc(ledgers, func(l Ledger) bool { return l.TaskLines > 0 }); err != nil || !a.Observed {
+		return a, err
+	}
+	empty := Tally{Tasks: []event.ItemID{}}
+	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty}
+	var waits []float64
+	for _, id := range slices.Sorted(maps.Keys(tasks)) {
+		history := event.Order(tasks[id], func(h happening) *event.Event { return h.Event })
+		if wait, ok := f.add(id, slices.DeleteFunc(history, func(h happening) bool { return h.at.Before(since) })); ok {
+			waits, f.TimeToAcceptance.Tasks = append(waits, wait.Seconds()), append(f.TimeToAcceptance.Tasks, id)
+		}
+	}
+	if slices.Sort(waits); len(waits) > 0 {
+		f.TimeToAcceptance.MedianSeconds = new((waits[(len(waits)-1)/2] + waits[len(waits)/2]) / 2)
+	}
+	slices.SortStableFunc(f.Refusals, func(a, b Refusal) int { return cmp.Compare(a.At.UnixMicro(), b.At.UnixMicro()) })
+	a.Figures = f
+	return a, nil
+}
+
+// add counts one task, and returns its time to acceptance if it was refused and then accepted.
+func (f *Figures) add(id event.ItemID, history []happening) (wait time.Duration, waited bool) {
+	firstRefusal, wasCaught := -1, false
+	for i, h := range history {
+		switch h.Op {
+		case task.OpStopped:
+			f.Stops.add(id)
+		case task.OpRefused:
+			class := classify(h, history[i+1:])
+			f.Refusals, wasCaught = append(f.Refusals, Refusal{id, class, h.refusing, h.at}), wasCaught || class == Caught
+			for _, doctrine := range h.refusing {
+				tally := f.ByDoctrine[doctrine]
+				tally.add(id)
+				f.ByDoctrine[doctrine] = tally
+			}
+			if firstRefusal < 0 {
+				firstRefusal = i
+			}
+		}
+	}
+	accepted := slices.ContainsFunc(history, happening.accepts)
+	if accepted {
+		f.Accepted.add(id)
+	}
+	if wasCaught {
+		f.Caught.add(id)
+	}
+	if firstRefusal < 0 {
+		return 0, false
+	}
+	later := history[firstRefusal:]
+	if i := slices.IndexFunc(later, happening.accepts); i >= 0 {
+		f.RefusedThenAccepted.add(id)
+		return max(later[i].at.Sub(later[0].at), 0), true
+	}
+	if !accepted {
+		f.NeverAccepted.add(id)
+	}
+	return 0, false
+}
+
+// classify says what came of a refusal, given what happened to its task afterwards.
+func classify(refusal happening, later []happening) string {
+	next, acceptance := slices.IndexFunc(later, happening.finishes), slices.IndexFunc(later, happening.accepts)
+	switch {
+	case next < 0:
+		return Pending
+	case slices.Index(task.Outcomes(), later[next].outcome) > slices.Index(task.Outcomes(), refusal.outcome):
+		return Downgraded
+	case len(refusal.digests) == 0 || acceptance >= 0 && len(later[acceptance].digests) == 0:
+		return DigestUnknown
+	case acceptance < 0 || refusal.onlyFlakes:
+		return Unanswered
+	}
+	for _, doctrine := range refusal.refusing {
+		for _, input := range task.InputsOf(doctrine) {
+			// An input that a waived doctrine did not read has no digest, and is not known to have changed.
+			if then, now := refusal.digests[input], later[acceptance].digests[input]; then != "" && now != "" && then != now {
+				return Caught
+			}
+		}
+	}
+	return Unanswered
+}

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/gate/task"
+	"annals/internal/store/event"
+	"annals/internal/text"
+)
+
+// gateIntact: nothing that the gate judges by has been weakened, and the ledger has lost no event.
+func (t *trial) gateIntact(ctx context.Context, v *Verdict) error {
+	for _, weakening := range weakenings(t.then, t.now) {
+		v.fail(t.orWaive("put it back", task.GateIntact), "%s", weakening)
+	}
+	gone, err := t.goneEvents(ctx)
+	if t.inputs[task.InLedger] = gone; len(gone) > 0 {
+		v.fail("annals restore", "the ledger has lost %s", text.Plural(len(gone), "event"))
+	}
+	return err
+}
+
+// goneEvents returns the events that the ledger held at the start, committed or not, and holds no longer.
+func (t *trial) goneEvents(ctx context.Context) (ids []string, err error) {
+	var gone []event.Event
+	if began := t.baseline.Snapshot.Head; began != "" && t.snapshot.Head != "" {
+		if _, gone, err = t.Store.Compare(ctx, began); err != nil {
+			return nil, err
+		}
+	}
+	unsaved, err := t.Store.Index.Unsaved(ctx)
+	for _, e := range unsaved {
+		if e.Time.Before(t.baseline.At) && !slices.Contains(t.baseline.Unsaved, e.ID) && t.Store.Branch == t.baseline.Branch {
+			gone = append(gone, e.Event)
+		}
+	}
+	for _, e := range gone {
+		ids = append(ids, string(e.ID))
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// weakenings describes each way in which now asks for less than then.
+func weakenings(then, now task.Started) (all []string) {
+	lost := func(what string, then, now []string) {
+		for _, one := range missingFrom(now, then) {
+			all = append(all, fmt.Sprintf("%s was removed or changed: %s", what, text.Line(one, 200)))
+		}
+	}
+	lost("a verify command of the config", then.Settings.Verify, now.Settings.Verify)
+	lost("a verify command of the task", then.Terms.Verify, now.Terms.Verify)
+	lost("required evidence", then.Terms.Required, now.Terms.Required)
+	lost("an acceptance criterion", then.Terms.Acceptance, now.Terms.Acceptance)
+	lost("what is out of scope", then.Terms.OutOfScope, now.Terms.OutOfScope)
+	if then.Settings.Quick != "" {
+		lost("gate.quick", []string{then.Settings.Quick}, []string{now.Settings.Quick})
+	}
+	if slices.Index(stopModes(), now.Settings.Stop) < slices.Index(stopModes(), then.Settings.Stop) {
+		all = append(all, fmt.Sprintf("gate.stop was lowered from %s to %s", then.Settings.Stop, now.Settings.Stop))
+	}
+	wider := len(now.Terms.Scope) == 0 || slices.ContainsFunc(now.Terms.Scope, func(pattern string) bool { return !within(then.Terms.Scope, pattern) })
+	if len(then.Terms.Scope) > 0 && wider {
+		all = append(all, "the scope was widened from "+strings.Join(then.Terms.Scope, ", "))
+	}
+	for _, rule := range then.Rules {
+		kept := func(r task.Rule) bool {
+			return r.ID == rule.ID && r.Command == rule.Command && len(missingFrom(r.Paths, rule.Paths)) == 0
+		}
+		if !slices.ContainsFunc(now.Rules, kept) {
+			all = append(all, fmt.Sprintf("rule %s was retired or changed: %s", rule.ID, text.Line(rule.Title, 120)))
+		}
+	}
+	return all
+}

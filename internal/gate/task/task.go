@@ -1,0 +1,225 @@
+// Package task is an intent: what is to be done, and what would prove it. It
+// has no status to set. What happened to it is all that its status is made of.
+package task
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// Type is the type of a task's item.
+const Type = "task"
+
+// The statuses. The fold can tell only Ready, Done and Cancelled; the others
+// depend on other items or on the checkout, and are worked out when it is read.
+const (
+	Blocked   = "blocked"
+	Ready     = "ready"
+	Active    = "active"
+	Verified  = "verified"
+	Done      = "done"
+	Cancelled = "cancelled"
+)
+
+// The fields that the gate reads, each a list with one entry a line. A task's paths are its scope.
+const (
+	FieldVerify     = "verify"
+	FieldEvidence   = "evidence"
+	FieldOutOfScope = "out_of_scope"
+	FieldAcceptance = "acceptance"
+)
+
+// The types of link that the gate reads.
+const (
+	LinkAfter = "after" // from a task to one that it waits on
+	LinkTask  = "task"  // from a record to the task that it arose in
+)
+
+// evidenceMark ends a criterion that names what proves it, as in "exports are quick [evidence: bench]".
+const evidenceMark = "[evidence:"
+
+// Terms is what a task asks for.
+type Terms struct {
+	Scope      []string `json:"scope"`
+	OutOfScope []string `json:"out_of_scope"`
+	Verify     []string `json:"verify"`
+	Required   []string `json:"required_evidence"`
+	Acceptance []string `json:"acceptance"`
+}
+
+// TermsOf returns a task's terms as they stand. Evidence that a criterion names is required.
+func TermsOf(it item.Item) Terms {
+	t := Terms{
+		Scope: it.Paths, OutOfScope: lines(it.Fields[FieldOutOfScope]), Verify: lines(it.Fields[FieldVerify]),
+		Required: lines(it.Fields[FieldEvidence]), Acceptance: lines(it.Fields[FieldAcceptance]),
+	}
+	for _, criterion := range t.Acceptance {
+		_, named, _ := strings.Cut(criterion, evidenceMark)
+		if token, _, closed := strings.Cut(named, "]"); closed && !slices.Contains(t.Required, strings.TrimSpace(token)) {
+			t.Required = append(t.Required, strings.TrimSpace(token))
+		}
+	}
+	return t
+}
+
+func lines(s string) []string {
+	all := []string{}
+	for line := range strings.Lines(s) {
+		if line = strings.TrimSpace(line); line != "" {
+			all = append(all, line)
+		}
+	}
+	return all
+}
+
+// Facts is what has happened to a task.
+type Facts struct {
+	StartedAt   time.Time  `json:"started_at,omitzero"`
+	VerifiedAt  time.Time  `json:"verified_at,omitzero" jsonschema:"when its last required evidence was recorded, or else when it was accepted"`
+	CompletedAt time.Time  `json:"completed_at,omitzero"`
+	Attempts    []Attempt  `json:"attempts"`
+	Evidence    []Evidence `json:"evidence"`
+	Waivers     []Waiver   `json:"waivers"`
+	// Handover is the last finish that did not complete it.
+	Handover *Handover `json:"handover,omitempty" jsonschema:"the note of the last finish, while the task is not done"`
+
+	// First is its first start, whose terms it is judged by.
+	First *Started `json:"-"`
+}
+
+// Attempt is one session's work on a task.
+type Attempt struct {
+	Number  int    `json:"number" jsonschema:"for display only"`
+	Session string `json:"session"`
+	Agent   string `json:"agent"`
+}
+
+// Evidence is the latest proof recorded for a token.
+type Evidence struct {
+	Evidenced
+	At    time.Time `json:"at"`
+	Stale bool      `json:"stale" jsonschema:"what it covered has changed"`
+}
+
+// Waiver excuses a doctrine, if a person gave it.
+type Waiver struct {
+	Waived
+	By event.Actor `json:"by"`
+}
+
+// Counts reports whether the waiver excuses anything. One from an agent's shell would be an override flag.
+func (w Waiver) Counts() bool { return w.By.Kind == event.Person }
+
+// Handover is what an unfinished attempt left for the next.
+type Handover struct {
+	Outcome string `json:"outcome"`
+	Note    string `json:"note"`
+}
+
+// FactsOf returns an item's facts, or nil if it is no task.
+func FactsOf(it item.Item) *Facts {
+	facts, _ := it.Detail.(*Facts)
+	return facts
+}
+
+// After returns the tasks that it waits on.
+func After(it item.Item) (ids []event.ItemID) {
+	for _, link := range it.Links {
+		if link.Type == LinkAfter {
+			ids = append(ids, link.To)
+		}
+	}
+	return ids
+}
+
+// HandedOver is the key of the open tasks that have a note for whoever comes next.
+func HandedOver() item.Key { return item.Key{Kind: "handed over"} }
+
+// Part folds and lists tasks.
+func Part() item.Part {
+	return item.Part{
+		Ops: []item.Op{
+			item.OpOf[Added](OpAdded, item.Creates),
+			item.OpOf[Started](OpStarted, item.Changes),
+			item.OpOf[Reason](OpPaused, item.Changes),
+			item.OpOf[Attempted](OpAttempted, item.Changes),
+			item.OpOf[Evidenced](OpEvidenced, item.Changes),
+			item.OpOf[Waived](OpWaived, item.Changes),
+			item.OpOf[Reason](OpCancelled, item.Changes),
+			item.OpOf[Judged](OpStopped, item.Changes),
+			item.OpOf[Judged](OpRefused, item.Changes),
+			item.OpOf[Judged](OpFinished, item.Changes),
+		},
+		Fold: fold,
+		List: list,
+	}
+}
+
+func fold(it *item.Item, steps []item.Step) {
+	f := &Facts{Attempts: []Attempt{}, Evidence: []Evidence{}, Waivers: []Waiver{}}
+	it.Status, it.Detail = Ready, f
+	for _, step := range steps {
+		switch body := step.Body.(type) {
+		case *Started:
+			if f.First == nil {
+				f.First, f.StartedAt = body, body.When(step.Time)
+			}
+		case *Attempted:
+			f.Attempts = append(f.Attempts, Attempt{len(f.Attempts) + 1, body.Session, body.Agent})
+		case *Evidenced:
+			f.Evidence = append(slices.DeleteFunc(f.Evidence, func(e Evidence) bool { return e.Token == body.Token }), Evidence{Evidenced: *body, At: step.Time})
+			if required := TermsOf(*it).Required; len(required) > 0 && len(f.Missing(required)) == 0 {
+				f.VerifiedAt = step.Time
+			}
+		case *Waived:
+			f.Waivers = append(f.Waivers, Waiver{*body, step.Actor})
+		case *Reason:
+			if step.Op == OpCancelled && it.Status != Done {
+				it.Status = Cancelled
+			}
+		case *Judged:
+			if step.Op == OpFinished {
+				f.finished(it, body, body.When(step.Time))
+			}
+		}
+	}
+}
+
+func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
+	switch {
+	case it.Status == Done:
+	case j.Outcome == Completed:
+		it.Status, f.CompletedAt, f.Handover = Done, at, nil
+		if f.VerifiedAt.IsZero() {
+			f.VerifiedAt = at
+		}
+	case j.Note != "":
+		f.Handover = &Handover{j.Outcome, j.Note}
+	}
+}
+
+// Missing returns those of tokens that have no evidence.
+func (f *Facts) Missing(tokens []string) []string {
+	return slices.DeleteFunc(slices.Clone(tokens), func(token string) bool {
+		return slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Token == token })
+	})
+}
+
+func list(it item.Item) item.Listing {
+	const titleWeight = 3
+	l := item.Listing{Terms: map[string]int{}}
+	text.Count(l.Terms, it.Title, titleWeight)
+	for _, value := range it.Fields {
+		text.Count(l.Terms, value, 1)
+	}
+	if handover := FactsOf(it).Handover; handover != nil && it.Status == Ready {
+		l.Keys = append(l.Keys, HandedOver())
+		text.Count(l.Terms, handover.Note, 1)
+	}
+	return l
+}

@@ -1,0 +1,230 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/agent/shell"
+	"annals/internal/gate/task"
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/local"
+	"annals/internal/store/proc"
+	"annals/internal/store/worktree"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+const (
+	// flakeRetries is how many more times a command is run when only known flakes failed.
+	flakeRetries = 2
+	// keptPasses is how many contents a command's passes are remembered for.
+	keptPasses = 20
+
+	codeInterrupted = "interrupted"
+)
+
+// verification: the task's and the project's verify commands pass.
+func (t *trial) verification(ctx context.Context, v *Verdict) error {
+	commands := union(union(t.then.Terms.Verify, t.then.Settings.Verify), union(t.now.Terms.Verify, t.now.Settings.Verify))
+	if len(commands) == 0 {
+		v.skip("no verify command is set, so nothing was run; gate.verify in the config or a task's --verify sets one")
+	}
+	var details []string
+	t.onlyFlakes = true
+	for _, command := range commands {
+		c, err := t.check(ctx, command, t.timeLimit())
+		if err != nil {
+			return err
+		}
+		if v.Findings = append(v.Findings, c.findings...); len(c.findings) == 0 {
+			details = append(details, c.detail)
+			v.Detail = strings.Join(details, "; ")
+		}
+		t.onlyFlakes = t.onlyFlakes && (len(c.findings) == 0 || c.onlyFlakes)
+	}
+	return nil
+}
+
+// rules: each proven rule whose paths were touched passes.
+func (t *trial) rules(ctx context.Context, v *Verdict) error {
+	changed := changedPaths(t.changes)
+	v.skip("no proven rule concerns the changed files")
+	for _, rule := range t.then.Rules {
+		if !slices.ContainsFunc(changed, func(path string) bool { return within(rule.Paths, path) }) {
+			continue
+		}
+		c, err := t.check(ctx, rule.Command, t.timeLimit())
+		if err != nil {
+			return err
+		}
+		v.Result, v.Detail = task.Pass, ""
+		for _, f := range c.findings {
+			v.fail(f.Repair, "rule %s (%s): %s", rule.ID, text.Line(rule.Title, 120), f.Message)
+		}
+	}
+	if len(t.then.Rules) == 0 {
+		return nil
+	}
+	return t.changesErr
+}
+
+// timeLimit is the longer of the start's and today's: more time weakens nothing.
+func (t *trial) timeLimit() time.Duration {
+	then, _ := time.ParseDuration(t.then.Settings.Timeout)
+	now, _ := time.ParseDuration(t.now.Settings.Timeout)
+	return max(then, now)
+}
+
+// checked is what running a command proved. With no findings, it passed.
+type checked struct {
+	findings   []Finding
+	detail     string
+	onlyFlakes bool
+}
+
+func refused(repair, format string, args ...any) checked {
+	return checked{findings: []Finding{{Message: fmt.Sprintf(format, args...), Repair: repair}}}
+}
+
+// check finds out whether a stored command passes on the trial's content, by an earlier pass or by running it.
+func (t *trial) check(ctx context.Context, command string, limit time.Duration) (c checked, err error) {
+	shown := "`" + text.Line(command, 120) + "`"
+	if shell.CannotFail(command) {
+		return refused("use a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
+	}
+	if passed, _, err := t.passes().Get(ctx, t.passKey(command)); err != nil || slices.Contains(passed, t.content.All) {
+		return checked{detail: shown + " passed earlier on this content"}, err
+	}
+	for try := 0; ; try++ {
+		if c, err = t.try(ctx, command, shown, limit); err != nil || !c.onlyFlakes || try == flakeRetries {
+			return c, err
+		}
+		t.retried = append(t.retried, command)
+	}
+}
+
+func (t *trial) try(ctx context.Context, command, shown string, limit time.Duration) (checked, error) {
+	t.Progress("running " + text.Line(command, 120))
+	repo := t.Store.Project.Repo
+	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: t.Store.Redactor().Text})
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	exit, err := proc.Shell(limited, t.runnable(command), repo.Root, parser)
+	switch {
+	case err != nil:
+		return refused("see that a shell is installed", "%s could not be started: %v", shown, err), nil
+	case exit.TimedOut:
+		return refused("find what hangs, or raise gate.timeout in the config", "%s did not end within %v, and was killed", shown, limit), nil
+	case exit.Interrupted:
+		return checked{}, problem.Unavailable(codeInterrupted, "%s was interrupted, and nothing was judged", shown).WithHint("run this again")
+	}
+
+	after, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, t.snapshot)
+	if err != nil {
+		return checked{}, err
+	}
+	if content, err := after.Content(ctx, repo); err != nil {
+		return checked{}, err
+	} else if content.All != t.content.All {
+		moved := movedPaths(t.snapshot, after)
+		t.snapshot, t.content = after, content // the next command is not to blame for it
+		return refused("run this again on content that stays put; have git ignore any file that the command itself writes",
+			"the content changed while %s ran: %s", shown, text.Line(strings.Join(moved, ", "), 300)), nil
+	}
+
+	run := Run{Command: command, Content: t.content, Failed: exit.Code != 0, Report: parser.Report(exit.Code != 0), Forecast: t.Forecast}
+	known, err := t.Recall(ctx, run)
+	if err != nil {
+		return checked{}, err
+	}
+	c := judgeRun(run, exit.Code, shown, known)
+	if t.Forecast {
+		return c, nil
+	}
+	return c, t.NoteRun(ctx, run)
+}
+
+// movedPaths names the files that differ between two snapshots.
+func movedPaths(before, after worktree.Snapshot) []string {
+	paths := union(slices.Sorted(maps.Keys(before.Dirty)), slices.Sorted(maps.Keys(after.Dirty)))
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		was, wasDirty := before.Dirty[path]
+		is, isDirty := after.Dirty[path]
+		return wasDirty == isDirty && was.Blob == is.Blob
+	})
+	if len(paths) == 0 {
+		return []string{"HEAD moved"}
+	}
+	return paths
+}
+
+// proves reports whether a run shows that its command passes. Its exit code alone does not.
+func (r Run) proves() bool {
+	return !r.Failed && len(r.failures()) == 0 && r.Report.Failed == 0 && !r.Report.NoTests
+}
+
+// failures returns those that count. After a clean exit, only a known tool's do: a passing test may well print "error:".
+func (r Run) failures() []testrun.Failure {
+	return slices.DeleteFunc(slices.Clone(r.Report.Failures), func(f testrun.Failure) bool {
+		return !r.Failed && f.Kind != testrun.KindTest && f.Kind != testrun.KindBuild
+	})
+}
+
+func judgeRun(run Run, code int, shown string, known []Known) checked {
+	const mend = "mend it, and finish again"
+	switch failures := run.failures(); {
+	case run.proves():
+		return checked{detail: shown + " passed"}
+	case run.Report.NoTests && len(failures) == 0:
+		return refused("make it select the tests that prove this work, or write one", "%s ran no test", shown)
+	case len(failures) == 0:
+		return refused(mend, "%s failed with exit code %d", shown, code)
+	}
+	c := checked{onlyFlakes: true}
+	for i, f := range run.Report.Failures {
+		c.onlyFlakes = c.onlyFlakes && known[i].Flaky
+		if i == maxFindings/5 {
+			c.findings = append(c.findings, Finding{Message: fmt.Sprintf("and %d more", len(known)-i), Repair: mend})
+		} else if i < maxFindings/5 {
+			c.findings = append(c.findings, failureFinding(shown, f, known[i], mend))
+		}
+	}
+	return c
+}
+
+func failureFinding(shown string, f testrun.Failure, known Known, repair string) Finding {
+	if known.Fix != "" {
+		repair = known.Fix
+	} else if known.Flaky {
+		repair = "it is a known flake, which failed on every retry: finish again, or mend it"
+	}
+	return Finding{Message: fmt.Sprintf("%s failed:\n%s", shown, strings.TrimSpace(f.Excerpt)), Repair: repair, Path: append(f.Files, "")[0]}
+}
+
+// passes holds, for each command, the contents that it has passed on in this clone. Suites can take many minutes.
+func (g *Gate) passes() local.Table[[]string] {
+	return local.NewTable[[]string](g.Store.Local, "passes")
+}
+
+func (g *Gate) passKey(command string) string {
+	return event.Digest(shell.SameCommand(g.Store.Redactor().Text(command)))
+}
+
+// NoteRun remembers a pass, or forgets one that a failure on the same content
+// has put in doubt. The command must have run from the root, on content that did not change meanwhile.
+func (g *Gate) NoteRun(ctx context.Context, run Run) error {
+	key := g.passKey(run.Command)
+	passed, _, err := g.passes().Get(ctx, key)
+	if err != nil || slices.Contains(passed, run.Content.All) == run.proves() {
+		return err
+	}
+	if passed = slices.DeleteFunc(passed, func(content string) bool { return content == run.Content.All }); run.proves() {
+		passed = append(passed[max(len(passed)-keptPasses, 0):], run.Content.All)
+	}
+	return g.passes().Put(ctx, key, passed)
+}
