@@ -101,5 +101,9 @@ type Event struct {
 // Reply is what a hook answers. Its zero value says nothing.
 type Reply struct {
 	Context string // facts for the model
-	Block   string // at a stop, the reason to go on
+	Block   string // at a stop, the reason to go on; it begins with SentBack
+	Warning string // at a stop, a word for the user, where the agent shows one
 }
+
+// SentBack begins the reason that a stop is answered with, so that it is never taken for the user's prompt.
+const SentBack = "Annals checked this stop:"

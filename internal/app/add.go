@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/gate/task"
 	"annals/internal/memory"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
@@ -22,6 +23,7 @@ type addInput struct {
 	Title   string            `json:"title" cli:",T" jsonschema:"one line"`
 	Fields  map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"failure: symptom, trigger, root_cause, fix. question: asked, and once known answer, answered_by. decision: what, alternatives, why. surprise: behavior, misleading_symptom, why. requirement: statement, status (missing, changed, current or dropped), source. drift: area, before, after, why. Others may be added"`
 	Paths   []string          `json:"paths,omitempty" cli:"path,P" jsonschema:"files, folders or globs that it concerns"`
+	Task    string            `json:"task,omitempty" cli:",ID" jsonschema:"the task that it arose in; an open question then blocks that task"`
 	Output  *string           `json:"output,omitempty" cli:",FILE,file" jsonschema:"the failing command's raw output, by which the failure is recognised next time"`
 	LastRun bool              `json:"last_run,omitempty" jsonschema:"take the output from this checkout's last failed run"`
 	Match   string            `json:"match,omitempty" cli:",TEXT" jsonschema:"of several failures in the output, only those that mention this"`
@@ -58,8 +60,16 @@ func addCapability() Capability {
 		if err != nil {
 			return AddOutput{}, err
 		}
+		var links []item.Link
+		if in.Task != "" {
+			it, err := c.gate().Find(ctx, in.Task)
+			if err != nil {
+				return AddOutput{}, err
+			}
+			links = []item.Link{{Type: task.LinkTask, To: it.ID}}
+		}
 		added, err := m.Add(ctx, memory.Report{
-			Content: item.Content{Type: in.Type, Title: in.Title, Fields: in.Fields, Paths: paths},
+			Content: item.Content{Type: in.Type, Title: in.Title, Fields: in.Fields, Paths: paths, Links: links},
 			Seen:    seen, Source: in.Source, Note: in.Note,
 		})
 		if len(added.Kept) > 0 {

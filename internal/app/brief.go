@@ -1,20 +1,24 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
 	"annals/internal/app/page"
 	"annals/internal/memory"
+	"annals/internal/memory/brief"
 	"annals/internal/memory/failure"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
+	"annals/internal/store/item"
 	"annals/internal/text"
 )
 
 type briefInput struct {
+	Task    string   `json:"task,omitempty" cli:",ID" jsonschema:"the task to brief for (default: the active one)"`
 	Paths   []string `json:"paths,omitempty" cli:"path,P" jsonschema:"files, folders or globs that the work concerns"`
 	Query   string   `json:"query,omitempty" cli:",Q" jsonschema:"what the work is about"`
 	Budget  *int     `json:"budget,omitempty" cli:",TOKENS" jsonschema:"the most that the text may cost, in tokens (default 1500)"`
@@ -45,7 +49,7 @@ func briefCapability() Capability {
 			"A record's priority or severity field (critical, high, low) and cost field (such as '3 hours') raise or lower it.",
 		Example:  "annals brief --path internal/billing --query 'partial refunds'",
 		Everyday: true,
-	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in briefInput) (BriefOutput, error) {
+	}, withStore(func(ctx context.Context, c *Call, _ *store.Store, in briefInput) (BriefOutput, error) {
 		budget := c.Config.Brief.Budget
 		if in.Budget != nil {
 			budget = *in.Budget
@@ -57,7 +61,7 @@ func briefCapability() Capability {
 		if err != nil {
 			return BriefOutput{}, err
 		}
-		b, err := memory.New(s).Brief(ctx, memory.Focus{Paths: paths, Query: in.Query}, budget)
+		b, err := c.brief(ctx, in.Task, memory.Focus{Paths: paths, Query: in.Query}, budget)
 		if len(b.Entries) == 0 && b.Omitted > 0 {
 			c.warn("no record fits in %s; give a larger budget", text.Plural(budget, "token"))
 		}
@@ -76,9 +80,28 @@ func briefCapability() Capability {
 	}))
 }
 
+// brief composes the brief for a task, or with no name for the active one if there is one.
+func (c *Call) brief(ctx context.Context, name string, focus memory.Focus, budget int) (b brief.Brief, err error) {
+	g := c.gate()
+	active, err := g.Active(ctx)
+	var it item.Item
+	if name = cmp.Or(name, string(active)); err == nil && name != "" {
+		it, err = g.Find(ctx, name)
+	}
+	if err != nil {
+		return b, err
+	}
+	if focus.Tasks, err = g.Briefing(ctx, it); err != nil {
+		return b, err
+	}
+	focus.Item, focus.Paths = it.ID, append(focus.Paths, it.Paths...)
+	focus.Query = cmp.Or(focus.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
+	return memory.New(c.store).Brief(ctx, focus, budget)
+}
+
 // Render prints the brief as an agent gets it.
 func (o BriefOutput) Render(p *page.Page) {
-	if len(o.Items)+o.Omitted == 0 {
+	if o.Text == "" && o.Omitted == 0 {
 		p.Line("Nothing is recorded yet. `annals add --help` says how to start.")
 	}
 	p.Document(o.Text)

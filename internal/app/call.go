@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/gate/task"
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/store"
@@ -123,7 +124,7 @@ func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 }
 
 // Catalog returns the folds of every part of the product.
-func Catalog() *item.Catalog { return item.NewCatalog(memory.Parts()...) }
+func Catalog() *item.Catalog { return item.NewCatalog(append(memory.Parts(), task.Part())...) }
 
 // withStore adapts a function that needs the store to define.
 func withStore[In any, Out Output](do func(context.Context, *Call, *store.Store, In) (Out, error)) func(context.Context, *Call, In) (Out, error) {

@@ -34,15 +34,10 @@ func acceptCapability() Capability {
 	}))
 }
 
-type dismissInput struct {
-	idInput
-	Why string `json:"why" cli:",W" jsonschema:"the reason"`
-}
-
 func dismissCapability() Capability {
 	return define(Capability{
 		Name: "dismiss", Summary: "Drop a candidate for good", Writes: true,
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in dismissInput) (Changed, error) {
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in reasonInput) (Changed, error) {
 		it, err := memory.New(s).Dismiss(ctx, in.ID, in.Why)
 		return Changed{Item: viewOf(it), said: "Dismissed"}, err
 	}))

@@ -18,6 +18,8 @@ func Capabilities() []Capability {
 		group("Memory", addCapability(), runCapability(), recallCapability(), briefCapability(), searchCapability(),
 			listCapability(), showCapability(), occurredCapability(), amendCapability(), answerCapability(),
 			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
+		group("Gate", taskAddCapability(), taskStartCapability(), taskPauseCapability(), taskEvidenceCapability(), taskCancelCapability(),
+			taskWaiveCapability(), finishCapability(), caughtCapability(), reportCapability()),
 		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
 			sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
 		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),

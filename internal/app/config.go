@@ -2,7 +2,11 @@ package app
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
+	"annals/internal/gate"
+	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
 	"annals/internal/store/project"
 	"annals/internal/text/charset"
@@ -11,13 +15,18 @@ import (
 // Config is .annals/config.toml. Each part of the product owns its section.
 type Config struct {
 	project.Identity
-	Brief brief.Config `toml:"brief"`
+	Brief brief.Config  `toml:"brief"`
+	Gate  task.Settings `toml:"gate"`
 
 	unknown []string // keys that this version does not know
 }
 
 // newConfig returns the text of a new repository's config.
-func newConfig() []byte {
+func newConfig(verify []string) []byte {
+	for i, command := range verify {
+		verify[i] = strconv.Quote(command)
+	}
+	defaults := gate.DefaultSettings()
 	return fmt.Appendf(nil, `# Annals gives this repository a memory. Commit this folder with your code.
 schema = %q
 
@@ -27,15 +36,31 @@ repository_id = %q
 [brief]
 # The most that a brief may cost, in tokens.
 budget = %d
-`, project.Schema, project.RandomHex(16), brief.DefaultBudget)
+
+[gate]
+# Commands that must pass before a task is done, and how long each may take.
+verify = [%s]
+timeout = %q
+# When an agent stops on work that would be refused: "block", "warn" or "off".
+stop = %q
+# A command for that moment, of 60 seconds at most.
+# quick = "make lint"
+`, project.Schema, project.RandomHex(16), brief.DefaultBudget, strings.Join(verify, ", "), defaults.Timeout, defaults.Stop)
 }
 
 // loadConfig reads a checkout's config. Whatever it does not say has its default.
 func loadConfig(p *project.Project) (Config, error) {
-	c := Config{Brief: brief.Config{Budget: brief.DefaultBudget}}
 	data, err := p.ReadConfig()
-	if err != nil || data == nil {
-		return c, err
+	if err != nil {
+		return Config{}, err
+	}
+	return parseConfig(data)
+}
+
+func parseConfig(data []byte) (c Config, err error) {
+	c = Config{Brief: brief.Config{Budget: brief.DefaultBudget}, Gate: gate.DefaultSettings()}
+	if data == nil {
+		return c, nil
 	}
 	if c.unknown, err = project.DecodeConfig(charset.Decode(data), &c); err != nil {
 		return c, err
@@ -45,6 +70,9 @@ func loadConfig(p *project.Project) (Config, error) {
 	}
 	if c.Brief.Budget <= 0 {
 		return c, project.BadConfig("brief.budget is %d, and must be above 0", c.Brief.Budget)
+	}
+	if err := gate.CheckSettings(c.Gate); err != nil {
+		return c, project.BadConfig("%w", err)
 	}
 	return c, nil
 }

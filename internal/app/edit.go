@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"annals/internal/gate/task"
 	"annals/internal/memory"
+	"annals/internal/memory/record"
 	"annals/internal/store"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
@@ -27,7 +29,7 @@ func occurredCapability() Capability {
 		Name:    "occurred",
 		Summary: "Count another occurrence of a recorded failure",
 		Details: "An entry with the same date, source and note from the same checkout counts once.",
-		Writes:  true, Everyday: true,
+		Writes:  true,
 	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in occurredInput) (Changed, error) {
 		it, counted, err := memory.New(s).Occurred(ctx, in.ID, in.Source, in.Note)
 		if err != nil {
@@ -59,6 +61,9 @@ func amendCapability() Capability {
 		if err != nil {
 			return Changed{}, err
 		}
+		if isTask(ctx, s, in.ID) {
+			return c.amendTask(ctx, in, paths)
+		}
 		it, changed, err := memory.New(s).Amend(ctx, in.ID, memory.Correction{Title: in.Title, Fields: in.Fields, Paths: paths, Unset: in.Unset})
 		return edited(it, changed, "Amended"), err
 	}))
@@ -89,9 +94,13 @@ func linkCapability() Capability {
 	return define(Capability{
 		Name:    "link",
 		Summary: "Link one item to another",
-		Details: "A record that another supersedes is left out of the brief.",
+		Details: "A record that another supersedes is left out of the brief. A task linked after another waits on it.",
 		Writes:  true,
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in linkInput) (Changed, error) {
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in linkInput) (Changed, error) {
+		if record.FieldName(in.Type) == task.LinkAfter && isTask(ctx, s, in.ID) {
+			it, err := c.gate().Depend(ctx, in.ID, in.To)
+			return c.changedTask(ctx, it, err, "Linked")
+		}
 		it, changed, err := memory.New(s).Link(ctx, in.ID, in.Type, in.To)
 		return edited(it, changed, "Linked"), err
 	}))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"annals/internal/agent"
+	"annals/internal/gate"
 	"annals/internal/memory"
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
@@ -33,6 +34,9 @@ type notes struct {
 	Waiting string       `json:"waiting,omitempty"`
 	Told    memory.Told  `json:"told"`
 	Vigil   memory.Vigil `json:"vigil"`
+	// Changed says that the session has changed a file in this turn.
+	Changed    bool           `json:"changed,omitempty"`
+	FailedTest *gate.LastTest `json:"failed_test,omitempty"`
 }
 
 // hook is the handling of one event.
@@ -41,28 +45,57 @@ type hook struct {
 	project  *project.Project
 	recorder *session.Recorder
 	notes    notes
+	// turnChanged says that this is the stop of a turn in which the session changed files.
+	turnChanged bool
 }
 
 // Hook records an agent's event in a checkout, and returns what the agent should
 // be told. The reply is sound even with an error, which says what was left undone.
-func Hook(ctx context.Context, p *project.Project, e agent.Event) (reply agent.Reply, err error) {
-	r, err := session.Open(p).Record(ctx, e.Agent, e.Session)
+// If it needs longer than ctx gives, it first calls extend with how much.
+func Hook(ctx context.Context, p *project.Project, e agent.Event, extend func(time.Duration)) (agent.Reply, error) {
+	h := &hook{Event: e, project: p}
+	reply, err := h.handle(ctx)
+	if !h.turnChanged {
+		return reply, err
+	}
+	const slack = 15 * time.Second // for the doctrines, in a very large repository
+	extend(gate.QuickLimit + slack)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), gate.QuickLimit+slack)
+	defer cancel()
+	err = errors.Join(err, h.forecast(ctx, &reply))
+	return reply, err
+}
+
+// handle does all that needs the session's lock.
+func (h *hook) handle(ctx context.Context) (reply agent.Reply, err error) {
+	r, err := session.Open(h.project).Record(ctx, h.Agent, h.Session)
 	if err != nil {
 		return reply, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	if r.Repeats(e) {
+	// Some agents hand a stop's reason back as a prompt.
+	if r.Repeats(h.Event) || h.Kind == agent.EventPrompt && strings.HasPrefix(h.Text, agent.SentBack) {
 		return reply, nil
 	}
-	h := &hook{Event: e, project: p, recorder: r}
+	h.recorder = r
 	r.LoadNotes(&h.notes)
-	r.Follow(e)
+	r.Follow(h.Event)
 	outcome, recordErr := h.record(ctx)
 	tellErr := h.tell(ctx, outcome)
-	if e.CanTell {
+	if h.CanTell {
 		reply.Context, h.notes.Waiting = strings.TrimSpace(h.notes.Waiting), ""
 	}
+	h.notes.Changed = h.notes.Changed || outcome.Changed
+	if h.Subagent == "" && (h.Kind == agent.EventStop || h.Kind == agent.EventPrompt) {
+		h.turnChanged, h.notes.Changed = h.Kind == agent.EventStop && h.notes.Changed, false
+	}
 	return reply, errors.Join(recordErr, tellErr, r.SaveNotes(h.notes))
+}
+
+// call returns a call made in the session's name.
+func (h *hook) call() *Call {
+	actor := event.Actor{Kind: event.Agent, Name: string(h.Agent), Session: string(h.recorder.ID())}
+	return &Call{Caller: Caller{Dir: h.project.Root, Actor: actor}, project: h.project, hurried: true}
 }
 
 func (h *hook) record(ctx context.Context) (outcome session.Outcome, err error) {
@@ -100,11 +133,13 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	}
 	brief := main && (h.Kind == agent.EventStart && !n.Briefed || n.Owed && h.CanTell)
 	paths := n.Told.Unasked(outcome.Paths)
-	if !brief && len(paths) == 0 && outcome.Run == nil {
+	// A task may have been started before a prompt, or by a command.
+	attach := h.Kind == agent.EventPrompt || outcome.Run != nil
+	if !brief && !attach && len(paths) == 0 {
 		return nil
 	}
 	var stale index.Stamp // of a gist that has to be left anew
-	if !brief && outcome.Run == nil {
+	if !brief && !attach {
 		stamp := index.StampOf(h.project)
 		if silent, current := index.Silent(h.project, stamp, paths); silent {
 			n.Told.Files = append(n.Told.Files, paths...)
@@ -116,11 +151,9 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 
 	ctx, cancel := context.WithTimeout(ctx, memoryPatience)
 	defer cancel()
-	c := &Call{Caller: Caller{Dir: h.project.Root, Actor: event.Actor{Kind: event.Agent, Name: string(h.Agent), Session: string(h.recorder.ID())}}, hurried: true}
-	if run := outcome.Run; run == nil || run.Root == c.Dir {
-		c.project = h.project
-	} else {
-		c.Dir = run.Root
+	c := h.call()
+	if run := outcome.Run; run != nil && run.Root != c.Dir {
+		c.Dir, c.project = run.Root, nil
 	}
 	s, err := c.Store(ctx)
 	if err != nil {
@@ -129,11 +162,19 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	defer s.Close()
 	m := memory.New(s)
 	var failures []error
-	if outcome.Run != nil {
-		failures = append(failures, h.tellFailures(ctx, m, *outcome.Run))
+	switch run := outcome.Run; {
+	case run == nil:
+	case !strings.HasPrefix(run.Command, "annals "): // its answer quotes failures that it has counted itself
+		h.noteTests(c, *run)
+		failures = append(failures, h.tellFailures(ctx, m, *run))
+	case strings.HasPrefix(run.Command, "annals finish") && !run.Failed:
+		h.notes.FailedTest = nil
+	}
+	if attach {
+		failures = append(failures, c.gate().Attach(ctx, c.Actor.Session, c.Actor.Name))
 	}
 	if brief {
-		failures = append(failures, h.tellBrief(ctx, m, c.Config.Brief.Budget))
+		failures = append(failures, h.tellBrief(ctx, c))
 	}
 	about, err := m.AboutFiles(ctx, &n.Told, paths)
 	h.say(about)
@@ -149,9 +190,9 @@ func (h *hook) say(note string) {
 	h.notes.Waiting += note
 }
 
-func (h *hook) tellBrief(ctx context.Context, m memory.Memory, budget int) error {
+func (h *hook) tellBrief(ctx context.Context, c *Call) error {
 	const bytesPerToken = 4 // at most, by text.Tokens
-	b, err := m.Brief(ctx, memory.Focus{}, min(budget, (maxContext-len(h.notes.Waiting))/bytesPerToken))
+	b, err := c.brief(ctx, "", memory.Focus{}, min(c.Config.Brief.Budget, (maxContext-len(h.notes.Waiting))/bytesPerToken))
 	if errors.Is(err, index.ErrBehind) {
 		b.Text = "Annals has not indexed this repository's ledger yet. `annals brief` does, and gives what is most worth knowing here.\n"
 	} else if err != nil {

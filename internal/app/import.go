@@ -1,51 +1,57 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/gate/majordomus"
 	"annals/internal/memory"
 	"annals/internal/memory/exchange"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/project"
 	"annals/internal/text"
+	"annals/internal/text/charset"
 )
 
 type importInput struct {
 	Path   string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder; over HTTP and MCP it must be inside the repository"`
 	Text   string `json:"text,omitempty" cli:",remote" jsonschema:"the content itself, in place of a path"`
-	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl, csv, akinator or akms (default: detected)"`
+	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl, csv, akinator, akms or majordomus (default: detected)"`
 }
 
 // ImportOutput is the answer of import.
 type ImportOutput struct {
 	Imported int              `json:"imported"`
-	Skipped  int              `json:"skipped" jsonschema:"rows that were there already"`
+	Skipped  int              `json:"skipped" jsonschema:"rows that were there already, or are of no use here"`
 	Errors   []exchange.Fault `json:"errors"`
+
+	what string
 }
 
 func importCapability() Capability {
 	return define(Capability{
 		Name:    "import",
-		Summary: "Import records from JSON Lines, CSV, or an Akinator or AKMS ledger",
+		Summary: "Import records from JSON Lines, CSV, or an Akinator, AKMS or Majordomus ledger",
 		Details: "Importing twice adds nothing. If any row is bad, each is named by its line and nothing is imported.",
 		Writes:  true,
-	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in importInput) (ImportOutput, error) {
-		batch, err := in.read(c)
+	}, withStore(func(ctx context.Context, c *Call, _ *store.Store, in importInput) (ImportOutput, error) {
+		src, err := in.source(c)
 		if err != nil {
-			return ImportOutput{}, problem.Invalid("unreadable_import", "%w", err).
-				WithHint("give a JSON Lines or CSV file, or the folder of an Akinator or AKMS ledger")
+			return ImportOutput{}, unreadableImport(err)
 		}
-		if len(batch.Rows) > 5000 && c.Progress != nil {
-			c.Progress("importing " + text.Plural(len(batch.Rows), "row"))
+		carryOut := importRecords
+		if strings.EqualFold(in.Format, majordomus.Format) || in.Format == "" && majordomus.Recognise(src.start()) {
+			carryOut = importTasks
 		}
-		result, err := memory.New(s).Import(ctx, batch)
-		out := ImportOutput{result.Imported, result.Skipped, orEmpty(result.Faults)}
+		out, err := carryOut(ctx, c, src, in.Format)
 		if err == nil && len(out.Errors) > 0 {
 			bad := problem.Invalid("bad_rows", "nothing was imported, because of %s", text.Plural(len(out.Errors), "bad row")).
 				WithHint("correct them and import the whole file again")
@@ -55,27 +61,89 @@ func importCapability() Capability {
 	}))
 }
 
-func (in importInput) read(c *Call) (exchange.Batch, error) {
-	format, err := exchange.ParseFormat(in.Format)
+func unreadableImport(err error) error {
+	return problem.Invalid("unreadable_import", "%w", err).
+		WithHint("give a JSON Lines or CSV file, a Majordomus ledger, or the folder of an Akinator or AKMS ledger")
+}
+
+// importSource is a file or folder, or else the content itself.
+type importSource struct {
+	path string
+	data []byte
+}
+
+func (in importInput) source(c *Call) (src importSource, err error) {
 	switch {
-	case err != nil:
-		return exchange.Batch{}, err
 	case (in.Path == "") == (in.Text == ""):
-		return exchange.Batch{}, errors.New("give one path to import from, or - for standard input")
+		err = errors.New("give one path to import from, or - for standard input")
 	case in.Text != "":
-		return exchange.Read([]byte(in.Text), format)
+		src.data = []byte(in.Text)
 	case in.Path == "-" && c.Stdin != nil:
-		data, err := io.ReadAll(io.LimitReader(c.Stdin, exchange.MaxBytes+1))
-		if err != nil {
-			return exchange.Batch{}, err
-		}
-		return exchange.Read(data, format)
+		src.data, err = io.ReadAll(io.LimitReader(c.Stdin, exchange.MaxBytes+1))
+	default:
+		src.path, err = c.readable(in.Path)
 	}
-	path, err := c.readable(in.Path)
+	return src, err
+}
+
+// text returns up to limit bytes of a single file's content.
+func (src importSource) text(limit int64) (string, error) {
+	if src.path == "" {
+		return charset.Decode(src.data[:min(int64(len(src.data)), limit)]), nil
+	}
+	if info, err := os.Stat(src.path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return "", cmp.Or(err, fmt.Errorf("%s is no regular file", src.path))
+	}
+	f, err := os.Open(src.path)
 	if err != nil {
-		return exchange.Batch{}, err
+		return "", err
 	}
-	return exchange.ReadPath(path, format)
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, limit))
+	return charset.Decode(data), err
+}
+
+// start returns enough of the content to tell its format by.
+func (src importSource) start() string {
+	start, _ := src.text(64 << 10) // a folder has none
+	return start
+}
+
+func importRecords(ctx context.Context, c *Call, src importSource, name string) (ImportOutput, error) {
+	var batch exchange.Batch
+	format, err := exchange.ParseFormat(name)
+	if err == nil && src.path != "" {
+		batch, err = exchange.ReadPath(src.path, format)
+	} else if err == nil {
+		batch, err = exchange.Read(src.data, format)
+	}
+	if err != nil {
+		return ImportOutput{}, unreadableImport(err)
+	}
+	if len(batch.Rows) > 5000 && c.Progress != nil {
+		c.Progress("importing " + text.Plural(len(batch.Rows), "row"))
+	}
+	result, err := memory.New(c.store).Import(ctx, batch)
+	return ImportOutput{result.Imported, result.Skipped, orEmpty(result.Faults), "record"}, err
+}
+
+func importTasks(ctx context.Context, c *Call, src importSource, _ string) (ImportOutput, error) {
+	if src.path != "" && exists(src.path, majordomus.File) && c.Transport == CLI {
+		src.path = filepath.Join(src.path, majordomus.File)
+	}
+	content, err := src.text(exchange.MaxBytes + 1)
+	if len(content) > exchange.MaxBytes {
+		err = exchange.ErrTooLarge
+	}
+	if err != nil {
+		return ImportOutput{}, unreadableImport(err)
+	}
+	result, err := majordomus.Import(ctx, c.store, content)
+	out := ImportOutput{result.Imported, result.Skipped, []exchange.Fault{}, "task event"}
+	for _, f := range result.Faults {
+		out.Errors = append(out.Errors, exchange.Fault{Line: f.Line, Message: f.Message})
+	}
+	return out, err
 }
 
 // Render prints the counts, or the bad rows.
@@ -93,39 +161,10 @@ func (o ImportOutput) Render(p *page.Page) {
 	}
 	skipped := ""
 	if o.Skipped > 0 {
-		skipped = fmt.Sprintf("; %d there already", o.Skipped)
+		skipped = fmt.Sprintf("; %d skipped", o.Skipped)
 	}
-	p.Line("%v %v%v.", page.Good("Imported"), text.Plural(o.Imported, "record"), skipped)
+	p.Line("%v %v%v.", page.Good("Imported"), text.Plural(o.Imported, o.what), skipped)
 	if o.Imported > 0 {
 		p.Next("commit %s", project.Dir)
 	}
 }
-
-type exportInput struct {
-	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl (the default) or csv"`
-}
-
-// ExportOutput is the answer of export.
-type ExportOutput struct {
-	Exported int    `json:"exported"`
-	Text     string `json:"text" jsonschema:"the file's content"`
-}
-
-func exportCapability() Capability {
-	return define(Capability{
-		Name:    "export",
-		Summary: "Print the records as JSON Lines or CSV",
-		Details: "Importing the result gives the same records, with their ids, links and occurrences, but not their histories.",
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in exportInput) (ExportOutput, error) {
-		format, err := exchange.ParseFormat(in.Format)
-		if err != nil || format == exchange.Akinator || format == exchange.AKMS {
-			return ExportOutput{}, problem.Invalid("usage", "records cannot be exported as %q", in.Format).WithHint("the formats are jsonl and csv")
-		}
-		var content strings.Builder
-		n, err := memory.New(s).Export(ctx, &content, format)
-		return ExportOutput{n, content.String()}, err
-	}))
-}
-
-// Render prints the file.
-func (o ExportOutput) Render(p *page.Page) { p.Document(o.Text) }

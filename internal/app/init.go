@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/app/page"
+	"annals/internal/gate"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store/git"
@@ -38,8 +39,9 @@ type InitOutput struct {
 
 // Learned says what init found out about the repository.
 type Learned struct {
-	Sessions int `json:"sessions"`
-	Steps    int `json:"steps"`
+	Sessions int      `json:"sessions"`
+	Steps    int      `json:"steps"`
+	Verify   []string `json:"verify" jsonschema:"the commands that finish will run"`
 }
 
 func initCapability() Capability {
@@ -56,6 +58,7 @@ func initCapability() Capability {
 		}
 		unopened := &project.Project{Repo: repo} // opening would make its folders
 		out := InitOutput{Root: repo.Root, Agents: chooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
+		out.Learned.Verify = []string{}
 		out.own, out.shared = unopened.Missing(), !in.Local && unopened.Excluded(project.Dir)
 		if out.Wired, err = c.wireAgents(ctx, unopened, out.Agents, wiring{in.Local, in.DryRun}); err != nil {
 			return out, err
@@ -89,7 +92,7 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 			return err
 		}
 		if config == nil {
-			config = newConfig()
+			config = newConfig(gate.Propose(ctx, p.Repo))
 		}
 		return p.Setup(config)
 	})
@@ -101,7 +104,7 @@ func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
 	if err != nil {
 		return err
 	}
-	out.RepositoryID = c.Config.RepositoryID
+	out.RepositoryID, out.Learned.Verify = c.Config.RepositoryID, orEmpty(c.Config.Gate.Verify)
 	for _, f := range slices.Concat(checkIgnored(ctx, s), checkProgram(out.Agents)) {
 		c.warn("%s; %s", f.Message, f.Repair)
 	}
@@ -112,7 +115,7 @@ func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
 	for _, fault := range past.Errors {
 		c.warn("a transcript was not read: %s", fault.Message)
 	}
-	out.Learned = Learned{past.Imported, past.Steps}
+	out.Learned.Sessions, out.Learned.Steps = past.Imported, past.Steps
 	return err
 }
 
@@ -132,6 +135,9 @@ func (o InitOutput) Render(p *page.Page) {
 		p.Line("%v is hidden from git no longer.", project.Dir)
 	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
+	}
+	if len(o.Learned.Verify) > 0 && slices.Contains(o.own, project.ConfigFile) {
+		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(o.Learned.Verify, "`, `"))
 	}
 	if o.Learned.Sessions > 0 {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(o.Learned.Sessions, "past session"), text.Plural(o.Learned.Steps, "step"))

@@ -1,10 +1,13 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/gate"
+	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
@@ -17,9 +20,28 @@ import (
 type Item struct {
 	item.Item
 	*failure.Facts
+	*gate.Standing
 }
 
 func viewOf(it item.Item) Item { return Item{Item: it, Facts: failure.FactsOf(it)} }
+
+// views returns items as answers give them, with what has to be worked out at the time of reading.
+func (c *Call) views(ctx context.Context, items ...item.Item) (views []Item, err error) {
+	views = make([]Item, len(items))
+	var board *gate.Board
+	for i, it := range items {
+		if views[i] = viewOf(it); task.FactsOf(it) == nil {
+			continue
+		}
+		if board == nil {
+			if board, err = c.gate().Board(ctx); err != nil {
+				return views, err
+			}
+		}
+		views[i].Status, views[i].Standing = board.Status(it), board.Standing(it)
+	}
+	return views, nil
+}
 
 // Render prints the whole item.
 func (it Item) Render(p *page.Page) {
@@ -38,6 +60,9 @@ func (it Item) Render(p *page.Page) {
 	}
 	for _, c := range it.Conflicts {
 		add("Conflict", page.Notice(fmt.Sprintf("%s was also set to %q; amend it to settle this", c.Field, c.Values[1:])))
+	}
+	if it.Standing != nil {
+		standingRows(it.Standing, add)
 	}
 	if it.Facts != nil {
 		var matches, seen []string

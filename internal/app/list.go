@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/gate/task"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
@@ -14,6 +15,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
+	"annals/internal/store/item"
 	"annals/internal/text"
 )
 
@@ -82,12 +84,12 @@ type ItemList struct {
 	none string
 }
 
-func itemList(ctx context.Context, s *store.Store, ids []event.ItemID, total int, w index.Window, none string) (ItemList, error) {
-	items, err := s.Index.Items(ctx, ids)
-	views := make([]Item, len(items))
-	for i, it := range items {
-		views[i] = viewOf(it)
+func (c *Call) itemList(ctx context.Context, ids []event.ItemID, total int, w index.Window, none string) (ItemList, error) {
+	items, err := c.store.Index.Items(ctx, ids)
+	if err != nil {
+		return ItemList{}, err
 	}
+	views, err := c.views(ctx, items...)
 	return ItemList{pageOf(views, total, w), none}, err
 }
 
@@ -131,12 +133,31 @@ func listCapability() Capability {
 			}
 			f.Path = paths[0]
 		}
+		if in.Type == task.Type && slices.Contains([]string{task.Blocked, task.Ready, task.Active, task.Verified}, in.Status) {
+			return c.listOpenTasks(ctx, f, in.paging)
+		}
 		ids, total, err := s.Index.List(ctx, f, w)
 		if err != nil {
 			return ItemList{}, err
 		}
-		return itemList(ctx, s, ids, total, w, "No such records. `annals add --help` says how to write one.")
+		return c.itemList(ctx, ids, total, w, "No such records. `annals add --help` says how to write one.")
 	}))
+}
+
+// listOpenTasks lists tasks by a status that is derived, and so is not in the index.
+func (c *Call) listOpenTasks(ctx context.Context, f index.Filter, in paging) (ItemList, error) {
+	board, err := c.gate().Board(ctx)
+	if err != nil {
+		return ItemList{}, err
+	}
+	part, err := slicePage(slices.DeleteFunc(board.WithStatus(f.Status), func(it item.Item) bool {
+		return f.Path != "" && !slices.ContainsFunc(it.Paths, func(p string) bool { return item.Overlap(p, f.Path) })
+	}), in)
+	if err != nil {
+		return ItemList{}, err
+	}
+	views, err := c.views(ctx, part.Items...)
+	return ItemList{Page[Item]{views, part.Total, part.Next}, "No task is " + f.Status + "."}, err
 }
 
 // types returns the types that a filter selects. The list of types is open, so an unknown one is only a warning.
@@ -144,7 +165,7 @@ func (c *Call) types(given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), candidate.Type); !slices.Contains(known, given) {
+	if known := append(record.Types(), candidate.Type, task.Type); !slices.Contains(known, given) {
 		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}
@@ -176,6 +197,6 @@ func searchCapability() Capability {
 		for i, hit := range hits {
 			ids[i] = hit.ID
 		}
-		return itemList(ctx, s, ids, total, w, "Nothing matches.")
+		return c.itemList(ctx, ids, total, w, "Nothing matches.")
 	}))
 }

@@ -1,12 +1,15 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strings"
 
+	"annals/internal/agent/shell"
 	"annals/internal/app/page"
+	"annals/internal/gate"
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -71,7 +74,7 @@ func runCapability() Capability {
 		}
 		if trouble == nil && err == nil && !exit.Interrupted {
 			run.Report = parser.Report(run.Failed)
-			trouble = out.observe(ctx, c, run)
+			trouble = out.observe(ctx, c, in.Command, run)
 		}
 		if trouble != nil {
 			e := problem.From(trouble)
@@ -81,7 +84,7 @@ func runCapability() Capability {
 	})
 }
 
-func (o *RunOutput) observe(ctx context.Context, c *Call, run memory.Run) error {
+func (o *RunOutput) observe(ctx context.Context, c *Call, argv []string, run memory.Run) error {
 	// The command may have pulled or switched branch, so the store is opened afresh.
 	c.close(ctx)
 	c.warnings = nil
@@ -97,7 +100,24 @@ func (o *RunOutput) observe(ctx context.Context, c *Call, run memory.Run) error 
 	for _, it := range observed.Flaked {
 		o.Flaked = append(o.Flaked, it.ID)
 	}
-	return err
+	return cmp.Or(err, c.notePass(ctx, argv, run))
+}
+
+// notePass lets finish reuse a pass, if the command ran where finish would run it and the content stayed put.
+func (c *Call) notePass(ctx context.Context, argv []string, run memory.Run) error {
+	if at, err := c.project.Relative(c.Dir, "."); err != nil || at != "." {
+		return err
+	}
+	if !run.Failed {
+		if after, err := worktree.ContentOf(ctx, c.project.Repo); err != nil || after.All != run.Content.All {
+			return err
+		}
+	}
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = shell.Quote(word)
+	}
+	return c.gate().NoteRun(ctx, gate.Run{Command: strings.Join(words, " "), Content: run.Content, Failed: run.Failed, Report: run.Report})
 }
 
 // ExitCode is the command's own.

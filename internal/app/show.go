@@ -56,7 +56,11 @@ func showCapability() Capability {
 		if err != nil {
 			return ShowOutput{}, err
 		}
-		out := ShowOutput{Item: viewOf(h.Item), Links: orEmpty(h.Item.Links), Backlinks: []Backlink{}, titles: map[event.ItemID]string{}}
+		views, err := c.views(ctx, h.Item)
+		if err != nil {
+			return ShowOutput{}, err
+		}
+		out := ShowOutput{Item: views[0], Links: orEmpty(h.Item.Links), Backlinks: []Backlink{}, titles: map[event.ItemID]string{}}
 		for _, e := range h.Events {
 			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place}
 			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none

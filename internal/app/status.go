@@ -21,6 +21,7 @@ type noInput struct{}
 type StatusOutput struct {
 	RepositoryID string         `json:"repository_id"`
 	Branch       string         `json:"branch" jsonschema:"empty on a detached HEAD"`
+	ActiveTask   *Item          `json:"active_task,omitempty"`
 	Items        map[string]int `json:"items" jsonschema:"how many there are of each type"`
 	Unsaved      int            `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
 	Uncommitted  int            `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
@@ -49,6 +50,9 @@ func statusCapability() Capability {
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}
 		}
+		if out.ActiveTask, err = c.activeTask(ctx); err != nil {
+			return out, err
+		}
 		unsaved, err := s.Index.Unsaved(ctx)
 		if err != nil {
 			return out, err
@@ -59,6 +63,19 @@ func statusCapability() Capability {
 	}))
 }
 
+func (c *Call) activeTask(ctx context.Context) (*Item, error) {
+	id, err := c.gate().Active(ctx)
+	if err != nil || id == "" {
+		return nil, err
+	}
+	h, err := c.store.Index.History(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	views, err := c.views(ctx, h.Item)
+	return &views[0], err
+}
+
 // Render prints the counts, and a command for whatever needs one.
 func (o StatusOutput) Render(p *page.Page) {
 	var counts []string
@@ -66,6 +83,9 @@ func (o StatusOutput) Render(p *page.Page) {
 		counts = append(counts, text.Plural(o.Items[typ], typ))
 	}
 	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "nothing is recorded yet"))
+	if t := o.ActiveTask; t != nil {
+		p.Line("Task %v is %v: %v", page.Strong(t.ID), t.Status, text.Line(t.Title, 100))
+	}
 	var rows [][]any
 	add := func(n int, what, command string) {
 		if n > 0 {

@@ -38,7 +38,7 @@ func verifyCapability() Capability {
 		if err != nil || in.Base == "" {
 			return out, err
 		}
-		gone, err := s.Gone(ctx, in.Base)
+		_, gone, err := s.Compare(ctx, in.Base)
 		out.add(lostEvents("events_gone", gone, "that the ledger held at "+in.Base)...)
 		return out, err
 	}))
@@ -47,7 +47,7 @@ func verifyCapability() Capability {
 func verify(ctx context.Context, c *Call, s *store.Store) (Findings, error) {
 	audit, err := s.Verify(ctx, func(it item.Item) []store.Finding {
 		faults := record.Faults(item.Content{Type: it.Type, Title: it.Title, Fields: it.Fields})
-		if len(faults) == 0 {
+		if len(faults) == 0 || record.Required(it.Type) == nil {
 			return nil
 		}
 		return []store.Finding{{

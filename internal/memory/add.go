@@ -66,6 +66,12 @@ func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
 		var drafts []store.Draft
 		if added.Created = !h.Found || h.Item.Removed(); added.Created || h.Item.Place == item.Unmerged {
 			drafts = append(drafts, store.Draft{Item: h.Item.ID, Op: record.OpAdded, Key: digest, Body: record.Added{Content: r.Content}})
+		} else {
+			for _, link := range r.Links {
+				if !slices.Contains(h.Item.Links, link) {
+					drafts = append(drafts, store.Draft{Item: h.Item.ID, Op: item.OpLinked, Body: link})
+				}
+			}
 		}
 		if _, err := m.store.Commit(ctx, drafts...); err != nil {
 			return err

@@ -17,6 +17,10 @@ import (
 type Focus struct {
 	Paths []string
 	Query string
+	// Item, if set, makes whatever links to it relevant.
+	Item event.ItemID
+	// Tasks holds whole lines about the work in hand, most important first.
+	Tasks []string
 }
 
 // Brief composes the brief within a budget of tokens. However many records
@@ -43,7 +47,7 @@ func (m Memory) compose(ctx context.Context, focus Focus, budget int) (brief.Bri
 		candidates[i].Relevance += pathRelevance(it, focus.Paths)
 	}
 	_, total, err := g.index.List(ctx, index.Filter{Types: record.Types()}, index.CountOnly)
-	return brief.Compose(candidates, total, budget), err
+	return brief.Compose(candidates, total, budget, focus.Tasks...), err
 }
 
 type gatherer struct {
@@ -77,6 +81,13 @@ func (g gatherer) gather(ctx context.Context, focus Focus) error {
 			return err
 		}
 		g.add(ids, 0, "concerns "+p)
+	}
+	if focus.Item != "" {
+		ids, err := g.index.Top(ctx, index.LinkingTo(focus.Item), g.limit)
+		if err != nil {
+			return err
+		}
+		g.add(ids, 1, "arose in the task")
 	}
 	if focus.Query == "" {
 		return nil

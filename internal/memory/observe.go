@@ -26,6 +26,8 @@ type Run struct {
 	Command string
 	Content worktree.Content // as it was when the command started
 	Failed  bool             // by its exit code; output may show failures all the same
+	// Uncounted asks only to recall, and to write nothing.
+	Uncounted bool
 	// Unproven says that it may have failed unseen, as behind a pipe.
 	Unproven bool
 	Report   testrun.Report
@@ -53,7 +55,7 @@ type Sighted struct {
 // come back, and notices flakes. It writes to the local store alone.
 func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
 	run.Command = m.commandLine(run.Command)
-	if m.store.Project.Mode == project.ReadOnly {
+	if run.Uncounted || m.store.Project.Mode == project.ReadOnly {
 		recalled, err := m.recall(ctx, run.Report.Failures)
 		for _, r := range recalled {
 			o.Failures = append(o.Failures, Sighted{Recalled: r})

@@ -10,6 +10,7 @@ import (
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
+	"annals/internal/store/index"
 	"annals/internal/store/item"
 	"annals/internal/text"
 )
@@ -136,4 +137,22 @@ func quoteCandidate(it item.Item, here string) string {
 	}
 	return fmt.Sprintf("%s unconfirmed fix %s. In an earlier session this failure (%s) went away after these edits, which nobody has reviewed:\n%s"+
 		"If they are the fix, `annals accept %[2]s` records it.\n", brief.NotePrefix, it.ID, here, &diff)
+}
+
+// DecisionsAbout returns the decisions in force, and in this checkout, that concern any of these files.
+func (m Memory) DecisionsAbout(ctx context.Context, paths []string) (decisions []item.Item, err error) {
+	err = m.store.Index.Snapshot(ctx, func() error {
+		var ids []event.ItemID
+		for _, path := range paths {
+			more, _, err := m.store.Index.List(ctx, index.Filter{Types: []string{record.Decision}, Path: path}, index.Window{})
+			if err != nil {
+				return err
+			}
+			ids = append(ids, more...)
+		}
+		slices.Sort(ids)
+		decisions, err = m.inForce(ctx, slices.Compact(ids))
+		return err
+	})
+	return slices.DeleteFunc(decisions, func(it item.Item) bool { return it.Place == item.Unmerged }), err
 }

@@ -72,3 +72,19 @@ func Tokens(s string) int {
 	}
 	return (units + perToken - 1) / perToken
 }
+
+// Markdown returns one line of text so that Markdown shows it as it is: no markup, link, HTML or mention.
+func Markdown(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		switch {
+		case strings.ContainsRune("\\`*_[]<>#|~&!$", r):
+			out.WriteByte('\\')
+		case r == '@':
+			out.WriteString("@\u200b") // a forge looks for mentions after it has undone escapes
+			continue
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

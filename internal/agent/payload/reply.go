@@ -18,6 +18,10 @@ func Render(e agent.Event, r agent.Reply) []byte {
 		answer = block(e, r.Block)
 	case r.Context != "" && e.CanTell:
 		answer = tell(e, r.Context)
+	case r.Warning != "" && (e.Agent == agent.Claude || e.Agent == agent.Codex || e.Agent == agent.Gemini):
+		answer = map[string]any{"systemMessage": r.Warning}
+	case r.Warning != "" && e.Agent == agent.Generic:
+		answer = map[string]any{"warning": r.Warning}
 	default:
 		return nil
 	}

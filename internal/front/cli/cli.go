@@ -21,8 +21,9 @@ import (
 	"annals/internal/problem"
 )
 
-// The exit codes, besides 0 for "yes" and 1 for "no".
+// The exit codes, besides 0 for "yes".
 const (
+	exitNo          = 1
 	exitUsage       = 2
 	exitUnavailable = 3
 )
@@ -146,8 +147,13 @@ func (p *program) report(a app.Answer, w io.Writer) {
 		p.exit = verdict.ExitCode()
 	}
 	if a.Err != nil {
-		if p.exit = exitUsage; a.Err.Kind == problem.KindUnavailable {
+		switch a.Err.Kind {
+		case problem.KindUnavailable:
 			p.exit = exitUnavailable
+		case problem.KindRefused:
+			p.exit = exitNo
+		default:
+			p.exit = exitUsage
 		}
 	}
 	notes := p.page(p.stderr)

@@ -29,7 +29,7 @@ const (
 // Run handles one event. Args are the agent's name and the event's, and dir is where the process was started.
 func Run(ctx context.Context, dir string, args []string, stdin io.Reader, stdout, stderr io.Writer) {
 	args = append(args, "", "")
-	r := &run{via: agent.Name(args[0]), event: args[1], dir: dir}
+	r := &run{via: agent.Name(args[0]), event: args[1], dir: dir, overdue: time.NewTimer(deadline + grace)}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 
@@ -45,8 +45,8 @@ func Run(ctx context.Context, dir string, args []string, stdin io.Reader, stdout
 	var res result
 	select {
 	case res = <-done:
-	case <-time.After(deadline + grace): // every write is safe to abandon
-		res.err = fmt.Errorf("gave up after %v", deadline+grace)
+	case <-r.overdue.C: // every write is safe to abandon
+		res.err = errors.New("gave up at its deadline")
 	}
 	_, _ = stdout.Write(res.answer) // if the agent has gone, there is nobody to tell
 	if res.err != nil {
@@ -58,6 +58,7 @@ type run struct {
 	via     agent.Name
 	event   string
 	dir     string
+	overdue *time.Timer
 	project atomic.Pointer[project.Project] // once known
 }
 
@@ -83,7 +84,7 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 	}
 	r.project.Store(p)
 	app.MarkHook(p, e.Agent)
-	reply, err := app.Hook(ctx, p, e)
+	reply, err := app.Hook(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
 	return result{payload.Render(e, reply), err}
 }
 

@@ -15,7 +15,7 @@ type object = map[string]any
 func openAPI(capabilities []app.Capability) []byte {
 	content := func(schema any) object { return object{"application/json": object{"schema": schema}} }
 	failure := object{
-		"description": "400: bad input. 401, 403: not allowed. 404: no such item. 413: too large. 503: could not run.",
+		"description": "400: bad input. 401, 403: not allowed. 404: no such item. 409: judged and refused. 413: too large. 503: could not run.",
 		"content":     content(object{"$ref": "#/components/schemas/Error"}),
 	}
 	paths := object{}

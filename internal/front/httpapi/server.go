@@ -123,6 +123,8 @@ func status(err *problem.Error) int {
 		return http.StatusBadRequest
 	case problem.KindNotFound:
 		return http.StatusNotFound
+	case problem.KindRefused:
+		return http.StatusConflict
 	case problem.KindForbidden:
 		return http.StatusForbidden
 	default:

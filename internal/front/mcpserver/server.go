@@ -15,7 +15,7 @@ import (
 
 const instructions = "Annals is this repository's memory. brief gives what is worth knowing before work starts. " +
 	"recall takes a failing command's output and gives the recorded fix. " +
-	"add records a failure, decision or surprise that was costly to find out."
+	"add records a failure, decision or surprise that was costly to find out. task_start notes what is to be done, and finish checks that it is."
 
 // Serve answers one client on in and out until it hangs up. It lists the
 // everyday tools, which cost an agent little context, or all of them.

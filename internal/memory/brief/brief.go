@@ -62,10 +62,17 @@ type Brief struct {
 
 // Compose writes the brief. Total is the number of records that there are,
 // candidates or not. The text never takes more than budget by text.Tokens, and
-// is empty if there is nothing to say.
-func Compose(candidates []Candidate, total, budget int) Brief {
+// is empty if there is nothing to say. Lines about tasks come first, in up to half of it.
+func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 	// Costs are rounded up piece by piece, so their sum bounds the whole.
 	left := budget - text.Tokens(preamble) - text.Tokens(footer(total))
+	lead := ""
+	for _, line := range tasks {
+		if more := cmp.Or(lead, headingLine("Tasks")) + line; text.Tokens(more) <= left/2 {
+			lead = more
+		}
+	}
+	left -= text.Tokens(lead)
 	var taken []Entry
 	opened := map[string]bool{}
 	for _, e := range prioritise(candidates) {
@@ -86,7 +93,7 @@ func Compose(candidates []Candidate, total, budget int) Brief {
 		}
 	}
 	b := Brief{Entries: arrange(taken), Omitted: max(total-len(taken), 0)}
-	if b.Text = render(b); text.Tokens(b.Text) > budget {
+	if b.Text = render(b, lead); text.Tokens(b.Text) > budget {
 		b.Text = ""
 	}
 	b.Tokens = text.Tokens(b.Text)
@@ -157,13 +164,13 @@ func arrange(entries []Entry) []Entry {
 	return entries
 }
 
-func render(b Brief) string {
+func render(b Brief, lead string) string {
 	var out strings.Builder
+	if lead != "" || len(b.Entries) > 0 {
+		out.WriteString(preamble + lead)
+	}
 	last := ""
 	for _, e := range b.Entries {
-		if last == "" {
-			out.WriteString(preamble)
-		}
 		if heading := sectionOf(e.Item); heading != last {
 			out.WriteString(headingLine(heading))
 			last = heading

@@ -3,9 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"annals/internal/agent"
 	"annals/internal/agent/shell"
@@ -21,6 +19,8 @@ const maxTests = 2000
 type Outcome struct {
 	// Paths are the project's files that it read or edited.
 	Paths []string
+	// Changed says that it changed a file.
+	Changed bool
 	// Run is set for a command that ran to its end and may have run the project's code.
 	Run *Run
 }
@@ -108,6 +108,7 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 		watched, out.Run, err = r.unwatch(ctx, in)
 		steps = append(steps, watched...)
 	}
+	out.Changed = slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Edit && s.Path != "" })
 	return out, cmp.Or(r.add(context.WithoutCancel(ctx), mark{callKey(in.Call), in.ID, fromHook}, in.label(steps)...), err)
 }
 
@@ -153,7 +154,7 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 	report := run.Report
 	ranTests := report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
 	passed := !run.Failed && len(report.Failures)+report.Failed == 0
-	run.Unproven, run.Tests = !ranTests && in.effect.Masked, ranTests || looksLikeTests(run.Command)
+	run.Unproven, run.Tests = !ranTests && in.effect.Masked, ranTests || shell.RunsTests(run.Command)
 	if !run.Tests {
 		return step, run
 	}
@@ -173,26 +174,6 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 		step.Tests = step.Tests[:maxTests]
 	}
 	return step, run
-}
-
-// looksLikeTests knows a test command by its words, for when its output does not tell.
-func looksLikeTests(command string) bool {
-	words := slices.DeleteFunc(strings.Fields(command), func(w string) bool { return strings.Contains(w, "=") || w[0] == '-' })
-	for i, w := range words {
-		w, _, _ = strings.Cut(w, ":") // as in test:unit
-		name := strings.TrimSuffix(path.Base(w), path.Ext(w))
-		switch name {
-		case "pytest", "jest", "vitest", "rspec", "unittest", "ctest", "phpunit", "tox":
-			return true
-		case "test", "tests", "run-tests", "run_tests":
-			return i > 0 || name != w // alone, test is the shell's
-		case "go", "cargo", "npm", "pnpm", "yarn", "bun", "deno", "npx", "run", "make", "just", "mvn", "gradle", "gradlew", "dotnet",
-			"python", "python3", "uv", "poetry", "bundle", "exec", "sh", "bash":
-		default:
-			return false
-		}
-	}
-	return false
 }
 
 // reads returns a step for each of the project's files that a call read.

@@ -81,9 +81,7 @@ func (s *Store) importSession(ctx context.Context, sources []transcript.Source) 
 				return 0, err
 			}
 		}
-		if c.Path = src.Path; src.Subagent != "" && c.Line == 0 {
-			c.Line = m.lineBefore(src.Started)
-		}
+		c.Path = src.Path
 		if _, err := m.merge(ctx, src, key, c, 0); err != nil {
 			return 0, err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"annals/internal/agent"
@@ -43,6 +44,9 @@ func (r *Recorder) newMerger() (*merger, error) {
 func (m *merger) merge(ctx context.Context, src transcript.Source, key string, c cursor, limit int64) (done bool, err error) {
 	if src.Size < c.Size { // it was rewritten
 		c.Offset = 0
+	}
+	if src.Subagent != "" && c.Line == 0 {
+		c.Line = m.lineBefore(src.Started)
 	}
 	rebuild := m.newRebuilder(src)
 	take := func(e transcript.Entry) error { return m.take(ctx, e, rebuild, &c) }
@@ -97,6 +101,9 @@ func (m *merger) take(ctx context.Context, e transcript.Entry, rebuild *rebuilde
 	if err != nil || at > 0 {
 		c.Line = at
 		return err
+	}
+	if kind == Prompt && strings.HasPrefix(e.Text, agent.SentBack) {
+		return nil
 	}
 	if c.Followed && kind != Think && kind != Say {
 		return nil // its hook may be about to run

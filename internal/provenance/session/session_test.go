@@ -319,15 +319,3 @@ func TestRepeats(t *testing.T) {
 		}
 	}
 }
-
-func TestLooksLikeTests(t *testing.T) {
-	for command, want := range map[string]bool{
-		"go test ./...": true, "CI=1 npm run test": true, "python -m pytest -q": true, "./run-tests.sh": true, "sh test.sh": true,
-		"npm run test:unit": true, "uv run python -m pytest": true, "bundle exec rspec": true, "poetry run pytest": true,
-		"": false, "test -f x": false, "go build ./test": false, "mkdir tests": false, "npm install jest": false,
-	} {
-		if looksLikeTests(command) != want {
-			t.Errorf("%q: want %v", command, want)
-		}
-	}
-}

@@ -1,0 +1,188 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/gate"
+	"annals/internal/gate/task"
+	"annals/internal/memory"
+	"annals/internal/memory/record"
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+type reportInput struct {
+	Base string `json:"base" cli:",REV" jsonschema:"the branch that the pull request goes into"`
+}
+
+// ReportOutput is the answer of report.
+type ReportOutput struct {
+	Markdown string `json:"markdown"`
+}
+
+func reportCapability() Capability {
+	return define(Capability{
+		Name:    "report",
+		Summary: "Write Markdown for a pull request's reviewer",
+		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, the records added, " +
+			"and the decisions that concern the changed files. It runs no stored command.",
+		Example: `annals report --base origin/main >> "$GITHUB_STEP_SUMMARY"`,
+	}, withGate(func(ctx context.Context, c *Call, g *gate.Gate, in reportInput) (ReportOutput, error) {
+		if in.Base == "" {
+			return ReportOutput{}, problem.Invalid("usage", "a report needs a base").WithHint("name the target branch, as in --base origin/main")
+		}
+		base, err := c.base(ctx, in.Base)
+		if err != nil {
+			return ReportOutput{}, err
+		}
+		r := report{gate: g, sections: map[string][]string{}}
+		if err := r.gather(ctx, base); err != nil {
+			return ReportOutput{}, err
+		}
+		return ReportOutput{r.markdown()}, nil
+	}))
+}
+
+// Render prints the Markdown.
+func (o ReportOutput) Render(p *page.Page) { p.Document(o.Markdown) }
+
+// The sections of a report, in order.
+const (
+	gateSection      = "Gate"
+	testsSection     = "Tests removed or skipped"
+	waiverSection    = "Waivers"
+	agentSection     = "Done by an agent, and meant for a person"
+	recordSection    = "Records added"
+	decisionsSection = "Decisions that concern the changed files"
+)
+
+type report struct {
+	gate     *gate.Gate
+	sections map[string][]string
+}
+
+// add adds a line to a section. Every argument is a user's text, and stays text.
+func (r report) add(section, format string, args ...any) {
+	for i, arg := range args {
+		args[i] = text.Markdown(text.Line(fmt.Sprint(arg), 300))
+	}
+	if line := fmt.Sprintf(format, args...); !slices.Contains(r.sections[section], line) {
+		r.sections[section] = append(r.sections[section], line)
+	}
+}
+
+func (r report) gather(ctx context.Context, base gate.Base) error {
+	s := r.gate.Store
+	added, _, err := s.Compare(ctx, base.Commit)
+	if err != nil {
+		return err
+	}
+	seen := map[event.ItemID]bool{}
+	for _, e := range added {
+		if seen[e.Item] {
+			continue
+		}
+		seen[e.Item] = true
+		h, err := s.Index.History(ctx, e.Item)
+		if err != nil {
+			return err
+		}
+		r.addItem(h, slices.DeleteFunc(h.Steps, func(step item.Step) bool {
+			return !slices.ContainsFunc(added, func(e event.Event) bool { return e.ID == step.ID })
+		}))
+		if len(seen) == maxReported {
+			break
+		}
+	}
+	if len(r.sections[gateSection]) == 0 {
+		r.add(gateSection, "No task was finished on this branch, so the gate has not judged it.")
+	}
+
+	forecast, changed, err := r.gate.Foresee(ctx, base)
+	if err != nil {
+		return err
+	}
+	for _, v := range forecast.Doctrines {
+		for _, f := range v.Findings {
+			if v.Name == task.TestsIntact {
+				r.add(testsSection, "%s", f.Message)
+			} else {
+				r.add(gateSection, "**As the branch stands, %s fails:** %s", v.Name, f.Message)
+			}
+		}
+	}
+	decisions, err := memory.New(s).DecisionsAbout(ctx, changed)
+	for _, it := range decisions {
+		r.add(decisionsSection, "%s (%s): %s", it.Title, it.ID, it.Fields["why"])
+	}
+	return err
+}
+
+// maxReported is how many items' events a report reads, and how many lines a section shows.
+const maxReported = 200
+
+// addItem reports what the branch's own steps did to an item.
+func (r report) addItem(h item.History, steps []item.Step) {
+	it, refusals, outcome := h.Item, 0, ""
+	for _, step := range steps {
+		if step.Actor.Kind == event.Agent && slices.Contains([]event.Op{task.OpWaived, task.OpCancelled, item.OpPurged}, step.Op) {
+			r.add(agentSection, "%s on %s (%s), by %s", step.Op, it.Title, it.ID, step.Actor)
+		}
+		switch body := step.Body.(type) {
+		case *task.Waived:
+			if (task.Waiver{By: step.Actor}).Counts() {
+				r.add(waiverSection, "%s for %s (%s), by %s: %s", body.Doctrine, it.Title, it.ID, step.Actor, body.Why)
+			}
+		case *task.Judged:
+			if step.Op == task.OpRefused {
+				refusals++
+			} else if step.Op == task.OpFinished {
+				outcome = describeFinish(body)
+			}
+		case *item.Removal:
+			r.add(recordSection, "Retracted: %s (%s): %s", it.Title, it.ID, body.Why)
+		}
+		if op, _ := Catalog().Op(step.Op); op.Role == item.Creates && record.Required(it.Type) != nil && !it.Removed() {
+			r.add(recordSection, "%s: %s (%s)", it.Type, it.Title, it.ID)
+		}
+	}
+	switch {
+	case outcome != "":
+		r.add(gateSection, "%s (%s): %s; %s before", it.Title, it.ID, outcome, text.Plural(refusals, "refusal"))
+	case refusals > 0:
+		r.add(gateSection, "%s (%s): **refused**, and not accepted since", it.Title, it.ID)
+	}
+}
+
+func describeFinish(j *task.Judged) string {
+	switch {
+	case j.Outcome != task.Completed:
+		return strings.TrimSuffix("left as "+j.Outcome+": "+j.Note, ": ")
+	case j.Results[task.Verification] != task.Pass:
+		return "accepted, with no verify command run"
+	case len(j.Retried) > 0:
+		return "accepted, after a known flake was retried"
+	}
+	return "accepted"
+}
+
+func (r report) markdown() string {
+	var out strings.Builder
+	out.WriteString("## Annals report\n")
+	for _, heading := range []string{gateSection, testsSection, waiverSection, agentSection, recordSection, decisionsSection} {
+		lines := r.sections[heading]
+		if len(lines) > 0 {
+			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", heading, strings.Join(lines[:min(len(lines), maxReported)], "\n- "))
+		}
+		if len(lines) >= maxReported {
+			out.WriteString("- There may be more.\n")
+		}
+	}
+	return out.String()
+}
