@@ -226,8 +226,8 @@ func TestKilledHooksNeverHinderGit(t *testing.T) {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Duration(random.IntN(30)) * time.Millisecond)
-		doomed.Process.Kill()
-		doomed.Wait()
+		_ = doomed.Process.Kill() // it may have ended by itself
+		_ = doomed.Wait()
 	}
 	close(stop)
 	adds.Wait()

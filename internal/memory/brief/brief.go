@@ -5,6 +5,7 @@ package brief
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -129,6 +130,9 @@ func prioritise(candidates []Candidate) []Entry {
 			t.round = 1
 		}
 		turns[i], ceiling[typ] = t, t.claim
+		if t.round == 1 && e.Item.Status == failure.StatusRecurring {
+			turns[i].claim = math.Inf(1) // a pattern leads, however small the budget
+		}
 		before[typ]++
 	}
 	slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Or(cmp.Compare(a.round, b.round), cmp.Compare(b.claim, a.claim)) })

@@ -32,7 +32,8 @@ func Tidy(c item.Content) item.Content {
 	c.Title = strings.Join(strings.Fields(c.Title), " ")
 	fields := make(map[string]string, len(c.Fields))
 	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
-		fields[FieldName(name)] = strings.TrimSpace(strings.ReplaceAll(c.Fields[name], "\r\n", "\n"))
+		// Two spellings of one name are one field, and neither value is lost.
+		fields[FieldName(name)] = strings.TrimSpace(fields[FieldName(name)] + "\n" + strings.ReplaceAll(c.Fields[name], "\r\n", "\n"))
 	}
 	if answer, given := fields["answer"]; c.Type == Question && (!given || answer == item.Unknown) {
 		fields["answer"] = item.Unknown

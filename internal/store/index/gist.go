@@ -76,15 +76,15 @@ func StampOf(p *project.Project) Stamp {
 	if err != nil || p.Mode != project.Normal {
 		return ""
 	}
-	stamp := local.Revision(project.CommonState(p.Repo)) + local.Revision(project.SandboxState(p.Repo))
+	stamp := []byte(local.Revision(project.CommonState(p.Repo)) + local.Revision(project.SandboxState(p.Repo)))
 	for _, folder := range folders {
 		info, err := l.Stat(folder)
 		if err != nil || !settled(info) {
 			return ""
 		}
-		stamp += fmt.Sprintf(" %q%d", folder, info.ModTime().UnixNano())
+		stamp = fmt.Appendf(stamp, " %q%d", folder, info.ModTime().UnixNano())
 	}
-	return Stamp(stamp + "\n")
+	return Stamp(stamp) + "\n"
 }
 
 // Silent reports that no item concerns any of these files, and whether the gist
