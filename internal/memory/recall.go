@@ -67,6 +67,8 @@ func (m Memory) Parse(output string) (failures []testrun.Failure, guessed bool) 
 	if start := strings.TrimSpace(output); strings.HasPrefix(start, brief.Heading) || strings.HasPrefix(start, brief.NotePrefix) {
 		return nil, false
 	}
+	// A log copied from a web page has its indentation in no-break spaces.
+	output = strings.ReplaceAll(output, "\u00a0", " ")
 	report := testrun.Parse(output, m.ParseOptions(), false)
 	if len(report.Failures) > 0 || len(report.Tools) > 0 && report.Failed == 0 {
 		return report.Failures, false
