@@ -55,8 +55,8 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// Tokens estimates how many tokens a model spends on s. It errs high, also for
-// ids, code and CJK, so that a budget kept by it is kept in fact.
+// Tokens estimates how many tokens a model spends on s. It errs high for
+// English, ids and code, so that a budget kept by it is kept in fact.
 func Tokens(s string) int {
 	const perToken = 12 // the unit is a twelfth of a token
 	units := 0
