@@ -102,6 +102,8 @@ func (g *Gate) Foresee(ctx context.Context, base Base) (Judgement, []string, err
 	if err != nil {
 		return Judgement{}, nil, err
 	}
+	// A reviewer is to see which tests went, above all when that was excused.
+	t.waivers = slices.DeleteFunc(slices.Clone(t.waivers), func(w task.Waiver) bool { return w.Doctrine == task.TestsIntact })
 	j, err := t.judge(ctx, cheapDoctrines())
 	return j, changedPaths(t.changes), err
 }
