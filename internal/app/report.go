@@ -69,6 +69,9 @@ type report struct {
 
 // add adds a line to a section. Every argument is a user's text, and stays text.
 func (r report) add(section, format string, args ...any) {
+	if len(r.sections[section]) > maxReported {
+		return
+	}
 	for i, arg := range args {
 		args[i] = text.Markdown(text.Line(fmt.Sprint(arg), 300))
 	}
@@ -83,8 +86,12 @@ func (r report) gather(ctx context.Context, base gate.Base) error {
 	if err != nil {
 		return err
 	}
-	seen := map[event.ItemID]bool{}
+	own := map[event.ID]bool{}
 	for _, e := range added {
+		own[e.ID] = true
+	}
+	seen := map[event.ItemID]bool{}
+	for _, e := range added { // all of them, or a large import would hide a waiver
 		if seen[e.Item] {
 			continue
 		}
@@ -93,12 +100,7 @@ func (r report) gather(ctx context.Context, base gate.Base) error {
 		if err != nil {
 			return err
 		}
-		r.addItem(h, slices.DeleteFunc(h.Steps, func(step item.Step) bool {
-			return !slices.ContainsFunc(added, func(e event.Event) bool { return e.ID == step.ID })
-		}))
-		if len(seen) == maxReported {
-			break
-		}
+		r.addItem(h, slices.DeleteFunc(h.Steps, func(step item.Step) bool { return !own[step.ID] }))
 	}
 	if len(r.sections[gateSection]) == 0 {
 		r.add(gateSection, "No task was finished on this branch, so the gate has not judged it.")
@@ -124,7 +126,7 @@ func (r report) gather(ctx context.Context, base gate.Base) error {
 	return err
 }
 
-// maxReported is how many items' events a report reads, and how many lines a section shows.
+// maxReported is how many lines a section shows.
 const maxReported = 200
 
 // addItem reports what the branch's own steps did to an item.
@@ -140,9 +142,11 @@ func (r report) addItem(h item.History, steps []item.Step) {
 				r.add(waiverSection, "%s for %s (%s), by %s: %s", body.Doctrine, it.Title, it.ID, step.Actor, body.Why)
 			}
 		case *task.Judged:
-			if step.Op == task.OpRefused {
-				refusals++
-			} else if step.Op == task.OpFinished {
+			switch {
+			case !body.At.IsZero(): // it was imported: this gate never judged it
+			case step.Op == task.OpRefused:
+				refusals, outcome = refusals+1, ""
+			case step.Op == task.OpFinished:
 				outcome = describeFinish(body)
 			}
 		case *item.Removal:
@@ -180,8 +184,8 @@ func (r report) markdown() string {
 		if len(lines) > 0 {
 			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", heading, strings.Join(lines[:min(len(lines), maxReported)], "\n- "))
 		}
-		if len(lines) >= maxReported {
-			out.WriteString("- There may be more.\n")
+		if len(lines) > maxReported {
+			out.WriteString("- And more.\n")
 		}
 	}
 	return out.String()
