@@ -111,6 +111,7 @@ func conforms(t *testing.T, spec any, name string, v any) {
 func TestTransportsAgree(t *testing.T) {
 	t.Parallel()
 	dir := initialized(t)
+	testenv.Commit(t, dir, "Begin")
 	testenv.Write(t, dir, "red.log", redLog)
 	testenv.Write(t, dir, "bad.jsonl", `{"type":"decision","title":"bare"}`)
 	web, agent := serve(t, dir), connect(t, dir, "--all")
@@ -154,6 +155,8 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"session", "list"}, nil, "items.0.agent_session", "s1"},
 		{[]string{"session", "show", "s1"}, object{"id": "s1"}, "steps.0.path", "a.txt"},
 		{[]string{"session", "file", "s1", "a.txt", "--step", "1"}, object{"id": "s1", "path": "a.txt", "step": 1}, "content", "written"},
+		{[]string{"caught"}, nil, "observed", "false"},
+		{[]string{"report", "--base", "HEAD"}, object{"base": "HEAD"}, "error", "absent"},
 		{[]string{"version"}, nil, "format", "1"},
 		{[]string{"amend", failure, "--title", "a lost cent"}, object{"id": failure, "title": "a lost cent"}, "title", "a lost cent"},
 		{[]string{"answer", question, "we", "do", "--by", "Ann"}, object{"id": question, "text": "we do", "by": "Ann"}, "status", "answered"},

@@ -76,7 +76,8 @@ type Wait struct {
 // happening is as much of an event as counting needs.
 type happening struct {
 	*event.Event
-	at         time.Time
+	at         time.Time // zero unless it is a judgement
+	imported   bool
 	outcome    string
 	refusing   []string
 	digests    map[string]string
@@ -85,6 +86,7 @@ type happening struct {
 
 func (h *happening) judge(j task.Judged) {
 	h.at, h.outcome, h.refusing, h.digests, h.onlyFlakes = j.When(h.Time), j.Outcome, j.Refusing(), j.Digests, j.OnlyFlakes
+	h.imported = !j.At.IsZero()
 }
 
 func (h happening) finishes() bool { return h.Op == task.OpFinished }
@@ -102,8 +104,8 @@ func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error)
 	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty}
 	var waits []float64
 	for _, id := range slices.Sorted(maps.Keys(tasks)) {
-		history := event.Order(tasks[id], func(h happening) *event.Event { return h.Event })
-		if wait, ok := f.add(id, slices.DeleteFunc(history, func(h happening) bool { return h.at.Before(since) })); ok {
+		history := slices.DeleteFunc(judgements(tasks[id]), func(h happening) bool { return h.at.Before(since) })
+		if wait, ok := f.add(id, history); ok {
 			waits, f.TimeToAcceptance.Tasks = append(waits, wait.Seconds()), append(f.TimeToAcceptance.Tasks, id)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/crc32"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"annals/internal/gate/task"
@@ -23,7 +24,7 @@ type Ledger struct {
 // reader gathers each task's events from many ledgers, each event once.
 type reader struct {
 	tasks map[event.ItemID][]happening
-	seen  map[[16]byte]bool
+	seen  map[event.ID]bool
 	// files holds what each file was found to hold. Worktrees share most of theirs, and it is enough to decode one copy.
 	files map[file]Ledger
 }
@@ -36,7 +37,7 @@ type file struct {
 
 // read reads the ledger of every checkout that git lists, and the local store.
 func read(ctx context.Context, s *store.Store) (map[event.ItemID][]happening, []Ledger, error) {
-	r := reader{tasks: map[event.ItemID][]happening{}, seen: map[[16]byte]bool{}, files: map[file]Ledger{}}
+	r := reader{tasks: map[event.ItemID][]happening{}, seen: map[event.ID]bool{}, files: map[file]Ledger{}}
 	checkouts, err := s.Project.Checkouts(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -80,22 +81,38 @@ func (r *reader) counting(l *Ledger) func(event.Event) error {
 		if !strings.HasPrefix(string(e.Op), task.OpPrefix) {
 			return nil
 		}
-		l.TaskLines++
-		// Two events with one key are one fact, as when two clones import the same line.
-		fact := [16]byte([]byte(event.Digest(string(e.Item), string(e.Op), e.Key)))
-		if r.seen[fact] {
+		if l.TaskLines++; r.seen[e.ID] {
 			return nil
 		}
-		r.seen[fact] = true
-		h := happening{Event: &event.Event{ID: e.ID, Head: event.Head{Op: e.Op, Follows: e.Follows, Time: e.Time}}}
+		r.seen[e.ID] = true
+		h := happening{Event: &event.Event{ID: e.ID, Head: event.Head{Op: e.Op, Follows: e.Follows, Time: e.Time, Key: e.Key}}}
 		if e.Op == task.OpRefused || e.Op == task.OpFinished || e.Op == task.OpStopped {
 			var body task.Judged
-			if _, err := event.Decode(e.Body, &body); err != nil {
-				return nil //nolint:nilerr // a purged event says nothing that can be counted
+			if _, purged := event.Decode(e.Body, &body); purged == nil {
+				h.judge(body)
 			}
-			h.judge(body)
 		}
 		r.tasks[e.Item] = append(r.tasks[e.Item], h)
 		return nil
 	}
+}
+
+// judgements returns the stops, refusals and finishes among a task's events, in order and each once.
+func judgements(events []happening) []happening {
+	// Two events with one key are one fact, as when two clones import the same line.
+	// The second goes only once all are in order, since others may follow it.
+	facts := map[string]bool{}
+	history := slices.DeleteFunc(event.Order(events, func(h happening) *event.Event { return h.Event }), func(h happening) bool {
+		fact := string(h.Op) + h.Key
+		if h.at.IsZero() || facts[fact] {
+			return true
+		}
+		facts[fact] = true
+		return false
+	})
+	// An older ledger may have been imported after a newer one.
+	if !slices.ContainsFunc(history, func(h happening) bool { return !h.imported }) {
+		slices.SortStableFunc(history, func(a, b happening) int { return a.at.Compare(b.at) })
+	}
+	return history
 }

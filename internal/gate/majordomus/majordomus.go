@@ -64,7 +64,7 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 	if len(r.Faults) > 0 {
 		return Result{Faults: r.Faults}, nil
 	}
-	return r, s.Locked(ctx, func() error {
+	err = s.Locked(ctx, func() error {
 		var drafts []store.Draft
 		known := map[event.ItemID]map[string]bool{} // the keys of each task's events
 		for _, e := range entries {
@@ -93,6 +93,7 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 		_, err := s.Commit(ctx, drafts...)
 		return err
 	})
+	return r, err
 }
 
 // read returns the entries that are about tasks, oldest first.
@@ -109,14 +110,27 @@ func (r *Result) read(text string) (entries []entry) {
 		case !slices.Contains([]event.Op{task.OpStarted, task.OpRefused, task.OpFinished}, event.Op(kind.Event)):
 			r.Skipped++
 		default:
-			if err := json.Unmarshal([]byte(e.text), &e); err != nil || e.Task == "" || e.TS.IsZero() {
-				r.Faults = append(r.Faults, Fault{number, fmt.Sprintf("a %s line needs a task_id and an RFC 3339 ts, and fields of the usual types", kind.Event)})
+			if fault := e.decode(); fault != "" {
+				r.Faults = append(r.Faults, Fault{number, fmt.Sprintf("a %s line needs %s", kind.Event, fault)})
 			}
 			entries = append(entries, e)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.TS.Compare(b.TS) })
 	return entries
+}
+
+// decode fills e in from its text, and says what the line lacks, if anything.
+func (e *entry) decode() string {
+	err := json.Unmarshal([]byte(e.text), e)
+	e.Outcome = cmp.Or(e.Outcome, task.Completed)
+	switch year := e.TS.UTC().Year(); {
+	case err != nil || strings.TrimSpace(e.Task) == "" || year < 1970 || year > 9999:
+		return "a task_id and an RFC 3339 ts, and fields of the usual types"
+	case !slices.Contains(task.Outcomes(), e.Outcome):
+		return "one of these outcomes: " + strings.Join(task.Outcomes(), ", ")
+	}
+	return ""
 }
 
 func (e entry) added(name string) task.Added {
@@ -135,7 +149,7 @@ func (e entry) body() any {
 	if event.Op(e.Event) == task.OpStarted {
 		return task.Started{Dated: at, Terms: task.TermsOf(item.Item{Paths: strings.Fields(e.Scope)})}
 	}
-	j := task.Judged{Dated: at, Outcome: cmp.Or(e.Outcome, task.Completed), Results: map[string]string{}}
+	j := task.Judged{Dated: at, Outcome: e.Outcome, Results: map[string]string{}}
 	for name, result := range e.Contract {
 		j.Results[doctrine(name)] = result
 	}
