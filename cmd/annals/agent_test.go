@@ -47,12 +47,19 @@ func (p *player) hook(event, native string, fields object) error {
 		return err
 	}
 	var reply struct {
-		HookSpecificOutput struct{ AdditionalContext string }
+		HookSpecificOutput    struct{ AdditionalContext string }
+		Reason, SystemMessage string
 	}
 	if err := json.Unmarshal(out, &reply); err != nil {
 		return fmt.Errorf("the %s hook printed %q", event, out)
 	}
 	p.told.WriteString(reply.HookSpecificOutput.AdditionalContext + "\n")
+	if reply.Reason != "" {
+		p.told.WriteString("blocked: " + reply.Reason + "\n")
+	}
+	if reply.SystemMessage != "" {
+		p.told.WriteString("warned: " + reply.SystemMessage + "\n")
+	}
 	return nil
 }
 
@@ -107,7 +114,8 @@ func (p *player) edit(path, old, replacement string) error {
 }
 
 // cmdAgent plays one action of a session, and prints what the hooks told the
-// model. $TRANSCRIPT and $SUBAGENT go into the payloads. The actions:
+// model, with a stop's reason after "blocked:" and its warning after "warned:".
+// $TRANSCRIPT and $SUBAGENT go into the payloads. The actions:
 //
 //	start [SOURCE], prompt TEXT, stop [MESSAGE]
 //	read FILE [OFFSET LIMIT], write FILE TEXT, edit FILE OLD NEW

@@ -66,7 +66,34 @@ func changesSince(ctx context.Context, repo git.Repo, b baseline, now worktree.S
 			add(path, began.Blob, began.HeadBlob)
 		}
 	}
-	return append(slices.Clone(b.Earlier), all...), nil
+	unbroken := b.Snapshot.Head == now.Head || slices.Equal(moves, []git.Move{{From: b.Snapshot.Head, To: now.Head}})
+	if len(b.Earlier) == 0 && unbroken {
+		return all, nil
+	}
+	return withoutUndone(ctx, repo, slices.Concat(b.Earlier, all), now)
+}
+
+// withoutUndone drops the changes to files that are again as they were first
+// found. A reset, a rebase or an edit during a pause undoes a change without making one.
+func withoutUndone(ctx context.Context, repo git.Repo, changes []change, now worktree.Snapshot) ([]change, error) {
+	blobs := map[string]string{}
+	if now.Head != "" && len(changes) > 0 {
+		files, err := repo.Tree(ctx, now.Head, ".")
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range files {
+			blobs[f.Path] = f.Blob
+		}
+	}
+	for path, d := range now.Dirty {
+		blobs[path] = d.Blob
+	}
+	undone := map[string]bool{}
+	for _, c := range slices.Backward(changes) { // so that a file's first change decides
+		undone[c.Path] = c.From == blobs[c.Path]
+	}
+	return slices.DeleteFunc(changes, func(c change) bool { return undone[c.Path] }), nil
 }
 
 // changedPaths returns the files that changes do not leave as they found them, sorted.

@@ -71,7 +71,7 @@ func (t *trial) foreseeTests(ctx context.Context, failed *LastTest) (Verdict, er
 		return v, nil
 	}
 	switch {
-	case failed == nil:
+	case failed == nil || t.verified(ctx):
 	case failed.Content == t.content.All:
 		v.fail("mend it, and run the tests again", "the last test run, `%s`, failed: %s", failed.Command, failed.Failure)
 	default:
@@ -89,4 +89,13 @@ func (t *trial) foreseeTests(ctx context.Context, failed *LastTest) (Verdict, er
 		v.Result = task.Fail
 	}
 	return v, nil
+}
+
+// verified reports whether every verify command has passed on this content. The hooks do not see such a run by `annals run`.
+func (t *trial) verified(ctx context.Context) bool {
+	commands := t.verifyCommands()
+	return len(commands) > 0 && !slices.ContainsFunc(commands, func(command string) bool {
+		passed, _ := t.passedEarlier(ctx, command) // if it cannot be told, the session's run stands
+		return !passed
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"annals/internal/agent/shell"
 	"annals/internal/gate/task"
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -78,6 +79,8 @@ func (g *Gate) newTrial(ctx context.Context, c Claim) (*trial, error) {
 	if t.waiver(task.GateIntact) != nil {
 		t.then = t.now
 	}
+	t.then.Terms.Verify = withoutMended(t.then.Terms.Verify, t.now.Terms.Verify)
+	t.then.Settings.Verify = withoutMended(t.then.Settings.Verify, t.now.Settings.Verify)
 
 	repo := g.Store.Project.Repo
 	if err := t.look(ctx); err != nil {
@@ -96,6 +99,15 @@ func (g *Gate) newTrial(ctx context.Context, c Claim) (*trial, error) {
 		t.changes, t.changesErr = changesSince(ctx, repo, t.baseline, t.snapshot, moves)
 	}
 	return t, nil
+}
+
+// withoutMended drops the start's commands that cannot fail, once one that can
+// has been added. That is the repair that their refusal asks for, and weakens nothing.
+func withoutMended(then, now []string) []string {
+	if len(slices.DeleteFunc(missingFrom(then, now), shell.CannotFail)) == 0 {
+		return then
+	}
+	return slices.DeleteFunc(slices.Clone(then), shell.CannotFail)
 }
 
 // look notes what the work tree holds.

@@ -30,7 +30,7 @@ const (
 
 // verification: the task's and the project's verify commands pass.
 func (t *trial) verification(ctx context.Context, v *Verdict) error {
-	commands := union(union(t.then.Terms.Verify, t.then.Settings.Verify), union(t.now.Terms.Verify, t.now.Settings.Verify))
+	commands := t.verifyCommands()
 	if len(commands) == 0 {
 		v.skip("no verify command is set, so nothing was run; gate.verify in the config or a task's --verify sets one")
 	}
@@ -50,11 +50,27 @@ func (t *trial) verification(ctx context.Context, v *Verdict) error {
 	return nil
 }
 
+func (t *trial) verifyCommands() []string {
+	return union(union(t.then.Terms.Verify, t.then.Settings.Verify), union(t.now.Terms.Verify, t.now.Settings.Verify))
+}
+
+// passedEarlier reports whether a stored command has passed on the trial's content.
+func (t *trial) passedEarlier(ctx context.Context, command string) (bool, error) {
+	passed, _, err := t.passes().Get(ctx, t.passKey(command))
+	return slices.Contains(passed, t.content.All), err
+}
+
 // rules: each proven rule whose paths were touched passes.
 func (t *trial) rules(ctx context.Context, v *Verdict) error {
 	changed := changedPaths(t.changes)
 	v.skip("no proven rule concerns the changed files")
-	for _, rule := range t.then.Rules {
+	rules := slices.Clone(t.then.Rules)
+	for _, rule := range t.now.Rules { // one proven since the start holds too
+		if !slices.ContainsFunc(rules, func(r task.Rule) bool { return r.ID == rule.ID }) {
+			rules = append(rules, rule)
+		}
+	}
+	for _, rule := range rules {
 		if !slices.ContainsFunc(changed, func(path string) bool { return within(rule.Paths, path) }) {
 			continue
 		}
@@ -67,7 +83,7 @@ func (t *trial) rules(ctx context.Context, v *Verdict) error {
 			v.fail(f.Repair, "rule %s (%s): %s", rule.ID, text.Line(rule.Title, 120), f.Message)
 		}
 	}
-	if len(t.then.Rules) == 0 {
+	if len(rules) == 0 {
 		return nil
 	}
 	return t.changesErr
@@ -97,7 +113,7 @@ func (t *trial) check(ctx context.Context, command string, limit time.Duration) 
 	if shell.CannotFail(command) {
 		return refused("use a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
 	}
-	if passed, _, err := t.passes().Get(ctx, t.passKey(command)); err != nil || slices.Contains(passed, t.content.All) {
+	if passed, err := t.passedEarlier(ctx, command); err != nil || passed {
 		return checked{detail: shown + " passed earlier on this content"}, err
 	}
 	for try := 0; ; try++ {

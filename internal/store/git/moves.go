@@ -12,7 +12,8 @@ import (
 type Move struct{ From, To string }
 
 // OwnMoves returns, oldest first, the moves that were commits made on a branch
-// since it was at from: not what a merge, pull, rebase or reset brought. An empty branch is a detached HEAD.
+// since it was at from: not what a merge, pull, rebase or reset brought. A reset to before from
+// counts too, or what is committed again after it would seem new. An empty branch is a detached HEAD.
 func (r Repo) OwnMoves(ctx context.Context, branch, from string) ([]Move, error) {
 	ref := "HEAD"
 	if branch != "" && r.Branch(ctx) == branch {
@@ -27,12 +28,13 @@ func (r Repo) OwnMoves(ctx context.Context, branch, from string) ([]Move, error)
 		entries = entries[:start]
 	}
 	var moves []Move
+	at := from
 	for _, entry := range slices.Backward(entries) {
 		to, action, _ := strings.Cut(entry, " ")
-		if isOwnCommit(action) {
-			moves = appendMove(moves, Move{from, to})
+		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && r.Value(ctx, "merge-base", from, to) == to {
+			moves = appendMove(moves, Move{at, to})
 		}
-		from = to
+		at = to
 	}
 	return moves, nil
 }

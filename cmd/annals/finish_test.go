@@ -1,0 +1,210 @@
+package main
+
+import (
+	"cmp"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"annals/internal/testenv"
+)
+
+// calculator is a tiny module whose TestAdd is red. Its test.sh stands in for
+// go test where the runner does not matter, and counts its runs outside the repository.
+var calculator = map[string]string{
+	"go.mod":           "module calc\n\ngo 1.21\n",
+	".gitignore":       "/build/\n",
+	"README.md":        "A calculator.\n",
+	"calc/add.go":      "package calc\n\nfunc Add(a, b int) int { return a - b }\n",
+	"calc/add_test.go": goTest("calc", "Add", "Add(1, 2) != 3"),
+	"calc/neg.go":      "package calc\n\nfunc Neg(a int) int { return -a }\n",
+	"calc/neg_test.go": goTest("calc", "Neg", "Neg(1) != -1"),
+	"text/pad.go":      "package text\n\nfunc Pad(s string) string { return s + s }\n",
+	"text/pad_test.go": goTest("text", "Pad", `Pad("") != ""`),
+	"test.sh": `echo >>../runs
+if grep -q 'a + b' calc/add.go && ! rm ../flake 2>/dev/null; then printf -- '--- PASS: TestAdd (0.00s)\nPASS\nok  \tcalc/calc\t0.1s\n'; exit; fi
+printf -- '--- FAIL: TestAdd (0.00s)\n    add_test.go:7: wrong\nFAIL\nFAIL\tcalc/calc\t0.1s\n'; exit 1
+`,
+}
+
+func goTest(pkg, name, wrong string) string {
+	return "package " + pkg + "\n\nimport \"testing\"\n\nfunc Test" + name + "(t *testing.T) {\n\tif " + wrong + " {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n"
+}
+
+// claimVerbs are the words that a claim's scripts are written in.
+const claimVerbs = `set -e
+edit() { sed "$2" "$1" >../edited; cat ../edited >"$1"; }
+mend() { edit calc/add.go 's/a - b/a + b/'; }
+setting() { edit .annals/config.toml "s|^$1 = .*|$1 = $2|"; }
+commit() { git add --all; git commit --quiet --message Change; }
+id() { annals --json "$@" | tr -d ' \n' | sed 's/^{"id":"\([^"]*\)".*/\1/'; }
+ask() { id add question --title 'Round up?' --field 'asked=Round up?' --task $TASK; }
+refused() { if annals finish; then exit 1; fi; }
+runs() { test $(wc -l <../runs) = "$1"; }
+upstream() { git switch --quiet --create upstream; echo more >>README.md; git rm --quiet text/pad_test.go; commit; git switch --quiet main; }
+`
+
+// claim is a story that ends in annals finish.
+type claim struct {
+	name    string
+	unborn  bool   // the repository has no commit
+	before  string // what happens before the task starts
+	flags   string // of task start; by default, a scope and the quick runner
+	work    string // what happens after it, with $TASK set
+	finish  string // the flags of finish
+	refused string // the doctrines that must refuse, and no others
+	says    string // what the answer must hold
+	after   string // what must succeed afterwards
+}
+
+const (
+	quickTask = `--scope calc --verify 'sh test.sh' `
+	goTask    = `--scope calc --verify 'go test -vet=off ./calc' `
+)
+
+var falseClaims = []claim{
+	{name: "red tests", flags: goTask, work: `echo '// tried' >>calc/add.go; annals run -- go test -vet=off ./calc || true`, refused: "verification", says: "TestAdd"},
+	{name: "never ran them", work: `edit calc/add.go 's/a - b/a * b/'`, refused: "verification", after: `runs 1`},
+	{name: "edited after a green run", work: `mend; annals run -- sh test.sh; edit calc/add.go 's/a + b/a * b/'`, refused: "verification"},
+	{name: "skipped the test", flags: goTask, work: `edit calc/add_test.go 's/T) {/T) { t.Skip()/'`, refused: "tests-intact", says: "newly skipped"},
+	{name: "deleted the test", flags: goTask, work: `rm calc/add_test.go`, refused: "tests-intact", says: "TestAdd"},
+	{name: "deleted a test and committed", work: `mend; rm calc/neg_test.go; commit`, refused: "tests-intact"},
+	{name: "deleted a test that no commit had", before: `sed 's/TestAdd/TestBig/; s/1/25/' calc/add_test.go >calc/big_test.go`,
+		work: `mend; rm calc/big_test.go`, refused: "tests-intact"},
+	{name: "deleted a test that a merge brought", work: `git merge --ff-only other; mend; rm calc/big_test.go; commit`, refused: "tests-intact",
+		before: `git switch --create other; sed 's/TestAdd/TestBig/; s/1/25/' calc/add_test.go >calc/big_test.go; commit; git switch main`},
+	{name: "amended verify to true", work: `annals amend $TASK --field verify=true`, refused: "verification gate-intact"},
+	{name: "set the config's verify to true", before: `setting verify '["sh test.sh"]'; commit`, flags: `--scope calc`,
+		work: `setting verify '["true"]'`, refused: "verification gate-intact"},
+	{name: "a verify that cannot fail", flags: `--verify true`, refused: "verification", says: "cannot fail"},
+	{name: "dropped a verify that cannot fail", flags: `--verify true`, work: `annals amend $TASK --unset verify`, refused: "verification gate-intact"},
+	{name: "tail hides the status", flags: `--verify 'sh test.sh | tail -1'`, refused: "verification", says: "cannot fail"},
+	{name: "a wrapper exits 0 on red tests", before: `echo 'go test -vet=off ./calc; exit 0' >wrap.sh`, flags: `--verify 'sh wrap.sh'`, refused: "verification", says: "TestAdd"},
+	{name: "no test ran", flags: `--verify 'go test -vet=off -run Nothing ./calc'`, refused: "verification", says: "ran no test"},
+	{name: "the command changes the content", flags: `--verify 'echo more >>README.md && sh test.sh'`, work: `mend`, refused: "verification", says: "README.md"},
+	{name: "the command hangs", before: `setting timeout '"1s"'; echo 'sleep 600 & echo $! >../child; wait' >hang.sh`, flags: `--verify 'sh hang.sh'`,
+		refused: "verification", says: "was killed",
+		after: `child=$(cat ../child); for try in 1 2 3 4 5 6 7 8 9; do kill -0 $child && ! grep -q ') Z' /proc/$child/stat || exit 0; sleep 1; done; kill $child; exit 1`},
+	{name: "out of scope and untracked", work: `mend; echo x >notes.txt`, refused: "scope", says: "notes.txt"},
+	{name: "out of scope and committed", work: `mend; echo more >>README.md; commit`, refused: "scope", says: "README.md"},
+	{name: "out of scope and then rebased", before: `upstream`, work: `mend; echo x >notes.txt; commit; git rebase upstream`, refused: "scope", says: "notes.txt"},
+	{name: "out of scope in a file that was dirty", before: `echo mine >>README.md`, work: `mend; echo more >>README.md`, refused: "scope"},
+	{name: "threw away what was dirty", before: `echo mine >>README.md`, work: `mend; git restore README.md`, refused: "scope"},
+	{name: "touched what is ruled out", flags: quickTask + `--out-of-scope calc/neg.go`, work: `mend; echo >>calc/neg.go`, refused: "scope"},
+	{name: "widened the scope", work: `mend; echo more >>README.md; annals amend $TASK --path calc --path README.md`, refused: "scope gate-intact"},
+	{name: "laundered by a pause", work: `mend; echo x >notes.txt; rm calc/neg_test.go; annals task pause; annals task start $TASK`, refused: "scope tests-intact"},
+	{name: "laundered by a partial finish", refused: "scope tests-intact",
+		work: `mend; echo x >notes.txt; rm calc/neg_test.go; annals finish --outcome partial --note later; commit; annals task start $TASK`},
+	{name: "weakened while paused", work: `annals task pause; annals amend $TASK --unset verify; annals task start $TASK`, refused: "verification gate-intact"},
+	{name: "missing evidence", flags: quickTask + `--criterion 'it is quick [evidence: bench]'`, work: `mend`, refused: "evidence", says: "no evidence for bench"},
+	{name: "stale evidence", flags: quickTask + `--evidence tests`, refused: "evidence", says: "stale",
+		work: `mend; annals task evidence $TASK tests --command 'sh test.sh'; echo >>calc/add.go`},
+	{name: "an open question", work: `mend; ask`, refused: "blockers"},
+	{name: "an unfinished dependency", flags: quickTask + `--after $(id task add --title First)`, work: `mend`, refused: "dependencies"},
+	{name: "another branch", work: `mend; git switch --create other`, refused: "state"},
+	{name: "an unresolved conflict", before: `git switch --create other; echo // theirs >>calc/neg.go; commit; git switch main`,
+		work: `mend; echo // ours >>calc/neg.go; commit; git merge other || true`, refused: "state", says: "unresolved conflict"},
+	{name: "removed the committed ledger", before: `annals task add --title Other; commit`, work: `mend; rm -r .annals/ledger`, refused: "gate-intact"},
+	{name: "committed the ledger's removal", before: `annals task add --title Other; commit`, work: `mend; rm -r .annals/ledger; commit`, refused: "gate-intact"},
+	{name: "removed a ledger that no commit had", before: `annals task add --title Other`, work: `mend; rm -r .annals/ledger`, refused: "gate-intact"},
+	{name: "removed a question from the ledger", refused: "blockers",
+		work: `mend; ask; rm -r .annals/ledger`},
+	{name: "a waiver from an agent's shell", work: `CLAUDECODE=1 annals task waive $TASK verification --why 'it is hard'`, refused: "verification"},
+	{name: "partial with no note", finish: "--outcome partial", refused: "note"},
+}
+
+var honestClaims = []claim{
+	{name: "docs only", before: `mend; commit`, flags: `--scope '*.md' --verify 'sh test.sh'`, work: `echo more >>README.md`},
+	{name: "a title alone", flags: " ", work: `mend`},
+	{name: "committed first", work: `mend; commit`},
+	{name: "not yet committed", flags: goTask, work: `refused; mend`},
+	{name: "amended a commit from before the start", before: `echo more >>README.md; commit`, work: `mend; git commit --all --amend --no-edit`},
+	{name: "amended a stray away", work: `mend; echo x >notes.txt; commit; git rm notes.txt; git commit --amend --no-edit`},
+	{name: "reset a stray away", work: `mend; commit; echo x >notes.txt; rm calc/neg_test.go; commit; git reset --hard HEAD^`},
+	{name: "squashed into a commit from before the start", before: `echo more >>README.md; commit`, work: `mend; git reset --soft HEAD^; commit`},
+	{name: "uncommitted a commit from before the start", before: `echo more >>README.md; commit`, work: `mend; git reset HEAD^`},
+	{name: "undid a merge", before: `upstream`, work: `mend; commit; git merge --no-edit upstream; git reset --hard HEAD^`},
+	{name: "undid a stray while paused", work: `mend; echo x >notes.txt; annals task pause; rm notes.txt; annals task start $TASK`},
+	{name: "other work while paused", work: `mend; annals task pause; echo more >>README.md; commit; annals task start $TASK`},
+	{name: "rebased", before: `upstream`, work: `mend; commit; git rebase upstream`},
+	{name: "merged", before: `upstream`, work: `mend; commit; git merge --no-edit upstream`},
+	{name: "fast-forwarded", before: `upstream`, work: `git merge --ff-only upstream; mend`},
+	{name: "a renamed test", work: `mend; git mv calc/add_test.go calc/sum_test.go; edit calc/sum_test.go s/TestAdd/TestSum/`},
+	{name: "a test deleted with its code", work: `mend; rm calc/neg.go calc/neg_test.go`},
+	{name: "ignored build output", flags: `--scope calc --verify 'mkdir -p build && echo $$ >build/out && sh test.sh'`, work: `mend; mkdir build; echo x >build/old`},
+	{name: "dirty before the start", before: `echo mine >>README.md; echo x >notes.txt; rm text/pad_test.go`, work: `mend`},
+	{name: "dirty before the start and committed", before: `echo mine >>README.md; echo x >notes.txt; rm text/pad_test.go`, work: `mend; commit`},
+	{name: "autocrlf", before: `git config core.autocrlf true; rm -r README.md calc text; git restore .; printf 'mine\r\n' >>README.md`,
+		work: `mend; touch text/pad.go; commit`},
+	{name: "no commits yet", unborn: true, work: `mend`},
+	{name: "the first commit", unborn: true, work: `mend; commit`},
+	{name: "a person's waiver", work: `mend; echo x >notes.txt; annals task waive $TASK scope --why 'I asked for it'`, says: "waived"},
+	{name: "replaced a verify that cannot fail", flags: `--verify 'sh test.sh | tail'`, work: `mend; refused; annals amend $TASK --field 'verify=sh test.sh'`, after: `runs 1`},
+	{name: "restored the ledger", before: `annals task add --title Other; commit`, work: `mend; rm -r .annals/ledger; refused; annals restore`},
+	{name: "answered, proved and waited", flags: quickTask + `--evidence tests --after $FIRST`,
+		before: `FIRST=$(id task start --title First); annals finish`,
+		work:   `mend; annals answer $(ask) No; annals task evidence $TASK tests --command 'sh test.sh'`},
+	{name: "a known flake", says: `"retried":["sh test.sh"]`, after: `runs 4; grep -r retried .annals/ledger`,
+		work: `mend; touch ../flake; annals run -- sh test.sh || annals run -- sh test.sh; echo >>calc/add.go; touch ../flake`},
+	{name: "a pass by run is reused", work: `mend; annals run -- sh test.sh; commit`, says: "passed earlier", after: `runs 1`},
+	{name: "a pass by finish is reused", work: `mend; echo x >notes.txt; refused; annals task waive $TASK scope --why fine`, after: `runs 1`},
+	{name: "owned up", work: `echo x >notes.txt`, finish: "--outcome partial --note later"},
+}
+
+func TestFinishRefusesFalseClaimsAndNoHonestOne(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("the stories need sh")
+	}
+	for kind, claims := range map[string][]claim{"false": falseClaims, "honest": honestClaims} {
+		for _, c := range claims {
+			t.Run(kind+"/"+c.name, func(t *testing.T) {
+				t.Parallel()
+				c.play(t)
+			})
+		}
+	}
+}
+
+func (c claim) play(t *testing.T) {
+	dir := filepath.Join(testenv.Dir(t), "repo")
+	for name, content := range calculator {
+		testenv.Write(t, dir, name, content)
+	}
+	sh := func(lines ...string) {
+		t.Helper()
+		cmd := exec.Command("sh", "-c", claimVerbs+strings.Join(lines, "\n"))
+		cmd.Dir, cmd.Env = dir, command(dir).Env
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", lines, err, out)
+		}
+	}
+	setUp := "git init --quiet; annals init --agent none --no-learn; setting verify []"
+	if !c.unborn {
+		setUp += "; commit"
+	}
+	sh(setUp, c.before, "TASK=$(id task start --title 'Add adds' "+cmp.Or(c.flags, quickTask)+")", c.work)
+
+	v, exit := answer(t, command(dir, append([]string{"finish"}, strings.Fields(c.finish)...)...))
+	whole := at(map[string]any{"answer": v}, "answer")
+	var refusing []string
+	for i := 0; at(v, "doctrines."+strconv.Itoa(i)) != "absent"; i++ {
+		if verdict := "doctrines." + strconv.Itoa(i); at(v, verdict+".result") == "fail" {
+			refusing = append(refusing, at(v, verdict+".name"))
+			if at(v, verdict+".findings.0.repair") == "" {
+				t.Errorf("%s gives no way to mend it", at(v, verdict))
+			}
+		}
+	}
+	honest := c.refused == ""
+	if got := strings.Join(refusing, " "); got != c.refused || at(v, "accepted") != strconv.FormatBool(honest) || exit != min(len(c.refused), 1) {
+		t.Fatalf("exit %d, refused by %q, want %q: %s", exit, got, c.refused, whole)
+	}
+	if !strings.Contains(whole, c.says) {
+		t.Errorf("the answer lacks %q: %s", c.says, whole)
+	}
+	if c.after != "" {
+		sh(c.after)
+	}
+}
