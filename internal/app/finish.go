@@ -61,10 +61,10 @@ func (c *Call) base(ctx context.Context, rev string) (gate.Base, error) {
 
 type finishInput struct {
 	ID      string `json:"id,omitempty" cli:"-" jsonschema:"the task (default: the active one)"`
-	Outcome string `json:"outcome,omitempty" jsonschema:"completed (the default), partial, blocked, no_match or failed"`
-	Note    string `json:"note,omitempty" cli:",TEXT" jsonschema:"the next action or the reason, which the other outcomes need"`
-	Check   bool   `json:"check,omitempty" jsonschema:"only forecast, and write nothing"`
-	Base    string `json:"base,omitempty" cli:",REV" jsonschema:"with check: judge all since this branch parted from REV, as in CI"`
+	Outcome string `json:"outcome,omitempty" jsonschema:"completed (default), partial, blocked, no_match or failed"`
+	Note    string `json:"note,omitempty" cli:",TEXT" jsonschema:"the next action or reason, unless completed"`
+	Check   bool   `json:"check,omitempty" jsonschema:"forecast; write nothing"`
+	Base    string `json:"base,omitempty" cli:",REV" jsonschema:"with check: judge all since the merge base with REV"`
 }
 
 // FinishOutput is the answer of finish.
@@ -73,7 +73,7 @@ type FinishOutput struct{ gate.Judgement }
 func finishCapability() Capability {
 	return define(Capability{
 		Name:    "finish",
-		Summary: "Claim that the task is done; the tests are run and the claim is checked, or refused with every cause",
+		Summary: "Claim that the task is done; it is checked, tests and all, and may be refused",
 		Details: "There is no override: only a person's `annals task waive` excuses a doctrine. An outcome other than completed needs only " +
 			"its note, and returns the task to ready. Exit 1 means that it was refused.",
 		Example: "annals finish\nannals finish --outcome partial --note \"the CSV export still rounds\"\nannals finish --check --base origin/main",

@@ -33,13 +33,13 @@ func (c *Call) changedTask(ctx context.Context, it item.Item, err error, said st
 
 // planInput is the parts of a task.
 type planInput struct {
-	Title      string            `json:"title,omitempty" cli:",T" jsonschema:"one line; all else is optional"`
-	Fields     map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"ticket, parent, priority, objective, why, current_state, desired_state, or others"`
-	Scope      []string          `json:"scope,omitempty" cli:",GLOB" jsonschema:"files, folders or globs that it may change"`
+	Title      string            `json:"title,omitempty" cli:",T" jsonschema:"all else is optional"`
+	Fields     map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"ticket, parent, priority, objective, why, current_state, desired_state…"`
+	Scope      []string          `json:"scope,omitempty" cli:",GLOB" jsonschema:"paths or globs that it may change"`
 	OutOfScope []string          `json:"out_of_scope,omitempty" cli:",GLOB" jsonschema:"those that it may not"`
-	Verify     []string          `json:"verify,omitempty" cli:",CMD" jsonschema:"commands that must pass, beside the project's"`
+	Verify     []string          `json:"verify,omitempty" cli:",CMD" jsonschema:"commands to pass, beside the project's"`
 	After      []string          `json:"after,omitempty" cli:",ID" jsonschema:"tasks that it waits on"`
-	Evidence   []string          `json:"evidence,omitempty" cli:",TOKEN" jsonschema:"names of evidence that it requires"`
+	Evidence   []string          `json:"evidence,omitempty" cli:",TOKEN" jsonschema:"names of required evidence"`
 	Acceptance []string          `json:"acceptance,omitempty" cli:"criterion,TEXT" jsonschema:"criteria; one may end in [evidence: TOKEN]"`
 }
 
@@ -89,14 +89,14 @@ func taskAddCapability() Capability {
 }
 
 type taskStartInput struct {
-	ID string `json:"id,omitempty" cli:"-" jsonschema:"a task that was added; without one, the rest describes a new task"`
+	ID string `json:"id,omitempty" cli:"-" jsonschema:"an added task; without one, the rest is a new task"`
 	planInput
 }
 
 func taskStartCapability() Capability {
 	return define(Capability{
 		Name:    "task.start",
-		Summary: "Start work on a task, noting how things stand so that finish can judge it",
+		Summary: "Start a task, so that finish can judge it",
 		Details: "The task becomes this checkout's active one, and agents' sessions here become attempts at it. The work tree is not touched.",
 		Example: `annals task start --title "Refunds keep every cent"`,
 		Writes:  true, Everyday: true,
