@@ -29,6 +29,7 @@ var suites = []struct {
 	{"ledger", ledgerSuite},
 	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
 	{"transcript", transcriptSuite},
+	{"gate", gateSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
