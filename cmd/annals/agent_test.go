@@ -128,7 +128,7 @@ func cmdAgent(ts *testscript.TestScript, args []string) {
 		name, _, _ := strings.Cut(entry, "=")
 		p.env = append(p.env, name+"="+ts.Getenv(name))
 	}
-	a := append(args[2:], "", "", "")
+	a := slices.Concat(args[2:], []string{"", "", ""})
 	var err error
 	switch args[1] {
 	case "start":

@@ -19,6 +19,8 @@ type baseline struct {
 	At       time.Time         `json:"at"`
 	Branch   string            `json:"branch"`
 	Snapshot worktree.Snapshot `json:"snapshot"`
+	// Reflog is how many entries the branch's reflog had.
+	Reflog int `json:"reflog,omitempty"`
 	// Outlines holds the tests and names of source files that no commit has, by blob.
 	Outlines map[string]code.Outline `json:"outlines"`
 	// Earlier is what the task had changed before it was paused. So starting
@@ -117,6 +119,7 @@ func (g *Gate) begin(ctx context.Context, it item.Item) error {
 	for _, e := range unsaved {
 		b.Unsaved = append(b.Unsaved, e.ID)
 	}
+	b.Reflog = len(g.Store.Project.Reflog(ctx, b.Branch))
 	if b.Snapshot, err = g.survey(ctx, &b); err != nil {
 		return err
 	}

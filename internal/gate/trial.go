@@ -93,7 +93,7 @@ func (g *Gate) newTrial(ctx context.Context, c Claim) (*trial, error) {
 	case c.Base != nil:
 		moves = []git.Move{{From: from, To: to}}
 	default:
-		moves, t.changesErr = repo.OwnMoves(ctx, t.baseline.Branch, from)
+		moves, t.changesErr = repo.OwnMoves(ctx, t.baseline.Branch, from, t.baseline.Reflog)
 	}
 	if t.changesErr == nil {
 		t.changes, t.changesErr = changesSince(ctx, repo, t.baseline, t.snapshot, moves)

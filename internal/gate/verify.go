@@ -111,7 +111,7 @@ func refused(repair, format string, args ...any) checked {
 func (t *trial) check(ctx context.Context, command string, limit time.Duration) (c checked, err error) {
 	shown := "`" + text.Line(command, 120) + "`"
 	if shell.CannotFail(command) {
-		return refused("use a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
+		return refused("replace it with a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
 	}
 	if passed, err := t.passedEarlier(ctx, command); err != nil || passed {
 		return checked{detail: shown + " passed earlier on this content"}, err

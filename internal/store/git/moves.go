@@ -11,16 +11,27 @@ import (
 // Move is a step of HEAD from one commit to another. From is "" before the first commit.
 type Move struct{ From, To string }
 
-// OwnMoves returns, oldest first, the moves that were commits made on a branch
-// since it was at from: not what a merge, pull, rebase or reset brought. A reset to before from
-// counts too, or what is committed again after it would seem new. An empty branch is a detached HEAD.
-func (r Repo) OwnMoves(ctx context.Context, branch, from string) ([]Move, error) {
+// Reflog returns where a branch has been and why, newest first, or HEAD's if that branch is not checked out. There may be none.
+func (r Repo) Reflog(ctx context.Context, branch string) []string {
 	ref := "HEAD"
 	if branch != "" && r.Branch(ctx) == branch {
 		ref = branchPrefix + branch
 	}
-	entries, _ := r.Lines(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--") // there may be no reflog
-	start := slices.IndexFunc(entries, func(entry string) bool { return strings.HasPrefix(entry, from+" ") })
+	entries, _ := r.Lines(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+	return entries
+}
+
+// OwnMoves returns, oldest first, the moves that were commits made on a branch since it was at from,
+// with a Reflog of the given length: not what a merge, pull, rebase or reset brought. A reset to before
+// from counts too, or what is committed again after it would seem new. An empty branch is a detached HEAD.
+func (r Repo) OwnMoves(ctx context.Context, branch, from string, length int) ([]Move, error) {
+	entries := r.Reflog(ctx, branch)
+	isFrom := func(entry string) bool { return strings.HasPrefix(entry, from+" ") }
+	// The length tells the start from a later visit to the same commit, unless entries have expired.
+	start := len(entries) - length
+	if start < 0 || length == 0 || !isFrom(entries[start]) {
+		start = slices.IndexFunc(entries, isFrom)
+	}
 	if start < 0 && (from != "" || len(entries) == 0) {
 		return r.firstParentMoves(ctx, from)
 	}
@@ -31,7 +42,7 @@ func (r Repo) OwnMoves(ctx context.Context, branch, from string) ([]Move, error)
 	at := from
 	for _, entry := range slices.Backward(entries) {
 		to, action, _ := strings.Cut(entry, " ")
-		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && r.Value(ctx, "merge-base", from, to) == to {
+		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && to != from && r.Value(ctx, "merge-base", from, to) == to {
 			moves = appendMove(moves, Move{at, to})
 		}
 		at = to
