@@ -42,6 +42,9 @@ func emptyLedger(t *testing.T) *store.Store {
 
 func readSharedRows[T any](t *testing.T, name string) (rows []T) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a measurement, which -short leaves out")
+	}
 	f, err := os.Open(testenv.SharedData(t, name))
 	if err != nil {
 		t.Fatal(err)

@@ -5,8 +5,10 @@ package caught
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"annals/internal/gate/task"
@@ -80,12 +82,29 @@ type happening struct {
 	imported   bool
 	outcome    string
 	refusing   []string
-	digests    map[string]string
+	digests    digests
 	onlyFlakes bool
 }
 
+// digests holds an event's digests as " input=digest" in a row. A map for each event would be most of a count's memory.
+type digests string
+
+func pack(all map[string]string) digests {
+	var packed []byte
+	for input, digest := range all {
+		packed = fmt.Appendf(packed, " %s=%s", input, digest)
+	}
+	return digests(packed)
+}
+
+func (d digests) of(input string) string {
+	_, rest, _ := strings.Cut(string(d), " "+input+"=")
+	digest, _, _ := strings.Cut(rest, " ")
+	return digest
+}
+
 func (h *happening) judge(j task.Judged) {
-	h.at, h.outcome, h.refusing, h.digests, h.onlyFlakes = j.When(h.Time), j.Outcome, j.Refusing(), j.Digests, j.OnlyFlakes
+	h.at, h.outcome, h.refusing, h.digests, h.onlyFlakes = j.When(h.Time), j.Outcome, j.Refusing(), pack(j.Digests), j.OnlyFlakes
 	h.imported = !j.At.IsZero()
 }
 
@@ -174,7 +193,7 @@ func classify(refusal happening, later []happening) string {
 	for _, doctrine := range refusal.refusing {
 		for _, input := range task.InputsOf(doctrine) {
 			// An input that a waived doctrine did not read has no digest, and is not known to have changed.
-			if then, now := refusal.digests[input], later[acceptance].digests[input]; then != "" && now != "" && then != now {
+			if then, now := refusal.digests.of(input), later[acceptance].digests.of(input); then != "" && now != "" && then != now {
 				return Caught
 			}
 		}
