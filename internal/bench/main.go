@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"annals/internal/testenv"
@@ -94,10 +95,12 @@ func (b *bench) repo(name string) string {
 // do runs a command that is not measured, and returns its output.
 func (b *bench) do(dir string, args ...string) []byte {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, testenv.Env(b.dir), os.Stderr
+	cmd.Dir, cmd.Env = dir, testenv.Env(b.dir)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		log.Fatalf("%v: %v", args, err)
+		log.Fatalf("%v: %v\n%s", args, err, &stderr)
 	}
 	return out
 }
