@@ -138,15 +138,11 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	if !brief && !attach && len(paths) == 0 {
 		return nil
 	}
-	var stale index.Stamp // of a gist that has to be left anew
-	if !brief && !attach {
-		stamp := index.StampOf(h.project)
-		if silent, current := index.Silent(h.project, stamp, paths); silent {
-			n.Told.Files = append(n.Told.Files, paths...)
-			return nil
-		} else if !current {
-			stale = stamp
-		}
+	stamp := index.StampOf(h.project)
+	silent, current := index.Silent(h.project, stamp, paths)
+	if silent && !brief && !attach {
+		n.Told.Files = append(n.Told.Files, paths...)
+		return nil
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, memoryPatience)
@@ -178,7 +174,10 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	}
 	about, err := m.AboutFiles(ctx, &n.Told, paths)
 	h.say(about)
-	return errors.Join(append(failures, err, s.Index.LeaveGist(ctx, stale))...)
+	if !current && c.project == h.project {
+		failures = append(failures, s.Index.LeaveGist(ctx, stamp))
+	}
+	return errors.Join(append(failures, err)...)
 }
 
 // say adds a note to what is waiting, as far as whole lines of it fit.

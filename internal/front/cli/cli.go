@@ -45,7 +45,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		hook.Run(ctx, p.dir(), args[1:], stdin, stdout, stderr)
 		return 0
 	}
-	root := p.root()
+	root := p.root(args)
 	root.SetArgs(shieldText(args))
 	if cmd, err := root.ExecuteContextC(ctx); err != nil {
 		// Parsing may have stopped before it came to --json.
@@ -61,7 +61,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	return p.exit
 }
 
-func (p *program) root() *cobra.Command {
+// root returns the tree of commands. If args begin with a command's name, the others are not built: that is a tenth of start-up.
+func (p *program) root(args []string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "annals",
@@ -77,7 +78,12 @@ func (p *program) root() *cobra.Command {
 	root.SetVersionTemplate("annals {{.Version}}\n")
 	root.PersistentFlags().StringArrayVarP(&p.dirs, "directory", "C", nil, "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, the same that HTTP and MCP return")
-	for _, c := range app.Capabilities() {
+	capabilities := app.Capabilities()
+	unnamed := func(c app.Capability) bool { return len(args) == 0 || c.Command()[0] != args[0] }
+	if named := slices.DeleteFunc(slices.Clone(capabilities), unnamed); len(named) > 0 {
+		capabilities = named
+	}
+	for _, c := range capabilities {
 		attach(root, c.Group, c.Command(), p.command(c))
 	}
 	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.hookCommand()} {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -65,7 +66,7 @@ func Exists(dir string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
-// Revision returns a value that changes with every write to the store in dir, or
+// Revision returns a value that changes whenever the store in dir gains an event, or
 // "" if there is none. It reads the file's header directly, so this process must
 // not have the store open: closing a file drops all of a process's locks on it.
 func Revision(dir string) string {
@@ -74,10 +75,10 @@ func Revision(dir string) string {
 		return ""
 	}
 	defer f.Close()
-	const changeCounter = 24 // its offset
-	var counter [4]byte
-	_, _ = f.ReadAt(counter[:], changeCounter) // an empty file has had no write
-	return fmt.Sprintf("%x", counter)
+	const applicationID = 68 // its offset; see AddEach
+	var revision [4]byte
+	_, _ = f.ReadAt(revision[:], applicationID) // an empty file has had no write
+	return fmt.Sprintf("%x", revision)
 }
 
 // Path returns the store's file, or "" if it is in memory.
@@ -115,6 +116,12 @@ func (s *Store) AddEach(ctx context.Context, n int, next func(i int) (event.Even
 				return nextErr
 			}
 			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line) VALUES (?, ?)", e.ID, e.Line); err != nil {
+				return err
+			}
+		}
+		// The one field of the header that is ours to set marks the write for Revision, in the same transaction.
+		if n > 0 {
+			if err := s.db.Script(ctx, fmt.Sprint("PRAGMA application_id = ", rand.Int32())); err != nil {
 				return err
 			}
 		}
