@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"annals/internal/memory/record"
 	"annals/internal/app"
+	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/testenv"
