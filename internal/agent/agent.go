@@ -96,11 +96,14 @@ type Event struct {
 	Call   *Call
 	// CanTell says that a Reply's Context reaches the model from this event.
 	CanTell bool
+	// CanDeny says that a Reply's Deny refuses Call, and reaches the model.
+	CanDeny bool
 }
 
 // Reply is what a hook answers. Its zero value says nothing.
 type Reply struct {
 	Context string // facts for the model
+	Deny    string // before a tool call, the reason to refuse that one call; Context goes with it
 	Block   string // at a stop, the reason to go on; it begins with SentBack
 	Warning string // at a stop, a word for the user, where the agent shows one
 }

@@ -75,7 +75,7 @@ func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 	if e.Kind == agent.EventStop && e.Subagent != "" {
 		e.Kind = agent.EventSay // the session goes on
 	}
-	e.CanTell = canTell(e, h)
+	e.CanTell, e.CanDeny = canTell(e, h), e.Kind == agent.EventPreTool
 	return e, nil
 }
 

@@ -186,6 +186,33 @@ func TestRender(t *testing.T) {
 	}
 }
 
+func TestRenderDeniesOnlyBeforeATool(t *testing.T) {
+	const (
+		tool   = `"tool_name":"t"`
+		nested = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"tried\n\nfact"}}`
+	)
+	for name, want := range map[agent.Name]string{
+		agent.Claude:   nested,
+		agent.Codex:    nested,
+		agent.Gemini:   `{"decision":"deny","reason":"tried\n\nfact"}`,
+		agent.Cursor:   `{"agent_message":"tried\n\nfact","permission":"deny","user_message":"tried\n\nfact"}`,
+		agent.Copilot:  `{"permissionDecision":"deny","permissionDecisionReason":"tried\n\nfact"}`,
+		agent.OpenCode: `{"deny":"tried\n\nfact"}`,
+		agent.Generic:  `{"deny":"tried\n\nfact"}`,
+	} {
+		e, _ := in(name, "pre-tool", tool).parse()
+		if got := payload.Render(e, agent.Reply{Deny: "tried", Context: "fact"}); !e.CanDeny || string(got) != want+"\n" {
+			t.Errorf("%s: CanDeny is %t\n got %s\nwant %s", name, e.CanDeny, got, want)
+		}
+		for _, event := range []string{"start", "prompt", "post-tool", "stop"} {
+			e, _ := in(name, event, tool).parse()
+			if got := payload.Render(e, agent.Reply{Deny: "tried"}); e.CanDeny || got != nil {
+				t.Errorf("%s %s: CanDeny is %t, and the answer is %s", name, event, e.CanDeny, got)
+			}
+		}
+	}
+}
+
 // FuzzParse checks the promises of Parse and Render on any input.
 func FuzzParse(f *testing.F) {
 	for _, c := range understood {

@@ -3,17 +3,20 @@ package payload
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"annals/internal/agent"
 )
 
 // Render returns what to print so that the agent takes in the reply, or nil to print nothing.
 //
-// Context is dropped unless e.CanTell, and Block unless e is a stop. No reply ever grants or
-// denies a permission: an "allow" would skip the question that the agent owes its user.
+// Context is dropped unless e.CanTell or a refusal carries it, Deny unless e.CanDeny, and Block unless e is
+// a stop. No reply ever grants a permission: an "allow" would skip the question that the agent owes its user.
 func Render(e agent.Event, r agent.Reply) []byte {
 	var answer map[string]any
 	switch {
+	case r.Deny != "" && e.CanDeny:
+		answer = deny(e, strings.TrimSpace(r.Deny+"\n\n"+r.Context))
 	case r.Block != "" && e.Kind == agent.EventStop:
 		answer = block(e, r.Block)
 	case r.Context != "" && e.CanTell:
@@ -61,6 +64,23 @@ func tell(e agent.Event, context string) map[string]any {
 		return map[string]any{"additionalContext": context}
 	}
 	return map[string]any{"context": context}
+}
+
+// deny returns the answer that refuses one tool call, and gives the model the reason in place of its result.
+func deny(e agent.Event, reason string) map[string]any {
+	switch e.Agent {
+	case agent.Claude, agent.Codex:
+		return map[string]any{"hookSpecificOutput": map[string]string{
+			"hookEventName": usualName(e.Kind), "permissionDecision": "deny", "permissionDecisionReason": reason,
+		}}
+	case agent.Gemini:
+		return map[string]any{"decision": "deny", "reason": reason}
+	case agent.Cursor:
+		return map[string]any{"permission": "deny", "agent_message": reason, "user_message": reason}
+	case agent.Copilot:
+		return map[string]any{"permissionDecision": "deny", "permissionDecisionReason": reason}
+	}
+	return map[string]any{"deny": reason}
 }
 
 // block returns the answer that makes the agent go on instead of stopping.

@@ -74,19 +74,24 @@ export const Annals = async ({ client, directory }) => {
   /**
    * Runs a hook after all earlier ones. It never fails.
    * @param {EventKind} kind @param {string} id @param {object} [fields]
-   * @returns {Promise<string>} context for the model, or ""
+   * @returns {Promise<{context?: string, deny?: string}>} its answer
    */
-  function send(kind, id, fields) {
+  function ask(kind, id, fields) {
     const reply = queue.then(async () => {
-      if (!installed) return ""
+      if (!installed) return {}
       const root = await session(id).root
       const subagent = root === id ? undefined : id
       // Only the parent's turn is a turn; a subagent's last words arrive as "say".
-      if (subagent && kind === "stop") return ""
+      if (subagent && kind === "stop") return {}
       const output = await run(kind, JSON.stringify({ session_id: root, cwd: directory, subagent, ...fields }))
-      return JSON.parse(output).context ?? ""
+      return JSON.parse(output) ?? {}
     })
-    return (queue = reply.catch(() => ""))
+    return (queue = reply.catch(() => ({})))
+  }
+
+  /** Like ask, but gives only the context for the model, or "". */
+  async function send(kind, id, fields) {
+    return (await ask(kind, id, fields)).context ?? ""
   }
 
   function start(id) {
@@ -124,7 +129,8 @@ export const Annals = async ({ client, directory }) => {
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       if (["read", "grep", "glob", "list", "webfetch", "todowrite"].includes(tool)) return
-      await send("pre-tool", sessionID, { tool: { id: callID, name: tool, input: args } })
+      const { deny } = await ask("pre-tool", sessionID, { tool: { id: callID, name: tool, input: args } })
+      if (deny) throw new Error(deny) // which refuses this one call, and becomes its result
     },
 
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
