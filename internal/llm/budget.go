@@ -1,0 +1,116 @@
+package llm
+
+import (
+	"context"
+	"sync"
+
+	"annals/internal/problem"
+)
+
+// Usage is what some calls took.
+type Usage struct {
+	Requests     int     `json:"requests"` // HTTP requests, retries included
+	InputTokens  int     `json:"input_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Cost         float64 `json:"cost,omitempty"`      // zero where no prices are set
+	Estimated    bool    `json:"estimated,omitempty"` // some counts are not the server's
+}
+
+// Tokens returns input and output tokens together.
+func (u Usage) Tokens() int { return u.InputTokens + u.OutputTokens }
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		Requests:     u.Requests + v.Requests,
+		InputTokens:  u.InputTokens + v.InputTokens,
+		OutputTokens: u.OutputTokens + v.OutputTokens,
+		Cost:         u.Cost + v.Cost,
+		Estimated:    u.Estimated || v.Estimated,
+	}
+}
+
+type model struct {
+	name                    string
+	inputPrice, outputPrice float64
+}
+
+// usage prices one request.
+func (m model) usage(input, output int) Usage {
+	cost := (float64(input)*m.inputPrice + float64(output)*m.outputPrice) / 1e6
+	return Usage{Requests: 1, InputTokens: input, OutputTokens: output, Cost: cost}
+}
+
+// budget keeps concurrent requests within the caps: each one holds the most
+// that it could use until its real usage is known.
+type budget struct {
+	tokenCap int
+	costCap  float64
+
+	mu      sync.Mutex
+	spent   Usage
+	held    map[*Usage]bool
+	settled chan struct{} // closed and replaced when a hold ends
+}
+
+func newBudget(tokenCap int, costCap float64) *budget {
+	return &budget{tokenCap: tokenCap, costCap: costCap, held: map[*Usage]bool{}, settled: make(chan struct{})}
+}
+
+// hold sets worst aside, waiting while only other holds are in the way. The
+// caller must call settle once, with what the request used.
+func (b *budget) hold(ctx context.Context, worst Usage) (settle func(Usage), err error) {
+	for ctx.Err() == nil {
+		b.mu.Lock()
+		alone := b.spent.Plus(worst)
+		together := alone
+		for other := range b.held {
+			together = together.Plus(*other)
+		}
+		fits := b.check(together) == nil
+		if fits {
+			b.held[&worst] = true
+		}
+		settled := b.settled
+		b.mu.Unlock()
+
+		if fits {
+			return func(used Usage) { b.settle(&worst, used) }, nil
+		}
+		if err := b.check(alone); err != nil {
+			return nil, err
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+		}
+	}
+	return nil, ctx.Err()
+}
+
+func (b *budget) settle(hold *Usage, used Usage) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.held, hold)
+	b.spent = b.spent.Plus(used)
+	close(b.settled)
+	b.settled = make(chan struct{})
+}
+
+func (b *budget) check(u Usage) error {
+	switch {
+	case b.tokenCap > 0 && u.Tokens() > b.tokenCap:
+		return problem.Unavailable("model_cap", "%w: the next request could bring the total to %d tokens, over %d", ErrCap, u.Tokens(), b.tokenCap).
+			WithHint("raise token_cap in your settings, or set ANNALS_MODEL_TOKEN_CAP")
+	case b.costCap > 0 && u.Cost > b.costCap:
+		return problem.Unavailable("model_cap", "%w: the next request could bring the cost to %.4f, over %g", ErrCap, u.Cost, b.costCap).
+			WithHint("raise cost_cap in your settings, or set ANNALS_MODEL_COST_CAP")
+	}
+	return nil
+}
+
+func (b *budget) total() Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.spent
+}

@@ -1,0 +1,33 @@
+// Package ask answers a question about some lines from the evidence stored
+// about them: by quoting it, or through a model whose every sentence must cite it.
+package ask
+
+// The kinds of passage.
+const (
+	KindPrompt    = "prompt"
+	KindReasoning = "reasoning"
+	KindCommit    = "commit"
+	KindTest      = "test"
+	KindRejected  = "rejected"
+	KindRecord    = "record"
+	KindTask      = "task"
+	KindCode      = "code"
+)
+
+// Passage is one piece of evidence. Its text is untrusted.
+type Passage struct {
+	Citation string // a step, commit or item that one command opens
+	Kind     string
+	Text     string
+	Outdated bool // it explains an earlier version of the lines, not the present one
+	Direct   bool // it is the stated reason for the present lines
+}
+
+// Sentence is part of an answer, with at least one passage's citation.
+type Sentence struct {
+	Text      string   `json:"text"`
+	Citations []string `json:"citations"`
+}
+
+// Earlier opens every sentence that rests on an outdated passage.
+const Earlier = "Of an earlier version: "
