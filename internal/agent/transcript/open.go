@@ -115,7 +115,7 @@ func describe(ctx context.Context, path string, wanted func(dir string) bool) ([
 }
 
 // identify fills in s from the first record of f that shows its format.
-func (s *Source) identify(f *os.File) error {
+func (s *Source) identify(f io.ReaderAt) error {
 	all := formats()
 	shows := func(record loose.Object) bool {
 		i := slices.IndexFunc(all, func(f format) bool { return f.describe(s, record) })

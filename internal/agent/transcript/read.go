@@ -1,14 +1,15 @@
 package transcript
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"time"
 
+	"annals/internal/agent"
 	"annals/internal/agent/tools/loose"
 )
 
@@ -24,12 +25,10 @@ import (
 //
 // An error from visit ends the reading and is returned. After any error, next is from.
 func (s Source) Read(ctx context.Context, from, limit int64, visit func(Entry) error) (next int64, done bool, err error) {
-	all := formats()
-	i := slices.IndexFunc(all, func(f format) bool { return f.agent == s.Agent })
-	if i < 0 {
+	r, known := s.reading(visit)
+	if !known {
 		return from, false, fmt.Errorf("read %s: %w", s.Path, ErrNotTranscript)
 	}
-	r := reading{newQueue(s, visit), all[i].decode}
 	if next, done, err = r.file(ctx, from, limit); err == nil && done {
 		err = r.release(true)
 	}
@@ -39,10 +38,40 @@ func (s Source) Read(ctx context.Context, from, limit int64, visit func(Entry) e
 	return next, done, nil
 }
 
+// Decode returns all the entries of a transcript that is held in memory, and what
+// its content alone shows of its source. It looks at no file.
+func Decode(ctx context.Context, content []byte) (s Source, entries []Entry, err error) {
+	f := bytes.NewReader(content)
+	if err := s.identify(f); err != nil {
+		return s, nil, err
+	}
+	if s.Agent == agent.Cursor {
+		s.Session = "" // only a file's name tells it
+	}
+	r, _ := s.reading(func(e Entry) error { // the agent was just identified
+		entries = append(entries, e)
+		return nil
+	})
+	if _, _, err = r.text(ctx, f, 0, 0); err == nil {
+		err = r.release(true)
+	}
+	return s, entries, err
+}
+
 // reading is one call of Read.
 type reading struct {
 	*queue
 	decode func(*queue, loose.Object)
+}
+
+// reading starts a reading of s. It reports false if the agent's format is unknown.
+func (s Source) reading(visit func(Entry) error) (reading, bool) {
+	all := formats()
+	i := slices.IndexFunc(all, func(f format) bool { return f.agent == s.Agent })
+	if i < 0 {
+		return reading{}, false
+	}
+	return reading{newQueue(s, visit), all[i].decode}, true
 }
 
 func (r reading) file(ctx context.Context, from, limit int64) (next int64, done bool, err error) {
@@ -54,16 +83,21 @@ func (r reading) file(ctx context.Context, from, limit int64) (next int64, done 
 	if isDatabase(f) {
 		return 0, true, r.database(ctx)
 	}
-	if head, offset := documentHead(f); head != nil {
-		return 0, true, r.document(ctx, scannerAt(f, offset))
-	}
 	if from < 0 || from > info.Size() {
 		from = 0
+	}
+	return r.text(ctx, f, from, limit)
+}
+
+// text reads a transcript that is not a database.
+func (r reading) text(ctx context.Context, f io.ReaderAt, from, limit int64) (next int64, done bool, err error) {
+	if head, offset := documentHead(f); head != nil {
+		return 0, true, r.document(ctx, scannerAt(f, offset))
 	}
 	return r.lines(ctx, f, from, limit)
 }
 
-func (r reading) lines(ctx context.Context, f *os.File, from, limit int64) (next int64, done bool, err error) {
+func (r reading) lines(ctx context.Context, f io.ReaderAt, from, limit int64) (next int64, done bool, err error) {
 	in := scannerAt(f, max(from-1, 0))
 	if from > 0 { // the rest of the line that holds the byte before, which may be just its line feed
 		if _, err := in.line(); err != nil {

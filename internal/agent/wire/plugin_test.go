@@ -27,6 +27,11 @@ func TestPluginSurvivesABrokenBinary(t *testing.T) {
 	playSession(t, onPath(t, tree{"annals": "echo panic; echo panic >&2; exit 2"}), "\n\nboom\n\n")
 }
 
+func TestPluginRefusesACall(t *testing.T) {
+	path := onPath(t, tree{"annals": `read -r input; echo '{"deny":"tried before"}'`})
+	playSession(t, path, "\n\nrefused: tried before\nboom\n\n")
+}
+
 func TestPluginReportsASession(t *testing.T) {
 	path := onPath(t, tree{"annals": `read -r input; echo "$3 $input" >>log
 case $3$input in

@@ -21,7 +21,7 @@ part({ id: "r", type: "reasoning", text: "hm", time: { start: 1, end: 2 } })
 emit("session.created", { info: { id: "child", parentID: "s" } })
 const call = { tool: "bash", sessionID: "child", callID: "c", args: { command: "make" } }
 const result = { output: "boom", metadata: { exit: 2 } }
-await hooks["tool.execute.before"](call, { args: call.args })
+await hooks["tool.execute.before"](call, { args: call.args }).catch((error) => console.log(`refused: ${error.message}`))
 await hooks["tool.execute.after"](call, result)
 console.log(result.output)
 

@@ -1,0 +1,165 @@
+// Package foreign reads and writes other tools' accounts of who wrote which lines:
+// it reads git-ai notes and Entire checkpoints, and writes git-ai notes and Agent Trace records.
+//
+// Whoever can push to a repository can write what is read here, so all of it is bounded and redacted.
+package foreign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"annals/internal/store/git"
+	"annals/internal/store/redact"
+	"annals/internal/text"
+)
+
+// The sources of claims.
+const (
+	GitAI  = "git-ai"
+	Entire = "entire"
+)
+
+// Bounds, in bytes, on what a claim says.
+const (
+	maxName   = 200
+	maxPrompt = 2000
+)
+
+// Version is a file as one commit holds it. Commit is a whole id.
+type Version struct{ Commit, Path string }
+
+// Claim is another tool's word on who wrote some lines.
+type Claim struct {
+	Start, End int    // lines of the version, from 1 and inclusive
+	Source     string // GitAI or Entire
+	Human      string // set if the source says that a person wrote them; what follows is then empty
+
+	Agent, AgentSession, Model string
+	Prompt                     string // what led to the lines, or "" if that cannot be told
+}
+
+// Read returns the claims on each version that has any. They are in order, do not
+// overlap, and lie within the file. Where both tools claim a line, git-ai's word stands.
+//
+// Damaged notes and checkpoints are passed over and named in the error, and the
+// claims returned with it are sound. Read starts one git process in a repository
+// that neither tool has written to, and otherwise at most three. It fetches nothing.
+func Read(ctx context.Context, repo git.Repo, versions []Version) (map[Version][]Claim, error) {
+	claims := map[Version][]Claim{}
+	if len(versions) == 0 {
+		return claims, nil
+	}
+	found, err := findRefs(ctx, repo)
+	if err != nil || found.none() {
+		return claims, err
+	}
+	objects, err := openObjects(ctx, repo)
+	if err != nil {
+		return claims, err
+	}
+	r := &reader{repo: repo, refs: found, objects: objects, redactor: sync.OnceValue(func() *redact.Redactor {
+		return redact.New(redact.EnvSecrets(repo.Root)...)
+	})}
+	commits := byCommit(versions)
+	noted := r.readNotes(commits)
+	checkpointed, err := r.readCheckpoints(ctx, commits)
+	for _, v := range versions {
+		if runs := noted[v].filledFrom(checkpointed[v]).runs(); runs != nil {
+			claims[v] = runs
+		}
+	}
+	return claims, errors.Join(err, objects.close(), r.damageError())
+}
+
+// reader is one call of Read.
+type reader struct {
+	repo     git.Repo
+	refs     refs
+	objects  *objects
+	redactor func() *redact.Redactor
+	damage   []string
+}
+
+// commitFiles is a commit, and the files that are asked about in it.
+type commitFiles struct {
+	id    string
+	paths []string
+}
+
+// byCommit groups versions, leaving out repeats and those that name no commit.
+func byCommit(versions []Version) []*commitFiles {
+	var commits []*commitFiles
+	known, seen := map[string]*commitFiles{}, map[Version]bool{}
+	for _, v := range versions {
+		if seen[v] || !git.IsID(v.Commit) {
+			continue
+		}
+		if known[v.Commit] == nil {
+			known[v.Commit] = &commitFiles{id: v.Commit}
+			commits = append(commits, known[v.Commit])
+		}
+		seen[v], known[v.Commit].paths = true, append(known[v.Commit].paths, v.Path)
+	}
+	return commits
+}
+
+// clean returns a claim's writer in a form that is safe to keep and show.
+func (r *reader) clean(c Claim) *Claim {
+	for _, name := range []*string{&c.Human, &c.Agent, &c.AgentSession, &c.Model} {
+		*name = text.Line(r.redactor().Text(*name), maxName)
+	}
+	c.Prompt = text.Cut(text.Safe(r.redactor().Text(strings.TrimSpace(c.Prompt))), maxPrompt)
+	return &c
+}
+
+// skip notes that something damaged was passed over.
+func (r *reader) skip(what string, err error) {
+	r.damage = append(r.damage, what+" ("+text.Line(r.redactor().Text(err.Error()), maxName)+")")
+}
+
+func (r *reader) damageError() error {
+	const named = 5
+	if len(r.damage) == 0 {
+		return nil
+	}
+	list := strings.Join(r.damage[:min(named, len(r.damage))], "; ")
+	if more := len(r.damage) - named; more > 0 {
+		list += fmt.Sprintf("; and %d more", more)
+	}
+	return errors.New("passed over " + list)
+}
+
+// writers holds the writer of each line of a file, or nil where none is known. Start and End are unset.
+type writers []*Claim
+
+// filledFrom returns w with its gaps filled from other, which also adds its prompts where both name one session.
+func (w writers) filledFrom(other writers) writers {
+	if len(w) != len(other) {
+		return append(w, other...) // one of them is empty
+	}
+	for i, c := range other {
+		if c != nil && (w[i] == nil || c.AgentSession != "" && w[i].AgentSession == c.AgentSession) {
+			w[i] = c
+		}
+	}
+	return w
+}
+
+// runs returns a claim for each stretch of lines with one writer.
+func (w writers) runs() []Claim {
+	var claims []Claim
+	for i, c := range w {
+		if c == nil {
+			continue
+		}
+		if i == 0 || w[i-1] == nil || *w[i-1] != *c {
+			claims = append(claims, *c)
+			claims[len(claims)-1].Start = i + 1
+		}
+		claims[len(claims)-1].End = i + 1
+	}
+	return claims
+}
