@@ -1,20 +1,141 @@
 package commitmsg
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"annals/internal/code"
 )
 
-// IsFix reports whether a message, or a task's title, says that it mends a defect in the product.
-func IsFix(message string) bool {
-	subject, _ := split(message)
-	return slices.ContainsFunc(strings.FieldsFunc(subject, func(r rune) bool { return r > 0x7f || !isLetter(byte(r)) }),
-		func(word string) bool { return isAny(word, "fix", "fixes", "fixed", "bug", "crash") })
+const (
+	// threshold is the weight of evidence that makes a message a fix.
+	threshold = 10
+	// bodyWeight is the most that a body adds, which is too little to outweigh a subject that announces a feature.
+	bodyWeight = 13
+	// bodyLimit is how many bytes of a body are read. A long one mentions a defect sooner or later.
+	bodyLimit = 600
+)
+
+// IsFix reports whether a message, or a task's title, says that it mends a
+// defect in the product or its build. Mending a typo, a document, a test or a
+// linter's complaint is no fix; nor is a merge, a revert or a "fixup!".
+// A conventional type is believed, and otherwise the words are weighed.
+func IsFix(message string) bool { return weigh(message) >= threshold }
+
+// IsFixOf is [IsFix] for a commit that changed paths, which are relative to the
+// repository. It is false if they are all documents, tests or settings for CI.
+// With no paths, the message alone decides.
+func IsFixOf(message string, paths []string) bool {
+	return IsFix(message) && (len(paths) == 0 || slices.ContainsFunc(paths, isProduct))
 }
 
-// IsFixOf is [IsFix] for a commit that changed paths.
-func IsFixOf(message string, paths []string) bool {
-	return IsFix(message) && (len(paths) == 0 || slices.ContainsFunc(paths, func(p string) bool { return !code.IsProse(p) }))
+func isProduct(file string) bool {
+	name := path.Base(file)
+	return !code.IsProse(file) && !code.IsTest(file) &&
+		!isAny(strings.TrimSuffix(name, ".txt"), "readme", "changes", "changelog", "news", "license", "notice", "authors",
+			".gitignore", ".mailmap", ".travis.yml", ".gitlab-ci.yml") &&
+		!opensWith(file, ".github/", ".circleci/")
+}
+
+// weigh sums the evidence that a message is a fix.
+func weigh(message string) int {
+	subject, body := split(message)
+	if isMerge(subject) || opensWith(subject, "fixup!", "squash!", "amend!") {
+		return 0
+	}
+	h := readHeading(subject)
+	if _, reverts := Reverts(message); reverts || h.disclaimed {
+		return 0
+	}
+	if _, layers := peel(h.text); layers > 0 {
+		return 0 // It puts a change back, which was counted when it was first made.
+	}
+	r := readSubject(h.text)
+	weight := r.weight()
+	switch {
+	case r.beside:
+		return 0
+	case h.declared:
+		return threshold
+	case h.ticket && r.lead&(feature|upkeep) == 0:
+		weight += 5 // The rest is often the title of a report, which has symptoms and no verb of mending.
+	}
+	if weight >= threshold || weight < threshold-bodyWeight {
+		return weight
+	}
+	return weight + min(weighBody(body), bodyWeight)
+}
+
+func isMerge(subject string) bool {
+	rest, found := cutFold(subject, "merge ")
+	if !found {
+		rest, found = cutFold(subject, "merged ")
+	}
+	return found && (opensWith(rest, "branch", "pull request", "remote", "tag ", "commit ", "git://", "https://", "'") ||
+		strings.Contains(rest, " into ") && strings.Count(rest, " ") == 2)
+}
+
+func (r reading) weight() int {
+	weight := 0
+	add := func(in, c cue, n int) {
+		if in&c != 0 {
+			weight += n
+		}
+	}
+	add(r.all, mend, 14)
+	add(r.lead|r.later, mend, 6)
+	add(r.lead|r.later, remedy, 11)
+	add(r.lead, guard|denial, 7)
+	add(r.later&^r.lead, guard, 4)
+	add(r.all, harm, 13)
+	add(r.all, wrong, 10)
+	add(r.all, trouble, 4)
+	add(r.all, denial, 5)
+	add(r.all, duty, 4)
+	add(r.all, occasion, 3)
+	add(r.all, effect, 4)
+	add(r.all, citation, 1)
+	add(r.all, better, -6)
+	add(r.all, aside, -3)
+	add(r.lead, feature, -7)
+	add(r.lead, upkeep, -3)
+	return weight
+}
+
+// weighBody weighs the opening of a body. It skips list items, which in a
+// squashed branch tell of mending the branch's own mistakes.
+func weighBody(body string) int {
+	var all cue
+	closes := false
+	for line := range strings.Lines(body[:min(len(body), bodyLimit)]) {
+		if line = strings.TrimSpace(line); isItem(line) || opensWith(line, "git-svn-id:") {
+			continue
+		}
+		s := scanner{lexicon: lexicon(), rest: line}
+		var last cue
+		for c, more := s.next(); more; c, more = s.next() {
+			if c&joint != 0 {
+				continue
+			}
+			if last&mend != 0 && c&citation != 0 {
+				closes, last = true, 0 // "Fixes #12" closes requests for features too.
+			}
+			all, last = all|last, c
+		}
+		all |= last
+	}
+	weight := 0
+	if closes {
+		weight = 7
+	}
+	for _, w := range [...]struct {
+		cue    cue
+		weight int
+	}{{mend, 7}, {harm, 7}, {wrong, 4}, {trouble, 1}, {effect, 2}, {denial, 1}, {occasion, 1}, {better | cosmetic, -4}} {
+		if all&w.cue != 0 {
+			weight += w.weight
+		}
+	}
+	return weight
 }

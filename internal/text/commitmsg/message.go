@@ -1,6 +1,6 @@
 // Package commitmsg reads commit messages: whether one mends a defect, what it
 // reverts, the tickets it names and the explanation it gives. It knows English
-// only, accepts any bytes, and takes time in proportion to their number.
+// only, and accepts any bytes.
 package commitmsg
 
 import "strings"

@@ -24,7 +24,9 @@ type Revert struct {
 func Reverts(message string) (Revert, bool) {
 	subject, body := split(message)
 	inner, depth := unwrap(subject)
-	if depth%2 == 0 && (depth > 0 || !strings.Contains(body, "This reverts commit ")) {
+	// Under another subject, a list of changes with a revert in it is a squashed branch.
+	cited := depth == 0 && strings.Contains(body, "This reverts commit ") && !strings.Contains(body, "\n* ")
+	if depth%2 == 0 && !cited {
 		return Revert{}, false
 	}
 	var r Revert
@@ -38,8 +40,7 @@ func Reverts(message string) (Revert, bool) {
 	if len(named) > 0 {
 		r.Commits = named
 	}
-	// Under another subject, a list of changes with a revert in it is a squashed branch.
-	if depth == 0 && (len(named) == 0 || strings.Contains(body, "\n* ")) {
+	if cited && len(named) == 0 {
 		return Revert{}, false
 	}
 	r.Reason = explanation(reason)
@@ -81,7 +82,6 @@ func peel(s string) (rest string, layers int) {
 		_, rest, _ = strings.Cut(rest, ")")
 	}
 	rest = strings.TrimPrefix(rest, "!")
-	// "revert: handle empty input" may be about a command of that name, but the convention wins.
 	if rest != "" && rest[0] != ' ' && rest[0] != ':' {
 		return s, 0
 	}
@@ -106,13 +106,15 @@ func afterLabel(s string) string {
 
 // unquote returns what the quotes that open s enclose, without whatever follows them.
 func unquote(s string) string {
-	if s == "" || s[0] != '"' && s[0] != '\'' {
-		return s
+	for _, quotes := range [...][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}} {
+		if inner, found := strings.CutPrefix(s, quotes[0]); found {
+			if end := strings.LastIndex(inner, quotes[1]); end >= 0 {
+				return inner[:end]
+			}
+			return inner
+		}
 	}
-	if end := strings.LastIndexByte(s, s[0]); end > 0 {
-		return s[1:end]
-	}
-	return s[1:]
+	return s
 }
 
 // leadingIDs returns the list of commit ids that opens s, and what follows it.
@@ -143,6 +145,9 @@ func withoutBoilerplate(body string) (reason string, commits []string) {
 				body = afterCitation(rest)
 				continue
 			}
+		}
+		if refs, found := strings.CutPrefix(line, "Refs:"); found && commits == nil {
+			commits, _ = leadingIDs(refs)
 		}
 		fields := strings.Fields(line)
 		forge := len(fields) == 2 && fields[0] == "Reverts" && strings.Contains(fields[1], "#") ||

@@ -1,0 +1,97 @@
+package commitmsg
+
+import (
+	"strings"
+)
+
+// A scanner gives the cues of a text's words, in order, without allocating.
+type scanner struct {
+	lexicon map[string]cue
+	rest    string
+	// The last two words, in lower case. A longer word is in no cue's list.
+	words [2][20]byte
+	sizes [2]int
+	turn  int
+}
+
+// next returns the next word's cues, or false at the end. Punctuation that
+// parts clauses counts as a word.
+func (s *scanner) next() (cue, bool) {
+	for s.rest != "" {
+		c := s.rest[0]
+		if isWord(c) {
+			return s.word(), true
+		}
+		s.rest = s.rest[1:]
+		switch c {
+		case '#':
+			if n := span(s.rest, isDigit); n > 0 {
+				s.rest = s.rest[n:]
+				return citation, true
+			}
+		case '`':
+			if code, after, closed := strings.Cut(s.rest, "`"); closed && !strings.Contains(code, " ") {
+				s.rest = after
+				return 0, true
+			}
+		case '.', ',', ';', ':':
+			if s.rest == "" || s.rest[0] <= ' ' {
+				return joint, true
+			}
+		case '(':
+			return link | filler, true
+		}
+	}
+	return 0, false
+}
+
+// said reports whether the last word read was word.
+func (s *scanner) said(word string) bool { return string(s.words[s.turn][:s.sizes[s.turn]]) == word }
+
+func (s *scanner) word() cue {
+	last := s.words[s.turn][:s.sizes[s.turn]]
+	s.turn ^= 1
+	word, text, n := s.words[s.turn][:0], s.rest, 0
+	for {
+		for ; n < len(text) && isWord(text[n]); n++ {
+			if len(word) < cap(word) {
+				word = append(word, text[n]|0x20)
+			}
+		}
+		if !strings.HasPrefix(text[n:], "'t") && !strings.HasPrefix(text[n:], "’t") {
+			break
+		}
+		n += strings.IndexByte(text[n:], 't') // "don't" is read as "dont".
+	}
+	s.rest, s.sizes[s.turn] = text[n:], len(word)
+	switch {
+	case strings.HasPrefix(s.rest, "://"):
+		s.rest = s.rest[span(s.rest, func(c byte) bool { return c > ' ' }):]
+		if isTrackerURL(text[:len(text)-len(s.rest)]) {
+			return citation
+		}
+		return 0
+	case strings.HasPrefix(s.rest, "()"):
+		return 0
+	case isThrowable(text[:n]):
+		return wrong | trouble
+	case string(word) == "bug" && opensNumber(s.rest):
+		return citation | trouble // Trackers call every request a bug.
+	case string(word) == "fixed" && opensWith(s.rest, "-", " size", " width", " point", " length"):
+		return 0
+	case n > len("Test") && (strings.HasPrefix(text, "Test") && isUpper(text[4]) || strings.HasSuffix(text[:n], "Test")):
+		return aside
+	}
+	return phrase(last, word, s.lexicon[string(word)])
+}
+
+// isThrowable reports whether a word is the name of an exception's class.
+func isThrowable(word string) bool {
+	return len(word) > len("Exception") && strings.HasSuffix(word, "Exception") ||
+		len(word) > len("Error") && isUpper(word[0]) && strings.HasSuffix(word, "Error")
+}
+
+func opensNumber(s string) bool {
+	s = strings.TrimLeft(s, " #:=")
+	return s != "" && isDigit(s[0])
+}
