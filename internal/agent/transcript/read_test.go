@@ -48,6 +48,20 @@ func read(tb testing.TB, s transcript.Source, from, limit int64) (entries []tran
 	return entries, next, done
 }
 
+func TestDecodeAgreesWithRead(t *testing.T) {
+	for _, name := range []string{"claude.jsonl", "codex.jsonl", "copilot.jsonl", "cursor.jsonl", "gemini.jsonl", "gemini-legacy.json", "opencode.json"} {
+		file := sourceOf(t, fixture(name))
+		want, _, _ := read(t, file, 0, 0)
+		s, got, err := transcript.Decode(t.Context(), []byte(fixture(name)))
+		if err != nil || s.Agent != file.Agent || !slices.EqualFunc(got, want, func(a, b transcript.Entry) bool { return show(a) == show(b) }) {
+			t.Errorf("%s: %d entries of %s and error %v, want %d of %s", name, len(got), s.Agent, err, len(want), file.Agent)
+		}
+	}
+	if _, _, err := transcript.Decode(t.Context(), []byte("{}\n")); !errors.Is(err, transcript.ErrNotTranscript) {
+		t.Errorf("got %v for what is no transcript", err)
+	}
+}
+
 // show writes an entry on one line.
 func show(e transcript.Entry) string {
 	line := fmt.Sprintf("%s %s", e.ID, e.Kind)

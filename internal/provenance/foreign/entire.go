@@ -20,8 +20,8 @@ const checkpointTrailer = "Entire-Checkpoint:"
 
 // linked is a commit with the checkpoints that it names and this clone holds.
 type linked struct {
-	*commitFiles
-	parent      string
+	commitFiles
+	parent      string // "" if it has none, or this clone lacks it
 	checkpoints []checkpoint
 }
 
@@ -35,19 +35,35 @@ func (r *reader) readCheckpoints(ctx context.Context, commits []*commitFiles) (m
 	if len(r.refs.branches)+len(r.refs.checkpoints) == 0 {
 		return nil, nil
 	}
+	found, known := map[Version]writers{}, cacheOf(r.repo)
 	var links []linked
 	var files []*commitFiles
 	for _, c := range commits {
-		if l := r.link(c); l.checkpoints != nil {
-			links, files = append(links, l), append(files, c)
+		l := r.link(c.id)
+		if l.checkpoints == nil {
+			continue
 		}
+		for _, path := range c.paths {
+			if w, ok := known.load(l, path); ok {
+				found[Version{c.id, path}] = w
+			} else {
+				l.paths = append(l.paths, path)
+			}
+		}
+		if l.paths != nil {
+			links = append(links, l)
+		}
+		files = append(files, c) // all, since a rename shows only if both paths are asked about
+	}
+	if links == nil {
+		return found, nil
 	}
 	changes, err := readChanges(ctx, r.repo, files)
 	if err != nil {
-		return nil, err
+		return found, err
 	}
-	found := map[Version]writers{}
 	for _, l := range links {
+		gaps := r.gaps
 		edits := r.editsOf(ctx, l)
 		for _, path := range l.paths {
 			v := Version{l.id, path}
@@ -55,18 +71,19 @@ func (r *reader) readCheckpoints(ctx context.Context, commits []*commitFiles) (m
 			if c := changes[v]; c != nil && len(own) > 0 {
 				found[v] = replay(r.objects.file(Version{l.parent, c.from}), own, r.objects.file(v), c.added).cleaned(r.clean)
 			}
+			if r.gaps == gaps && r.objects.err == nil && ctx.Err() == nil {
+				known.save(l, path, found[v])
+			}
 		}
 	}
 	return found, ctx.Err()
 }
 
 // link reads a commit's trailers. One that names a checkpoint which was never fetched is no fault.
-func (r *reader) link(c *commitFiles) linked {
-	l := linked{commitFiles: c}
-	raw, _ := r.objects.read(c.id)
+func (r *reader) link(commit string) linked {
+	l := linked{commitFiles: commitFiles{id: commit}}
+	raw, _ := r.objects.read(commit)
 	header, message, _ := strings.Cut(string(raw), "\n\n")
-	_, parent, _ := strings.Cut(header, "\nparent ")
-	l.parent, _, _ = strings.Cut(parent, "\n")
 	for line := range strings.Lines(message) { // all of them, since a squash leaves trailers in the middle
 		id, ok := strings.CutPrefix(strings.TrimSpace(line), checkpointTrailer)
 		id = strings.TrimSpace(id)
@@ -75,6 +92,12 @@ func (r *reader) link(c *commitFiles) linked {
 		}
 		if folder := r.checkpointFolder(id); len(folder) > 0 {
 			l.checkpoints = append(l.checkpoints, checkpoint{id, folder})
+		}
+	}
+	if _, rest, ok := strings.Cut(header, "\nparent "); ok && l.checkpoints != nil {
+		parent, _, _ := strings.Cut(rest, "\n")
+		if _, err := r.objects.read(parent); err == nil {
+			l.parent = parent
 		}
 	}
 	return l
@@ -149,7 +172,10 @@ func (r *reader) sessionEdits(ctx context.Context, folder, tasks tree) ([]edit, 
 
 // subagentEdits returns the edits in a subagent's transcript, as its parent's. Its model is not known.
 func (r *reader) subagentEdits(ctx context.Context, blob string, writer Claim) (edits []edit) {
-	content, _ := r.objects.read(blob)
+	content, err := r.objects.read(blob)
+	if err != nil {
+		r.gaps++
+	}
 	source, entries, _ := transcript.Decode(ctx, content) // one that cannot be read claims nothing
 	writer.Model = ""
 	for _, e := range entries {
@@ -166,6 +192,7 @@ func (r *reader) transcriptIn(folder tree) ([]byte, error) {
 		part, err := r.objects.read(id)
 		switch {
 		case errors.Is(err, errAbsent):
+			r.gaps++
 			return nil, nil // left out of a partial clone
 		case err != nil || len(content)+len(part) > maxObject:
 			return nil, errTooLarge

@@ -81,6 +81,7 @@ type reader struct {
 	objects  *objects
 	redactor func() *redact.Redactor
 	damage   []string
+	gaps     int // how often something was damaged or absent
 }
 
 // commitFiles is a commit, and the files that are asked about in it.
@@ -117,6 +118,7 @@ func (r *reader) clean(c Claim) *Claim {
 
 // skip notes that something damaged was passed over.
 func (r *reader) skip(what string, err error) {
+	r.gaps++
 	r.damage = append(r.damage, what+" ("+text.Line(r.redactor().Text(err.Error()), maxName)+")")
 }
 

@@ -61,10 +61,7 @@ type attestation struct {
 func (r *reader) readNotes(commits []*commitFiles) map[Version]writers {
 	found := map[Version]writers{}
 	for _, c := range commits {
-		var id string
-		for _, notes := range r.refs.notes {
-			id = cmp.Or(id, r.objects.note(notes, c.id))
-		}
+		id := r.objects.firstNote(r.refs.notes, c.id)
 		if id == "" {
 			continue
 		}

@@ -108,11 +108,14 @@ func (o *objects) tree(id string) tree {
 	return t
 }
 
-// note returns the id of the note on a commit, or "". Git nests notes deeper as their number grows.
-func (o *objects) note(notes, commit string) string {
-	for t := o.tree(notes); len(t) > 0 && len(commit) > 2; t, commit = o.tree(t[commit[:2]+"/"]), commit[2:] {
-		if id := t[commit]; id != "" {
-			return id
+// firstNote returns the id of a commit's note under the first of the tips that has one, or "".
+func (o *objects) firstNote(tips []string, commit string) string {
+	for _, tip := range tips {
+		// Git nests notes deeper as their number grows.
+		for t, rest := o.tree(tip), commit; len(t) > 0 && len(rest) > 2; t, rest = o.tree(t[rest[:2]+"/"]), rest[2:] {
+			if id := t[rest]; id != "" {
+				return id
+			}
 		}
 	}
 	return ""
@@ -120,6 +123,9 @@ func (o *objects) note(notes, commit string) string {
 
 // file returns the text of a version with LF for its line ends, or "" if there is none.
 func (o *objects) file(v Version) string {
+	if v.Commit == "" || v.Path == "" {
+		return "" // git would answer with the index's file, or with a folder
+	}
 	content, _ := o.read(v.Commit + ":" + v.Path)
 	return withLF(string(content))
 }

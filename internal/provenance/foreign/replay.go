@@ -69,16 +69,10 @@ func (d draft) become(text string, writer *Claim) draft {
 // explain returns the writers that the draft gives the added lines of a text, and how many lines have one.
 func (d draft) explain(committed string, added []int) (w writers, n int) {
 	final := d.become(committed, nil)
-	w = make(writers, len(final.lines))
-	for _, line := range added {
-		if line <= len(w) {
-			w[line-1] = final.writers[line-1]
-		}
-	}
+	w = final.onAdded(added)
 	// Once someone else has changed the file, a brace or blank line with nothing of the agent's beside it may be anyone's.
 	for start, end := 0, 0; start < len(w); start = end + 1 {
-		for end = start; end < len(w) && w[end] != nil; end++ {
-		}
+		end = w.stretchEnd(start)
 		if d.text == committed || slices.ContainsFunc(final.lines[start:end], func(s string) bool { return wordLength(s) > 0 }) {
 			n += end - start
 		} else {
@@ -86,6 +80,49 @@ func (d draft) explain(committed string, added []int) (w writers, n int) {
 		}
 	}
 	return w, n
+}
+
+// onAdded returns the draft's writers of the added lines alone.
+//
+// A block that is put after a line like its own last could as well have been put
+// before it, and git may see it either way. Such a block is moved to where git has it.
+func (d draft) onAdded(added []int) writers {
+	w, isAdded := slices.Clone(d.writers), make([]bool, len(d.lines))
+	for _, line := range added {
+		if line <= len(w) {
+			isAdded[line-1] = true
+		}
+	}
+	move := func(from, to int) bool {
+		if to < 0 || to >= len(w) || w[to] != nil || isAdded[from] || !isAdded[to] || d.lines[from] != d.lines[to] {
+			return false
+		}
+		w[from], w[to] = nil, w[from]
+		return true
+	}
+	for start, end := 0, 0; start < len(w); start = end + 1 {
+		end = w.stretchEnd(start)
+		for start < end && move(start, end) {
+			start, end = start+1, end+1
+		}
+		for first, last := start, end-1; first <= last && move(last, first-1); {
+			first, last = first-1, last-1
+		}
+	}
+	for i := range w {
+		if !isAdded[i] {
+			w[i] = nil
+		}
+	}
+	return w
+}
+
+// stretchEnd returns the first line from start on that has no writer.
+func (w writers) stretchEnd(start int) int {
+	for start < len(w) && w[start] != nil {
+		start++
+	}
+	return start
 }
 
 // madeAlready reports whether an edit only inserts what the text has in that place, as one for an earlier commit does.
