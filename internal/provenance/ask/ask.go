@@ -29,5 +29,8 @@ type Sentence struct {
 	Citations []string `json:"citations"`
 }
 
-// Earlier opens every sentence that rests on an outdated passage.
-const Earlier = "Of an earlier version: "
+// The openings that keep a sentence from being read as the reason for the present lines.
+const (
+	Earlier = "Of an earlier version: "  // it rests on an outdated passage
+	GivenUp = "Of a rejected approach: " // a model wrote it from rejected paths alone
+)

@@ -17,6 +17,7 @@ const (
 	wantsAuthor
 	wantsTests
 	wantsRisk
+	wantsContrast // why this and not that
 	wantsTried
 	wantsPast
 	wantsTask
@@ -31,11 +32,13 @@ var cues = [intents]string{
 	wantsTests:  "test tests tested testing untested covered covers cover coverage verified pins pinned",
 	wantsRisk: "can-i can-we could-i could-we should-i should-we may-i if-i if-we safe safely risk risky " +
 		"break breaks still-needed needed necessary depends ok-to okay-to",
-	wantsTried: "tried try attempted attempts alternative alternatives rejected considered abandoned discarded " +
-		"instead why-not rather-than approaches options what-failed didn-t-work did-not-work ruled-out",
-	wantsPast: "earlier previous previously originally original history formerly at-first used-to old-version " +
-		"first-version before-this before-that before-the-change was-before it-before this-before here-before there-before " +
-		"do-before like-before what-changed evolved evolve past",
+	wantsContrast: "instead why-not rather-than and-not",
+	wantsTried: "tried we-try they-try you-try anyone-try agent-try attempted other-attempts failed-attempts alternative alternatives " +
+		"rejected considered abandoned discarded approaches other-options what-failed didn-t-work did-not-work ruled-out",
+	wantsPast: "previously originally formerly history-of its-history s-the-history is-the-history at-first it-used-to this-used-to used-to-be " +
+		"earlier previous-version previous-code previous-approach original-version original-code original-reason old-version old-code first-version " +
+		"before-this before-that before-the-change was-before it-before this-before here-before there-before " +
+		"do-before like-before what-changed evolved evolve the-past",
 	wantsTask: "asked requested task ticket prompt requirement goal",
 }
 
@@ -45,7 +48,7 @@ const filler = "what which when where here there these those line lines code fun
 	"need still just really actually else other any anything anyone someone ever already get got make made do does did done doing " +
 	"way like look work happen happens mean use used want would could should please tell show know about behind " +
 	"last first version approach choose chose chosen decide decided write written put come came go wrong fail failed " +
-	"agent person human me my s t isn doesn didn don wasn"
+	"extra special always only even exactly weird strange agent person human me my s t isn doesn didn don wasn"
 
 // question is what a question asks for, and about what.
 type question struct {
@@ -57,7 +60,12 @@ func parse(s string) question {
 	var q question
 	said := spaced(s)
 	ignored := filler
+	// "Why is a retry rejected?" is about what the code does now, whatever other cues it holds.
+	present := hasAny(s, "why does", "why do", "why is", "why are", "why s", "why doesn t", "why isn t") && !hasAny(s, "and what", "and how")
 	for i, phrases := range cues {
+		if present && (intent(i) == wantsTried || intent(i) == wantsPast) {
+			continue
+		}
 		for phrase := range strings.FieldsSeq(phrases) {
 			if phrase = strings.ReplaceAll(phrase, "-", " "); strings.Contains(said, " "+phrase+" ") {
 				q.wants[i] = true
@@ -90,7 +98,7 @@ func (q question) admits(p Passage) bool {
 // fit says, from 0 to 1, how well a passage of p's sort meets one intent.
 func fit(i intent, p Passage) float64 {
 	if p.Outdated {
-		return [intents]float64{wantsPast: 1, wantsTried: 0.7}[i]
+		return [intents]float64{wantsPast: 1, wantsTried: 0.8}[i]
 	}
 	var byIntent [intents]float64
 	switch p.Kind {
@@ -99,13 +107,15 @@ func fit(i intent, p Passage) float64 {
 	case KindCommit:
 		byIntent = [intents]float64{wantsReason: 0.6, wantsAuthor: 0.8, wantsRisk: 0.3}
 	case KindRecord:
-		byIntent = [intents]float64{wantsReason: 0.5, wantsRisk: 0.9}
-	case KindTask, KindPrompt:
+		byIntent = [intents]float64{wantsReason: 0.5, wantsRisk: 0.7}
+	case KindTask:
 		byIntent = [intents]float64{wantsReason: 0.5, wantsTask: 1, wantsRisk: 0.3}
+	case KindPrompt:
+		byIntent = [intents]float64{wantsReason: 0.5, wantsTask: 0.85, wantsRisk: 0.3}
 	case KindTest:
 		byIntent = [intents]float64{wantsTests: 1, wantsRisk: 1}
 	case KindRejected:
-		byIntent = [intents]float64{wantsTried: 1, wantsPast: 0.7}
+		byIntent = [intents]float64{wantsContrast: 1, wantsTried: 1, wantsPast: 0.7}
 	}
 	if p.Direct {
 		return max(byIntent[i], [intents]float64{wantsReason: 1, wantsAuthor: 1, wantsRisk: 1}[i])
@@ -128,5 +138,5 @@ func (q question) favours(p Passage) float64 {
 
 // narrow reports whether only some kinds of passage can answer.
 func (q question) narrow() bool {
-	return q.wants[wantsTests] || q.wants[wantsTried] || q.wants[wantsPast]
+	return q.wants[wantsTests] && !q.wants[wantsReason] && !q.wants[wantsRisk] || q.wants[wantsTried] || q.wants[wantsPast]
 }

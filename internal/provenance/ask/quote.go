@@ -88,6 +88,8 @@ func rank(q question, passages []Passage) []candidate {
 		favour, own, around := q.favours(p), cover(c.terms), cover(whole[c.passage])
 		switch {
 		case q.narrow() && favour == 0:
+		case p.Kind == KindRejected && favour == 0 && own < 1:
+			// What was given up is no reason for the present lines, unless it is the very thing asked about.
 		case len(q.subjects) == 0:
 			c.score = favour * favour * telling(*c)
 		case around > 0 && (own > 0 || explains(c.text)):

@@ -35,7 +35,7 @@ const answerSchema = `{"type":"object","additionalProperties":false,"required":[
 "text":{"type":"string"},"citations":{"type":"array","minItems":1,"items":{"type":"string","enum":%s}}}}}}}`
 
 // Write has a model answer the question in prose. A citation stands only if it
-// names a passage that the model was shown and that shares words with its
+// names a passage that the model was shown and that shares two words with its
 // sentence, and a sentence left with none is dropped, so the answer may be empty.
 // Outdated passages are treated as by Quote. With no evidence, no model is called.
 func Write(ctx context.Context, client *llm.Client, question, code string, passages []Passage) ([]Sentence, error) {
@@ -123,15 +123,14 @@ func excerpt(s string, subjects []string) string {
 func supported(written []Sentence, shown []Passage) []Sentence {
 	var kept []Sentence
 	for _, s := range written {
-		line := strings.TrimPrefix(text.Line(s.Text, 2*maxSentence), Earlier)
+		line := text.Line(s.Text, 2*maxSentence)
 		terms := text.SetOf(line)
 		var citations []string
-		outdated := false
+		outdated, rejected := false, true
 		for _, p := range shown {
-			// One word in common is chance, unless the sentence has hardly any more.
-			shared := terms.Shared(text.SetOf(text.Cut(p.Text, maxPassage)))
-			if slices.Contains(s.Citations, p.Citation) && (shared >= 2 || shared == 1 && len(terms) <= 3) {
-				outdated = outdated || p.Outdated
+			// One word in common is chance.
+			if slices.Contains(s.Citations, p.Citation) && terms.Shared(text.SetOf(text.Cut(p.Text, maxPassage))) >= 2 {
+				outdated, rejected = outdated || p.Outdated, rejected && p.Kind == KindRejected
 				if !slices.Contains(citations, p.Citation) {
 					citations = append(citations, p.Citation)
 				}
@@ -139,6 +138,8 @@ func supported(written []Sentence, shown []Passage) []Sentence {
 		}
 		if outdated {
 			line = Earlier + line
+		} else if rejected {
+			line = GivenUp + line
 		}
 		repeat := slices.ContainsFunc(kept, func(k Sentence) bool { return k.Text == line })
 		if len(citations) > 0 && !repeat && len(kept) < maxWritten {
