@@ -59,7 +59,7 @@ type question struct {
 func parse(s string) question {
 	var q question
 	said := spaced(s)
-	ignored := filler
+	ignored := []string{filler}
 	// "Why is a retry rejected?" is about what the code does now, whatever other cues it holds.
 	present := hasAny(s, "why does", "why do", "why is", "why are", "why s", "why doesn t", "why isn t") && !hasAny(s, "and what", "and how")
 	for i, phrases := range cues {
@@ -69,12 +69,12 @@ func parse(s string) question {
 		for phrase := range strings.FieldsSeq(phrases) {
 			if phrase = strings.ReplaceAll(phrase, "-", " "); strings.Contains(said, " "+phrase+" ") {
 				q.wants[i] = true
-				ignored += " " + phrase
+				ignored = append(ignored, phrase)
 			}
 		}
 	}
 	subjects := text.SetOf(s)
-	for term := range text.Terms(ignored) {
+	for term := range text.Terms(strings.Join(ignored, " ")) {
 		delete(subjects, term)
 	}
 	q.subjects = slices.Sorted(maps.Keys(subjects))
