@@ -9,33 +9,68 @@ import (
 	"annals/internal/memory/exchange"
 	"annals/internal/problem"
 	"annals/internal/store"
+	"annals/internal/text"
 )
 
 type exportInput struct {
-	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl (the default) or csv"`
+	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl (the default) or csv for the records; agent-trace or git-ai for who wrote a commit's lines"`
+	Rev    string `json:"rev,omitempty" cli:",REV" jsonschema:"the commit, or with base the last one; by default HEAD"`
+	Base   string `json:"base,omitempty" cli:",REV" jsonschema:"export each commit after this one"`
+	Write  bool   `json:"write,omitempty" cli:",person" jsonschema:"add git-ai notes to refs/notes/ai, replacing none; on the command line only"`
 }
 
 // ExportOutput is the answer of export.
 type ExportOutput struct {
-	Exported int    `json:"exported"`
-	Text     string `json:"text" jsonschema:"the file's content"`
+	Exported int           `json:"exported"`
+	Text     string        `json:"text" jsonschema:"the file's content"`
+	Notes    *NotesWritten `json:"notes,omitempty" jsonschema:"what write did"`
+}
+
+// NotesWritten counts the commits that were given a note, and those that had one.
+type NotesWritten struct {
+	Added int `json:"added"`
+	Kept  int `json:"kept"`
 }
 
 func exportCapability() Capability {
 	return define(Capability{
 		Name:    "export",
-		Summary: "Print the records as JSON Lines or CSV",
-		Details: "Importing the result gives the same records, with their ids, links and occurrences, but not their histories.",
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in exportInput) (ExportOutput, error) {
+		Summary: "Print the records as JSON Lines or CSV, or agents' lines as Agent Trace or git-ai notes",
+		Details: "Importing exported records gives the same ones, with their ids, links and occurrences, but not their histories. " +
+			"agent-trace and git-ai give one record or note for each commit that has agents' lines, and no conversation.",
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in exportInput) (ExportOutput, error) {
+		switch {
+		case in.Write && c.Transport != CLI:
+			return ExportOutput{}, problem.Forbidden("not_offered", "export with write is not offered over %s", c.Transport).
+				WithHint("a person can run it with the annals command")
+		case in.Write && in.Format != formatGitAI:
+			return ExportOutput{}, problem.Invalid("usage", "only git-ai notes can be written").WithHint("add --format git-ai, or redirect the output to a file")
+		case in.Format == formatAgentTrace || in.Format == formatGitAI:
+			return c.exportLines(ctx, in)
+		case in.Rev != "" || in.Base != "":
+			return ExportOutput{}, problem.Invalid("usage", "records are not exported by commit").WithHint("--rev and --base go with --format agent-trace or git-ai")
+		}
 		format, err := exchange.ParseFormat(in.Format)
 		if err != nil || format == exchange.Akinator || format == exchange.AKMS {
-			return ExportOutput{}, problem.Invalid("usage", "records cannot be exported as %q", in.Format).WithHint("the formats are jsonl and csv")
+			return ExportOutput{}, problem.Invalid("usage", "records cannot be exported as %q", in.Format).WithHint("the formats are jsonl, csv, agent-trace and git-ai")
 		}
 		var content strings.Builder
 		n, err := memory.New(s).Export(ctx, &content, format)
-		return ExportOutput{n, content.String()}, err
+		return ExportOutput{Exported: n, Text: content.String()}, err
 	}))
 }
 
-// Render prints the file.
-func (o ExportOutput) Render(p *page.Page) { p.Document(o.Text) }
+// Render prints the file, or says what was written.
+func (o ExportOutput) Render(p *page.Page) {
+	if o.Notes == nil {
+		p.Document(o.Text)
+		return
+	}
+	p.Line("Added %v to refs/notes/ai.", text.Plural(o.Notes.Added, "note"))
+	if o.Notes.Kept > 0 {
+		p.Line("Left %v as before.", text.Plural(o.Notes.Kept, "existing note"))
+	}
+	if o.Notes.Added > 0 {
+		p.Next("git push origin refs/notes/ai")
+	}
+}
