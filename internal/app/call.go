@@ -14,6 +14,7 @@ import (
 	"annals/internal/gate/task"
 	"annals/internal/memory"
 	"annals/internal/problem"
+	"annals/internal/provenance/attempt"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -46,6 +47,7 @@ type Call struct {
 	project  *project.Project
 	hurried  bool // a hook is calling
 	store    *store.Store
+	lines    *provenance
 	warnings []string
 	quiet    bool // the answer itself reports damage and unknown keys
 }
@@ -124,7 +126,9 @@ func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 }
 
 // Catalog returns the folds of every part of the product.
-func Catalog() *item.Catalog { return item.NewCatalog(append(memory.Parts(), task.Part())...) }
+func Catalog() *item.Catalog {
+	return item.NewCatalog(append(memory.Parts(), task.Part(), attempt.Part())...)
+}
 
 // withStore adapts a function that needs the store to define.
 func withStore[In any, Out Output](do func(context.Context, *Call, *store.Store, In) (Out, error)) func(context.Context, *Call, In) (Out, error) {
@@ -165,10 +169,10 @@ func (c *Call) close(ctx context.Context) {
 		c.warn("the ledger holds what this version does not know (%s); it is kept, and a newer annals reads it",
 			text.Line(strings.Join(troubles.Unread, ", "), 300))
 	}
-	if err = errors.Join(err, c.store.Close()); err != nil {
+	if err = errors.Join(err, c.lines.close(), c.store.Close()); err != nil {
 		c.warn("%v", err)
 	}
-	c.store = nil
+	c.store, c.lines = nil, nil
 }
 
 // paths turns the caller's files, folders and globs into repository-relative

@@ -20,6 +20,7 @@ func Capabilities() []Capability {
 			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
 		group("Gate", taskAddCapability(), taskStartCapability(), taskPauseCapability(), taskEvidenceCapability(), taskCancelCapability(),
 			taskWaiveCapability(), finishCapability(), caughtCapability(), reportCapability()),
+		group("Provenance", blameCapability()),
 		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
 			sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
 		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),

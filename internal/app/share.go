@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
+	"annals/internal/provenance/trail"
 	"annals/internal/text"
 )
 
@@ -164,7 +166,7 @@ func sessionForgetCapability() Capability {
 	}))
 }
 
-// forgetCandidates erases the candidates that quote sessions which are gone.
+// forgetCandidates erases the candidates that quote sessions which are gone, and the index of their lines.
 func (c *Call) forgetCandidates(ctx context.Context, gone ...session.Summary) error {
 	if len(gone) == 0 {
 		return nil
@@ -177,7 +179,7 @@ func (c *Call) forgetCandidates(ctx context.Context, gone ...session.Summary) er
 	for i, s := range gone {
 		ids[i] = string(s.ID)
 	}
-	return memory.New(store).ForgetSessions(ctx, ids)
+	return errors.Join(trail.Drop(c.project), memory.New(store).ForgetSessions(ctx, ids))
 }
 
 type pruneInput struct {

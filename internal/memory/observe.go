@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
@@ -186,24 +185,12 @@ func (run Run) clears(s streak) bool {
 	switch {
 	case run.Command == s.Command:
 		return clean || slices.Contains(r.PassedModules, s.Module)
-	case selectsTests(run.Command):
+	case testrun.Selects(run.Command):
 		return false
 	case s.State == fixClaimed && clean:
 		return s.Tool == "" || len(r.Tools) == 0 || slices.Contains(r.Tools, s.Tool)
 	}
 	return slices.Contains(r.PassedModules, s.Module)
-}
-
-// selectsTests reports whether a command runs only some of a module's tests.
-func selectsTests(command string) bool {
-	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
-		flag, _, _ := strings.Cut(word, "=")
-		switch strings.TrimLeft(flag, "-") {
-		case "run", "skip", "short", "k", "t", "g", "grep", "filter", "tests", "testNamePattern", "test-name-pattern", "Dtest":
-			return strings.HasPrefix(flag, "-")
-		}
-		return strings.Contains(word, "::")
-	})
 }
 
 func (m Memory) lastRuns() local.Table[[]testrun.Failure] {

@@ -90,6 +90,9 @@ type Facts struct {
 
 	// First is its first start, whose terms it is judged by.
 	First *Started `json:"-"`
+	// ClosedAt is when it was done or cancelled, and GivenUp why work on it was last given up, if it was.
+	ClosedAt time.Time `json:"-"`
+	GivenUp  string    `json:"-"`
 }
 
 // Attempt is one session's work on a task.
@@ -97,6 +100,8 @@ type Attempt struct {
 	Number  int    `json:"number" jsonschema:"for display only"`
 	Session string `json:"session"`
 	Agent   string `json:"agent"`
+
+	At time.Time `json:"-"`
 }
 
 // Evidence is the latest proof recorded for a token.
@@ -140,6 +145,12 @@ func After(it item.Item) (ids []event.ItemID) {
 // HandedOver is the key of the open tasks that have a note for whoever comes next.
 func HandedOver() item.Key { return item.Key{Kind: "handed over"} }
 
+// AttemptedBy is the key of the tasks that a session has worked on.
+func AttemptedBy(session string) item.Key { return item.Key{Kind: "attempted by", Value: session} }
+
+// Contested is the key of the tasks on which an attempt may have been abandoned: they were given up, or done after several.
+func Contested() item.Key { return item.Key{Kind: "contested"} }
+
 // Part folds and lists tasks.
 func Part() item.Part {
 	return item.Part{
@@ -170,7 +181,7 @@ func fold(it *item.Item, steps []item.Step) {
 				f.First, f.StartedAt = body, body.When(step.Time)
 			}
 		case *Attempted:
-			f.Attempts = append(f.Attempts, Attempt{len(f.Attempts) + 1, body.Session, body.Agent})
+			f.Attempts = append(f.Attempts, Attempt{len(f.Attempts) + 1, body.Session, body.Agent, step.Time})
 		case *Evidenced:
 			f.Evidence = append(slices.DeleteFunc(f.Evidence, func(e Evidence) bool { return e.Token == body.Token }), Evidence{Evidenced: *body, At: step.Time})
 			if required := TermsOf(*it).Required; len(required) > 0 && len(f.Missing(required)) == 0 {
@@ -180,7 +191,7 @@ func fold(it *item.Item, steps []item.Step) {
 			f.Waivers = append(f.Waivers, Waiver{*body, step.Actor})
 		case *Reason:
 			if step.Op == OpCancelled && it.Status != Done {
-				it.Status = Cancelled
+				it.Status, f.ClosedAt, f.GivenUp = Cancelled, step.Time, "the task was cancelled: "+body.Why
 			}
 		case *Judged:
 			if step.Op == OpFinished {
@@ -194,12 +205,15 @@ func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
 	switch {
 	case it.Status == Done:
 	case j.Outcome == Completed:
-		it.Status, f.CompletedAt, f.Handover = Done, at, nil
+		it.Status, f.CompletedAt, f.ClosedAt, f.Handover = Done, at, at, nil
 		if f.VerifiedAt.IsZero() {
 			f.VerifiedAt = at
 		}
 	case j.Note != "":
 		f.Handover = &Handover{j.Outcome, j.Note}
+		if j.Outcome == Failed || j.Outcome == NoMatch {
+			f.GivenUp = "the attempt ended as " + j.Outcome + ": " + j.Note
+		}
 	}
 }
 
@@ -217,7 +231,14 @@ func list(it item.Item) item.Listing {
 	for _, value := range it.Fields {
 		text.Count(l.Terms, value, 1)
 	}
-	if handover := FactsOf(it).Handover; handover != nil && it.Status == Ready {
+	facts := FactsOf(it)
+	for _, a := range facts.Attempts {
+		l.Keys = append(l.Keys, AttemptedBy(a.Session))
+	}
+	if len(facts.Attempts) > 0 && facts.GivenUp != "" || len(facts.Attempts) > 1 && it.Status == Done {
+		l.Keys = append(l.Keys, Contested())
+	}
+	if handover := facts.Handover; handover != nil && it.Status == Ready {
 		l.Keys = append(l.Keys, HandedOver())
 		text.Count(l.Terms, handover.Note, 1)
 	}

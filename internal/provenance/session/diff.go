@@ -2,9 +2,8 @@ package session
 
 import (
 	"context"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"annals/internal/text"
 )
 
 // Diff returns what a sealed step did to its file, as a unified diff, or "" if it changed none.
@@ -21,14 +20,5 @@ func (s *Store) Diff(ctx context.Context, step Step) (string, error) {
 			}
 		}
 	}
-	return unified(step.Path, string(sides[0]), string(sides[1])), nil
-}
-
-// unified compares two contents. Line ends are left out of it, since one side may be as git stores it.
-func unified(path, before, after string) string {
-	if before != after && strings.Contains(before+after, "\x00") {
-		return "Binary file " + path + " differs\n"
-	}
-	plain := strings.NewReplacer("\r\n", "\n")
-	return udiff.Unified("a/"+path, "b/"+path, plain.Replace(before), plain.Replace(after))
+	return text.Unified(step.Path, string(sides[0]), string(sides[1])), nil
 }

@@ -56,7 +56,7 @@ func (s *Store) remove(ctx context.Context, sessions []Summary) error {
 			return err
 		}
 		// The state goes under the lock, or a hook that is waiting for it would write the state back.
-		_ = os.Remove(filepath.Join(r.dir, stateFile))
+		_, _ = os.Remove(filepath.Join(r.dir, stateFile)), os.Remove(s.unsealedFlag(session.ID))
 		if err := errors.Join(r.lock.Unlock(), os.RemoveAll(r.dir), s.removeHandovers(session.ID)); err != nil {
 			return err
 		}

@@ -102,9 +102,8 @@ func (s *Store) tips(ctx context.Context, name string) ([]tip, error) {
 		return nil, nil
 	}
 	out, err := s.objects.Output(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname:lstrip=-1) %(contents:body)%00", name)
-	if err != nil && ctx.Err() == nil {
-		return nil, problem.Unavailable("damaged_sessions", "the session store cannot be read: %w", err).
-			WithHint("move %s away: the steps recorded in this clone come back from their journals, without files' content", s.GitDir())
+	if err != nil {
+		return nil, s.damaged(ctx, err)
 	}
 	var tips []tip
 	for record := range strings.SplitSeq(string(out), "\x00") {
@@ -115,7 +114,16 @@ func (s *Store) tips(ctx context.Context, name string) ([]tip, error) {
 			tips = append(tips, t)
 		}
 	}
-	return tips, err
+	return tips, nil
+}
+
+// damaged explains an error in listing sessions.
+func (s *Store) damaged(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return problem.Unavailable("damaged_sessions", "the session store cannot be read: %w", err).
+		WithHint("move %s away: the steps recorded in this clone come back from their journals, without files' content", s.GitDir())
 }
 
 // Size returns the bytes that sessions take on disk.

@@ -3,18 +3,10 @@ package session
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"annals/internal/problem"
-	"annals/internal/store/event"
-	"annals/internal/store/git"
-	"annals/internal/store/project"
 )
 
 // Session is a session with all its steps.
@@ -25,60 +17,8 @@ type Session struct {
 	tip string
 }
 
-// Settle seals the steps that hooks have left, with what their transcripts have
-// gained since, in every session that has any. Readers call it first, so that a
-// session that was killed or is still going on can be read. An error names the
-// sessions that are left behind; the others are settled all the same.
-func (s *Store) Settle(ctx context.Context) error {
-	if s.project.Mode != project.Normal {
-		return nil
-	}
-	entries, _ := os.ReadDir(s.journals())
-	tips, err := s.tips(ctx, refPrefix)
-	if err != nil {
-		return err
-	}
-	stored := map[string]bool{}
-	for _, t := range tips {
-		stored[string(t.ID)] = true
-	}
-	var failures []error
-	settled := 0
-	for _, entry := range entries {
-		// A session that the store has lost, as when it is moved away, is made again from its journal.
-		lost := !stored[entry.Name()]
-		if !event.IsItemID(entry.Name()) || !behind(filepath.Join(s.journals(), entry.Name()), lost) {
-			continue
-		}
-		r, err := s.resume(ctx, ID(entry.Name()))
-		if err == nil {
-			if _, err = r.CatchUp(ctx, 0); lost {
-				r.state.Sealed = 0
-			}
-			err = errors.Join(err, r.Seal(ctx), r.Close())
-		}
-		failures, settled = append(failures, err), settled+1
-	}
-	if settled > 0 && s.exists() {
-		s.objects.Value(ctx, "pack-refs", "--all") // so that listing stays quick; failing does no harm
-	}
-	return errors.Join(failures...)
-}
-
-// behind reports, without taking its lock, whether the session in dir has something to seal.
-func behind(dir string, lost bool) bool {
-	var st state
-	data, _ := os.ReadFile(filepath.Join(dir, stateFile))
-	if json.Unmarshal(data, &st) != nil || lost {
-		st.Sealed = 0
-	}
-	for _, c := range st.Cursors {
-		if c.Followed && c.grown() {
-			return true
-		}
-	}
-	return journal(filepath.Join(dir, "journal")).size() != st.Sealed
-}
+// Tip returns the commit of its last step.
+func (s Session) Tip() string { return s.tip }
 
 // List returns every sealed session, the most recently active first.
 func (s *Store) List(ctx context.Context) ([]Summary, error) {
@@ -118,45 +58,10 @@ func (s *Store) Load(ctx context.Context, name string) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	return s.load(ctx, t)
+	r := s.Reader(ctx)
+	defer r.Close()
+	return r.Session(t.ID)
 }
-
-func (s *Store) load(ctx context.Context, t tip) (Session, error) {
-	session := Session{Summary: t.Summary, Steps: []Step{}, tip: t.commit}
-	if t.Version > formatVersion {
-		return session, problem.Unavailable("newer_format", "session %s is in format %d, and this version reads %d", t.ID, t.Version, formatVersion).
-			WithHint("upgrade annals")
-	}
-	commits, err := s.objects.Lines(ctx, "rev-list", "--reverse", "--first-parent", t.commit)
-	if err != nil {
-		return session, err
-	}
-	files := make([]git.File, len(commits))
-	for i, commit := range commits {
-		files[i] = git.File{Path: commit, Blob: commit + ":" + stepFile}
-	}
-	lastOfLine := map[int]int{}
-	err = s.objects.ReadBlobs(ctx, files, func(f git.File, data []byte) error {
-		var record stored
-		if err := json.Unmarshal(data, &record); err != nil {
-			return fmt.Errorf("read step %s: %w", f.Path, err)
-		}
-		step := record.Step
-		step.Number, step.Commit = len(session.Steps)+1, f.Path
-		if record.LateAfter != nil && lastOfLine[*record.LateAfter] != step.Number-1 {
-			step.Follows = new(lastOfLine[*record.LateAfter])
-		}
-		// A pulled session is anyone's writing, and these go to git and to the disk.
-		if step.Path != "" && !isProjectPath(step.Path) || !isHex(step.Base+step.Before+step.After) {
-			return fmt.Errorf("step %d of session %s is malformed", step.Number, t.ID)
-		}
-		session.Steps, lastOfLine[record.Line] = append(session.Steps, step), step.Number
-		return nil
-	})
-	return session, err
-}
-
-func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
 
 // At returns the steps up to and including the nth.
 func (s Session) At(n int) ([]Step, error) {

@@ -12,6 +12,7 @@ import (
 	"annals/internal/agent"
 	"annals/internal/agent/transcript"
 	"annals/internal/store/worktree"
+	"annals/internal/text"
 )
 
 // rebuilder turns a transcript's tool calls into steps. The files of that time
@@ -204,10 +205,10 @@ func (b *rebuilder) present(rel string) (string, bool) {
 func patchOf(rel string, e agent.Edit) string {
 	var patch strings.Builder
 	if e.Content != nil {
-		patch.WriteString(unified(rel, "", *e.Content))
+		patch.WriteString(text.Unified(rel, "", *e.Content))
 	}
 	for _, r := range e.Replacements {
-		patch.WriteString(unified(rel, r.Old+"\n", r.New+"\n"))
+		patch.WriteString(text.Unified(rel, r.Old+"\n", r.New+"\n"))
 	}
 	return patch.String()
 }

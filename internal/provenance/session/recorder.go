@@ -222,7 +222,7 @@ func (r *Recorder) add(ctx context.Context, m mark, steps ...Step) error {
 		r.state.Hooked, summary.Branch = true, names.Text(r.project.Branch(ctx))
 		summary.Parent = r.claimParent()
 	}
-	return r.journal.append(m, steps)
+	return errors.Join(r.flagUnsealed(), r.journal.append(m, steps))
 }
 
 // clip keeps the start and the end of a long text, where a failure and its summary are.

@@ -77,6 +77,7 @@ func (r *Recorder) Seal(ctx context.Context) error {
 	}
 	r.state.Sealed = size
 	r.sweep()
+	_ = os.Remove(r.unsealedFlag(r.ID())) // one that stays only costs a look
 	return nil
 }
 

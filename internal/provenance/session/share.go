@@ -76,8 +76,10 @@ func (s *Store) recordedHere(id ID) bool {
 
 // inspect reads every version of every file in a session, and looks for secrets.
 func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
-	session, err := s.load(ctx, t)
-	shipment := Shipment{Summary: t.Summary, Files: []string{}, commit: t.commit}
+	r := s.Reader(ctx)
+	defer r.Close()
+	session, err := r.Session(t.ID)
+	shipment := Shipment{Summary: t.Summary, Files: []string{}, commit: session.tip}
 	if err != nil {
 		return shipment, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"annals/internal/code"
+	"annals/internal/text"
 )
 
 // FileChange is the net change to one file over several steps.
@@ -63,7 +64,7 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 		}
 		before, hasBefore := r.content(ctx, span.Before)
 		if after, hasAfter := r.content(ctx, span.After); hasBefore && hasAfter {
-			c.Diff = unified(c.Path, before, after)
+			c.Diff = text.Unified(c.Path, before, after)
 		}
 	}
 	return changes, nil

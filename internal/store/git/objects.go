@@ -1,12 +1,10 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -44,29 +42,15 @@ func (r Repo) Versions(ctx context.Context, dir string) ([]File, error) {
 
 // ReadBlobs calls visit with the content of each file, in order.
 func (r Repo) ReadBlobs(ctx context.Context, files []File, visit func(File, []byte) error) error {
-	const batch = 256 // bounds memory, at one git process a batch
-	for files := range slices.Chunk(files, batch) {
-		var request bytes.Buffer
-		for _, f := range files {
-			request.WriteString(f.Blob + "\n")
-		}
-		out, err := r.Output(ctx, &request, "cat-file", "--batch=%(objectsize)")
+	objects := r.Objects(ctx)
+	defer objects.Close()
+	for _, f := range files {
+		content, err := objects.Read(f.Blob)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", f.Path, err)
 		}
-		reply := bufio.NewReader(bytes.NewReader(out))
-		for _, f := range files {
-			var size int
-			if _, err := fmt.Fscanf(reply, "%d\n", &size); err != nil {
-				return fmt.Errorf("read %s from git: blob %s is missing", f.Path, f.Blob)
-			}
-			content := make([]byte, size+1) // a newline follows
-			if _, err := io.ReadFull(reply, content); err != nil {
-				return fmt.Errorf("read %s from git: %w", f.Path, err)
-			}
-			if err := visit(f, content[:size]); err != nil {
-				return err
-			}
+		if err := visit(f, content); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -93,6 +77,14 @@ func (r Repo) Blob(ctx context.Context, name string) ([]byte, error) {
 // Quote returns a path as git reads it from a line of its input.
 func Quote(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
+}
+
+// Unquote returns a path that git printed, which it quotes if it holds an unusual byte.
+func Unquote(printed string) string {
+	if path, err := strconv.Unquote(printed); err == nil && printed[0] == '"' {
+		return path
+	}
+	return printed
 }
 
 // HashFiles returns the blob ids that the work tree's files would get if they were added.

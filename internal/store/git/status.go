@@ -57,7 +57,7 @@ type Shift struct{ From, To string }
 // Shifts returns the files that differ between two commits. From may be "", for none.
 func (r Repo) Shifts(ctx context.Context, from, to string) (map[string]Shift, error) {
 	if from == "" {
-		from = r.Format().objectID("tree", nil)
+		from = r.Format().ObjectID("tree", nil)
 	}
 	records, err := r.Fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules", from, to)
 	return maps.Collect(rawDiff(records)), err
@@ -94,9 +94,10 @@ func (r Repo) Format() Format {
 }
 
 // BlobID returns the id of a blob with exactly these bytes.
-func (f Format) BlobID(content []byte) string { return f.objectID("blob", content) }
+func (f Format) BlobID(content []byte) string { return f.ObjectID("blob", content) }
 
-func (f Format) objectID(kind string, content []byte) string {
+// ObjectID returns the id of an object of a kind, such as "commit".
+func (f Format) ObjectID(kind string, content []byte) string {
 	h := sha1.New()
 	if f == SHA256 {
 		h = sha256.New()

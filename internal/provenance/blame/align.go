@@ -1,0 +1,135 @@
+package blame
+
+import "annals/internal/provenance/mark"
+
+// run is lines in a row that a hunk and the file have in common.
+type run struct {
+	mark.Span     // in the file
+	shift     int // from a line of the file to the same in the hunk
+	weight    evidence
+	// chain is the weight of the best series of runs that it is part of, and next the run that follows it there.
+	chain evidence
+	next  *run
+}
+
+func (r *run) inHunk() mark.Span { return mark.Span{Start: r.Start + r.shift, End: r.End + r.shift} }
+
+// evidence is how unlikely it is that lines agree by chance.
+type evidence struct {
+	all int
+	own int // from the writer's own lines, and only from those that tell
+}
+
+func (e evidence) plus(other evidence) evidence {
+	return evidence{e.all + other.all, e.own + other.own}
+}
+
+// maxGap is how many lines may have been put in or taken out between two runs of a series.
+const maxGap = 16
+
+// weigh returns the evidence of a line of the file: its length, shared among its copies.
+func (r *resolver) weigh(line int) int {
+	const uniqueBonus = 4
+	m := r.file.Marks[line]
+	switch copies := len(r.at[m]); {
+	case m.Slight():
+		return 0
+	case copies == 1:
+		return m.Len() + uniqueBonus
+	default:
+		return m.Len() / copies
+	}
+}
+
+func (r *resolver) evidenceOf(h *hunk, s mark.Span, shift int) (e evidence) {
+	const long = 12
+	for line := s.Start; line < s.End; line++ {
+		weight, m := r.weigh(line), r.file.Marks[line]
+		if e.all += weight; h.Owns(line+shift) && (len(r.at[m]) == 1 || m.Len() >= long) {
+			e.own += weight
+		}
+	}
+	return e
+}
+
+// align finds where a hunk's lines and context stand in the file, in the hunk's order.
+func (r *resolver) align(h *hunk) (runs []*run) {
+	const maxCopies = 8      // a commoner line is found only beside another
+	reached := map[int]int{} // by shift, the end of the last run
+	for i, m := range h.Lines {
+		if m.Slight() || len(r.at[m]) > maxCopies {
+			continue
+		}
+		for _, line := range r.at[m] {
+			if shift := i - line; line >= reached[shift] {
+				span := r.file.Marks.Agreement(line, h.Lines, i)
+				runs, reached[shift] = append(runs, &run{Span: span, shift: shift, weight: r.evidenceOf(h, span, shift)}), span.End
+			}
+		}
+	}
+	link(runs)
+	return runs
+}
+
+// link joins runs into series, so that a line put into the middle of a hunk does not weaken the rest.
+func link(runs []*run) {
+	const reach = 4 * maxGap // runs looked at
+	before, after := make([]evidence, len(runs)), make([]evidence, len(runs))
+	for i, a := range runs {
+		for j := i + 1; j < min(len(runs), i+reach); j++ {
+			if e := before[i].plus(a.weight); a.leadsTo(runs[j]) && e.all > before[j].all {
+				before[j] = e
+			}
+		}
+	}
+	for i := len(runs) - 1; i >= 0; i-- {
+		a := runs[i]
+		for j := i + 1; j < min(len(runs), i+reach); j++ {
+			if e := after[j].plus(runs[j].weight); a.leadsTo(runs[j]) && e.all > after[i].all {
+				after[i], a.next = e, runs[j]
+			}
+		}
+		a.chain = before[i].plus(a.weight).plus(after[i])
+	}
+}
+
+func (r *run) leadsTo(next *run) bool {
+	const overlap = 3 // both may have taken the same braces and blank lines
+	near := func(gap int) bool { return -overlap <= gap && gap <= maxGap }
+	return next.Start > r.Start && near(next.Start-r.End) && near(next.inHunk().Start-r.inHunk().End)
+}
+
+// noteEarlier notes the hunk's writer on the lines that have taken the place of its own.
+func (r *resolver) noteEarlier(h *hunk, runs []*run) {
+	replaced := func(was, now mark.Span) {
+		gone := false
+		for i := was.Start; i < was.End; i++ {
+			gone = gone || h.Owns(i) && !h.Lines[i].Slight() && r.at[h.Lines[i]] == nil
+		}
+		for line := now.Start; gone && now.Len() <= maxGap && line < now.End; line++ {
+			r.verdicts[line].earlier = append(r.verdicts[line].earlier, h.writer)
+		}
+	}
+	for i, a := range runs {
+		if a.chain.all < enough/2 {
+			continue
+		}
+		if i == 0 && h.atStart() {
+			replaced(mark.Span{End: a.inHunk().Start}, mark.Span{End: a.Start})
+		}
+		if b := a.next; b != nil {
+			replaced(mark.Span{Start: a.inHunk().End, End: b.inHunk().Start}, mark.Span{Start: a.End, End: b.Start})
+		} else if i == len(runs)-1 && h.atEnd() {
+			replaced(mark.Span{Start: a.inHunk().End, End: len(h.Lines)}, mark.Span{Start: a.End, End: len(r.verdicts)})
+		}
+	}
+}
+
+// atStart and atEnd report that a hunk has no telling context on that side, so that it stood at that end of the file.
+func (h *hunk) atStart() bool {
+	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{End: h.Own[0].Start}).Telling()) == 0
+}
+
+func (h *hunk) atEnd() bool {
+	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{Start: h.Own[len(h.Own)-1].End, End: len(h.Lines)}).Telling()) == 0
+}

@@ -1,0 +1,98 @@
+package blame
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"annals/internal/provenance/session"
+	"annals/internal/text/commitmsg"
+)
+
+// label writes the verdicts to the file's lines, with their tasks and labels.
+func (r *resolver) label(ctx context.Context) error {
+	if err := r.findTasks(ctx); err != nil {
+		return err
+	}
+	first := r.firstWriter()
+	for i, v := range r.verdicts {
+		line := &r.file.Lines[i]
+		switch {
+		case v.writer != nil:
+			line.Writer, line.Basis = *v.writer, v.basis
+		case v.disputed:
+			line.Origin, line.Basis = session.ByAmbiguous, v.fallbackBasis
+		case v.fallback != "":
+			line.Origin, line.Basis = v.fallback, v.fallbackBasis
+		}
+		line.Earlier = earlierThan(line.Writer, v.earlier)
+		switch c := r.file.Commits[line.Commit]; {
+		case line.IsAgent():
+			line.Label = agentLabel(line, first)
+		case line.Origin == session.ByOutside:
+			line.Label = HumanEdit
+		case line.Origin == Unknown && c != nil && !c.First && commitmsg.IsFix(c.Subject):
+			line.Label = LaterFix
+		}
+	}
+	return nil
+}
+
+// findTasks gives each writer that an answer names its task.
+func (r *resolver) findTasks(ctx context.Context) error {
+	asked := map[*Writer]bool{nil: true}
+	return r.Ledger.Snapshot(ctx, func() error {
+		for _, v := range r.verdicts {
+			for _, w := range append(slices.Clip(v.earlier), v.writer) {
+				if asked[w] || w.Session == "" {
+					continue
+				}
+				task, err := r.TaskAt(ctx, w.Session, w.Time)
+				if err != nil {
+					return err
+				}
+				asked[w], w.Task, w.fixing = true, cmp.Or(w.Task, task.ID), w.fixing || task.Fixing
+			}
+		}
+		return nil
+	})
+}
+
+// firstWriter returns the writer of the file's oldest line that a session wrote, or nil.
+func (r *resolver) firstWriter() (first *Writer) {
+	for _, v := range r.verdicts {
+		if w := v.writer; w != nil && w.Session != "" && (first == nil || w.Time.Before(first.Time)) {
+			first = w
+		}
+	}
+	return first
+}
+
+func earlierThan(w Writer, writers []*Writer) (earlier []Writer) {
+	const most = 8
+	for _, e := range writers {
+		same := func(other Writer) bool { return other.Session == e.Session && other.Step == e.Step }
+		if !same(w) && !slices.ContainsFunc(earlier, same) && (w.Time == time.Time{} || !e.Time.After(w.Time)) {
+			earlier = append(earlier, *e)
+		}
+	}
+	slices.SortFunc(earlier, func(a, b Writer) int { return cmp.Or(b.Time.Compare(a.Time), b.Step-a.Step) })
+	return earlier[:min(len(earlier), most)]
+}
+
+// agentLabel says what kind of work an agent's line was. It is a later fix if it
+// replaces another task's line, or if a fix was asked for in other work's code.
+func agentLabel(line *Line, first *Writer) string {
+	otherTask := func(w Writer) bool { return line.Task != "" && w.Task != "" && w.Task != line.Task }
+	otherWork := func(w Writer) bool { return w.Task != line.Task || w.Task == "" && w.Session != line.Session }
+	switch {
+	case slices.ContainsFunc(line.Earlier, otherTask),
+		line.fixing && slices.ContainsFunc(line.Earlier, otherWork),
+		line.fixing && first != nil && (otherTask(*first) || otherWork(*first) && !line.mends):
+		return LaterFix
+	case line.mends:
+		return TestsDerived
+	}
+	return Attempt
+}

@@ -1,0 +1,144 @@
+package blame
+
+import (
+	"cmp"
+	"slices"
+
+	"annals/internal/provenance/mark"
+	"annals/internal/provenance/session"
+)
+
+// enough is the evidence on which lines are taken for a hunk's: one long line that is unique in the file, or a few short ones.
+const enough = 28
+
+// claim is a hunk's case for having written a line.
+type claim struct {
+	line int
+	hunk *hunk
+	at   int // in the hunk
+	// near is the evidence of the lines right around it, and far that of its whole series.
+	near, far int
+	// whole says that all that the hunk wrote stands in the file.
+	whole bool
+}
+
+// match is the second tier: it finds hunks in the file by their lines and context,
+// wherever they have moved to. The best claim wins, and equal ones by two sessions cancel out.
+func (r *resolver) match(hunks []*hunk) {
+	var claims []claim
+	for _, h := range hunks {
+		runs := r.align(h)
+		if h.writer.IsAgent() {
+			r.noteEarlier(h, runs)
+		}
+		claims = r.appendClaims(claims, h, runs)
+	}
+	slices.SortFunc(claims, func(a, b claim) int {
+		return cmp.Or(b.near-a.near, compareBool(b.whole, a.whole), b.hunk.writer.Time.Compare(a.hunk.writer.Time),
+			b.hunk.writer.Step-a.hunk.writer.Step, b.far-a.far, a.line-b.line, a.at-b.at)
+	})
+	byLine := map[int][]claim{}
+	for _, c := range claims {
+		byLine[c.line] = append(byLine[c.line], c)
+	}
+	for _, c := range claims {
+		switch v := &r.verdicts[c.line]; {
+		case !v.open() || c.hunk.taken[c.at]:
+		case !c.hunk.writer.IsAgent():
+			v.fallback, v.fallbackBasis = session.ByAmbiguous, Matched
+		case slices.ContainsFunc(byLine[c.line], c.equalled):
+			v.disputed, v.fallbackBasis = true, Matched
+		default:
+			r.credit(c.line, c.hunk, c.at, Matched)
+		}
+	}
+}
+
+// equalled reports whether another session has as good a claim.
+func (c claim) equalled(by claim) bool {
+	return by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at] && by.near == c.near && by.whole == c.whole
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+func (r *resolver) appendClaims(claims []claim, h *hunk, runs []*run) []claim {
+	if len(runs) == 0 {
+		return claims
+	}
+	whole := !slices.ContainsFunc(h.Written(), func(m mark.Mark) bool { return r.at[m] == nil })
+	for _, run := range runs {
+		// Context and braces alone prove nothing, or a discarded function would claim the ends of the one that replaced it.
+		intact := run.Len() == len(h.Lines) && run.Len() > 1 // with all its context, however short
+		if !intact && (run.chain.all < enough || run.chain.own == 0) {
+			continue
+		}
+		for line := run.Start; line < run.End; line++ {
+			at := line + run.shift
+			if !r.verdicts[line].open() || !h.Owns(at) || h.taken[at] || r.predates(line, h.writer) {
+				continue
+			}
+			around := r.file.Marks.Around(mark.Span{Start: line, End: line + 1})
+			near := mark.Span{Start: max(around.Start, run.Start), End: min(around.End, run.End)}
+			claims = append(claims, claim{line, h, at, r.evidenceOf(h, near, run.shift).all + near.Len(), run.chain.all, whole})
+		}
+	}
+	return claims
+}
+
+// matchWrapped finds the lines that a formatter has split or joined.
+func (r *resolver) matchWrapped(hunks []*hunk) {
+	const minLen = 20
+	open := slices.Clone(r.file.Marks)
+	for line, v := range r.verdicts {
+		if !v.open() {
+			open[line] = mark.Blank // which no wrap crosses
+		}
+	}
+	type source struct {
+		hunk *hunk
+		span mark.Span
+	}
+	sources := map[mark.Mark][]source{}
+	for _, h := range hunks {
+		if !h.writer.IsAgent() {
+			continue
+		}
+		left := slices.Clone(h.Lines)
+		for i := range left {
+			if h.taken[i] || !h.Owns(i) {
+				left[i] = mark.Blank
+			}
+		}
+		for span, joined := range left.Wraps() {
+			if joined.Len() >= minLen {
+				sources[joined] = append(sources[joined], source{h, span})
+			}
+		}
+	}
+	if len(sources) == 0 {
+		return
+	}
+	for span, joined := range open.Wraps() {
+		all := sources[joined]
+		if len(all) == 0 || slices.ContainsFunc(all, func(s source) bool { return s.hunk.writer.Session != all[0].hunk.writer.Session }) {
+			continue
+		}
+		s := all[len(all)-1]
+		if span.Len() == s.span.Len() || span.Len() > 1 && s.span.Len() > 1 || s.hunk.taken[s.span.Start] || r.predates(span.Start, s.hunk.writer) {
+			continue
+		}
+		for line := span.Start; line < span.End; line++ {
+			if r.verdicts[line].open() {
+				r.credit(line, s.hunk, s.span.Start, Matched)
+			}
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package blame
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"annals/internal/agent"
+	"annals/internal/provenance/foreign"
+	"annals/internal/provenance/mark"
+	"annals/internal/provenance/session"
+)
+
+// importClaims takes other tools' word for the lines that are still open.
+func (r *resolver) importClaims(ctx context.Context) {
+	lines := map[foreign.Version][]int{}
+	var versions []foreign.Version
+	for line, p := range r.places {
+		if v := (foreign.Version{Commit: p.commit, Path: p.path}); p.commit != "" && r.verdicts[line].open() {
+			if lines[v] == nil {
+				versions = append(versions, v)
+			}
+			lines[v] = append(lines[v], line)
+		}
+	}
+	if len(versions) == 0 {
+		return
+	}
+	claims, err := foreign.Read(ctx, r.Project.Repo, versions)
+	if err != nil {
+		r.Warn("%v", err)
+	}
+	for version, claims := range claims {
+		for _, c := range claims {
+			w := &Writer{Origin: session.ByAgent, Agent: agent.Name(c.Agent), AgentSession: c.AgentSession, Prompt: c.Prompt, Path: version.Path}
+			if c.Human != "" {
+				w = &Writer{Origin: session.ByOutside}
+			}
+			for _, line := range lines[version] {
+				if n := r.places[line].line + 1; c.Start <= n && n <= c.End {
+					r.verdicts[line].writer, r.verdicts[line].basis = w, Imported
+				}
+			}
+		}
+	}
+}
+
+// findOutside finds the open lines that came between two recorded steps, though no
+// session was there to see it: the file's first step left it without them, and a later one with them.
+func (r *resolver) findOutside() error {
+	const latest = 3 // sessions asked, since the very last may have been on another branch
+	edits := slices.DeleteFunc(slices.Clone(r.edits), func(e *edit) bool { return e.Blob == "" || !slices.Contains(r.file.Paths, e.writer.Path) })
+	if len(edits) < 2 || !slices.ContainsFunc(r.verdicts, verdict.open) {
+		return nil
+	}
+	slices.SortStableFunc(edits, func(a, b *edit) int {
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.writer.Session, b.writer.Session))
+	})
+	first, err := r.changesSince(edits[0])
+	if err != nil {
+		return err
+	}
+	doubtful, asked := r.doubtful(), map[session.ID]bool{}
+	for _, e := range slices.Backward(edits[1:]) {
+		if len(asked) == latest || asked[e.writer.Session] {
+			continue
+		}
+		asked[e.writer.Session] = true
+		later, err := r.changesSince(e)
+		if err != nil {
+			return err
+		}
+		for line := range r.verdicts {
+			_, wasThere := mark.Back(first, line)
+			_, isThere := mark.Back(later, line)
+			if v := &r.verdicts[line]; v.open() && v.fallback == "" && !wasThere && isThere && !doubtful(line) {
+				v.fallback, v.fallbackBasis = session.ByOutside, Matched
+			}
+		}
+	}
+	return nil
+}
+
+func (r *resolver) changesSince(e *edit) ([]mark.Change, error) {
+	content, err := r.Sessions.Content(e.Blob)
+	return mark.Diff(mark.Lines(content), r.file.Marks), err
+}
+
+// doubtful returns a test for whether a line may be an agent's that was not
+// recognised: an agent wrote its like, and wrote other lines of its commit.
+func (r *resolver) doubtful() func(line int) bool {
+	unfound, mixed := map[mark.Mark]bool{}, map[string]bool{}
+	for _, h := range r.hunks {
+		for i, m := range h.Lines {
+			unfound[m] = unfound[m] || h.Owns(i) && !h.taken[i]
+		}
+	}
+	for line, v := range r.verdicts {
+		if v.writer != nil && v.writer.IsAgent() {
+			mixed[r.places[line].commit] = true
+		}
+	}
+	return func(line int) bool {
+		m := r.file.Marks[line]
+		return unfound[m] && (mixed[r.places[line].commit] || !m.Slight() && len(r.at[m]) == 1)
+	}
+}

@@ -1,0 +1,200 @@
+package blame
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"annals/internal/provenance/attempt"
+	"annals/internal/provenance/mark"
+	"annals/internal/provenance/session"
+	"annals/internal/provenance/trail"
+)
+
+// resolver works out the writers of one file's lines, tier by tier.
+type resolver struct {
+	Blamer
+	file   *File
+	places []place
+	// at says where each mark stands in the file.
+	at       map[mark.Mark][]int
+	verdicts []verdict
+
+	edits   []*edit
+	byAfter map[string][]*edit
+	hunks   []*hunk
+}
+
+// verdict is what is known of a line so far.
+type verdict struct {
+	writer *Writer
+	basis  string
+	// fallback is the origin to give if no writer is found: a step saw the line come, but did not write it.
+	fallback      session.Origin
+	fallbackBasis string
+	// disputed says that several writers have an equal claim.
+	disputed bool
+	earlier  []*Writer
+}
+
+func (v verdict) open() bool { return v.writer == nil && !v.disputed }
+
+// edit is a step of a trail.
+type edit struct {
+	trail.Edit
+	writer   *Writer
+	previous *edit // in the same trail
+	hunks    []*hunk
+}
+
+// hunk is something that a writer wrote. Each of its lines stands for at most one of the file's.
+type hunk struct {
+	trail.Hunk
+	writer *Writer
+	taken  []bool
+}
+
+func newResolver(b Blamer, f *File, places []place) *resolver {
+	r := &resolver{Blamer: b, file: f, places: places, at: map[mark.Mark][]int{}, byAfter: map[string][]*edit{}, verdicts: make([]verdict, len(places))}
+	for i, m := range f.Marks {
+		r.at[m] = append(r.at[m], i)
+	}
+	return r
+}
+
+// resolve finds the writers that this project's own sessions and summaries know of.
+func (r *resolver) resolve(ctx context.Context, content string) error {
+	for _, path := range r.file.Paths {
+		if err := r.load(ctx, path); err != nil {
+			return err
+		}
+	}
+	if err := r.attribute(ctx, content, r.hunks); err != nil {
+		return err
+	}
+	// Lines may have come from another file in a way that git did not see.
+	known := len(r.hunks)
+	if err := r.loadMoved(ctx); err != nil || len(r.hunks) == known {
+		return err
+	}
+	return r.attribute(ctx, content, r.hunks[known:])
+}
+
+func (r *resolver) attribute(ctx context.Context, content string, hunks []*hunk) error {
+	if err := r.followBlobs(ctx, content); err != nil {
+		return err
+	}
+	r.match(hunks)
+	r.matchWrapped(hunks)
+	return nil
+}
+
+// load takes in the trails of a file, and the summaries of sessions that this clone lacks.
+func (r *resolver) load(ctx context.Context, path string) error {
+	trails, err := r.Trails.At(ctx, path)
+	if err != nil {
+		return err
+	}
+	whole := make([]session.ID, len(trails))
+	for i, t := range trails {
+		whole[i] = t.Session
+		r.addTrail(t)
+	}
+	summaries, err := attempt.In(ctx, r.Ledger, path, whole)
+	for _, s := range summaries {
+		for _, f := range s.Files {
+			if f.Path == path {
+				r.addSummary(s, f)
+			}
+		}
+	}
+	return err
+}
+
+func (r *resolver) addTrail(t trail.Trail) {
+	var previous *edit
+	for _, step := range t.Edits {
+		e := &edit{Edit: step, previous: previous, writer: &Writer{
+			Origin: step.Origin, Agent: t.Agent, Session: t.Session, AgentSession: t.AgentSession, Step: step.Step,
+			Time: step.Time, Path: t.Path, base: step.Base, mends: step.Mends, fixing: step.Fixing,
+		}}
+		for _, h := range step.Hunks {
+			e.hunks = append(e.hunks, r.addHunk(h, e.writer))
+		}
+		if r.edits, previous = append(r.edits, e), e; e.After == "" {
+			continue
+		}
+		if r.byAfter[e.After] = append(r.byAfter[e.After], e); e.Blob != e.After {
+			r.byAfter[e.Blob] = append(r.byAfter[e.Blob], e)
+		}
+	}
+}
+
+func (r *resolver) addSummary(s *attempt.Summarized, f attempt.File) {
+	for _, step := range f.Steps {
+		w := &Writer{
+			Origin: step.Origin, Agent: s.Agent, Session: s.Session, AgentSession: s.AgentSession, Step: step.Number, Task: step.Task,
+			Time: step.Time, Path: f.Path, Tests: step.Tests, mends: len(step.Tests) > 0, fixing: step.Fixing,
+		}
+		for _, excerpt := range step.Hunks {
+			if w.IsAgent() {
+				r.addHunk(trail.Hunk{Excerpt: excerpt}, w)
+			}
+		}
+	}
+}
+
+func (r *resolver) addHunk(h trail.Hunk, w *Writer) *hunk {
+	r.hunks = append(r.hunks, &hunk{h, w, make([]bool, len(h.Lines))})
+	return r.hunks[len(r.hunks)-1]
+}
+
+// loadMoved takes in the trails of other files that have lost lines which this one has.
+// Lines that still stand where they were written were copied here, by someone else.
+func (r *resolver) loadMoved(ctx context.Context) error {
+	const most = 8 // files
+	var open mark.Marks
+	for i, v := range r.verdicts {
+		if v.open() {
+			open = append(open, r.file.Marks[i])
+		}
+	}
+	homes, err := r.Trails.Homes(ctx, open)
+	if err != nil {
+		return err
+	}
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(homes)), func(path string) bool { return slices.Contains(r.file.Paths, path) })
+	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(homes[b], homes[a]) })
+	for _, path := range paths[:min(len(paths), most)] {
+		trails, err := r.Trails.At(ctx, path)
+		if err != nil {
+			return err
+		}
+		content, _ := r.read(ctx, path, r.file.Rev) // if it is gone, none of its lines stands
+		standing, known := mark.Lines(content).Counts(), len(r.hunks)
+		for _, t := range trails {
+			r.addTrail(t)
+		}
+		for _, h := range r.hunks[known:] {
+			for i, m := range h.Lines {
+				h.taken[i] = standing[m] > 0 && !m.Slight()
+			}
+			if h.Written().Share(standing) > 0.5 {
+				h.Own = nil
+			}
+		}
+	}
+	return nil
+}
+
+// credit gives a line to the writer of a hunk's line, which no other line may then claim.
+func (r *resolver) credit(line int, h *hunk, i int, basis string) {
+	h.taken[i] = true
+	r.verdicts[line].writer, r.verdicts[line].basis = h.writer, basis
+}
+
+// predates reports whether a line was committed before a writer's step began, and so cannot be its work.
+func (r *resolver) predates(line int, w *Writer) bool {
+	return w.base != "" && w.base == r.places[line].commit
+}

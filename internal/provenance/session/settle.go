@@ -1,0 +1,88 @@
+package session
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"annals/internal/store/event"
+	"annals/internal/store/project"
+)
+
+// Settle seals the steps that hooks have left, with what their transcripts have
+// gained since, in every session that has any. Readers call it first, so that a
+// session that was killed or is still going on can be read. An error names the
+// sessions that are left behind; the others are settled all the same.
+func (s *Store) Settle(ctx context.Context) error {
+	tips, err := s.Tips(ctx)
+	if err != nil {
+		return err
+	}
+	// A session that the store has lost, as when it is moved away, is made again from its journal.
+	return s.settle(ctx, s.journals(), func(id ID) bool { return tips[id] == "" })
+}
+
+// SettleUnsealed is Settle for the sessions that hooks have added to since they
+// were last sealed. Its cost does not grow with the number of others.
+func (s *Store) SettleUnsealed(ctx context.Context) error {
+	return s.settle(ctx, s.unsealedDir(), func(ID) bool { return false })
+}
+
+// unsealedDir holds an empty file for each session that has steps to seal.
+func (s *Store) unsealedDir() string { return filepath.Join(filepath.Dir(s.journals()), "unsealed") }
+
+func (s *Store) unsealedFlag(id ID) string { return filepath.Join(s.unsealedDir(), string(id)) }
+
+func (r *Recorder) flagUnsealed() error {
+	if _, err := os.Lstat(r.unsealedFlag(r.ID())); err == nil {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(r.unsealedDir(), 0o700), os.WriteFile(r.unsealedFlag(r.ID()), nil, 0o600))
+}
+
+// settle settles the sessions that a folder's entries name.
+func (s *Store) settle(ctx context.Context, dir string, isLost func(ID) bool) error {
+	if s.project.Mode != project.Normal {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir)
+	var failures []error
+	settled := 0
+	for _, entry := range entries {
+		id := ID(entry.Name())
+		lost := isLost(id)
+		if !event.IsItemID(string(id)) || !behind(filepath.Join(s.journals(), string(id)), lost) {
+			continue
+		}
+		r, err := s.resume(ctx, id)
+		if err == nil {
+			if _, err = r.CatchUp(ctx, 0); lost {
+				r.state.Sealed = 0
+			}
+			err = errors.Join(err, r.Seal(ctx), r.Close())
+		}
+		failures, settled = append(failures, err), settled+1
+	}
+	const manyLoose = 50
+	if loose, _ := os.ReadDir(filepath.Join(s.GitDir(), refPrefix)); settled > 0 && s.exists() || len(loose) > manyLoose {
+		s.objects.Value(ctx, "pack-refs", "--all") // so that listing stays quick; failing does no harm
+	}
+	return errors.Join(failures...)
+}
+
+// behind reports, without taking its lock, whether the session in dir has something to seal.
+func behind(dir string, lost bool) bool {
+	var st state
+	data, _ := os.ReadFile(filepath.Join(dir, stateFile))
+	if json.Unmarshal(data, &st) != nil || lost {
+		st.Sealed = 0
+	}
+	for _, c := range st.Cursors {
+		if c.Followed && c.grown() {
+			return true
+		}
+	}
+	return journal(filepath.Join(dir, "journal")).size() != st.Sealed
+}

@@ -1,0 +1,170 @@
+// Package trail boils a session down to what it did to each file: which lines
+// each step wrote, as marks and without their text. An index of trails lets a
+// question about one file cost the same however many sessions touched others.
+package trail
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/agent"
+	"annals/internal/provenance/mark"
+	"annals/internal/provenance/session"
+	"annals/internal/store/git"
+	"annals/internal/text"
+	"annals/internal/text/commitmsg"
+)
+
+// Trail is one session's changes to one file, in order.
+type Trail struct {
+	Session      session.ID
+	Agent        agent.Name
+	AgentSession string
+	Path         string
+	Edits        []Edit
+}
+
+// Edit is one step's change to a file.
+type Edit struct {
+	Step   int
+	Origin session.Origin
+	Time   time.Time
+	Base   string
+	// Before and After are Versions, and Blob is After as it was on disk. All are "" if the content was not kept.
+	Before, After, Blob string
+	Changes             []mark.Change
+	// Hunks hold what it wrote. Lines that it only moved, wrapped anew or put back are not its own.
+	Hunks []Hunk
+	// Mends says that a test that was failing passed afterwards, and Fixing that the prompt asked for a fix.
+	Mends, Fixing bool
+}
+
+// Hunk is an excerpt of a file, and the line that it starts at.
+type Hunk struct {
+	mark.Excerpt
+	At int
+}
+
+// Version names a file's content whatever its line ends: it is the id that its blob has with LF.
+func Version(format git.Format, content string) string {
+	return format.BlobID([]byte(strings.ReplaceAll(content, "\r\n", "\n")))
+}
+
+// Reworked reports whether lines that the session wrote may have been taken out again in it.
+func (t Trail) Reworked() bool {
+	first := slices.IndexFunc(t.Edits, func(e Edit) bool { return len(e.Hunks) > 0 })
+	return first >= 0 && slices.ContainsFunc(t.Edits[first+1:], func(e Edit) bool {
+		return slices.ContainsFunc(e.Changes, func(c mark.Change) bool { return c.Old.Len() > 0 })
+	})
+}
+
+// version is a blob that has been read.
+type version struct {
+	blob, name string
+	lines      mark.Marks
+}
+
+// tracer makes the trails of one session.
+type tracer struct {
+	reader *session.Reader
+	trails []Trail
+	byPath map[string]int
+	latest map[string]version // by path
+	taken  taken
+}
+
+// Of returns a session's trails, in the order in which it came to their files.
+func Of(r *session.Reader, s session.Session) ([]Trail, error) {
+	t := tracer{reader: r, byPath: map[string]int{}, latest: map[string]version{}, taken: newTaken()}
+	mending, fixing := Mended(s.Steps), false
+	var call []change
+	for i, step := range s.Steps {
+		if step.Kind == session.Prompt {
+			first, _, _ := strings.Cut(step.Text, "\n")
+			fixing = commitmsg.IsFix(text.Cut(first, 200))
+		}
+		if step.Path != "" && (step.Captured() || step.Patch != "") {
+			c, err := t.read(step)
+			if err != nil {
+				return nil, err
+			}
+			c.Mends, c.Fixing = len(mending[step.Number]) > 0, fixing
+			call = append(call, c)
+		}
+		// A move is two steps of one call, in either order, so all that a call took out is known before what it wrote.
+		if i+1 == len(s.Steps) || step.Call == "" || s.Steps[i+1].Call != step.Call {
+			for _, c := range call {
+				t.add(s.Summary, c)
+			}
+			call = call[:0]
+		}
+	}
+	return t.trails, nil
+}
+
+// change is an edit whose hunks are yet to be cut.
+type change struct {
+	Edit
+	path          string
+	before, after mark.Marks
+}
+
+func (t *tracer) read(step session.Step) (change, error) {
+	c := change{path: step.Path, Edit: Edit{Step: step.Number, Origin: step.Origin, Time: step.Time, Base: step.Base, Blob: step.After}}
+	if !step.Captured() {
+		for _, hunk := range mark.ReadPatch(step.Patch).Hunks {
+			c.Hunks = append(c.Hunks, Hunk{Excerpt: hunk})
+		}
+		return c, nil
+	}
+	before, err := t.version(step.Path, step.Before)
+	if err != nil {
+		return c, err
+	}
+	after, err := t.version(step.Path, step.After)
+	c.Before, c.After, c.before, c.after = before.name, after.name, before.lines, after.lines
+	if c.Changes = mark.Diff(c.before, c.after); step.Origin != session.ByOutside {
+		for _, change := range c.Changes {
+			t.taken.add(c.before.In(change.Old))
+		}
+	}
+	return c, err
+}
+
+func (t *tracer) version(path, blob string) (version, error) {
+	if blob == "" {
+		return version{}, nil
+	}
+	if v := t.latest[path]; v.blob == blob {
+		return v, nil
+	}
+	content, err := t.reader.Content(blob)
+	v := version{blob: blob, name: blob}
+	if !text.IsBinary(content) {
+		if v.lines = mark.Lines(content); strings.Contains(content, "\r\n") {
+			v.name = Version(t.reader.Format, content)
+		}
+	}
+	t.latest[path] = v
+	return v, err
+}
+
+func (t *tracer) add(s session.Summary, c change) {
+	for _, change := range c.Changes {
+		if c.Origin == session.ByOutside || change.New.Len() == 0 {
+			continue
+		}
+		carried := t.taken.carried(c.after.In(change.New), c.before.In(change.Old))
+		excerpt, at := c.after.Excerpt(change.New, func(line int) bool { return !carried[line-change.New.Start] })
+		if len(excerpt.Own) > 0 {
+			c.Hunks = append(c.Hunks, Hunk{excerpt, at})
+		}
+	}
+	i, known := t.byPath[c.path]
+	if !known {
+		i, t.byPath[c.path] = len(t.trails), len(t.trails)
+		t.trails = append(t.trails, Trail{Session: s.ID, Agent: s.Agent, AgentSession: s.AgentSession, Path: c.path})
+	}
+	t.trails[i].Edits = append(t.trails[i].Edits, c.Edit)
+}
