@@ -27,25 +27,25 @@ func (e evidence) plus(other evidence) evidence {
 // maxGap is how many lines may have been put in or taken out between two runs of a series.
 const maxGap = 16
 
-// weigh returns the evidence of a line of the file: its length, shared among its copies.
+// weigh returns the evidence of a line of the file. A landmark's is its length, and any other's is little.
 func (r *resolver) weigh(line int) int {
-	const uniqueBonus = 4
-	m := r.file.Marks[line]
-	switch copies := len(r.at[m]); {
+	const bonus, little = 4, 2
+	switch m := r.file.Marks[line]; {
+	case r.isLandmark(line):
+		return m.Len() + bonus
+	case r.split[line]:
+		return m.Len()
 	case m.Slight():
 		return 0
-	case copies == 1:
-		return m.Len() + uniqueBonus
 	default:
-		return m.Len() / copies
+		return min(little, m.Len()/len(r.at[m]))
 	}
 }
 
 func (r *resolver) evidenceOf(h *hunk, s mark.Span, shift int) (e evidence) {
-	const long = 12
 	for line := s.Start; line < s.End; line++ {
-		weight, m := r.weigh(line), r.file.Marks[line]
-		if e.all += weight; h.Owns(line+shift) && (len(r.at[m]) == 1 || m.Len() >= long) {
+		weight := r.weigh(line)
+		if e.all += weight; h.Owns(line + shift) {
 			e.own += weight
 		}
 	}

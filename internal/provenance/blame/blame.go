@@ -128,6 +128,7 @@ func (b Blamer) File(ctx context.Context, path, rev string) (*File, error) {
 	if err := r.findOutside(); err != nil {
 		return nil, err
 	}
+	r.doubtOutside()
 	return f, r.label(ctx)
 }
 

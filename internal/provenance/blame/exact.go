@@ -136,8 +136,14 @@ func (w *walk) conclude() {
 			writer, at = h, i
 		}
 	}
-	if writer != nil {
+	if writer == nil {
+		return
+	}
+	c := claim{line: w.line, hunk: writer, at: at, traced: true}
+	if c.grip = w.gripOn(c); c.grip >= between {
 		w.credit(w.line, writer, at, Exact)
+	} else if c.grip >= intact {
+		v.traced = &c
 	}
 }
 
@@ -145,7 +151,7 @@ func (w *walk) conclude() {
 // The line must still be the same: git follows one through a commit that it was told to ignore, whatever that made of it.
 func (e end) written(m mark.Mark) (*hunk, int) {
 	for _, h := range e.hunks {
-		if i := e.line - h.At; h.Owns(i) && h.Lines[i] == m {
+		if i, own := h.index(e.line); own && h.Lines[i] == m {
 			return h, i
 		}
 	}

@@ -20,6 +20,9 @@ type claim struct {
 	near, far int
 	// whole says that all that the hunk wrote stands in the file.
 	whole bool
+	grip  grip
+	// traced says that the chain of blobs leads to it too.
+	traced bool
 }
 
 // match is the second tier: it finds hunks in the file by their lines and context,
@@ -33,8 +36,13 @@ func (r *resolver) match(hunks []*hunk) {
 		}
 		claims = r.appendClaims(claims, h, runs)
 	}
+	for _, v := range r.verdicts {
+		if v.traced != nil {
+			claims = append(claims, *v.traced)
+		}
+	}
 	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(b.near-a.near, compareBool(b.whole, a.whole), b.hunk.writer.Time.Compare(a.hunk.writer.Time),
+		return cmp.Or(cmp.Compare(b.grip, a.grip), compareBool(b.traced, a.traced), b.near-a.near, compareBool(b.whole, a.whole), b.hunk.writer.Time.Compare(a.hunk.writer.Time),
 			b.hunk.writer.Step-a.hunk.writer.Step, b.far-a.far, a.line-b.line, a.at-b.at)
 	})
 	byLine := map[int][]claim{}
@@ -46,8 +54,10 @@ func (r *resolver) match(hunks []*hunk) {
 		case !v.open() || c.hunk.taken[c.at]:
 		case !c.hunk.writer.IsAgent():
 			v.fallback, v.fallbackBasis = session.ByAmbiguous, Matched
-		case slices.ContainsFunc(byLine[c.line], c.equalled):
+		case !c.traced && slices.ContainsFunc(byLine[c.line], c.equalled):
 			v.disputed, v.fallbackBasis = true, Matched
+		case c.traced:
+			r.credit(c.line, c.hunk, c.at, Exact)
 		default:
 			r.credit(c.line, c.hunk, c.at, Matched)
 		}
@@ -56,7 +66,7 @@ func (r *resolver) match(hunks []*hunk) {
 
 // equalled reports whether another session has as good a claim.
 func (c claim) equalled(by claim) bool {
-	return by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at] && by.near == c.near && by.whole == c.whole
+	return by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at] && by.grip == c.grip && by.near == c.near && by.whole == c.whole
 }
 
 func compareBool(a, b bool) int {
@@ -87,58 +97,11 @@ func (r *resolver) appendClaims(claims []claim, h *hunk, runs []*run) []claim {
 			}
 			around := r.file.Marks.Around(mark.Span{Start: line, End: line + 1})
 			near := mark.Span{Start: max(around.Start, run.Start), End: min(around.End, run.End)}
-			claims = append(claims, claim{line, h, at, r.evidenceOf(h, near, run.shift).all + near.Len(), run.chain.all, whole})
+			c := claim{line: line, hunk: h, at: at, near: r.evidenceOf(h, near, run.shift).all + near.Len(), far: run.chain.all, whole: whole}
+			if c.grip = r.gripOn(c); c.grip >= following {
+				claims = append(claims, c)
+			}
 		}
 	}
 	return claims
-}
-
-// matchWrapped finds the lines that a formatter has split or joined.
-func (r *resolver) matchWrapped(hunks []*hunk) {
-	const minLen = 20
-	open := slices.Clone(r.file.Marks)
-	for line, v := range r.verdicts {
-		if !v.open() {
-			open[line] = mark.Blank // which no wrap crosses
-		}
-	}
-	type source struct {
-		hunk *hunk
-		span mark.Span
-	}
-	sources := map[mark.Mark][]source{}
-	for _, h := range hunks {
-		if !h.writer.IsAgent() {
-			continue
-		}
-		left := slices.Clone(h.Lines)
-		for i := range left {
-			if h.taken[i] || !h.Owns(i) {
-				left[i] = mark.Blank
-			}
-		}
-		for span, joined := range left.Wraps() {
-			if joined.Len() >= minLen {
-				sources[joined] = append(sources[joined], source{h, span})
-			}
-		}
-	}
-	if len(sources) == 0 {
-		return
-	}
-	for span, joined := range open.Wraps() {
-		all := sources[joined]
-		if len(all) == 0 || slices.ContainsFunc(all, func(s source) bool { return s.hunk.writer.Session != all[0].hunk.writer.Session }) {
-			continue
-		}
-		s := all[len(all)-1]
-		if span.Len() == s.span.Len() || span.Len() > 1 && s.span.Len() > 1 || s.hunk.taken[s.span.Start] || r.predates(span.Start, s.hunk.writer) {
-			continue
-		}
-		for line := span.Start; line < span.End; line++ {
-			if r.verdicts[line].open() {
-				r.credit(line, s.hunk, s.span.Start, Matched)
-			}
-		}
-	}
 }

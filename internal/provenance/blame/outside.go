@@ -60,7 +60,7 @@ func (r *resolver) findOutside() error {
 	if err != nil {
 		return err
 	}
-	doubtful, asked := r.doubtful(), map[session.ID]bool{}
+	asked := map[session.ID]bool{}
 	for _, e := range slices.Backward(edits[1:]) {
 		if len(asked) == latest || asked[e.writer.Session] {
 			continue
@@ -73,7 +73,7 @@ func (r *resolver) findOutside() error {
 		for line := range r.verdicts {
 			_, wasThere := mark.Back(first, line)
 			_, isThere := mark.Back(later, line)
-			if v := &r.verdicts[line]; v.open() && v.fallback == "" && !wasThere && isThere && !doubtful(line) {
+			if v := &r.verdicts[line]; v.open() && v.fallback == "" && !wasThere && isThere {
 				v.fallback, v.fallbackBasis = session.ByOutside, Matched
 			}
 		}
@@ -86,22 +86,22 @@ func (r *resolver) changesSince(e *edit) ([]mark.Change, error) {
 	return mark.Diff(mark.Lines(content), r.file.Marks), err
 }
 
-// doubtful returns a test for whether a line may be an agent's that was not
-// recognised: an agent wrote its like, and wrote other lines of its commit.
-func (r *resolver) doubtful() func(line int) bool {
-	unfound, mixed := map[mark.Mark]bool{}, map[string]bool{}
+// doubtOutside takes back the word outside from lines that may be an agent's and were not recognised: an agent
+// wrote their like, which is not accounted for. It stands where such a line came together with the one above it.
+func (r *resolver) doubtOutside() {
+	unfound := map[mark.Mark]bool{}
 	for _, h := range r.hunks {
 		for i, m := range h.Lines {
-			unfound[m] = unfound[m] || h.Owns(i) && !h.taken[i]
+			if h.Owns(i) && !h.taken[i] && h.writer.IsAgent() {
+				unfound[m] = true
+			}
 		}
 	}
-	for line, v := range r.verdicts {
-		if v.writer != nil && v.writer.IsAgent() {
-			mixed[r.places[line].commit] = true
+	outside := func(line int) bool { return r.verdicts[line].open() && r.verdicts[line].fallback == session.ByOutside }
+	for line, m := range r.file.Marks {
+		together := line > 0 && outside(line-1) && r.places[line-1].commit == r.places[line].commit && !r.isLandmark(line)
+		if outside(line) && unfound[m] && !together {
+			r.verdicts[line].fallback = ""
 		}
-	}
-	return func(line int) bool {
-		m := r.file.Marks[line]
-		return unfound[m] && (mixed[r.places[line].commit] || !m.Slight() && len(r.at[m]) == 1)
 	}
 }

@@ -20,6 +20,12 @@ type resolver struct {
 	// at says where each mark stands in the file.
 	at       map[mark.Mark][]int
 	verdicts []verdict
+	// wraps says where lines stand that a formatter may have made of one, by the mark of that one.
+	wraps map[mark.Mark]mark.Span
+	split []bool // the lines that were found to be such
+	// common holds the lines known to have been typed more than once, and typists who typed each of the file's.
+	common  map[mark.Mark]bool
+	typists map[mark.Mark]session.ID
 
 	edits   []*edit
 	byAfter map[string][]*edit
@@ -36,6 +42,8 @@ type verdict struct {
 	// disputed says that several writers have an equal claim.
 	disputed bool
 	earlier  []*Writer
+	// traced is where the chain of blobs leads from a line that looks like others, and so may have been mistaken for one.
+	traced *claim
 }
 
 func (v verdict) open() bool { return v.writer == nil && !v.disputed }
@@ -48,15 +56,9 @@ type edit struct {
 	hunks    []*hunk
 }
 
-// hunk is something that a writer wrote. Each of its lines stands for at most one of the file's.
-type hunk struct {
-	trail.Hunk
-	writer *Writer
-	taken  []bool
-}
-
 func newResolver(b Blamer, f *File, places []place) *resolver {
 	r := &resolver{Blamer: b, file: f, places: places, at: map[mark.Mark][]int{}, byAfter: map[string][]*edit{}, verdicts: make([]verdict, len(places))}
+	r.split, r.common, r.typists = make([]bool, len(places)), map[mark.Mark]bool{}, map[mark.Mark]session.ID{}
 	for i, m := range f.Marks {
 		r.at[m] = append(r.at[m], i)
 	}
@@ -86,7 +88,6 @@ func (r *resolver) attribute(ctx context.Context, content string, hunks []*hunk)
 		return err
 	}
 	r.match(hunks)
-	r.matchWrapped(hunks)
 	return nil
 }
 
@@ -143,11 +144,6 @@ func (r *resolver) addSummary(s *attempt.Summarized, f attempt.File) {
 			}
 		}
 	}
-}
-
-func (r *resolver) addHunk(h trail.Hunk, w *Writer) *hunk {
-	r.hunks = append(r.hunks, &hunk{h, w, make([]bool, len(h.Lines))})
-	return r.hunks[len(r.hunks)-1]
 }
 
 // loadMoved takes in the trails of other files that have lost lines which this one has.

@@ -59,15 +59,16 @@ func (d *differ) compare(old, now Span) {
 	for old.Len() > 0 && now.Len() > 0 && d.a[old.Start] == d.b[now.Start] {
 		old.Start, now.Start = old.Start+1, now.Start+1
 	}
-	for old.Len() > 0 && now.Len() > 0 && d.a[old.End-1] == d.b[now.End-1] {
-		old.End, now.End = old.End-1, now.End-1
+	// The end is trimmed only now, or the last lines of one function would be paired with those of another that has moved.
+	anchors := d.uniquePairs(old, now)
+	if len(anchors) == 0 {
+		for old.Len() > 0 && now.Len() > 0 && d.a[old.End-1] == d.b[now.End-1] {
+			old.End, now.End = old.End-1, now.End-1
+		}
+		anchors = d.commonPairs(old, now)
 	}
 	if old.Len()+now.Len() == 0 {
 		return
-	}
-	anchors := d.uniquePairs(old, now)
-	if len(anchors) == 0 {
-		anchors = d.commonPairs(old, now)
 	}
 	if len(anchors) == 0 {
 		d.changes = append(d.changes, Change{old, now})

@@ -38,6 +38,16 @@ func (ms Marks) Excerpt(s Span, own func(line int) bool) (Excerpt, int) {
 	return e, around.Start
 }
 
+// Append adds lines that are the writer's own, or else context.
+func (e *Excerpt) Append(own bool, lines ...Mark) {
+	for _, m := range lines {
+		if own {
+			e.own(len(e.Lines))
+		}
+		e.Lines = append(e.Lines, m)
+	}
+}
+
 func (e *Excerpt) own(i int) {
 	if last := len(e.Own) - 1; last >= 0 && e.Own[last].End == i {
 		e.Own[last].End++
@@ -80,11 +90,7 @@ func ReadPatch(diff string) (p Patch) {
 		case line[0] == '-':
 			p.Removed = append(p.Removed, Of(line[1:]))
 		case line[0] == '+' || line[0] == ' ':
-			hunk := &p.Hunks[len(p.Hunks)-1]
-			if line[0] == '+' {
-				hunk.own(len(hunk.Lines))
-			}
-			hunk.Lines = append(hunk.Lines, Of(line[1:]))
+			p.Hunks[len(p.Hunks)-1].Append(line[0] == '+', Of(line[1:]))
 		}
 	}
 	return p

@@ -1,22 +1,31 @@
 package trail
 
-import "annals/internal/provenance/mark"
+import (
+	"slices"
+
+	"annals/internal/provenance/mark"
+)
 
 // taken is every run of lines that a session has taken out of any file. A run
 // that it puts in again, there or elsewhere, is still its first writer's.
 type taken struct {
 	runs []mark.Marks
-	at   map[mark.Mark][]spot
+	// at holds the lines that left a file altogether. Those that are found all over one, like a return statement, identify no run.
+	at map[mark.Mark][]spot
+	// now holds the lines that the present call took out.
+	now map[mark.Mark]bool
 }
 
 type spot struct{ run, line int }
 
-func newTaken() taken { return taken{at: map[mark.Mark][]spot{}} }
+func newTaken() taken { return taken{at: map[mark.Mark][]spot{}, now: map[mark.Mark]bool{}} }
 
-func (t *taken) add(run mark.Marks) {
+// add notes a run that was taken out of a file, whose lines occurred that often before.
+func (t *taken) add(run mark.Marks, counts map[mark.Mark]int) {
 	const remembered = 8 // places of one line
 	for i, m := range run {
-		if spots := t.at[m]; !m.Slight() {
+		if t.now[m] = true; !m.Slight() && counts[m] == 1 {
+			spots := t.at[m]
 			t.at[m] = append(spots[max(len(spots)-remembered+1, 0):], spot{len(t.runs), i})
 		}
 	}
@@ -25,7 +34,7 @@ func (t *taken) add(run mark.Marks) {
 
 // carried says which of the lines that a change added, in place of removed, it did not write.
 func (t *taken) carried(added, removed mark.Marks) []bool {
-	// Less than this is as likely to have been typed again, like a return statement.
+	// Less than this is as likely to have been typed again.
 	const minLen = 12
 	carried := make([]bool, len(added))
 	carry := func(s mark.Span) {
@@ -44,17 +53,21 @@ func (t *taken) carried(added, removed mark.Marks) []bool {
 		}
 	}
 	const maxWrapped = 5000 // lines; a larger change is a new file
-	if len(removed) == 0 || len(added)+len(removed) > maxWrapped {
-		return carried
-	}
-	wraps := map[mark.Mark]bool{}
-	for _, joined := range removed.Wraps() {
-		wraps[joined] = true
-	}
-	for span, joined := range added.Wraps() {
-		if wraps[joined] {
-			carry(span)
+	if len(removed) > 0 && len(added)+len(removed) <= maxWrapped {
+		wraps := map[mark.Mark]bool{}
+		for _, joined := range removed.Wraps() {
+			wraps[joined] = true
+		}
+		for span, joined := range added.Wraps() {
+			if wraps[joined] {
+				carry(span)
+			}
 		}
 	}
-	return carried
+	for i, m := range added {
+		if !carried[i] && !t.now[m] {
+			return carried
+		}
+	}
+	return slices.Repeat([]bool{true}, len(added)) // nothing in it is new, so however short it is, it has only moved
 }

@@ -44,6 +44,8 @@ type Edit struct {
 type Hunk struct {
 	mark.Excerpt
 	At int
+	// Common holds those of its own lines that the file had elsewhere too.
+	Common mark.Marks
 }
 
 // Version names a file's content whatever its line ends: it is the id that its blob has with LF.
@@ -98,6 +100,7 @@ func Of(r *session.Reader, s session.Session) ([]Trail, error) {
 				t.add(s.Summary, c)
 			}
 			call = call[:0]
+			clear(t.taken.now)
 		}
 	}
 	return t.trails, nil
@@ -108,6 +111,7 @@ type change struct {
 	Edit
 	path          string
 	before, after mark.Marks
+	counts        map[mark.Mark]int // of before
 }
 
 func (t *tracer) read(step session.Step) (change, error) {
@@ -125,8 +129,9 @@ func (t *tracer) read(step session.Step) (change, error) {
 	after, err := t.version(step.Path, step.After)
 	c.Before, c.After, c.before, c.after = before.name, after.name, before.lines, after.lines
 	if c.Changes = mark.Diff(c.before, c.after); step.Origin != session.ByOutside {
+		c.counts = c.before.Counts()
 		for _, change := range c.Changes {
-			t.taken.add(c.before.In(change.Old))
+			t.taken.add(c.before.In(change.Old), c.counts)
 		}
 	}
 	return c, err
@@ -158,7 +163,8 @@ func (t *tracer) add(s session.Summary, c change) {
 		carried := t.taken.carried(c.after.In(change.New), c.before.In(change.Old))
 		excerpt, at := c.after.Excerpt(change.New, func(line int) bool { return !carried[line-change.New.Start] })
 		if len(excerpt.Own) > 0 {
-			c.Hunks = append(c.Hunks, Hunk{excerpt, at})
+			common := slices.DeleteFunc(excerpt.Written(), func(m mark.Mark) bool { return m.Slight() || c.counts[m] == 0 })
+			c.Hunks = append(c.Hunks, Hunk{excerpt, at, common})
 		}
 	}
 	i, known := t.byPath[c.path]
