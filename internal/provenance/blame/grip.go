@@ -1,5 +1,7 @@
 package blame
 
+import "annals/internal/provenance/mark"
+
 // grip is how a claim tells its line from others that look the same. Only a
 // landmark can: a line that, as far as anyone knows, was typed just once.
 type grip int
@@ -13,6 +15,53 @@ const (
 	trailing              // it follows on from a landmark of the writer's
 	itself                // it is a landmark
 )
+
+// stockLines are typed by everyone, so they are no landmarks even in a file that has each just once.
+const stockLines = `return
+return nil
+return null
+return None
+return true
+return false
+return True
+return False
+return 0
+return err
+return nil, err
+return result
+if err != nil {
+else
+else:
+else {
+} else {
+try:
+try {
+} catch (e) {
+} catch (error) {
+} finally {
+finally:
+except Exception:
+except Exception as e:
+default:
+break
+continue
+pass
+raise
+end
+fi
+done
+Ok(())
+import (
+#endif
+</div>`
+
+func stock() map[mark.Mark]bool {
+	marks := map[mark.Mark]bool{}
+	for _, m := range mark.Lines(stockLines) {
+		marks[m] = true
+	}
+	return marks
+}
 
 func (r *resolver) isLandmark(line int) bool {
 	m := r.file.Marks[line]

@@ -58,7 +58,7 @@ type edit struct {
 
 func newResolver(b Blamer, f *File, places []place) *resolver {
 	r := &resolver{Blamer: b, file: f, places: places, at: map[mark.Mark][]int{}, byAfter: map[string][]*edit{}, verdicts: make([]verdict, len(places))}
-	r.split, r.common, r.typists = make([]bool, len(places)), map[mark.Mark]bool{}, map[mark.Mark]session.ID{}
+	r.split, r.common, r.typists = make([]bool, len(places)), stock(), map[mark.Mark]session.ID{}
 	for i, m := range f.Marks {
 		r.at[m] = append(r.at[m], i)
 	}
