@@ -31,6 +31,7 @@ var suites = []struct {
 	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
 	{"transcript", transcriptSuite},
 	{"gate", gateSuite},
+	{"why", whySuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.

@@ -1,6 +1,11 @@
 package trail
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"errors"
+)
+
+var errDamaged = errors.New("a trail in the index is damaged")
 
 func (t Trail) encode() []byte {
 	body, _ := json.Marshal(t) // plain data always encodes
@@ -8,6 +13,8 @@ func (t Trail) encode() []byte {
 }
 
 func decode(body []byte) (t Trail, err error) {
-	err = json.Unmarshal(body, &t)
-	return t, err
+	if json.Unmarshal(body, &t) != nil {
+		return t, errDamaged
+	}
+	return t, nil
 }

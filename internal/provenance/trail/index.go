@@ -32,6 +32,8 @@ CREATE TABLE samples (mark INTEGER, path TEXT, PRIMARY KEY (mark, path)) WITHOUT
 // of the session store, so it may be deleted at any time.
 type Index struct {
 	db *sqlite.DB // nil if there are no sessions
+	// rebuild makes the index anew.
+	rebuild func(context.Context) error
 }
 
 // Open returns the index, brought up to date. The caller closes it.
@@ -40,36 +42,38 @@ func Open(ctx context.Context, p *project.Project, sessions *session.Store, prog
 	if revision == "" {
 		return &Index{}, nil
 	}
-	ix, err := open(ctx, p, sessions, revision, progress)
-	if sqlite.IsDamaged(err) && Drop(p) == nil {
-		ix, err = open(ctx, p, sessions, revision, progress)
+	ix := &Index{}
+	ix.rebuild = func(ctx context.Context) error {
+		if err := errors.Join(ix.Close(), Drop(p)); err != nil {
+			return err
+		}
+		return ix.open(ctx, p, sessions, revision, progress)
+	}
+	err := ix.open(ctx, p, sessions, revision, progress)
+	if sqlite.IsDamaged(err) {
+		err = ix.rebuild(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("index the sessions: %w", err)
+		return nil, fmt.Errorf("index the sessions: %w", errors.Join(err, ix.Close()))
 	}
 	return ix, nil
 }
 
-func open(ctx context.Context, p *project.Project, sessions *session.Store, revision string, progress func(string)) (*Index, error) {
+func (ix *Index) open(ctx context.Context, p *project.Project, sessions *session.Store, revision string, progress func(string)) (err error) {
 	path, _ := p.StateDirs()
 	if path != "" {
 		path = filepath.Join(path, indexFile)
 	}
-	db, err := sqlite.Open(ctx, path)
-	if err != nil {
-		return nil, err
+	if ix.db, err = sqlite.Open(ctx, path); err != nil {
+		return err
 	}
-	ix, indexed := &Index{db}, ""
-	if err = db.Migrate(ctx, schema); err == nil {
-		indexed, err = sqlite.Value[string](ctx, db, "SELECT value FROM revision")
+	if err := ix.db.Migrate(ctx, schema); err != nil {
+		return err
 	}
-	if err == nil && indexed != revision {
-		err = db.Write(ctx, func() error { return ix.update(ctx, sessions, revision, progress) })
+	if indexed, err := sqlite.Value[string](ctx, ix.db, "SELECT value FROM revision"); err != nil || indexed == revision {
+		return err
 	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return ix, nil
+	return ix.db.Write(ctx, func() error { return ix.update(ctx, sessions, revision, progress) })
 }
 
 // Drop deletes the index of every version.
@@ -88,7 +92,9 @@ func (ix *Index) Close() error {
 	if ix.db == nil {
 		return nil
 	}
-	return ix.db.Close()
+	db := ix.db
+	ix.db = nil
+	return db.Close()
 }
 
 func (ix *Index) update(ctx context.Context, sessions *session.Store, revision string, progress func(string)) error {
@@ -163,10 +169,18 @@ func (t Trail) samples() (samples mark.Marks) {
 }
 
 // At returns the trails of a file.
-func (ix *Index) At(ctx context.Context, path string) (trails []Trail, err error) {
+func (ix *Index) At(ctx context.Context, path string) ([]Trail, error) {
 	if ix.db == nil {
 		return nil, nil
 	}
+	trails, err := ix.at(ctx, path)
+	if (sqlite.IsDamaged(err) || errors.Is(err, errDamaged)) && ix.rebuild(ctx) == nil {
+		return ix.at(ctx, path)
+	}
+	return trails, err
+}
+
+func (ix *Index) at(ctx context.Context, path string) (trails []Trail, err error) {
 	var body []byte
 	err = ix.db.Each(ctx, "SELECT body FROM trails WHERE path = ?", []any{path}, []any{&body}, func() error {
 		t, err := decode(body)
