@@ -14,31 +14,42 @@ type hunk struct {
 	moved []int
 }
 
-func (r *resolver) addHunk(written trail.Hunk, w *Writer) *hunk {
-	h := &hunk{Hunk: written, writer: w}
-	r.rewrap(h)
-	h.taken = make([]bool, len(h.Lines))
+func (r *resolver) addHunk(h trail.Hunk, w *Writer) *hunk {
+	r.hunks = append(r.hunks, &hunk{Hunk: h, writer: w})
+	return r.hunks[len(r.hunks)-1]
+}
+
+// fit makes hunks ready to be looked for in the file.
+func (r *resolver) fit(hunks []*hunk) {
+	splits := r.findSplits(hunks)
+	for _, h := range hunks {
+		r.rewrap(h, splits)
+		h.taken = make([]bool, len(h.Lines))
+		r.noteCommon(h)
+	}
+}
+
+// noteCommon notes the lines that a hunk shows to have been typed more than once.
+func (r *resolver) noteCommon(h *hunk) {
 	for _, m := range h.Common {
 		r.common[m] = true
 	}
 	for i, m := range h.Lines {
-		if len(r.at[m]) != 1 || !h.Owns(i) {
+		if !h.Owns(i) || len(r.at[m]) != 1 {
 			continue
 		}
-		if typist, typed := r.typists[m]; typed && typist != w.Session {
+		if typist, typed := r.typists[m]; typed && typist != h.writer.Session {
 			r.common[m] = true
 		}
-		r.typists[m] = w.Session
+		r.typists[m] = h.writer.Session
 	}
-	r.hunks = append(r.hunks, h)
-	return h
 }
 
 // minWrapped is the least length of a line that a formatter is taken to have split or joined.
 const minWrapped = 20
 
 // rewrap splits and joins a hunk's lines where a formatter has done so in the file.
-func (r *resolver) rewrap(h *hunk) {
+func (r *resolver) rewrap(h *hunk, splits map[mark.Mark]mark.Span) {
 	type rewrapping struct {
 		lines int // of the hunk
 		into  mark.Marks
@@ -50,11 +61,8 @@ func (r *resolver) rewrap(h *hunk) {
 		case joined.Len() < minWrapped || h.Owns(span.Start) != h.Owns(span.End-1):
 		case span.Len() > 1 && r.at[joined] != nil:
 			into = mark.Marks{joined}
-		case span.Len() == 1 && r.at[joined] == nil:
-			parts := r.wrapOf(joined)
-			for line := parts.Start; line < parts.End; line++ {
-				into, r.split[line] = append(into, r.file.Marks[line]), true
-			}
+		case span.Len() == 1:
+			into = r.file.Marks.In(splits[joined])
 		}
 		if len(into) > 0 {
 			if found == nil {
@@ -81,17 +89,28 @@ func (r *resolver) rewrap(h *hunk) {
 	h.Excerpt = e
 }
 
-// wrapOf returns the lines of the file that would have a mark if they were one, if there are any.
-func (r *resolver) wrapOf(joined mark.Mark) mark.Span {
-	if r.wraps == nil {
-		r.wraps = map[mark.Mark]mark.Span{}
-		for span, m := range r.file.Marks.Wraps() {
-			if span.Len() > 1 && m.Len() >= minWrapped {
-				r.wraps[m] = span
+// findSplits returns, for the hunks' lines that the file lacks, the lines that a formatter has made of them.
+func (r *resolver) findSplits(hunks []*hunk) map[mark.Mark]mark.Span {
+	splits := map[mark.Mark]mark.Span{}
+	for _, h := range hunks {
+		for _, m := range h.Lines {
+			if m.Len() >= minWrapped && r.at[m] == nil {
+				splits[m] = mark.Span{}
 			}
 		}
 	}
-	return r.wraps[joined]
+	if len(splits) == 0 {
+		return nil
+	}
+	for span, joined := range r.file.Marks.Wraps() {
+		if _, lacking := splits[joined]; lacking {
+			splits[joined] = span
+			for line := span.Start; line < span.End; line++ {
+				r.split[line] = true
+			}
+		}
+	}
+	return splits
 }
 
 // index returns where a line of the version that the step left is in the hunk, and whether the step wrote it.

@@ -20,9 +20,7 @@ type resolver struct {
 	// at says where each mark stands in the file.
 	at       map[mark.Mark][]int
 	verdicts []verdict
-	// wraps says where lines stand that a formatter may have made of one, by the mark of that one.
-	wraps map[mark.Mark]mark.Span
-	split []bool // the lines that were found to be such
+	split    []bool // the lines that a formatter has made of a longer one
 	// common holds the lines known to have been typed more than once, and typists who typed each of the file's.
 	common  map[mark.Mark]bool
 	typists map[mark.Mark]session.ID
@@ -72,6 +70,7 @@ func (r *resolver) resolve(ctx context.Context, content string) error {
 			return err
 		}
 	}
+	r.fit(r.hunks)
 	if err := r.attribute(ctx, content, r.hunks); err != nil {
 		return err
 	}
@@ -172,6 +171,7 @@ func (r *resolver) loadMoved(ctx context.Context) error {
 		for _, t := range trails {
 			r.addTrail(t)
 		}
+		r.fit(r.hunks[known:])
 		for _, h := range r.hunks[known:] {
 			for i, m := range h.Lines {
 				h.taken[i] = standing[m] > 0 && !m.Slight()

@@ -126,14 +126,18 @@ func (d *differ) uniquePairs(old, now Span) []pair {
 // commonPairs returns a longest common subsequence, or none if that would cost too much.
 func (d *differ) commonPairs(old, now Span) (pairs []pair) {
 	const maxCells = 1 << 22
-	a, b, width := d.a.In(old), d.b.In(now), now.Len()+1
+	if old.Len() == 0 || now.Len() == 0 {
+		return nil
+	}
+	a, b := d.a.among(old, d.b.In(now)), d.b.among(now, d.a.In(old))
+	width := len(b) + 1
 	if cells := len(a) * len(b); cells == 0 || cells > maxCells {
 		return nil
 	}
 	longest := make([]uint16, (len(a)+1)*width)
 	for i := len(a) - 1; i >= 0; i-- {
 		for j := len(b) - 1; j >= 0; j-- {
-			if cell := i*width + j; a[i] == b[j] {
+			if cell := i*width + j; d.a[a[i]] == d.b[b[j]] {
 				longest[cell] = longest[cell+width+1] + 1
 			} else {
 				longest[cell] = max(longest[cell+width], longest[cell+1])
@@ -142,8 +146,8 @@ func (d *differ) commonPairs(old, now Span) (pairs []pair) {
 	}
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch cell := i*width + j; {
-		case a[i] == b[j]:
-			pairs, i, j = append(pairs, pair{old.Start + i, now.Start + j}), i+1, j+1
+		case d.a[a[i]] == d.b[b[j]]:
+			pairs, i, j = append(pairs, pair{a[i], b[j]}), i+1, j+1
 		case longest[cell+width] >= longest[cell+1]:
 			i++
 		default:
@@ -151,6 +155,17 @@ func (d *differ) commonPairs(old, now Span) (pairs []pair) {
 		}
 	}
 	return pairs
+}
+
+// among returns the lines of a span that are like any of others.
+func (ms Marks) among(s Span, others Marks) (lines []int) {
+	counts := others.Counts()
+	for line := s.Start; line < s.End; line++ {
+		if counts[ms[line]] > 0 {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // Wraps yields each way that a formatter could have made one line of several

@@ -18,7 +18,7 @@ import (
 )
 
 // indexFile is the index's name. Its number goes up whenever what Of returns, or its encoding, changes.
-const indexFile = "trails-1.db"
+const indexFile = "trails-2.db"
 
 const schema = `
 CREATE TABLE revision (value TEXT);

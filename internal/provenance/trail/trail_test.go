@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"annals/internal/agent"
 	"annals/internal/provenance/mark"
@@ -126,5 +127,16 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 		if got := trailsOf(t, p); damaged == string(whole) || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s, it gives %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestATrailIsDecodedAsItWasEncoded(t *testing.T) {
+	want := Trail{Session: "id", Agent: agent.Claude, AgentSession: "own", Path: "退款.py", Edits: []Edit{{}, {
+		Step: 300, Origin: session.ByCommand, Time: time.UnixMilli(1.7e12 + 1).UTC(), Base: "1", Before: "2", After: "3", Blob: "4", Mends: true, Fixing: true,
+		Changes: []mark.Change{{Old: mark.Span{Start: 1, End: 2}, New: mark.Span{Start: 3, End: 4}}},
+		Hunks:   []Hunk{{mark.Excerpt{Lines: mark.Marks{mark.Blank, 1<<64 - 1}, Own: []mark.Span{{Start: 1, End: 2}}}, 7, mark.Lines("x")}},
+	}}}
+	if got, err := decode(want.encode()); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("decoded %+v, want %+v: %v", got, want, err)
 	}
 }
