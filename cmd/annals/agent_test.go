@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -22,11 +23,27 @@ import (
 // nextCall numbers tool calls.
 var nextCall atomic.Int64
 
+var errDenied = errors.New("the hook refused the call")
+
 // player acts as Claude Code does: it runs the real hooks around real edits and commands.
 type player struct {
 	session, dir string
 	env          []string
 	told         strings.Builder
+	transcript   string // where it logs what it does, or ""
+}
+
+// log adds a message to the player's own transcript, if it keeps one.
+func (p *player) log(role string, content any) error {
+	if p.transcript == "" {
+		return nil
+	}
+	f, err := os.OpenFile(p.transcript, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	line := object{"type": role, "uuid": fmt.Sprint("u", nextCall.Add(1)), "sessionId": p.session, "cwd": p.dir, "timestamp": time.Now(), "message": object{"role": role, "content": content}}
+	return errors.Join(json.NewEncoder(f).Encode(line), f.Close())
 }
 
 // hook runs one hook, and keeps what it tells the model.
@@ -38,7 +55,9 @@ func (p *player) hook(event, native string, fields object) error {
 			payload[key] = value
 		}
 	}
-	maps.Copy(payload, fields)
+	if maps.Copy(payload, fields); p.transcript != "" {
+		payload["transcript_path"] = p.transcript
+	}
 	stdin, _ := json.Marshal(payload)
 	cmd := exec.Command(program, "hook", "claude", event)
 	cmd.Dir, cmd.Env, cmd.Stdin = p.dir, p.env, bytes.NewReader(stdin)
@@ -47,13 +66,17 @@ func (p *player) hook(event, native string, fields object) error {
 		return err
 	}
 	var reply struct {
-		HookSpecificOutput    struct{ AdditionalContext string }
+		HookSpecificOutput    struct{ AdditionalContext, PermissionDecisionReason string }
 		Reason, SystemMessage string
 	}
 	if err := json.Unmarshal(out, &reply); err != nil {
 		return fmt.Errorf("the %s hook printed %q", event, out)
 	}
 	p.told.WriteString(reply.HookSpecificOutput.AdditionalContext + "\n")
+	if reason := reply.HookSpecificOutput.PermissionDecisionReason; reason != "" {
+		p.told.WriteString("denied: " + reason + "\n")
+		return errDenied
+	}
 	if reply.Reason != "" {
 		p.told.WriteString("blocked: " + reply.Reason + "\n")
 	}
@@ -74,12 +97,17 @@ func (p *player) begin(id, tool string, input object) (call, error) {
 		id = fmt.Sprint("toolu_", nextCall.Add(1))
 	}
 	c := call{p, object{"tool_name": tool, "tool_input": input, "tool_use_id": id}}
-	return c, p.hook("pre-tool", "PreToolUse", c.fields)
+	return c, errors.Join(p.log("assistant", []object{{"type": "tool_use", "id": id, "name": tool, "input": input}}), p.hook("pre-tool", "PreToolUse", c.fields))
 }
 
 func (c call) end(response any) error {
 	c.fields["tool_response"] = response
-	return c.hook("post-tool", "PostToolUse", c.fields)
+	return c.done("PostToolUse")
+}
+
+func (c call) done(native string) error {
+	result := object{"type": "tool_result", "tool_use_id": c.fields["tool_use_id"], "content": ""}
+	return errors.Join(c.hook("post-tool", native, c.fields), c.log("user", []object{result}))
 }
 
 // run runs a command as the call's work, and ends the call.
@@ -89,35 +117,45 @@ func (c call) run(command string) error {
 	out, err := cmd.CombinedOutput()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		c.fields["error"] = fmt.Sprintf("Exit code %d\n%s", exit.ExitCode(), out)
-		return c.hook("post-tool", "PostToolUseFailure", c.fields)
+		return c.done("PostToolUseFailure")
 	}
 	return errors.Join(err, c.end(object{"stdout": string(out), "stderr": ""}))
 }
 
 func (p *player) shell(command string) error {
 	c, err := p.begin("", "Bash", object{"command": command})
-	return errors.Join(err, c.run(command))
+	if err != nil {
+		return err
+	}
+	return c.run(command)
 }
 
 func (p *player) write(path, content string) error {
 	c, err := p.begin("", "Write", object{"file_path": path, "content": content})
-	return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644), c.end(object{}))
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644), c.end(object{}))
 }
 
 func (p *player) edit(path, old, replacement string) error {
 	c, err := p.begin("", "Edit", object{"file_path": path, "old_string": old, "new_string": replacement})
+	if err != nil {
+		return err
+	}
 	content, readErr := os.ReadFile(path)
 	if !bytes.Contains(content, []byte(old)) {
 		return fmt.Errorf("%s does not hold %q: %w", path, old, readErr)
 	}
-	return errors.Join(err, os.WriteFile(path, bytes.Replace(content, []byte(old), []byte(replacement), 1), 0o644), c.end(object{}))
+	return errors.Join(os.WriteFile(path, bytes.Replace(content, []byte(old), []byte(replacement), 1), 0o644), c.end(object{}))
 }
 
 // cmdAgent plays one action of a session, and prints what the hooks told the
 // model, with a stop's reason after "blocked:" and its warning after "warned:".
-// $TRANSCRIPT and $SUBAGENT go into the payloads. The actions:
+// A call that is refused is not made, and the reason follows "denied:". $TRANSCRIPT and
+// $SUBAGENT go into the payloads. With $THINKS set, it keeps a transcript of its own. The actions:
 //
-//	start [SOURCE], prompt TEXT, stop [MESSAGE]
+//	start [SOURCE], prompt TEXT, think TEXT, stop [MESSAGE]
 //	read FILE [OFFSET LIMIT], write FILE TEXT, edit FILE OLD NEW
 //	run COMMAND                  a shell command
 //	begin ID COMMAND, end ID COMMAND   its two halves; it runs at the end
@@ -129,12 +167,17 @@ func cmdAgent(ts *testscript.TestScript, args []string) {
 		p.env = append(p.env, name+"="+ts.Getenv(name))
 	}
 	a := slices.Concat(args[2:], []string{"", "", ""})
+	if ts.Getenv("THINKS") != "" {
+		p.transcript = filepath.Join(ts.Getenv("WORK"), p.session+".jsonl")
+	}
 	var err error
 	switch args[1] {
+	case "think":
+		err = p.log("assistant", []object{{"type": "thinking", "thinking": a[0]}})
 	case "start":
 		err = p.hook("start", "SessionStart", object{"source": a[0]})
 	case "prompt":
-		err = p.hook("prompt", "UserPromptSubmit", object{"prompt": a[0]})
+		err = errors.Join(p.hook("prompt", "UserPromptSubmit", object{"prompt": a[0]}), p.log("user", a[0]))
 	case "stop":
 		err = p.hook("stop", "Stop", object{"last_assistant_message": a[0]})
 	case "read":
@@ -159,7 +202,9 @@ func cmdAgent(ts *testscript.TestScript, args []string) {
 	default:
 		ts.Fatalf("unknown action %s", args[1])
 	}
-	ts.Check(err)
+	if !errors.Is(err, errDenied) {
+		ts.Check(err)
+	}
 	fmt.Fprint(ts.Stdout(), p.told.String())
 }
 

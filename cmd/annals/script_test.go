@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -90,9 +91,9 @@ func cmdRepo(ts *testscript.TestScript, args []string) {
 	cmdCommit(ts, nil)
 }
 
-func cmdCommit(ts *testscript.TestScript, _ []string) {
+func cmdCommit(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec("git", "add", "--all"))
-	ts.Check(ts.Exec("git", "commit", "--quiet", "--message", "Change"))
+	ts.Check(ts.Exec("git", "commit", "--quiet", "--message", cmp.Or(strings.Join(args, " "), "Change")))
 }
 
 func cmdRecord(ts *testscript.TestScript, args []string) {

@@ -158,10 +158,10 @@ func writerOf(line blame.Line) string {
 
 func labelOf(line blame.Line) any {
 	words := strings.Replace(strings.Replace(line.Label, "tests_", "tests-", 1), "_", " ", 1)
-	switch {
-	case line.Origin == session.ByAmbiguous:
+	if line.Origin == session.ByAmbiguous {
 		return page.Notice("ambiguous")
-	case line.Origin == session.ByCommand:
+	}
+	if line.Origin == session.ByCommand {
 		words += ", by a command"
 	}
 	switch line.Label {

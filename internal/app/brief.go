@@ -21,7 +21,7 @@ type briefInput struct {
 	Task    string   `json:"task,omitempty" cli:",ID" jsonschema:"the task to brief for (default: the active one)"`
 	Paths   []string `json:"paths,omitempty" cli:"path,P" jsonschema:"files, folders or globs that the work concerns"`
 	Query   string   `json:"query,omitempty" cli:",Q" jsonschema:"what the work is about"`
-	Budget  *int     `json:"budget,omitempty" cli:",TOKENS" jsonschema:"the most that the text may cost, in tokens (default 1500)"`
+	Budget  *int     `json:"budget,omitempty" cli:",TOKENS" jsonschema:"the most tokens to give (default 1500)"`
 	Explain bool     `json:"explain,omitempty" jsonschema:"say why each record was chosen"`
 }
 

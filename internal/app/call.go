@@ -15,6 +15,7 @@ import (
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/provenance/attempt"
+	"annals/internal/provenance/rejected"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -127,7 +128,7 @@ func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 
 // Catalog returns the folds of every part of the product.
 func Catalog() *item.Catalog {
-	return item.NewCatalog(append(memory.Parts(), task.Part(), attempt.Part())...)
+	return item.NewCatalog(append(memory.Parts(), task.Part(), attempt.Part(), rejected.Part())...)
 }
 
 // withStore adapts a function that needs the store to define.

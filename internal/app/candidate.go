@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/memory"
 	"annals/internal/memory/record"
+	"annals/internal/provenance/rejected"
 	"annals/internal/store"
 )
 
@@ -21,11 +22,18 @@ func acceptCapability() Capability {
 		Name:    "accept",
 		Summary: "Turn a candidate into a record",
 		Details: "When a failure with no record goes away after an agent's edits, the output, the edits and the passing run are kept " +
-			"in this clone as a candidate. Accepting it makes the edits its fix; a field that they cannot tell is marked unknown.",
+			"in this clone as a candidate. Accepting it makes the edits its fix; a field that they cannot tell is marked unknown. " +
+			"A rejected path becomes a decision, and an agent that makes that change is stopped once.",
 		Example: `annals accept 3f9a --field root_cause="both shares round down"`,
 		Writes:  true,
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in acceptInput) (Changed, error) {
-		added, err := memory.New(s).Accept(ctx, in.ID, memory.Correction{Title: in.Title, Fields: in.Fields})
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in acceptInput) (_ Changed, err error) {
+		var added memory.Added
+		given := memory.Correction{Title: in.Title, Fields: in.Fields}
+		if p, ok := c.findRejected(ctx, in.ID); ok {
+			added, err = c.acceptRejected(ctx, p, given)
+		} else {
+			added, err = memory.New(s).Accept(ctx, in.ID, given)
+		}
 		out := Changed{Item: viewOf(added.Item), said: "Recorded"}
 		if gaps := record.Gaps(added.Item); len(gaps) > 0 {
 			out.next = fmt.Sprintf("Unknown so far: %s. `annals amend %s --field K=V` fills one in.", strings.Join(gaps, ", "), out.ID)
@@ -37,7 +45,11 @@ func acceptCapability() Capability {
 func dismissCapability() Capability {
 	return define(Capability{
 		Name: "dismiss", Summary: "Drop a candidate for good", Writes: true,
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in reasonInput) (Changed, error) {
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in reasonInput) (Changed, error) {
+		if p, ok := c.findRejected(ctx, in.ID); ok {
+			it, err := rejected.Keeper{Store: s}.Dismiss(ctx, p.ID, in.Why)
+			return Changed{Item: viewOf(it), said: "Dismissed"}, err
+		}
 		it, err := memory.New(s).Dismiss(ctx, in.ID, in.Why)
 		return Changed{Item: viewOf(it), said: "Dismissed"}, err
 	}))

@@ -20,9 +20,9 @@ func Capabilities() []Capability {
 			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
 		group("Gate", taskAddCapability(), taskStartCapability(), taskPauseCapability(), taskEvidenceCapability(), taskCancelCapability(),
 			taskWaiveCapability(), finishCapability(), caughtCapability(), reportCapability()),
-		group("Provenance", blameCapability()),
+		group("Provenance", whyCapability(), blameCapability(), rejectedCapability()),
 		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
-			sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
+			sessionRejectCapability(), sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
 		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),
 			restoreCapability(), packCapability(), importCapability(), exportCapability(), capabilitiesCapability(), versionCapability()),
 	)

@@ -13,7 +13,8 @@ import (
 )
 
 type saveInput struct {
-	Stage bool `json:"stage,omitempty" jsonschema:"also git add the .annals folder"`
+	Sessions bool `json:"sessions,omitempty" jsonschema:"also write a summary of each session's surviving lines: hashes, steps and tests, and no conversation"`
+	Stage    bool `json:"stage,omitempty" jsonschema:"also git add the .annals folder"`
 }
 
 // SaveOutput is the answer of save.
@@ -30,8 +31,15 @@ func saveCapability() Capability {
 		Summary: "Write this checkout's unsaved events to the ledger",
 		Details: "Sightings are unsaved until a deliberate write takes them along, and so is a record whose file `git clean` removed.",
 		Writes:  true,
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in saveInput) (SaveOutput, error) {
-		saved, err := s.Commit(ctx)
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in saveInput) (SaveOutput, error) {
+		var drafts []store.Draft
+		if in.Sessions {
+			var err error
+			if drafts, err = c.summariseAll(ctx); err != nil {
+				return SaveOutput{}, err
+			}
+		}
+		saved, err := s.Commit(ctx, drafts...)
 		if err == nil {
 			err = restoreConfig(s)
 		}

@@ -77,7 +77,7 @@ type answerInput struct {
 
 func answerCapability() Capability {
 	return define(Capability{
-		Name: "answer", Summary: "Answer an open question", Writes: true, Everyday: true,
+		Name: "answer", Summary: "Answer an open question", Writes: true,
 	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in answerInput) (Changed, error) {
 		it, changed, err := memory.New(s).Answer(ctx, in.ID, in.Text, in.By)
 		return edited(it, changed, "Answered"), err

@@ -18,7 +18,7 @@ import (
 
 // gate returns the gate of the open store, joined to the memory of failures.
 func (c *Call) gate() *gate.Gate {
-	g := &gate.Gate{Store: c.store, Settings: c.Config.Gate, Recall: c.recallForGate, Progress: c.Progress}
+	g := &gate.Gate{Store: c.store, Settings: c.Config.Gate, Recall: c.recallForGate, Summarise: c.summariseAttempts, Progress: c.Progress}
 	if g.Progress == nil {
 		g.Progress = func(string) {}
 	}
@@ -91,6 +91,9 @@ func finishCapability() Capability {
 			claim.Base = &base
 		}
 		j, err := g.Finish(ctx, claim)
+		if err == nil && j.Accepted && !j.Forecast {
+			c.noteAbandoned(ctx)
+		}
 		return FinishOutput{j}, err
 	}))
 }

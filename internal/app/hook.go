@@ -3,12 +3,14 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"annals/internal/agent"
 	"annals/internal/gate"
 	"annals/internal/memory"
+	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -37,6 +39,9 @@ type notes struct {
 	// Changed says that the session has changed a file in this turn.
 	Changed    bool           `json:"changed,omitempty"`
 	FailedTest *gate.LastTest `json:"failed_test,omitempty"`
+	Retries    retries        `json:"retries,omitzero"`
+	// Forgot says that the model has lost its context at some point.
+	Forgot bool `json:"forgot,omitempty"`
 }
 
 // hook is the handling of one event.
@@ -47,6 +52,8 @@ type hook struct {
 	notes    notes
 	// turnChanged says that this is the stop of a turn in which the session changed files.
 	turnChanged bool
+	// deny is the reason to refuse the call that is about to be made.
+	deny string
 }
 
 // Hook records an agent's event in a checkout, and returns what the agent should
@@ -85,7 +92,8 @@ func (h *hook) handle(ctx context.Context) (reply agent.Reply, err error) {
 	if h.CanTell {
 		reply.Context, h.notes.Waiting = strings.TrimSpace(h.notes.Waiting), ""
 	}
-	h.notes.Changed = h.notes.Changed || outcome.Changed
+	reply.Deny = h.deny
+	h.notes.Changed = h.notes.Changed || len(outcome.Changed) > 0
 	if h.Subagent == "" && (h.Kind == agent.EventStop || h.Kind == agent.EventPrompt) {
 		h.turnChanged, h.notes.Changed = h.Kind == agent.EventStop && h.notes.Changed, false
 	}
@@ -129,18 +137,25 @@ func (h *hook) record(ctx context.Context) (outcome session.Outcome, err error) 
 func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	n, main := &h.notes, h.Subagent == ""
 	if main && (h.Kind == agent.EventCompact || h.Kind == agent.EventStart && h.Forgot) {
-		n.Owed, n.Told, n.Waiting = true, memory.Told{}, ""
+		n.Owed, n.Forgot, n.Told, n.Retries.Told, n.Waiting = true, true, memory.Told{}, nil, ""
 	}
 	brief := main && (h.Kind == agent.EventStart && !n.Briefed || n.Owed && h.CanTell)
 	paths := n.Told.Unasked(outcome.Paths)
 	// A task may have been started before a prompt, or by a command.
 	attach := h.Kind == agent.EventPrompt || outcome.Run != nil
-	if !brief && !attach && len(paths) == 0 {
+	n.Retries.count(outcome)
+	reworked := h.Kind == agent.EventStop && n.Retries.Reworked
+	due := brief || attach || reworked
+	if !due && len(paths)+len(outcome.Planned) == 0 {
 		return nil
 	}
 	stamp := index.StampOf(h.project)
-	silent, current := index.Silent(h.project, stamp, paths)
-	if silent && !brief && !attach {
+	planned, asked := n.Retries.unchecked(stamp, outcome.Planned), slices.Clone(paths)
+	for _, e := range planned {
+		asked = append(asked, e.Path)
+	}
+	silent, current := index.Silent(h.project, stamp, asked)
+	if !due && (silent || len(asked) == 0) {
 		n.Told.Files = append(n.Told.Files, paths...)
 		return nil
 	}
@@ -172,6 +187,13 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	if brief {
 		failures = append(failures, h.tellBrief(ctx, c))
 	}
+	if h.Kind == agent.EventStart {
+		failures = append(failures, rejected.Keeper{Store: s}.NoteReverts(ctx, hurriedRevertDepth))
+	}
+	if reworked {
+		n.Retries.Reworked, failures = false, append(failures, h.noticeReworked(ctx, c))
+	}
+	failures = append(failures, h.tellRetries(ctx, c, planned))
 	about, err := m.AboutFiles(ctx, &n.Told, paths)
 	h.say(about)
 	if !current && c.project == h.project {

@@ -51,7 +51,7 @@ func simplify(s *jsonschema.Schema) {
 	if s == nil {
 		return
 	}
-	if len(s.Types) == 2 && s.Types[1] != "string" {
+	if len(s.Types) == 2 && s.Types[1] != "string" && s.Types[1] != "object" {
 		s.Type, s.Types = s.Types[1], nil
 	}
 	if s.AdditionalProperties != nil && s.AdditionalProperties.Not != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -85,7 +86,13 @@ type SessionOutput struct {
 func sessionShowCapability() Capability {
 	return define(Capability{
 		Name: "session.show", Summary: "Show a session's steps",
+		Details: "A citation, SESSION:STEP, may stand for the id and --step.",
 	}, withSessions(func(ctx context.Context, _ *Call, s *session.Store, in sessionShowInput) (SessionOutput, error) {
+		if i := strings.LastIndexByte(in.ID, ':'); i > 0 && in.Step == 0 {
+			if step, err := strconv.Atoi(in.ID[i+1:]); err == nil {
+				in.ID, in.Step = in.ID[:i], step
+			}
+		}
 		loaded, err := s.Load(ctx, in.ID)
 		out := SessionOutput{Session: loaded, GitDir: s.GitDir(), Ref: loaded.ID.Ref(), one: in.Step != 0}
 		if err != nil || !out.one {

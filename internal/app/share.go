@@ -12,6 +12,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/memory"
 	"annals/internal/problem"
+	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
 	"annals/internal/text"
@@ -178,6 +179,9 @@ func (c *Call) forgetCandidates(ctx context.Context, gone ...session.Summary) er
 	ids := make([]string, len(gone))
 	for i, s := range gone {
 		ids[i] = string(s.ID)
+		if err := (rejected.Keeper{Store: store}).Forget(ctx, s.ID); err != nil {
+			return err
+		}
 	}
 	return errors.Join(trail.Drop(c.project), memory.New(store).ForgetSessions(ctx, ids))
 }

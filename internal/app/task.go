@@ -172,6 +172,7 @@ func taskCancelCapability() Capability {
 		Name: "task.cancel", Summary: "Close a task without its being done", Writes: true, Audience: Person,
 	}, withGate(func(ctx context.Context, c *Call, g *gate.Gate, in reasonInput) (Changed, error) {
 		it, err := g.Cancel(ctx, in.ID, in.Why)
+		c.noteAbandoned(ctx)
 		return c.changedTask(ctx, it, err, "Cancelled")
 	}))
 }

@@ -79,6 +79,10 @@ func (g *Gate) Finish(ctx context.Context, c Claim) (Judgement, error) {
 	if err != nil || c.Forecast {
 		return j, err
 	}
+	var summaries []store.Draft
+	if j.Accepted && g.Summarise != nil {
+		summaries = g.Summarise(ctx, task.FactsOf(t.task).Attempts)
+	}
 	return j, g.Store.Locked(ctx, func() error {
 		if active, err := g.Active(ctx); err != nil || active != t.task.ID {
 			return cmp.Or[error](err, problem.Invalid("task_not_active", "task %s stopped being active while it was judged", t.task.ID).
@@ -89,7 +93,7 @@ func (g *Gate) Finish(ctx context.Context, c Claim) (Judgement, error) {
 			return g.Store.Note(ctx, draft)
 		}
 		draft.Op = task.OpFinished
-		if _, err := g.Store.Commit(ctx, draft); err != nil {
+		if _, err := g.Store.Commit(ctx, append(summaries, draft)...); err != nil {
 			return err
 		}
 		return g.leave(ctx, t, c.Outcome == task.Completed)

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -79,7 +80,7 @@ func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
 				return err
 			}
 		}
-		return t.save(ctx)
+		return errors.Join(m.keepOutcome(ctx, run), t.save(ctx))
 	})
 	return o, err
 }

@@ -84,6 +84,37 @@ func (m Memory) concerning(ctx context.Context, path string, except []event.Item
 	return items, err
 }
 
+// BearingOn returns the few records that bear on some lines of a file, which has had these names:
+// those about the file or made in the lines' task, with those that share the lines' words first.
+func (m Memory) BearingOn(ctx context.Context, paths []string, lines string, task event.ItemID) (items []item.Item, err error) {
+	const most, examined = 5, 20
+	var seen []event.ItemID
+	for _, path := range paths {
+		more, err := m.concerning(ctx, path, seen)
+		if err != nil {
+			return nil, err
+		}
+		for _, it := range more {
+			items, seen = append(items, it), append(seen, it.ID)
+		}
+	}
+	if task != "" {
+		ids, err := m.store.Index.Top(ctx, index.LinkingTo(task), examined)
+		if err != nil {
+			return nil, err
+		}
+		more, err := m.inForce(ctx, slices.DeleteFunc(ids, func(id event.ItemID) bool { return slices.Contains(seen, id) }))
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, more...)
+	}
+	words := text.SetOf(lines)
+	shared := func(it item.Item) int { return text.SetOf(brief.Quote(it, brief.FullDetail)).Shared(words) }
+	slices.SortStableFunc(items, func(a, b item.Item) int { return shared(b) - shared(a) })
+	return items[:min(len(items), most)], nil
+}
+
 // inForce folds those of ids that are records, and that nothing supersedes.
 func (m Memory) inForce(ctx context.Context, ids []event.ItemID) ([]item.Item, error) {
 	all, err := m.store.Index.Items(ctx, ids)

@@ -16,4 +16,6 @@ func Unified(path, before, after string) string {
 }
 
 // IsBinary reports whether content is no text, as git would judge it.
-func IsBinary(content string) bool { return strings.Contains(content[:min(len(content), 8000)], "\x00") }
+func IsBinary(content string) bool {
+	return strings.Contains(content[:min(len(content), 8000)], "\x00")
+}

@@ -91,8 +91,9 @@ type Facts struct {
 	// First is its first start, whose terms it is judged by.
 	First *Started `json:"-"`
 	// ClosedAt is when it was done or cancelled, and GivenUp why work on it was last given up, if it was.
-	ClosedAt time.Time `json:"-"`
-	GivenUp  string    `json:"-"`
+	ClosedAt  time.Time `json:"-"`
+	GivenUp   string    `json:"-"`
+	GivenUpAt time.Time `json:"-"`
 }
 
 // Attempt is one session's work on a task.
@@ -191,7 +192,8 @@ func fold(it *item.Item, steps []item.Step) {
 			f.Waivers = append(f.Waivers, Waiver{*body, step.Actor})
 		case *Reason:
 			if step.Op == OpCancelled && it.Status != Done {
-				it.Status, f.ClosedAt, f.GivenUp = Cancelled, step.Time, "the task was cancelled: "+body.Why
+				it.Status, f.ClosedAt = Cancelled, step.Time
+				f.GivenUp, f.GivenUpAt = "the task was cancelled: "+body.Why, step.Time
 			}
 		case *Judged:
 			if step.Op == OpFinished {
@@ -212,7 +214,7 @@ func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
 	case j.Note != "":
 		f.Handover = &Handover{j.Outcome, j.Note}
 		if j.Outcome == Failed || j.Outcome == NoMatch {
-			f.GivenUp = "the attempt ended as " + j.Outcome + ": " + j.Note
+			f.GivenUp, f.GivenUpAt = "the attempt ended as "+j.Outcome+": "+j.Note, at
 		}
 	}
 }

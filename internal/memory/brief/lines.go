@@ -55,17 +55,24 @@ func sectionIndex(heading string) int {
 
 func headingLine(heading string) string { return "\n## " + heading + "\n" }
 
+// Gist gives what a record says beyond its title, with up to detail bytes of each field.
+func Gist(it item.Item, detail int) string {
+	var parts []string
+	for _, name := range sectionFor(it.Type).fields {
+		if value := it.Fields[name]; value != "" && value != item.Unknown && !strings.EqualFold(value, it.Title) {
+			parts = append(parts, Label(name)+": "+sentence(text.Line(value, detail)))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 // Quote gives a record on one line, so that no text in it can pass for a part of
 // what it stands in. Detail is how many bytes of each field it may take.
 func Quote(it item.Item, detail int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, titleBytes), strings.Join(append(labels(it), string(it.ID)), ", "))
 	if detail > titleOnly {
-		for _, name := range sectionFor(it.Type).fields {
-			if value := it.Fields[name]; value != "" && value != item.Unknown && !strings.EqualFold(value, it.Title) {
-				fmt.Fprintf(&out, " %s: %s", Label(name), sentence(text.Line(value, detail)))
-			}
-		}
+		out.WriteString(strings.TrimRight(" "+Gist(it, detail), " "))
 	}
 	if gaps := record.Gaps(it); len(gaps) > 0 {
 		fmt.Fprintf(&out, " Gap: %s unknown; ask the owner.", text.Line(strings.ReplaceAll(strings.Join(gaps, ", "), "_", " "), titleBytes))

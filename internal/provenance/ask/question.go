@@ -47,7 +47,7 @@ const filler = "what which when where here there these those line lines code fun
 	"add added change changed modify edit touch remove removed delete drop rewrite simplify refactor replace " +
 	"need still just really actually else other any anything anyone someone ever already get got make made do does did done doing " +
 	"way like look work happen happens mean use used want would could should please tell show know about behind " +
-	"last first version approach choose chose chosen decide decided write written put come came go wrong fail failed " +
+	"before after last first version approach choose chose chosen decide decided write written put come came go wrong fail failed " +
 	"extra special always only even exactly weird strange agent person human me my s t isn doesn didn don wasn"
 
 // question is what a question asks for, and about what.

@@ -98,7 +98,10 @@ func rank(q question, passages []Passage) []candidate {
 		case q.wants[wantsRisk] && p.Kind == KindTest:
 			c.score = telling(*c) // the lines' tests bear on any change to them
 		}
-		if p.Direct && !p.Outdated {
+		// A subject says what was done, and the body why, often in other words. It answers for its subject.
+		if p.Direct && p.Kind == KindCommit && c.place == 1 && !q.narrow() {
+			c.score = max(c.score*1.2, 0.9*all[i-1].score)
+		} else if p.Direct && !p.Outdated {
 			c.score *= 1.2
 		}
 	}

@@ -28,7 +28,7 @@ var (
 func sentences(p Passage) []string {
 	var all, paragraph []string
 	flush := func() {
-		all = append(all, splitProse(strings.Fields(strings.Join(paragraph, " ")))...)
+		all = append(all, text.Sentences(strings.Join(paragraph, " "))...)
 		paragraph = nil
 	}
 	fenced := false
@@ -58,29 +58,4 @@ func sentences(p Passage) []string {
 func wraps(line, next string) bool {
 	first, _ := utf8.DecodeRuneInString(next)
 	return len(line) >= 55 || unicode.IsLower(first)
-}
-
-func splitProse(words []string) []string {
-	var all []string
-	start := 0
-	for i, word := range words {
-		if i == len(words)-1 || endsSentence(word) {
-			for part := range strings.SplitAfterSeq(strings.Join(words[start:i+1], " "), "。") {
-				if strings.ContainsFunc(part, unicode.IsLetter) {
-					all = append(all, strings.TrimSpace(part))
-				}
-			}
-			start = i + 1
-		}
-	}
-	return all
-}
-
-func endsSentence(word string) bool {
-	word = strings.ToLower(strings.Trim(word, `"'()”’*`))
-	switch word {
-	case "e.g.", "i.e.", "vs.", "cf.", "etc.", "approx.":
-		return false
-	}
-	return len(word) > 1 && strings.ContainsAny(word[len(word)-1:], ".?!") && !strings.HasSuffix(word, "..")
 }

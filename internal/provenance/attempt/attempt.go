@@ -5,6 +5,7 @@ package attempt
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -56,6 +57,46 @@ func IDOf(id session.ID) event.ItemID { return event.ItemID(event.Digest("attemp
 func Of(it item.Item) *Summarized {
 	s, _ := it.Detail.(*Summarized)
 	return s
+}
+
+// Covers reports whether the summary has all of a file's lines already.
+func (s *Summarized) Covers(f File) bool {
+	var have mark.Marks
+	for _, old := range s.Files {
+		if old.Path == f.Path {
+			have = append(have, old.written()...)
+		}
+	}
+	return len(have) > 0 && f.written().Share(have.Counts()) == 1
+}
+
+func (f File) written() (written mark.Marks) {
+	for _, step := range f.Steps {
+		for _, hunk := range step.Hunks {
+			written = append(written, hunk.Written()...)
+		}
+	}
+	return written
+}
+
+// maxLines is how many lines one event summarises. A file with more was generated, and is left out.
+const maxLines = 10_000
+
+// Summarize returns the bodies of the events that add files to a session's summary.
+func Summarize(s session.Summary, files []File) (bodies []Summarized) {
+	lines := maxLines
+	for _, f := range files {
+		n := len(f.written()) + 20*len(f.Steps)
+		if n > maxLines {
+			continue
+		}
+		if lines += n; lines > maxLines {
+			content := item.Content{Type: Type, Title: fmt.Sprintf("The lines that %s wrote in session %.8s", s.Agent, s.ID)}
+			bodies, lines = append(bodies, Summarized{Content: content, Session: s.ID, Agent: s.Agent, AgentSession: s.AgentSession}), n
+		}
+		bodies[len(bodies)-1].Files = append(bodies[len(bodies)-1].Files, f)
+	}
+	return bodies
 }
 
 func inFile(path string) item.Key { return item.Key{Kind: "attempt in", Value: path} }

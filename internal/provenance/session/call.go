@@ -19,10 +19,20 @@ const maxTests = 2000
 type Outcome struct {
 	// Paths are the project's files that it read or edited.
 	Paths []string
-	// Changed says that it changed a file.
-	Changed bool
+	// Changed holds the files that it changed, and Discarded says that git put back one that the session had changed.
+	Changed   []string
+	Discarded bool
+	// Planned holds the edits that a call is about to make.
+	Planned []Planned
 	// Run is set for a command that ran to its end and may have run the project's code.
 	Run *Run
+}
+
+// Planned is an edit to one of the project's files.
+type Planned struct {
+	Path string // relative to its checkout
+	File string // absolute
+	Edit agent.Edit
 }
 
 // Run is a command's result.
@@ -75,6 +85,11 @@ func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
 			steps, out.Paths = append(steps, drifted...), append(out.Paths, p.Path)
 		}
 	}
+	for _, e := range in.Edits {
+		if p, ok := r.locate(ctx, in.dir, e.Path); ok && !e.Delete && slices.Contains(out.Paths, p.Path) {
+			out.Planned = append(out.Planned, Planned{p.Path, p.abs(), e})
+		}
+	}
 	if in.mayWrite() {
 		var err error
 		if steps, err = r.watch(ctx, in); err != nil {
@@ -108,7 +123,12 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 		watched, out.Run, err = r.unwatch(ctx, in)
 		steps = append(steps, watched...)
 	}
-	out.Changed = slices.ContainsFunc(steps, func(s Step) bool { return s.Kind == Edit && s.Path != "" })
+	for _, s := range steps {
+		if s.Kind == Edit && s.Path != "" {
+			out.Changed = append(out.Changed, s.Path)
+		}
+		out.Discarded = out.Discarded || s.Kind == Outside && in.mayWrite()
+	}
 	return out, cmp.Or(r.add(context.WithoutCancel(ctx), mark{callKey(in.Call), in.ID, fromHook}, in.label(steps)...), err)
 }
 

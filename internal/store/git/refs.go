@@ -109,6 +109,12 @@ func (r Repo) Branches(ctx context.Context) ([]string, error) {
 	return r.Lines(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
 }
 
+// MayBeDefault reports, without starting git, whether a branch could be the default one.
+func (r Repo) MayBeDefault(branch string) bool {
+	head, _ := os.ReadFile(filepath.Join(r.CommonDir, "refs", "remotes", "origin", "HEAD"))
+	return branch != "" && (slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) || strings.HasSuffix(string(head), "/origin/"+branch+"\n"))
+}
+
 // DefaultBranch returns the branch that others are merged into, or "" if nothing says which.
 func (r Repo) DefaultBranch(ctx context.Context) string {
 	const origin = "refs/remotes/origin/"

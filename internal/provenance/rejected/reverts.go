@@ -1,0 +1,71 @@
+package rejected
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"annals/internal/code"
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+	"annals/internal/text"
+	"annals/internal/text/commitmsg"
+)
+
+// NoteReverts notes what was reverted by the commits that HEAD has gained since the last call, looking at depth of them at most.
+func (k Keeper) NoteReverts(ctx context.Context, depth int) error {
+	const most = 100 // reverts at a time
+	repo := k.Store.Project.Repo
+	head := repo.Commit(ctx)
+	if head == "" {
+		return nil
+	}
+	return k.Once(ctx, fmt.Sprint("reverts within ", depth), head, func(last string) (paths []Path, err error) {
+		args := []string{"--no-merges", fmt.Sprint("--max-count=", depth), "--ignore-missing", head}
+		if last != "" {
+			args = append(args, "^"+last)
+		}
+		var reverts []string
+		err = repo.Log(ctx, git.LogOptions{Args: args}, func(c git.Commit) error {
+			if _, ok := commitmsg.Reverts(c.Message); ok && len(reverts) < most {
+				reverts = append(reverts, c.ID)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		commits, err := repo.Commits(ctx, reverts)
+		objects := repo.Objects(ctx)
+		defer objects.Close()
+		for _, id := range reverts {
+			paths = append(paths, reverted(objects, commits[id])...)
+		}
+		return paths, err
+	})
+}
+
+func reverted(objects *git.Objects, c git.Commit) (paths []Path) {
+	const mostFiles, mostBytes = 10, 1 << 20
+	revert, _ := commitmsg.Reverts(c.Message)
+	reason := fmt.Sprintf("%s reverted %q in %.7s: %s", c.Author, text.Line(cmp.Or(revert.Subject, c.Subject()), 100), c.ID, cmp.Or(text.Line(revert.Reason, 400), NoReason))
+	for _, f := range c.Files {
+		if len(paths) == mostFiles || code.IsTest(f.Path) || code.IsProse(f.Path) || f.From == "" || f.Path[0] == '.' && !code.IsSource(f.Path) {
+			continue
+		}
+		// A partial clone may lack either side, and then there is nothing to show.
+		tried, err := objects.Read(f.From)
+		var restored []byte
+		if err == nil && f.To != "" {
+			restored, err = objects.Read(f.To)
+		}
+		if err != nil || len(tried)+len(restored) > mostBytes {
+			continue
+		}
+		p := Path{ID: event.ItemID(event.Digest("rejected/1", c.ID, f.Path)), Path: f.Path, Commit: c.ID, Time: c.Time, Reason: reason, Source: FromRevert}
+		if p.Diff = text.Unified(f.Path, string(restored), string(tried)); p.Diff != "" {
+			paths = append(paths, p)
+		}
+	}
+	return paths
+}

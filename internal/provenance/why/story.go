@@ -1,0 +1,151 @@
+package why
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"annals/internal/provenance/blame"
+	"annals/internal/provenance/session"
+	"annals/internal/provenance/trail"
+	"annals/internal/text"
+)
+
+// maxQuote is how many bytes of a prompt, thought or message are quoted.
+const maxQuote = 1500
+
+// story is a session that has been read.
+type story struct {
+	session.Session
+	ordered []session.Step
+	mended  map[int][]trail.Test
+}
+
+// story returns a writer's session, or nil if this clone lacks it or its step.
+func (e *Explainer) story(w blame.Writer) *story {
+	s, tried := e.loaded[w.Session]
+	if !tried && w.Session != "" {
+		if loaded, err := e.Sessions.Session(w.Session); err == nil {
+			s = &story{loaded, loaded.InOrder(), trail.Mended(loaded.Steps)}
+		}
+		e.loaded[w.Session] = s
+	}
+	if s == nil || w.Step < 1 || w.Step > len(s.Steps) {
+		return nil
+	}
+	return s
+}
+
+func (s *story) quote(step session.Step) Quote {
+	return Quote{Kind: string(step.Kind), Text: strings.TrimSpace(text.Cut(step.Text, maxQuote)), Citation: Cite(s.ID, step.Number)}
+}
+
+// around returns the steps before and after one, in the order in which they happened.
+func (s *story) around(n int) (before, after []session.Step) {
+	i := slices.IndexFunc(s.ordered, func(step session.Step) bool { return step.Number == n })
+	return s.ordered[:i], s.ordered[i+1:]
+}
+
+// prompt returns what a step was asked for. A bare "yes" or "go on" stands for the prompt before it.
+func (s *story) prompt(n int) (found *Quote) {
+	const bareWords = 3
+	before, _ := s.around(n)
+	for _, step := range slices.Backward(before) {
+		if step.Kind != session.Prompt || step.Subagent != "" {
+			continue
+		}
+		bare := len(strings.Fields(step.Text)) <= bareWords && len(step.Text) < 16
+		if found == nil || !bare {
+			found = new(s.quote(step))
+		}
+		if !bare {
+			break
+		}
+	}
+	return found
+}
+
+// reasoning returns the words that led to a step. Those from before the last failed
+// test were about another try. If there are none, it returns what was said of the step afterwards.
+func (s *story) reasoning(n int) (words []Quote) {
+	const most = 2
+	before, after := s.around(n)
+	speaks := func(step session.Step) bool {
+		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && strings.TrimSpace(step.Text) != ""
+	}
+	for _, step := range slices.Backward(before) {
+		if step.Kind == session.Prompt || len(words) == most || step.Kind == session.Edit && len(words) > 0 || len(trail.Failing(step)) > 0 {
+			break
+		}
+		if speaks(step) {
+			words = slices.Insert(words, 0, s.quote(step))
+		}
+	}
+	for _, step := range after {
+		if len(words) > 0 || step.Kind == session.Prompt || len(trail.Failing(step)) > 0 {
+			break
+		}
+		if step.Kind == session.Say && speaks(step) {
+			words = append(words, s.quote(step))
+		}
+	}
+	return words
+}
+
+// read returns the files that were last read in a step's turn, before it.
+func (s *story) read(n int) (files []Quote) {
+	const most = 6
+	before, _ := s.around(n)
+	var paths []string
+	for _, step := range slices.Backward(before) {
+		if step.Kind == session.Prompt && len(files) > 0 || len(files) == most {
+			break
+		}
+		if step.Kind == session.Read && !slices.Contains(paths, step.Path) {
+			files, paths = slices.Insert(files, 0, Quote{string(step.Kind), step.Headline(200), Cite(s.ID, step.Number)}), append(paths, step.Path)
+		}
+	}
+	return files
+}
+
+// intent returns what a writer was asked to do, or nil, and the number of its attempt if that was a task.
+func (e *Explainer) intent(ctx context.Context, w blame.Writer) (*Quote, int, error) {
+	if w.Task != "" {
+		task, found, err := e.Task(ctx, w.Task)
+		if err != nil {
+			return nil, 0, err
+		}
+		if found {
+			words := strings.TrimSpace(task.Ticket + " " + task.Title + "\n" + task.Why)
+			return &Quote{"task", words, string(w.Task)}, slices.Index(task.Attempts, w.Session) + 1, nil
+		}
+	}
+	if s := e.story(w); s != nil {
+		return s.prompt(w.Step), 0, nil
+	}
+	return nil, 0, nil
+}
+
+// addIntent adds what the band's own writer was after, and said. For anyone but an agent that is the commit's message.
+func (e *Explainer) addIntent(ctx context.Context, b *Band) error {
+	intent, number, err := e.intent(ctx, b.Writer)
+	s := e.story(b.Writer)
+	if b.Intent = intent; b.Session != "" {
+		b.Attempt = &Attempt{Number: number, Session: b.Session, Agent: string(b.Agent), Whole: s != nil}
+	}
+	if s != nil {
+		b.Reasoning, b.Read = append(b.Reasoning, s.reasoning(b.Step)...), append(b.Read, s.read(b.Step)...)
+	}
+	if b.Prompt != "" {
+		b.Intent = &Quote{string(session.Prompt), b.Prompt, b.Commit}
+	}
+	if c := e.commit(b.author()); c != nil {
+		if b.Intent == nil {
+			b.Intent = &Quote{"commit", c.Subject, c.ID}
+		}
+		if c.Body != "" && b.Session == "" {
+			b.Reasoning = append(b.Reasoning, Quote{"commit", c.Body, c.ID})
+		}
+	}
+	return err
+}

@@ -1,0 +1,190 @@
+// Package why gathers the chain behind some lines: the intent, the attempt, the
+// step, the reasoning, the tests, what stood there before, and what was rejected.
+// It only ever quotes what was recorded, and each part cites where.
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"annals/internal/provenance/blame"
+	"annals/internal/provenance/mark"
+	"annals/internal/provenance/rejected"
+	"annals/internal/provenance/session"
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+)
+
+// Band is a run of lines with one writer, and why they are there.
+type Band struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+	blame.Line
+	Intent    *Quote          `json:"intent" jsonschema:"the task, else the prompt, else the commit's subject"`
+	Attempt   *Attempt        `json:"attempt"`
+	Reasoning []Quote         `json:"reasoning" jsonschema:"the writer's own words; empty if none were recorded"`
+	Read      []Quote         `json:"read" jsonschema:"the files that the agent read on its way to the step"`
+	Tests     []Test          `json:"tests"`
+	Commits   []Commit        `json:"commits" jsonschema:"those that changed these lines, newest first"`
+	Earlier   []Version       `json:"earlier" jsonschema:"what stood here before, newest first"`
+	Later     []Version       `json:"later" jsonschema:"what has since replaced other lines of the same step"`
+	Rejected  []rejected.Path `json:"rejected"`
+	Items     []Item          `json:"items"`
+
+	lines   []blame.Line
+	wroteIn string
+}
+
+// Quote is recorded words, and where they stand.
+type Quote struct {
+	Kind string `json:"kind" jsonschema:"task, prompt, think, say, read or commit"`
+	Text string `json:"text"`
+	// Citation is SESSION:STEP, a commit or an item's id.
+	Citation string `json:"citation"`
+}
+
+// Attempt is one session's work on a task.
+type Attempt struct {
+	Number  int        `json:"number,omitempty" jsonschema:"for display only"`
+	Session session.ID `json:"session"`
+	Agent   string     `json:"agent"`
+	// Whole says that the session is in this clone, and not only its summary.
+	Whole bool `json:"whole" jsonschema:"the session is here, and not only its summary"`
+}
+
+// Commit is a commit in a band's history.
+type Commit struct {
+	ID      string    `json:"commit"`
+	Author  string    `json:"author"`
+	Time    time.Time `json:"time"`
+	Subject string    `json:"subject"`
+	Body    string    `json:"body,omitempty"`
+	Tickets []string  `json:"tickets,omitempty"`
+	Fix     bool      `json:"fix,omitempty"`
+	Revert  bool      `json:"revert,omitempty"`
+}
+
+// Version is other lines that stood, or stand, in a band's place.
+type Version struct {
+	blame.Writer
+	Line   int     `json:"line,omitempty" jsonschema:"where a later one stands"`
+	Text   string  `json:"text,omitempty"`
+	Commit *Commit `json:"commit,omitempty"`
+	Intent *Quote  `json:"intent,omitempty"`
+
+	// outdated is the reasoning behind an earlier version. It is no reason for the present one, so only a question about the past gets it.
+	outdated []Quote
+}
+
+// Item is a record, rule or atom that bears on a band.
+type Item struct {
+	ID     event.ItemID `json:"id"`
+	Type   string       `json:"type"`
+	Title  string       `json:"title"`
+	Status string       `json:"status"`
+	Text   string       `json:"text,omitempty" jsonschema:"the gist of what it says"`
+}
+
+// Task is what the gate knows of a task.
+type Task struct {
+	Title, Ticket, Why string
+	Attempts           []session.ID
+}
+
+// Explainer explains the lines of one file.
+type Explainer struct {
+	Repo     git.Repo
+	File     *blame.File
+	Sessions *session.Reader
+	// Rejected holds the file's rejected paths.
+	Rejected []rejected.Path
+	// Task looks a task up, and reports false if this checkout lacks it.
+	Task func(context.Context, event.ItemID) (Task, bool, error)
+	// Items returns what bears on some lines of the file, written for a task or for none.
+	Items func(ctx context.Context, lines string, task event.ItemID) ([]Item, error)
+	// Runs returns the latest test runs on the default branch, newest first.
+	Runs func(context.Context) ([]Run, error)
+
+	loaded  map[session.ID]*story
+	commits map[string]git.Commit
+	objects *git.Objects
+	changed map[string][]changedTest // by commit
+}
+
+// MaxBands is how many bands are explained at once.
+const MaxBands = 40
+
+// Explain returns the bands of a span of the file, up to MaxBands of them.
+func (e *Explainer) Explain(ctx context.Context, span mark.Span) ([]Band, error) {
+	e.loaded, e.changed, e.objects = map[session.ID]*story{}, map[string][]changedTest{}, e.Repo.Objects(ctx)
+	defer e.objects.Close()
+	runs := blame.Bands(e.File.Lines[span.Start:span.End])
+	bands := make([]Band, min(len(runs), MaxBands))
+	for i := range bands {
+		bands[i] = newBand(runs[i])
+	}
+	if err := e.addHistory(ctx, bands); err != nil {
+		return nil, err
+	}
+	for i := range bands {
+		for _, add := range []func(context.Context, *Band) error{e.addIntent, e.addEarlier, e.addLater, e.addTests, e.addRejected, e.addItems} {
+			if err := add(ctx, &bands[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return bands, nil
+}
+
+func newBand(lines []blame.Line) Band {
+	b := Band{
+		Start: lines[0].Line, End: lines[len(lines)-1].Line, Line: lines[0], lines: lines,
+		Reasoning: []Quote{}, Read: []Quote{}, Tests: []Test{}, Commits: []Commit{}, Earlier: []Version{}, Later: []Version{}, Rejected: []rejected.Path{}, Items: []Item{},
+	}
+	for _, line := range lines[1:] {
+		if b.Text += "\n" + line.Text; line.Basis == blame.Matched {
+			b.Basis = blame.Matched // a band is as sure as its least sure line
+		}
+	}
+	return b
+}
+
+func (b *Band) span() mark.Span { return mark.Span{Start: b.Start - 1, End: b.End} }
+
+// Cite returns the citation of a step.
+func Cite(id session.ID, step int) string { return fmt.Sprintf("%s:%d", id, step) }
+
+func (e *Explainer) addItems(ctx context.Context, b *Band) error {
+	items, err := e.Items(ctx, b.Text, b.Task)
+	b.Items = append(b.Items, items...)
+	return err
+}
+
+// addRejected adds the paths that were rejected on the way to a band's lines, or at their place.
+func (e *Explainer) addRejected(_ context.Context, b *Band) error {
+	const most = 5
+	standing, around := e.File.Marks.Counts(), e.File.Marks.In(e.File.Marks.Around(b.span()))
+	for _, p := range e.Rejected {
+		if len(b.Rejected) == most || !p.IsConfirmed() && p.ShareIn(standing) > 0.9 {
+			continue
+		}
+		patch := mark.ReadPatch(p.Diff)
+		place := patch.Removed
+		for _, hunk := range patch.Hunks {
+			place = append(place, hunk.Lines...)
+		}
+		here := slices.ContainsFunc(place, func(m mark.Mark) bool { return standing[m] == 1 && !m.Slight() && slices.Contains(around, m) })
+		if here || b.cameThrough(p) {
+			b.Rejected = append(b.Rejected, p)
+		}
+	}
+	return nil
+}
+
+// cameThrough reports whether a path was rejected by the work that wrote the band or an earlier version of it.
+func (b *Band) cameThrough(p rejected.Path) bool {
+	return p.Session != "" && (p.Session == b.Session || slices.ContainsFunc(b.Earlier, func(v Version) bool { return v.Session == p.Session })) ||
+		slices.ContainsFunc(b.Commits, func(c Commit) bool { return c.ID == p.Commit })
+}
