@@ -1,6 +1,6 @@
 // Package blame says who wrote each line of a file. It starts from git blame and
 // then goes by content alone, so that an amend, a rebase or a squash changes no
-// answer. It never guesses from a time or from a neighbouring line.
+// answer. It never guesses from a time or from who wrote a neighbouring line.
 package blame
 
 import (

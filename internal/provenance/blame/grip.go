@@ -72,16 +72,14 @@ func (r *resolver) gripOn(c claim) grip {
 	if r.isLandmark(c.line) {
 		return itself
 	}
-	above, ownAbove := r.landmarkFrom(c, -1)
-	if ownAbove {
+	switch above, below := r.landmarkFrom(c, -1), r.landmarkFrom(c, 1); {
+	case above.own && (above.together || below.found):
 		return trailing
-	}
-	switch below, ownBelow := r.landmarkFrom(c, 1); {
-	case above && below:
+	case above.found && below.found:
 		return between
-	case ownBelow:
+	case below.own && below.together:
 		return leading
-	case above:
+	case above.found && !above.own:
 		return following
 	case r.file.Marks.Agreement(c.line, c.hunk.Lines, c.at).Len() == len(c.hunk.Lines):
 		return intact
@@ -89,16 +87,24 @@ func (r *resolver) gripOn(c claim) grip {
 	return loose
 }
 
-// landmarkFrom walks from a claim's line for as long as file and hunk agree, and reports whether it
-// comes to a landmark, and whether that is the writer's. An end that file and hunk share counts as one.
-func (r *resolver) landmarkFrom(c claim, direction int) (found, own bool) {
+// landmark is what lies on one side of a claim's line.
+type landmark struct {
+	found bool
+	own   bool // it is the writer's, and not context
+	// together says that git has it from the same commit as the line. If not, the line may have been there before.
+	together bool
+}
+
+// landmarkFrom walks from a claim's line for as long as file and hunk agree, to
+// the first landmark. An end that file and hunk share counts as one.
+func (r *resolver) landmarkFrom(c claim, direction int) landmark {
 	for line, at := c.line+direction, c.at+direction; ; line, at = line+direction, at+direction {
 		inFile, inHunk := 0 <= line && line < len(r.file.Marks), 0 <= at && at < len(c.hunk.Lines)
 		if !inFile || !inHunk || r.file.Marks[line] != c.hunk.Lines[at] {
-			return !inFile && !inHunk, false
+			return landmark{found: !inFile && !inHunk}
 		}
 		if r.isLandmark(line) {
-			return true, c.hunk.Owns(at)
+			return landmark{true, c.hunk.Owns(at), c.traced || r.places[line].commit == r.places[c.line].commit}
 		}
 	}
 }

@@ -64,9 +64,10 @@ func (r *resolver) match(hunks []*hunk) {
 	}
 }
 
-// equalled reports whether another session has as good a claim.
+// equalled reports whether another session has as good a claim. For a line that looks like others, any claim is.
 func (c claim) equalled(by claim) bool {
-	return by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at] && by.grip == c.grip && by.near == c.near && by.whole == c.whole
+	rival := by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at]
+	return rival && (c.grip != itself || by.near == c.near && by.whole == c.whole)
 }
 
 func compareBool(a, b bool) int {

@@ -87,7 +87,7 @@ func (r *resolver) changesSince(e *edit) ([]mark.Change, error) {
 }
 
 // doubtOutside takes back the word outside from lines that may be an agent's and were not recognised: an agent
-// wrote their like, which is not accounted for. It stands where such a line came together with the one above it.
+// wrote their like, which is not accounted for. It stands for those in the midst of lines that came from outside.
 func (r *resolver) doubtOutside() {
 	unfound := map[mark.Mark]bool{}
 	for _, h := range r.hunks {
@@ -98,10 +98,16 @@ func (r *resolver) doubtOutside() {
 		}
 	}
 	outside := func(line int) bool { return r.verdicts[line].open() && r.verdicts[line].fallback == session.ByOutside }
-	for line, m := range r.file.Marks {
-		together := line > 0 && outside(line-1) && r.places[line-1].commit == r.places[line].commit && !r.isLandmark(line)
-		if outside(line) && unfound[m] && !together {
-			r.verdicts[line].fallback = ""
+	for start := 0; start < len(r.verdicts); start++ {
+		end := start
+		for end < len(r.verdicts) && outside(end) && unfound[r.file.Marks[end]] {
+			end++
+		}
+		amidst := start > 0 && end < len(r.verdicts) && outside(start-1) && outside(end)
+		for ; start < end; start++ {
+			if !amidst || r.isLandmark(start) {
+				r.verdicts[start].fallback = ""
+			}
 		}
 	}
 }

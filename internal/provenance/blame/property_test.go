@@ -35,6 +35,7 @@ type scores struct {
 }
 
 // TestEachLineGoesToItsTrueWriter plays random histories. ANNALS_HISTORIES says how many.
+// About one in forty still fails, mostly where a line was taken out and its twin took its place.
 func TestEachLineGoesToItsTrueWriter(t *testing.T) {
 	count, err := strconv.Atoi(histories)
 	if err != nil {
