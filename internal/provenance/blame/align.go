@@ -1,6 +1,10 @@
 package blame
 
-import "annals/internal/provenance/mark"
+import (
+	"slices"
+
+	"annals/internal/provenance/mark"
+)
 
 // run is lines in a row that a hunk and the file have in common.
 type run struct {
@@ -82,8 +86,7 @@ func link(runs []*run) {
 			}
 		}
 	}
-	for i := len(runs) - 1; i >= 0; i-- {
-		a := runs[i]
+	for i, a := range slices.Backward(runs) {
 		for j := i + 1; j < min(len(runs), i+reach); j++ {
 			if e := after[j].plus(runs[j].weight); a.leadsTo(runs[j]) && e.all > after[i].all {
 				after[i], a.next = e, runs[j]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"annals/internal/provenance/session"
 	"annals/internal/text/commitmsg"
@@ -73,7 +72,7 @@ func earlierThan(w Writer, writers []*Writer) (earlier []Writer) {
 	const most = 8
 	for _, e := range writers {
 		same := func(other Writer) bool { return other.Session == e.Session && other.Step == e.Step }
-		if !same(w) && !slices.ContainsFunc(earlier, same) && (w.Time == time.Time{} || !e.Time.After(w.Time)) {
+		if !same(w) && !slices.ContainsFunc(earlier, same) && (w.Time.IsZero() || !e.Time.After(w.Time)) {
 			earlier = append(earlier, *e)
 		}
 	}

@@ -135,8 +135,8 @@ func (d *differ) commonPairs(old, now Span) (pairs []pair) {
 		return nil
 	}
 	longest := make([]uint16, (len(a)+1)*width)
-	for i := len(a) - 1; i >= 0; i-- {
-		for j := len(b) - 1; j >= 0; j-- {
+	for i := range slices.Backward(a) {
+		for j := range slices.Backward(b) {
 			if cell := i*width + j; d.a[a[i]] == d.b[b[j]] {
 				longest[cell] = longest[cell+width+1] + 1
 			} else {
