@@ -1,16 +1,12 @@
 package foreign
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
-	"strconv"
 	"strings"
 
 	"annals/internal/store/git"
@@ -27,63 +23,46 @@ var (
 // objects reads any number of git objects through one process.
 // Once that fails every object is absent, and close says why.
 type objects struct {
-	cmd   *exec.Cmd
-	in    io.WriteCloser
-	out   *bufio.Reader
-	err   error
-	trees map[string]tree
+	reader *git.Objects
+	err    error
+	trees  map[string]tree
 }
 
 // tree gives the ids of a folder's entries by name. A subfolder's name ends in a slash.
 type tree map[string]string
 
-// offline keeps git from fetching what a partial clone lacks.
-func offline(cmd *exec.Cmd) *exec.Cmd {
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	return cmd
-}
+func offline(cmd *exec.Cmd) *exec.Cmd { return git.Offline(cmd) }
 
 func openObjects(ctx context.Context, repo git.Repo) (*objects, error) {
-	cmd := offline(repo.Command(ctx, "cat-file", "--batch=%(objectname) %(objectsize)"))
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
+	reader := repo.LocalObjects(ctx, maxObject)
+	if err := reader.Start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
 	}
-	return &objects{cmd: cmd, in: in, out: bufio.NewReader(out), trees: map[string]tree{}}, nil
+	return &objects{reader: reader, trees: map[string]tree{}}, nil
 }
 
 func (o *objects) close() error {
-	_ = o.in.Close() // Wait tells what matters
-	if err := cmp.Or(o.cmd.Wait(), o.err); err != nil {
-		return fmt.Errorf("read other tools' history: git cat-file: %w", err)
+	if o.reader.Close(); o.err != nil {
+		return fmt.Errorf("read other tools' history: %w", o.err)
 	}
 	return nil
 }
 
 // read returns the content of an object, named in any way that git knows.
 func (o *objects) read(name string) ([]byte, error) {
-	if o.err != nil || name == "" || strings.ContainsAny(name, "\n\r\x00") {
+	if o.err != nil {
 		return nil, errAbsent
 	}
-	var header string
-	if _, o.err = io.WriteString(o.in, name+"\n"); o.err == nil {
-		header, o.err = o.out.ReadString('\n')
-	}
-	_, field, _ := strings.Cut(strings.TrimSpace(header), " ")
-	size, err := strconv.Atoi(field)
+	content, err := o.reader.Read(name)
 	switch {
-	case err != nil:
-		return nil, errAbsent
-	case size > maxObject:
-		_, o.err = o.out.Discard(size + 1)
+	case err == nil:
+		return content, nil
+	case errors.Is(err, git.ErrTooLarge):
 		return nil, errTooLarge
+	case !errors.Is(err, git.ErrMissing):
+		o.err = err
 	}
-	content := make([]byte, size+1) // a newline follows
-	if _, o.err = io.ReadFull(o.out, content); o.err != nil {
-		return nil, errAbsent
-	}
-	return content[:size], nil
+	return nil, errAbsent
 }
 
 // tree returns the folder with an id, or the top folder of a commit. It is empty if there is none.

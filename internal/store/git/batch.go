@@ -2,6 +2,8 @@ package git
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,24 +13,45 @@ import (
 	"strings"
 )
 
-// ErrMissing says that the repository lacks an object.
-var ErrMissing = errors.New("no such object")
+var (
+	// ErrMissing says that the repository lacks an object.
+	ErrMissing = errors.New("no such object")
+	// ErrTooLarge says that an object was passed over for its size.
+	ErrTooLarge = errors.New("too large")
+)
 
 // Objects reads object after object from one git process, which it starts when first asked.
 type Objects struct {
+	command func() *exec.Cmd
+	limit   int // bytes, or 0 for none
+
 	cmd     *exec.Cmd
 	request io.WriteCloser
 	reply   *bufio.Reader
+	stderr  bytes.Buffer
 }
 
 // Objects returns a reader of the repository's objects. The caller closes it.
 func (r Repo) Objects(ctx context.Context) *Objects {
-	return &Objects{cmd: r.Command(ctx, "cat-file", "--batch=%(objectsize)")}
+	return &Objects{command: func() *exec.Cmd { return r.Command(ctx, "cat-file", "--batch=%(objectsize)") }}
+}
+
+// LocalObjects is Objects for what is not worth a wait: it fetches nothing
+// that a partial clone lacks, and holds no object of more than limit bytes.
+func (r Repo) LocalObjects(ctx context.Context, limit int) *Objects {
+	online := r.Objects(ctx).command
+	return &Objects{command: func() *exec.Cmd { return Offline(online()) }, limit: limit}
+}
+
+// Offline keeps what Command returned from fetching what a partial clone lacks.
+func Offline(cmd *exec.Cmd) *exec.Cmd {
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=") // the second is for a git too old for the first
+	return cmd
 }
 
 // Read returns the content of an object, named in any way that git knows.
 func (o *Objects) Read(name string) ([]byte, error) {
-	if strings.ContainsAny(name, "\r\n") {
+	if name == "" || strings.ContainsAny(name, "\r\n\x00") {
 		return nil, fmt.Errorf("read %q from git: %w", name, ErrMissing)
 	}
 	content, err := o.read(name)
@@ -39,7 +62,7 @@ func (o *Objects) Read(name string) ([]byte, error) {
 }
 
 func (o *Objects) read(name string) ([]byte, error) {
-	if err := o.start(); err != nil {
+	if err := o.Start(); err != nil {
 		return nil, err
 	}
 	if _, err := io.WriteString(o.request, name+"\n"); err != nil {
@@ -47,21 +70,33 @@ func (o *Objects) read(name string) ([]byte, error) {
 	}
 	head, err := o.reply.ReadString('\n')
 	if err != nil {
-		return nil, err
+		// Some versions of git exit when they cannot fetch an object. The next read starts another.
+		if o.Close(); strings.Contains(o.stderr.String(), "promisor remote") && o.limit > 0 {
+			return nil, ErrMissing
+		}
+		return nil, fmt.Errorf("%w: %s", err, bytes.TrimSpace(o.stderr.Bytes()))
 	}
 	size, err := strconv.Atoi(strings.TrimSpace(head))
 	if err != nil {
 		return nil, ErrMissing
+	}
+	if o.limit > 0 && size > o.limit {
+		_, err = o.reply.Discard(size + 1)
+		return nil, cmp.Or(err, ErrTooLarge)
 	}
 	content := make([]byte, size+1) // a newline follows
 	_, err = io.ReadFull(o.reply, content)
 	return content[:size], err
 }
 
-func (o *Objects) start() (err error) {
+// Start starts the process, unless that has been done. Read does so too.
+func (o *Objects) Start() (err error) {
 	if o.reply != nil {
 		return nil
 	}
+	o.stderr.Reset()
+	o.cmd = o.command()
+	o.cmd.Stderr = &o.stderr
 	if o.request, err = o.cmd.StdinPipe(); err != nil {
 		return err
 	}
@@ -79,6 +114,7 @@ func (o *Objects) start() (err error) {
 func (o *Objects) Close() {
 	if o.reply != nil {
 		_, _ = o.request.Close(), o.cmd.Wait() // all that was read is sound, however it ends
+		o.reply = nil
 	}
 }
 
