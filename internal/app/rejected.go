@@ -147,6 +147,10 @@ func rejectedCapability() Capability {
 		if err != nil {
 			return RejectedList{}, err
 		}
+		// What was reverted has often come back since.
+		all = slices.DeleteFunc(all, func(p rejected.Path) bool {
+			return p.Source == rejected.FromRevert && p.IsBackIn(mark.Lines(c.workFile(p.Path)).Counts())
+		})
 		part, err := slicePage(all, in.paging)
 		return RejectedList{part}, err
 	}))

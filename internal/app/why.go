@@ -15,6 +15,7 @@ import (
 	"annals/internal/provenance/ask"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/mark"
+	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/why"
 	"annals/internal/store/event"
@@ -109,15 +110,11 @@ func spanOf(f *blame.File, lines string) (mark.Span, error) {
 // explain joins what the other parts know to a file's provenance.
 func (c *Call) explain(ctx context.Context, f *blame.File, span mark.Span) ([]why.Band, error) {
 	e := why.Explainer{Repo: c.project.Repo, File: f, Sessions: c.lines.Sessions, Task: c.taskForWhy}
-	for _, path := range f.Paths {
+	e.Rejected = func(ctx context.Context, path string) ([]rejected.Path, error) {
 		if err := c.noticeRejected(ctx, path); err != nil {
 			c.warn("some rejected paths may be missing: %v", err)
 		}
-		paths, err := c.rejectedIn(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		e.Rejected = append(e.Rejected, paths...)
+		return c.rejectedIn(ctx, path)
 	}
 	e.Items = func(ctx context.Context, lines string, task event.ItemID) ([]why.Item, error) {
 		return c.bearingOn(ctx, f.Paths, lines, task)
@@ -161,12 +158,12 @@ func (c *Call) bearingOn(ctx context.Context, paths []string, lines string, task
 // answer answers the question with the user's model if there is one and it has something to say, and otherwise in quotes.
 func (c *Call) answer(ctx context.Context, out *WhyOutput) {
 	passages := why.Passages(out.Bands)
+	var code strings.Builder
+	for _, b := range out.Bands {
+		code.WriteString(b.Text + "\n")
+	}
 	client, err := llm.FromSettings(c.store.Redactor().Text)
 	if client != nil {
-		var code strings.Builder
-		for _, b := range out.Bands {
-			code.WriteString(b.Text + "\n")
-		}
 		var written []ask.Sentence
 		written, err = ask.Write(ctx, client, out.question, code.String(), passages)
 		if out.Usage = new(client.Spent()); len(written) > 0 {
@@ -177,5 +174,5 @@ func (c *Call) answer(ctx context.Context, out *WhyOutput) {
 	if err != nil {
 		c.warn("the model gave no answer, so the evidence is quoted: %s", problem.From(err).Message)
 	}
-	out.Answer = append(out.Answer, ask.Quote(out.question, passages)...)
+	out.Answer = append(out.Answer, ask.Quote(out.question, code.String(), passages)...)
 }

@@ -103,6 +103,9 @@ func renderBand(p *page.Page, path string, b why.Band, said map[string]int) {
 	if b.End > b.Start {
 		where += fmt.Sprint("-", b.End)
 	}
+	if commit, ok := writtenIn(b); ok {
+		b.Author = commit.Author
+	}
 	p.Line("%v  %v  %v", page.Strong(where), writerOf(b.Line), labelOf(b.Line))
 	lines := strings.Split(b.Text, "\n")
 	for i, line := range lines[:min(len(lines), shownLines)] {
@@ -112,7 +115,7 @@ func renderBand(p *page.Page, path string, b why.Band, said map[string]int) {
 		p.Line("  %v", page.Faint("     │ and "+text.Plural(len(lines)-shownLines, "more line")))
 	}
 	c := &chain{said: said, line: b.Start}
-	if writer := fmt.Sprint(b.Commit, b.AgentSession, b.Step); c.isNew(writer) {
+	if writer := fmt.Sprint(b.WrittenIn(), b.AgentSession, b.Step); c.isNew(writer) {
 		c.addReasons(b)
 	} else {
 		c.add("Reason", "as for line %d", said[writer])
@@ -120,6 +123,15 @@ func renderBand(p *page.Page, path string, b why.Band, said map[string]int) {
 	c.addPast(b)
 	p.Table("  ", c.rows)
 	p.Line("")
+}
+
+func writtenIn(b why.Band) (why.Commit, bool) {
+	for _, commit := range b.Commits {
+		if commit.ID == b.WrittenIn() {
+			return commit, true
+		}
+	}
+	return why.Commit{}, false
 }
 
 func (c *chain) addReasons(b why.Band) {
@@ -136,8 +148,8 @@ func (c *chain) addReasons(b why.Band) {
 		}
 		c.add("Attempt", "%s", words)
 	}
-	if i := slices.IndexFunc(b.Commits, func(commit why.Commit) bool { return commit.ID == b.Commit }); i >= 0 {
-		c.add("Commit", "%s", describeCommit(b.Commits[i]))
+	if commit, ok := writtenIn(b); ok {
+		c.add("Commit", "%s", describeCommit(commit))
 	} else {
 		c.add("Commit", "not committed yet")
 	}
@@ -161,10 +173,13 @@ func (c *chain) addReasons(b why.Band) {
 
 func (c *chain) addPast(b why.Band) {
 	for _, v := range b.Earlier {
-		c.add("Earlier", "%s", describeVersion(v))
+		if words := describeVersion(v); c.isNew(words) {
+			c.add("Earlier", "%s", words)
+		}
 	}
 	for _, commit := range b.Commits {
-		if commit.ID != b.Commit && !slices.ContainsFunc(b.Earlier, func(v why.Version) bool { return v.Commit != nil && v.Commit.ID == commit.ID }) {
+		isEarlier := slices.ContainsFunc(b.Earlier, func(v why.Version) bool { return v.Commit != nil && v.Commit.ID == commit.ID })
+		if commit.ID != b.WrittenIn() && !isEarlier && c.isNew("history", commit.ID) {
 			c.add("History", "%s", describeCommit(commit))
 		}
 	}
@@ -175,7 +190,7 @@ func (c *chain) addPast(b why.Band) {
 	}
 	for _, r := range b.Rejected {
 		if c.isNew(r.ID) {
-			c.add("Rejected", "%s %s%s", text.Line(r.Reason, 400), cite(string(r.ID)), quoteLines(r.Lines()))
+			c.add("Rejected", "%s %s%s", text.Line(r.Reason, 400), cite(string(r.ID)), cmp.Or(quoteLines(r.Lines()), "\n  "+r.Gist(140)))
 		}
 	}
 	for _, it := range b.Items {

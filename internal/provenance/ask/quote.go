@@ -24,12 +24,20 @@ type candidate struct {
 	score          float64
 }
 
-// Quote returns the few sentences of the passages that answer the question,
+// Quote returns the few sentences of the passages that answer a question about code,
 // word for word, with the best passage first. It returns none if nothing bears
 // on the question. Outdated passages are quoted only to a question about the
 // past, and then after Earlier.
-func Quote(question string, passages []Passage) []Sentence {
-	ranked := rank(parse(question), passages)
+func Quote(question, code string, passages []Passage) []Sentence {
+	q := parse(question)
+	ranked := rank(q, passages)
+	// A reason need not use the code's words: "why is the timeout 30?" asks for that of the lines which set it.
+	if named := text.SetOf(code); len(ranked) == 0 && q.wants[wantsReason] {
+		if others := slices.DeleteFunc(slices.Clone(q.subjects), func(term string) bool { return named[term] }); 2*len(others) <= len(q.subjects) {
+			q.subjects = nil
+			ranked = rank(q, passages)
+		}
+	}
 	var picked []candidate
 	taken := map[int]int{}
 	var order []int // passages, by their best sentence
@@ -52,7 +60,11 @@ func Quote(question string, passages []Passage) []Sentence {
 	var answer []Sentence
 	for _, c := range picked {
 		p := passages[c.passage]
-		quoted := text.Line(c.text, maxSentence)
+		room := maxSentence
+		if p.Kind == KindRejected {
+			room *= 2
+		}
+		quoted := text.Line(c.text, room)
 		if p.Outdated {
 			quoted = Earlier + quoted
 		}

@@ -56,7 +56,7 @@ func TestQuote(t *testing.T) {
 		{"can I remove the retry loop?", "", ""},
 	} {
 		var cites, said []string
-		for _, s := range Quote(tc.question, refund) {
+		for _, s := range Quote(tc.question, "", refund) {
 			cites, said = append(cites, s.Citations...), append(said, s.Text)
 		}
 		cites = slices.Compact(cites)
@@ -76,7 +76,7 @@ func TestQuoteIsSilentWithoutTheRightEvidence(t *testing.T) {
 		"what was tried?":            {refund[0], refund[4]},
 		"who wrote this?":            nil,
 	} {
-		if got := Quote(question, passages); len(got) > 0 {
+		if got := Quote(question, "", passages); len(got) > 0 {
 			t.Errorf("%q: got %v", question, got)
 		}
 	}
@@ -86,7 +86,7 @@ func TestQuotesAreVerbatim(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"card ", "cent. ", "because ", "\n", "\r\n\r\n", "- ", "Tie ", "v1.2 ", "```\n", "理由。", "so? "})
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "text"), "")
-		for _, s := range Quote("why card?", []Passage{{Citation: "c", Kind: KindCommit, Text: source}}) {
+		for _, s := range Quote("why card?", "", []Passage{{Citation: "c", Kind: KindCommit, Text: source}}) {
 			if !strings.Contains(strings.Join(strings.Fields(source), " "), s.Text) {
 				t.Fatalf("%q is not in the source", s.Text)
 			}

@@ -26,6 +26,9 @@ var (
 // sentences splits a passage, with hard-wrapped lines joined and trailers and
 // fenced code left out. Only white space differs from the source.
 func sentences(p Passage) []string {
+	if p.Kind == KindRejected { // what was tried says little without why it was given up
+		return []string{text.Line(p.Text, maxPassage)}
+	}
 	var all, paragraph []string
 	flush := func() {
 		all = append(all, text.Sentences(strings.Join(paragraph, " "))...)

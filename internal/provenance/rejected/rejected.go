@@ -62,20 +62,32 @@ func stepID(id session.ID, step int, path string) event.ItemID {
 }
 
 // Lines returns the rejected lines that say something.
-func (p Path) Lines() []string {
-	var lines []string
+func (p Path) Lines() []string { return p.side("+", "+++ b/") }
+
+func (p Path) side(sign, header string) (lines []string) {
 	for line := range strings.Lines(p.Diff) {
-		if added, ok := strings.CutPrefix(line, "+"); ok && !strings.HasPrefix(line, "+++ b/") && !mark.Of(added).Slight() {
-			lines = append(lines, strings.TrimSpace(added))
+		if changed, ok := strings.CutPrefix(line, sign); ok && !strings.HasPrefix(line, header) && !mark.Of(changed).Slight() {
+			lines = append(lines, strings.TrimSpace(changed))
 		}
 	}
 	return lines
+}
+
+// Gist returns what was tried, on one line of at most limit bytes.
+func (p Path) Gist(limit int) string {
+	if lines := p.Lines(); len(lines) > 0 {
+		return text.Line(strings.Join(lines, " "), limit)
+	}
+	return text.Line("taking out "+cmp.Or(strings.Join(p.side("-", "--- a/"), " "), "lines"), limit)
 }
 
 // ShareIn returns how much of the rejected lines a file holds after all, from 0 to 1.
 func (p Path) ShareIn(file map[mark.Mark]int) float64 {
 	return mark.ReadPatch(p.Diff).Added().Telling().Share(file)
 }
+
+// IsBackIn reports whether a file holds the lines after all, and nobody has said that it should not.
+func (p Path) IsBackIn(file map[mark.Mark]int) bool { return !p.IsConfirmed() && p.ShareIn(file) > 0.9 }
 
 // IsConfirmed reports whether someone has said that it is rejected.
 func (p Path) IsConfirmed() bool { return p.Status == Confirmed || p.Status == Accepted }
@@ -87,7 +99,7 @@ func (p Path) title() string {
 			longest = line
 		}
 	}
-	return fmt.Sprintf("Rejected in %s: %s", p.Path, cmp.Or(text.Line(longest, 80), "taking lines out"))
+	return fmt.Sprintf("Rejected in %s: %s", p.Path, cmp.Or(text.Line(longest, 80), p.Gist(80)))
 }
 
 // The operations on a rejected path.
@@ -127,7 +139,7 @@ func (p Path) AsDecision() item.Content {
 		why = item.Unknown
 	}
 	return item.Content{Title: p.title(), Paths: []string{p.Path}, Fields: map[string]string{
-		"what": "Do not make this change to " + p.Path, "alternatives": text.Line(strings.Join(p.Lines(), " "), 600), "why": why, fieldDiff: p.Diff,
+		"what": "Do not make this change to " + p.Path, "alternatives": p.Gist(600), "why": why, fieldDiff: p.Diff,
 	}}
 }
 

@@ -12,6 +12,9 @@ import (
 	"annals/internal/text/commitmsg"
 )
 
+// maxReverted is the size in bytes of the largest file whose revert is noted.
+const maxReverted = 512 << 10
+
 // NoteReverts notes what was reverted by the commits that HEAD has gained since the last call, looking at depth of them at most.
 func (k Keeper) NoteReverts(ctx context.Context, depth int) error {
 	const most = 100 // reverts at a time
@@ -36,7 +39,7 @@ func (k Keeper) NoteReverts(ctx context.Context, depth int) error {
 			return nil, err
 		}
 		commits, err := repo.Commits(ctx, reverts)
-		objects := repo.Objects(ctx)
+		objects := repo.LocalObjects(ctx, maxReverted)
 		defer objects.Close()
 		for _, id := range reverts {
 			paths = append(paths, reverted(objects, commits[id])...)
@@ -46,7 +49,7 @@ func (k Keeper) NoteReverts(ctx context.Context, depth int) error {
 }
 
 func reverted(objects *git.Objects, c git.Commit) (paths []Path) {
-	const mostFiles, mostBytes = 10, 1 << 20
+	const mostFiles = 10
 	revert, _ := commitmsg.Reverts(c.Message)
 	reason := fmt.Sprintf("%s reverted %q in %.7s: %s", c.Author, text.Line(cmp.Or(revert.Subject, c.Subject()), 100), c.ID, cmp.Or(text.Line(revert.Reason, 400), NoReason))
 	for _, f := range c.Files {
@@ -59,7 +62,7 @@ func reverted(objects *git.Objects, c git.Commit) (paths []Path) {
 		if err == nil && f.To != "" {
 			restored, err = objects.Read(f.To)
 		}
-		if err != nil || len(tried)+len(restored) > mostBytes {
+		if err != nil {
 			continue
 		}
 		p := Path{ID: event.ItemID(event.Digest("rejected/1", c.ID, f.Path)), Path: f.Path, Commit: c.ID, Time: c.Time, Reason: reason, Source: FromRevert}

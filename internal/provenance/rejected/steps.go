@@ -3,15 +3,12 @@ package rejected
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"annals/internal/code"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/session"
-	"annals/internal/provenance/trail"
-	"annals/internal/testrun"
 	"annals/internal/text"
 )
 
@@ -185,52 +182,6 @@ func (f *follower) isRejection(r *removal) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-// cause is why lines were taken out.
-type cause struct {
-	at     int
-	reason string
-}
-
-// causeBetween looks back from a removal to the writing for a test that was still failing, or else for words against it.
-func causeBetween(steps []session.Step, wrote, removed int) (c cause, found bool) {
-	const near = 8 // steps between words and the removal that they explain
-	var said string
-	tested := false
-	for at := removed - 1; at > wrote; at-- {
-		step := steps[at]
-		switch step.Kind {
-		case session.Think, session.Say, session.Prompt:
-			if said == "" && removed-at <= near {
-				if admitsSlip(step.Text) {
-					return cause{}, false
-				}
-				if said = objection(step.Text); said != "" {
-					c, found = cause{at, said}, true
-				}
-			}
-			tested = tested || step.Kind == session.Prompt && !found // new work has begun since any failure
-		case session.Test:
-			if failing := trail.Failing(step); len(failing) > 0 && !tested {
-				return cause{at, strings.TrimSpace(said + " " + failure(step, failing))}, true
-			}
-			tested = true
-		default:
-		}
-	}
-	return c, found
-}
-
-func failure(step session.Step, failing []trail.Test) string {
-	what := failing[0].Name + " failed"
-	if len(failing) > 1 {
-		what = fmt.Sprintf("%s and %s failed", failing[0].Name, text.Plural(len(failing)-1, "other test"))
-	}
-	if all := testrun.Parse(step.Output, testrun.Options{}, true).Failures; len(all) > 0 && all[0].Class != "" {
-		what += ": " + text.Line(all[0].Class, 200)
-	}
-	return fmt.Sprintf("At step %d, %s", step.Number, what)
 }
 
 // Abandoned returns, file by file, the net change that a session made in some of its steps.

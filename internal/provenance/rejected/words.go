@@ -16,6 +16,9 @@ func objection(words string) string {
 	sentences := text.Sentences(words)
 	for i, sentence := range sentences {
 		plain := " " + strings.NewReplacer("’", "'", "n't", " not", "cannot", "can not").Replace(strings.ToLower(sentence))
+		if containsAny(plain, "nothing wrong", "nothing is wrong", "anything wrong", " not wrong", "what is wrong", "what's wrong", "what went wrong", "no need to") {
+			continue
+		}
 		if !containsAny(plain, " instead", "rather than", " not work", "not going to work", " not use ", " not do that", " not do it", " not the right", " not scale",
 			" wrong", " incorrect", " revert", " undo", " back out", " roll back", " violat", " breaks ", " would break", " too slow", " unsafe", " forbid",
 			"bad idea", "dead end", " scrap", " abandon", "different approach", "another approach", " switch to", " switching to") {

@@ -28,7 +28,7 @@ func Passages(bands []Band) (all []ask.Passage) {
 			}
 		}
 		for _, c := range b.Commits {
-			own := c.ID == b.author()
+			own := c.ID == b.WrittenIn()
 			add(c.passage(own && b.Session == "", !own && c.ID != b.Commit))
 		}
 		for _, t := range b.Tests {
@@ -45,8 +45,7 @@ func Passages(bands []Band) (all []ask.Passage) {
 			}
 		}
 		for _, p := range b.Rejected {
-			lines := strings.Join(p.Lines()[:min(len(p.Lines()), 3)], " ")
-			add(ask.Passage{Citation: string(p.ID), Kind: ask.KindRejected, Text: fmt.Sprintf("Tried and rejected: `%s`. %s", lines, p.Reason)})
+			add(ask.Passage{Citation: string(p.ID), Kind: ask.KindRejected, Text: fmt.Sprintf("Tried and rejected: `%s`. %s", p.Gist(200), p.Reason)})
 		}
 		for _, it := range b.Items {
 			add(ask.Passage{Citation: string(it.ID), Kind: ask.KindRecord, Text: it.Title + "\n\n" + it.Text})

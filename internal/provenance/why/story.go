@@ -92,6 +92,23 @@ func (s *story) reasoning(n int) (words []Quote) {
 	return words
 }
 
+// closing returns the message with which a step's turn ended, if there was one.
+func (s *story) closing(n int) (words []Quote) {
+	_, after := s.around(n)
+	for _, step := range after {
+		switch {
+		case step.Subagent != s.Steps[n-1].Subagent:
+		case step.Kind == session.Prompt:
+			return words
+		case step.Kind == session.Say && strings.TrimSpace(step.Text) != "":
+			words = []Quote{s.quote(step)}
+		case step.Kind == session.Edit:
+			words = nil
+		}
+	}
+	return words
+}
+
 // read returns the files that were last read in a step's turn, before it.
 func (s *story) read(n int) (files []Quote) {
 	const most = 6
@@ -135,11 +152,14 @@ func (e *Explainer) addIntent(ctx context.Context, b *Band) error {
 	}
 	if s != nil {
 		b.Reasoning, b.Read = append(b.Reasoning, s.reasoning(b.Step)...), append(b.Read, s.read(b.Step)...)
+		if len(b.Reasoning) == 0 { // the lines outlasted any failure, so the last word is about them too
+			b.Reasoning = append(b.Reasoning, s.closing(b.Step)...)
+		}
 	}
 	if b.Prompt != "" {
 		b.Intent = &Quote{string(session.Prompt), b.Prompt, b.Commit}
 	}
-	if c := e.commit(b.author()); c != nil {
+	if c := e.commit(b.WrittenIn()); c != nil && !e.isCutOff(c.ID) {
 		if b.Intent == nil {
 			b.Intent = &Quote{"commit", c.Subject, c.ID}
 		}

@@ -69,7 +69,7 @@ func (e *Explainer) addTests(ctx context.Context, b *Band) error {
 		}
 	}
 	add(e.turnedGreen(b.Writer))
-	add(e.changedWith(b.Writer, b.author(), words))
+	add(e.changedWith(b.Writer, b.WrittenIn(), words))
 	for _, v := range b.Earlier {
 		if len(b.Tests) > 0 {
 			break
@@ -109,15 +109,21 @@ type changedTest struct {
 }
 
 // changedWith returns the tests that changed in a commit, or for uncommitted lines in a step's turn, the most fitting first.
-// Where much changed at once, only those that share a word with the band are taken to be about it.
+// Where much changed at once, one is taken to be about the band only if it lies near and shares a word, or its name shares two.
 func (e *Explainer) changedWith(w blame.Writer, commit string, words text.Set) (tests []Test) {
 	const few = 3
+	if code.IsProse(e.File.Path) || e.isCutOff(commit) {
+		return nil
+	}
 	changed := slices.Clone(e.changedIn(commit))
 	if s := e.story(w); s != nil && commit == "" {
 		changed = e.changedAround(s, w.Step)
 	}
 	if len(changed) > few || len(e.commits[commit].Files) > 2*few {
-		changed = slices.DeleteFunc(changed, func(t changedTest) bool { return t.words.Shared(words) == 0 })
+		changed = slices.DeleteFunc(changed, func(t changedTest) bool {
+			near := path.Dir(t.Module) == path.Dir(e.File.Path) || strings.Contains(path.Base(t.Module), e.stem())
+			return t.words.Shared(words) == 0 || !near && text.SetOf(t.Name).Shared(words) < 2
+		})
 	}
 	slices.SortStableFunc(changed, func(a, b changedTest) int {
 		return cmp.Or(text.SetOf(b.Name).Shared(words)-text.SetOf(a.Name).Shared(words), b.words.Shared(words)-a.words.Shared(words))

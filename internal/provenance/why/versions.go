@@ -37,7 +37,7 @@ func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 			case i >= 0:
 				v.Text, v.Commit = b.Earlier[i].Text, b.Earlier[i].Commit
 				b.Earlier[i] = v
-			case !slices.ContainsFunc(e.Rejected, func(p rejected.Path) bool { return p.Session == w.Session && p.Step == w.Step }):
+			case !slices.ContainsFunc(e.givenUp, func(p rejected.Path) bool { return p.Session == w.Session && p.Step == w.Step }):
 				uncommitted = append(uncommitted, v)
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
+	"annals/internal/store/worktree"
 )
 
 // Band is a run of lines with one writer, and why they are there.
@@ -98,8 +99,8 @@ type Explainer struct {
 	Repo     git.Repo
 	File     *blame.File
 	Sessions *session.Reader
-	// Rejected holds the file's rejected paths.
-	Rejected []rejected.Path
+	// Rejected returns the rejected paths under one of the file's names.
+	Rejected func(ctx context.Context, path string) ([]rejected.Path, error)
 	// Task looks a task up, and reports false if this checkout lacks it.
 	Task func(context.Context, event.ItemID) (Task, bool, error)
 	// Items returns what bears on some lines of the file, written for a task or for none.
@@ -107,6 +108,8 @@ type Explainer struct {
 	// Runs returns the latest test runs on the default branch, newest first.
 	Runs func(context.Context) ([]Run, error)
 
+	names   []string // that the file has had
+	givenUp []rejected.Path
 	loaded  map[session.ID]*story
 	commits map[string]git.Commit
 	objects *git.Objects
@@ -118,7 +121,8 @@ const MaxBands = 40
 
 // Explain returns the bands of a span of the file, up to MaxBands of them.
 func (e *Explainer) Explain(ctx context.Context, span mark.Span) ([]Band, error) {
-	e.loaded, e.changed, e.objects = map[session.ID]*story{}, map[string][]changedTest{}, e.Repo.Objects(ctx)
+	e.loaded, e.changed, e.objects = map[session.ID]*story{}, map[string][]changedTest{}, e.Repo.LocalObjects(ctx, worktree.MaxFileBytes)
+	e.names, e.givenUp = slices.Clone(e.File.Paths), nil
 	defer e.objects.Close()
 	runs := blame.Bands(e.File.Lines[span.Start:span.End])
 	bands := make([]Band, min(len(runs), MaxBands))
@@ -127,6 +131,13 @@ func (e *Explainer) Explain(ctx context.Context, span mark.Span) ([]Band, error)
 	}
 	if err := e.addHistory(ctx, bands); err != nil {
 		return nil, err
+	}
+	for _, name := range e.names {
+		paths, err := e.Rejected(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		e.givenUp = append(e.givenUp, paths...)
 	}
 	for i := range bands {
 		for _, add := range []func(context.Context, *Band) error{e.addIntent, e.addEarlier, e.addLater, e.addTests, e.addRejected, e.addItems} {
@@ -166,8 +177,8 @@ func (e *Explainer) addItems(ctx context.Context, b *Band) error {
 func (e *Explainer) addRejected(_ context.Context, b *Band) error {
 	const most = 5
 	standing, around := e.File.Marks.Counts(), e.File.Marks.In(e.File.Marks.Around(b.span()))
-	for _, p := range e.Rejected {
-		if len(b.Rejected) == most || !p.IsConfirmed() && p.ShareIn(standing) > 0.9 {
+	for _, p := range e.givenUp {
+		if len(b.Rejected) == most || p.IsBackIn(standing) {
 			continue
 		}
 		patch := mark.ReadPatch(p.Diff)
@@ -176,6 +187,9 @@ func (e *Explainer) addRejected(_ context.Context, b *Band) error {
 			place = append(place, hunk.Lines...)
 		}
 		here := slices.ContainsFunc(place, func(m mark.Mark) bool { return standing[m] == 1 && !m.Slight() && slices.Contains(around, m) })
+		if len(p.Lines()) == 0 { // it only took lines out, so it is about those and not their neighbours
+			here = patch.Removed.Telling().Share(e.File.Marks.In(b.span()).Counts()) > 0
+		}
 		if here || b.cameThrough(p) {
 			b.Rejected = append(b.Rejected, p)
 		}
