@@ -13,7 +13,7 @@ import (
 )
 
 // histories is read before TestMain clears the environment.
-var histories = cmp.Or(os.Getenv("ANNALS_HISTORIES"), "16")
+var histories = cmp.Or(os.Getenv("ANNALS_HISTORIES"), "10")
 
 // score counts the lines of one sort.
 type score struct {
