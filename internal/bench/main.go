@@ -32,6 +32,7 @@ var suites = []struct {
 	{"transcript", transcriptSuite},
 	{"gate", gateSuite},
 	{"why", whySuite},
+	{"scan", scanSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
