@@ -18,6 +18,7 @@ func Capabilities() []Capability {
 		group("Memory", addCapability(), runCapability(), recallCapability(), briefCapability(), searchCapability(),
 			listCapability(), showCapability(), occurredCapability(), amendCapability(), answerCapability(),
 			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
+		group("Rules and lessons", slices.Concat(scanCapabilities(), []Capability{distilCapability(), ruleProveCapability(), ruleRetireCapability()}, lessonCapabilities())...),
 		group("Gate", taskAddCapability(), taskStartCapability(), taskPauseCapability(), taskEvidenceCapability(), taskCancelCapability(),
 			taskWaiveCapability(), finishCapability(), caughtCapability(), reportCapability()),
 		group("Provenance", whyCapability(), blameCapability(), rejectedCapability()),

@@ -18,7 +18,7 @@ import (
 
 // gate returns the gate of the open store, joined to the memory of failures.
 func (c *Call) gate() *gate.Gate {
-	g := &gate.Gate{Store: c.store, Settings: c.Config.Gate, Recall: c.recallForGate, Summarise: c.summariseAttempts, Progress: c.Progress}
+	g := &gate.Gate{Store: c.store, Settings: c.Config.Gate, Rules: c.rulesForGate, Recall: c.recallForGate, Summarise: c.summariseAttempts, Progress: c.Progress}
 	if g.Progress == nil {
 		g.Progress = func(string) {}
 	}
@@ -28,7 +28,7 @@ func (c *Call) gate() *gate.Gate {
 // recallForGate says what is known of the failures of a command that the gate ran, and counts them as any run's are.
 func (c *Call) recallForGate(ctx context.Context, run gate.Run) ([]gate.Known, error) {
 	observed, err := memory.New(c.store).Observe(ctx, memory.Run{
-		Command: run.Command, Content: run.Content, Failed: run.Failed, Report: run.Report, Uncounted: run.Forecast,
+		Command: run.Command, Content: run.Content, Failed: run.Failed, Report: run.Report, Uncounted: run.Forecast, ByGate: true,
 	})
 	known := make([]gate.Known, len(run.Report.Failures))
 	for i, f := range observed.Failures {
@@ -48,6 +48,13 @@ func (c *Call) base(ctx context.Context, rev string) (gate.Base, error) {
 	base := gate.Base{Commit: commit, Settings: c.Config.Gate}
 	if err != nil {
 		return base, err
+	}
+	lapsed, err := memory.New(c.store).LapsedSince(ctx, commit)
+	if err != nil {
+		return base, err
+	}
+	for _, it := range lapsed {
+		base.Lapsed = append(base.Lapsed, gateRule(it, ""))
 	}
 	if data, absent := c.project.Blob(ctx, commit+":"+project.ConfigFile); absent == nil {
 		config, err := parseConfig(data)

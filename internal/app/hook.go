@@ -1,21 +1,18 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
 	"annals/internal/agent"
 	"annals/internal/gate"
 	"annals/internal/memory"
-	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
-	"annals/internal/store/index"
 	"annals/internal/store/project"
-	"annals/internal/text"
 )
 
 const (
@@ -40,6 +37,7 @@ type notes struct {
 	Changed    bool           `json:"changed,omitempty"`
 	FailedTest *gate.LastTest `json:"failed_test,omitempty"`
 	Retries    retries        `json:"retries,omitzero"`
+	Forbidden  forbidden      `json:"forbidden,omitzero"`
 	// Forgot says that the model has lost its context at some point.
 	Forgot bool `json:"forgot,omitempty"`
 }
@@ -80,19 +78,19 @@ func (h *hook) handle(ctx context.Context) (reply agent.Reply, err error) {
 		return reply, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	// Some agents hand a stop's reason back as a prompt.
-	if r.Repeats(h.Event) || h.Kind == agent.EventPrompt && strings.HasPrefix(h.Text, agent.SentBack) {
-		return reply, nil
-	}
 	h.recorder = r
 	r.LoadNotes(&h.notes)
+	// Some agents hand a stop's reason back as a prompt.
+	if r.Repeats(h.Event) || h.Kind == agent.EventPrompt && strings.HasPrefix(h.Text, agent.SentBack) {
+		return agent.Reply{Deny: h.refusal()}, nil
+	}
 	r.Follow(h.Event)
 	outcome, recordErr := h.record(ctx)
 	tellErr := h.tell(ctx, outcome)
 	if h.CanTell {
 		reply.Context, h.notes.Waiting = strings.TrimSpace(h.notes.Waiting), ""
 	}
-	reply.Deny = h.deny
+	reply.Deny = cmp.Or(h.deny, h.refusal())
 	h.notes.Changed = h.notes.Changed || len(outcome.Changed) > 0
 	if h.Subagent == "" && (h.Kind == agent.EventStop || h.Kind == agent.EventPrompt) {
 		h.turnChanged, h.notes.Changed = h.Kind == agent.EventStop && h.notes.Changed, false
@@ -131,119 +129,6 @@ func (h *hook) record(ctx context.Context) (outcome session.Outcome, err error) 
 	case agent.EventStart, agent.EventCompact:
 	}
 	return outcome, err
-}
-
-// tell adds what the event calls for to what is waiting to be told. Most events call for nothing, and open no store.
-func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
-	n, main := &h.notes, h.Subagent == ""
-	if main && (h.Kind == agent.EventCompact || h.Kind == agent.EventStart && h.Forgot) {
-		n.Owed, n.Forgot, n.Told, n.Retries.Told, n.Waiting = true, true, memory.Told{}, nil, ""
-	}
-	brief := main && (h.Kind == agent.EventStart && !n.Briefed || n.Owed && h.CanTell)
-	paths := n.Told.Unasked(outcome.Paths)
-	// A task may have been started before a prompt, or by a command.
-	attach := h.Kind == agent.EventPrompt || outcome.Run != nil
-	n.Retries.count(outcome)
-	reworked := h.Kind == agent.EventStop && n.Retries.Reworked
-	due := brief || attach || reworked
-	if !due && len(paths)+len(outcome.Planned) == 0 {
-		return nil
-	}
-	stamp := index.StampOf(h.project)
-	planned, asked := n.Retries.unchecked(stamp, outcome.Planned), slices.Clone(paths)
-	for _, e := range planned {
-		asked = append(asked, e.Path)
-	}
-	silent, current := index.Silent(h.project, stamp, asked)
-	if !due && (silent || len(asked) == 0) {
-		n.Told.Files = append(n.Told.Files, paths...)
-		return nil
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, memoryPatience)
-	defer cancel()
-	c := h.call()
-	if run := outcome.Run; run != nil && run.Root != c.Dir {
-		c.Dir, c.project = run.Root, nil
-	}
-	s, err := c.Store(ctx)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	m := memory.New(s)
-	var failures []error
-	switch run := outcome.Run; {
-	case run == nil:
-	case !strings.HasPrefix(run.Command, "annals "): // its answer quotes failures that it has counted itself
-		h.noteTests(c, *run)
-		failures = append(failures, h.tellFailures(ctx, m, *run))
-	case strings.HasPrefix(run.Command, "annals finish") && !run.Failed:
-		h.notes.FailedTest = nil
-	}
-	if attach {
-		failures = append(failures, c.gate().Attach(ctx, c.Actor.Session, c.Actor.Name))
-	}
-	if brief {
-		failures = append(failures, h.tellBrief(ctx, c))
-	}
-	if h.Kind == agent.EventStart {
-		failures = append(failures, rejected.Keeper{Store: s}.NoteReverts(ctx, hurriedRevertDepth))
-	}
-	if reworked {
-		n.Retries.Reworked, failures = false, append(failures, h.noticeReworked(ctx, c))
-	}
-	failures = append(failures, h.tellRetries(ctx, c, planned))
-	about, err := m.AboutFiles(ctx, &n.Told, paths)
-	h.say(about)
-	if !current && c.project == h.project {
-		failures = append(failures, s.Index.LeaveGist(ctx, stamp))
-	}
-	return errors.Join(append(failures, err)...)
-}
-
-// say adds a note to what is waiting, as far as whole lines of it fit.
-func (h *hook) say(note string) {
-	if room := maxContext - len(h.notes.Waiting); len(note) > room {
-		note = text.Cut(note, room)
-		note = note[:strings.LastIndexByte(note, '\n')+1]
-	}
-	h.notes.Waiting += note
-}
-
-func (h *hook) tellBrief(ctx context.Context, c *Call) error {
-	const bytesPerToken = 4 // at most, by text.Tokens
-	b, err := c.brief(ctx, "", memory.Focus{}, min(c.Config.Brief.Budget, (maxContext-len(h.notes.Waiting))/bytesPerToken))
-	if errors.Is(err, index.ErrBehind) {
-		b.Text = "Annals has not indexed this repository's ledger yet. `annals brief` does, and gives what is most worth knowing here.\n"
-	} else if err != nil {
-		h.notes.Owed = true
-		return err
-	}
-	h.notes.Briefed, h.notes.Owed = true, false
-	h.say(b.Text)
-	return err
-}
-
-func (h *hook) tellFailures(ctx context.Context, m memory.Memory, ran session.Run) error {
-	run := memory.Run{Command: ran.Command, Content: ran.Content, Failed: ran.Failed, Unproven: ran.Unproven, Report: ran.Report}
-	observed, err := m.Observe(ctx, run)
-	if err != nil {
-		return err
-	}
-	id := string(h.recorder.ID())
-	h.say(memory.AboutFailures(&h.notes.Told, observed, id, h.Call.Result.Output))
-	return m.Keep(ctx, &h.notes.Vigil, run, observed, memory.Witness{
-		Session: id, Moment: ran.Moment, Touched: h.recorder.Touched(), Tests: ran.Tests,
-		EditsSince: func(moment int64) ([]memory.FileEdit, error) {
-			changes, err := h.recorder.ChangesSince(ctx, moment)
-			edits := make([]memory.FileEdit, len(changes))
-			for i, c := range changes {
-				edits[i] = memory.FileEdit(c)
-			}
-			return edits, err
-		},
-	})
 }
 
 // HookProject returns the checkout that a hook is about: the first of dirs that

@@ -12,6 +12,7 @@ import (
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/store/item"
 	"annals/internal/text"
 )
@@ -21,16 +22,22 @@ type Item struct {
 	item.Item
 	*failure.Facts
 	*gate.Standing
+	*Guarding
 }
 
-func viewOf(it item.Item) Item { return Item{Item: it, Facts: failure.FactsOf(it)} }
+// Guarding is rule.Facts under a name that Item can embed beside a failure's.
+type Guarding rule.Facts
+
+func viewOf(it item.Item) Item {
+	return Item{Item: it, Facts: failure.FactsOf(it), Guarding: (*Guarding)(rule.FactsOf(it))}
+}
 
 // views returns items as answers give them, with what has to be worked out at the time of reading.
 func (c *Call) views(ctx context.Context, items ...item.Item) (views []Item, err error) {
 	views = make([]Item, len(items))
 	var board *gate.Board
 	for i, it := range items {
-		if views[i] = viewOf(it); task.FactsOf(it) == nil {
+		if views[i] = viewOf(rule.AsItStands(c.project.Repo, it)); task.FactsOf(it) == nil {
 			continue
 		}
 		if board == nil {
@@ -64,6 +71,9 @@ func (it Item) Render(p *page.Page) {
 	if it.Standing != nil {
 		standingRows(it.Standing, add)
 	}
+	if it.Guarding != nil {
+		it.proofRows(add)
+	}
 	if it.Facts != nil {
 		var matches, seen []string
 		for _, s := range it.Signatures {
@@ -83,6 +93,9 @@ func (it Item) Render(p *page.Page) {
 		add("Occurrences", strings.Join(seen, "\n"))
 		if d := it.Distilled; d != nil {
 			add("Settled as", d.As+": "+d.Why)
+		}
+		if question := failure.Question(it.Item); question != "" {
+			add("Open", page.Notice(question))
 		}
 	}
 	if len(rows) > 0 {
@@ -117,12 +130,14 @@ func (it Item) standing() string {
 	switch {
 	case it.Flaky:
 		return "It is a known flake: it has failed and passed on the same content."
+	case it.Status == failure.StatusBreached:
+		return fmt.Sprintf("Seen %d times. %s", n, failure.Question(it.Item))
 	case it.Distilled != nil:
 		return fmt.Sprintf("Seen %s; settled as %s.", text.Plural(n, "time"), it.Distilled.As)
 	case n == failure.Threshold:
-		return fmt.Sprintf("Seen %d times: it is now a pattern.", n)
+		return fmt.Sprintf("Seen %d times: it is now a pattern.\n%s", n, failure.Question(it.Item))
 	case it.Recurring:
-		return fmt.Sprintf("Seen %d times: it is a pattern.", n)
+		return fmt.Sprintf("Seen %d times: it is a pattern.\n%s", n, failure.Question(it.Item))
 	}
 	return "Seen once."
 }

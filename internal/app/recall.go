@@ -158,6 +158,6 @@ func (k Known) render(p *page.Page, f Failure) {
 		{page.Faint("Fix"), fieldValue(text.Line(k.Fix, detail))},
 	})
 	if k.Match == memory.MatchExact {
-		p.Line("  %v", k.item.standing())
+		p.Table("  ", [][]any{{k.item.standing()}})
 	}
 }

@@ -89,6 +89,7 @@ func (h *hook) tellRetries(ctx context.Context, c *Call, edits []session.Planned
 
 // noticeReworked notes what the session has rejected, once its steps are sealed.
 func (h *hook) noticeReworked(ctx context.Context, c *Call) error {
+	h.notes.Retries.Reworked = false
 	r := h.recorder.Reader(ctx)
 	defer r.Close()
 	return rejected.Keeper{Store: c.store}.NoteSession(ctx, r, h.recorder.ID(), "")

@@ -10,6 +10,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/store"
 	"annals/internal/store/project"
 	"annals/internal/text"
@@ -46,7 +47,7 @@ func statusCapability() Capability {
 		}
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
-			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring { // questions and candidates; failures
+			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring || t.Status == failure.StatusBreached || t.Status == rule.Unproven {
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}
 		}

@@ -63,9 +63,9 @@ type Known struct {
 // Gate is the gate of one checkout.
 type Gate struct {
 	Store *store.Store
-	// Settings and Rules are the project's, as they stand now.
+	// Settings are the project's, and Rules returns its proven checks, as they stand now.
 	Settings task.Settings
-	Rules    []task.Rule
+	Rules    func(context.Context) ([]task.Rule, error)
 	// Recall says what is known about each of a run's failures, in order.
 	Recall func(context.Context, Run) ([]Known, error)
 	// Summarise returns what goes into the ledger about a task's attempts once it is accepted. It may be nil.

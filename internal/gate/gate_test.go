@@ -61,13 +61,13 @@ func TestRulesHoldWhereTheirPathsAreTouched(t *testing.T) {
 			s, err := store.Open(t.Context(), p, store.Options{Catalog: item.NewCatalog(task.Part()), Actor: event.Actor{Kind: event.Person}})
 			check(t, err)
 			defer s.Close()
-			g := &Gate{Store: s, Settings: DefaultSettings(), Rules: c.then, Progress: func(string) {}}
+			g := &Gate{Store: s, Settings: DefaultSettings(), Rules: fixed(c.then), Progress: func(string) {}}
 			g.Recall = func(_ context.Context, r Run) ([]Known, error) { return make([]Known, len(r.Report.Failures)), nil }
 			_, err = g.Start(t.Context(), "", Plan{Content: item.Content{Title: "Sum"}})
 			check(t, err)
 
 			testenv.Write(t, p.Root, c.path, c.content)
-			g.Rules = c.now
+			g.Rules = fixed(c.now)
 			j, err := g.Finish(t.Context(), Claim{})
 			check(t, err)
 			verdict := func(name string) Verdict { return j.Doctrines[slices.Index(task.Doctrines(), name)] }
@@ -110,4 +110,8 @@ func TestProposeOnlyWhereThereAreTests(t *testing.T) {
 			t.Errorf("for %v: got %q, want %q", c.files, got, c.want)
 		}
 	}
+}
+
+func fixed(rules []task.Rule) func(context.Context) ([]task.Rule, error) {
+	return func(context.Context) ([]task.Rule, error) { return rules, nil }
 }

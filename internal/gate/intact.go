@@ -13,7 +13,11 @@ import (
 
 // gateIntact: nothing that the gate judges by has been weakened, and the ledger has lost no event.
 func (t *trial) gateIntact(ctx context.Context, v *Verdict) error {
-	for _, weakening := range weakenings(t.then, t.now) {
+	then := t.then
+	if t.Base != nil {
+		then.Rules = slices.Concat(then.Rules, t.Base.Lapsed)
+	}
+	for _, weakening := range slices.Compact(weakenings(then, t.now)) {
 		v.fail(t.orWaive("put it back", task.GateIntact), "%s", weakening)
 	}
 	gone, err := t.goneEvents(ctx)

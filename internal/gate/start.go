@@ -127,7 +127,10 @@ func (g *Gate) begin(ctx context.Context, it item.Item) error {
 	if _, err := b.Snapshot.Content(ctx, g.Store.Project.Repo); err != nil {
 		return err
 	}
-	started := task.Started{Terms: task.TermsOf(it), Settings: g.Settings, Rules: g.Rules}
+	started := task.Started{Terms: task.TermsOf(it), Settings: g.Settings}
+	if started.Rules, err = g.Rules(ctx); err != nil {
+		return err
+	}
 	if err := g.Store.Note(ctx, store.Draft{Item: it.ID, Op: task.OpStarted, Body: started}); err != nil {
 		return err
 	}

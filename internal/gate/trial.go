@@ -27,6 +27,8 @@ type Claim struct {
 
 // Base is where a branch parted from another.
 type Base struct {
+	// Lapsed holds the rules that were proven there, and are so no longer.
+	Lapsed   []task.Rule
 	Commit   string
 	Settings task.Settings // as its config has them
 }
@@ -58,12 +60,15 @@ func (g *Gate) newTrial(ctx context.Context, c Claim) (*trial, error) {
 	if err := t.findTask(ctx); err != nil {
 		return nil, err
 	}
-	t.now = task.Started{Terms: task.TermsOf(t.task), Settings: g.redacted(g.Settings), Rules: g.Rules}
+	rules, err := g.Rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.now = task.Started{Terms: task.TermsOf(t.task), Settings: g.redacted(g.Settings), Rules: rules}
 	t.then, t.waivers = *cmp.Or(t.facts.First, &t.now), t.facts.Waivers
 	if t.then.Settings.Stop == "" { // it was imported, with no settings
 		t.then.Settings = t.now.Settings
 	}
-	var err error
 	if c.Base != nil {
 		t.then.Settings = g.redacted(c.Base.Settings)
 		t.baseline = baseline{Branch: g.Store.Branch, Snapshot: worktree.Snapshot{Head: c.Base.Commit}}

@@ -66,7 +66,9 @@ func (t *trial) rules(ctx context.Context, v *Verdict) error {
 	v.skip("no proven rule concerns the changed files")
 	rules := slices.Clone(t.then.Rules)
 	for _, rule := range t.now.Rules { // one proven since the start holds too
-		if !slices.ContainsFunc(rules, func(r task.Rule) bool { return r.ID == rule.ID }) {
+		if !slices.ContainsFunc(rules, func(r task.Rule) bool {
+			return r.ID == rule.ID && r.Command == rule.Command && slices.Equal(r.Paths, rule.Paths)
+		}) {
 			rules = append(rules, rule)
 		}
 	}
@@ -79,7 +81,12 @@ func (t *trial) rules(ctx context.Context, v *Verdict) error {
 			return err
 		}
 		v.Result, v.Detail = task.Pass, ""
-		for _, f := range c.findings {
+		for i, f := range c.findings {
+			if against, _, _ := strings.Cut(rule.Against, "\n"); i == 0 && strings.Contains(f.Repair, "recorded fix") {
+				f.Message += "\n" + against
+			} else if i == 0 {
+				f.Message = strings.TrimSpace(f.Message + "\n" + rule.Against)
+			}
 			v.fail(f.Repair, "rule %s (%s): %s", rule.ID, text.Line(rule.Title, 120), f.Message)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/memory/brief"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
@@ -70,6 +71,13 @@ func (g gatherer) add(ids []event.ItemID, relevance float64, reason string) {
 func (g gatherer) gather(ctx context.Context, focus Focus) error {
 	for _, typ := range record.Types() {
 		ids, err := g.index.Top(ctx, index.OfType(typ), g.limit)
+		if err != nil {
+			return err
+		}
+		g.add(ids, 0, "")
+	}
+	for _, key := range []item.Key{rule.Checks(), rule.Patterns()} {
+		ids, err := g.index.Top(ctx, key, g.limit)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
@@ -44,7 +45,7 @@ func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item
 				a.Fields[field] = ""
 			}
 		}
-		if err := record.Check(after); err != nil {
+		if err := checkAmended(it, after); err != nil {
 			return nil, err
 		}
 		// Restating a value in dispute is a change: it settles the conflict.
@@ -71,6 +72,16 @@ func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item
 		}
 		return []store.Draft{{Item: it.ID, Op: item.OpAmended, Body: a}}, nil
 	})
+}
+
+func checkAmended(it item.Item, after item.Content) error {
+	if it.Type != rule.Type {
+		return record.Check(after)
+	}
+	if after.Paths == nil {
+		after.Paths = it.Paths
+	}
+	return rule.Check(after)
 }
 
 // Answer gives a question its answer. With no name for who answered, it is whoever runs the command.
@@ -125,6 +136,9 @@ func (m Memory) Retract(ctx context.Context, name, why string) (item.Item, error
 		return item.Item{}, err
 	}
 	it, _, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+		if it.Type == rule.Type && it.Status == rule.Proven {
+			return nil, problem.Invalid("proven_rule", "%s is a proven rule", it.ID).WithHint("a person can end it with `annals rule retire %s --why W`", it.ID)
+		}
 		return []store.Draft{{Item: it.ID, Op: item.OpRetracted, Body: item.Removal{Type: it.Type, Why: why}}}, nil
 	})
 	return it, err

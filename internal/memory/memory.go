@@ -11,6 +11,7 @@ import (
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
@@ -18,7 +19,9 @@ import (
 )
 
 // Parts returns the folds of the items that memory owns.
-func Parts() []item.Part { return []item.Part{record.Part(), failure.Part(), candidate.Part()} }
+func Parts() []item.Part {
+	return []item.Part{record.Part(), failure.Part(), candidate.Part(), rule.Part()}
+}
 
 // Memory is the memory of one checkout.
 type Memory struct {

@@ -31,6 +31,8 @@ type Run struct {
 	// Unproven says that it may have failed unseen, as behind a pipe.
 	Unproven bool
 	Report   testrun.Report
+	// ByGate says that finish ran it.
+	ByGate bool
 }
 
 // Observed is what a run showed.
@@ -140,6 +142,9 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 	for _, s := range sighted {
 		it, ok := s.Exact()
 		o := m.runOccurrence(run.Command, s.incident, s.Excerpt)
+		if run.ByGate {
+			o.Source = failure.SourceFinish
+		}
 		if c := s.Candidate; c != nil && candidate.FactsOf(*c).IsNews(s.Fingerprint, o.Key) {
 			drafts = append(drafts, store.Draft{Item: c.ID, Op: candidate.OpSeen, Key: o.Key, Body: o})
 		}

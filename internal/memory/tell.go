@@ -9,6 +9,7 @@ import (
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
@@ -115,7 +116,7 @@ func (m Memory) BearingOn(ctx context.Context, paths []string, lines string, tas
 	return items[:min(len(items), most)], nil
 }
 
-// inForce folds those of ids that are records, and that nothing supersedes.
+// inForce folds those of ids that are records or rules, and that nothing supersedes.
 func (m Memory) inForce(ctx context.Context, ids []event.ItemID) ([]item.Item, error) {
 	all, err := m.store.Index.Items(ctx, ids)
 	var items []item.Item
@@ -124,8 +125,8 @@ func (m Memory) inForce(ctx context.Context, ids []event.ItemID) ([]item.Item, e
 		if err != nil {
 			return nil, err
 		}
-		if len(newer) == 0 && record.Required(it.Type) != nil {
-			items = append(items, it)
+		if len(newer) == 0 && (record.Required(it.Type) != nil || it.Type == rule.Type && it.Status != rule.Retired) {
+			items = append(items, rule.AsItStands(m.store.Project.Repo, it))
 		}
 	}
 	return items, err

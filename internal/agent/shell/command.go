@@ -9,6 +9,7 @@ import (
 // command is the program that a part runs in the end.
 type command struct {
 	name        string // in lower case; "" if the part runs none, and "?" if it is not known
+	program     string // as it was written, where that has been asked for
 	args        arguments
 	assignments []word
 	// from and to bound the wrappers and assignments before the program, in the source.

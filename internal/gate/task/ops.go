@@ -96,6 +96,8 @@ type Rule struct {
 	Title   string       `json:"title"`
 	Command string       `json:"command"`
 	Paths   []string     `json:"paths"`
+	// Against names the failure that it is to prevent.
+	Against string `json:"against,omitempty"`
 }
 
 // Started is the body of OpStarted: all that the task will be judged by.

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/store/item"
 	"annals/internal/text"
 )
@@ -30,6 +31,7 @@ const patterns = "Recurring failures"
 
 var sections = []section{
 	{patterns, "", nil},
+	{"Rules", rule.Type, []string{rule.FieldWhy, rule.FieldCommand, rule.FieldForbid}},
 	{"Requirements", record.Requirement, []string{"statement"}},
 	{"Drift", record.Drift, []string{"before", "after", "why"}},
 	{"Decisions", record.Decision, []string{"what", "why", "alternatives"}},
@@ -77,6 +79,9 @@ func Quote(it item.Item, detail int) string {
 	if gaps := record.Gaps(it); len(gaps) > 0 {
 		fmt.Fprintf(&out, " Gap: %s unknown; ask the owner.", text.Line(strings.ReplaceAll(strings.Join(gaps, ", "), "_", " "), titleBytes))
 	}
+	if question := failure.Question(it); question != "" && detail > titleOnly {
+		out.WriteString(" " + question)
+	}
 	return out.String() + "\n"
 }
 
@@ -90,6 +95,8 @@ func Label(name string) string {
 func labels(it item.Item) []string {
 	var all []string
 	switch facts := failure.FactsOf(it); {
+	case it.Type == rule.Type:
+		all = append(all, it.Status+" rule")
 	case it.Type == record.Requirement, it.Status == record.StatusOpen:
 		all = append(all, text.Line(it.Status, 20))
 	case it.Type == record.Drift && it.Fields["area"] != item.Unknown:

@@ -60,6 +60,7 @@ const (
 	SourceSelfReport = "self-report"
 	SourceRun        = "run"
 	SourceImport     = "import"
+	SourceFinish     = "finish" // the gate ran the command, so the failure went no further
 )
 
 // Occurrence is one time that a failure happened.
@@ -87,6 +88,7 @@ const (
 	OpFlaked    event.Op = "failure.flaked"
 	OpSplit     event.Op = "failure.split"
 	OpDistilled event.Op = "failure.distilled"
+	OpGuarded   event.Op = "failure.guarded"
 )
 
 // Added is the body of OpAdded. A failure may be added many times; each is an occurrence.
@@ -114,9 +116,26 @@ type Split struct {
 	Into       event.ItemID `json:"into"`
 }
 
+// What a failure may become.
+const (
+	AsRule    = "rule"
+	AsSkill   = "skill"
+	AsNeither = "neither"
+)
+
+// LinkSettles is the type of link from a decision to the failure that it answers for.
+const LinkSettles = "settles"
+
+// Guarded is the body of OpGuarded: a rule against the failure was proven or, with none, retired.
+type Guarded struct {
+	Rule event.ItemID `json:"rule,omitempty"`
+	// Known holds the keys of the occurrences that there were by then.
+	Known []string `json:"known,omitempty"`
+}
+
 // Distilled is the body of OpDistilled: what was decided about a pattern.
 type Distilled struct {
 	As       string `json:"as" jsonschema:"rule, skill or neither"`
 	Why      string `json:"why"`
-	Decision string `json:"decision,omitempty" jsonschema:"the record of the decision"`
+	Decision string `json:"decision,omitempty" jsonschema:"the rule, or the record of the decision"`
 }

@@ -2,7 +2,9 @@ package failure
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"time"
 
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
@@ -15,6 +17,7 @@ const (
 	StatusSeen      = "seen"      // an incident
 	StatusRecurring = "recurring" // a pattern, about which nothing has been decided
 	StatusSettled   = "settled"   // it became a rule, a skill or neither
+	StatusBreached  = "breached"  // it came back after its rule was proven
 	StatusFlaky     = "flaky"     // it comes and goes by itself, so its count proves nothing
 )
 
@@ -28,6 +31,8 @@ type Facts struct {
 	Signatures    []Signature  `json:"signatures" jsonschema:"the inputs of each fingerprint that the record answers to"`
 	Discriminator []string     `json:"discriminator,omitempty" jsonschema:"words that tell it from the failure that it was split from"`
 	Distilled     *Distilled   `json:"distilled,omitempty"`
+	Rule          event.ItemID `json:"rule,omitempty" jsonschema:"the rule that was proven against it"`
+	Breaches      []Occurrence `json:"rule_did_not_hold,omitempty" jsonschema:"the occurrences since then, other than those that finish caught"`
 
 	Reports []string `json:"-"` // see Added.Report
 }
@@ -52,6 +57,7 @@ func Part() item.Part {
 			item.OpOf[Flaked](OpFlaked, item.Sights),
 			item.OpOf[Split](OpSplit, item.Changes),
 			item.OpOf[Distilled](OpDistilled, item.Changes),
+			item.OpOf[Guarded](OpGuarded, item.Changes),
 		},
 		Fold:      fold,
 		List:      list,
@@ -62,6 +68,7 @@ func Part() item.Part {
 func fold(it *item.Item, steps []item.Step) {
 	f := &Facts{Fingerprint: string(it.ID), Sources: []string{}, Occurrences: []Occurrence{}, Signatures: []Signature{}}
 	var sightings []Occurrence
+	var watch guard
 	spent := map[string]bool{} // keys that are counted, here or in a failure split from this one
 	for _, step := range steps {
 		switch body := step.Body.(type) {
@@ -78,9 +85,14 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Split:
 			spent[body.Occurrence] = true
 		case *Distilled:
-			f.Distilled = body
+			if f.Distilled = body; body.Decision != string(f.Rule) {
+				f.Rule, watch = "", guard{}
+			}
+		case *Guarded:
+			f.Rule, watch = body.Rule, guard{body, step.Time, len(sightings)}
 		}
 	}
+	f.Breaches = watch.breaches(sightings, spent)
 	slices.SortStableFunc(sightings, func(a, b Occurrence) int { return cmp.Compare(a.Date, b.Date) })
 	for _, o := range sightings {
 		if spent[o.Key] {
@@ -96,6 +108,28 @@ func fold(it *item.Item, steps []item.Step) {
 	it.Detail, it.Status = f, f.status()
 }
 
+// guard is the last proof of a rule against a failure.
+type guard struct {
+	*Guarded
+	at     time.Time
+	before int // how many sightings came before it
+}
+
+// breaches returns the sightings that the rule should have prevented, other than those with a key in except.
+func (g guard) breaches(sightings []Occurrence, except map[string]bool) (breaches []Occurrence) {
+	if g.Guarded == nil || g.Rule == "" {
+		return nil
+	}
+	for i := g.before; i < len(sightings); i++ {
+		o := sightings[i]
+		first := slices.IndexFunc(sightings, func(other Occurrence) bool { return other.Key == o.Key }) == i
+		if first && o.Source != SourceFinish && o.Date >= g.at.Format(time.DateOnly) && !except[o.Key] && !slices.Contains(g.Known, o.Key) {
+			breaches = append(breaches, o)
+		}
+	}
+	return breaches
+}
+
 func (f *Facts) learn(a *Added) {
 	if len(f.Signatures) == 0 && len(a.Signatures) > 0 {
 		f.Fingerprint, f.Discriminator = a.Signatures[0].Fingerprint(), a.Discriminator
@@ -109,6 +143,8 @@ func (f *Facts) learn(a *Added) {
 
 func (f *Facts) status() string {
 	switch {
+	case len(f.Breaches) > 0 && !f.Flaky:
+		return StatusBreached
 	case f.Distilled != nil:
 		return StatusSettled
 	case f.Flaky:
@@ -126,6 +162,9 @@ func WithFingerprint(fingerprint string) item.Key {
 
 // Recurring is the key of the failures that are patterns.
 func Recurring() item.Key { return item.Key{Kind: "recurring"} }
+
+// Undecided is the key of the failures that await "rule, skill or neither?": patterns, and those whose rule did not hold.
+func Undecided() item.Key { return item.Key{Kind: "undecided"} }
 
 // Near returns the keys of the failures that share a place or a class with s.
 func Near(s Signature) []item.Key {
@@ -148,12 +187,15 @@ func list(it item.Item) item.Listing {
 	if f.Recurring {
 		l.Keys = append(l.Keys, Recurring())
 	}
+	if Urgency(it) > 0 {
+		l.Keys = append(l.Keys, Undecided())
+	}
 	return l
 }
 
 // Urgency is record.Urgency for any record: a pattern that awaits a decision comes before other failures.
 func Urgency(it item.Item) int {
-	if it.Status == StatusRecurring {
+	if it.Status == StatusRecurring || it.Status == StatusBreached {
 		return 1
 	}
 	return record.Urgency(it)
@@ -167,4 +209,15 @@ func Worth(it item.Item) int {
 		worth *= min(len(f.Occurrences), enough)
 	}
 	return worth
+}
+
+// Question returns what is to be asked of a failure, or "".
+func Question(it item.Item) string {
+	switch it.Status {
+	case StatusRecurring:
+		return fmt.Sprintf("Rule, skill or neither? `annals distil %.8s --as … --why …` records the answer.", it.ID)
+	case StatusBreached:
+		return fmt.Sprintf("Its rule %.8s did not hold: it has come back since the rule was proven.", FactsOf(it).Rule)
+	}
+	return ""
 }

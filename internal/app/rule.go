@@ -1,0 +1,185 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"annals/internal/agent/wire"
+	"annals/internal/app/page"
+	"annals/internal/gate/task"
+	"annals/internal/memory"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
+	"annals/internal/problem"
+	"annals/internal/store"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+type distilInput struct {
+	ID      string   `json:"id,omitempty" cli:"-" jsonschema:"a failure; without one, those that await an answer are listed"`
+	As      string   `json:"as,omitempty" jsonschema:"rule, skill or neither"`
+	Why     string   `json:"why,omitempty" cli:",W" jsonschema:"the reason; for a skill, what to do"`
+	Command string   `json:"command,omitempty" cli:",CMD" jsonschema:"a rule's check, which fails when the mistake is there"`
+	Forbid  string   `json:"forbid,omitempty" cli:",PATTERN" jsonschema:"or a regular expression for the shell commands that agents are refused"`
+	Paths   []string `json:"paths,omitempty" cli:"path,GLOB" jsonschema:"the files whose change makes finish run the check"`
+	paging
+}
+
+// DistilOutput is the answer of distil: the rule or decision that was made, or else a list.
+type DistilOutput struct {
+	*Item
+	*Page[Item]
+}
+
+func distilCapability() Capability {
+	return define(Capability{
+		Name:    "distil",
+		Summary: "Answer \"rule, skill or neither?\" for a failure, or list those that await an answer",
+		Details: "It is asked at the second occurrence, and may be answered at the first. A rule needs a mechanism, and blocks nothing until " +
+			"`annals rule prove` has shown that it can fail. A skill is a SKILL.md where the wired agents look for them. The list also has the failures whose rule did not hold.",
+		Example: "annals distil 4ed4 --as rule --why \"it cost two releases\" --command 'go test ./refund' --path 'refund/**'\n" +
+			"annals distil 9b1c --as rule --why \"it lost a day's work\" --forbid 'git push .*(--force|-f)( |$)'\n" +
+			"annals distil 77e0 --as neither --why \"the fault is in a tool outside this repository\"",
+		Writes: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in distilInput) (DistilOutput, error) {
+		if in.ID == "" {
+			if in.As+in.Why+in.Command+in.Forbid != "" {
+				return DistilOutput{}, problem.Invalid("usage", "no failure was named").WithHint("`annals distil` alone lists those that await an answer")
+			}
+			return c.awaitingDistil(ctx, in.paging)
+		}
+		paths, err := c.paths(in.Paths...)
+		if err != nil {
+			return DistilOutput{}, err
+		}
+		it, err := memory.New(s).Distil(ctx, in.ID, memory.Distillation{
+			As: strings.ToLower(in.As), Why: in.Why, Command: in.Command, Forbid: in.Forbid, Paths: paths, WriteSkill: c.writeSkill,
+		})
+		return DistilOutput{Item: new(viewOf(it))}, err
+	}))
+}
+
+func (c *Call) awaitingDistil(ctx context.Context, in paging) (DistilOutput, error) {
+	w, err := in.window()
+	if err != nil {
+		return DistilOutput{}, err
+	}
+	ids, total, err := c.store.Index.List(ctx, index.Filter{Types: []string{record.Failure}, Keys: []item.Key{failure.Undecided()}}, w)
+	if err != nil {
+		return DistilOutput{}, err
+	}
+	list, err := c.itemList(ctx, ids, total, w, "")
+	return DistilOutput{Page: &list.Page}, err
+}
+
+// writeSkill puts a skill where the wired agents look. One that is there already may have been edited, and is left alone.
+func (c *Call) writeSkill(name string, content []byte) (files []string, err error) {
+	for _, dir := range wire.SkillDirs(wire.Wired(c.project.Root)) {
+		file := path.Join(dir, name, "SKILL.md")
+		if err := c.project.PublishIfAbsent(file, content); err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// Render says what was made and what comes next, or lists what awaits an answer.
+func (o DistilOutput) Render(p *page.Page) {
+	if o.Item == nil {
+		if (ItemList{*o.Page, "No failure awaits an answer."}).Render(p); o.Total > 0 {
+			p.Next("annals distil ID --as rule|skill|neither --why W")
+		}
+		return
+	}
+	Changed{Item: *o.Item, said: "Recorded"}.Render(p)
+	switch {
+	case o.Type != rule.Type:
+		for _, file := range o.Paths {
+			p.Line("%v %v", page.Good("Wrote"), file)
+		}
+	case o.Status != rule.Proven:
+		p.Line("It blocks nothing until it is proven.")
+		p.Next("%s", howToProve(o.Item.Item))
+	}
+}
+
+func howToProve(it item.Item) string {
+	if it.Fields[rule.FieldForbid] != "" {
+		return fmt.Sprintf("annals rule prove %.8s --matches CMD --allows CMD", it.ID)
+	}
+	return fmt.Sprintf("annals rule prove %.8s --fails-at REV, or --fails-with PATCH", it.ID)
+}
+
+// proofRows says how a rule was proven, or how it can be.
+func (it Item) proofRows(add func(label string, value any)) {
+	switch proof := it.Proof; {
+	case it.Status == rule.Unproven:
+		add("Not proven", page.Notice(strings.TrimPrefix(it.Lapse+"; "+howToProve(it.Item), "; ")))
+	case proof == nil:
+	case proof.Matches != "":
+		add("Proof", fmt.Sprintf("it refuses `%s` and allows `%s`", proof.Matches, proof.Allows))
+	case proof.FailsAt != "":
+		add("Proof", fmt.Sprintf("it failed at %.7s, and passed on %s", proof.FailsAt, it.ProvenAt.Format(dateLayout)))
+	default:
+		add("Proof", "it failed with a patch, and passed on "+it.ProvenAt.Format(dateLayout))
+	}
+}
+
+type proveInput struct {
+	idInput
+	FailsAt   string `json:"fails_at,omitempty" cli:",REV" jsonschema:"a commit that has the bug"`
+	FailsWith string `json:"fails_with,omitempty" cli:",PATCH,file" jsonschema:"or a patch that brings it back"`
+	Matches   string `json:"matches,omitempty" cli:",CMD" jsonschema:"for a pattern, a command that it must refuse"`
+	Allows    string `json:"allows,omitempty" cli:",CMD" jsonschema:"and one that it must not"`
+}
+
+func ruleProveCapability() Capability {
+	return define(Capability{
+		Name:    "rule.prove",
+		Summary: "Show that a rule can fail, so that it starts to block",
+		Details: "The check runs twice, in scratch work trees. It must fail on the bad content, for another reason than that something is missing there, " +
+			"and pass on the present content. A pattern's two commands are never run. Exit 1 means that it is not proven.",
+		Example: "annals rule prove 5c2e --fails-at HEAD~1\ngit diff HEAD HEAD~1 -- refund.go | annals rule prove 5c2e --fails-with -",
+		Writes:  true, RunsStored: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in proveInput) (Changed, error) {
+		limit, _ := time.ParseDuration(c.Config.Gate.Timeout) // the config was checked
+		it, err := memory.New(s).Prove(ctx, in.ID, rule.Trial{
+			FailsAt: in.FailsAt, FailsWith: in.FailsWith, Matches: in.Matches, Allows: in.Allows, Limit: limit, Progress: c.gate().Progress,
+		})
+		next := "`annals finish` now runs it for any task that changes " + text.Line(strings.Join(it.Paths, ", "), 200) + "."
+		if it.Fields[rule.FieldForbid] != "" {
+			next = "Agents are now refused the commands that it matches."
+		}
+		return Changed{viewOf(it), "Proved", next}, err
+	}))
+}
+
+func ruleRetireCapability() Capability {
+	return define(Capability{
+		Name: "rule.retire", Summary: "End a rule", Writes: true, Audience: Person,
+		Details: "A task that was started while it held is still judged by it, unless a person waives rules and gate-intact.",
+	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in reasonInput) (Changed, error) {
+		it, err := memory.New(s).Retire(ctx, in.ID, in.Why)
+		return Changed{Item: viewOf(it), said: "Retired"}, err
+	}))
+}
+
+// rulesForGate returns the proven checks.
+func (c *Call) rulesForGate(ctx context.Context) (rules []task.Rule, err error) {
+	guards, err := memory.New(c.store).Guards(ctx, rule.Checks())
+	for _, g := range guards {
+		rules = append(rules, gateRule(g.Rule, g.Against))
+	}
+	return rules, err
+}
+
+func gateRule(it item.Item, against string) task.Rule {
+	return task.Rule{ID: it.ID, Title: it.Title, Command: it.Fields[rule.FieldCommand], Paths: it.Paths, Against: against}
+}
