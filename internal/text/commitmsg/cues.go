@@ -17,6 +17,7 @@ const (
 	wrong                    // judges behaviour
 	trouble                  // is as common around defects as around features
 	denial                   // says that something does not happen
+	symptom                  // says so as a report does, and not as an order
 	duty                     // says that something ought to
 	occasion                 // opens the circumstances
 	effect                   // tells what a fault does
@@ -25,10 +26,12 @@ const (
 	better                   // names a gain that mends nothing
 	cosmetic                 // is never about behaviour
 	aside                    // is beside the product, when it ends a phrase: "tests", but not "test runner"
+	trial                    // is a test, which is beside the product unless it is said to be mended
 	form                     // is beside the product when nothing qualifies it: "formatting", but not "date formatting"
 	link                     // ends a phrase
 	joint                    // ends a clause
 	filler                   // may come before the verb
+	report                   // is a bug's number; it has no words
 	citation                 // is a tracker's number; it has no words
 )
 
@@ -47,15 +50,19 @@ var words = [...]struct {
 	{harm, `bug+ buggy crash+ segfault+ segv sigsegv sigbus coredump npe npes nullpointer aioobe ioobe cce oom leak+ memleak+
 		deadlock+ livelock+ hang+ hung race+ racy overflow+ underflow+ overrun+ corrupt+ corruption regression+ panic+
 		uninitialized uninitialised dereference+ deref vulnerability vulnerabilities cve xss oops broken broke breakage
-		infinite endless glitch+ defect+ stuck uncaught unhandled thinko oob uaf dangling misbehave+ garbled`},
+		infinite endless glitch+ defect+ stuck uncaught unhandled thinko oob uaf dangling misbehave+ garbled
+		freezes froze stackoverflow outofmemory malfunction+ clobber+`},
 	{wrong, `wrong wrongly incorrect incorrectly erroneous erroneously improper improperly mistake+ mistakenly accidental
 		accidentally bogus spurious faulty fail+ failure+ correctly properly inconsistent inconsistency mismatch+
 		unexpected unexpectedly unable cannot cant forgot forgotten lost silently prematurely inadvertently
-		unintended unintentionally malformed stale twice forever truncation`},
+		unintended unintentionally malformed stale twice forever truncation
+		collision+ clash+ messing messed unusable misleading miscalculate+ misinterpret+ mishandle+ misplaced unresponsive`},
 	{trouble, `error+ exception+ issue+ problem+ missing missed invalid null nil nan undefined empty bad badly correct proper
 		timeout negative zero bounds potential possible assert assertion unsafe illegal duplicate+ compile compilation
-		conflict+ incompatible edge corner coverity valgrind fuzzer security right work+ fault too`},
+		conflict+ incompatible edge corner coverity valgrind fuzzer security right work+ fault too
+		extraneous incomplete unknown abort+ mistyped`},
 	{denial, `not doesnt didnt isnt arent wasnt wont couldnt no never dont`},
+	{symptom, `doesnt didnt isnt arent wasnt werent wont couldnt`},
 	{duty, `should shouldnt must sure`},
 	{occasion, `when if after while during unless even before upon otherwise`},
 	{effect, `cause+ throws thrown threw ignores ignored returns returned results resulted resulting leads breaks break
@@ -69,9 +76,9 @@ var words = [...]struct {
 		readability optimization improvement+ simplify duplication`},
 	{cosmetic, `typo+ tyop spelling misspelling+ misspelled grammar wording lint+ linter eslint jshint jslint pylint flake8 pep8
 		golint clippy rubocop checkstyle spotless prettier gofmt rustfmt codespell javadoc+ jsdoc docstring+ readme
-		changelog copyright cosmetic+ nit+ flaky flakey flakiness gitignore travis`},
-	{aside, `test tests testcase+ unittest+ testsuite specs fixture+ ci doc+ documentation manpage manual example+ license
-		warning+ badge+`},
+		changelog copyright cosmetic+ nit+ gitignore travis`},
+	{aside, `specs ci doc+ documentation manpage manual tutorial+ example+ license warning+ badge+`},
+	{trial, `test tests testcase+ unittest+ testsuite fixture+`},
 	{form, `comment+ formatting format style+ whitespace indentation indent imports link+ conflicts`},
 	{link, `in on for of to from with without by at when if after while during that which as under via about`},
 	{joint, `and also plus`},
@@ -108,6 +115,14 @@ func phrase(first, second []byte, c cue) cue {
 	case "around":
 		if is("work") || is("works") || is("worked") {
 			return remedy
+		}
+	case "not":
+		if is("does") || is("is") || is("are") || is("did") || is("was") || is("were") || is("will") || is("could") || is("can") {
+			return denial | symptom
+		}
+	case "page", "pages":
+		if is("man") {
+			return aside
 		}
 	case "sure":
 		return guard | duty

@@ -18,8 +18,8 @@ const (
 )
 
 // IsFix reports whether a message, or a task's title, says that it mends a
-// defect in the product or its build. Mending a typo, a document, a test or a
-// linter's complaint is no fix; nor is a merge, a revert or a "fixup!".
+// defect in the product, its build or its tests. Mending a typo, a document or a
+// linter's complaint is no fix; nor is a merge of branches, a revert or a "fixup!".
 // A conventional type is believed, and otherwise the words are weighed.
 func IsFix(message string) bool { return weigh(message) >= threshold }
 
@@ -27,10 +27,11 @@ func IsFix(message string) bool { return weigh(message) >= threshold }
 // repository. It is false if they are all documents, tests or settings for CI.
 // With no paths, the message alone decides.
 func IsFixOf(message string, paths []string) bool {
-	return IsFix(message) && (len(paths) == 0 || slices.ContainsFunc(paths, isProduct))
+	return IsFix(message) && (len(paths) == 0 || slices.ContainsFunc(paths, IsProduct))
 }
 
-func isProduct(file string) bool {
+// IsProduct reports whether a repository-relative path is other than a document, a test or a setting for CI.
+func IsProduct(file string) bool {
 	name := path.Base(file)
 	return !code.IsProse(file) && !code.IsTest(file) &&
 		!isAny(strings.TrimSuffix(name, ".txt"), "readme", "changes", "changelog", "news", "license", "notice", "authors",
@@ -40,7 +41,8 @@ func isProduct(file string) bool {
 
 // weigh sums the evidence that a message is a fix.
 func weigh(message string) int {
-	subject, body := split(message)
+	message, _, _ = strings.Cut(message, "git-svn-id:")
+	subject, body := split(afterPullRequest(message))
 	if isMerge(subject) || opensWith(subject, "fixup!", "squash!", "amend!") {
 		return 0
 	}
@@ -58,13 +60,26 @@ func weigh(message string) int {
 		return 0
 	case h.declared:
 		return threshold
+	case r.all&report != 0 && r.lead&(feature|upkeep) == 0:
+		weight += 9
 	case h.ticket && r.lead&(feature|upkeep) == 0:
-		weight += 5 // The rest is often the title of a report, which has symptoms and no verb of mending.
+		weight += 6 // The rest is often the title of a report, which has symptoms and no verb of mending.
 	}
 	if weight >= threshold || weight < threshold-bodyWeight {
 		return weight
 	}
-	return weight + min(weighBody(body), bodyWeight)
+	// A forge lists a squashed branch's commits, which tell of mending the branch's own mistakes.
+	squashed := strings.HasSuffix(subject, ")") && strings.Contains(subject, "(#")
+	return weight + min(weighBody(body, squashed), bodyWeight)
+}
+
+// afterPullRequest returns the title and text of the pull request that a forge's merge names, or else the message.
+func afterPullRequest(message string) string {
+	rest, found := cutFold(strings.TrimSpace(message), "merge pull request #")
+	if _, rest, from := strings.Cut(rest, " from "); found && from {
+		return rest[span(rest, func(c byte) bool { return c > ' ' }):]
+	}
+	return message
 }
 
 func isMerge(subject string) bool {
@@ -83,7 +98,7 @@ func (r reading) weight() int {
 			weight += n
 		}
 	}
-	add(r.all, mend, 14)
+	add(r.all, mend, 17)
 	add(r.lead|r.later, mend, 6)
 	add(r.lead|r.later, remedy, 11)
 	add(r.lead, guard|denial, 7)
@@ -92,24 +107,24 @@ func (r reading) weight() int {
 	add(r.all, wrong, 10)
 	add(r.all, trouble, 4)
 	add(r.all, denial, 5)
+	add(r.all, symptom, 5)
 	add(r.all, duty, 4)
 	add(r.all, occasion, 3)
 	add(r.all, effect, 4)
 	add(r.all, citation, 1)
 	add(r.all, better, -6)
-	add(r.all, aside, -3)
+	add(r.all, aside|trial, -3)
 	add(r.lead, feature, -7)
 	add(r.lead, upkeep, -3)
 	return weight
 }
 
-// weighBody weighs the opening of a body. It skips list items, which in a
-// squashed branch tell of mending the branch's own mistakes.
-func weighBody(body string) int {
+// weighBody weighs the opening of a body.
+func weighBody(body string, skipItems bool) int {
 	var all cue
 	closes := false
 	for line := range strings.Lines(body[:min(len(body), bodyLimit)]) {
-		if line = strings.TrimSpace(line); isItem(line) || opensWith(line, "git-svn-id:") {
+		if line = strings.TrimSpace(line); skipItems && isItem(line) {
 			continue
 		}
 		s := scanner{lexicon: lexicon(), rest: line}
@@ -127,12 +142,15 @@ func weighBody(body string) int {
 	}
 	weight := 0
 	if closes {
-		weight = 7
+		weight = threshold
 	}
 	for _, w := range [...]struct {
 		cue    cue
 		weight int
-	}{{mend, 7}, {harm, 7}, {wrong, 4}, {trouble, 1}, {effect, 2}, {denial, 1}, {occasion, 1}, {better | cosmetic, -4}} {
+	}{
+		{mend, 10}, {harm, 7}, {report, 7}, {wrong, 4}, {trouble, 1}, {effect, 2}, {denial, 1}, {symptom, 1}, {occasion, 1},
+		{better | cosmetic, -4},
+	} {
 		if all&w.cue != 0 {
 			weight += w.weight
 		}

@@ -76,11 +76,12 @@ func (s *scanner) word() cue {
 	case isThrowable(text[:n]):
 		return wrong | trouble
 	case string(word) == "bug" && opensNumber(s.rest):
-		return citation | trouble // Trackers call every request a bug.
-	case string(word) == "fixed" && opensWith(s.rest, "-", " size", " width", " point", " length"):
+		s.rest = strings.TrimLeft(s.rest, " #:=0123456789")
+		return citation | report // Trackers call every request a bug.
+	case string(word) == "fixed" && opensWith(s.rest, "-", " size", " width", " point", " length") && len(last) > 0 && !isUpper(text[0]):
 		return 0
 	case n > len("Test") && (strings.HasPrefix(text, "Test") && isUpper(text[4]) || strings.HasSuffix(text[:n], "Test")):
-		return aside
+		return trial
 	}
 	return phrase(last, word, s.lexicon[string(word)])
 }

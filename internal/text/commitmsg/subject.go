@@ -19,6 +19,9 @@ func readHeading(subject string) heading {
 		switch {
 		case key > 0:
 			label, rest = h.text[:key], h.text[key:]
+		case isAny(label, "issue", "ticket", "bz") && opensNumber(rest), strings.HasPrefix(label, "#") && opensNumber(label):
+			h.text, h.ticket = strings.TrimLeft(h.text[span(h.text, isLetter):], " #0123456789.:-"), true
+			continue
 		case strings.HasPrefix(label, "[") && strings.Contains(h.text, "]"):
 			label, rest, _ = strings.Cut(h.text[1:], "]")
 		case label == "🐛" || label == "🚑" || label == "🚑️":
@@ -102,6 +105,7 @@ func readClause(s *scanner) clause {
 		// chore says that the phrase is beside the product if it ends here. A phrase
 		// is about its last noun, so "test runner" is not, though "test failure" is.
 		chore bool
+		grave bool   // it names a defect that prose cannot have
 		bare  = true // nothing qualifies the next word
 	)
 	for {
@@ -112,8 +116,8 @@ func readClause(s *scanner) clause {
 			settled = c&occasion != 0 || s.said("with")
 		}
 		if !more || c&joint != 0 {
-			// A typo may be what crashed the product.
-			cl.beside = cl.beside && cl.all&(cosmetic|effect|harm) != cosmetic|effect|harm
+			// A typo may be what crashed the product, and a test that had to be mended had broken.
+			cl.beside = cl.beside && !grave && (cl.all&mend == 0 || cl.all&(cosmetic|aside|form) != 0)
 			return cl
 		}
 		if c&(filler|citation) == 0 {
@@ -122,7 +126,8 @@ func readClause(s *scanner) clause {
 			}
 		}
 		cl.all |= c
-		chore = c&aside != 0 || c&form != 0 && bare
+		grave = grave || c&harm != 0 && cl.all&trial == 0 && !s.said("broken") && !s.said("oops") || cl.all&cosmetic != 0 && c&effect != 0
+		chore = c&(aside|trial) != 0 || c&form != 0 && bare
 		bare = c != 0 && (c&link == 0 || s.said("in") && cl.all&harm == 0)
 	}
 }
