@@ -8,6 +8,7 @@ import (
 	"annals/internal/agent"
 	"annals/internal/app/page"
 	"annals/internal/gate"
+	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store/git"
@@ -17,7 +18,7 @@ import (
 
 type initInput struct {
 	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
-	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the transcripts that agents have left"`
+	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the history, or the transcripts that agents have left"`
 	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
 	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
@@ -41,6 +42,7 @@ type InitOutput struct {
 type Learned struct {
 	Sessions int      `json:"sessions"`
 	Steps    int      `json:"steps"`
+	History  Found    `json:"history" jsonschema:"what scan found in git's history"`
 	Verify   []string `json:"verify" jsonschema:"the commands that finish will run"`
 }
 
@@ -48,7 +50,7 @@ func initCapability() Capability {
 	return define(Capability{
 		Name:    "init",
 		Summary: "Give this repository a memory, and wire the agents that work in it",
-		Details: "It merges its hooks and MCP server into the agents' settings, and reads the transcripts that they have left for this repository. " +
+		Details: "It merges its hooks and MCP server into the agents' settings, reads the transcripts that they have left for this repository, and scans its history. " +
 			"It may be run again at any time. After --local, a plain init shares what was recorded.",
 		Writes: true, Audience: Person,
 	}, func(ctx context.Context, c *Call, in initInput) (InitOutput, error) {
@@ -98,7 +100,7 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 	})
 }
 
-// learn indexes the ledger, so that no hook has to, and reads past transcripts.
+// learn indexes the ledger, so that no hook has to, and reads the history and past transcripts.
 func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
 	s, err := c.Store(ctx)
 	if err != nil {
@@ -110,6 +112,12 @@ func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
 	}
 	if _, err := s.Index.Tallies(ctx); err != nil || skip || s.Project.Mode != project.Normal {
 		return err
+	}
+	// An occurrence would be an unsaved event, and setting up must leave no guess to be committed.
+	if scanned, err := memory.New(s).Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
+		c.warn("the history was not scanned: %v", err)
+	} else {
+		out.Learned.History = foundIn(scanned)
 	}
 	past, err := c.importPast(ctx, session.Open(s.Project))
 	for _, fault := range past.Errors {
@@ -141,6 +149,9 @@ func (o InitOutput) Render(p *page.Page) {
 	}
 	if o.Learned.Sessions > 0 {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(o.Learned.Sessions, "past session"), text.Plural(o.Learned.Steps, "step"))
+	}
+	if found := o.Learned.History; found.any() {
+		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), found)
 	}
 	if o.render(p, o.DryRun); !o.DryRun {
 		p.Line("\n%v", page.Faint("Next:"))

@@ -71,9 +71,18 @@ func (m Memory) propose(ctx context.Context, reds []Red, edits []FileEdit, run R
 	return m.store.Note(ctx, store.Draft{Item: event.ItemID(id), Op: candidate.OpNoticed, Key: id, Body: body})
 }
 
-// openCandidate finds a candidate that has been neither accepted nor dismissed.
+// openCandidate finds a candidate that has been neither accepted nor dismissed. Any signal that a scan listed is one.
 func (m Memory) openCandidate(ctx context.Context, name string) (item.Item, error) {
 	it, err := m.live(ctx, name)
+	if err != nil && problem.From(err).Code == "not_found" || it.Status == candidate.StatusShelved {
+		id, summonErr := m.summon(ctx, cmp.Or(string(it.ID), strings.ToLower(strings.TrimSpace(name))))
+		if summonErr != nil {
+			return it, summonErr
+		}
+		if id != "" {
+			it, err = m.live(ctx, string(id))
+		}
+	}
 	if err == nil && (it.Type != candidate.Type || it.Status != candidate.StatusOpen) {
 		err = problem.Invalid("not_a_candidate", "%s is no open candidate: it is a %s, and %s", it.ID, it.Type, it.Status).
 			WithHint("`annals list --type candidate --status open` shows those that await an answer")
@@ -81,7 +90,7 @@ func (m Memory) openCandidate(ctx context.Context, name string) (item.Item, erro
 	return it, err
 }
 
-// Accept turns a candidate into a failure record. Its edits are the fix; what
+// Accept turns a candidate into a failure record. Its edits or its commit are the fix; what
 // they cannot tell, and the correction does not give, is marked unknown.
 func (m Memory) Accept(ctx context.Context, name string, given Correction) (added Added, err error) {
 	err = m.store.Locked(ctx, func() error {
@@ -97,7 +106,11 @@ func (m Memory) Accept(ctx context.Context, name string, given Correction) (adde
 				"fix": fmt.Sprintf("It passed after these edits to %s:\n%s", strings.Join(it.Paths, ", "), it.Fields[candidate.FieldEdits]),
 			},
 		}}
-		maps.Copy(r.Fields, record.Tidy(item.Content{Fields: given.Fields}).Fields)
+		known := record.Tidy(item.Content{Fields: given.Fields}).Fields
+		if it.Fields[candidate.FieldSource] != "" {
+			r.Fields = fromScan(it, known)
+		}
+		maps.Copy(r.Fields, known)
 		for _, s := range facts.Signatures {
 			r.Seen = append(r.Seen, testrun.Failure{Class: s.Class, Module: s.Module, Operation: s.Operation, Excerpt: s.Excerpt})
 		}

@@ -20,15 +20,20 @@ const (
 	StatusOpen      = "open"
 	StatusAccepted  = "accepted"
 	StatusDismissed = "dismissed"
+	// StatusShelved: a scan no longer asks about it, since it has grown old, gained a record or left the history.
+	StatusShelved = "shelved"
 )
 
 // The fields of a candidate.
 const (
-	FieldKind    = "kind" // "fix"
+	FieldKind    = "kind" // "fix", or the kind of a scan's signal
 	FieldOutput  = "output"
 	FieldEdits   = "edits"
 	FieldPassing = "passing_run"
 	FieldSession = "session"
+	FieldSource  = "source" // "git" or "ci", if a scan found it
+	FieldCommit  = "commit"
+	FieldReverts = "reverts"
 )
 
 // The operations on a candidate.
@@ -36,6 +41,7 @@ const (
 	OpNoticed event.Op = "candidate.noticed"
 	OpSeen    event.Op = "candidate.seen"
 	OpClosed  event.Op = "candidate.closed"
+	OpShelved event.Op = "candidate.shelved"
 )
 
 // Noticed is the body of OpNoticed.
@@ -49,6 +55,11 @@ type Noticed struct {
 type Closed struct {
 	Record event.ItemID `json:"record,omitempty"`
 	Why    string       `json:"why,omitempty"`
+}
+
+// Shelved is the body of OpShelved: the candidate is put aside, or brought back.
+type Shelved struct {
+	Shelved bool `json:"shelved"`
 }
 
 // Facts is what a candidate has beyond an item.
@@ -66,7 +77,7 @@ func FactsOf(it item.Item) *Facts {
 // IsNews reports whether a sighting of one of the candidate's failures is to be
 // counted. Its first failure stands for them all, so that one run counts once.
 func (f *Facts) IsNews(fingerprint, key string) bool {
-	return f.Signatures[0].Fingerprint() == fingerprint && !f.counts(key)
+	return len(f.Signatures) > 0 && f.Signatures[0].Fingerprint() == fingerprint && !f.counts(key)
 }
 
 func (f *Facts) counts(key string) bool {
@@ -81,12 +92,18 @@ func WithFingerprint(fingerprint string) item.Key {
 // FromSession is the key of the candidates that quote a session.
 func FromSession(id string) item.Key { return item.Key{Kind: "candidate from", Value: id} }
 
+// Scanned is the key of the candidates, open or not, that a scan found.
+func Scanned() item.Key { return item.Key{Kind: "candidate scanned"} }
+
 // Part folds and lists candidates.
 func Part() item.Part {
 	noticed := item.OpOf[Noticed](OpNoticed, item.Creates)
 	noticed.Private = true
 	return item.Part{
-		Ops:  []item.Op{noticed, item.OpOf[failure.Occurrence](OpSeen, item.Sights), item.OpOf[Closed](OpClosed, item.Changes)},
+		Ops: []item.Op{
+			noticed, item.OpOf[failure.Occurrence](OpSeen, item.Sights),
+			item.OpOf[Closed](OpClosed, item.Changes), item.OpOf[Shelved](OpShelved, item.Changes),
+		},
 		Fold: fold,
 		List: list,
 	}
@@ -107,6 +124,12 @@ func fold(it *item.Item, steps []item.Step) {
 			count(body.Occurrence)
 		case *failure.Occurrence:
 			count(*body)
+		case *Shelved:
+			if body.Shelved && it.Status == StatusOpen {
+				it.Status = StatusShelved
+			} else if !body.Shelved && it.Status == StatusShelved {
+				it.Status = StatusOpen
+			}
 		case *Closed:
 			if it.Status = StatusDismissed; body.Record != "" {
 				it.Status, it.Links = StatusAccepted, append(it.Links, item.Link{Type: "became", To: body.Record})
@@ -119,6 +142,10 @@ func list(it item.Item) item.Listing {
 	var l item.Listing
 	if it.Status == StatusOpen { // a closed one is not worth finding by its words
 		l = record.List(it)
+	}
+	if it.Fields[FieldSource] != "" { // it has no edits to offer when its failure is seen
+		l.Keys = append(l.Keys, Scanned())
+		return l
 	}
 	l.Keys = append(l.Keys, FromSession(it.Fields[FieldSession]))
 	for _, s := range FactsOf(it).Signatures {
