@@ -20,6 +20,8 @@ const Schema = "annals-project/v1"
 type Identity struct {
 	Schema       string `toml:"schema"`
 	RepositoryID string `toml:"repository_id"`
+	// Namespace begins the name of each node of a published graph.
+	Namespace string `toml:"namespace"`
 }
 
 // ReadConfig returns the bytes of the checkout's config. A checkout whose
