@@ -94,7 +94,7 @@ func (c *Call) brief(ctx context.Context, name string, focus memory.Focus, budge
 	if focus.Tasks, err = g.Briefing(ctx, it); err != nil {
 		return b, err
 	}
-	focus.Item, focus.Paths = it.ID, append(focus.Paths, it.Paths...)
+	focus.Item, focus.Paths, focus.Hurried = it.ID, append(focus.Paths, it.Paths...), c.hurried
 	focus.Query = cmp.Or(focus.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
 	return memory.New(c.store).Brief(ctx, focus, budget)
 }

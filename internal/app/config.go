@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"annals/internal/gate"
 	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
+	"annals/internal/memory/lesson"
 	"annals/internal/store/project"
 	"annals/internal/text/charset"
 )
@@ -15,8 +17,11 @@ import (
 // Config is .annals/config.toml. Each part of the product owns its section.
 type Config struct {
 	project.Identity
-	Brief brief.Config  `toml:"brief"`
-	Gate  task.Settings `toml:"gate"`
+	Paths   project.Paths `toml:"paths"`
+	Pins    project.Pins  `toml:"pins"`
+	Brief   brief.Config  `toml:"brief"`
+	Lessons lesson.Config `toml:"lessons"`
+	Gate    task.Settings `toml:"gate"`
 
 	unknown []string // keys that this version does not know
 }
@@ -58,14 +63,14 @@ func loadConfig(p *project.Project) (Config, error) {
 }
 
 func parseConfig(data []byte) (c Config, err error) {
-	c = Config{Brief: brief.Config{Budget: brief.DefaultBudget}, Gate: gate.DefaultSettings()}
+	c = Config{Paths: project.DefaultPaths(), Brief: brief.Config{Budget: brief.DefaultBudget}, Lessons: lesson.DefaultConfig(), Gate: gate.DefaultSettings()}
 	if data == nil {
 		return c, nil
 	}
 	if c.unknown, err = project.DecodeConfig(charset.Decode(data), &c); err != nil {
 		return c, err
 	}
-	if err := c.Check(); err != nil {
+	if err := cmp.Or(c.Check(), c.Paths.Check(), c.Pins.Check(), c.Lessons.Check()); err != nil {
 		return c, err
 	}
 	if c.Brief.Budget <= 0 {
@@ -75,6 +80,10 @@ func parseConfig(data []byte) (c Config, err error) {
 		return c, project.BadConfig("%w", err)
 	}
 	return c, nil
+}
+
+func (c Config) contract() lesson.Contract {
+	return lesson.Contract{Identity: c.Identity, Paths: c.Paths, Lessons: c.Lessons}
 }
 
 func unknownKey(key string) string {

@@ -33,6 +33,7 @@ var suites = []struct {
 	{"gate", gateSuite},
 	{"why", whySuite},
 	{"scan", scanSuite},
+	{"lessons", lessonsSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.

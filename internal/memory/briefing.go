@@ -4,8 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"annals/internal/memory/brief"
+	"annals/internal/memory/lesson"
+	"annals/internal/memory/lesson/rename"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
 	"annals/internal/store/event"
@@ -22,22 +25,38 @@ type Focus struct {
 	Item event.ItemID
 	// Tasks holds whole lines about the work in hand, most important first.
 	Tasks []string
+	// Hurried finds lessons by path alone, and reads no code.
+	Hurried bool
 }
 
 // Brief composes the brief within a budget of tokens. However many records
 // there are, it reads only those that could fit.
 func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (b brief.Brief, err error) {
-	err = m.store.Index.Snapshot(ctx, func() error { b, err = m.compose(ctx, focus, budget); return err })
+	renames, depth := rename.None(m.store.Project.Repo), rename.Usual
+	if focus.Hurried {
+		depth = rename.Hurried
+	}
+	if len(focus.Paths) > 0 {
+		if renames, err = m.renames(ctx, depth); err != nil {
+			return b, err
+		}
+	}
+	tree := lesson.NewTree(m.store.Project.Repo, renames)
+	err = m.store.Index.Snapshot(ctx, func() error { b, err = m.compose(ctx, tree, focus, budget); return err })
 	return b, err
 }
 
-func (m Memory) compose(ctx context.Context, focus Focus, budget int) (brief.Brief, error) {
+func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, budget int) (brief.Brief, error) {
 	const shortLine = 60 // tokens
-	g := gatherer{index: m.store.Index, limit: budget/shortLine + 2, found: map[event.ItemID]*brief.Candidate{}}
+	limit := budget/shortLine + 2
+	g := gatherer{index: m.store.Index, source: m.source(2 * limit), limit: limit, found: map[event.ItemID]*brief.Candidate{}}
 	if err := g.gather(ctx, focus); err != nil {
 		return brief.Brief{}, err
 	}
-	items, err := m.inForce(ctx, slices.Sorted(maps.Keys(g.found)))
+	if err := g.gatherLessons(ctx, tree, focus); err != nil {
+		return brief.Brief{}, err
+	}
+	items, err := g.source.items(ctx, slices.Sorted(maps.Keys(g.found)))
 	if err != nil {
 		return brief.Brief{}, err
 	}
@@ -52,9 +71,10 @@ func (m Memory) compose(ctx context.Context, focus Focus, budget int) (brief.Bri
 }
 
 type gatherer struct {
-	index *index.Index
-	limit int
-	found map[event.ItemID]*brief.Candidate
+	index  *index.Index
+	source ledgerSource
+	limit  int
+	found  map[event.ItemID]*brief.Candidate
 }
 
 func (g gatherer) add(ids []event.ItemID, relevance float64, reason string) {
@@ -84,7 +104,7 @@ func (g gatherer) gather(ctx context.Context, focus Focus) error {
 		g.add(ids, 0, "")
 	}
 	for _, p := range focus.Paths {
-		ids, err := g.index.Concerning(ctx, p, 2*g.limit)
+		ids, err := g.source.concerningIDs(ctx, p)
 		if err != nil {
 			return err
 		}
@@ -105,6 +125,26 @@ func (g gatherer) gather(ctx context.Context, focus Focus) error {
 		// Any shared word is a match, so a weak one counts for much less than the best.
 		if share := hit.Score / hits[0].Score; share >= 0.25 {
 			g.add([]event.ItemID{hit.ID}, share*share, "matches the query")
+		}
+	}
+	return err
+}
+
+// gatherLessons adds the lessons that the work calls for though their own paths do not say so.
+func (g gatherer) gatherLessons(ctx context.Context, tree *lesson.Tree, focus Focus) error {
+	resolver := lesson.NewResolver(g.source, tree)
+	find := resolver.Bind
+	if focus.Hurried {
+		find = resolver.ByPath
+	}
+	err := find(ctx, focus.Paths)
+	for _, m := range resolver.Matches() {
+		relevance := 1.0
+		if m.Class == lesson.Coactivated {
+			relevance = 0.4
+		}
+		if pathRelevance(item.Item{Paths: m.Paths}, focus.Paths) == 0 {
+			g.add([]event.ItemID{m.ID}, relevance, string(m.Class)+" lesson: "+strings.Join(m.Reasons, "; "))
 		}
 	}
 	return err

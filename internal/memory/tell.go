@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
+	"annals/internal/memory/lesson"
+	"annals/internal/memory/lesson/rename"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
 	"annals/internal/store/event"
@@ -46,8 +49,15 @@ func (m Memory) AboutFiles(ctx context.Context, told *Told, paths []string) (str
 	const perFile, inAll = 4, 8
 	var out strings.Builder
 	left := inAll
+	if len(paths) == 0 && rename.IsCached(m.store.Project) {
+		return "", nil
+	}
+	renames, err := m.renames(ctx, rename.Hurried) // even with no paths, so that WithFormerNames has them
+	if err != nil {
+		return "", err
+	}
 	for _, path := range paths {
-		items, err := m.concerning(ctx, path, told.Records)
+		items, err := m.concerning(ctx, renames, path, told.Records)
 		if err != nil {
 			return "", err
 		}
@@ -67,20 +77,31 @@ func (m Memory) AboutFiles(ctx context.Context, told *Told, paths []string) (str
 	return out.String(), nil
 }
 
-// concerning returns the records in force about a file, other than except, those about the very file first.
-func (m Memory) concerning(ctx context.Context, path string, except []event.ItemID) (items []item.Item, err error) {
+// concerning returns the records in force about a file, other than except, those about the very
+// file first. They include the lessons that were recorded about it under another name.
+func (m Memory) concerning(ctx context.Context, renames rename.Log, path string, except []event.ItemID) (items []item.Item, err error) {
 	const examined = 8
 	err = m.store.Index.Snapshot(ctx, func() error {
-		ids, err := m.store.Index.Concerning(ctx, path, examined+len(except))
+		source := m.source(examined + len(except))
+		for _, id := range except {
+			source.folded[id] = nil
+		}
+		ids, err := source.concerningIDs(ctx, path)
 		if err != nil {
 			return err
 		}
-		ids = slices.DeleteFunc(ids, func(id event.ItemID) bool { return slices.Contains(except, id) })
-		items, err = m.inForce(ctx, ids[:min(len(ids), examined)])
+		resolver := lesson.NewResolver(source, lesson.NewTree(m.store.Project.Repo, renames))
+		if err := resolver.ByPath(ctx, []string{path}); err != nil {
+			return err
+		}
+		for _, match := range resolver.Matches() {
+			once(&ids, match.ID)
+		}
+		items, err = source.items(ctx, ids)
 		return err
 	})
-	relevance := func(it item.Item) int { return int(10 * pathRelevance(it, []string{path})) }
-	items = slices.DeleteFunc(items, func(it item.Item) bool { return relevance(it) <= 1 }) // about the whole repository
+	relevance := func(it item.Item) int { return int(10 * cmp.Or(pathRelevance(it, []string{path}), 1)) } // only a rename leads to one with none
+	items = slices.DeleteFunc(items, func(it item.Item) bool { return relevance(it) <= 1 })               // about the whole repository
 	slices.SortStableFunc(items, func(a, b item.Item) int { return relevance(b) - relevance(a) })
 	return items, err
 }
@@ -91,7 +112,7 @@ func (m Memory) BearingOn(ctx context.Context, paths []string, lines string, tas
 	const most, examined = 5, 20
 	var seen []event.ItemID
 	for _, path := range paths {
-		more, err := m.concerning(ctx, path, seen)
+		more, err := m.concerning(ctx, rename.None(m.store.Project.Repo), path, seen)
 		if err != nil {
 			return nil, err
 		}

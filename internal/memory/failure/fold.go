@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"annals/internal/memory/lesson"
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -186,6 +187,9 @@ func list(it item.Item) item.Listing {
 	}
 	if f.Recurring {
 		l.Keys = append(l.Keys, Recurring())
+	}
+	if lesson.Is(it) {
+		l.Keys = append(l.Keys, lesson.Of(it, len(f.Occurrences)).Keys()...)
 	}
 	if Urgency(it) > 0 {
 		l.Keys = append(l.Keys, Undecided())

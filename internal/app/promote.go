@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"annals/internal/app/page"
+	"annals/internal/memory"
+	"annals/internal/memory/lesson"
+	"annals/internal/store"
+	"annals/internal/store/event"
+)
+
+type promoteInput struct {
+	ID  string `json:"id" cli:"-,ID" jsonschema:"the lesson's id, or a unique prefix of it"`
+	Yes bool   `json:"yes,omitempty" jsonschema:"copy it without asking"`
+}
+
+// PromoteOutput is the answer of promote.
+type PromoteOutput struct {
+	ID            event.ItemID `json:"id"`
+	Promoted      bool         `json:"promoted"`
+	Text          string       `json:"text" jsonschema:"all that was copied, or would be"`
+	File          string       `json:"file" jsonschema:"the copy; delete it to take the lesson back"`
+	LocalPaths    []string     `json:"local_paths" jsonschema:"paths that it names and that only this repository has"`
+	DroppedFields []string     `json:"dropped_fields" jsonschema:"fields that hold commands, which stay behind"`
+
+	shown bool
+}
+
+func promoteCapability() Capability {
+	return define(Capability{
+		Name:    "promote",
+		Summary: "Copy a lesson to your global store, where it is advisory in every repository",
+		Details: "It shows the text, and flags paths that only this repository has. Then it asks, or without a terminal needs --yes. " +
+			"No route, rule or command is copied. Exit 1 means that nothing was.",
+		Writes: true, Audience: Person,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in promoteInput) (out PromoteOutput, err error) {
+		promotion, err := memory.New(s).Promotion(ctx, in.ID)
+		if err != nil {
+			return out, err
+		}
+		global, err := lesson.UserGlobal()
+		if err != nil {
+			return out, err
+		}
+		out = PromoteOutput{
+			ID: promotion.Lesson.ID, Text: promotion.Text(), File: global.File(promotion.Lesson.ID),
+			LocalPaths: orEmpty(promotion.LocalPaths), DroppedFields: orEmpty(promotion.Dropped),
+		}
+		if !in.Yes && c.Confirm != nil {
+			out.shown, in.Yes = true, c.Confirm(out.renderText, "Make this advisory in all your repositories?")
+		}
+		if in.Yes {
+			out.Promoted, err = true, global.Put(promotion.Lesson)
+		}
+		return out, err
+	}))
+}
+
+// ExitCode is 1 if nothing was copied.
+func (o PromoteOutput) ExitCode() int {
+	if o.Promoted {
+		return 0
+	}
+	return 1
+}
+
+func (o PromoteOutput) renderText(p *page.Page) {
+	p.Document(o.Text)
+	if len(o.LocalPaths) > 0 {
+		p.Line("%v %v", page.Notice("Only this repository has:"), strings.Join(o.LocalPaths, ", "))
+	}
+	if len(o.DroppedFields) > 0 {
+		p.Line("%v %v", page.Notice("Fields with commands stay behind:"), strings.Join(o.DroppedFields, ", "))
+	}
+}
+
+// Render prints the text, unless it has just been shown, and what became of it.
+func (o PromoteOutput) Render(p *page.Page) {
+	if !o.shown {
+		o.renderText(p)
+	}
+	if o.Promoted {
+		p.Line("%v to %v. Delete that file to take it back.", page.Good("Promoted"), o.File)
+		return
+	}
+	p.Line("Nothing was copied.")
+	if !o.shown {
+		p.Next("annals promote %v --yes", o.ID)
+	}
+}

@@ -1,0 +1,110 @@
+// Package rename says what has become of a path, from the renames in git's history and index.
+package rename
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/store/item"
+)
+
+type rename struct {
+	from, to string
+	commit   string // "" if it is only staged
+	when     int64  // in Unix seconds
+}
+
+// Log is the renames that led to a work tree.
+type Log struct {
+	root    string
+	renames []rename
+}
+
+// Exists reports whether the work tree has a file or folder, or the folder that a glob starts from.
+func (l Log) Exists(p string) bool {
+	_, err := os.Lstat(filepath.Join(l.root, filepath.FromSlash(item.Stem(p))))
+	return err == nil
+}
+
+// Now returns, sorted, the other names in the work tree of a file, folder or glob
+// that was called p at some time. A name that is in use again has still moved, if it moved after that time.
+func (l Log) Now(p string, then time.Time) []string {
+	if len(l.renames) == 0 {
+		return nil
+	}
+	names := closure(p, func(name string) []string { return l.next(name, then.Unix()) })
+	return slices.DeleteFunc(names, func(name string) bool { return !l.Exists(name) })
+}
+
+func (l Log) next(p string, since int64) (names []string) {
+	stem, gone := item.Stem(p), !l.Exists(p)
+	for _, r := range l.renames {
+		switch {
+		case r.from == p && (gone || r.when >= since):
+			names = append(names, r.to)
+		case !gone || !within(r.from, stem):
+		case strings.HasSuffix(r.to, r.from[len(stem):]): // the folder has moved
+			names = append(names, strings.TrimSuffix(r.to, r.from[len(stem):])+p[len(stem):])
+		case item.Covers(p, r.from):
+			names = append(names, r.to)
+		}
+	}
+	return names
+}
+
+// Former returns, sorted, names under which something may have been recorded that now
+// concerns a file, folder or glob. Now tells whether a given record does.
+func (l Log) Former(p string) []string { return closure(p, l.previous) }
+
+func (l Log) previous(p string) (names []string) {
+	stem, folders := item.Stem(p), map[string]bool{}
+	for _, r := range l.renames {
+		if r.to == p || (stem != p || within(r.to, p)) && item.Covers(p, r.to) && !item.Covers(p, r.from) {
+			names = append(names, r.from)
+		}
+		if from, to := r.folders(); within(p, to) {
+			folders[from+"\x00"+to] = true
+		}
+	}
+	for pair := range folders {
+		// A folder that moved into one of its own would have no end of names.
+		if from, to, _ := strings.Cut(pair, "\x00"); !within(from, to) && !l.Exists(from) {
+			names = append(names, path.Join(from, p[len(to):]))
+		}
+	}
+	return names
+}
+
+// folders returns the outermost folders whose renaming would explain r, or "" for both.
+func (r rename) folders() (from, to string) {
+	for a, b := r.from, r.to; ; from, to = a, b {
+		i, j := strings.LastIndexByte(a, '/'), strings.LastIndexByte(b, '/')
+		if i < 0 || j < 0 || a[i:] != b[j:] {
+			return from, to
+		}
+		a, b = a[:i], b[:j]
+	}
+}
+
+func within(p, folder string) bool {
+	return len(p) > len(folder) && p[len(folder)] == '/' && p[:len(folder)] == folder
+}
+
+// closure returns, sorted, all that some steps lead to from start.
+func closure(start string, step func(string) []string) []string {
+	const most = 2000 // folders that were moved into each other can go round for ever
+	found, seen := []string{start}, map[string]bool{start: true}
+	for i := 0; i < min(len(found), most); i++ {
+		for _, name := range slices.Sorted(slices.Values(step(found[i]))) {
+			if !seen[name] {
+				found, seen[name] = append(found, name), true
+			}
+		}
+	}
+	slices.Sort(found[1:])
+	return found[1:]
+}
