@@ -9,10 +9,10 @@ import (
 
 	"annals/internal/app/page"
 	"annals/internal/gate"
+	"annals/internal/gate/task"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
-	"annals/internal/store/item"
 	"annals/internal/text"
 	"annals/internal/text/commitmsg"
 )
@@ -22,7 +22,7 @@ type provenance struct {
 	blame.Blamer
 	sessions *session.Store
 	gate     *gate.Gate
-	tasks    map[session.ID][]item.Item
+	tasks    map[session.ID][]task.Stint
 }
 
 // provenance seals what hooks have left, and opens the sessions with their index.
@@ -34,7 +34,7 @@ func (c *Call) provenance(ctx context.Context) (*provenance, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &provenance{sessions: session.Open(s.Project), gate: c.gate(), tasks: map[session.ID][]item.Item{}}
+	p := &provenance{sessions: session.Open(s.Project), gate: c.gate(), tasks: map[session.ID][]task.Stint{}}
 	if err := p.sessions.SettleUnsealed(ctx); err != nil {
 		c.warn("some steps cannot be read yet: %v", err)
 	}
@@ -62,13 +62,15 @@ func (p *provenance) close() error {
 func (p *provenance) taskAt(ctx context.Context, id session.ID, at time.Time) (t blame.Task, err error) {
 	tasks, known := p.tasks[id]
 	if !known {
-		if tasks, err = p.gate.Attempted(ctx, string(id)); err != nil {
+		if tasks, err = p.gate.Stints(ctx, string(id)); err != nil {
 			return t, err
 		}
 		p.tasks[id] = tasks
 	}
-	it, _ := gate.WorkedOn(tasks, string(id), at)
-	return blame.Task{ID: it.ID, Fixing: commitmsg.IsFix(it.Title)}, nil
+	if i := task.StintAt(tasks, at); i >= 0 {
+		t = blame.Task{ID: tasks[i].Task, Fixing: commitmsg.IsFix(tasks[i].Title)}
+	}
+	return t, nil
 }
 
 // blame blames a repository-relative file at a revision, or with none in the work tree.

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,30 +11,28 @@ import (
 	"annals/internal/store/item"
 )
 
-// Attempted returns the tasks that a session has worked on.
-func (g *Gate) Attempted(ctx context.Context, session string) ([]item.Item, error) {
-	const most = 100
-	ids, err := g.Store.Index.Top(ctx, task.AttemptedBy(session), most)
-	if err != nil || len(ids) == 0 {
-		return nil, err
+// Stints returns when a session was on which task. It folds none of them.
+func (g *Gate) Stints(ctx context.Context, session string) ([]task.Stint, error) {
+	values, err := g.Store.Index.Values(ctx, task.StintKind, session+" ")
+	stints := make([]task.Stint, len(values))
+	for i, value := range values {
+		if err := json.Unmarshal([]byte(value[len(session):]), &stints[i]); err != nil {
+			return nil, fmt.Errorf("read the tasks of session %s from the index: %w", session, err)
+		}
 	}
-	return g.Store.Index.Items(ctx, ids)
+	return stints, err
 }
 
 // WorkedOn returns the one of a session's tasks that it was on at a time, and that attempt. It may have been on none.
 func WorkedOn(tasks []item.Item, session string, at time.Time) (it item.Item, attempt task.Attempt) {
-	var since time.Time
-	for _, t := range tasks {
-		facts := task.FactsOf(t)
-		a := facts.Attempts[slices.IndexFunc(facts.Attempts, func(a task.Attempt) bool { return a.Session == session })]
-		// A session is attached only at its next prompt, command or stop, so its work may come a little earlier.
-		began := a.At
-		if at.Before(began) {
-			began = facts.StartedAt.Truncate(time.Millisecond)
-		}
-		if !at.Before(began) && (facts.ClosedAt.IsZero() || at.Before(facts.ClosedAt)) && !began.Before(since) {
-			it, attempt, since = t, a, began
-		}
+	attempts, stints := make([]task.Attempt, len(tasks)), make([]task.Stint, len(tasks))
+	for i, t := range tasks {
+		all := task.FactsOf(t).Attempts
+		attempts[i] = all[slices.IndexFunc(all, func(a task.Attempt) bool { return a.Session == session })]
+		stints[i] = task.StintOf(t, attempts[i])
+	}
+	if i := task.StintAt(stints, at); i >= 0 {
+		return tasks[i], attempts[i]
 	}
 	return it, attempt
 }

@@ -146,9 +146,6 @@ func After(it item.Item) (ids []event.ItemID) {
 // HandedOver is the key of the open tasks that have a note for whoever comes next.
 func HandedOver() item.Key { return item.Key{Kind: "handed over"} }
 
-// AttemptedBy is the key of the tasks that a session has worked on.
-func AttemptedBy(session string) item.Key { return item.Key{Kind: "attempted by", Value: session} }
-
 // Contested is the key of the tasks on which an attempt may have been abandoned: they were given up, or done after several.
 func Contested() item.Key { return item.Key{Kind: "contested"} }
 
@@ -235,7 +232,7 @@ func list(it item.Item) item.Listing {
 	}
 	facts := FactsOf(it)
 	for _, a := range facts.Attempts {
-		l.Keys = append(l.Keys, AttemptedBy(a.Session))
+		l.Keys = append(l.Keys, StintOf(it, a).key())
 	}
 	if len(facts.Attempts) > 0 && facts.GivenUp != "" || len(facts.Attempts) > 1 && it.Status == Done {
 		l.Keys = append(l.Keys, Contested())

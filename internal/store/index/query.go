@@ -94,6 +94,16 @@ func (ix *Index) Top(ctx context.Context, key item.Key, limit int) ([]event.Item
 	return ix.ids(ctx, "SELECT id FROM keys WHERE kind = ? AND value = ? ORDER BY rank DESC, id DESC LIMIT ?", key.Kind, key.Value, limit)
 }
 
+// Values returns the values of the keys of a kind that begin with a prefix, in order. It folds no item.
+func (ix *Index) Values(ctx context.Context, kind, prefix string) (values []string, err error) {
+	const query = "SELECT DISTINCT value FROM keys WHERE kind = ? AND value BETWEEN ? AND ? ORDER BY value"
+	err = ix.Snapshot(ctx, func() error {
+		values, err = sqlite.Column[string](ctx, ix.db, query, kind, prefix, prefix+"\U0010FFFF")
+		return err
+	})
+	return values, err
+}
+
 // Concerning returns up to limit items whose paths overlap a file, folder or glob, highest rank first.
 func (ix *Index) Concerning(ctx context.Context, p string, limit int) (ids []event.ItemID, err error) {
 	err = ix.Snapshot(ctx, func() error {
