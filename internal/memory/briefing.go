@@ -133,6 +133,7 @@ func (g gatherer) gather(ctx context.Context, focus Focus) error {
 // gatherLessons adds the lessons that the work calls for though their own paths do not say so.
 func (g gatherer) gatherLessons(ctx context.Context, tree *lesson.Tree, focus Focus) error {
 	resolver := lesson.NewResolver(g.source, tree)
+	resolver.Enough = 2 * g.source.limit
 	find := resolver.Bind
 	if focus.Hurried {
 		find = resolver.ByPath

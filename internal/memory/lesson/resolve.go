@@ -58,6 +58,9 @@ const unlimited = -1
 // Resolver gathers the lessons for one piece of work. Call Bind, or in a hurry ByPath;
 // then Advise, if advice is wanted; then Matches. A lesson keeps the class that first found it.
 type Resolver struct {
+	// Enough, if above 0, is the number of lessons at which it stops following renames, for a caller that can show only some.
+	Enough int
+
 	source  Source
 	tree    *Tree
 	matches map[event.ItemID]*Match
@@ -66,7 +69,7 @@ type Resolver struct {
 
 // NewResolver returns a resolver that has found nothing yet.
 func NewResolver(source Source, tree *Tree) *Resolver {
-	return &Resolver{source, tree, map[event.ItemID]*Match{}, map[event.ItemID]Rule{}}
+	return &Resolver{source: source, tree: tree, matches: map[event.ItemID]*Match{}, rules: map[event.ItemID]Rule{}}
 }
 
 func (r *Resolver) add(l Lesson, class Class, weight float64, format string, args ...any) {
@@ -96,6 +99,9 @@ func (r *Resolver) Bind(ctx context.Context, paths []string) error {
 func (r *Resolver) ByPath(ctx context.Context, paths []string) error {
 	for _, asked := range paths {
 		for _, name := range append([]string{asked}, r.tree.renames.Former(asked)...) {
+			if name != asked && r.Enough > 0 && len(r.matches) >= r.Enough {
+				break
+			}
 			found, err := r.source.Concerning(ctx, name)
 			if err != nil {
 				return err

@@ -86,6 +86,7 @@ func (t *Tree) sources(p string) (files []string) {
 		case visited > mostVisited || len(files) == mostFiles:
 			return fs.SkipAll
 		case err != nil:
+			return fs.SkipDir
 		case d.IsDir() && name != stem && (strings.HasPrefix(d.Name(), ".") || !code.IsSource(name+"/a.go")):
 			return fs.SkipDir
 		case code.IsSource(name) && item.Covers(p, name):

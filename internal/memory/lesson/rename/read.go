@@ -1,6 +1,7 @@
 package rename
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math"
@@ -108,15 +109,21 @@ func (c *cache) encode() []byte {
 // load returns an empty cache in place of one that is absent or damaged.
 func load(p *project.Project) cache {
 	data, _ := os.ReadFile(cacheFile(p))
-	fields := strings.Split(string(data), "\x00")
-	if len(fields)%renameFields != headFields || fields[1] != "" && !git.IsID(fields[1]) {
+	rest, separators := string(data), bytes.Count(data, []byte{0})
+	next := func() (field string) {
+		field, rest, _ = strings.Cut(rest, "\x00")
+		return field
+	}
+	number := func() int64 {
+		n, _ := strconv.ParseInt(next(), 10, 64)
+		return n
+	}
+	c := cache{next(), next(), Depth(number()), make([]rename, separators/renameFields)}
+	if (separators+1)%renameFields != headFields || c.head != "" && !git.IsID(c.head) {
 		return cache{}
 	}
-	depth, _ := strconv.Atoi(fields[2])
-	c := cache{fields[0], fields[1], Depth(depth), make([]rename, 0, len(fields)/renameFields)}
-	for f := range slices.Chunk(fields[headFields:], renameFields) {
-		when, _ := strconv.ParseInt(f[3], 10, 64)
-		c.renames = append(c.renames, rename{f[0], f[1], f[2], when})
+	for i := range c.renames {
+		c.renames[i] = rename{next(), next(), next(), number()}
 	}
 	return c
 }

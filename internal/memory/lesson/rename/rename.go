@@ -3,7 +3,6 @@ package rename
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,22 +57,30 @@ func (l Log) next(p string, since int64) (names []string) {
 
 // Former returns, sorted, names under which something may have been recorded that now
 // concerns a file, folder or glob. Now tells whether a given record does.
-func (l Log) Former(p string) []string { return closure(p, l.previous) }
-
-func (l Log) previous(p string) (names []string) {
-	stem, folders := item.Stem(p), map[string]bool{}
+func (l Log) Former(p string) []string {
+	var folders []rename
 	for _, r := range l.renames {
-		if r.to == p || (stem != p || within(r.to, p)) && item.Covers(p, r.to) && !item.Covers(p, r.from) {
-			names = append(names, r.from)
+		// A folder that moved out of one of its own would have no end of names.
+		if from, to := r.folders(); to != "" && !within(from, to) {
+			folders = append(folders, rename{from: from, to: to})
 		}
-		if from, to := r.folders(); within(p, to) {
-			folders[from+"\x00"+to] = true
+		if n := len(folders); n > 1 && folders[n-1] == folders[n-2] {
+			folders = folders[:n-1]
 		}
 	}
-	for pair := range folders {
-		// A folder that moved into one of its own would have no end of names.
-		if from, to, _ := strings.Cut(pair, "\x00"); !within(from, to) && !l.Exists(from) {
-			names = append(names, path.Join(from, p[len(to):]))
+	return closure(p, func(name string) []string { return l.previous(name, folders) })
+}
+
+func (l Log) previous(p string, folders []rename) (names []string) {
+	glob := item.IsGlob(p)
+	for _, r := range l.renames {
+		if r.to == p || (glob || within(r.to, p)) && item.Covers(p, r.to) && !item.Covers(p, r.from) {
+			names = append(names, r.from)
+		}
+	}
+	for _, f := range folders {
+		if within(p, f.to) && !l.Exists(f.from) {
+			names = append(names, f.from+p[len(f.to):])
 		}
 	}
 	return names
@@ -98,7 +105,7 @@ func within(p, folder string) bool {
 func closure(start string, step func(string) []string) []string {
 	const most = 2000 // folders that were moved into each other can go round for ever
 	found, seen := []string{start}, map[string]bool{start: true}
-	for i := 0; i < min(len(found), most); i++ {
+	for i := 0; i < len(found) && i < most; i++ {
 		for _, name := range slices.Sorted(slices.Values(step(found[i]))) {
 			if !seen[name] {
 				found, seen[name] = append(found, name), true
