@@ -1,7 +1,11 @@
 // Package rules finds atoms in a document by its structure and its wording, with no model.
+//
+// A document is first judged as a whole (its register), then each section by its
+// headings (its role), then each sentence. Where the signs are weak, it gives nothing.
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"annals/internal/knowledge/atom"
@@ -11,18 +15,146 @@ import (
 // Version names the rule set. It changes whenever the same document would give other atoms.
 const Version = "rules/1"
 
+const (
+	minQuote = 20  // characters
+	maxBody  = 700 // bytes
+)
+
 // Extract returns the atoms of d in the order of its text. It is deterministic and safe for concurrent use.
 func Extract(d *source.Document) []atom.Draft {
-	var drafts []atom.Draft
-	for _, b := range d.Blocks {
-		if b.Kind != source.Paragraph || !strings.Contains(b.Text, " must ") && !strings.Contains(b.Text, " shall ") {
+	r := &reader{doc: d, seen: map[string]bool{}}
+	switch d.Format {
+	case source.Code:
+		r.readComments()
+	case source.Manifest:
+		r.readManifest()
+	default:
+		r.readProse()
+	}
+	slices.SortStableFunc(r.drafts, func(a, b atom.Draft) int { return a.Quote.Start - b.Quote.Start })
+	return r.drafts
+}
+
+// reader holds what is known of one document.
+type reader struct {
+	doc      *source.Document
+	title    string // without its number
+	register register
+	standing standing // of a decision record or a proposal
+	isRecord bool
+	names    *glossary
+
+	drafts []atom.Draft
+	seen   map[string]bool // bodies, in lower case
+}
+
+func (r *reader) readProse() {
+	r.title = titleOf(r.doc)
+	if r.passedOver() {
+		return
+	}
+	r.names = glossaryOf(r.doc)
+	r.standing = r.readStanding()
+	r.isRecord = r.looksLikeRecord()
+	units := r.units()
+	r.register = r.registerOf(units)
+
+	var taken *unit
+	if r.isRecord {
+		taken = r.addMainDecision(units)
+	} else {
+		taken = r.addPurpose(units)
+	}
+	for _, u := range units {
+		if u == taken || u.parent != nil && u.parent.spent {
 			continue
 		}
-		drafts = append(drafts, atom.Draft{
-			Statement:  atom.Statement{Kind: atom.Requirement, Body: b.Text, Polarity: "positive"},
-			Confidence: 0.8,
-			Quote:      source.Quote{Start: b.Start, End: b.End, Snippet: strings.Join(d.Lines[b.Start-1:b.End], "\n")},
-		})
+		if draft, ok := r.classify(u); ok {
+			r.addUnit(u, draft)
+		}
 	}
-	return drafts
+}
+
+// classify says what sort of atom u is, if any. Its section has the first word, and its wording the second.
+func (r *reader) classify(u *unit) (atom.Draft, bool) {
+	if u.block.Box != "" && u.role != requirements {
+		return r.task(u)
+	}
+	if draft, ok := r.labelled(u); ok {
+		return draft, true
+	}
+	switch u.role {
+	case definitions:
+		if draft, ok := r.definition(u); ok {
+			return draft, true
+		}
+	case nonGoals:
+		return r.nonGoal(u)
+	case questions:
+		return r.question(u)
+	case plans:
+		return r.task(u)
+	case risks, drawbacks:
+		if draft, ok := r.risk(u); ok || u.role == drawbacks {
+			return draft, ok
+		}
+	case consequences:
+		return r.risk(u)
+	case background:
+		if r.register == design {
+			return atom.Draft{}, false // it tells of how things were before
+		}
+	}
+	for _, detect := range []func(*unit) (atom.Draft, bool){r.decision, r.requirement, r.warning, r.claim} {
+		if draft, ok := detect(u); ok {
+			return draft, true
+		}
+	}
+	return atom.Draft{}, false
+}
+
+// addUnit adds draft with the words of u, unless they cannot be made to stand alone.
+func (r *reader) addUnit(u *unit, draft atom.Draft) {
+	body, quote, ok := r.standalone(u)
+	if draft.Body != "" {
+		body, ok = draft.Body, true
+	}
+	if !ok {
+		return
+	}
+	draft.Body, draft.Quote = body, quote
+	draft.Domain = r.domain(u.block.Under)
+	if r.add(draft) {
+		u.spent = u.tail != ""
+	}
+}
+
+// add completes draft and keeps it, unless it is a repeat, too long, or without a sound quote.
+func (r *reader) add(draft atom.Draft) bool {
+	draft.Body = finished(draft.Body)
+	key := strings.ToLower(draft.Body)
+	tooLong := len(draft.Body) > maxBody && !draft.Main && draft.Kind != atom.Entity
+	if r.seen[key] || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
+		return false
+	}
+	r.seen[key] = true
+	if draft.Polarity == "" {
+		draft.Polarity = positive
+	}
+	if draft.Entities == nil {
+		draft.Entities = r.names.mentions(draft.Body)
+	}
+	draft.Status, draft.StatusQuote = r.standing.status, r.standing.quote
+	r.drafts = append(r.drafts, draft)
+	return true
+}
+
+// The polarities.
+const (
+	positive = "positive"
+	negative = "negative"
+)
+
+func draftOf(kind atom.Kind, confidence float64, tags ...string) atom.Draft {
+	return atom.Draft{Statement: atom.Statement{Kind: kind, Tags: tags}, Confidence: confidence}
 }

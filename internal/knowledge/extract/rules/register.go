@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"path"
+	"strings"
+
+	"annals/internal/knowledge/source"
+)
+
+// register is the manner of a whole document. The same "should" binds in a specification, and is advice in a guide.
+type register int
+
+const (
+	plain         register = iota // nothing tells
+	guide                         // a README, manual or tutorial
+	design                        // a decision record, proposal or description of an architecture
+	specification                 // its business is to say what is required
+)
+
+var (
+	specTitles   = &lexicon{list: `requirements, requirement, specification, spec, srs, prd, user stories, acceptance criteria`}
+	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
+	// Documents that tell of the past, or of how to behave, and not of the system.
+	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new`}
+	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, code_of_conduct,
+		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
+	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
+)
+
+// passedOver reports whether the whole document is a template, a history or a code of conduct.
+func (r *reader) passedOver() bool {
+	file := strings.ToLower(r.doc.Path)
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.Contains(file, "_template/") {
+		return true
+	}
+	w := wordsOf(r.title)
+	if len(w) <= 5 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || len(w) == 1 && w[0] == "template" {
+		return true
+	}
+	return isPlaceholder(r.title) || strings.HasPrefix(r.title, "NUMBER") || strings.Contains(r.title, "{") && strings.HasSuffix(r.title, "}")
+}
+
+// isPlaceholder reports whether s is all a blank to be filled in, such as "{short title}".
+func isPlaceholder(s string) bool {
+	s = strings.TrimRight(s, ". ")
+	if len(s) < 3 {
+		return false
+	}
+	switch s[:1] + s[len(s)-1:] {
+	case "{}", "[]", "<>":
+		return strings.Count(s, s[:1]) == 1 || strings.HasPrefix(s, "{{")
+	}
+	return false
+}
+
+func (r *reader) registerOf(units []*unit) register {
+	if r.isRecord {
+		return design
+	}
+	var binding, formal, addressed int
+	for _, u := range units {
+		switch {
+		case theReader.in(u.words) && !isStory(u.words):
+			addressed++
+		case obligations.in(u.words) || isStory(u.words):
+			binding++
+			if u.words.count("shall") > 0 || shouts(u.text) {
+				formal++
+			}
+		}
+	}
+	var code, howTo, listed int
+	for _, b := range r.doc.Blocks {
+		switch b.Kind {
+		case source.Verbatim:
+			code++
+		case source.Heading:
+			if w := wordsOf(b.Text); guideHeadings.in(w) {
+				howTo++
+			} else if specHeadings.in(w) {
+				listed++
+			}
+		}
+	}
+	n, title := len(units), wordsOf(r.title)
+	chatty := addressed*12 > n && addressed > binding/2
+	switch {
+	case formal > 0 && formal*20 >= n && !chatty,
+		(listed > 0 || specTitles.in(title)) && !chatty && code*8 <= n,
+		binding >= 3 && binding*7 >= n && !chatty && howTo == 0 && code*10 <= n:
+		return specification
+	case (designTitles.in(title) || r.standing.stated) && !chatty:
+		return design
+	case chatty || howTo > 0 || code > 1:
+		return guide
+	}
+	return plain
+}
+
+var (
+	guideHeadings = &lexicon{list: `install, installation, installing, usage, getting started, quick start, quickstart, tutorial, api, license, contributing, synopsis`}
+	specHeadings  = &lexicon{list: `functional requirements, non-functional requirements, user stories, acceptance criteria, product requirements, specific requirements`}
+)
+
+// shouts reports whether s has a key word of a standard, in capitals.
+func shouts(s string) bool {
+	return strings.Contains(s, "MUST") || strings.Contains(s, "SHALL") || strings.Contains(s, "SHOULD") || strings.Contains(s, " MAY ")
+}

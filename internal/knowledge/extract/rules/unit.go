@@ -1,0 +1,235 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"annals/internal/knowledge/source"
+	"annals/internal/text"
+)
+
+// unit is a candidate for an atom: a sentence, or a row of a table.
+type unit struct {
+	block source.Block
+	role  role
+	raw   string // as it stands in the block's text
+	label string // "Warning" of "Warning: …", or an identifier such as "FR-3"
+	text  string // without its label, and with its lead-in if it completes one
+	words words  // of text
+	first bool   // of its block
+
+	prev   *unit // in the same section
+	parent *unit // the sentence that leads in to its list
+	// completes says that text begins with the parent's words.
+	completes bool
+	// tail holds the short list or table that it leads in to, which ends at tailEnd.
+	tail    string
+	tailEnd int
+	spent   bool // its tail is in an atom, so the items give no more
+
+	header, cells []string // of a row
+}
+
+// units cuts the sections that are read into units.
+func (r *reader) units() []*unit {
+	var (
+		all    []*unit
+		under  []string
+		role   role
+		inline = general // from a line such as "Risks:" that stands for a heading
+		prev   *unit
+		leads  []*unit // by depth of list
+		header []string
+	)
+	for i, b := range r.doc.Blocks {
+		if b.Kind == source.Heading || !slices.Equal(b.Under, under) {
+			under, role, inline, prev, leads = b.Under, r.roleOf(b.Under), general, nil, nil
+		}
+		if role == skipped || role == options || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) {
+			prev, leads = nil, nil
+			continue
+		}
+		depth := 0
+		switch b.Kind {
+		case source.Row:
+			if b.Level == 1 {
+				header = strings.Split(b.Text, " | ")
+				continue
+			}
+			depth = 1
+		case source.Item:
+			depth = max(b.Level, 1)
+		default:
+			if len(leads) != 1 || leads[0] != nil {
+				inline = general
+			}
+			if len(b.Text) < 40 && !strings.HasSuffix(b.Text, ".") && !auxiliary.in(wordsOf(b.Text)) && r.listFollows(i) {
+				if inline = roleOfHeading(b.Text); inline != general {
+					leads = []*unit{nil}
+					continue
+				}
+			}
+		}
+		if depth == 0 {
+			inline = general
+		}
+		if inline == skipped || inline == options {
+			continue
+		}
+		var parent *unit
+		if leads = leads[:min(depth, len(leads))]; len(leads) > 0 {
+			parent = leads[len(leads)-1]
+		}
+		var last *unit
+		for _, u := range unitsOf(b, header) {
+			u.role, u.prev, u.parent = role, prev, parent
+			if inline != general {
+				u.role = inline
+			}
+			u.complete()
+			all, prev, last = append(all, u), u, u
+		}
+		if last != nil && !last.leadsIn() {
+			last = nil
+		}
+		if last != nil {
+			r.gatherTail(last, i, depth)
+		}
+		for len(leads) < depth {
+			leads = append(leads, nil)
+		}
+		if b.Kind != source.Row {
+			leads = append(leads, last)
+		}
+	}
+	return all
+}
+
+func (r *reader) listFollows(i int) bool {
+	return i+1 < len(r.doc.Blocks) && r.doc.Blocks[i+1].Kind == source.Item
+}
+
+func unitsOf(b source.Block, header []string) []*unit {
+	if b.Kind == source.Row {
+		u := &unit{block: b, first: true, header: header, cells: strings.Split(b.Text, " | ")}
+		u.raw = slices.MaxFunc(u.cells, func(a, b string) int { return len(a) - len(b) })
+		if i := u.column(statementColumns); i >= 0 && strings.Count(u.cells[i], " ") >= 2 {
+			u.raw = u.cells[i]
+		}
+		u.text = u.raw
+		return []*unit{u}
+	}
+	var all []*unit
+	for _, s := range sentences(b.Text) {
+		u := &unit{block: b, raw: s, first: len(all) == 0}
+		if u.label, u.text = cutLabel(s); u.text != "" {
+			all = append(all, u)
+		}
+	}
+	return all
+}
+
+var statementColumns = &lexicon{list: `requirement, risk, threat, question, user story, statement, task`}
+
+// column returns the index of the first cell whose header has one of the names, or -1.
+func (u *unit) column(names *lexicon) int {
+	for i, h := range u.header {
+		if w := wordsOf(h); i < len(u.cells) && names.in(w) && w.count("id") == 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// sentences also parts sentences that lack their full stop, as in a list that was pasted as plain lines.
+func sentences(paragraph string) []string {
+	var all []string
+	for _, s := range text.Sentences(paragraph) {
+		if n := len(all) - 1; n >= 0 && (strings.Count(all[n], "`")%2 == 1 || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
+			all[n] += " " + s
+			continue
+		}
+		for from := 0; ; {
+			i := strings.Index(s[from:], " The ")
+			if i < 0 {
+				break
+			}
+			if from += i + 1; from > 30 && isWordRune(rune(s[from-2])) && auxiliary.in(wordsOf(s[:from])) && auxiliary.in(wordsOf(s[from:])) {
+				all, s, from = append(all, s[:from-1]), s[from:], 0
+			}
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref.`}
+
+// cutLabel parts a sentence from the identifier or the word of notice before it.
+func cutLabel(s string) (label, rest string) {
+	first, after, _ := strings.Cut(s, " ")
+	bare := strings.Trim(first, "[]():.!")
+	marked := bare != first
+	switch {
+	case notices.has(strings.ToLower(bare)) && (marked || bare == strings.ToUpper(bare)) && after != "",
+		hasDigit(bare) && capitalised(bare) && bare == strings.ToUpper(bare) && len(bare) > 1 && (marked || strings.Contains(bare, "-") && capitalised(strings.TrimLeft(after, "-–— "))),
+		strings.Trim(bare, "0123456789.") == "" && strings.Contains(first, ".") && capitalised(after),
+		len(bare) == 1 && strings.HasSuffix(first, ")"):
+		return bare, strings.TrimLeft(after, "-–—: ")
+	}
+	if before, after, ok := strings.Cut(s, ": "); ok && notices.has(strings.ToLower(before)) || ok && strings.EqualFold(before, "open question") {
+		return before, after
+	}
+	return "", s
+}
+
+var notices = &lexicon{list: `note, nb, important, warning, caution, danger, risk, todo, fixme, tbd, decision, requirement, non-goal, assumption, action`}
+
+func (u *unit) leadsIn() bool {
+	return strings.HasSuffix(u.text, ":") || hanging.has(u.words.at(len(u.words)-1)) && !strings.HasSuffix(u.text, ".")
+}
+
+// hanging words end a lead-in that each item completes.
+var hanging = &lexicon{list: `shall, must, should, will, to, can, may, not, be, that`}
+
+// complete joins an item to a lead-in that is half a sentence, as in "The server shall:".
+func (u *unit) complete() {
+	if p := u.parent; p != nil && u.first && u.cells == nil && hanging.has(p.words.at(len(p.words)-1)) {
+		item := u.text
+		if first, _, _ := strings.Cut(item, " "); len(first) > 1 && first[1:] == strings.ToLower(first[1:]) {
+			if lower := strings.ToLower(first); p.words.at(len(p.words)-1) != "that" && p.words.at(len(p.words)-1) != "be" || articles.has(lower) {
+				item = lower + item[len(first):]
+			}
+		}
+		u.text, u.completes = strings.TrimRight(p.text, ": ")+" "+trimConjunction(item), true
+	}
+	u.words = wordsOf(u.text)
+}
+
+func trimConjunction(item string) string {
+	for _, end := range []string{"; and", ", and", "; or", ", or"} {
+		item = strings.TrimSuffix(item, end)
+	}
+	return strings.TrimRight(item, ".;, ")
+}
+
+// gatherTail gives u the list or table after block i, if that is short and its items are not statements of their own.
+func (r *reader) gatherTail(u *unit, i, depth int) {
+	if hanging.has(u.words.at(len(u.words)-1)) && u.words.at(len(u.words)-1) != "be" {
+		return
+	}
+	var items []string
+	size, end := 0, 0
+	for _, b := range r.doc.Blocks[i+1:] {
+		if (b.Kind != source.Item || b.Level <= depth) && (b.Kind != source.Row || depth > 0) {
+			break
+		}
+		if size += len(b.Text); size > 420 || b.Box != "" || obligations.in(wordsOf(b.Text)) {
+			return
+		}
+		if b.Kind == source.Item || b.Level != 1 {
+			items, end = append(items, strings.TrimSuffix(trimConjunction(strings.ReplaceAll(b.Text, " | ", ", ")), ":")), b.End
+		}
+	}
+	u.tail, u.tailEnd = strings.Join(items, "; "), end
+}

@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// words is a text as its words in lower case. A span of inline code is the one word "`".
+type words []string
+
+const codeWord = "`"
+
+func wordsOf(s string) words {
+	s = strings.ReplaceAll(strings.ToLower(s), "’", "'")
+	all := make(words, 0, len(s)/5+1)
+	for s != "" {
+		n := strings.IndexFunc(s, func(r rune) bool { return !isWordRune(r) && r != '\'' && r != '-' })
+		if n < 0 {
+			n = len(s)
+		}
+		if w := strings.Trim(s[:n], "'-"); w != "" {
+			all = append(all, w)
+		}
+		s = s[n:]
+		if code, ok := strings.CutPrefix(s, "`"); ok {
+			if _, after, closed := strings.Cut(strings.TrimLeft(code, "`"), "`"); closed {
+				all, s = append(all, codeWord), strings.TrimLeft(after, "`")
+				continue
+			}
+		}
+		_, size := utf8.DecodeRuneInString(s)
+		s = s[size:]
+	}
+	return all
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// at returns the word at i, or "" beyond either end.
+func (w words) at(i int) string {
+	if i < 0 || i >= len(w) {
+		return ""
+	}
+	return w[i]
+}
+
+func (w words) count(word string) int {
+	n := 0
+	for _, each := range w {
+		if each == word {
+			n++
+		}
+	}
+	return n
+}
+
+// lexicon is a set of words and phrases, written with commas between them and indexed on first use.
+type lexicon struct {
+	list    string
+	once    sync.Once
+	byFirst map[string][]words
+}
+
+// match returns the length of the longest phrase that stands in w at i, or 0.
+func (l *lexicon) match(w words, i int) int {
+	l.once.Do(func() {
+		l.byFirst = map[string][]words{}
+		for phrase := range strings.SplitSeq(l.list, ",") {
+			p := strings.Fields(phrase)
+			l.byFirst[p[0]] = append(l.byFirst[p[0]], p)
+		}
+	})
+	longest := 0
+	for _, p := range l.byFirst[w.at(i)] {
+		if len(p) > longest && i+len(p) <= len(w) && slices.Equal(p, w[i:i+len(p)]) {
+			longest = len(p)
+		}
+	}
+	return longest
+}
+
+// find returns the bounds of the first phrase in w, or -1 twice.
+func (l *lexicon) find(w words) (start, end int) {
+	for i := range w {
+		if n := l.match(w, i); n > 0 {
+			return i, i + n
+		}
+	}
+	return -1, -1
+}
+
+func (l *lexicon) in(w words) bool {
+	start, _ := l.find(w)
+	return start >= 0
+}
+
+func (l *lexicon) opens(w words) bool   { return l.match(w, 0) > 0 }
+func (l *lexicon) is(w words) bool      { return len(w) > 0 && l.match(w, 0) == len(w) }
+func (l *lexicon) has(word string) bool { return l.is(words{word}) }
+
+// Words that several rules need.
+var (
+	theReader = &lexicon{list: `you, your, you'll, you're, you've, you'd, yours, yourself, please, let's, i, i'm, i'd, i've, my, me`}
+	theAuthor = &lexicon{list: `we, we'll, we're, we've, we'd, us`}
+	negations = &lexicon{list: `not, never, cannot, can't, won't, mustn't, shouldn't, doesn't, don't, no longer`}
+	auxiliary = &lexicon{list: `is, are, was, were, has, have, had, will, would, shall, must, should, can, cannot, could, may, might,
+		does, do, isn't, aren't, doesn't, don't, won't, can't, needs, need`}
+	subordinators = &lexicon{list: `if, when, whenever, whether, that, which, who, what, where, how, why, because, since, unless, while, although, once, until`}
+	articles      = &lexicon{list: `the, a, an, each, every, all, any, our, its, their, this, these, no, only, both`}
+	// pointers refer to something that a reader of the atom does not have.
+	pointers = &lexicon{list: `see below, see above, shown below, shown above, described below, described above, listed below, listed above,
+		mentioned above, noted above, discussed above, discussed below, the above, the below, example above, example below, this example, the example,
+		as follows, the following, like this, like so, here, the former, the latter, this case, that case, this section, next section,
+		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
+	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
+		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
+		generate, handle, implement, improve, include, integrate, introduce, investigate, keep, limit, log, make, merge, migrate, move, optimize, optimise,
+		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, return, reuse, rewrite, run,
+		send, set, show, simplify, split, stop, store, support, switch, test, track, unify, update, upgrade, use, validate, verify, write`}
+)
+
+func capitalised(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsUpper(r)
+}
+
+func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
+
+// finished gives s a capital and a full stop. A first word that may be a name in code is left as it is.
+func finished(s string) string {
+	s = strings.TrimRight(strings.TrimSpace(s), ":;, ")
+	if first, _, _ := strings.Cut(s, " "); articles.has(first) || imperatives.has(first) || subordinators.has(first) || openers.has(first) {
+		s = strings.ToUpper(s[:1]) + s[1:]
+	}
+	if end := strings.TrimRight(s, `"”')`); end != "" && !strings.ContainsAny(end[len(end)-1:], ".?!") {
+		s += "."
+	}
+	return s
+}
+
+var openers = &lexicon{list: `we, it, there, in, for, to, on, by, as, at, some, should, can, is, do, users`}
