@@ -1,52 +1,174 @@
 package claim
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
+	"math/bits"
 	"slices"
 	"strings"
 )
 
-// Of returns the claims of a text.
-func Of(text string) []Claim {
-	words := strings.Fields(text)
-	for i, w := range words {
-		if i > 0 && slices.Contains([]string{"is", "are", "must", "shall", "should", "will", "uses", "use"}, w) {
-			sum := sha256.Sum256([]byte(canon(text)))
-			return []Claim{{Subject: strings.Join(words[:i], " "), Predicate: strings.Join(words[i:], " "), Strength: "definite", Fingerprint: hex.EncodeToString(sum[:])}}
+// maxPairs is the most conflicts, and the most supports, that one statement is given.
+const maxPairs = 8
+
+// reading is a statement made ready to compare.
+type reading struct {
+	kind    string
+	wording [sha256.Size]byte // equal for duplicates, and zero for a text with no words
+	clauses []clause
+	place   *place
+}
+
+func (r *reader) read(s Statement) reading {
+	rd := reading{kind: s.Kind, place: r.place(s)}
+	var wording []string
+	for _, sp := range r.spans(s.Text) {
+		if form := canonical(sp.tokens); form != "" {
+			wording = append(wording, form)
+		}
+		if len(rd.clauses) < maxClaims && len(sp.tokens) <= 2*maxTerms {
+			if c := r.clause(sp); len(c.terms) > 0 && len(c.terms) <= maxTerms {
+				rd.clauses = append(rd.clauses, c)
+			}
 		}
 	}
-	return nil
+	if len(wording) > 0 {
+		rd.wording = sha256.Sum256([]byte(s.Kind + "\n" + strings.Join(wording, "\n")))
+	}
+	return rd
 }
 
-func canon(text string) string {
-	words := strings.Fields(strings.ToLower(strings.TrimRight(text, ". ")))
-	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "the" || w == "a" || w == "an" }), " ")
+// binds reports whether a statement is of a kind that can be contradicted.
+func (rd *reading) binds() bool {
+	return rd.kind == "claim" || rd.kind == "decision" || rd.kind == "requirement"
 }
 
-// Compare says how a, at place 0, and b, at place 1, bear on one another.
+func (rd *reading) leans() bool { return len(rd.clauses) > 0 && rd.clauses[0].leans }
+
+// duplicates reports whether two statements say the same of the same thing.
+func (rd *reading) duplicates(other *reading) bool {
+	return rd.wording == other.wording && rd.wording != [sha256.Size]byte{} && !rd.place.apart(other.place) &&
+		(!rd.leans() || rd.place.near(other.place))
+}
+
+// Compare says how a, at place 0, and b, at place 1, bear on one another, if they do.
 func Compare(a, b Statement) (Pair, bool) {
-	if pairs := Relate([]Statement{a, b}); len(pairs) > 0 {
-		return pairs[0], true
+	r := newReader()
+	first, second := r.read(a), r.read(b)
+	p := Pair{Relation: Duplicate}
+	if !first.duplicates(&second) {
+		p = new(difference).judge(&first, &second)
 	}
-	return Pair{}, false
+	if p.Relation == "" {
+		return Pair{}, false
+	}
+	p.B = 1
+	return p, true
 }
 
-// Relate returns the duplicates, supports and conflicts among all.
+// Relate returns the duplicates, supports and conflicts among all, sorted by A and
+// then B, in time that grows as len(all). Each pair is as Compare would give it.
+//
+// Duplicates form a chain, each paired with the one before, and the first stands for
+// all of them in other pairs. A statement has at most eight conflicts and eight supports;
+// where very many are alike, it is compared with those nearest to it in all.
 func Relate(all []Statement) []Pair {
-	var pairs []Pair
-	first := map[string]int{}
+	r := newReader()
+	readings := make([]reading, len(all))
 	for i, s := range all {
-		key := strings.Replace(canon(s.Text), " not ", " ", 1)
-		j, ok := first[key]
-		switch {
-		case !ok:
-			first[key] = i
-		case canon(all[j].Text) != canon(s.Text):
-			pairs = append(pairs, Pair{A: j, B: i, Relation: Conflict, Severity: "high", Confidence: 0.9, Reasons: []string{"negation"}, Explanation: "one denies the other"})
-		case all[j].Kind == s.Kind:
-			pairs = append(pairs, Pair{A: j, B: i, Relation: Duplicate})
+		readings[i] = r.read(s)
+	}
+	pairs := chainDuplicates(readings)
+	for _, p := range pairs {
+		readings[p.B].clauses = nil
+	}
+	var d difference
+	conflicts, supports := make([]uint8, len(all)), make([]uint8, len(all))
+	for b, earlier := range candidates(readings) {
+		for _, a := range earlier {
+			p := d.judge(&readings[a], &readings[b])
+			count := conflicts
+			if p.Relation == Support {
+				count = supports
+			}
+			if p.Relation != "" && count[a] < maxPairs && count[b] < maxPairs {
+				count[a]++
+				count[b]++
+				p.A, p.B = int(a), b
+				pairs = append(pairs, p)
+			}
 		}
+	}
+	slices.SortFunc(pairs, func(p, q Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
+	return pairs
+}
+
+func chainDuplicates(readings []reading) []Pair {
+	type chain struct{ first, last int }
+	var pairs []Pair
+	chains := make(map[[sha256.Size]byte][]chain, len(readings))
+	for i := range readings {
+		rd := &readings[i]
+		open := chains[rd.wording]
+		at := slices.IndexFunc(open, func(c chain) bool { return rd.duplicates(&readings[c.first]) && rd.duplicates(&readings[c.last]) })
+		if at < 0 {
+			chains[rd.wording] = append(open[max(0, len(open)-maxPairs):], chain{i, i})
+			continue
+		}
+		pairs = append(pairs, Pair{A: open[at].last, B: i, Relation: Duplicate})
+		open[at].last = i
 	}
 	return pairs
+}
+
+// judge returns the surest conflict between the clauses of a and b, else a support, else no relation.
+func (d *difference) judge(a, b *reading) Pair {
+	var best finding
+	supported := false
+	requirements := a.kind == "requirement" && b.kind == "requirement"
+	for i := range a.clauses {
+		for j := range b.clauses {
+			x, y := &a.clauses[i], &b.clauses[j]
+			if !alike(x, y) || a.place.apart(b.place) {
+				continue
+			}
+			// A clause that leans is about what its headings or its first clause name.
+			if (x.leans || y.leans) && (!a.place.near(b.place) || i+j > 0 && a.clauses[0].sketch != b.clauses[0].sketch) {
+				continue
+			}
+			d.compare(x, y)
+			var f finding
+			if a.binds() && b.binds() && a.wording != b.wording {
+				f = d.conflict(requirements)
+			}
+			if f.confidence > best.confidence {
+				best = f
+			}
+			supported = supported || f.reason == "" && a.binds() == b.binds() && (a.binds() || a.kind == b.kind) && d.agrees()
+		}
+	}
+	switch {
+	case best.reason != "":
+		return Pair{Relation: Conflict, Severity: severity(best, a, b), Confidence: best.confidence, Reasons: []string{best.reason}, Explanation: best.explanation}
+	case supported:
+		return Pair{Relation: Support}
+	}
+	return Pair{}
+}
+
+// alike is a quick test that every related pair of clauses passes.
+func alike(x, y *clause) bool {
+	shared, differing := bits.OnesCount64(x.sketch&y.sketch), bits.OnesCount64(x.sketch^y.sketch)
+	return shared > 0 && differing <= shared+3 || x.purpose != 0 && x.purpose == y.purpose
+}
+
+// severity is high where two commitments plainly clash, and low where a word's difference may be meant.
+func severity(f finding, a, b *reading) string {
+	switch {
+	case f.confidence < 0.7:
+		return "low"
+	case f.confidence >= 0.8 && a.kind != "claim" && b.kind != "claim":
+		return "high"
+	}
+	return "medium"
 }

@@ -1,0 +1,137 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxTerms is the length of the longest clause that is compared with others.
+const maxTerms = 80
+
+// force is how a clause holds.
+type force uint8
+
+const (
+	stated force = iota
+	required
+	allowed
+	optional
+	guessed
+)
+
+// clause is a span cut down to what bears on a conflict.
+type clause struct {
+	sentence string
+	terms    []token // the words that carry meaning, in order
+	amounts  []token
+	sketch   uint64 // a bit for each term, to rule a pair out quickly
+	purpose  uint64 // its topic
+	force    force
+	denied   bool
+	passive  bool // or it links two things with "is": either way its sides can change places
+	leans    bool // its subject is named elsewhere
+	traits   trait
+}
+
+func (r *reader) clause(s span) clause {
+	c := clause{sentence: s.sentence}
+	ts := r.measure(s.tokens)
+	terms := ts[:0]
+	embedded, subjects, vague := false, 0, 0
+	var limited *word // such as the "maximum" of "the maximum size is 5 MB"
+	hasAmount := slices.ContainsFunc(ts, func(t token) bool { return t.amount != nil })
+	for i, t := range ts {
+		embedded = embedded || t.class == relative && t.zone == inPredicate && len(terms) > subjects+1
+		main := t.zone == inPredicate && !embedded
+		if t.zone != inScope {
+			c.traits |= t.traits
+		}
+		if t.zone == inSubject && t.class == plain {
+			subjects++
+			if t.is(leaning) {
+				vague++
+			}
+		}
+		switch {
+		case t.amount != nil:
+			if limited != nil && t.amount.limit == exactly {
+				t.amount.limit, limited = limitOf(limited), nil
+			}
+			c.amounts = append(c.amounts, t)
+		case hasAmount && t.class == plain && limitOf(t.word) != exactly:
+			limited = t.word
+		case t.class == negation && (main || t.zone == inSubject && subjects == 0):
+			c.denied = !c.denied
+		case t.class == modal && main:
+			c.force = max(c.force, forceOf(t.same))
+		case t.class == auxiliary:
+			c.passive = c.passive || main && t.same != "do"
+			if main && (t.same == "was" || t.same == "did") {
+				t.zone = inScope // the past is another setting
+				terms = append(terms, t)
+			}
+		case main && t.is(denies|permits) && !t.named && (c.force != allowed || isParticiple(t)):
+			c.denied = c.denied != t.is(denies)
+			if t.sense != t.same {
+				terms = append(terms, t)
+			} else if t.sense != stem("avoid") {
+				c.force = allowed
+			}
+		case main && t.is(demands):
+			c.force = max(c.force, required)
+			c.traits |= demands
+		case main && (t.lower == "optional" && (i+1 == len(ts) || ts[i+1].class != plain) || t.lower == "optionally"):
+			c.force = optional
+		case t.is(filler):
+		case t.class == plain || t.class == number || t.class == negation || t.axis != nil || t.class == condition && t.same != "if" && t.same != "when":
+			terms = append(terms, t)
+		}
+	}
+	c.terms = slices.Clone(terms)
+	c.leans = subjects > 0 && vague == subjects || len(s.tokens) > 0 && pointsBack(s.tokens[leadEnd(s.tokens):])
+	if s.strength() == Speculative || strings.HasSuffix(s.sentence, "?") {
+		c.force = guessed
+	}
+	c.settle()
+	c.purpose = c.topic()
+	return c
+}
+
+func pointsBack(ts []token) bool {
+	return len(ts) > 0 && (slices.Contains([]string{"this", "these", "that", "those", "it", "its", "they"}, ts[0].lower) ||
+		ts[0].zone == inPredicate && ts[0].is(verb) && strings.HasSuffix(ts[0].lower, "s"))
+}
+
+func forceOf(modal string) force {
+	switch modal {
+	case "must", "should":
+		return required
+	case "may", "can", "allowed_to":
+		return allowed
+	case "need_not":
+		return optional
+	case "might", "could":
+		return guessed
+	}
+	return stated
+}
+
+// settle moves a negation to where it acts: "not required" is optional, and "not more than 5" is at most 5.
+func (c *clause) settle() {
+	if c.denied && c.force == required && c.traits&demands != 0 {
+		c.denied, c.force = false, optional
+	}
+	for _, t := range c.amounts {
+		if q := t.amount; c.denied && t.zone == inPredicate && (q.limit == moreThan || q.limit == lessThan) {
+			c.denied, q.limit = false, -q.limit/2
+		}
+	}
+	for _, t := range c.terms {
+		c.sketch |= 1 << (t.id % 64)
+	}
+}
+
+func (c *clause) has(t trait) bool { return c.traits&t != 0 }
+
+// quote returns a token as it is written.
+func (c *clause) quote(t token) string { return c.sentence[t.start:t.end] }

@@ -1,0 +1,146 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+)
+
+// The reason codes of a conflict.
+const (
+	Negation        = "negation"
+	Antonym         = "antonym"
+	Quantity        = "quantity"
+	ExclusiveChoice = "exclusive_choice"
+	Qualifier       = "qualifier" // one requirement is the other with a word changed that changes what is asked
+)
+
+// finding is a conflict between two clauses. The zero value is none.
+type finding struct {
+	reason, explanation string
+	confidence          float64
+}
+
+// conflict returns the first way in which the clauses cannot both hold. Each
+// detector asks that its own difference be about the only one: two changes at
+// once, as in "reads take 5 ms" and "writes take 9 ms", describe two things.
+func (d *difference) conflict(requirements bool) finding {
+	if d.a.force == guessed || d.b.force == guessed {
+		return finding{}
+	}
+	for _, detect := range []func(*difference) finding{negated, measured, opposedWords, chosen, renamed, excluded} {
+		if f := detect(d); f.reason != "" {
+			return f
+		}
+	}
+	if requirements {
+		return edited(d)
+	}
+	return finding{}
+}
+
+func negated(d *difference) finding {
+	if d.shared == 0 || d.crossed || len(d.changed) > 0 || d.otherScope() {
+		return finding{}
+	}
+	yes, no, extra, exception := d.a, d.b, d.onlyA, d.onlyB
+	if yes.denied || yes.force == optional && !no.denied {
+		yes, no, extra, exception = no, yes, exception, extra
+	}
+	// A denial covers its special cases, so only the assertion may say more.
+	exception = slices.DeleteFunc(slices.Clone(exception), func(t token) bool { return t.sense == "all" || t.sense == "use" })
+	narrower := slices.ContainsFunc(extra, func(t token) bool {
+		return t.zone == inSubject && t.sense != "all" || t.is(narrows) || t.class != plain || !t.is(choosing) && t.after == nil && t.axis == nil
+	})
+	if len(exception) > 0 || narrower || len(extra) > min(d.shared, 3) || d.loose > 0 && len(no.amounts) > 0 {
+		return finding{}
+	}
+	switch {
+	case no.denied && !yes.denied:
+		return finding{Negation, "one denies what the other asserts", 0.9 - 0.05*float64(len(extra))}
+	case no.force == optional && yes.force == required && !no.denied && !yes.denied && len(extra) == 0:
+		return finding{Negation, "one requires what the other leaves optional", 0.85}
+	}
+	return finding{}
+}
+
+func measured(d *difference) finding {
+	if len(d.changed) != 1 || d.shared == 0 || d.a.denied || d.b.denied || d.crossed || d.otherScope() {
+		return finding{}
+	}
+	t, u := d.changed[0][0], d.changed[0][1]
+	listed := (d.a.has(open) || d.b.has(open)) && t.amount.limit == exactly && u.amount.limit == exactly &&
+		(t.amount.dimension == "version" || t.amount.dimension == "value")
+	tells := func(t token) bool {
+		return !t.is(choosing) && t.sense != "all" && t.sense != "set" && t.sense != "size"
+	}
+	if t.zone == inScope || listed || d.loose > 1 || d.any(tells) {
+		return finding{}
+	}
+	if t.amount.limit*u.amount.limit > 0 {
+		return finding{Quantity, d.against(t, u), 0.8}
+	}
+	return finding{Quantity, d.against(t, u), 0.9}
+}
+
+func opposedWords(d *difference) finding {
+	if d.words() != 2 || d.shared == 0 || d.a.denied != d.b.denied || !d.sameAmounts() || d.otherScope() || d.a.has(open) && d.b.has(open) {
+		return finding{}
+	}
+	t, u, ok := d.opposed(func(t, u token) bool { return onAxis(t, u, opposite) || prefixed(t, u) })
+	// Two things that may be done do not exclude one another.
+	if !ok || t.zone != inPredicate || u.zone != inPredicate || d.a.force == allowed && d.b.force == allowed || !d.a.passive && !isAdverb(t) && t.axis == nil {
+		return finding{}
+	}
+	return finding{Antonym, d.against(t, u), 0.85}
+}
+
+// prefixed reports whether one word is the other with a prefix that denies it.
+func prefixed(t, u token) bool {
+	if len(t.lower) < len(u.lower) {
+		t, u = u, t
+	}
+	prefix, ok := strings.CutSuffix(t.lower, u.lower)
+	return ok && len(u.lower) > 3 && !t.is(code) && slices.Contains([]string{"un", "non", "non-", "in", "im", "ir", "il", "dis"}, prefix) &&
+		u.lower != "port" && u.lower != "line"
+}
+
+// excluded finds "only A does X" against "B does X".
+func excluded(d *difference) finding {
+	if d.a.denied || d.b.denied || !d.sameAmounts() || d.shared < 2 || d.crossed {
+		return finding{}
+	}
+	for _, side := range [][2]*clause{{d.a, d.b}, {d.b, d.a}} {
+		c, mine, theirs := side[0], d.onlyA, d.onlyB
+		if c == d.b {
+			mine, theirs = theirs, mine
+		}
+		at := slices.IndexFunc(c.terms, func(t token) bool { return t.sense == "only" })
+		if at < 0 || at+1 == len(c.terms) {
+			continue
+		}
+		named := c.terms[at+1]
+		rest := slices.DeleteFunc(slices.Clone(mine), func(t token) bool { return t.sense == "only" })
+		others := slices.DeleteFunc(slices.Clone(theirs), func(t token) bool { return t.sense == "only" || t.sense == "all" })
+		if len(rest) == 1 && rest[0].id == named.id && len(others) == 1 && others[0].zone == named.zone && !others[0].is(code) {
+			return finding{ExclusiveChoice, "only " + c.quote(named) + " against " + side[1].quote(others[0]), 0.8}
+		}
+	}
+	return finding{}
+}
+
+// agrees reports whether the clauses say the same, or one says that and a little more.
+func (d *difference) agrees() bool {
+	const enough = 3
+	if d.a.denied != d.b.denied || d.crossed || !d.sameAmounts() || d.otherScope() || (d.a.force == optional) != (d.b.force == optional) {
+		return false
+	}
+	if d.words() == 0 {
+		return d.shared+len(d.a.amounts) >= 2
+	}
+	if t, ok := d.a.choice(); ok && d.a.purpose == d.b.purpose {
+		u, ok := d.b.choice()
+		return ok && t.id == u.id
+	}
+	return d.shared >= enough && d.words() <= d.shared/2 && (len(d.onlyA) == 0 || len(d.onlyB) == 0) &&
+		!d.any(func(t token) bool { return t.zone == inSubject || t.is(narrows) || t.class == negation })
+}

@@ -1,0 +1,113 @@
+package claim
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// place is what a statement's document and headings say about what it concerns.
+type place struct {
+	exact uint64 // a hash of the document and the headings, or 0 for a record
+	// component is the folder of the part of a project that the document belongs to, or "" for the whole.
+	component string
+	// names are the hashes of the things and settings that its headings name.
+	names  []uint64
+	scoped bool // one of those is a setting
+	source string
+}
+
+func (r *reader) place(s Statement) *place {
+	if s.Source == "" && len(s.Under) == 0 {
+		return &place{}
+	}
+	exact := hash(s.Source + "\x00" + strings.Join(s.Under, "\x00"))
+	if p := r.places[exact]; p != nil {
+		return p
+	}
+	p := &place{exact: exact, component: componentOf(s.Source), source: s.Source}
+	prose := isProse(s.Source)
+	for _, heading := range s.Under {
+		if !prose {
+			p.names = append(p.names, hash(heading)) // a declaration
+			continue
+		}
+		r.readHeading(p, heading)
+	}
+	if !prose {
+		p.names = append(p.names, hash(s.Source))
+	}
+	r.places[exact] = p
+	return p
+}
+
+// readHeading notes what a heading names. A sentence, such as the title of a decision, names nothing.
+func (r *reader) readHeading(p *place, heading string) {
+	const longest = 4
+	ts := r.tokens(heading)
+	if len(ts) > 0 && ts[0].class == number && !strings.Contains(ts[0].same, ".") {
+		ts = ts[1:]
+	}
+	for i, t := range ts {
+		isVersion := t.class == number && (i > 0 && ts[i-1].sense == "version" || len(ts) == 1 || strings.Count(t.same, ".") == 2 && ts[len(ts)-1].class != plain) ||
+			len(t.lower) > 1 && t.lower[0] == 'v' && isNumeral(t.lower[1:])
+		switch {
+		case t.is(code):
+			p.names = append(p.names, t.id)
+		case len(ts) > longest || ts[0].is(verb) && len(ts) > 1:
+		case t.is(setting) || isVersion:
+			p.names, p.scoped = append(p.names, t.id), true
+		case t.is(component) && i > 0 && ts[i-1].class == plain:
+			p.names = append(p.names, ts[i-1].id)
+		case t.is(component) || t.axis != nil && t.axis.kind == choice:
+			p.names = append(p.names, t.id)
+		}
+	}
+}
+
+func isProse(source string) bool {
+	return slices.Contains([]string{"", ".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".asciidoc", ".html", ".htm", ".pdf", ".docx"}, strings.ToLower(path.Ext(source)))
+}
+
+// componentOf returns a document's folder up to the first that holds documents.
+func componentOf(source string) string {
+	folders := strings.Split(path.Dir(source), "/")
+	end := slices.IndexFunc(folders, func(name string) bool {
+		return slices.Contains([]string{".", ".github", "doc", "docs", "documentation", "adr", "adrs", "decisions", "design", "architecture",
+			"spec", "specs", "requirements", "rfc", "rfcs", "wiki", "notes", "meetings"}, strings.ToLower(name))
+	})
+	if end >= 0 {
+		folders = folders[:end]
+	}
+	return strings.Join(folders, "/")
+}
+
+// apart reports whether statements at p and q are about different things even where their words are the same.
+func (p *place) apart(q *place) bool {
+	if p.exact == q.exact || p.exact == 0 || q.exact == 0 {
+		return false
+	}
+	if p.component != "" && q.component != "" && p.component != q.component {
+		return true
+	}
+	lacks := func(p, q *place) bool {
+		return slices.ContainsFunc(p.names, func(name uint64) bool { return !slices.Contains(q.names, name) })
+	}
+	more, fewer := lacks(p, q), lacks(q, p)
+	return more && fewer || p.source == q.source && (more && p.scoped || fewer && q.scoped)
+}
+
+// key is equal for places that name the same things.
+func (p *place) key() uint64 {
+	sum := hash(p.component)
+	for _, name := range p.names {
+		sum += name
+	}
+	return sum
+}
+
+// near reports whether a subject that is left unnamed is likely the same at p and q:
+// they are one section, or one is a record, or they are two documents whose headings name nothing.
+func (p *place) near(q *place) bool {
+	return p.exact == q.exact || p.exact == 0 || q.exact == 0 || p.source != q.source && len(p.names)+len(q.names) == 0 && p.component == q.component
+}
