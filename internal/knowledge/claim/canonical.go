@@ -30,7 +30,8 @@ func canonical(ts []token) string {
 			continue
 		case t.class == condition, t.class == preposition && t.same != "of" && t.zone != inScope, t.class == preposition && opensSetting(ts[i:]):
 			flush()
-			movable = movable && !slices.Contains(heads, t.same)
+			// After "before", a phrase may belong to the clause that it opens.
+			movable = movable && !slices.Contains(heads, t.same) && !slices.Contains(heads, "before") && !slices.Contains(heads, "after")
 			heads = append(heads, t.same)
 		case t.class == conjunction || t.class == relative || t.class == negation && len(heads) > 0 && t.zone != inScope && lead == 0:
 			movable = movable && (len(heads) == 0 || i < lead || lead > 0 && len(heads) == 1)
@@ -51,6 +52,8 @@ func spelling(ts []token, i int) string {
 		return strings.ReplaceAll(t.same, ",", "")
 	case i > 0 && ts[i-1].class == number && len(t.lower) <= 4 && strings.HasSuffix(t.lower, "b"):
 		return t.lower + t.written // Mb is not MB
+	case t.named && !t.is(code) && strings.HasSuffix(t.written, "s") && !strings.HasSuffix(t.same, "s"):
+		return t.lower // a name has no plural
 	case isParticiple(t) && i > 0 && ts[i-1].class == auxiliary:
 		return "is " + t.same // to be notified is not to notify
 	default:

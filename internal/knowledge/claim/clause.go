@@ -19,6 +19,15 @@ const (
 	guessed
 )
 
+// reference says how far a clause's subject depends on where it stands.
+type reference uint8
+
+const (
+	selfContained reference = iota
+	unqualified             // such as "the timeout"
+	pointing                // such as "it" or "the default"
+)
+
 // clause is a span cut down to what bears on a conflict.
 type clause struct {
 	sentence string
@@ -29,7 +38,7 @@ type clause struct {
 	force    force
 	denied   bool
 	passive  bool // or it links two things with "is": either way its sides can change places
-	leans    bool // its subject is named elsewhere
+	subject  reference
 	traits   trait
 }
 
@@ -37,7 +46,7 @@ func (r *reader) clause(s span) clause {
 	c := clause{sentence: s.sentence}
 	ts := r.measure(s.tokens)
 	terms := ts[:0]
-	embedded, subjects, vague := false, 0, 0
+	embedded, subjects := false, 0
 	var limited *word // such as the "maximum" of "the maximum size is 5 MB"
 	hasAmount := slices.ContainsFunc(ts, func(t token) bool { return t.amount != nil })
 	for i, t := range ts {
@@ -48,9 +57,6 @@ func (r *reader) clause(s span) clause {
 		}
 		if t.zone == inSubject && t.class == plain {
 			subjects++
-			if t.is(leaning) {
-				vague++
-			}
 		}
 		switch {
 		case t.amount != nil:
@@ -82,13 +88,13 @@ func (r *reader) clause(s span) clause {
 			c.traits |= demands
 		case main && (t.lower == "optional" && (i+1 == len(ts) || ts[i+1].class != plain) || t.lower == "optionally"):
 			c.force = optional
-		case t.is(filler):
+		case t.is(filler), t.same == "after" && i+1 < len(ts) && ts[i+1].amount != nil:
 		case t.class == plain || t.class == number || t.class == negation || t.axis != nil || t.class == condition && t.same != "if" && t.same != "when":
 			terms = append(terms, t)
 		}
 	}
 	c.terms = slices.Clone(terms)
-	c.leans = subjects > 0 && vague == subjects || len(s.tokens) > 0 && pointsBack(s.tokens[leadEnd(s.tokens):])
+	c.subject = referenceOf(s.tokens[leadEnd(s.tokens):])
 	if s.strength() == Speculative || strings.HasSuffix(s.sentence, "?") {
 		c.force = guessed
 	}
@@ -97,9 +103,26 @@ func (r *reader) clause(s span) clause {
 	return c
 }
 
-func pointsBack(ts []token) bool {
-	return len(ts) > 0 && (slices.Contains([]string{"this", "these", "that", "those", "it", "its", "they"}, ts[0].lower) ||
-		ts[0].zone == inPredicate && ts[0].is(verb) && strings.HasSuffix(ts[0].lower, "s"))
+func referenceOf(ts []token) reference {
+	if len(ts) == 0 {
+		return selfContained
+	}
+	if slices.Contains([]string{"this", "these", "that", "those", "it", "its", "they"}, ts[0].lower) {
+		return pointing
+	}
+	ref := selfContained
+	for _, t := range ts {
+		switch {
+		case t.zone != inSubject || t.class != plain:
+		case t.is(loose):
+			ref = unqualified
+		case !t.is(leaning):
+			return selfContained
+		case ref == selfContained:
+			ref = pointing
+		}
+	}
+	return ref
 }
 
 func forceOf(modal string) force {

@@ -39,7 +39,7 @@ func (d *difference) conflict(requirements bool) finding {
 }
 
 func negated(d *difference) finding {
-	if d.shared == 0 || d.crossed || len(d.changed) > 0 || d.otherScope() {
+	if d.shared == 0 || d.a.denied == d.b.denied && d.a.force == d.b.force || d.crossed || len(d.changed) > 0 || d.otherScope() {
 		return finding{}
 	}
 	yes, no, extra, exception := d.a, d.b, d.onlyA, d.onlyB

@@ -45,7 +45,8 @@ func (d *difference) compare(a, b *clause) {
 func follows(t token, preposition string) bool { return t.after != nil && t.after.same == preposition }
 
 func (d *difference) compareAmounts() {
-	as, bs := slices.Clone(d.a.amounts), slices.Clone(d.b.amounts)
+	var bufferA, bufferB [4]token
+	as, bs := append(bufferA[:0], d.a.amounts...), append(bufferB[:0], d.b.amounts...)
 	pairOff := func(match func(t, u token) bool) {
 		as = slices.DeleteFunc(as, func(t token) bool {
 			i := slices.IndexFunc(bs, func(u token) bool { return t.amount.dimension == u.amount.dimension && match(t, u) })

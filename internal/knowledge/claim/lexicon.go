@@ -37,7 +37,8 @@ const (
 	narrows                    // it restricts a requirement wherever it is added
 	sole                       // it says that there is just one
 	open                       // it leaves room for others beside
-	leaning                    // as a subject, it stands for something named elsewhere
+	leaning                    // as a subject, it stands for something that its section names
+	loose                      // as a subject, it may be the project's or a part's, as with "the timeout"
 	choosing                   // it only says that something was chosen
 	actor
 	manner    // what follows says how
@@ -122,7 +123,7 @@ func (l *lexicon) addTraits() {
 			display show validate ensure manage belong apply get give own follow migrate replace switch decide publish install
 			generate receive connect become remain stay fail work mean default time_out times_out`,
 		filler: `currently now still always then it its their our your his her we you they them there this these those such
-			has have set_to configured_to configured_as ability capability also just simply actually please must_always
+			has have set_to configured_to configured_as ability capability also just simply actually please
 			probably likely usually typically generally perhaps maybe possibly apparently about approximately around roughly
 			total long by_default equal_to provide_the_ability_to provide_the_capability_to`,
 		setting: `staging production prod development dev test testing ci local locally sandbox preview qa debug nightly
@@ -132,10 +133,11 @@ func (l *lexicon) addTraits() {
 		denies:   "deny prohibit forbid disallow prevent reject refuse ban block avoid disable turned_off switched_off unsupported unavailable exclude",
 		permits:  "allow permit let enable accept turned_on switched_on",
 		demands:  "require mandatory compulsory need",
-		narrows:  "only solely exclusively except excluding specific certain some partially partial limited restricted single manually without",
+		narrows:  "only solely exclusively except excluding specific certain some partially partial limited restricted single manually without sometimes occasionally",
 		sole:     "primary default main sole only official canonical preferred",
 		open:     "support accept also either optionally compatible available offer provide include integrate work export import both example too additionally test",
-		leaning:  "it this these those they default value option parameter argument field function method flag property setting result following above below here example command file class type module package limit maximum minimum size length timeout port name",
+		leaning:  "it this these those they default value option parameter argument field function method flag property setting result following above below here example command file class type module package name",
+		loose:    "limit maximum minimum max min size length timeout port",
 		choosing: `use utilize we our system project application app product team current currently approach base choose adopt select pick decide decision build write implement run host deploy store keep live rely mechanism method solution handle do go make perform manage switch standardize release distribute all our_own option instead`,
 		actor: `user administrator admin operator manager customer guest visitor owner member staff employee supervisor doctor physician nurse patient
 			clinician pharmacist pilot driver student teacher author editor reviewer approver auditor developer engineer technician maintainer

@@ -103,7 +103,7 @@ func inherit(own, previous []token) []token {
 		return own
 	}
 	n := leadEnd(previous)
-	if pronoun := own[0].lower == "it" || own[0].lower == "they"; pronoun || isFinite(own, 0) || own[0].is(verb) || own[0].class == negation && own[0].same != "no" {
+	if pronoun := own[0].lower == "it" || own[0].lower == "they"; pronoun || verbAt(own, 0) == 0 || own[0].is(verb) && verbAt(own, 0) < 0 {
 		for n < len(previous) && previous[n].zone == inSubject {
 			n++
 		}

@@ -27,9 +27,15 @@ func (r *reader) place(s Statement) *place {
 	}
 	p := &place{exact: exact, component: componentOf(s.Source), source: s.Source}
 	prose := isProse(s.Source)
-	for _, heading := range s.Under {
-		if !prose {
-			p.names = append(p.names, hash(heading)) // a declaration
+	for folder := range strings.SplitSeq(path.Dir(s.Source), "/") {
+		if isNumeral(strings.TrimPrefix(folder, "v")) {
+			p.names = append(p.names, hash(folder)) // a version
+		}
+	}
+	for i, heading := range s.Under {
+		// A declaration names its subject, and so does each heading under one such as "Services".
+		if !prose || i > 0 && strings.HasSuffix(s.Under[i-1], "s") && r.word(s.Under[i-1]).is(component) {
+			p.names = append(p.names, hash(heading))
 			continue
 		}
 		r.readHeading(p, heading)
@@ -84,9 +90,6 @@ func componentOf(source string) string {
 
 // apart reports whether statements at p and q are about different things even where their words are the same.
 func (p *place) apart(q *place) bool {
-	if p.exact == q.exact || p.exact == 0 || q.exact == 0 {
-		return false
-	}
 	if p.component != "" && q.component != "" && p.component != q.component {
 		return true
 	}
@@ -106,8 +109,15 @@ func (p *place) key() uint64 {
 	return sum
 }
 
-// near reports whether a subject that is left unnamed is likely the same at p and q:
-// they are one section, or one is a record, or they are two documents whose headings name nothing.
-func (p *place) near(q *place) bool {
-	return p.exact == q.exact || p.exact == 0 || q.exact == 0 || p.source != q.source && len(p.names)+len(q.names) == 0 && p.component == q.component
+// joins reports whether one subject at p and at q is likely the same thing.
+func (p *place) joins(q *place, subject reference) bool {
+	switch {
+	case p.exact == q.exact || p.exact == 0 || q.exact == 0:
+		return true
+	case subject == pointing:
+		return false
+	case subject == unqualified:
+		return p.source != q.source && !p.apart(q)
+	}
+	return !p.apart(q)
 }

@@ -139,7 +139,7 @@ func (r *reader) measure(ts []token) []token {
 				q.limit = atLeast
 			} else if before.same == "and" && n > 0 && out[n-1].amount != nil && out[n-1].amount.limit == atLeast && q.limit == exactly {
 				q.limit = atMost
-			} else if before.same != "every" && before.same != "only" {
+			} else if before.same != "every" {
 				break
 			}
 			t.start, out = before.start, out[:n]

@@ -43,12 +43,13 @@ func (rd *reading) binds() bool {
 	return rd.kind == "claim" || rd.kind == "decision" || rd.kind == "requirement"
 }
 
-func (rd *reading) leans() bool { return len(rd.clauses) > 0 && rd.clauses[0].leans }
-
 // duplicates reports whether two statements say the same of the same thing.
 func (rd *reading) duplicates(other *reading) bool {
-	return rd.wording == other.wording && rd.wording != [sha256.Size]byte{} && !rd.place.apart(other.place) &&
-		(!rd.leans() || rd.place.near(other.place))
+	subject := selfContained
+	if len(rd.clauses) > 0 && len(other.clauses) > 0 {
+		subject = max(rd.clauses[0].subject, other.clauses[0].subject)
+	}
+	return rd.wording == other.wording && rd.wording != [sha256.Size]byte{} && rd.place.joins(other.place, subject)
 }
 
 // Compare says how a, at place 0, and b, at place 1, bear on one another, if they do.
@@ -129,11 +130,12 @@ func (d *difference) judge(a, b *reading) Pair {
 	for i := range a.clauses {
 		for j := range b.clauses {
 			x, y := &a.clauses[i], &b.clauses[j]
-			if !alike(x, y) || a.place.apart(b.place) {
+			subject := max(x.subject, y.subject)
+			if !alike(x, y) || !a.place.joins(b.place, subject) {
 				continue
 			}
-			// A clause that leans is about what its headings or its first clause name.
-			if (x.leans || y.leans) && (!a.place.near(b.place) || i+j > 0 && a.clauses[0].sketch != b.clauses[0].sketch) {
+			// A later clause that leans is about what the first one names.
+			if subject != selfContained && i+j > 0 && a.clauses[0].sketch != b.clauses[0].sketch {
 				continue
 			}
 			d.compare(x, y)
