@@ -2,6 +2,8 @@
 // redacts, hashes, annotates and chunks it, or says why it is skipped.
 package source
 
+import "sync"
+
 // Format is a kind of source.
 type Format string
 
@@ -31,6 +33,10 @@ type Document struct {
 	Blocks      []Block
 	Chunks      []Chunk
 	Annotations []Annotation
+
+	laying, folding sync.Once
+	laid            layout
+	folded          folded
 }
 
 // BlockKind says what a block is.
@@ -64,6 +70,8 @@ type Block struct {
 	Box string
 	// Links holds the targets of its links, as written.
 	Links []string
+
+	runs []run
 }
 
 // Chunk is the part of a document that a model or an agent reads at once.

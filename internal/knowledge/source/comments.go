@@ -1,0 +1,140 @@
+package source
+
+import (
+	"slices"
+	"strings"
+)
+
+// codeLine is what a line of a program holds.
+type codeLine struct {
+	// code is the line up to any comment, and "" inside a long string.
+	code string
+	// from and to bound its comment's text, if commented is set.
+	from, to  int
+	commented bool
+	// opens is the column of the comment's mark, and inner says that the comment began on an earlier line.
+	opens int
+	inner bool
+	owner *declaration
+}
+
+// comments makes blocks of a program's comments, and returns its declarations.
+func (b *builder) comments(l *language) []section {
+	lines := make([]codeLine, len(b.lines))
+	for i, line := range b.lines {
+		lines[i].code = line
+	}
+	l.tokens(b.text, func(t token) {
+		first := b.lineAt(t.from) - 1
+		for i := first; i < len(lines) && b.starts[i] <= t.to; i++ {
+			line, start := &lines[i], b.starts[i]
+			if i > first {
+				line.code = ""
+			}
+			if !t.comment {
+				continue
+			}
+			line.opens, line.inner, line.commented = max(0, t.from-start), i > first, true
+			line.code = line.code[:min(len(line.code), line.opens)]
+			line.to = max(0, min(t.inside.to-start, len(b.lines[i])))
+			line.from = min(line.to, max(0, t.inside.from-start))
+			text := b.lines[i][line.from:line.to]
+			if n := margin(text); !line.inner {
+				line.from += span(text, "*!")
+			} else if l.open == "/*" && byteAt(text, n) == '*' {
+				line.from += n + span(text[n:], "*")
+			}
+		}
+	})
+	assignOwners(lines)
+	b.paragraphs(lines)
+
+	var sections []section
+	for i, line := range lines {
+		if i == 0 || line.owner != lines[i-1].owner {
+			sections = append(sections, section{start: i + 1, under: line.owner.path()})
+		}
+		sections[len(sections)-1].end = i + 1
+	}
+	return sections
+}
+
+// paragraphs parts comments into blocks. What is not prose becomes Verbatim.
+func (b *builder) paragraphs(lines []codeLine) {
+	var opening, previous string // the first and the latest line of the open block
+	licence, fenced := false, false
+	for i, line := range lines {
+		if !line.commented {
+			b.flush()
+			licence, fenced = false, false
+			continue
+		}
+		raw := b.lines[i][line.from:line.to]
+		text := strings.TrimSpace(raw)
+		if strings.HasPrefix(text, "```") {
+			fenced = !fenced
+		}
+		if !strings.ContainsFunc(text, func(r rune) bool { return r > 0x7F || isAlnum(byte(r)) }) {
+			b.flush()
+			continue
+		}
+		marked := isMarked(text)
+		licence = !marked && (licence && (b.open.Kind != "" || isLegal(text)) || i < 30 && line.owner == nil && isLegal(text))
+		kind := Comment
+		continued := b.open.Kind == Comment && isBroken(previous, text) && !strings.HasSuffix(previous, ":")
+		if licence || fenced || isDirective(raw) || !marked && looksLikeCode(text) && (!continued || hasSuffix(text, "{", "}")) {
+			kind = Verbatim
+		}
+		if b.open.Kind != kind || marked || !follows(lines[i-1], line) || kind == Comment && startsParagraph(opening, previous, text) {
+			b.begin(kind, 0)
+			b.open.Under, opening = line.owner.path(), text
+		}
+		b.addPart(i, line.from, line.to)
+		previous = text
+	}
+	b.flush()
+}
+
+// follows reports whether a line's comment may carry on that of the line before.
+func follows(before, line codeLine) bool {
+	return line.inner || isBlank(line.code) && (before.opens == line.opens || before.inner)
+}
+
+func startsParagraph(opening, previous, text string) bool {
+	// A short note often has no full stop, and what comes after it is about the code again.
+	const short = 40
+	return text[0] == '@' || hasPrefix(text, "- ", "* ", ":param", ":return") ||
+		isMarked(opening) && opening == previous && len(previous) < short && !isBroken(previous, text) && strings.Contains(previous, " ")
+}
+
+// isMarked reports whether a comment's line opens with a marker such as TODO.
+func isMarked(text string) bool {
+	text = strings.TrimLeft(text, "@-*[ ")
+	for _, marker := range []string{"TODO", "FIXME", "XXX", "HACK", "BUG(", "BUG:", "Deprecated:", "DEPRECATED", "NOTE:", "NOTE("} {
+		if strings.HasPrefix(text, marker) && (!isLetter(marker[len(marker)-1]) || !isWord(byteAt(text, len(marker)))) {
+			return true
+		}
+	}
+	return false
+}
+
+func isLegal(text string) bool {
+	return hasPrefix(text, "Copyright", "(c)", "©", "SPDX-", "Licensed ", "Use of this source code", "Permission is hereby", "Unless required by",
+		"This program is", "This Source Code Form", "THE SOFTWARE IS", "THIS SOFTWARE IS", "Redistribution", "The above copyright", "You should have received", "http://www.apache.org/licenses")
+}
+
+// isDirective reports whether a comment speaks to a tool.
+func isDirective(raw string) bool {
+	return hasPrefix(raw, "go:", "line ", "export ", "/usr/", "/bin/", "sys\t") || !isMarked(strings.TrimSpace(raw)) && hasPrefix(strings.TrimSpace(raw),
+		"+build", "nolint", "lint:", "eslint-", "@ts-", "prettier-", "noqa", "type: ignore", "pylint:", "pragma", "-*-", "shellcheck ", "rubocop:",
+		"frozen_string_literal", "#include", "#cgo", "#define", "NOLINT", "clang-format", ">>> ")
+}
+
+// looksLikeCode reports whether a line is a statement and not a sentence.
+func looksLikeCode(text string) bool {
+	word := firstWord(text)
+	return hasSuffix(text, "{", "}", ");", "];") && strings.ContainsAny(text, "=(") || text == "}" || strings.HasPrefix(text, "$ ") ||
+		hasPrefix(text[len(word):], " = ", " := ", " += ") && !endsSentence(text) ||
+		strings.Index(word, "(") > 0 && strings.HasSuffix(text, ")") ||
+		slices.Contains([]string{"return", "import", "var", "let", "const"}, word) && strings.HasSuffix(text, ";")
+}

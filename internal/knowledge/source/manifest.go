@@ -1,0 +1,3 @@
+package source
+
+func isManifest(string) bool { return false }

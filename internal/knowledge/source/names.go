@@ -1,0 +1,141 @@
+package source
+
+import (
+	"path"
+	"strings"
+
+	"annals/internal/code"
+	"annals/internal/store/project"
+)
+
+// SkipName says why a file that was found is not worth opening, by its slash
+// path alone, or returns nil. A file that the user names is read regardless.
+func SkipName(file string) *Skip {
+	lower := strings.ToLower(file)
+	dir, name := path.Split(lower)
+	for folder := range strings.SplitSeq(dir, "/") {
+		if skip := skipFolder(folder); skip != nil {
+			return skip
+		}
+	}
+	format, stem := formatOf(file), stemOf(name)
+	switch {
+	case hasSuffix(name, ".lock", "-lock.json", "-lock.yaml", ".lockb", ".lockfile") || oneOf(name, "go.sum go.work.sum npm-shrinkwrap.json"):
+		return &Skip{"generated", "a lock file"}
+	case contains(name, ".min.", ".bundle."):
+		return &Skip{"minified", "by its name"}
+	case contains(name, ".pb.", "_pb2", ".gen.", "_gen.go", "generated.", ".g.dart", ".designer."):
+		return &Skip{"generated", "by its name"}
+	case format != Code && isLicenceName(stem):
+		return &Skip{"licence", "by its name"}
+	case format != Code && !isDecision(dir) && oneOf(stem, "changelog change-log changes history news releases release-notes release_notes releasenotes"):
+		return &Skip{"changelog", "it tells of past versions"}
+	case format != Code && oneOf(stem, "issue_template pull_request_template code_of_conduct code-of-conduct authors contributors"):
+		return &Skip{"boilerplate", "it says nothing of this project's design"}
+	case format == "" || strings.HasPrefix(name, "~$") || oneOf(name, "robots.txt constraints.txt"):
+		return &Skip{"unsupported", "not a document, manifest or source file"}
+	case isTest(file, format):
+		return &Skip{"test", "a test or its data"}
+	}
+	return nil
+}
+
+func skipFolder(name string) *Skip {
+	switch name {
+	case project.Dir:
+		return &Skip{"own_output", "it is under " + name}
+	case "vendor", "_vendor", "vendored", "node_modules", "bower_components", "third_party", "third-party", "thirdparty",
+		"3rdparty", "site-packages", ".venv", "venv", "pods", ".yarn":
+		return &Skip{"vendored", "it is under " + name}
+	case ".git", "dist", "_build", "_site", "generated", "__generated__", "__pycache__", ".next", ".tox", "htmlcov":
+		return &Skip{"generated", "it is under " + name}
+	case "licenses", "licences":
+		return &Skip{"licence", "it is under " + name}
+	case "changelog", "changelogs", "changelog.d", ".changeset", "release-notes", "releasenotes":
+		return &Skip{"changelog", "it is under " + name}
+	case "issue_template", "issue_templates", "pull_request_template", "merge_request_templates":
+		return &Skip{"boilerplate", "it is under " + name}
+	}
+	return nil
+}
+
+func isLicenceName(stem string) bool {
+	if oneOf(stem, "license licence licenses unlicense copying copyright notice patents") {
+		return true
+	}
+	for _, word := range []string{"license-", "licence-", "license_", "copying."} {
+		if terms, ok := strings.CutPrefix(stem, word); ok {
+			return hasPrefix(terms, "mit", "apache", "bsd", "gpl", "lgpl", "agpl", "mpl", "cc", "lesser", "lib", "third", "3rd")
+		}
+	}
+	return oneOf(stem, "mit-license third-party-notices third_party_notices thirdpartynotices")
+}
+
+// isTest spares documents that only look like tests, such as spec/protocol.md or api_spec.md.
+func isTest(file string, format Format) bool {
+	if format == Code || format == Manifest {
+		return code.IsTest(file)
+	}
+	return code.IsTest(strings.ReplaceAll("/"+strings.ToLower(path.Dir(file))+"/", "/spec/", "/") + "document")
+}
+
+func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+func isDecision(dir string) bool {
+	return contains("/"+dir, "/adr/", "/adrs/", "decision", "/rfc/", "/rfcs/")
+}
+
+// formatOf returns the format that a file's name promises, or "".
+func formatOf(file string) Format {
+	name := strings.ToLower(path.Base(file))
+	switch {
+	case isManifest(file):
+		return Manifest
+	case languageOf(name) != nil:
+		return Code
+	}
+	switch path.Ext(name) {
+	case ".md", ".mdx", ".markdown", ".mdown", ".mkd":
+		return Markdown
+	case ".txt", ".text":
+		return Text
+	case ".rst", ".rest":
+		return RST
+	case ".adoc", ".asciidoc":
+		return AsciiDoc
+	case ".html", ".htm", ".xhtml":
+		return HTML
+	case ".pdf":
+		return PDF
+	case ".docx":
+		return DOCX
+	}
+	if oneOf(name, "readme todo design architecture requirements roadmap hacking contributing") {
+		return Text
+	}
+	return ""
+}
+
+// Priority orders sources by what they are likely to tell: 0 for the root's
+// README and manifests, decision records, and architecture and requirement
+// documents; 1 for other documents and manifests; 2 for code.
+func Priority(file string) int {
+	dir, name := path.Split(strings.ToLower(path.Clean(file)))
+	format := formatOf(file)
+	switch {
+	case format == Code:
+		return 2
+	case dir == "" && (format == Manifest || stemOf(name) == "readme"):
+		return 0
+	case format == Manifest:
+		return 1
+	case isDecision(dir):
+		return 0
+	}
+	for word := range strings.FieldsFuncSeq(dir+name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if oneOf(word, "architecture design requirements requirement prd srs spec specs specification adr decisions") {
+			return 0
+		}
+	}
+	return 1
+}
