@@ -30,7 +30,7 @@ const (
 		uppercase/upper-case lowercase/lower-case; inclusive exclusive; server-side client-side; centralized decentralized
 		single-threaded multi-threaded/multithreaded; single-tenant multi-tenant; implicitly explicitly; statically dynamically`
 	qualifiers = `current/latest past/previous/historical/prior/former/old future/upcoming/next; before after; with without; and or
-		first last; newest oldest; highest lowest; maximum/max minimum/min average; increase decrease/reduce; left right center/centre
+		first last; primary secondary; shortest longest; nearest/closest farthest/furthest; smallest largest; earliest/oldest newest; highest lowest; maximum/max minimum/min average; increase decrease/reduce; left right center/centre
 		top bottom; up/upward/upwards down/downward/downwards; forward/forwards backward/backwards/reverse; north south east west
 		horizontal/horizontally vertical/vertically; clockwise counterclockwise/anticlockwise; inside outside; internal external
 		incoming/inbound outgoing/outbound; online offline; remote/remotely on-site/onsite/in_person; high medium low; same/identical different/separate/distinct
@@ -42,7 +42,7 @@ const (
 		more less/fewer; faster slower; individually together; structured free-text/unstructured; graphical textual; new existing
 		more_than/longer_than/larger_than/higher_than/over/above/at_least less_than/shorter_than/smaller_than/lower_than/under/below/at_most/up_to`
 	extents = `all/every/each/any/entire/whole/full/fully/complete/completely some/certain/specific/particular/selected/partial/partially/few/subset/limited most
-		single multiple/several/many`
+		single multiple/several/many/unlimited`
 	// A choice starts with its topic, and a star marks that a project has one alone.
 	choices = `authentication* jwt/json_web_token/json_web_tokens session/session_cookie/session_cookies basic_auth api_key/api_keys kerberos
 		database* postgresql/postgres mysql mariadb sqlite mongodb/mongo oracle dynamodb cassandra sql_server/mssql cockroachdb couchdb

@@ -44,7 +44,7 @@ type clause struct {
 
 func (r *reader) clause(s span) clause {
 	c := clause{sentence: s.sentence}
-	ts := r.measure(s.tokens)
+	ts := r.measure(assertion(s.tokens))
 	terms := ts[:0]
 	embedded, subjects := false, 0
 	var limited *word // such as the "maximum" of "the maximum size is 5 MB"
@@ -95,12 +95,25 @@ func (r *reader) clause(s span) clause {
 	}
 	c.terms = slices.Clone(terms)
 	c.subject = referenceOf(s.tokens[leadEnd(s.tokens):])
-	if s.strength() == Speculative || strings.HasSuffix(s.sentence, "?") {
+	// A question asserts nothing, and nor does what only introduces an example.
+	if s.strength() == Speculative || strings.HasSuffix(s.sentence, "?") || strings.HasSuffix(s.sentence, ":") {
 		c.force = guessed
 	}
 	c.settle()
 	c.purpose = c.topic()
 	return c
+}
+
+// assertion returns a clause without a label before it, such as "REQ-3:", or a reason after it.
+func assertion(ts []token) []token {
+	if len(ts) > 2 && strings.ContainsAny(ts[0].lower, "0123456789") && ts[0].written[0] >= 'A' && ts[0].written[0] <= 'Z' &&
+		(ts[1].lower == ":" || ts[1].class == article) {
+		ts = ts[1:]
+	}
+	if i := slices.IndexFunc(ts, func(t token) bool { return t.same == "because" }); i > 0 {
+		return ts[:i]
+	}
+	return ts
 }
 
 func referenceOf(ts []token) reference {

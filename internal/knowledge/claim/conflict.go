@@ -14,6 +14,8 @@ const (
 	Qualifier       = "qualifier" // one requirement is the other with a word changed that changes what is asked
 )
 
+const denial = "one denies what the other asserts"
+
 // finding is a conflict between two clauses. The zero value is none.
 type finding struct {
 	reason, explanation string
@@ -47,16 +49,16 @@ func negated(d *difference) finding {
 		yes, no, extra, exception = no, yes, exception, extra
 	}
 	// A denial covers its special cases, so only the assertion may say more.
-	exception = slices.DeleteFunc(slices.Clone(exception), func(t token) bool { return t.sense == "all" || t.sense == "use" })
+	excepts := slices.ContainsFunc(exception, func(t token) bool { return t.sense != "all" && t.sense != "use" })
 	narrower := slices.ContainsFunc(extra, func(t token) bool {
 		return t.zone == inSubject && t.sense != "all" || t.is(narrows) || t.class != plain || !t.is(choosing) && t.after == nil && t.axis == nil
 	})
-	if len(exception) > 0 || narrower || len(extra) > min(d.shared, 3) || d.loose > 0 && len(no.amounts) > 0 {
+	if excepts || narrower || len(extra) > min(d.shared, 3) || d.loose > 0 && len(no.amounts) > 0 {
 		return finding{}
 	}
 	switch {
 	case no.denied && !yes.denied:
-		return finding{Negation, "one denies what the other asserts", 0.9 - 0.05*float64(len(extra))}
+		return finding{Negation, denial, 0.9 - 0.05*float64(len(extra))}
 	case no.force == optional && yes.force == required && !no.denied && !yes.denied && len(extra) == 0:
 		return finding{Negation, "one requires what the other leaves optional", 0.85}
 	}
@@ -68,18 +70,22 @@ func measured(d *difference) finding {
 		return finding{}
 	}
 	t, u := d.changed[0][0], d.changed[0][1]
-	listed := (d.a.has(open) || d.b.has(open)) && t.amount.limit == exactly && u.amount.limit == exactly &&
-		(t.amount.dimension == "version" || t.amount.dimension == "value")
 	tells := func(t token) bool {
 		return !t.is(choosing) && t.sense != "all" && t.sense != "set" && t.sense != "size"
 	}
-	if t.zone == inScope || listed || d.loose > 1 || d.any(tells) {
+	if t.zone == inScope || d.listed(t, u) || d.loose > 1 || d.any(tells) {
 		return finding{}
 	}
 	if t.amount.limit*u.amount.limit > 0 {
 		return finding{Quantity, d.against(t, u), 0.8}
 	}
 	return finding{Quantity, d.against(t, u), 0.9}
+}
+
+// listed reports whether two quantities are entries in a list, such as of the versions that are supported.
+func (d *difference) listed(t, u token) bool {
+	return (d.a.has(open) || d.b.has(open)) && t.amount.limit == exactly && u.amount.limit == exactly &&
+		(t.amount.dimension == "version" || t.amount.dimension == "value")
 }
 
 func opposedWords(d *difference) finding {

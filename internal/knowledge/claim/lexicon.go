@@ -125,7 +125,7 @@ func (l *lexicon) addTraits() {
 		filler: `currently now still always then it its their our your his her we you they them there this these those such
 			has have set_to configured_to configured_as ability capability also just simply actually please
 			probably likely usually typically generally perhaps maybe possibly apparently about approximately around roughly
-			total long by_default equal_to provide_the_ability_to provide_the_capability_to`,
+			total long number_of by_default equal_to provide_the_ability_to provide_the_capability_to`,
 		setting: `staging production prod development dev test testing ci local locally sandbox preview qa debug nightly
 			linux windows macos mac darwin unix ios android freebsd arm64 amd64 x86 wasm mobile desktop chrome firefox safari
 			free paid premium pro enterprise trial eu europe usa uk asia legacy previously formerly originally initially
@@ -156,7 +156,7 @@ func (l *lexicon) addSynonyms() {
 		store save persist | send transmit | use utilize employ | expire expiry expiration timeout time_out times_out lifetime ttl |
 		notify alert inform | start begin | modify edit change | encrypt encryption | verify validate check | create generate |
 		production prod | development dev | licence license | maximum max | minimum min | login log_in sign_in | respond response |
-		available unavailable | support unsupported | include exclude contain | only solely exclusively | retry attempt | email e-mail`
+		available unavailable | support unsupported | include exclude contain | only solely exclusively | retry attempt | first_name forename | last_name surname | email e-mail`
 	for group := range strings.SplitSeq(groups, "|") {
 		sense := stem(strings.Fields(group)[0])
 		l.each(group, func(e *entry) { e.sense = sense })

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,7 +29,7 @@ func units() map[string]unit {
 		"mm millimetre millimeter": {"length", 1e-3, 0}, "cm centimetre centimeter": {"length", 0.01, 0}, "m metre meter": {"length", 1, 0},
 		"km kilometre kilometer": {"length", 1e3, 0}, "ft foot feet": {"length", 0.3048, 0}, "inch inches": {"length", 0.0254, 0}, "mile": {"length", 1609.344, 0},
 		"mg milligram": {"mass", 1e-3, 0}, "g gram": {"mass", 1, 0}, "kg kilogram": {"mass", 1e3, 0}, "lb": {"mass", 453.59237, 0},
-		"% percent": {"share", 1, 0}, "px pixel": {"pixels", 1, 0}, "x": {"", 1, 0},
+		"% percent": {"share", 1, 0}, "px pixel": {"pixels", 1, 0}, "x times": {"", 1, 0},
 		"$ usd dollar": {"dollars", 1, 0}, "€ eur euro": {"euros", 1, 0}, "£ gbp": {"pounds", 1, 0},
 		"hundred": {"", 100, 0}, "k thousand": {"", 1e3, 0}, "million": {"", 1e6, 0}, "billion": {"", 1e9, 0},
 	} {
@@ -160,6 +161,9 @@ func (r *reader) quantityAt(ts []token, i int) (*quantity, int) {
 	t, before := ts[i], at(i-1)
 	if u, ok := r.period(t.word, before); ok && t.zone != inSubject {
 		return &quantity{dimension: u.dimension, value: u.size, other: u.other}, i
+	}
+	if times := slices.Index([]string{"once", "twice"}, t.lower) + 1; times > 0 && (at(i+1).same == "per" || at(i+1).class == article && at(i+1).lower != "the") {
+		return &quantity{value: float64(times), other: float64(times)}, i
 	}
 	if t.class != number {
 		return nil, 0
