@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ var (
 		default, defaults, capped, listens, within, valid for, lasts, last, rotated, deleted after, after, per, runs, holds, allows, accepts, port`}
 	measures = &lexicon{list: `ms, millisecond, milliseconds, second, seconds, minute, minutes, hour, hours, day, days, week, weeks, month, months, year, years, bytes, kb, mb, gb, tb, kib, mib, gib,
 		times, attempts, retries, requests, connections, characters, replicas, nodes, users, workers, percent, instances, items, files, threads`}
-	past       = &lexicon{list: `was, were, had, used to, previously, originally, formerly, no longer, will, can, may, if, when, unless, suppose, assume, imagine, say, such as, often, usually, typically, sometimes, many, some, most`}
+	past       = &lexicon{list: `was, were, had, used to, previously, originally, formerly, no longer, will, can, may, if, when, unless, we'll, resulting in, suppose, assume, imagine, say, such as, often, usually, typically, sometimes, many, some, most`}
 	mechanisms = &lexicon{list: `authentication, auth, authorization, storage, caching, logging, encryption, hashing, messaging, persistence, sessions, cookies, tokens, database, queue`}
 )
 
@@ -30,7 +31,7 @@ var (
 func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	w := wordsOf(withoutConnective(u.text))
 	if len(w) < 4 || len(w) > 35 || u.cells != nil || u.role == usage || theReader.in(w) || hedges.in(w) || past.in(w) || obligations.in(w) || documentTalk.in(w) ||
-		imperatives.opens(w) && !auxiliary.in(w[:4]) || subordinators.opens(w) || strings.HasSuffix(u.text, "?") || w.count(codeWord) > 2 || u.leadsIn() || chores.in(w) {
+		imperatives.opens(w) && !auxiliary.in(w[:4]) || subordinators.opens(w) || strings.HasSuffix(u.text, "?") || w.count(codeWord) > 2 || u.leadsIn() || chores.in(w) || strings.Contains(u.text, "issue tracker") {
 		return atom.Draft{}, false
 	}
 	if !capitalised(u.text) && u.block.Kind == source.Item || w[0] == codeWord || w[0] == "to" || dangles(w) && w[0] != "it" || u.parent != nil && !isSentence(u) || behaviours.has(w[0]) && !auxiliary.in(w[:3]) && !quantified(w) {
@@ -58,7 +59,7 @@ func (r *reader) claim(u *unit) (atom.Draft, bool) {
 }
 
 // bareSubjects leave out what they are the default or limit of.
-var bareSubjects = &lexicon{list: `default, defaults, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
+var bareSubjects = &lexicon{list: `default, defaults, the total, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
 
 // quantified reports whether w has a number with a unit, or a port.
 func quantified(w words) bool {
@@ -78,9 +79,10 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	name, _, _ := strings.Cut(strings.ReplaceAll(r.title, "`", ""), " - ")
 	name, _, _ = strings.Cut(name, ": ")
 	nameWords := wordsOf(name)
+	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
 	for _, u := range units[:min(len(units), 6)] {
 		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
-		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || pointers.in(w) {
+		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || pointers.in(w) {
 			continue
 		}
 		if n := len(u.block.Under); n > 1 && !openings.in(wordsOf(u.block.Under[n-1])) {
@@ -90,11 +92,11 @@ func (r *reader) addPurpose(units []*unit) *unit {
 		named := at > 0 && at <= 6 && (selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
 		draft := draftOf(atom.DomainSignal, 0.8)
 		switch {
-		case named && (r.register == guide || len(nameWords) <= 2 || artefacts.in(w[end:])) && len(w)-end >= 3:
+		case named && (front || artefacts.in(w[end:min(end+6, len(w))])) && len(w)-end >= 3 && r.register != standard:
 			if selfEvident.opens(w) && areaName(name) != "" {
 				draft.Body = name + ": " + u.text
 			}
-		case u == units[0] && r.register == guide && r.installs() && len(nameWords) <= 3 && areaName(name) != "" && !theReader.opens(w) && (!auxiliary.in(w[:4]) || w[0] == "this") && len(u.block.Links) < 3:
+		case u == units[0] && front && r.register == guide && r.installs() && len(u.block.Under) < 2 && !subordinators.opens(w) && !notices.opens(w) && len(nameWords) <= 3 && areaName(name) != "" && !theReader.opens(w) && (!auxiliary.in(w[:4]) || selfEvident.opens(w)) && len(u.block.Links) < 3:
 			draft.Body = name + ": " + u.text // a tag line
 		default:
 			continue

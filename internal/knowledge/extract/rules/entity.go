@@ -14,7 +14,7 @@ import (
 const knownProducts = `PostgreSQL=Postgres MySQL MariaDB SQLite MongoDB=Mongo Redis Memcached Cassandra DynamoDB DocumentDB Elasticsearch=ElasticSearch OpenSearch ClickHouse
 	CockroachDB LevelDB RocksDB BigQuery Snowflake Oracle Kafka RabbitMQ NATS SQS SNS Kinesis Celery Kubernetes=K8s Docker Helm Terraform Ansible Puppet Nginx=NGINX=nginx HAProxy Envoy
 	Istio Varnish Consul etcd ZooKeeper Vault AWS Azure GCP Heroku Vercel Netlify Cloudflare Fastly S3 EC2 RDS ELB=ELBs ALB EFS ECS EKS ACM IAM Lambda CloudFront CloudWatch
-	ElastiCache=Elasticache Route53 GitHub GitLab Jenkins CircleCI Jira Slack Stripe PayPal Twilio SendGrid Auth0 Okta Keycloak Firebase Supabase Sentry Datadog Prometheus Grafana
+	ElastiCache=Elasticache Route53 GitHub GitLab Jenkins CircleCI Jira Slack Stripe PayPal Twilio SendGrid Auth0 Okta Keycloak Firebase Supabase Datadog Prometheus Grafana
 	OpenTelemetry Jaeger React Angular Vue Svelte Django Flask FastAPI Rails Laravel Node.js Next.js TypeScript JavaScript Python Java Rust Kotlin Ruby PHP GraphQL gRPC Protobuf
 	WebSocket=WebSockets JWT=JWTs OAuth=OAuth2 OIDC SAML LDAP Kerberos TLS OpenSSL bcrypt Argon2 Linux Windows macOS Android iOS WebAssembly Webpack Vite OpenAI`
 
@@ -28,6 +28,10 @@ var products = sync.OnceValue(func() map[string]string {
 		}
 	}
 	return all
+})
+
+var longNames = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("Amazon Web Services", "AWS", "Google Cloud Platform", "GCP", "Route 53", "Route53", "JSON Web Token", "JWT", "OpenID Connect", "OIDC")
 })
 
 // tokens returns the words of s outside inline code, in their own case.
@@ -100,7 +104,7 @@ var (
 
 // mentions returns the systems that body names, in order. g may be nil.
 func (g *glossary) mentions(body string) []atom.Mention {
-	all := tokens(body)
+	all := tokens(longNames().Replace(body))
 	var found []atom.Mention
 	verb := -1 // how many were named before a verb of dependence
 	lower := make(words, len(all))
@@ -121,7 +125,7 @@ func (g *glossary) mentions(body string) []atom.Mention {
 		case m.Name == "" && partNouns.has(lower[i]) && !partNouns.has(lower.at(i+1)):
 			m.Name = partName(all, i)
 		}
-		if m.Name != "" && !slices.ContainsFunc(found, func(f atom.Mention) bool { return f.Name == m.Name || slices.Contains(m.Aliases, f.Name) }) {
+		if m.Name != "" && !slices.ContainsFunc(found, func(f atom.Mention) bool { return f.Name == m.Name }) {
 			if len(m.Aliases) > 0 {
 				found = slices.DeleteFunc(found, func(f atom.Mention) bool { return strings.HasSuffix(m.Aliases[0], f.Name) })
 			}
@@ -166,7 +170,7 @@ func (r *reader) definition(u *unit) (atom.Draft, bool) {
 	}
 	term = strings.Trim(term, "`\"“” ")
 	w := wordsOf(term)
-	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 3 || u.leadsIn() || theReader.in(u.words) {
+	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 2 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || theReader.in(u.words) {
 		return atom.Draft{}, false
 	}
 	draft := draftOf(atom.Entity, 0.8)

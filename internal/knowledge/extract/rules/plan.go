@@ -56,7 +56,7 @@ func (r *reader) question(u *unit) (atom.Draft, bool) {
 	asked := strings.HasSuffix(u.text, "?") && !afterthoughts.opens(u.words)
 	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
 	settled := answers.in(wordsOf(u.block.Text)) || strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
-	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && !strings.Contains(u.block.Text, "?"))
+	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !strings.Contains(u.block.Text, "?"))
 }
 
 var (
@@ -80,6 +80,9 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 		if u.block.Level > 1 && !imperatives.opens(w) {
 			return draft, false
 		}
+	}
+	if strings.HasSuffix(u.text, "?") || u.block.Box == "" && len(w) < 6 && !imperatives.opens(w) && !capitalised(u.text) || strings.ContainsAny(u.text, "{}\\") {
+		return draft, false
 	}
 	if len(w) < 6 && !dangles(w) && u.parent == nil {
 		if area := r.domain(u.block.Under); area != "" {
@@ -106,7 +109,7 @@ func (r *reader) readComments() {
 				break
 			}
 			rest = after
-			if !actionable(wordsOf(note)) || strings.ContainsAny(note, "{};") || strings.Contains(note, ":=") || strings.HasSuffix(note, "?") {
+			if !actionable(wordsOf(note)) || strings.ContainsAny(note, "{};") || strings.Contains(note, ":=") || strings.HasSuffix(note, "?") || strings.Count(note, "(") != strings.Count(note, ")") {
 				continue
 			}
 			draft := draftOf(atom.ActionItem, 0.6, "todo")
@@ -170,7 +173,7 @@ func actionable(w words) bool {
 			telling++
 		}
 	}
-	return telling >= 3
+	return telling >= 4 || telling == 3 && len(w) <= 5
 }
 
 var (

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"annals/internal/knowledge/atom"
@@ -48,6 +49,7 @@ var (
 		we have also decided, we went with, the decision is to, we decide, we choose`}
 	intentions = &lexicon{list: `we will, we'll, we shall, we are going to, we're going to, we are using, we use, we adopt, we propose, we won't, we should, we do not, this adr proposes, this rfc proposes`}
 	musings    = &lexicon{list: `we will see, we will discuss, we will describe, we will look, we will need, we will have to, we will consider, we will show, we will call, we will refer, we'll see, we will now, we discussed`}
+	dismissals = &lexicon{list: `decided against, was discounted, was rejected, at a later date, this adr outlines, it must be noted`}
 	summaries  = &lexicon{list: `summary, abstract, tl dr, overview`}
 )
 
@@ -61,9 +63,13 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 		if !ok {
 			body = withoutConnective(best.text)
 		}
+		if at := slices.Index(units, best) + 1; best.leadsIn() && best.tail == "" && at < len(units) && units[at].parent == best && !units[at].completes && !strings.Contains(body, " because") && !units[at].leadsIn() {
+			body = strings.TrimRight(body, ":") + ": " + units[at].text
+			quote = r.lines(best.block.Start, units[at].block.End)
+		}
 		body = withoutEmptyReason(body)
 		title := text.SetOf(r.title)
-		if r.title != "" && (!ok || strings.HasPrefix(body, "Chosen option") || title.Shared(text.SetOf(body))*2 < len(title)) {
+		if r.title != "" && (!ok || strings.HasPrefix(body, "Chosen option") || !decides(best.words) || title.Shared(text.SetOf(body))*2 < len(title)) {
 			body = strings.TrimRight(r.title, ".") + titleJoint(r.title, body) + body
 		}
 		draft.Body, draft.Quote = body, quote
@@ -82,6 +88,11 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 	return nil
 }
 
+// decides reports whether w reads as a decision with no heading to say that it is one.
+func decides(w words) bool {
+	return verdicts.in(w) || intentions.in(w) || imperatives.opens(w) || futures.in(w) || obligations.in(w)
+}
+
 func titleJoint(title, body string) string {
 	switch {
 	case strings.HasSuffix(title, "?"):
@@ -94,8 +105,10 @@ func titleJoint(title, body string) string {
 
 // withoutEmptyReason drops a reason that only points to the comparison of options.
 func withoutEmptyReason(s string) string {
-	if before, reason, ok := strings.Cut(s, " because"); ok && (len(wordsOf(reason)) == 0 || strings.Contains(reason, "comes out best") && len(reason) < 40) {
-		return before
+	if at := strings.LastIndex(s, " because"); at >= 0 {
+		if reason := s[at+len(" because"):]; len(wordsOf(reason)) == 0 || strings.Contains(reason, "comes out best") && len(reason) < 40 {
+			return s[:at]
+		}
 	}
 	return strings.Replace(s, " (see below)", "", 1)
 }
@@ -108,7 +121,7 @@ func (r *reader) bestDecision(units []*unit) *unit {
 	for _, u := range units {
 		score := 0.0
 		switch {
-		case u.cells != nil, u.parent != nil && u.parent.role == outcome && !u.completes && !imperatives.opens(u.words), strings.HasSuffix(u.text, "?"):
+		case u.cells != nil, u.parent != nil && u.parent.role == outcome && !imperatives.opens(u.words) && (!u.completes || u.parent.parent != nil), strings.HasSuffix(u.text, "?"):
 			continue
 		case isYStatement(u.text), strings.EqualFold(u.label, "decision"):
 			score = 8
@@ -133,12 +146,17 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			score += 2
 		case futures.in(u.words), obligations.in(u.words):
 			score++
+		case place > 1:
+			score--
 		}
 		if u.leadsIn() && u.tail == "" && u.words.at(0) != "chosen" {
 			score -= 2
 		}
 		if dangles(u.words) {
 			score--
+		}
+		if dismissals.in(u.words) || u.tail == "" && !u.leadsIn() && u.words.at(0) != "chosen" && pointers.in(u.words) {
+			score -= 3
 		}
 		if score += 2 * float64(title.Shared(text.SetOf(u.text))) / float64(max(len(title), 1)); score > top {
 			best, top = u, score
@@ -150,7 +168,7 @@ func (r *reader) bestDecision(units []*unit) *unit {
 // decision finds a choice stated in prose.
 func (r *reader) decision(u *unit) (atom.Draft, bool) {
 	w := u.words
-	if len(w) < 5 || musings.in(w) || theReader.in(w) || strings.HasSuffix(u.text, "?") || subordinators.opens(w) || u.role == usage {
+	if len(w) < 5 || strings.Contains(u.text, "Option ") || strings.Contains(u.text, "against this") || musings.in(w) || theReader.in(w) || strings.HasSuffix(u.text, "?") || subordinators.opens(w) || u.role == usage {
 		return atom.Draft{}, false
 	}
 	at, end := verdicts.find(w)

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"annals/internal/knowledge/source"
@@ -14,7 +15,8 @@ const (
 	plain         register = iota // nothing tells
 	guide                         // a README, manual or tutorial
 	design                        // a decision record, proposal or description of an architecture
-	specification                 // its business is to say what is required
+	standard                      // a technical specification: it explains much, and marks what binds with key words
+	specification                 // its business is to say what is required, in whatever words
 )
 
 var (
@@ -22,7 +24,7 @@ var (
 	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
 	// Documents that tell of the past, or of how to behave, and not of the system.
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new`}
-	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, code_of_conduct,
+	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
 	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
@@ -34,11 +36,24 @@ func (r *reader) passedOver() bool {
 	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.Contains(file, "_template/") {
 		return true
 	}
+	if slices.ContainsFunc(r.doc.Blocks, isUnfilledStatus) {
+		return true
+	}
 	w := wordsOf(r.title)
 	if len(w) <= 5 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || len(w) == 1 && w[0] == "template" {
 		return true
 	}
 	return isPlaceholder(r.title) || strings.HasPrefix(r.title, "NUMBER") || strings.Contains(r.title, "{") && strings.HasSuffix(r.title, "}")
+}
+
+// isUnfilledStatus reports whether b still offers the choice of statuses, as a template does.
+func isUnfilledStatus(b source.Block) bool {
+	labelled := len(b.Under) > 0 && isStatusLabel(b.Under[len(b.Under)-1]) || b.Key == "status" || strings.HasPrefix(b.Text, "Status:")
+	if !labelled || b.Kind == source.Row || b.Kind == source.Verbatim || hasDigit(b.Text) && !strings.ContainsAny(b.Text, "{[") {
+		return false
+	}
+	w := wordsOf(b.Text)
+	return accepted.in(w) && proposed.in(w) && (superseded.in(w) || rejected.in(w))
 }
 
 // isPlaceholder reports whether s is all a blank to be filled in, such as "{short title}".
@@ -58,8 +73,11 @@ func (r *reader) registerOf(units []*unit) register {
 	if r.isRecord {
 		return design
 	}
-	var binding, formal, addressed int
+	var binding, promised, formal, shouted, technical, addressed int
 	for _, u := range units {
+		if u.words.count(codeWord) > 0 {
+			technical++
+		}
 		switch {
 		case theReader.in(u.words) && !isStory(u.words):
 			addressed++
@@ -68,6 +86,11 @@ func (r *reader) registerOf(units []*unit) register {
 			if u.words.count("shall") > 0 || shouts(u.text) {
 				formal++
 			}
+			if shouts(u.text) && !strings.Contains(u.text, "SHALL") {
+				shouted++
+			}
+		case futures.in(u.words) && aboutSystem(u.words):
+			promised++
 		}
 	}
 	var code, howTo, listed int
@@ -87,8 +110,11 @@ func (r *reader) registerOf(units []*unit) register {
 	chatty := addressed*12 > n && addressed > binding/2
 	switch {
 	case formal > 0 && formal*20 >= n && !chatty,
-		(listed > 0 || specTitles.in(title)) && !chatty && code*8 <= n,
-		binding >= 3 && binding*7 >= n && !chatty && howTo == 0 && code*10 <= n:
+		(listed > 0 || specTitles.in(title) && howTo == 0) && !chatty && code*8 <= n,
+		binding+promised >= 3 && (binding+promised)*7 >= n && !chatty && howTo == 0 && code*10 <= n:
+		if listed == 0 && n > 5 && (shouted*2 > binding || technical*6 > n || code*12 > n) {
+			return standard
+		}
 		return specification
 	case (designTitles.in(title) || r.standing.stated) && !chatty:
 		return design

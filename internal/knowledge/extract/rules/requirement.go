@@ -14,14 +14,16 @@ var (
 		is to be, are to be, is mandatory, are mandatory, is not allowed, are not allowed, is not permitted, are not permitted, is prohibited, are prohibited, is forbidden,
 		is allowed to, are allowed to, is able to, are able to, be able to, ought to, is responsible for, are responsible for, is expected to, are expected to,
 		is restricted to, are restricted to, is limited to, are limited to, will require, requires that`}
+	promises    = &lexicon{list: `will allow, will be able to, will not be able to, will provide, will support, will let, will enable, is required to`}
 	futures     = &lexicon{list: `will, won't`}
 	permissions = &lexicon{list: `can, may, cannot, can't`}
 	// systems and actors are what requirements are about.
 	systems = &lexicon{list: `system, systems, subsystem, software, application, app, product, platform, service, server, client, tool, program, module, component,
 		interface, ui, gui, api, website, site, portal, database, device, controller, engine, screen, page, form, dashboard, backend, back-end, frontend, front-end,
-		gateway, solution, framework, library, editor, window, dialog, menu, game, unit, processor, function, feature, report, worker, daemon, agent, cli`}
+		gateway, solution, framework, library, editor, window, dialog, menu, game, unit, processor, function, feature, report, button, field, worker, daemon, agent, cli`}
 	actors = &lexicon{list: `user, users, administrator, administrators, admin, admins, operator, operators, customer, customers, manager, managers, member, members,
-		visitor, visitors, guest, guests, owner, owners, staff, student, students, player, players, employee, employees, patient, patients, clients, actor, subscriber`}
+		visitor, visitors, guest, guests, owner, owners, staff, student, students, player, players, employee, employees, patient, patients, clients, actor, subscriber,
+		sender, senders, recipient, recipients, buyer, buyers, seller, sellers, teacher, teachers, author, authors, supervisor, supervisors, driver, drivers`}
 	behaviours = &lexicon{list: `allows, allow, provides, provide, supports, support, displays, display, shows, show, enables, enable, lets, permits, permit, stores, store,
 		sends, send, validates, validate, generates, generate, records, record, logs, log, notifies, notify, prevents, prevent, rejects, reject, accepts, accept, checks, check,
 		verifies, verify, creates, create, updates, update, deletes, delete, saves, save, calculates, calculate, returns, return, prompts, prompt, maintains, maintain,
@@ -79,17 +81,23 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0.75
 	}
 	switch {
+	case strings.Contains(u.text, `"MUST`) || strings.Contains(u.text, "“MUST"):
+		return 0 // about the word
 	case at >= 0 && (w[at] == "shall" || shouts(u.text)):
 		return 0.9
 	case at >= 0 && r.register == specification:
 		return 0.8
 	case r.register == specification:
 		return implied(u)
+	case r.register == standard && strings.Contains(u.text, " MAY "):
+		return 0.7
 	case u.role == usage || chores.in(w) || u.cells != nil && u.role != requirements:
 		return 0
 	case at >= 0:
 		return r.advice(u, at)
-	case u.role == requirements && r.register != guide:
+	case u.role == requirements && r.register != guide && u.cells == nil:
+		return implied(u)
+	case r.register != standard && w[0] == "the" && (w[1] == "system" || w[1] == "user" || w[1] == "application") && promises.match(w, 2) > 0:
 		return implied(u)
 	case r.register == plain && len(u.block.Under) == 0 && (futures.in(w) || duties.in(w) || actors.in(w[:3])) && aboutSystem(w):
 		return implied(u)
@@ -110,7 +118,7 @@ func (r *reader) advice(u *unit, at int) float64 {
 	if r.register == plain && len(u.block.Under) == 0 {
 		return 0.7
 	}
-	if subordinators.in(subject) && auxiliary.in(subject) || auxiliary.in(subject) || hedges.in(w) || len(w) < 5 || len(subject) == 0 || w.count(codeWord) > 2 {
+	if subordinators.in(subject) && auxiliary.in(subject) || auxiliary.in(subject) || hedges.in(w) || len(w) < 5 || len(subject) == 0 || strings.Contains(u.text, ": Must") || w.count(codeWord) > 2 {
 		return 0
 	}
 	strong := strings.HasPrefix(w[at], "must") || w.at(at+1) == "never" || w.at(at+1) == "always"
@@ -121,6 +129,10 @@ func (r *reader) advice(u *unit, at int) float64 {
 			return 0
 		}
 		return 0.6
+	case standard:
+		if theAuthor.in(w) || !strong && (dangles(w) || subordinators.in(subject)) {
+			return 0
+		}
 	case design:
 		if !strong && (u.role != outcome || dangles(w) || subordinators.in(subject)) {
 			return 0
@@ -152,17 +164,17 @@ func aboutSystem(w words) bool {
 // implied weighs a sentence of a specification that has no "shall", "must" or "should".
 func implied(u *unit) float64 {
 	w := u.words
-	if documentTalk.in(w[:min(len(w), 4)]) || hedges.in(w) || theAuthor.in(w) || u.role == background || u.role == definitions {
+	if documentTalk.in(w[:min(len(w), 4)]) || hedges.in(w) || theAuthor.in(w) || projectTalk.in(w) || u.role == background || u.role == definitions {
 		return 0
 	}
-	listed := u.role == requirements && (u.block.Kind == source.Item || u.cells != nil) && u.first || hasDigit(u.label) && capitalised(u.label)
+	listed := u.role == requirements && (u.block.Kind == source.Item || u.column(statementColumns) >= 0 || len(u.cells) > 1 && hasDigit(u.cells[0])) && u.first || hasDigit(u.label) && capitalised(u.label)
 	if listed && (len(w) >= 5 || len(w) >= 3 && imperatives.opens(w)) && !u.leadsIn() {
 		return 0.75
 	}
 	if len(w) < 5 {
 		return 0
 	}
-	if at, _ := duties.find(w); at > 0 && !subordinators.has(w[at-1]) && !auxiliary.in(w[:max(at-2, 0)]) {
+	if at, _ := duties.find(w); at > 0 && !subordinators.has(w[at-1]) && !troubles.in(w) && !auxiliary.in(w[:max(at-2, 0)]) {
 		return 0.7
 	}
 	if at, end := futures.find(w); at > 0 {
@@ -170,28 +182,40 @@ func implied(u *unit) float64 {
 		if narration.has(verb) {
 			return 0
 		}
-		if endsInSystem(w[:at]) || behaviours.has(verb) || behaviours.has(strings.TrimSuffix(verb, "ed")) || behaviours.has(strings.TrimSuffix(verb, "d")) || subordinators.opens(w) {
+		if endsInSystem(w[:at]) || isBehaviour(verb) || conditions.opens(w) {
 			return 0.7
 		}
 		return 0
 	}
 	if at, end := permissions.find(w); at > 0 {
-		if endsInSystem(w[:at]) && !narration.has(verbAfter(w, end)) && (w.at(end) != "be" || w[at] != "may") || shouts(u.text) {
+		if endsInSystem(w[:at]) && !troubles.in(w[end:]) && !narration.has(verbAfter(w, end)) && (w.at(end) != "be" || w[at] != "may") || shouts(u.text) {
 			return 0.65
 		}
 		return 0
 	}
 	for i := 1; i < min(len(w), 6) && !auxiliary.has(w[i]); i++ {
-		if systems.has(w[i-1]) && strings.HasSuffix(w[i], "s") && behaviours.has(w[i]) && !dangles(w) {
+		if (systems.has(w[i-1]) || w[i-1] == "also" && systems.has(w.at(i-2))) && strings.HasSuffix(w[i], "s") && behaviours.has(w[i]) && !dangles(w) {
 			return 0.6
 		}
 	}
 	return 0
 }
 
+var (
+	troubles    = &lexicon{list: `cause, causes, fail, forget, incorrect, accidentally, be used for, be used to, be seen, be found, be thought`}
+	projectTalk = &lexicon{list: `project members, team, developers, stakeholders, this project, the project, future`}
+	conditions  = &lexicon{list: `if, when, whenever, upon, after`}
+	enablings   = &lexicon{list: `able, capable, accessible, visible, editable, configurable, shown, sent, kept, hidden, given, written, notified, verified, logged, permitted, restricted`}
+)
+
+// isBehaviour reports whether verb, in any form, is something that a system does or has done to it.
+func isBehaviour(verb string) bool {
+	return behaviours.has(verb) || enablings.has(verb) || behaviours.has(strings.TrimSuffix(verb, "ed")) || behaviours.has(strings.TrimSuffix(verb, "d"))
+}
+
 // narration is what documents, projects and circumstances do, and systems do not.
 var narration = &lexicon{list: `describe, described, discuss, discussed, explain, explained, cover, covered, become, benefit, help, vary, depend, evolve, lead, result, happen,
-	occur, developed, determined, addressed, focus, improve, increase, want, wish, seem, find, differ, defined, referred, outline, detailed`}
+	occur, developed, determined, addressed, focus, improve, increase, want, wish, seem, grow, differ, defined, referred, outline, detailed`}
 
 func verbAfter(w words, i int) string {
 	for w.at(i) == "be" || w.at(i) == "not" || w.at(i) == "also" || w.at(i) == "then" || w.at(i) == "only" || strings.HasSuffix(w.at(i), "ly") && w.at(i) != "apply" {

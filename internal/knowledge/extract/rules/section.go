@@ -49,7 +49,7 @@ var headingRoles = []struct {
 		&lexicon{list: `considered options, options considered, alternatives, alternative approaches, alternative solutions, pros and cons, rejected ideas,
 		rejected options, other options, abandoned ideas, option 1, option 2, option 3, option 4, option a, option b, option c, option d, alternative 1, alternative 2`}},
 	{consequences, &lexicon{list: `implications, trade-offs, tradeoffs`}, &lexicon{list: `consequences, consequence`}},
-	{risks, &lexicon{list: `risk, bugs, warning, warnings, concerns, gotchas, pitfalls, threats`},
+	{risks, &lexicon{list: `risk, bugs, concerns, gotchas, pitfalls, threats`},
 		&lexicon{list: `risks, risk register, risk assessment, risk analysis, limitations, known issues, known problems, known bugs, caveats, technical debt`}},
 	{plans, &lexicon{list: `planned, tasks, future, backlog, follow-ups, follow-up`},
 		&lexicon{list: `roadmap, todo, todos, to-do, to do, future work, future plans, planned features, action items, future enhancements, future improvements, remaining work`}},
@@ -57,11 +57,11 @@ var headingRoles = []struct {
 		&lexicon{list: `glossary, terminology, definitions, components, acronyms, abbreviations, external systems, key concepts, core concepts`}},
 	{outcome, &lexicon{list: `decision, decisions, the decision, decision outcome, outcome, resolution, proposal, proposed solution, solution, chosen solution,
 		chosen option, proposed design, proposed decision, design decisions, key decisions, architecture decisions, decision and rationale, decision summary, decision made`}, nil},
-	{requirements, &lexicon{list: `goals, constraints, decision drivers, invariants, must have, should have`},
+	{requirements, &lexicon{list: `goals, constraints, invariants, must have, should have`},
 		&lexicon{list: `requirements, requirement, acceptance criteria, user stories, user story, business rules, design goals, design constraints`}},
 	{features, &lexicon{list: `features, key features, main features, core features, capabilities, highlights`}, nil},
-	{background, &lexicon{list: `context, background, motivation, problem, problem statement, context and problem statement, current state, the problem`}, nil},
-	{usage, &lexicon{list: `api, methods, functions, commands, flags, cli, events, properties`}, &lexicon{list: `usage, how to, using`}},
+	{background, &lexicon{list: `context, decision drivers, background, motivation, problem, problem statement, context and problem statement, current state, the problem`}, nil},
+	{usage, &lexicon{list: `api, types, configuration, config, methods, functions, commands, flags, cli, events, properties`}, &lexicon{list: `usage, how to, using`}},
 }
 
 func roleOfHeading(heading string) role {
@@ -142,11 +142,11 @@ func unnumbered(heading string) string {
 
 // generic words say what sort of text follows, and not what it is about.
 var generic = &lexicon{list: `overview, introduction, intro, summary, abstract, description, details, detailed, detail, general, notes, note, about, readme,
-	design, specification, specifications, spec, scope, purpose, rationale, discussion, conclusion, implementation, approach, other, misc, miscellaneous, appendix,
+	design, architecture, specification, specifications, spec, scope, purpose, rationale, discussion, conclusion, implementation, approach, other, misc, miscellaneous, appendix,
 	functional, non-functional, nonfunctional, requirements, requirement, software, system, product, document, documentation, specific, overall, the, and, of, for, a, to,
 	what, why, how, it, is, works, this, does, considerations, changes, proposed, high-level, background, goals, functions, features, srs, prd, key, main, core, additional,
 	current, new, basic, advanced, important, information, open, known, risks, limitations, mitigations, issues, questions, decision, decisions, out, non-goals, high, medium, low,
-	future, work, roadmap, todo, user, stories, acceptance, criteria, definitions, glossary, phase, step, part, plan, technical, project, constraints, assumptions, caveats`}
+	future, work, roadmap, todo, user, stories, acceptance, criteria, definitions, glossary, phase, step, part, i, ii, iii, iv, v, vi, informal, problem, statement, results, discussions, notice, plan, technical, project, constraints, assumptions, caveats`}
 
 // domain names the area of a block: the outermost telling heading below the title, or else the title.
 func (r *reader) domain(under []string) string {

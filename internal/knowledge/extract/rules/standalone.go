@@ -12,7 +12,7 @@ var (
 		as a result, as such, consequently, similarly, likewise, note that, to be clear, in other words, in particular, specifically, first, second, third, lastly,
 		in light of this, for this reason, because of this, that said, unfortunately, of course, that is, indeed, again`}
 	pronouns = &lexicon{list: `it, they, this, these, those, that, such, its, their, he, she, it's, they're, otherwise, then, doing so, if so, if not, both, each of these,
-		all of these, the same, the other, the rest, either, neither, for example, for instance, if it, if they, if this, when it, when this, in this, in that, in these, in such, to do this, to do so`}
+		all of these, the same, the other, the rest, either, neither, for example, for instance, if it, if they, if this, when it, when this, in this, in that, in these, in such, to do this, to do so, if specified it, thus it`}
 	// selfEvident openings look like those of pronouns, but point to nothing or to the project itself.
 	selfEvident = &lexicon{list: `it shall be possible, it must be possible, it should be possible, it will be possible, it shall not be possible, it must not be possible,
 		it should not be possible, it is required, it is necessary, it is possible, it is recommended, it is essential, it is mandatory, it is important, it should be easy,
@@ -34,6 +34,9 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	case r.register != specification && pointers.in(w):
 		return body, quote, false
 	}
+	if term := termFor(u, w); term != "" {
+		return term + ": " + body, quote, true
+	}
 	if p := u.parent; p != nil && u.first && !u.completes && u.cells == nil && !isSentence(u) {
 		lead, _, _ := r.antecedent(p, withoutConnective(p.text))
 		return strings.TrimRight(lead, ": ") + ": " + trimConjunction(body), quote, lead != ""
@@ -44,6 +47,25 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	}
 	return body, quote, ok
 }
+
+// termFor returns the name that "this value", "the field" or the like stands for in w:
+// the code that opens the block, or else the heading.
+func termFor(u *unit, w words) string {
+	if !placeholders.in(w[:min(len(w), 6)]) {
+		return ""
+	}
+	if code, ok := strings.CutPrefix(strings.TrimLeft(u.block.Text, "*"), "`"); ok && !u.first {
+		term, _, _ := strings.Cut(code, "`")
+		return "`" + term + "`"
+	}
+	if n := len(u.block.Under); n > 1 && (u.first || u.block.Kind == source.Paragraph && w[0] == "the") {
+		return areaName(u.block.Under[n-1])
+	}
+	return ""
+}
+
+var placeholders = &lexicon{list: `this value, the value must, the value should, the value shall, its value, this field, this property, this operation, this parameter,
+	this annotation, this call, this rpc, this array, this must, this should, if specified it, if set it, this message, this header`}
 
 // isListless reports whether u is a full requirement that ends in a colon, and no list, table or code follows to belong to it.
 func (r *reader) isListless(u *unit) bool {
@@ -79,7 +101,7 @@ func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok boo
 			}
 		}
 	}
-	if r.register != specification && (dangles(wordsOf(before)) || p.leadsIn() || pointers.in(p.words) || theReader.in(p.words)) {
+	if r.register != specification && (dangles(wordsOf(before)) || !auxiliary.in(p.words) && subjectOf(before) == "" || len(before) > 220 || p.leadsIn() || pointers.in(p.words) || theReader.in(p.words)) {
 		return "", false, false
 	}
 	if len(before)+len(u.text) > maxBody-4 {

@@ -145,7 +145,7 @@ func (u *unit) column(names *lexicon) int {
 func sentences(paragraph string) []string {
 	var all []string
 	for _, s := range text.Sentences(paragraph) {
-		if n := len(all) - 1; n >= 0 && (strings.Count(all[n], "`")%2 == 1 || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
+		if n := len(all) - 1; n >= 0 && (hasDigit(all[n]) && !strings.Contains(all[n], " ") || strings.Count(all[n], "`")%2 == 1 || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
 			all[n] += " " + s
 			continue
 		}
@@ -186,7 +186,7 @@ func cutLabel(s string) (label, rest string) {
 var notices = &lexicon{list: `note, nb, important, warning, caution, danger, risk, todo, fixme, tbd, decision, requirement, non-goal, assumption, action`}
 
 func (u *unit) leadsIn() bool {
-	return strings.HasSuffix(u.text, ":") || hanging.has(u.words.at(len(u.words)-1)) && !strings.HasSuffix(u.text, ".")
+	return strings.HasSuffix(u.text, ":") || strings.HasSuffix(u.text, " because") || hanging.has(u.words.at(len(u.words)-1)) && !strings.HasSuffix(u.text, ".")
 }
 
 // hanging words end a lead-in that each item completes.
@@ -197,7 +197,7 @@ func (u *unit) complete() {
 	if p := u.parent; p != nil && u.first && u.cells == nil && hanging.has(p.words.at(len(p.words)-1)) {
 		item := u.text
 		if first, _, _ := strings.Cut(item, " "); len(first) > 1 && first[1:] == strings.ToLower(first[1:]) {
-			if lower := strings.ToLower(first); p.words.at(len(p.words)-1) != "that" && p.words.at(len(p.words)-1) != "be" || articles.has(lower) {
+			if lower := strings.ToLower(first); p.words.at(len(p.words)-1) != "that" && p.words.at(len(p.words)-1) != "be" || articles.has(lower) || pronouns.has(lower) {
 				item = lower + item[len(first):]
 			}
 		}
@@ -224,7 +224,7 @@ func (r *reader) gatherTail(u *unit, i, depth int) {
 		if (b.Kind != source.Item || b.Level <= depth) && (b.Kind != source.Row || depth > 0) {
 			break
 		}
-		if size += len(b.Text); size > 420 || b.Box != "" || obligations.in(wordsOf(b.Text)) {
+		if size += len(b.Text); size > 480 || b.Box != "" || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
 			return
 		}
 		if b.Kind == source.Item || b.Level != 1 {
