@@ -168,9 +168,12 @@ func (r *reader) definition(u *unit) (atom.Draft, bool) {
 			}
 		}
 	}
+	if strings.HasPrefix(term, "`") && !capitalised(meaning) || strings.HasPrefix(term, "`\"") {
+		return atom.Draft{}, false // an option or a field, which is reference material
+	}
 	term = strings.Trim(term, "`\"“” ")
 	w := wordsOf(term)
-	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 2 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || theReader.in(u.words) {
+	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 3 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || theReader.in(u.words) {
 		return atom.Draft{}, false
 	}
 	draft := draftOf(atom.Entity, 0.8)

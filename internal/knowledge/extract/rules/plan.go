@@ -55,7 +55,7 @@ var exclusions = &lexicon{list: `not, no, never, won't, doesn't, don't, isn't, a
 func (r *reader) question(u *unit) (atom.Draft, bool) {
 	asked := strings.HasSuffix(u.text, "?") && !afterthoughts.opens(u.words)
 	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
-	settled := answers.in(wordsOf(u.block.Text)) || strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
+	settled := answers.in(u.context()) || strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
 	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !strings.Contains(u.block.Text, "?"))
 }
 
@@ -69,7 +69,10 @@ var (
 func (r *reader) task(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.ActionItem, 0.8)
 	w := u.words
-	if u.block.Box == "x" || len(w) < 3 || theReader.in(w) || finishedWork.in(wordsOf(u.block.Text)) || strings.Contains(u.block.Text, "✅") || strings.Contains(r.doc.Lines[u.block.Start-1], "~~") {
+	if routines.in(wordsOf(r.title)) {
+		return draft, false // its boxes are ticked anew each time
+	}
+	if u.block.Box == "x" || len(w) < 3 || theReader.in(w) || finishedWork.in(u.context()) || strings.Contains(u.block.Text, "✅") || strings.Contains(r.doc.Lines[u.block.Start-1], "~~") {
 		return draft, false
 	}
 	if u.block.Box == "" {
@@ -93,6 +96,7 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 }
 
 var (
+	routines     = &lexicon{list: `process, checklist, procedure, runbook, onboarding, offboarding, releasing, how to`}
 	finishedWork = &lexicon{list: `done, completed, shipped`}
 	aims         = &lexicon{list: `we plan to, we intend to, we will, is planned, are planned, we want to, we aim to, will be added`}
 )

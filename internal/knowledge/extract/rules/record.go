@@ -90,7 +90,7 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 
 // decides reports whether w reads as a decision with no heading to say that it is one.
 func decides(w words) bool {
-	return verdicts.in(w) || intentions.in(w) || imperatives.opens(w) || futures.in(w) || obligations.in(w)
+	return verdicts.in(w) || intentions.in(w) || imperatives.opens(w)
 }
 
 func titleJoint(title, body string) string {

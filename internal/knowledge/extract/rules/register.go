@@ -26,6 +26,7 @@ var (
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new`}
 	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
+	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset`}
 	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
 
@@ -33,14 +34,15 @@ var (
 func (r *reader) passedOver() bool {
 	file := strings.ToLower(r.doc.Path)
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.Contains(file, "_template/") {
+	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.Contains(file, "_template/") ||
+		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has) {
 		return true
 	}
 	if slices.ContainsFunc(r.doc.Blocks, isUnfilledStatus) {
 		return true
 	}
 	w := wordsOf(r.title)
-	if len(w) <= 5 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || len(w) == 1 && w[0] == "template" {
+	if len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || len(w) == 1 && w[0] == "template" {
 		return true
 	}
 	return isPlaceholder(r.title) || strings.HasPrefix(r.title, "NUMBER") || strings.Contains(r.title, "{") && strings.HasSuffix(r.title, "}")

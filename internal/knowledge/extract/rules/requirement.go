@@ -174,7 +174,7 @@ func implied(u *unit) float64 {
 	if len(w) < 5 {
 		return 0
 	}
-	if at, _ := duties.find(w); at > 0 && !subordinators.has(w[at-1]) && !troubles.in(w) && !auxiliary.in(w[:max(at-2, 0)]) {
+	if at, _ := duties.find(w); at > 0 && (!subordinators.in(w[:at]) || conditions.opens(w)) && !troubles.in(w) && !auxiliary.in(w[:max(at-2, 0)]) {
 		return 0.7
 	}
 	if at, end := futures.find(w); at > 0 {

@@ -84,7 +84,7 @@ func severityOf(u *unit) string {
 			}
 		}
 	}
-	w := wordsOf(u.block.Text)
+	w := u.context()
 	for i, word := range w {
 		if level := levelOf(word); level != "" && (w.at(i-1) == "severity" || w.at(i-1) == "impact" || w.at(i+1) == "severity" || w.at(i+1) == "risk") {
 			return level

@@ -134,7 +134,7 @@ func (r *reader) add(draft atom.Draft) bool {
 	draft.Body = finished(draft.Body)
 	key := strings.ToLower(draft.Body)
 	tooLong := len(draft.Body) > maxBody && !draft.Main && draft.Kind != atom.Entity
-	if r.seen[key] || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
+	if r.seen[key] || strings.HasSuffix(key, " e.g.") || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
 		return false
 	}
 	r.seen[key] = true

@@ -42,7 +42,7 @@ var headingRoles = []struct {
 		conventions, testing, tests, running tests, deciders, date, troubleshooting, benchmarks, sign-off`},
 		&lexicon{list: `example, examples, sample, install, installing, installation, getting started, quick start, quickstart, prerequisites, tutorial,
 		walkthrough, license, licence, licensing, copyright, contributing, contribute, contribution, contributions, code of conduct, acknowledgements, acknowledgments,
-		changelog, change log, release notes, revision history, table of contents, api reference, further reading, positive consequences, notational conventions,
+		changelog, change log, release notes, revision history, fixes since, changes since, bug fixes, table of contents, api reference, further reading, positive consequences, notational conventions,
 		document conventions, template, checklist, faq, prior art, related work, reporting a, reporting issues, reporting bugs, pull request, pull requests, from source`}},
 	{drawbacks, &lexicon{list: `negative, negatives, cons, bad, disadvantages, downsides, drawbacks`}, &lexicon{list: `negative consequences`}},
 	{options, &lexicon{list: `options, rejected, alternative`},
@@ -153,7 +153,7 @@ func (r *reader) domain(under []string) string {
 	if !r.isRecord {
 		for _, heading := range under {
 			role := roleOfHeading(heading)
-			if name := areaName(heading); name != "" && unnumbered(heading) != r.title && (role == general || role == requirements) {
+			if name := areaName(heading); name != "" && name != areaName(r.title) && (role == general || role == requirements) {
 				return name
 			}
 		}

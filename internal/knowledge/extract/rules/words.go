@@ -113,7 +113,7 @@ var (
 	// pointers refer to something that a reader of the atom does not have.
 	pointers = &lexicon{list: `see below, see above, shown below, shown above, described below, described above, listed below, listed above,
 		mentioned above, noted above, discussed above, discussed below, the above, the below, example above, example below, this example, the example,
-		as follows, the following, like this, like so, here, the previous, the former, the latter, this case, that case, this section, next section,
+		as follows, the following, like this, like so, here, the previous, reproduced above, defined above, defined below, given below, given above, outlined above, outlined below, explained below, explained above, as above, the former, the latter, this case, that case, this section, next section,
 		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
 	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
