@@ -37,15 +37,18 @@ func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	if !capitalised(u.text) && u.block.Kind == source.Item || w[0] == codeWord || w[0] == "to" || dangles(w) && w[0] != "it" || u.parent != nil && !isSentence(u) || behaviours.has(w[0]) && !auxiliary.in(w[:3]) && !quantified(w) {
 		return atom.Draft{}, false
 	}
+	if bareSubjects.opens(w) || w[0] == "the" && len(w) == 6 && w[5] == "default" && !systems.has(w[1]) {
+		return atom.Draft{}, false
+	}
 	// main reports whether l holds the verb of the main clause.
 	main := func(l *lexicon) bool {
-		at, _ := l.find(w)
-		return at > 0 && at <= 7 && !subordinators.in(w[:at]) && w[at-1] != "to" && !articles.has(w[at-1]) && !auxiliary.in(w[:at-1]) && w[at-1] != "for" && w[at-1] != "of"
+		at, end := l.find(w)
+		return at > 0 && w.at(end) != "of" && at <= 7 && !subordinators.in(w[:at]) && w[at-1] != "to" && !articles.has(w[at-1]) && !auxiliary.in(w[:at-1]) && w[at-1] != "for" && w[at-1] != "of"
 	}
 	ours := aboutSystem(w) && r.register != guide || theAuthor.has(w[0]) || selfEvident.opens(w) || r.title != "" && strings.EqualFold(w[0], r.title)
 	terse := r.register != guide && len(w) <= 14 && w.count(codeWord) == 0
 	switch {
-	case quantified(w) && limits.in(w) && (r.register != guide || !arguments.in(w[:3]) && w.count(codeWord) == 0) && !bareSubjects.opens(w),
+	case quantified(w) && limits.in(w) && (r.register != guide || !arguments.in(w[:3]) && w.count(codeWord) == 0),
 		main(reliance) && (namesProduct(u.text) || mechanisms.in(w) && (ours || terse)),
 		main(current) && (terse || ours),
 		main(absolute) && (ours || terse && r.register != specification):
@@ -58,8 +61,8 @@ func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	return atom.Draft{}, false
 }
 
-// bareSubjects leave out what they are the default or limit of.
-var bareSubjects = &lexicon{list: `default, defaults, the total, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
+// bareSubjects leave out what they are about.
+var bareSubjects = &lexicon{list: `default, defaults, the feature, the option, the flag, the total, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
 
 // quantified reports whether w has a number with a unit, or a port.
 func quantified(w words) bool {
@@ -82,7 +85,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
 	for _, u := range units[:min(len(units), 6)] {
 		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
-		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || pointers.in(w) {
+		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || pointsAway(w) {
 			continue
 		}
 		if n := len(u.block.Under); n > 1 && !openings.in(wordsOf(u.block.Under[n-1])) {

@@ -172,6 +172,9 @@ func (r *reader) definition(u *unit) (atom.Draft, bool) {
 		return atom.Draft{}, false // an option or a field, which is reference material
 	}
 	term = strings.Trim(term, "`\"“” ")
+	if !capitalised(term) && term != strings.ToLower(term) && !strings.Contains(term, " ") || strings.Contains(term, "_") {
+		return atom.Draft{}, false
+	}
 	w := wordsOf(term)
 	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 3 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || theReader.in(u.words) {
 		return atom.Draft{}, false

@@ -47,7 +47,8 @@ var (
 	verdicts = &lexicon{list: `chosen option, we decided, we have decided, we've decided, we chose, we have chosen, we've chosen, we agreed, we have agreed, we opted, we have opted,
 		we settled on, it was decided, the team decided, the team chose, was chosen, has been chosen, was decided, we selected, we have selected, we adopted, we have adopted,
 		we have also decided, we went with, the decision is to, we decide, we choose`}
-	intentions = &lexicon{list: `we will, we'll, we shall, we are going to, we're going to, we are using, we use, we adopt, we propose, we won't, we should, we do not, this adr proposes, this rfc proposes`}
+	intentions = &lexicon{list: `we will, we'll, we shall, we are going to, we're going to, we are using, we use, we adopt, we propose, we won't, we should, we do not, this adr proposes, this rfc proposes,
+		this adr introduces, this adr defines, this adr specifies, this adr describes, this proposal adds, we introduce`}
 	musings    = &lexicon{list: `we will see, we will discuss, we will describe, we will look, we will need, we will have to, we will consider, we will show, we will call, we will refer, we'll see, we will now, we discussed`}
 	dismissals = &lexicon{list: `decided against, was discounted, was rejected, at a later date, this adr outlines, it must be noted`}
 	summaries  = &lexicon{list: `summary, abstract, tl dr, overview`}
@@ -129,7 +130,7 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			score = 3 - min(place*0.35, 2.9)
 			place++
 		case len(u.block.Under) > 0 && summaries.is(wordsOf(u.block.Under[len(u.block.Under)-1])) && len(u.words) > 5:
-			score = 1.5
+			score = 2
 		case u.role == general && (verdicts.in(u.words) || intentions.opens(u.words)):
 			score = -1
 		default:
@@ -146,16 +147,16 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			score += 2
 		case futures.in(u.words), obligations.in(u.words):
 			score++
-		case place > 1:
+		case u.role == outcome:
 			score--
 		}
 		if u.leadsIn() && u.tail == "" && u.words.at(0) != "chosen" {
 			score -= 2
 		}
-		if dangles(u.words) {
-			score--
+		if dangles(u.words) && !intentions.opens(u.words) || strings.Contains(u.text, " #") {
+			score -= 2
 		}
-		if dismissals.in(u.words) || u.tail == "" && !u.leadsIn() && u.words.at(0) != "chosen" && pointers.in(u.words) {
+		if dismissals.in(u.words) || u.tail == "" && !u.leadsIn() && u.words.at(0) != "chosen" && pointsAway(u.words) {
 			score -= 3
 		}
 		if score += 2 * float64(title.Shared(text.SetOf(u.text))) / float64(max(len(title), 1)); score > top {

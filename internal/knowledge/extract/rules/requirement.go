@@ -32,8 +32,8 @@ var (
 	// asides use a word of obligation without laying one down.
 	asides = &lexicon{list: `should be noted, must be noted, should note, should be enough, should be fine, should suffice, should be sufficient, should work, should look,
 		should see, should now, should probably, should be obvious, should be familiar, should be read, must have been, should have been, should be aware, should come as,
-		to be interpreted as, the reader, readers, should consider, should be straightforward, should just, should not be a problem, should be ok, rfc 2119, rfc2119`}
-	documentTalk = &lexicon{list: `this document, this section, this chapter, this specification, this srs, this report, this appendix, the document, the srs, this paper,
+		to be interpreted as, in no event, be liable, the reader, readers, should consider, should be straightforward, should just, should not be a problem, should be ok, rfc 2119, rfc2119`}
+	documentTalk = &lexicon{list: `this document, this doc, this page, this section, this chapter, this specification, this srs, this report, this appendix, the document, the srs, this paper,
 		figure, the following section, the next section, this adr, this proposal, this guide, the remainder of, section, chapter, appendix`}
 	hedges = &lexicon{list: `might, maybe, perhaps, probably, likely, hopefully, would, could, possibly, for example, for instance, e g, seems, think, believe, hope, assumed, anticipated`}
 	// chores are what a person does to get or build the software.

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	harms = &lexicon{list: `risk, risks, risky, lose, loss, lost, outage, outages, downtime, fail, fails, failure, failures, break, breaks, breaking, vulnerable, vulnerability,
+	harms = &lexicon{list: `risk, risks, risky, lose, loss, lost, outage, outages, downtime, fail, fails, failure, failures, break, breaks, vulnerable, vulnerability,
 		attack, attacker, attackers, leak, leaks, corrupt, corruption, slower, slow, harder, difficult, more complex, complexity, overhead, expensive, costly, lock-in, downside, drawback,
 		disadvantage, unsafe, insecure, not safe, not secure, crash, crashes, deadlock, race condition, inconsistent, incompatible, degrade, degradation, bottleneck, may impact, would impact,
 		could impact, be impacted, no longer be able, not be able, unable, burden, error-prone, exhaust, exhaustion, denial of service, dangerous, injection, untrusted, compromised`}
@@ -46,7 +46,7 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 	}
 	draft := riskOf(u, 0.75)
 	// "More to maintain" says little without the decision that it follows from.
-	if r.isRecord && r.title != "" && listed && !u.leadsIn() && !pointers.in(w) && (u.parent == nil || isSentence(u)) {
+	if r.isRecord && r.title != "" && listed && !u.leadsIn() && !pointsAway(w) && (u.parent == nil || isSentence(u)) {
 		draft.Body = r.title + titleJoint(r.title, u.text) + u.text
 	}
 	return draft, true

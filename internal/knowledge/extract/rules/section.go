@@ -146,7 +146,7 @@ var generic = &lexicon{list: `overview, introduction, intro, summary, abstract, 
 	functional, non-functional, nonfunctional, requirements, requirement, software, system, product, document, documentation, specific, overall, the, and, of, for, a, to,
 	what, why, how, it, is, works, this, does, considerations, changes, proposed, high-level, background, goals, functions, features, srs, prd, key, main, core, additional,
 	current, new, basic, advanced, important, information, open, known, risks, limitations, mitigations, issues, questions, decision, decisions, out, non-goals, high, medium, low,
-	future, work, roadmap, todo, user, stories, acceptance, criteria, definitions, glossary, phase, step, part, i, ii, iii, iv, v, vi, informal, problem, statement, results, discussions, notice, plan, technical, project, constraints, assumptions, caveats`}
+	future, work, roadmap, todo, user, story, stories, milestones, acceptance, criteria, definitions, glossary, phase, step, part, i, ii, iii, iv, v, vi, informal, problem, statement, results, discussions, notice, plan, technical, project, constraints, assumptions, caveats`}
 
 // domain names the area of a block: the outermost telling heading below the title, or else the title.
 func (r *reader) domain(under []string) string {
@@ -179,7 +179,7 @@ func areaName(heading string) string {
 	for _, f := range fields {
 		telling = telling || !generic.has(strings.ToLower(f)) && strings.ContainsFunc(f, unicode.IsLetter)
 	}
-	if !telling || len(fields) > 6 || strings.HasSuffix(name, "?") {
+	if !telling || len(fields) > 6 || strings.HasSuffix(name, "?") || strings.HasPrefix(name, ":") {
 		return ""
 	}
 	for len(fields) > 1 && suffixes.has(strings.ToLower(fields[len(fields)-1])) {

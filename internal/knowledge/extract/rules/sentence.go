@@ -10,7 +10,7 @@ import (
 func sentences(paragraph string) []string {
 	var all []string
 	for _, s := range text.Sentences(paragraph) {
-		if n := len(all) - 1; n >= 0 && len(all[n]) < maxBody && (hasDigit(all[n]) && !strings.Contains(all[n], " ") || strings.Count(all[n], "`")%2 == 1 || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
+		if n := len(all) - 1; n >= 0 && len(all[n]) < maxBody && (hasDigit(all[n]) && !strings.Contains(all[n], " ") || strings.Count(all[n], "`")%2 == 1 || strings.Count(all[n], "(") > strings.Count(all[n], ")") && strings.Contains(s, ")") || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
 			all[n] += " " + s
 			continue
 		}
@@ -28,7 +28,7 @@ func sentences(paragraph string) []string {
 	return all
 }
 
-var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref.`}
+var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref., ex.`}
 
 // cutLabel parts a sentence from the identifier or the word of notice before it.
 func cutLabel(s string) (label, rest string) {
@@ -42,7 +42,7 @@ func cutLabel(s string) (label, rest string) {
 		len(bare) == 1 && strings.HasSuffix(first, ")"):
 		return bare, strings.TrimLeft(after, "-–—: ")
 	}
-	if before, after, ok := strings.Cut(s, ": "); ok && notices.has(strings.ToLower(before)) || ok && strings.EqualFold(before, "open question") {
+	if before, after, ok := strings.Cut(s, ": "); ok && notices.has(strings.ToLower(strings.TrimSpace(before))) || ok && strings.EqualFold(before, "open question") {
 		return before, after
 	}
 	return "", s

@@ -16,7 +16,7 @@ var (
 	// selfEvident openings look like those of pronouns, but point to nothing or to the project itself.
 	selfEvident = &lexicon{list: `it shall be possible, it must be possible, it should be possible, it will be possible, it shall not be possible, it must not be possible,
 		it should not be possible, it is required, it is necessary, it is possible, it is recommended, it is essential, it is mandatory, it is important, it should be easy,
-		it is desirable, it was decided, it is unclear, it is not clear, this system, this project, this product, this application, this software, this library, this package,
+		it is desirable, it was decided, it is unclear, it is not clear, this adr, this rfc, this system, this project, this product, this application, this software, this library, this package,
 		this module, this tool, this service, this repository, this app, this program, this crate, this plugin`}
 	objectPronouns = &lexicon{list: `this, these, them, it, that, those`}
 )
@@ -31,7 +31,7 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 		body, quote = strings.TrimRight(body, ": ")+": "+u.tail, r.lines(u.block.Start, u.tailEnd)
 	case u.leadsIn():
 		return body, quote, r.isListless(u)
-	case r.register != specification && pointers.in(w):
+	case r.register != specification && pointsAway(w):
 		return body, quote, false
 	}
 	if term := termFor(u, w); term != "" {
@@ -101,7 +101,7 @@ func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok boo
 			}
 		}
 	}
-	if r.register != specification && (dangles(wordsOf(before)) || !auxiliary.in(p.words) && subjectOf(before) == "" || len(before) > 220 || p.leadsIn() || pointers.in(p.words) || theReader.in(p.words)) {
+	if r.register != specification && (dangles(wordsOf(before)) || !auxiliary.in(p.words) && subjectOf(before) == "" || len(before) > 220 || p.leadsIn() || pointsAway(p.words) || theReader.in(p.words)) {
 		return "", false, false
 	}
 	if len(before)+len(u.text) > maxBody-4 {

@@ -16,7 +16,7 @@ type standing struct {
 }
 
 var (
-	accepted   = &lexicon{list: `accepted, approved, adopted, implemented, active, decided, agreed, final, done, complete, completed, amended, partly, partially, in part`}
+	accepted   = &lexicon{list: `accepted, approved, adopted, implemented, implementable, active, decided, agreed, final, done, complete, completed, amended, partly, partially, in part`}
 	proposed   = &lexicon{list: `proposed, proposal, pending, draft, open, in review, under review, under discussion, on hold, deferred, postponed, wip, provisional, undecided, rfc`}
 	rejected   = &lexicon{list: `rejected, declined, withdrawn, abandoned, cancelled, canceled, not accepted, not approved, not adopted`}
 	superseded = &lexicon{list: `superseded, superceded, superseeded, deprecated, obsolete, obsoleted, replaced by, retired, reverted, outdated`}

@@ -103,7 +103,7 @@ func (l *lexicon) has(word string) bool { return l.is(words{word}) }
 
 // Words that several rules need.
 var (
-	theReader = &lexicon{list: `you, your, you'll, you're, you've, you'd, yours, yourself, please, let's, i, i'm, i'd, i've, my, me`}
+	theReader = &lexicon{list: `you, your, you'll, you're, you've, you'd, yours, yourself, please, let's, lets make, i, i'm, i'd, i've, my, me`}
 	theAuthor = &lexicon{list: `we, we'll, we're, we've, we'd, us`}
 	negations = &lexicon{list: `not, never, cannot, can't, won't, mustn't, shouldn't, doesn't, don't, no longer`}
 	auxiliary = &lexicon{list: `is, are, was, were, has, have, had, will, would, shall, must, should, can, cannot, could, may, might,
@@ -111,9 +111,8 @@ var (
 	subordinators = &lexicon{list: `if, when, whenever, whether, that, which, who, what, where, how, why, because, since, unless, while, although, once, until`}
 	articles      = &lexicon{list: `the, a, an, each, every, all, any, our, its, their, this, these, no, only, both`}
 	// pointers refer to something that a reader of the atom does not have.
-	pointers = &lexicon{list: `see below, see above, shown below, shown above, described below, described above, listed below, listed above,
-		mentioned above, noted above, discussed above, discussed below, the above, the below, example above, example below, this example, the example,
-		as follows, the following, like this, like so, here, the previous, reproduced above, defined above, defined below, given below, given above, outlined above, outlined below, explained below, explained above, as above, the former, the latter, this case, that case, this section, next section,
+	pointers = &lexicon{list: `this example, the example,
+		as follows, the following, like this, like so, here, the previous, the former, the latter, this case, that case, this section, next section,
 		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
 	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
@@ -121,6 +120,17 @@ var (
 		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, return, reuse, rewrite, run,
 		send, set, show, simplify, split, stop, store, support, switch, test, track, unify, update, upgrade, use, validate, verify, write`}
 )
+
+// pointsAway reports whether w refers to another place in its document.
+func pointsAway(w words) bool {
+	for i, word := range w {
+		// "Above 80%" and "below the limit" compare.
+		if next := w.at(i + 1); (word == "above" || word == "below") && !hasDigit(next) && next != codeWord && next != "zero" && !articles.has(next) {
+			return true
+		}
+	}
+	return pointers.in(w)
+}
 
 func capitalised(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)
