@@ -85,7 +85,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
 	for _, u := range units[:min(len(units), 6)] {
 		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
-		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || pointsAway(w) {
+		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || illustrations.in(w) || pointsAway(w) {
 			continue
 		}
 		if n := len(u.block.Under); n > 1 && !openings.in(wordsOf(u.block.Under[n-1])) {

@@ -43,7 +43,7 @@ func (r *reader) nonGoal(u *unit) (atom.Draft, bool) {
 	case exclusions.in(u.words) && (u.completes || isSentence(u)):
 		return draft, true
 	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words):
-		draft.Body = "Not a goal: " + u.text
+		draft.Body = "Not a goal: " + strings.TrimRight(u.text, " -–—")
 		return draft, true
 	}
 	return draft, false
@@ -80,7 +80,7 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 		if u.block.Kind != source.Item {
 			return draft, aims.in(w) && len(w) >= 6
 		}
-		if u.block.Level > 1 && !imperatives.opens(w) {
+		if (u.block.Level > 1 || u.parent != nil) && !imperatives.opens(w) {
 			return draft, false
 		}
 	}
@@ -88,7 +88,7 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 		return draft, false
 	}
 	if len(w) < 6 && !dangles(w) && u.parent == nil {
-		if area := r.domain(u.block.Under); area != "" {
+		if area := r.domain(u.block.Under); area != "" && len(area) < 30 {
 			draft.Body = area + ": " + u.text
 		}
 	}

@@ -49,8 +49,8 @@ var (
 		we have also decided, we went with, the decision is to, we decide, we choose`}
 	intentions = &lexicon{list: `we will, we'll, we shall, we are going to, we're going to, we are using, we use, we adopt, we propose, we won't, we should, we do not, this adr proposes, this rfc proposes,
 		this adr introduces, this adr defines, this adr specifies, this adr describes, this proposal adds, we introduce`}
-	musings    = &lexicon{list: `we will see, we will discuss, we will describe, we will look, we will need, we will have to, we will consider, we will show, we will call, we will refer, we'll see, we will now, we discussed`}
-	dismissals = &lexicon{list: `decided against, was discounted, was rejected, at a later date, this adr outlines, it must be noted`}
+	musings    = &lexicon{list: `we will see, we will go through, we will go over, we will explore, we will discuss, we will describe, we will look, we will need, we will have to, we will consider, we will show, we will call, we will refer, we'll see, we will now, we discussed`}
+	dismissals = &lexicon{list: `decided against, currently, today, at the moment, was discounted, was rejected, at a later date, this adr outlines, it must be noted`}
 	summaries  = &lexicon{list: `summary, abstract, tl dr, overview`}
 )
 
@@ -147,8 +147,11 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			score += 2
 		case futures.in(u.words), obligations.in(u.words):
 			score++
-		case u.role == outcome:
+		default:
 			score--
+		}
+		if u.role != outcome && len(u.block.Under) > 2 {
+			score-- // a detail
 		}
 		if u.leadsIn() && u.tail == "" && u.words.at(0) != "chosen" {
 			score -= 2
@@ -176,9 +179,9 @@ func (r *reader) decision(u *unit) (atom.Draft, bool) {
 	switch {
 	case at >= 0 && !subordinators.in(w[:at]) && (w[at] == "we" || w[at] == "we've" || at < 6) && w[end-1] != "decide" && w[end-1] != "choose":
 		return draftOf(atom.Decision, 0.8), true
-	case hedges.in(w) || w.count("should") > 0 || r.register == specification || dangles(wordsOf(withoutConnective(u.text))):
+	case hedges.in(w) || w[0] == "currently" || w.count("should") > 0 || r.register == specification || dangles(wordsOf(withoutConnective(u.text))):
 	case u.role == outcome && intentions.in(w[:min(len(w), 9)]) && len(w) >= 7,
-		u.role == outcome && !r.isRecord && u.block.Kind == source.Item && u.first && !obligations.in(w),
+		u.role == outcome && !r.isRecord && u.block.Kind == source.Item && u.first && !obligations.in(w) && (decides(w) || futures.in(w)),
 		u.role == outcome && u.first && u.parent == nil && len(u.block.Under) <= 2 && futures.in(w[:min(len(w), 7)]) && len(w) >= 7 && !obligations.in(w),
 		r.register != guide && intentions.opens(w) && choices.in(w) && w.count(codeWord) < 2:
 		return draftOf(atom.Decision, 0.7), true

@@ -72,6 +72,14 @@ func TestStatusAndRelations(t *testing.T) {
 	}
 }
 
+func TestStatusOfOneFeatureIsNotTheDocuments(t *testing.T) {
+	drafts := expect(t, "a.md", "# Features\n\n## Fax\n\n### State\n\nDeprecated\n\n## Push\n\n- [ ] Send a push message when a door jams\n",
+		"action_item: Send a push message when a door jams.")
+	if drafts[0].Status != "" {
+		t.Errorf("status %q", drafts[0].Status)
+	}
+}
+
 func TestOptionsNotChosenGiveNothing(t *testing.T) {
 	expect(t, "0001.md", `# Store sessions
 

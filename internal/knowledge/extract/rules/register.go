@@ -24,7 +24,7 @@ var (
 	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
 	// Documents that tell of the past, or of how to behave, and not of the system.
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, rfc process`}
-	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, code_of_conduct,
+	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
 	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset`}
 	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
@@ -34,7 +34,8 @@ var (
 func (r *reader) passedOver() bool {
 	file := strings.ToLower(r.doc.Path)
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.HasPrefix(name, "licen") || strings.Contains(file, "_template/") ||
+	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.HasPrefix(name, "licen") ||
+		strings.HasSuffix(name, "_template") || strings.Contains(file, "_template/") ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has) {
 		return true
 	}

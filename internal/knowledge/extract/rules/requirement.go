@@ -74,7 +74,7 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0
 	}
 	at, _ := obligations.find(w)
-	if at == 0 && u.role != requirements && r.register != specification {
+	if (at == 0 || w[0] == "may") && u.role != requirements && r.register != specification {
 		return 0
 	}
 	if p := u.parent; at < 0 && p != nil && u.first && r.register == specification && !isSentence(u) && obligations.in(p.words) && r.obligation(p) > 0 {
@@ -95,7 +95,7 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0
 	case at >= 0:
 		return r.advice(u, at)
-	case u.role == requirements && r.register != guide && u.cells == nil:
+	case u.role == requirements && r.register != guide && u.cells == nil && capitalised(u.text) && (imperatives.opens(w) || isSentence(u) || w[0] == "be"):
 		return implied(u)
 	case r.register != standard && w[0] == "the" && (w[1] == "system" || w[1] == "user" || w[1] == "application") && promises.match(w, 2) > 0:
 		return implied(u)

@@ -34,14 +34,14 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 		return draft, len(w) >= 5
 	}
 	listed := u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil)
-	if len(w) < 4 || remedies.opens(w) || imperatives.opens(w) && u.cells == nil || strings.HasSuffix(u.text, "?") || u.leadsIn() && u.tail == "" || u.parent != nil && reliefs.in(u.parent.words) {
+	if len(w) < 4 || w[0] == "what" || remedies.opens(w) || imperatives.opens(w) && u.cells == nil || strings.HasSuffix(u.text, "?") || u.leadsIn() && u.tail == "" || u.parent != nil && reliefs.in(u.parent.words) {
 		return atom.Draft{}, false
 	}
 	harmful := harms.in(w) && !reliefs.in(w)
 	switch {
 	case u.role == consequences && !harmful,
 		u.role == risks && u.cells == nil && !harmful && !shortfalls.in(w) && !auxiliary.in(w) && !namesRisks(u),
-		!listed && (len(w) < 6 || !harmful && (!u.first || !shortfalls.in(w[:min(len(w), 9)]))):
+		!listed && (len(w) < 6 || theReader.in(w) || !harmful && (!u.first || !shortfalls.in(w[:min(len(w), 9)]))):
 		return atom.Draft{}, false
 	}
 	draft := riskOf(u, 0.75)
@@ -60,7 +60,7 @@ func namesRisks(u *unit) bool {
 // warning finds a risk that a sentence names outright, in any section.
 func (r *reader) warning(u *unit) (atom.Draft, bool) {
 	w := u.words
-	if !alarms.in(w) || reliefs.in(w) || len(w) < 7 || u.role == usage || u.cells != nil {
+	if !alarms.in(w) || auxiliary.opens(w) || reliefs.in(w) || len(w) < 7 || dangles(w) || u.role == usage || u.cells != nil {
 		return atom.Draft{}, false
 	}
 	return riskOf(u, 0.65), true

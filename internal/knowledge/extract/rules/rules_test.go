@@ -170,6 +170,12 @@ func TestOneSentence(t *testing.T) {
 	}
 }
 
+func TestStatementsAboutAFieldNameIt(t *testing.T) {
+	expect(t, "a.md", "# Label format\n\n- `weight` (integer)\n\n  The value MUST be given in grams.\n\nA label is JSON. Its order is free.\n\n"+
+		"Printers MUST ignore unknown fields. Printers MUST follow the rules above.\n",
+		"requirement: `weight`: The value MUST be given in grams.", "requirement: Printers MUST ignore unknown fields.")
+}
+
 func TestEntities(t *testing.T) {
 	drafts := extract(t, "a.md", "# Architecture\n\nThe Billing Service depends on Postgres and the Relational Database Service (RDS).\n")
 	want := []atom.Mention{

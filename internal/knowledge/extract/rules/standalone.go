@@ -34,10 +34,10 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	case r.register != specification && pointsAway(w):
 		return body, quote, false
 	}
-	if term := termFor(u, w); term != "" {
+	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
 		return term + ": " + body, quote, true
 	}
-	if p := u.parent; p != nil && u.first && !u.completes && u.cells == nil && !isSentence(u) {
+	if p := u.parent; p != nil && u.first && !u.completes && u.cells == nil && !isSentence(u) && !isOrder(u) {
 		lead, _, _ := r.antecedent(p, withoutConnective(p.text))
 		return strings.TrimRight(lead, ": ") + ": " + trimConjunction(body), quote, lead != ""
 	}
@@ -49,16 +49,12 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 }
 
 // termFor returns the name that "this value", "the field" or the like stands for in w:
-// the code that opens the block, or else the heading.
+// that of the entry that u is in, or else the heading.
 func termFor(u *unit, w words) string {
-	if !placeholders.in(w[:min(len(w), 6)]) {
-		return ""
-	}
-	if code, ok := strings.CutPrefix(strings.TrimLeft(u.block.Text, "*"), "`"); ok && !u.first {
-		term, _, _ := strings.Cut(code, "`")
-		return "`" + term + "`"
-	}
-	if n := len(u.block.Under); n > 1 && (u.first || u.block.Kind == source.Paragraph && w[0] == "the") {
+	switch n := len(u.block.Under); {
+	case u.term != "" && !strings.Contains(u.text, u.term) && (!u.completes || u.parent.term == u.term):
+		return u.term
+	case n > 1 && u.block.Kind == source.Paragraph && placeholders.in(w[:min(len(w), 6)]) && (u.first || w[0] == "the"):
 		return areaName(u.block.Under[n-1])
 	}
 	return ""
@@ -149,6 +145,11 @@ func isSentence(u *unit) bool {
 	i, _ := auxiliary.find(u.words)
 	return i > 0 && len(u.words) >= 5 && !subordinators.in(u.words[:i]) && !imperatives.opens(u.words) && capitalised(u.text) ||
 		subjectOf(u.text) != "" && !imperatives.opens(u.words) && len(u.words) >= 5 || isStory(u.words)
+}
+
+// isOrder reports whether an item of goals or plans is a whole command, such as "Define a review process for proposals".
+func isOrder(u *unit) bool {
+	return (u.role == requirements || u.role == plans) && u.block.Level <= 1 && capitalised(u.text) && imperatives.opens(u.words) && len(u.words) >= 5 && !negations.in(u.parent.words)
 }
 
 // withoutConnective drops an opening such as "However," that ties s to the sentence before.

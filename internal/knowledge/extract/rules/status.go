@@ -60,10 +60,11 @@ func (r *reader) statusText(i int) (string, bool) {
 	if b.Kind == source.Verbatim {
 		return "", false
 	}
-	if n := len(b.Under); n > 0 && n <= 3 && b.Kind != source.Heading && isStatusLabel(unnumbered(b.Under[n-1])) {
-		return b.Text, r.roleOf(b.Under[:n-1]) != options
+	if n := len(b.Under); n > 0 && b.Kind != source.Heading && isStatusLabel(unnumbered(b.Under[n-1])) {
+		// Deeper down, it is the status of one option or feature.
+		return b.Text, r.inPreamble(b.Under[:n-1])
 	}
-	if !r.inPreamble(b) {
+	if !r.inPreamble(b.Under) {
 		return "", false
 	}
 	switch b.Kind {
@@ -94,13 +95,13 @@ func isStatusLabel(s string) bool { return statusLabels.is(wordsOf(s)) }
 
 var (
 	statusLabels = &lexicon{list: `status, state, decision status, current status, adr status`}
-	preambles    = &lexicon{list: `metadata, meta, header, details, info`}
+	preambles    = &lexicon{list: `metadata, meta, header, details, info, summary`}
 )
 
-// inPreamble reports whether b comes before the document's sections.
-func (r *reader) inPreamble(b source.Block) bool {
-	n := len(b.Under)
-	return n == 0 || n == 1 && unnumbered(b.Under[0]) == r.title || n <= 2 && preambles.is(wordsOf(b.Under[n-1]))
+// inPreamble reports whether what stands under these headings comes before the document's sections.
+func (r *reader) inPreamble(under []string) bool {
+	n := len(under)
+	return n == 0 || n == 1 && unnumbered(under[0]) == r.title || n <= 2 && preambles.is(wordsOf(under[n-1]))
 }
 
 // readStanding finds the status. Of several, the last counts, as they are a history.
@@ -111,7 +112,7 @@ func (r *reader) readStanding() standing {
 		if !ok {
 			// A banner or a line of its own: "Superseded by ADR 12".
 			w := wordsOf(b.Key + " " + b.Text)
-			if !r.inPreamble(b) && !underLinks(b) || b.Kind == source.Verbatim || b.Kind == source.Heading || len(r.targets(b, b.Text)) == 0 || !succeededBy.in(w) {
+			if !r.inPreamble(b.Under) && !underLinks(b) || b.Kind == source.Verbatim || b.Kind == source.Heading || len(r.targets(b, b.Text)) == 0 || !succeededBy.in(w) {
 				continue
 			}
 			if value = b.Text; b.Kind == source.Field {

@@ -17,6 +17,8 @@ type unit struct {
 	words words  // of text
 	first bool   // of its block
 
+	term string // the name of the field or option whose entry it is in
+
 	prev   *unit // in the same section
 	parent *unit // the sentence that leads in to its list
 	// completes says that text begins with the parent's words.
@@ -39,6 +41,7 @@ func (r *reader) units() []*unit {
 		prev   *unit
 		leads  []*unit // by depth of list
 		header []string
+		entry  entry
 	)
 	for i, b := range r.doc.Blocks {
 		if b.Kind == source.Heading || !slices.Equal(b.Under, under) {
@@ -48,6 +51,7 @@ func (r *reader) units() []*unit {
 			prev, leads = nil, nil
 			continue
 		}
+		entry = entry.next(b, r.doc.Lines[b.Start-1])
 		depth := 0
 		switch b.Kind {
 		case source.Row:
@@ -81,7 +85,7 @@ func (r *reader) units() []*unit {
 		}
 		var last *unit
 		for _, u := range unitsOf(b, header) {
-			u.role, u.prev, u.parent = role, prev, parent
+			u.role, u.prev, u.parent, u.term = role, prev, parent, entry.term
 			if inline != general {
 				u.role = inline
 			}
@@ -102,6 +106,26 @@ func (r *reader) units() []*unit {
 		}
 	}
 	return all
+}
+
+// entry is an item or paragraph that opens with the name of a field, together with all that is indented beneath it.
+type entry struct {
+	term   string
+	margin int
+}
+
+// next returns the entry that b is in. Its first line is line.
+func (e entry) next(b source.Block, line string) entry {
+	margin := len(line) - len(strings.TrimLeft(line, " \t"))
+	first, rest, _ := strings.Cut(strings.ReplaceAll(b.Text, "*", ""), " ")
+	named := len(first) > 2 && strings.HasPrefix(first, "`") && strings.Count(first, "`") == 2 || strings.Count(strings.Trim(first, "."), ".") > 1 && !capitalised(first)
+	switch {
+	case named && !auxiliary.opens(wordsOf(rest)):
+		return entry{strings.TrimRight(first, ":"), margin}
+	case margin > e.margin:
+		return e
+	}
+	return entry{}
 }
 
 func (r *reader) listFollows(i int) bool {
@@ -187,7 +211,7 @@ func (r *reader) gatherTail(u *unit, i, depth int) {
 		if (b.Kind != source.Item || b.Level <= depth) && (b.Kind != source.Row || depth > 0) {
 			break
 		}
-		if size += len(b.Text); size > 480 || b.Box != "" || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
+		if size += len(b.Text); size > 480 || b.Box != "" || strings.Contains(b.Text, "? ") || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
 			return
 		}
 		if b.Kind == source.Item || b.Level != 1 {

@@ -112,7 +112,7 @@ var (
 	articles      = &lexicon{list: `the, a, an, each, every, all, any, our, its, their, this, these, no, only, both`}
 	// pointers refer to something that a reader of the atom does not have.
 	pointers = &lexicon{list: `this example, the example,
-		as follows, the following, like this, like so, here, the previous, the former, the latter, this case, that case, this section, next section,
+		as follows, the following, like this, like so, here, the previous, thanks to that, because of that, for the same, the former, the latter, this case, that case, this section, next section,
 		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
 	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
@@ -129,7 +129,7 @@ func pointsAway(w words) bool {
 			return true
 		}
 	}
-	return pointers.in(w)
+	return pointers.in(w) || w.at(len(w)-1) == "that" || w.at(len(w)-1) == "this"
 }
 
 func capitalised(s string) bool {
