@@ -13,7 +13,7 @@ const (
 	// rarest is how many of a clause's rarest words are paired into keys.
 	rarest = 4
 	// nearest is how many of the statements that share only rare words with one are compared with it.
-	nearest = 4
+	nearest = 3
 )
 
 // index lists the statements filed under each key, from the latest back.

@@ -56,8 +56,8 @@ func chosen(d *difference) finding {
 			return finding{}
 		}
 		purposeful := topical || slices.ContainsFunc(side.terms, func(t token) bool { return isPurpose(t, side.picked) })
-		picks := side.has(choosing|sole) || side.passive || side.picked.after != nil
-		if !picks || !purposeful && !side.picked.axis.alone && side.picked.after == nil {
+		picks := side.has(choosing|sole) || side.passive || side.picked.role != direct
+		if !picks || !purposeful && !side.picked.axis.alone && side.picked.role == direct {
 			return finding{}
 		}
 	}
@@ -83,9 +83,9 @@ func renamed(d *difference) finding {
 		}
 		if used {
 			next := c.terms[at+1]
-			return t.named && (follows(next, "as") || follows(next, "for") && !t.is(code))
+			return t.named && (next.role == capacity || next.role == aim && !t.is(code))
 		}
-		whole := c.passive && at > 0 && at == len(c.terms)-1 && c.terms[at-1].zone == inSubject && t.after == nil
+		whole := c.passive && at > 0 && at == len(c.terms)-1 && c.terms[at-1].zone == inSubject && t.role == direct
 		return whole && !isParticiple(t) && slices.ContainsFunc(c.terms[:at], func(t token) bool { return t.is(sole) })
 	}
 	if !isValue(d.a, t) || !isValue(d.b, u) {

@@ -100,6 +100,7 @@ func TestAConflictGivesItsGrounds(t *testing.T) {
 	for _, c := range []struct{ a, b, want string }{
 		{"Locks expire after 30 seconds.", "Locks expire after 2 minutes.", "high quantity 30 seconds against 2 minutes"},
 		{"Keys have at least 8 bytes.", "Keys have at most 6 bytes.", "high quantity at least 8 bytes against at most 6 bytes"},
+		{"A seat costs €9.", "A seat costs €12.", "high quantity €9 against €12"},
 		{"Tracing is enabled.", "Tracing is disabled.", "high negation one denies what the other asserts"},
 		{"Buckets are public.", "Buckets are private.", "high antonym public against private"},
 		{"We use JWT for auth.", "We use sessions for auth.", "medium exclusive_choice JWT against sessions"},

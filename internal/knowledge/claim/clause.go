@@ -37,13 +37,14 @@ type clause struct {
 	purpose  uint64 // its topic
 	force    force
 	denied   bool
+	reasoned bool // it gives a reason, which is left out
 	passive  bool // or it links two things with "is": either way its sides can change places
 	subject  reference
 	traits   trait
 }
 
 func (r *reader) clause(s span) clause {
-	c := clause{sentence: s.sentence}
+	c := clause{sentence: s.sentence, reasoned: slices.ContainsFunc(s.tokens, opensReason)}
 	ts := r.measure(assertion(s.tokens))
 	terms := ts[:0]
 	embedded, subjects := false, 0
@@ -66,7 +67,7 @@ func (r *reader) clause(s span) clause {
 			c.amounts = append(c.amounts, t)
 		case hasAmount && t.class == plain && limitOf(t.word) != exactly:
 			limited = t.word
-		case t.class == negation && (main || t.zone == inSubject && subjects == 0):
+		case t.class == negation && (main && t.same != "none" || t.zone == inSubject && subjects == 0):
 			c.denied = !c.denied
 		case t.class == modal && main:
 			c.force = max(c.force, forceOf(t.same))
@@ -110,11 +111,13 @@ func assertion(ts []token) []token {
 		(ts[1].lower == ":" || ts[1].class == article) {
 		ts = ts[1:]
 	}
-	if i := slices.IndexFunc(ts, func(t token) bool { return t.same == "because" }); i > 0 {
+	if i := slices.IndexFunc(ts, opensReason); i > 0 {
 		return ts[:i]
 	}
 	return ts
 }
+
+func opensReason(t token) bool { return t.same == "because" }
 
 func referenceOf(ts []token) reference {
 	if len(ts) == 0 {

@@ -51,7 +51,7 @@ func negated(d *difference) finding {
 	// A denial covers its special cases, so only the assertion may say more.
 	excepts := slices.ContainsFunc(exception, func(t token) bool { return t.sense != "all" && t.sense != "use" })
 	narrower := slices.ContainsFunc(extra, func(t token) bool {
-		return t.zone == inSubject && t.sense != "all" || t.is(narrows) || t.class != plain || !t.is(choosing) && t.after == nil && t.axis == nil
+		return t.zone == inSubject && t.sense != "all" || t.is(narrows) || t.class != plain || !t.is(choosing) && t.role == direct && t.axis == nil
 	})
 	if excepts || narrower || len(extra) > min(d.shared, 3) || d.loose > 0 && len(no.amounts) > 0 {
 		return finding{}
@@ -138,6 +138,10 @@ func excluded(d *difference) finding {
 func (d *difference) agrees() bool {
 	const enough = 3
 	if d.a.denied != d.b.denied || d.crossed || !d.sameAmounts() || d.otherScope() || (d.a.force == optional) != (d.b.force == optional) {
+		return false
+	}
+	// In "it is good because …", the reason is all that is said.
+	if d.a.reasoned && d.b.reasoned && d.a.purpose == 0 {
 		return false
 	}
 	if d.words() == 0 {

@@ -5,6 +5,7 @@ import "slices"
 // difference is what two clauses do and do not share.
 type difference struct {
 	a, b         *clause
+	swapped      bool // a is of the later statement
 	onlyA, onlyB []token
 	shared       int
 	// crossed says that shared words have changed roles, as in "from A to B" and "from B to A".
@@ -17,7 +18,7 @@ type difference struct {
 
 // compare fills d in, and reuses its memory.
 func (d *difference) compare(a, b *clause) {
-	*d = difference{a: a, b: b, onlyA: d.onlyA[:0], onlyB: append(d.onlyB[:0], b.terms...), changed: d.changed[:0]}
+	*d = difference{a: a, b: b, swapped: d.swapped, onlyA: d.onlyA[:0], onlyB: append(d.onlyB[:0], b.terms...), changed: d.changed[:0]}
 	var toSubject, toPredicate, toScope, fromScope, turned bool
 	for _, t := range a.terms {
 		i := slices.IndexFunc(d.onlyB, func(u token) bool { return u.id == t.id && u.zone == t.zone })
@@ -33,8 +34,7 @@ func (d *difference) compare(a, b *clause) {
 		toPredicate = toPredicate || t.zone == inSubject && u.zone == inPredicate
 		toScope = toScope || t.zone != inScope && u.zone == inScope
 		fromScope = fromScope || t.zone == inScope && u.zone != inScope
-		turned = turned || follows(t, "from") && follows(u, "to") && !t.is(verb) && slices.ContainsFunc(a.terms, func(t token) bool { return follows(t, "to") }) ||
-			follows(t, "to") && follows(u, "from") && a.denied == b.denied
+		turned = turned || reversed(t, u) && a.denied == b.denied // "allow to" and "prevent from" give no direction
 		d.shared++
 		d.onlyB = slices.Delete(d.onlyB, i, i+1)
 	}
@@ -42,7 +42,10 @@ func (d *difference) compare(a, b *clause) {
 	d.compareAmounts()
 }
 
-func follows(t token, preposition string) bool { return t.after != nil && t.after.same == preposition }
+// reversed reports whether one of t and u is where something comes from, and the other where it goes.
+func reversed(t, u token) bool {
+	return t.role == origin && u.role == target || t.role == target && u.role == origin
+}
 
 func (d *difference) compareAmounts() {
 	var bufferA, bufferB [4]token
@@ -58,9 +61,7 @@ func (d *difference) compareAmounts() {
 	}
 	pairOff(func(t, u token) bool { return t.amount.limit == u.amount.limit && t.amount.equals(u.amount) })
 	pairOff(func(t, u token) bool {
-		// "Before 5" and "after 6" measure different things.
-		clash := t.amount.contradicts(u.amount) && (t.zone == inScope) == (u.zone == inScope) &&
-			!(follows(t, "from") && follows(u, "to") || follows(t, "to") && follows(u, "from"))
+		clash := t.amount.contradicts(u.amount) && (t.zone == inScope) == (u.zone == inScope) && !reversed(t, u)
 		if clash {
 			d.changed = append(d.changed, [2]token{t, u})
 		}
@@ -96,8 +97,13 @@ func (d *difference) opposed(f func(t, u token) bool) (token, token, bool) {
 	return token{}, token{}, false
 }
 
-// against words the difference between a token of a and one of b.
-func (d *difference) against(t, u token) string { return d.a.quote(t) + " against " + d.b.quote(u) }
+// against words the difference between a token of a and one of b, the earlier statement first.
+func (d *difference) against(t, u token) string {
+	if d.swapped {
+		return d.b.quote(u) + " against " + d.a.quote(t)
+	}
+	return d.a.quote(t) + " against " + d.b.quote(u)
+}
 
 func onAxis(t, u token, kind axisKind) bool {
 	return t.axis != nil && t.axis == u.axis && t.axis.kind == kind && t.pole != u.pole

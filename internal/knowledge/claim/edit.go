@@ -77,7 +77,7 @@ func renumberedCopy(d *difference) finding {
 
 func requalifiedCopy(d *difference) finding {
 	t, u, ok := d.opposed(func(t, u token) bool {
-		if onAxis(t, u, extent) || prefixed(t, u) && (isParticiple(t) || isAdverb(t) || isAdjective(t)) {
+		if onAxis(t, u, extent) || prefixed(t, u) && (isParticiple(t) || isParticiple(u) || isAdverb(t) || isAdjective(t)) {
 			return true
 		}
 		// The subject of a passive is its object.
@@ -167,7 +167,7 @@ func redirectedCopy(d *difference) finding {
 		return finding{}
 	}
 	// More words may change only within the phrase that says how.
-	if d.words() > 2 && d.any(func(v token) bool { return v.after == nil || v.after != t.after && v.after != u.after }) {
+	if d.words() > 2 && d.any(func(v token) bool { return v.role != method }) {
 		return finding{}
 	}
 	return finding{Qualifier, d.against(t, u), unsure}
@@ -182,8 +182,7 @@ func otherWay(t, u token) bool {
 	case t.zone != inPredicate || u.zone != inPredicate:
 		return false
 	}
-	how := func(t token) bool { return t.after != nil && t.after.is(manner) && t.after.same != "by" }
-	return how(t) && how(u) || isAdverb(t) && isAdverb(u) || isAdjective(t) && isAdjective(u)
+	return t.role == method && u.role == method || isAdverb(t) && isAdverb(u) || isAdjective(t) && isAdjective(u)
 }
 
 func isAdjective(t token) bool {

@@ -142,7 +142,7 @@ func (l *lexicon) addTraits() {
 		actor: `user administrator admin operator manager customer guest visitor owner member staff employee supervisor doctor physician nurse patient
 			clinician pharmacist pilot driver student teacher author editor reviewer approver auditor developer engineer technician maintainer
 			buyer seller vendor client agent clerk analyst assessor provider passenger dispatcher anyone everyone`,
-		manner:    "via through by using",
+		manner:    "via through using",
 		valued:    "port version status code level priority",
 		component: "service server client api module package plugin component worker daemon library driver adapter backend frontend command endpoint gateway queue cache database app sdk cli plan tier edition mode option",
 	} {

@@ -119,21 +119,21 @@ func markZones(ts []token) bool {
 	lead := leadEnd(ts)
 	at := verbAt(ts, lead)
 	zone := inScope
-	var governor *word
+	role := direct
 	for i := range ts {
 		t := &ts[i]
 		switch {
 		case i == at, i == lead && at < 0:
-			zone, governor = inPredicate, nil
+			zone, role = inPredicate, direct
 		case i == lead:
-			zone, governor = inSubject, nil
+			zone, role = inSubject, direct
 		case t.class == condition, t.class == preposition && opensSetting(ts[i:]):
 			zone = inScope
 		}
 		if t.class == preposition || t.is(manner) {
-			governor = t.word
+			role = roleAfter(t.word)
 		}
-		t.zone, t.after = zone, governor
+		t.zone, t.role = zone, role
 	}
 	return at >= 0
 }

@@ -130,25 +130,33 @@ func (r *reader) measure(ts []token) []token {
 			continue
 		}
 		t.word, t.amount, t.end, i = r.word("0"), q, ts[last].end, last
-		for n := len(out) - 1; n >= 0; n-- {
-			before := out[n]
-			if u, ok := r.units[before.lower]; ok && strings.ContainsAny(before.lower, "$€£") {
-				q.dimension = u.dimension
-			} else if before.class == bound {
-				q.limit = limitOf(before.word)
-			} else if before.same == "between" {
-				q.limit = atLeast
-			} else if before.same == "and" && n > 0 && out[n-1].amount != nil && out[n-1].amount.limit == atLeast && q.limit == exactly {
-				q.limit = atMost
-			} else if before.same != "every" {
-				break
-			}
-			t.start, out = before.start, out[:n]
+		for len(out) > 0 && r.absorb(q, out) {
+			t.start, out = out[len(out)-1].start, out[:len(out)-1]
 		}
 		out = append(out, t)
 	}
 	return out
 }
+
+// absorb reports whether the last of the tokens before q is a part of it, and applies it to q if so.
+func (r *reader) absorb(q *quantity, before []token) bool {
+	n := len(before) - 1
+	switch t := before[n]; {
+	case isCurrency(t.word):
+		q.dimension = r.units[t.lower].dimension
+	case t.class == bound:
+		q.limit = limitOf(t.word)
+	case t.same == "between":
+		q.limit = atLeast
+	case t.same == "and" && n > 0 && before[n-1].amount != nil && before[n-1].amount.limit == atLeast && q.limit == exactly:
+		q.limit = atMost
+	default:
+		return t.same == "every"
+	}
+	return true
+}
+
+func isCurrency(w *word) bool { return w.lower == "$" || w.lower == "€" || w.lower == "£" }
 
 // quantityAt returns the quantity that starts at ts[i], if one does, and the place of its last token.
 func (r *reader) quantityAt(ts []token, i int) (*quantity, int) {
@@ -177,7 +185,7 @@ func (r *reader) quantityAt(ts []token, i int) (*quantity, int) {
 		}
 		q.dimension, q.value, q.other, last = u.dimension, q.value*u.size, q.other*u.other, last+1
 	}
-	if last == i {
+	if last == i && !isCurrency(before) {
 		product := i > 0 && before.class == plain && (ts[i-1].named || before.axis != nil && before.axis.kind == choice)
 		counts := at(i+1).class == plain && !product && (t.zone != inSubject || before.class != plain || before.is(narrows))
 		switch {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// maxPairs is the most conflicts, and the most supports, that one statement is given.
+// maxPairs is the most conflicts, supports or later duplicates that one statement is given.
 const maxPairs = 8
 
 // reading is a statement made ready to compare.
@@ -52,78 +52,98 @@ func (rd *reading) duplicates(other *reading) bool {
 	return rd.wording == other.wording && rd.wording != [sha256.Size]byte{} && rd.place.joins(other.place, subject)
 }
 
+// verdict is a Pair in less memory.
+type verdict struct {
+	a, b     int32
+	relation Relation
+	finding  *finding // of a conflict
+}
+
+func (v verdict) pair(all []Statement) Pair {
+	p := Pair{A: int(v.a), B: int(v.b), Relation: v.relation}
+	if f := v.finding; f != nil {
+		p.Severity, p.Confidence, p.Reasons, p.Explanation = severity(f, all[v.a], all[v.b]), f.confidence, []string{f.reason}, f.explanation
+	}
+	return p
+}
+
 // Compare says how a, at place 0, and b, at place 1, bear on one another, if they do.
 func Compare(a, b Statement) (Pair, bool) {
 	r := newReader()
 	first, second := r.read(a), r.read(b)
-	p := Pair{Relation: Duplicate}
+	v := verdict{b: 1, relation: Duplicate}
 	if !first.duplicates(&second) {
-		p = new(difference).judge(&first, &second)
+		v.relation, v.finding = new(difference).judge(&first, &second)
 	}
-	if p.Relation == "" {
+	if v.relation == "" {
 		return Pair{}, false
 	}
-	p.B = 1
-	return p, true
+	return v.pair([]Statement{a, b}), true
 }
 
 // Relate returns the duplicates, supports and conflicts among all, sorted by A and
 // then B, in time that grows as len(all). Each pair is as Compare would give it.
 //
-// Duplicates form a chain, each paired with the one before, and the first stands for
-// all of them in other pairs. A statement has at most eight conflicts and eight supports;
-// where very many are alike, it is compared with those nearest to it in all.
+// Duplicates form a tree: eight are paired with the first, the next eight with the second,
+// and so on. The first stands for them all in other pairs. A statement has at most eight
+// conflicts and eight supports; where very many are alike, it is compared with those
+// nearest to it in all.
 func Relate(all []Statement) []Pair {
 	r := newReader()
 	readings := make([]reading, len(all))
 	for i, s := range all {
 		readings[i] = r.read(s)
 	}
-	pairs := chainDuplicates(readings)
-	for _, p := range pairs {
-		readings[p.B].clauses = nil
+	verdicts := groupDuplicates(readings)
+	for _, v := range verdicts {
+		readings[v.b].clauses = nil
 	}
 	var d difference
-	conflicts, supports := make([]uint8, len(all)), make([]uint8, len(all))
+	counts := map[Relation][]uint8{Conflict: make([]uint8, len(all)), Support: make([]uint8, len(all))}
 	for b, earlier := range candidates(readings) {
 		for _, a := range earlier {
-			p := d.judge(&readings[a], &readings[b])
-			count := conflicts
-			if p.Relation == Support {
-				count = supports
-			}
-			if p.Relation != "" && count[a] < maxPairs && count[b] < maxPairs {
+			relation, f := d.judge(&readings[a], &readings[b])
+			if count := counts[relation]; count != nil && count[a] < maxPairs && count[b] < maxPairs {
 				count[a]++
 				count[b]++
-				p.A, p.B = int(a), b
-				pairs = append(pairs, p)
+				verdicts = append(verdicts, verdict{a, int32(b), relation, f})
 			}
 		}
 	}
-	slices.SortFunc(pairs, func(p, q Pair) int { return cmp.Or(p.A-q.A, p.B-q.B) })
+	slices.SortFunc(verdicts, func(v, w verdict) int { return int(cmp.Or(v.a-w.a, v.b-w.b)) })
+	pairs := slices.Grow([]Pair(nil), len(verdicts))
+	for _, v := range verdicts {
+		pairs = append(pairs, v.pair(all))
+	}
 	return pairs
 }
 
-func chainDuplicates(readings []reading) []Pair {
-	type chain struct{ first, last int }
-	var pairs []Pair
-	chains := make(map[[sha256.Size]byte][]chain, len(readings))
+// groupDuplicates pairs each duplicate with the first of its group or, once that has maxPairs, with the next.
+func groupDuplicates(readings []reading) []verdict {
+	var verdicts []verdict
+	groups := make(map[[sha256.Size]byte][][]int32, len(readings))
+	parent := func(group []int32) int32 { return group[(len(group)-1)/maxPairs] }
 	for i := range readings {
 		rd := &readings[i]
-		open := chains[rd.wording]
-		at := slices.IndexFunc(open, func(c chain) bool { return rd.duplicates(&readings[c.first]) && rd.duplicates(&readings[c.last]) })
+		// One wording has a group for each thing that it is said of. Only the latest few take members.
+		recent := groups[rd.wording]
+		at := slices.IndexFunc(recent, func(g []int32) bool { return rd.duplicates(&readings[g[0]]) && rd.duplicates(&readings[parent(g)]) })
 		if at < 0 {
-			chains[rd.wording] = append(open[max(0, len(open)-maxPairs):], chain{i, i})
+			groups[rd.wording] = append(recent[max(0, len(recent)-maxPairs):], []int32{int32(i)})
 			continue
 		}
-		pairs = append(pairs, Pair{A: open[at].last, B: i, Relation: Duplicate})
-		open[at].last = i
+		verdicts = append(verdicts, verdict{a: parent(recent[at]), b: int32(i), relation: Duplicate})
+		recent[at] = append(recent[at], int32(i))
 	}
-	return pairs
+	return verdicts
 }
 
 // judge returns the surest conflict between the clauses of a and b, else a support, else no relation.
-func (d *difference) judge(a, b *reading) Pair {
+func (d *difference) judge(a, b *reading) (Relation, *finding) {
+	// The order is that of the wording, so that the relation does not depend on which came first.
+	if d.swapped = slices.Compare(a.wording[:], b.wording[:]) > 0; d.swapped {
+		a, b = b, a
+	}
 	var best finding
 	supported := false
 	requirements := a.kind == "requirement" && b.kind == "requirement"
@@ -151,11 +171,11 @@ func (d *difference) judge(a, b *reading) Pair {
 	}
 	switch {
 	case best.reason != "":
-		return Pair{Relation: Conflict, Severity: severity(best, a, b), Confidence: best.confidence, Reasons: []string{best.reason}, Explanation: best.explanation}
+		return Conflict, new(best)
 	case supported:
-		return Pair{Relation: Support}
+		return Support, nil
 	}
-	return Pair{}
+	return "", nil
 }
 
 // alike is a quick test that every related pair of clauses passes.
@@ -165,11 +185,11 @@ func alike(x, y *clause) bool {
 }
 
 // severity is high where two commitments plainly clash, and low where a word's difference may be meant.
-func severity(f finding, a, b *reading) string {
+func severity(f *finding, a, b Statement) string {
 	switch {
 	case f.confidence < 0.7:
 		return "low"
-	case f.confidence >= 0.8 && a.kind != "claim" && b.kind != "claim":
+	case f.confidence >= 0.8 && a.Kind != "claim" && b.Kind != "claim":
 		return "high"
 	}
 	return "medium"

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,12 +26,35 @@ const (
 	inScope
 )
 
+// role is what the preposition before a word makes of it.
+type role uint8
+
+const (
+	direct role = iota // there is none
+	origin
+	target
+	capacity // after "as"
+	aim      // after "for"
+	method
+	oblique // any other
+)
+
+func roleAfter(w *word) role {
+	if w.is(manner) {
+		return method
+	}
+	if i := slices.Index([]string{"from", "to", "as", "for"}, w.same); i >= 0 {
+		return origin + role(i)
+	}
+	return oblique
+}
+
 // token is a word at its place in a text.
 type token struct {
 	*word
 	amount     *quantity // of a number that measures something
-	after      *word     // the preposition that governs it, if any
 	start, end int32
+	role       role
 	zone       zone
 	named      bool // it is an identifier, or has a capital that its place does not call for
 }
@@ -170,10 +194,10 @@ func (r *reader) joinPhrases(ts []token) []token {
 	for i := 0; i < len(ts); i++ {
 		t := ts[i]
 		if r.openers[t.lower] {
-			phrase := t.lower
+			phrase := append(make([]byte, 0, 64), t.lower...)
 			for j, from := i+1, i; j < min(len(ts), from+longest); j++ {
-				if phrase += "_" + ts[j].lower; r.entries[phrase] != nil {
-					t.word, t.end, i = r.word(phrase), ts[j].end, j
+				if phrase = append(append(phrase, '_'), ts[j].lower...); r.entries[string(phrase)] != nil {
+					t.word, t.end, i = r.word(string(phrase)), ts[j].end, j
 				}
 			}
 		}
