@@ -31,7 +31,7 @@ var (
 func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	w := wordsOf(withoutConnective(u.text))
 	if len(w) < 4 || len(w) > 35 || u.cells != nil || u.role == usage || theReader.in(w) || hedges.in(w) || past.in(w) || obligations.in(w) || documentTalk.in(w) ||
-		imperatives.opens(w) && !auxiliary.in(w[:4]) || subordinators.opens(w) || strings.HasSuffix(u.text, "?") || w.count(codeWord) > 2 || u.leadsIn() || chores.in(w) || strings.Contains(u.text, "issue tracker") {
+		imperatives.opens(w) && !auxiliary.in(w[:3]) && subjectOf(u.text) == "" || strings.HasPrefix(u.text, "-") || subordinators.opens(w) || strings.HasSuffix(u.text, "?") || w.count(codeWord) > 2 || u.leadsIn() || chores.in(w) || strings.Contains(u.text, "issue tracker") {
 		return atom.Draft{}, false
 	}
 	if !capitalised(u.text) && u.block.Kind == source.Item || w[0] == codeWord || w[0] == "to" || dangles(w) && w[0] != "it" || u.parent != nil && !isSentence(u) || behaviours.has(w[0]) && !auxiliary.in(w[:3]) && !quantified(w) {

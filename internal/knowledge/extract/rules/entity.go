@@ -176,7 +176,8 @@ func (r *reader) definition(u *unit) (atom.Draft, bool) {
 		return atom.Draft{}, false
 	}
 	w := wordsOf(term)
-	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 3 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || theReader.in(u.words) {
+	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 3 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || len(wordsOf(meaning)) <= 6 && slices.Contains(wordsOf(meaning), strings.ToLower(term)) ||
+		theReader.in(u.words) {
 		return atom.Draft{}, false
 	}
 	draft := draftOf(atom.Entity, 0.8)

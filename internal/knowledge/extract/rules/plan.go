@@ -40,7 +40,7 @@ func (r *reader) nonGoal(u *unit) (atom.Draft, bool) {
 	switch {
 	case u.leadsIn() || len(u.words) < 2:
 		return draft, false
-	case exclusions.in(u.words) && (u.completes || isSentence(u)):
+	case exclusions.in(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
 		return draft, true
 	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words):
 		draft.Body = "Not a goal: " + strings.TrimRight(u.text, " -–—")
@@ -56,7 +56,7 @@ func (r *reader) question(u *unit) (atom.Draft, bool) {
 	asked := strings.HasSuffix(u.text, "?") && !afterthoughts.opens(u.words)
 	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
 	settled := answers.in(u.context()) || strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
-	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !strings.Contains(u.block.Text, "?"))
+	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?"))
 }
 
 var (

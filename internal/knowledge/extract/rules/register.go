@@ -22,9 +22,10 @@ const (
 var (
 	specTitles   = &lexicon{list: `requirements, requirement, specification, spec, srs, prd, user stories, acceptance criteria`}
 	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
-	// Documents that tell of the past, or of how to behave, and not of the system.
-	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, rfc process`}
-	unreadFiles  = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
+	// Documents that tell of the past or of how to behave, or that restate the code.
+	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, rfc process,
+		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
+	unreadFiles = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
 	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset`}
 	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
@@ -43,7 +44,8 @@ func (r *reader) passedOver() bool {
 		return true
 	}
 	w := wordsOf(r.title)
-	if len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || len(w) == 1 && w[0] == "template" {
+	if len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || w.at(len(w)-1) == "release" && hasDigit(r.title) ||
+		len(w) == 1 && w[0] == "template" {
 		return true
 	}
 	return isPlaceholder(r.title) || strings.HasPrefix(r.title, "NUMBER") || strings.Contains(r.title, "NNN") || strings.Contains(r.title, "XXX") ||

@@ -37,7 +37,8 @@ var (
 		figure, the following section, the next section, this adr, this proposal, this guide, the remainder of, section, chapter, appendix`}
 	hedges = &lexicon{list: `might, maybe, perhaps, probably, likely, hopefully, would, could, possibly, for example, for instance, e g, seems, think, believe, hope, assumed, anticipated`}
 	// chores are what a person does to get or build the software.
-	chores = &lexicon{list: `installed, install, pull request, pull requests, pr, prs, commit message, contributors, contributions`}
+	chores = &lexicon{list: `installed, install, pull request, pull requests, pr, prs, commit message, contributors, contributions,
+		mailing list, community call, maintainers team, slack channel`}
 )
 
 // isStory reports whether w is a user story: "As a …, I want …".

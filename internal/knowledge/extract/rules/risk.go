@@ -34,7 +34,8 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 		return draft, len(w) >= 5
 	}
 	listed := u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil)
-	if len(w) < 4 || w[0] == "what" || remedies.opens(w) || imperatives.opens(w) && u.cells == nil || strings.HasSuffix(u.text, "?") || u.leadsIn() && u.tail == "" || u.parent != nil && reliefs.in(u.parent.words) {
+	if len(w) < 4 || w[0] == "what" || w[0] == "to" || remedies.opens(w) || imperatives.opens(w) && u.cells == nil || strings.HasSuffix(u.text, "?") || u.leadsIn() && u.tail == "" ||
+		u.parent != nil && (reliefs.in(u.parent.words) || u.parent.words.count("steps") > 0) {
 		return atom.Draft{}, false
 	}
 	harmful := harms.in(w) && !reliefs.in(w)

@@ -134,7 +134,7 @@ func (r *reader) add(draft atom.Draft) bool {
 	draft.Body = finished(draft.Body)
 	key := strings.ToLower(draft.Body)
 	tooLong := len(draft.Body) > maxBody && !draft.Main && draft.Kind != atom.Entity
-	if r.seen[key] || strings.HasSuffix(key, " e.g.") || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
+	if r.seen[key] || isCutShort(key) || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
 		return false
 	}
 	r.seen[key] = true
@@ -147,6 +147,11 @@ func (r *reader) add(draft atom.Draft) bool {
 	draft.Status, draft.StatusQuote = r.standing.status, r.standing.quote
 	r.drafts = append(r.drafts, draft)
 	return true
+}
+
+// isCutShort reports whether a body ends where code or a list must have followed.
+func isCutShort(body string) bool {
+	return strings.HasSuffix(body, " e.g.") || strings.HasSuffix(body, " i.e.")
 }
 
 // The polarities.

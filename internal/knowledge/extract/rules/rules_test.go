@@ -218,7 +218,7 @@ func TestManifest(t *testing.T) {
 }
 
 func TestPassedOver(t *testing.T) {
-	for _, title := range []string{"Code of Conduct", "Changelog", "{short title}"} {
+	for _, title := range []string{"Code of Conduct", "Changelog", "API reference", "{short title}"} {
 		expect(t, "a.md", "# "+title+"\n\nMembers must treat one another with respect.\n")
 	}
 }

@@ -31,7 +31,7 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 		body, quote = strings.TrimRight(body, ": ")+": "+u.tail, r.lines(u.block.Start, u.tailEnd)
 	case u.leadsIn():
 		return body, quote, r.isListless(u)
-	case r.register != specification && pointsAway(w):
+	case r.register != specification && pointsAway(w), examples.in(w) || u.parent != nil && illustrations.opens(u.parent.words):
 		return body, quote, false
 	}
 	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
@@ -59,6 +59,8 @@ func termFor(u *unit, w words) string {
 	}
 	return ""
 }
+
+var examples = &lexicon{list: `this example, some examples, examples include, in the example`}
 
 var placeholders = &lexicon{list: `this value, the value must, the value should, the value shall, its value, this field, this property, this operation, this parameter,
 	this annotation, this call, this rpc, this array, this must, this should, if specified it, if set it, this message, this header`}

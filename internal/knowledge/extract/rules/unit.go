@@ -46,6 +46,7 @@ func (r *reader) units() []*unit {
 	for i, b := range r.doc.Blocks {
 		if b.Kind == source.Heading || !slices.Equal(b.Under, under) {
 			under, role, inline, prev, leads = b.Under, r.roleOf(b.Under), general, nil, nil
+			entry.term = ""
 		}
 		if role == skipped || role == options || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) {
 			prev, leads = nil, nil
@@ -118,10 +119,12 @@ type entry struct {
 func (e entry) next(b source.Block, line string) entry {
 	margin := len(line) - len(strings.TrimLeft(line, " \t"))
 	first, rest, _ := strings.Cut(strings.ReplaceAll(b.Text, "*", ""), " ")
-	named := len(first) > 2 && strings.HasPrefix(first, "`") && strings.Count(first, "`") == 2 || strings.Count(strings.Trim(first, "."), ".") > 1 && !capitalised(first)
+	first = strings.TrimRight(first, ":")
+	named := len(first) > 2 && first[0] == '`' && strings.HasSuffix(first, "`") ||
+		strings.Count(first, ".") > 1 && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz._-") == "" && !strings.HasSuffix(first, ".")
 	switch {
 	case named && !auxiliary.opens(wordsOf(rest)):
-		return entry{strings.TrimRight(first, ":"), margin}
+		return entry{first, margin}
 	case margin > e.margin:
 		return e
 	}

@@ -116,7 +116,7 @@ var (
 		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
 	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
-		generate, handle, implement, improve, include, integrate, introduce, investigate, keep, limit, log, make, merge, migrate, move, optimize, optimise,
+		generate, handle, implement, improve, include, integrate, introduce, investigate, keep, limit, listen, log, make, merge, migrate, move, optimize, optimise,
 		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, return, reuse, rewrite, run,
 		send, set, show, simplify, split, stop, store, support, switch, test, track, unify, update, upgrade, use, validate, verify, write`}
 )
