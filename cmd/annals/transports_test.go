@@ -154,6 +154,7 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"capabilities"}, nil, "items.0.name", "add"},
 		{[]string{"blame", "a.txt"}, object{"file": "a.txt"}, "lines.0.agent_session", "s1"},
 		{[]string{"why", "a.txt:1"}, object{"target": "a.txt:1"}, "bands.0.attempt.agent", "claude"},
+		{[]string{"lessons", "a.txt"}, object{"paths": []string{"a.txt"}}, "freshness", "live"},
 		{[]string{"rejected"}, nil, "total", "0"},
 		{[]string{"session", "list"}, nil, "items.0.agent_session", "s1"},
 		{[]string{"session", "show", "s1"}, object{"id": "s1"}, "steps.0.path", "a.txt"},

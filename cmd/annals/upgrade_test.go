@@ -27,7 +27,7 @@ func TestServerOutlivesAnUpgrade(t *testing.T) {
 	must(t, err)
 	annals(t, dir, addArgs("decision", "after")...)
 
-	answered := callTool(t, agent, "answer", object{"id": id, "text": "yes"})
+	answered := callTool(t, agent, "amend", object{"id": id, "fields": object{"answer": "yes"}})
 	expect(t, answered, "status", "answered")
 	if !strings.Contains(at(answered, "warnings.0"), "record.starred") {
 		t.Errorf("no warning names the unknown operation: %v", answered)

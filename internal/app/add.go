@@ -23,7 +23,7 @@ type addInput struct {
 	Title   string            `json:"title" cli:",T" jsonschema:"one line"`
 	Fields  map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"failure: symptom, trigger, root_cause, fix. question: asked, and once known answer, answered_by. decision: what, alternatives, why. surprise: behavior, misleading_symptom, why. requirement: statement, status (missing, changed, current or dropped), source. drift: area, before, after, why. Others may be added"`
 	Paths   []string          `json:"paths,omitempty" cli:"path,P" jsonschema:"files, folders or globs that it concerns"`
-	Task    string            `json:"task,omitempty" cli:",ID" jsonschema:"the task that it arose in; an open question then blocks that task"`
+	Task    string            `json:"task,omitempty" cli:",ID" jsonschema:"the task that it arose in, which an open question blocks"`
 	Output  *string           `json:"output,omitempty" cli:",FILE,file" jsonschema:"the failing command's raw output, by which the failure is recognised next time"`
 	LastRun bool              `json:"last_run,omitempty" jsonschema:"take the output from this checkout's last failed run"`
 	Match   string            `json:"match,omitempty" cli:",TEXT" jsonschema:"of several failures in the output, only those that mention this"`
@@ -79,6 +79,9 @@ func addCapability() Capability {
 				c.warn("if this is another failure that only looks the same: annals split %s --occurrence %d",
 					added.Item.ID, len(viewOf(added.Item).Occurrences))
 			}
+		}
+		if err == nil && added.Created {
+			c.confront(ctx, added.Item)
 		}
 		return AddOutput{Item: viewOf(added.Item), Created: added.Created, counted: added.Counted}, err
 	}))

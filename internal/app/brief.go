@@ -96,6 +96,9 @@ func (c *Call) brief(ctx context.Context, name string, focus memory.Focus, budge
 	}
 	focus.Item, focus.Paths, focus.Hurried = it.ID, append(focus.Paths, it.Paths...), c.hurried
 	focus.Query = cmp.Or(focus.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
+	if focus.Documents, err = c.documentsForBrief(ctx, focus, budget); err != nil {
+		return b, err
+	}
 	return memory.New(c.store).Brief(ctx, focus, budget)
 }
 

@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"annals/internal/app/page"
 	"annals/internal/gate/task"
+	"annals/internal/knowledge"
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/provenance/attempt"
@@ -49,6 +51,7 @@ type Call struct {
 	hurried  bool // a hook is calling
 	store    *store.Store
 	lines    *provenance
+	known    *knowledge.Knowledge
 	warnings []string
 	quiet    bool // the answer itself reports damage and unknown keys
 }
@@ -128,7 +131,7 @@ func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 
 // Catalog returns the folds of every part of the product.
 func Catalog() *item.Catalog {
-	return item.NewCatalog(append(memory.Parts(), task.Part(), attempt.Part(), rejected.Part())...)
+	return item.NewCatalog(slices.Concat(memory.Parts(), knowledge.Parts(), []item.Part{task.Part(), attempt.Part(), rejected.Part()})...)
 }
 
 // withStore adapts a function that needs the store to define.
@@ -173,7 +176,7 @@ func (c *Call) close(ctx context.Context) {
 	if err = errors.Join(err, c.lines.close(), c.store.Close()); err != nil {
 		c.warn("%v", err)
 	}
-	c.store, c.lines = nil, nil
+	c.store, c.lines, c.known = nil, nil, nil
 }
 
 // paths turns the caller's files, folders and globs into repository-relative

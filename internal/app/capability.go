@@ -24,6 +24,7 @@ func Capabilities() []Capability {
 		group("Provenance", whyCapability(), blameCapability(), rejectedCapability()),
 		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
 			sessionRejectCapability(), sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
+		group("Knowledge", append([]Capability{ingestCapability(), extractNextCapability(), extractSubmitCapability()}, reviewCapabilities()...)...),
 		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),
 			restoreCapability(), packCapability(), importCapability(), exportCapability(), capabilitiesCapability(), versionCapability()),
 	)

@@ -13,6 +13,8 @@ import (
 )
 
 type saveInput struct {
+	Atoms    bool `json:"atoms,omitempty" jsonschema:"also write the atoms, entities and contradictions that were extracted"`
+	Outside  bool `json:"outside,omitempty" cli:",person" jsonschema:"with atoms, agree to save quotes from outside the repository"`
 	Sessions bool `json:"sessions,omitempty" jsonschema:"also write a summary of each session's surviving lines: hashes, steps and tests, and no conversation"`
 	Stage    bool `json:"stage,omitempty" jsonschema:"also git add the .annals folder"`
 }
@@ -40,6 +42,11 @@ func saveCapability() Capability {
 			}
 		}
 		saved, err := s.Commit(ctx, drafts...)
+		if err == nil && in.Atoms {
+			var more store.Saved
+			more, err = c.saveAtoms(ctx, in.Outside)
+			saved = saved.Plus(more)
+		}
 		if err == nil {
 			err = restoreConfig(s)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"annals/internal/gate/task"
+	"annals/internal/knowledge"
 	"annals/internal/memory"
 	"annals/internal/memory/record"
 	"annals/internal/store"
@@ -15,7 +16,7 @@ import (
 )
 
 type idInput struct {
-	ID string `json:"id" cli:"-" jsonschema:"an item's id, or any unique prefix of it"`
+	ID string `json:"id" cli:"-" jsonschema:"an id, or any unique prefix of it"`
 }
 
 type occurredInput struct {
@@ -154,7 +155,7 @@ func retractCapability() Capability {
 			it, err := memory.New(s).Retract(ctx, in.ID, in.Why)
 			return Changed{Item: viewOf(it), said: "Retracted"}, err
 		}
-		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why)
+		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why, knowledge.Private()...)
 		if err != nil {
 			return Changed{}, err
 		}

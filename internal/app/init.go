@@ -8,6 +8,8 @@ import (
 	"annals/internal/agent"
 	"annals/internal/app/page"
 	"annals/internal/gate"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/ingestion"
 	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
@@ -40,10 +42,11 @@ type InitOutput struct {
 
 // Learned says what init found out about the repository.
 type Learned struct {
-	Sessions int      `json:"sessions"`
-	Steps    int      `json:"steps"`
-	History  Found    `json:"history" jsonschema:"what scan found in git's history"`
-	Verify   []string `json:"verify" jsonschema:"the commands that finish will run"`
+	Documents ingestion.Counts `json:"documents"`
+	Sessions  int              `json:"sessions"`
+	Steps     int              `json:"steps"`
+	History   Found            `json:"history" jsonschema:"what scan found in git's history"`
+	Verify    []string         `json:"verify" jsonschema:"the commands that finish will run"`
 }
 
 func initCapability() Capability {
@@ -119,12 +122,25 @@ func (c *Call) learn(ctx context.Context, out *InitOutput, skip bool) error {
 	} else {
 		out.Learned.History = foundIn(scanned)
 	}
+	if out.Learned.Documents, err = c.ingestAtInit(ctx); err != nil {
+		return err
+	}
 	past, err := c.importPast(ctx, session.Open(s.Project))
 	for _, fault := range past.Errors {
 		c.warn("a transcript was not read: %s", fault.Message)
 	}
 	out.Learned.Sessions, out.Learned.Steps = past.Imported, past.Steps
 	return err
+}
+
+// ingestAtInit reads the documents. Only being stopped is an error: set-up is done either way.
+func (c *Call) ingestAtInit(ctx context.Context) (ingestion.Counts, error) {
+	out, err := c.ingest(ctx, knowledge.Options{})
+	if err != nil && problem.From(err).Code != "interrupted" {
+		c.warn("the documents were not all read: %v", err)
+		err = nil
+	}
+	return out.Counts, err
 }
 
 // Render says what was written and learned, and what to do next.
@@ -149,6 +165,9 @@ func (o InitOutput) Render(p *page.Page) {
 	}
 	if o.Learned.Sessions > 0 {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(o.Learned.Sessions, "past session"), text.Plural(o.Learned.Steps, "step"))
+	}
+	if c := o.Learned.Documents; c.NewAtoms > 0 {
+		p.Line("%v %v: %v; `annals list --type atom` lists them.", page.Good("Read"), text.Plural(c.Read, "file"), IngestOutput{Facts: ingestion.Facts{Counts: c}}.found())
 	}
 	if found := o.Learned.History; found.any() {
 		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), found)

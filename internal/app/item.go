@@ -8,8 +8,12 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/gate"
 	"annals/internal/gate/task"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/ingestion"
 	"annals/internal/memory/brief"
-	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
@@ -23,13 +27,43 @@ type Item struct {
 	*failure.Facts
 	*gate.Standing
 	*Guarding
+	*Extracted
+	*Disputed
+	*Named
+	*Ingested
+
+	// Two types have each of these.
+	Fingerprint string `json:"fingerprint,omitempty" jsonschema:"a failure's or an atom's"`
+	Severity    string `json:"severity,omitempty" jsonschema:"a risk's or a contradiction's: low, medium, high or critical"`
+	Evidence    any    `json:"evidence,omitempty" jsonschema:"a task's, each with token, at and stale; or an atom's, each with path, start, end, snippet and stale"`
 }
 
-// Guarding is rule.Facts under a name that Item can embed beside a failure's.
-type Guarding rule.Facts
+// The facts of rules, atoms, contradictions, entities and ingestions, under names that Item can embed beside a failure's.
+type (
+	Guarding  rule.Facts
+	Extracted atom.Facts
+	Disputed  contradiction.Facts
+	Named     entity.Facts
+	Ingested  ingestion.Facts
+)
 
 func viewOf(it item.Item) Item {
-	return Item{Item: it, Facts: failure.FactsOf(it), Guarding: (*Guarding)(rule.FactsOf(it))}
+	view := Item{Item: it}
+	switch facts := it.Detail.(type) {
+	case *failure.Facts:
+		view.Facts, view.Fingerprint = facts, facts.Fingerprint
+	case *rule.Facts:
+		view.Guarding = (*Guarding)(facts)
+	case *atom.Facts:
+		view.Extracted, view.Fingerprint, view.Severity, view.Evidence = (*Extracted)(facts), facts.Fingerprint, facts.Severity, facts.Evidence
+	case *contradiction.Facts:
+		view.Disputed, view.Severity = (*Disputed)(facts), facts.Severity
+	case *entity.Facts:
+		view.Named = (*Named)(facts)
+	case *ingestion.Facts:
+		view.Ingested = (*Ingested)(facts)
+	}
+	return view
 }
 
 // views returns items as answers give them, with what has to be worked out at the time of reading.
@@ -37,7 +71,10 @@ func (c *Call) views(ctx context.Context, items ...item.Item) (views []Item, err
 	views = make([]Item, len(items))
 	var board *gate.Board
 	for i, it := range items {
-		if views[i] = viewOf(rule.AsItStands(c.project.Repo, it)); task.FactsOf(it) == nil {
+		if it, err = c.knowledge().See(ctx, rule.AsItStands(c.project.Repo, it)); err != nil {
+			return views, err
+		}
+		if views[i] = viewOf(it); task.FactsOf(it) == nil {
 			continue
 		}
 		if board == nil {
@@ -45,7 +82,8 @@ func (c *Call) views(ctx context.Context, items ...item.Item) (views []Item, err
 				return views, err
 			}
 		}
-		views[i].Status, views[i].Standing = board.Status(it), board.Standing(it)
+		standing := board.Standing(it)
+		views[i].Status, views[i].Standing, views[i].Evidence = board.Status(it), standing, standing.Evidence
 	}
 	return views, nil
 }
@@ -59,7 +97,7 @@ func (it Item) Render(p *page.Page) {
 	for _, name := range record.FieldOrder(it.Item) {
 		add(brief.Label(name), fieldValue(it.Fields[name]))
 	}
-	if len(it.Paths) > 0 {
+	if len(it.Paths) > 0 && !knowledge.Owns(it.Type) {
 		add("Paths", strings.Join(it.Paths, "\n"))
 	}
 	if len(it.Aliases) > 0 {
@@ -71,8 +109,17 @@ func (it Item) Render(p *page.Page) {
 	if it.Standing != nil {
 		standingRows(it.Standing, add)
 	}
-	if it.Guarding != nil {
+	switch facts := it.Detail.(type) {
+	case *rule.Facts:
 		it.proofRows(add)
+	case *atom.Facts:
+		atomRows(facts, it.Title, add)
+	case *contradiction.Facts:
+		contradictionRows(it, facts, add)
+	case *entity.Facts:
+		entityRows(facts, add)
+	case *ingestion.Facts:
+		add("Read", fmt.Sprintf("%s: %s", text.Plural(facts.Counts.Read, "file"), IngestOutput{Facts: *facts}.found()))
 	}
 	if it.Facts != nil {
 		var matches, seen []string
@@ -118,7 +165,13 @@ func (it Item) row() []any {
 		status = fmt.Sprintf("%s ×%d", status, len(it.Occurrences))
 	}
 	title := text.Line(it.Title, 100)
-	if it.Place != item.Saved && it.Type != candidate.Type {
+	if f := it.Extracted; f != nil {
+		return []any{page.Faint(it.ID), f.Kind, status, title + " (" + whereIs(f.Evidence[0]) + ")"}
+	}
+	if it.Disputed != nil {
+		return []any{page.Faint(it.ID), it.Severity, status, strings.Replace(it.Title, " ↔ ", "\n↔ ", 1)}
+	}
+	if it.Place != item.Saved && (record.Required(it.Type) != nil || it.Type == task.Type || it.Type == rule.Type) {
 		title += " (" + it.where() + ")"
 	}
 	return []any{page.Faint(it.ID), it.Type, status, title}

@@ -8,10 +8,18 @@ import (
 
 	"annals/internal/app/page"
 	"annals/internal/gate/task"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/ingestion"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/problem"
+	"annals/internal/provenance/attempt"
+	"annals/internal/provenance/rejected"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -24,7 +32,7 @@ const defaultLimit = 25
 // paging is the input of every list.
 type paging struct {
 	Limit  *int   `json:"limit,omitempty" cli:",N" jsonschema:"how many to give; 0 for all (default 25)"`
-	Cursor string `json:"cursor,omitempty" jsonschema:"the value of next in the previous answer"`
+	Cursor string `json:"cursor,omitempty" jsonschema:"next, from the previous answer"`
 }
 
 func (p paging) window() (index.Window, error) {
@@ -107,10 +115,12 @@ func (l ItemList) Render(p *page.Page) {
 }
 
 type listInput struct {
-	Type      string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type (default: the six record types)"`
-	Status    string `json:"status,omitempty" cli:",S" jsonschema:"only items with this status, such as open, missing or retracted"`
-	Path      string `json:"path,omitempty" cli:",P" jsonschema:"only items that concern this file, folder or glob"`
-	Recurring bool   `json:"recurring,omitempty" jsonschema:"only failures that have become a pattern"`
+	Type      string `json:"type,omitempty" cli:",T" jsonschema:"such as task, atom or contradiction (default: records)"`
+	Status    string `json:"status,omitempty" cli:",S" jsonschema:"such as open, missing or stale"`
+	Path      string `json:"path,omitempty" cli:",P" jsonschema:"a file, folder or glob that they concern"`
+	Kind      string `json:"kind,omitempty" cli:",K" jsonschema:"only atoms of this kind"`
+	Entity    string `json:"entity,omitempty" cli:",NAME" jsonschema:"only atoms that name it"`
+	Recurring bool   `json:"recurring,omitempty" jsonschema:"only patterns"`
 	paging
 }
 
@@ -136,11 +146,25 @@ func listCapability() Capability {
 		if in.Type == task.Type && slices.Contains([]string{task.Blocked, task.Ready, task.Active, task.Verified}, in.Status) {
 			return c.listOpenTasks(ctx, f, in.paging)
 		}
+		atoms := knowledge.Filter{Type: atom.Type, Kind: atom.Kind(in.Kind), Status: in.Status, Path: f.Path, Entity: in.Entity}
+		twinned := in.Type == record.Decision || in.Type == record.Requirement
+		if twinned {
+			atoms.Kind = atom.Kind(in.Type)
+		} else if knowledge.Owns(in.Type) {
+			atoms.Type = in.Type
+		}
+		if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted {
+			return c.listKnowledge(ctx, atoms, w)
+		}
 		ids, total, err := s.Index.List(ctx, f, w)
 		if err != nil {
 			return ItemList{}, err
 		}
-		return c.itemList(ctx, ids, total, w, "No such records. `annals add --help` says how to write one.")
+		list, err := c.itemList(ctx, ids, total, w, "No such records. `annals add --help` says how to write one.")
+		if err != nil || !twinned {
+			return list, err
+		}
+		return c.withAtoms(ctx, list, atoms, w)
 	}))
 }
 
@@ -165,14 +189,14 @@ func (c *Call) types(given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), candidate.Type, task.Type); !slices.Contains(known, given) {
+	if known := append(record.Types(), candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type); !slices.Contains(known, given) {
 		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}
 }
 
 type searchInput struct {
-	Query string `json:"query" cli:"-,words" jsonschema:"any text: words, a whole question or a pasted trace"`
+	Query string `json:"query" cli:"-,words" jsonschema:"words, a question or a pasted trace"`
 	Type  string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type"`
 	paging
 }
@@ -197,6 +221,13 @@ func searchCapability() Capability {
 		for i, hit := range hits {
 			ids[i] = hit.ID
 		}
-		return c.itemList(ctx, ids, total, w, "Nothing matches.")
+		list, err := c.itemList(ctx, ids, total, w, "Nothing matches.")
+		// Which atoms no longer belong here is known only once they are read.
+		found := len(list.Items)
+		list.Items = slices.DeleteFunc(list.Items, func(it Item) bool {
+			return knowledge.Owns(it.Type) && (it.Status == atom.Obsolete || it.Status == atom.Merged)
+		})
+		list.Total -= found - len(list.Items)
+		return list, err
 	}))
 }

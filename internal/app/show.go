@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"annals/internal/app/page"
+	"annals/internal/knowledge/atom"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -60,7 +61,12 @@ func showCapability() Capability {
 		if err != nil {
 			return ShowOutput{}, err
 		}
-		out := ShowOutput{Item: views[0], Links: orEmpty(h.Item.Links), Backlinks: []Backlink{}, titles: map[event.ItemID]string{}}
+		out := ShowOutput{Item: views[0], Backlinks: []Backlink{}, titles: map[event.ItemID]string{}}
+		found, err := c.knowledge().Links(ctx, h.Item)
+		if err != nil {
+			return out, err
+		}
+		out.Links = orEmpty(slices.Concat(h.Item.Links, found))
 		for _, e := range h.Events {
 			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place}
 			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none
@@ -85,7 +91,7 @@ func showCapability() Capability {
 			}
 		}
 		for _, link := range out.Links {
-			if _, found := out.titles[link.To]; !found {
+			if _, here := out.titles[link.To]; !here && link.Type != atom.Supports {
 				c.warn("%s links to %s, which this branch lacks", out.ID, link.To)
 			}
 		}

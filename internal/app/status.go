@@ -8,10 +8,13 @@ import (
 	"strings"
 
 	"annals/internal/app/page"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/contradiction"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
 	"annals/internal/store"
+	"annals/internal/store/index"
 	"annals/internal/store/project"
 	"annals/internal/text"
 )
@@ -47,6 +50,14 @@ func statusCapability() Capability {
 		}
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
+			if t.Type == contradiction.Type && t.Status == contradiction.Open { // some may be so no longer
+				open, err := c.knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
+				if t.Items = open.Total; err != nil {
+					return out, err
+				} else if t.Items == 0 {
+					continue
+				}
+			}
 			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring || t.Status == failure.StatusBreached || t.Status == rule.Unproven {
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}

@@ -27,7 +27,7 @@ type agenda struct {
 }
 
 // plan works out, without opening a store, what an event calls for. It reports false if that is nothing, as it mostly is.
-func (h *hook) plan(outcome session.Outcome) (a agenda, due bool) {
+func (h *hook) plan(ctx context.Context, outcome session.Outcome) (a agenda, due bool) {
 	n, main := &h.notes, h.Subagent == ""
 	if main && (h.Kind == agent.EventCompact || h.Kind == agent.EventStart && h.Forgot) {
 		n.Owed, n.Forgot, n.Told, n.Retries.Told, n.Waiting = true, true, memory.Told{}, nil, ""
@@ -48,7 +48,7 @@ func (h *hook) plan(outcome session.Outcome) (a agenda, due bool) {
 	for _, e := range a.planned {
 		asked = append(asked, e.Path)
 	}
-	silent, current := index.Silent(h.project, a.stamp, asked)
+	silent, current := index.Silent(h.project, a.stamp, memory.WithFormerNames(ctx, h.project, asked))
 	if a.gistCurrent = current; due || a.patterns || !silent && len(asked) > 0 {
 		return a, true
 	}
@@ -58,7 +58,7 @@ func (h *hook) plan(outcome session.Outcome) (a agenda, due bool) {
 
 // tell adds what the event calls for to what is waiting to be told.
 func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
-	a, due := h.plan(outcome)
+	a, due := h.plan(ctx, outcome)
 	if !due {
 		return nil
 	}

@@ -116,9 +116,7 @@ func (c *Call) explain(ctx context.Context, f *blame.File, span mark.Span) ([]wh
 		}
 		return c.rejectedIn(ctx, path)
 	}
-	e.Items = func(ctx context.Context, lines string, task event.ItemID) ([]why.Item, error) {
-		return c.bearingOn(ctx, f.Paths, lines, task)
-	}
+	e.Items = func(ctx context.Context, b why.Band) ([]why.Item, error) { return c.bearingOn(ctx, f.Paths, b) }
 	runs := sync.OnceValues(func() ([]why.Run, error) { return c.defaultBranchRuns(ctx) })
 	e.Runs = func(context.Context) ([]why.Run, error) { return runs() }
 	return e.Explain(ctx, span)
@@ -147,12 +145,16 @@ func (c *Call) defaultBranchRuns(ctx context.Context) (runs []why.Run, err error
 }
 
 // bearingOn returns the items that bear on some lines of a file, the most fitting first.
-func (c *Call) bearingOn(ctx context.Context, paths []string, lines string, task event.ItemID) (found []why.Item, err error) {
-	items, err := memory.New(c.store).BearingOn(ctx, paths, lines, task)
+func (c *Call) bearingOn(ctx context.Context, paths []string, b why.Band) (found []why.Item, err error) {
+	items, err := memory.New(c.store).BearingOn(ctx, paths, b.Text, b.Task)
+	if err != nil {
+		return nil, err
+	}
 	for _, it := range items {
 		found = append(found, why.Item{ID: it.ID, Type: it.Type, Title: it.Title, Status: it.Status, Text: brief.Gist(it, brief.FullDetail)})
 	}
-	return found, err
+	atoms, err := c.atomsBearingOn(ctx, paths[0], b)
+	return append(found, atoms...), err
 }
 
 // answer answers the question with the user's model if there is one and it has something to say, and otherwise in quotes.

@@ -25,6 +25,8 @@ type Focus struct {
 	Item event.ItemID
 	// Tasks holds whole lines about the work in hand, most important first.
 	Tasks []string
+	// Documents holds what the project's documents say, to compete with the records for a place.
+	Documents []brief.Candidate
 	// Hurried finds lessons by path alone, and reads no code.
 	Hurried bool
 }
@@ -67,7 +69,7 @@ func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, bud
 		candidates[i].Relevance += pathRelevance(it, focus.Paths)
 	}
 	_, total, err := g.index.List(ctx, index.Filter{Types: record.Types()}, index.CountOnly)
-	return brief.Compose(candidates, total, budget, focus.Tasks...), err
+	return brief.Compose(append(candidates, focus.Documents...), total+len(focus.Documents), budget, focus.Tasks...), err
 }
 
 type gatherer struct {

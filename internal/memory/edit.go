@@ -145,8 +145,8 @@ func (m Memory) Retract(ctx context.Context, name, why string) (item.Item, error
 }
 
 // Purge retracts an item, retracted or not, and erases its text as store.Purge
-// does. It returns what is left of it, and the checkouts whose ledgers changed.
-func (m Memory) Purge(ctx context.Context, name, why string) (item.Item, []string, error) {
+// does, and empties the private tables that may be quoting it. It returns what is left of it, and the checkouts whose ledgers changed.
+func (m Memory) Purge(ctx context.Context, name, why string, quoting ...string) (item.Item, []string, error) {
 	if err := checkReason(why); err != nil {
 		return item.Item{}, nil, err
 	}
@@ -155,7 +155,7 @@ func (m Memory) Purge(ctx context.Context, name, why string) (item.Item, []strin
 		return h.Item, nil, err
 	}
 	// Private state quotes commands and output, and is cheap to lose.
-	forget := []string{streakTable, lastRunTable}
+	forget := append([]string{streakTable, lastRunTable, ciTable}, quoting...)
 	changed, err := m.store.Purge(ctx, h.Item.ID, why, forget...)
 	if err != nil {
 		return h.Item, changed, err

@@ -209,3 +209,18 @@ func (m Memory) DecisionsAbout(ctx context.Context, paths []string) (decisions [
 	})
 	return slices.DeleteFunc(decisions, func(it item.Item) bool { return it.Place == item.Unmerged }), err
 }
+
+// Statement returns what a decision or a requirement asserts, or "" if it is any other item or is not in force here.
+func (m Memory) Statement(ctx context.Context, it item.Item) (string, error) {
+	said := it.Fields[map[string]string{record.Decision: "what", record.Requirement: "statement"}[it.Type]]
+	if said == "" || it.Removed() || it.Place == item.Unmerged || it.Status == "dropped" {
+		return "", nil
+	}
+	if said == item.Unknown {
+		said = it.Title
+	}
+	if newer, err := m.store.Index.Top(ctx, record.Superseding(it.ID), 1); err != nil || len(newer) > 0 {
+		return "", err
+	}
+	return said, nil
+}

@@ -41,6 +41,7 @@ func (s *Store) add(ctx context.Context, drafts []Draft) error {
 				return event.Event{}, err
 			}
 			head.Op, head.Item, head.Follows, head.Key, head.Private = d.Op, d.Item, h.Next, s.key(d), op.Private || h.Private()
+			head.Derived = op.Derived
 			if id, ok := latest[d.Item]; ok {
 				head.Follows = append(head.Follows, id)
 			}

@@ -37,6 +37,11 @@ type Saved struct {
 	Files  []ledger.Name
 }
 
+// Plus returns what two writes added.
+func (s Saved) Plus(more Saved) Saved {
+	return Saved{s.Events + more.Events, append(s.Files, more.Files...)}
+}
+
 // Commit is Note for a deliberate write: it also adds a segment to the ledger,
 // which takes this checkout's unsaved events along. After an error the drafts
 // are either all absent or all in the local store, and retrying is safe.
@@ -53,7 +58,11 @@ func (s *Store) Commit(ctx context.Context, drafts ...Draft) (saved Saved, err e
 		if err := s.add(ctx, drafts); err != nil {
 			return err
 		}
-		saved, err = s.publish(ctx, bare(unsaved), start.Seq)
+		needed, err := s.neededBy(ctx, unsaved, drafts)
+		if err != nil {
+			return err
+		}
+		saved, err = s.publish(ctx, append(needed, bare(unsaved)...), start.Seq)
 		return err
 	})
 	return saved, err
@@ -75,11 +84,11 @@ func (s *Store) publish(ctx context.Context, events []event.Event, seq int64) (s
 			return err
 		}
 		files, err := s.ledger.Append(s.Now(), events)
-		saved, events, size = Saved{saved.Events + len(events), append(saved.Files, files...)}, nil, 0
+		saved, events, size = saved.Plus(Saved{len(events), files}), nil, 0
 		return err
 	}
 	err = s.Local.Since(ctx, seq, func(e event.Event) error {
-		if !e.Private {
+		if !e.Private && !e.Derived {
 			events, size = append(events, e), size+len(e.Line)
 		}
 		if size < ledger.MaxSegmentBytes-2*event.MaxBodyBytes {

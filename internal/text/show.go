@@ -49,7 +49,9 @@ func Line(s string, n int) string {
 
 // Plural returns a count with its noun, as in "1 event" or "2 events".
 func Plural(n int, noun string) string {
-	if n != 1 {
+	if stem, found := strings.CutSuffix(noun, "ty"); found && n != 1 {
+		noun = stem + "ties"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)

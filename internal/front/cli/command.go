@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -118,6 +119,10 @@ func (f flagValue) Set(arg string) (err error) {
 	case *int:
 		if *to, err = strconv.Atoi(arg); err != nil {
 			return errors.New("it is a whole number")
+		}
+	case *float64:
+		if *to, err = strconv.ParseFloat(arg, 64); err != nil || math.IsNaN(*to) {
+			return errors.New("it is a number")
 		}
 	case *map[string]string:
 		name, value, ok := strings.Cut(arg, "=")

@@ -94,4 +94,7 @@ const (
 	Supersedes  = "supersedes"
 	Amends      = "amends" // it supersedes a part
 	DerivedFrom = "derived_from"
+	// These two are the other ends of Supersedes and Amends.
+	SupersededBy = "superseded_by"
+	AmendedBy    = "amended_by"
 )

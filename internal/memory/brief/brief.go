@@ -43,12 +43,14 @@ type Candidate struct {
 	// Relevance is from 0 to 1, by the paths and query asked about. Reasons says why.
 	Relevance float64
 	Reasons   []string
+	// Worth, if set, stands for what a record's fields would give.
+	Worth int
 }
 
 // Entry is a candidate that was taken.
 type Entry struct {
 	Candidate
-	Worth, Score int
+	Score int
 
 	text string
 }
@@ -106,8 +108,8 @@ func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 func prioritise(candidates []Candidate) []Entry {
 	entries := make([]Entry, len(candidates))
 	for i, c := range candidates {
-		worth := failure.Worth(c.Item)
-		entries[i] = Entry{Candidate: c, Worth: worth, Score: int(float64(worth) * (1 + focusBoost*c.Relevance))}
+		c.Worth = cmp.Or(c.Worth, failure.Worth(c.Item))
+		entries[i] = Entry{Candidate: c, Score: int(float64(c.Worth) * (1 + focusBoost*c.Relevance))}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(compareBool(b.Relevance > 0, a.Relevance > 0), inSection(a, b)) })
 

@@ -27,6 +27,13 @@ type section struct {
 	fields  []string
 }
 
+// A quote from a document is a candidate of the type Document, whose title is its words and whose FieldSource says where they stand.
+const (
+	Document      = "atom"
+	FieldSource   = "source"
+	DocumentBytes = 260
+)
+
 const patterns = "Recurring failures"
 
 var sections = []section{
@@ -38,6 +45,7 @@ var sections = []section{
 	{"Failures", record.Failure, []string{"symptom", "root_cause", "fix"}},
 	{"Surprises", record.Surprise, []string{"behavior", "misleading_symptom", "why"}},
 	{"Questions", record.Question, []string{"asked", "answer"}},
+	{"From the documents", Document, nil},
 }
 
 func sectionFor(typ string) section {
@@ -72,7 +80,11 @@ func Gist(it item.Item, detail int) string {
 // what it stands in. Detail is how many bytes of each field it may take.
 func Quote(it item.Item, detail int) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, titleBytes), strings.Join(append(labels(it), string(it.ID)), ", "))
+	room := titleBytes
+	if it.Type == Document { // half a sentence may say the opposite of the whole
+		room = 2 * DocumentBytes
+	}
+	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, room), strings.Join(append(labels(it), string(it.ID)), ", "))
 	if detail > titleOnly {
 		out.WriteString(strings.TrimRight(" "+Gist(it, detail), " "))
 	}
@@ -95,6 +107,8 @@ func Label(name string) string {
 func labels(it item.Item) []string {
 	var all []string
 	switch facts := failure.FactsOf(it); {
+	case it.Type == Document:
+		all = append(all, text.Line(it.Fields[FieldSource], 200))
 	case it.Type == rule.Type:
 		all = append(all, it.Status+" rule")
 	case it.Type == record.Requirement, it.Status == record.StatusOpen:

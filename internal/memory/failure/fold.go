@@ -70,7 +70,7 @@ func fold(it *item.Item, steps []item.Step) {
 	f := &Facts{Fingerprint: string(it.ID), Sources: []string{}, Occurrences: []Occurrence{}, Signatures: []Signature{}}
 	var sightings []Occurrence
 	var watch guard
-	spent := map[string]bool{} // keys that are counted, here or in a failure split from this one
+	split, counted := map[string]bool{}, map[string]bool{} // keys
 	for _, step := range steps {
 		switch body := step.Body.(type) {
 		case *Added:
@@ -84,7 +84,7 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Flaked:
 			f.Flaky = true
 		case *Split:
-			spent[body.Occurrence] = true
+			split[body.Occurrence] = true
 		case *Distilled:
 			if f.Distilled = body; body.Decision != string(f.Rule) {
 				f.Rule, watch = "", guard{}
@@ -93,14 +93,15 @@ func fold(it *item.Item, steps []item.Step) {
 			f.Rule, watch = body.Rule, guard{body, step.Time, len(sightings)}
 		}
 	}
-	f.Breaches = watch.breaches(sightings, spent)
+	f.Breaches = watch.breaches(sightings, split)
 	slices.SortStableFunc(sightings, func(a, b Occurrence) int { return cmp.Compare(a.Date, b.Date) })
 	for _, o := range sightings {
-		if spent[o.Key] {
+		if split[o.Key] {
 			continue
 		}
-		spent[o.Key] = true
-		f.Occurrences = append(f.Occurrences, o)
+		if !counted[o.Key] { // another source's word on the same incident adds only its source
+			f.Occurrences, counted[o.Key] = append(f.Occurrences, o), true
+		}
 		if !slices.Contains(f.Sources, o.Source) {
 			f.Sources = append(f.Sources, o.Source)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/project"
 )
@@ -18,6 +19,7 @@ import (
 
 const (
 	runningDir = "running"
+	editingDir = "editing"
 	// runningLife is how long a command is taken to be running when its session was killed.
 	runningLife = 30 * time.Minute
 	// commandNote is the line that says another session's command ran too. An edit's is its blob, a space and its path.
@@ -49,7 +51,15 @@ func (r *Recorder) runningFile(repo git.Repo, name string) string {
 
 // tellOthers adds a note for each command that another session is running, and reports whether there is any.
 func (r *Recorder) tellOthers(repo git.Repo, note string) (told bool) {
-	dir := filepath.Join(project.CheckoutState(repo), runningDir)
+	for _, path := range r.othersIn(repo, runningDir) {
+		told = appendNote(path, note, 0) || told
+	}
+	return told
+}
+
+// othersIn returns the files that other sessions have in one of the checkout's folders, and removes those that are too old.
+func (r *Recorder) othersIn(repo git.Repo, folder string) (paths []string) {
+	dir := filepath.Join(project.CheckoutState(repo), folder)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -60,9 +70,9 @@ func (r *Recorder) tellOthers(repo git.Repo, note string) (told bool) {
 			_ = os.Remove(path)
 			continue
 		}
-		told = appendNote(path, note, 0) || told
+		paths = append(paths, path)
 	}
-	return told
+	return paths
 }
 
 // startTime reads the first line of a running command's file.
@@ -86,14 +96,37 @@ func appendNote(path, note string, flag int) bool {
 	return err == nil
 }
 
+// announceEdit tells the commands that are running of an edit. Until it has a blob, it also leaves word for those that are yet to start.
 func (r *Recorder) announceEdit(p place, blob string) {
-	r.tellOthers(p.repo(), cmp.Or(blob, editBegun)+" "+strings.ReplaceAll(p.Path, "\n", " ")+"\n")
+	repo, note := p.repo(), cmp.Or(blob, editBegun)+" "+strings.ReplaceAll(p.Path, "\n", " ")+"\n"
+	word := filepath.Join(project.CheckoutState(repo), editingDir, string(r.ID())+"-"+event.Digest(p.Path))
+	if blob == "" {
+		_ = os.MkdirAll(filepath.Dir(word), 0o700)
+		appendNote(word, time.Now().Format(time.RFC3339)+"\n"+note, os.O_CREATE|os.O_TRUNC)
+	} else {
+		defer os.Remove(word)
+	}
+	r.tellOthers(repo, note)
+}
+
+// othersEditing returns the notes of the edits that other sessions have begun and not ended.
+func (r *Recorder) othersEditing(repo git.Repo) string {
+	var notes strings.Builder
+	for _, path := range r.othersIn(repo, editingDir) {
+		content, _ := os.ReadFile(path)
+		_, note, _ := strings.Cut(string(content), "\n")
+		notes.WriteString(note)
+	}
+	return notes.String()
 }
 
 func (r *Recorder) announceCommand(repo git.Repo, name string) {
 	own := r.runningFile(repo, name)
 	_ = os.MkdirAll(filepath.Dir(own), 0o700)
 	appendNote(own, time.Now().Format(time.RFC3339)+"\n", os.O_CREATE|os.O_TRUNC)
+	if begun := r.othersEditing(repo); begun != "" {
+		appendNote(own, begun, 0)
+	}
 	if r.tellOthers(repo, commandNote) {
 		appendNote(own, commandNote, 0)
 	}

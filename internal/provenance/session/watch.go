@@ -129,8 +129,8 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 		repo = began
 	}
 	step, run := r.commandStep(in, repo.Root)
-	company := r.endCommand(repo, in.watchName())
 	after, err := r.survey(ctx, repo, before)
+	company := r.endCommand(repo, in.watchName()) // only now, or an edit begun in between would seem to be the command's
 	if err != nil {
 		return []Step{step}, nil, err
 	}

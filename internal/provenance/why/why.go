@@ -103,8 +103,8 @@ type Explainer struct {
 	Rejected func(ctx context.Context, path string) ([]rejected.Path, error)
 	// Task looks a task up, and reports false if this checkout lacks it.
 	Task func(context.Context, event.ItemID) (Task, bool, error)
-	// Items returns what bears on some lines of the file, written for a task or for none.
-	Items func(ctx context.Context, lines string, task event.ItemID) ([]Item, error)
+	// Items returns what bears on a band, whose intent is known by then.
+	Items func(context.Context, Band) ([]Item, error)
 	// Runs returns the latest test runs on the default branch, newest first.
 	Runs func(context.Context) ([]Run, error)
 
@@ -168,7 +168,7 @@ func (b *Band) span() mark.Span { return mark.Span{Start: b.Start - 1, End: b.En
 func Cite(id session.ID, step int) string { return fmt.Sprintf("%s:%d", id, step) }
 
 func (e *Explainer) addItems(ctx context.Context, b *Band) error {
-	items, err := e.Items(ctx, b.Text, b.Task)
+	items, err := e.Items(ctx, *b)
 	b.Items = append(b.Items, items...)
 	return err
 }

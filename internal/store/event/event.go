@@ -62,6 +62,7 @@ type Head struct {
 	Branch   string    `json:"branch,omitempty"`
 	Commit   string    `json:"commit,omitempty"`
 	Private  bool      `json:"private,omitempty"` // it stays in the local store
+	Derived  bool      `json:"derived,omitempty"` // it can be made again, and is saved only when needed
 	Key      string    `json:"key"`
 	BodyHash string    `json:"body"`
 }

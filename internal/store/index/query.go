@@ -35,7 +35,7 @@ func (ix *Index) events(ctx context.Context, where string, args ...any) ([]item.
 		place := item.Unmerged
 		if copies > 0 {
 			place = item.Saved
-		} else if e.Private || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch {
+		} else if e.Private || e.Derived || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch {
 			place = item.Unsaved
 		}
 		all = append(all, item.Stored{Event: e, Place: place})

@@ -200,8 +200,8 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 // only a purge may take a body away.
 func (u *update) addEvent(ctx context.Context, e event.Event, copies int, inLocal bool) (uint64, error) {
 	u.dirty[e.Item] = true
-	var from any // NULL for a private event, which no checkout is to save
-	if !e.Private {
+	var from any // NULL for an event that is no checkout's to save
+	if !e.Private && !e.Derived {
 		from = origin(e.Checkout, e.Branch)
 	}
 	return sqlite.Value[uint64](ctx, u.db, `INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)

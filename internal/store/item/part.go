@@ -25,6 +25,9 @@ type Op struct {
 	Role Role
 	// Private keeps the item, and all later events about it, in the local store, where every checkout sees it alike.
 	Private bool
+	// Derived events can be made again from their sources. Every checkout sees them, and they are saved
+	// only when asked for, or along with an event about their item or about one that links to it.
+	Derived bool
 	// New returns a pointer to an empty body. If that has a method
 	// Check() error, the writer calls it and stores nothing that fails.
 	New func() any
@@ -33,6 +36,13 @@ type Op struct {
 // OpOf declares an operation whose body is a B.
 func OpOf[B any](name event.Op, role Role) Op {
 	return Op{Name: name, Role: role, New: func() any { return new(B) }}
+}
+
+// DerivedOp is OpOf for an operation that is Derived.
+func DerivedOp[B any](name event.Op, role Role) Op {
+	op := OpOf[B](name, role)
+	op.Derived = true
+	return op
 }
 
 // Part is what one part of the product supplies for its items. Its functions are pure.

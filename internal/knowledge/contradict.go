@@ -1,0 +1,113 @@
+package knowledge
+
+import (
+	"context"
+	"math"
+	"path"
+	"slices"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/claim"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// contradict returns the event for a conflict, or none if it is known, whatever was made of it.
+func (k *Knowledge) contradict(ctx context.Context, a, b statement, p claim.Pair, by event.ItemID) ([]store.Draft, error) {
+	if a.id > b.id { // so that every clone has the same a and b
+		a, b = b, a
+		if swapped, ok := claim.Compare(a.Statement, b.Statement); ok && swapped.Relation == claim.Conflict {
+			p = swapped
+		}
+	}
+	id := contradiction.IDOf(a.id, b.id)
+	if h, err := k.store.Index.History(ctx, id); err != nil || h.Found {
+		return nil, err
+	}
+	return []store.Draft{{Item: id, Op: contradiction.OpFound, Key: string(id), Body: contradiction.Found{
+		Content: item.Content{
+			Type: contradiction.Type, Title: text.Line(a.Text, 90) + " ↔ " + text.Line(b.Text, 90),
+			Links: []item.Link{{Type: "a", To: a.id}, {Type: "b", To: b.id}},
+		},
+		Finding:  contradiction.Finding{A: a.id, B: b.id, Severity: p.Severity, Explanation: p.Explanation, Assessment: assess(a, b, p)},
+		Compared: []string{digestOf(a.Text), digestOf(b.Text)}, Ingestion: by,
+	}}}, nil
+}
+
+// assess suggests which side to keep, by the first thing that tells them apart.
+func assess(a, b statement, p claim.Pair) contradiction.Assessment {
+	for _, ground := range []struct {
+		code   string
+		weight float64
+		holds  func(s, other statement) bool
+	}{
+		{"verified_by_a_person", 0.9, func(s, _ statement) bool { return s.verified }},
+		{"recorded_in_the_ledger", 0.8, func(s, _ statement) bool { return s.recorded }},
+		{"later_decision_record", 0.75, func(s, other statement) bool {
+			return other.number > 0 && s.number > other.number && path.Dir(s.Source) == path.Dir(other.Source)
+		}},
+		{"decision_record", 0.7, func(s, _ statement) bool { return s.number != 0 }},
+		{"prescribes_and_the_other_describes", 0.6, func(s, _ statement) bool { return s.Kind != string(atom.Claim) }},
+		{"stronger_evidence", 0.55, func(s, other statement) bool { return s.confidence >= other.confidence+0.15 }},
+	} {
+		if forA, forB := ground.holds(a, b), ground.holds(b, a); forA != forB {
+			decision := contradiction.KeepB
+			if forA {
+				decision = contradiction.KeepA
+			}
+			return assessment(decision, ground.weight*p.Confidence, p, ground.code)
+		}
+	}
+	const doubtful = 0.6
+	if p.Confidence < doubtful {
+		return assessment(contradiction.KeepBoth, 1-p.Confidence, p, "may_differ_in_scope")
+	}
+	return assessment(contradiction.Merge, p.Confidence/2, p, "neither_has_more_authority")
+}
+
+func assessment(decision string, confidence float64, p claim.Pair, code string) contradiction.Assessment {
+	return contradiction.Assessment{Decision: decision, Confidence: math.Round(100*confidence) / 100, ReasonCodes: append(slices.Clip(p.Reasons), code)}
+}
+
+// Confront compares a record that has just been written with the statements most like it, and returns the contradictions that are new.
+func (k *Knowledge) Confront(ctx context.Context, id event.ItemID) (found []item.Item, err error) {
+	const compared, common = 20, 500
+	own, err := k.statementsOf(ctx, []event.ItemID{id})
+	if err != nil || len(own) == 0 {
+		return nil, err
+	}
+	hits, _, err := k.store.Index.Search(ctx, index.Query{
+		Terms: text.Query(own[0].Text), Types: append(slices.Clip(k.records.Types), atom.Type), MaxMatches: common, Window: index.Window{Limit: compared},
+	})
+	if err != nil {
+		return nil, err
+	}
+	var ids []event.ItemID
+	for _, hit := range hits {
+		ids = append(ids, hit.ID)
+	}
+	others, err := k.statementsOf(ctx, slices.DeleteFunc(ids, func(other event.ItemID) bool { return other == id }))
+	var drafts []store.Draft
+	for _, other := range others {
+		if p, ok := claim.Compare(own[0].Statement, other.Statement); ok && p.Relation == claim.Conflict && err == nil {
+			var more []store.Draft
+			more, err = k.contradict(ctx, own[0], other, p, "")
+			drafts = append(drafts, more...)
+		}
+	}
+	if err != nil || len(drafts) == 0 {
+		return nil, err
+	}
+	if err := k.store.Note(ctx, drafts...); err != nil {
+		return nil, err
+	}
+	ids = nil
+	for _, d := range drafts {
+		ids = append(ids, d.Item)
+	}
+	return k.seeAll(ctx, ids)
+}

@@ -1,0 +1,106 @@
+// Package extract turns documents into atoms. The rules, a model and the user's
+// own agent each offer drafts, and the same reflection then checks every one.
+package extract
+
+import (
+	"context"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/extract/rules"
+	"annals/internal/knowledge/source"
+)
+
+// The extractors' names.
+const (
+	ByRules = "rules"
+	ByModel = "model"
+	ByAgent = "agent"
+)
+
+// Extractor offers a document's atoms. It is safe for concurrent use.
+type Extractor interface {
+	// Version changes whenever the same document might give other drafts.
+	Version() string
+	// Extract returns what it has even with an error, which means that the ingestion cannot go on.
+	Extract(context.Context, *source.Document) (Offer, error)
+}
+
+// Offer is what an extractor made of a document.
+type Offer struct {
+	Drafts []atom.Draft
+	// Pending holds the ids of the chunks that are yet to be answered for.
+	Pending []string
+	// Rejected counts, by reason, what could not even be made a draft.
+	Rejected map[string]int
+}
+
+// Rules is the extractor that needs no model.
+type Rules struct{}
+
+// Version implements Extractor.
+func (Rules) Version() string { return rules.Version }
+
+// Extract implements Extractor.
+func (Rules) Extract(_ context.Context, d *source.Document) (Offer, error) {
+	return Offer{Drafts: rules.Extract(d)}, nil
+}
+
+// Agent is the extractor that leaves the reading to the user's agent: every chunk of prose is pending until it submits.
+type Agent struct{}
+
+// Version implements Extractor.
+func (Agent) Version() string { return PromptVersion }
+
+// Extract implements Extractor.
+func (Agent) Extract(_ context.Context, d *source.Document) (Offer, error) {
+	offer := Offer{Drafts: Structural(d)}
+	for _, c := range proseChunks(d) {
+		offer.Pending = append(offer.Pending, c.ID)
+	}
+	return offer, nil
+}
+
+// proseChunks returns the chunks that are worth a reader's time. Code and manifests have none: the rules read those.
+func proseChunks(d *source.Document) (chunks []source.Chunk) {
+	if d.Format == source.Code || d.Format == source.Manifest {
+		return nil
+	}
+	blocks := d.Blocks
+	for _, c := range d.Chunks {
+		for len(blocks) > 0 && blocks[0].End < c.Start {
+			blocks = blocks[1:]
+		}
+		for _, b := range blocks {
+			if b.Start > c.End {
+				break
+			}
+			if b.Kind != source.Heading && b.Kind != source.Verbatim && len(b.Text) >= MinQuote {
+				chunks = append(chunks, c)
+				break
+			}
+		}
+	}
+	return chunks
+}
+
+// Structural returns what the rules read better than a reader of single chunks can:
+// all of code and manifests, and a decision record's own decision, with its status and relations.
+func Structural(d *source.Document) (drafts []atom.Draft) {
+	for _, draft := range rules.Extract(d) {
+		if draft.Main || d.Format == source.Code || d.Format == source.Manifest {
+			drafts = append(drafts, draft)
+		}
+	}
+	return drafts
+}
+
+// Inherit gives drafts the status of the decision record that they come from, if one of them is its main decision.
+func Inherit(drafts []atom.Draft) {
+	for _, main := range drafts {
+		for i := range drafts {
+			if d := &drafts[i]; main.Main && !d.Main && (d.Status == "" || d.Status == atom.Active) {
+				d.Status, d.StatusQuote = main.Status, main.StatusQuote
+			}
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/source"
+	"annals/internal/text"
+)
+
+// Bounds on an atom, in characters for MinQuote and otherwise in bytes.
+const (
+	MinQuote = 20
+	maxQuote = 4000
+	maxBody  = 1500
+	maxTitle = 120
+)
+
+// The reasons for which a draft is rejected.
+const (
+	UnknownKind     = "unknown_kind"
+	MissingField    = "missing_field"
+	TooLong         = "too_long"
+	QuoteNotFound   = "quote_not_found"
+	QuoteTooShort   = "quote_too_short"
+	InstructionLike = "instruction_like"
+	NotInQuote      = "not_in_quote" // the body says what the quote does not
+	WeakEvidence    = "weak_evidence"
+	Overruled       = "overruled" // by the stronger model
+	UnknownChunk    = "unknown_chunk"
+)
+
+// indirectPenalty scales the confidence of an atom that its quote only implies.
+const indirectPenalty = 0.75
+
+// floor returns the least confidence that an atom of a kind needs. What others will build on needs most.
+func floor(kind atom.Kind) float64 {
+	if kind == atom.Decision || kind == atom.Requirement {
+		return 0.5
+	}
+	return 0.4
+}
+
+// Reflect checks a draft against its document. It returns the draft as it is to be stored, or the reason to reject it.
+func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
+	draft = tidy(draft)
+	q := draft.Quote
+	switch {
+	case !slices.Contains(atom.Kinds(), draft.Kind):
+		return draft, UnknownKind
+	case draft.Body == "", draft.Kind == atom.Risk && draft.Severity == "", draft.Kind == atom.Entity && len(draft.Entities) == 0:
+		return draft, MissingField
+	case q.Start < 1 || q.End < q.Start || q.End > len(d.Lines) || !strings.Contains(strings.Join(d.Lines[q.Start-1:q.End], "\n"), q.Snippet):
+		return draft, QuoteNotFound
+	case utf8.RuneCountInString(strings.Join(strings.Fields(q.Snippet), " ")) < MinQuote:
+		return draft, QuoteTooShort
+	case len(draft.Body) > maxBody || len(q.Snippet) > maxQuote:
+		return draft, TooLong
+	case d.Suspect(q.Start, q.End) || source.Instructs(draft.Title+"\n"+draft.Body):
+		return draft, InstructionLike
+	}
+	body := text.SetOf(draft.Body)
+	share := func(of string) float64 { return float64(body.Shared(text.SetOf(of))) / float64(max(len(body), 1)) }
+	quoted := share(q.Snippet)
+	if quoted < 1 {
+		// A body may take its subject from nearby, but not its facts from nowhere.
+		around := surroundings(d, draft)
+		if quoted == 0 || share(around) < 0.4 || !hasNumbersOf(around, draft.Body) {
+			return draft, NotInQuote
+		}
+	}
+	if draft.Indirect = draft.Indirect || quoted < 0.4; draft.Indirect {
+		draft.Confidence *= indirectPenalty
+	}
+	if draft.Confidence = float64(int(100*draft.Confidence+0.5)) / 100; draft.Confidence < floor(draft.Kind) {
+		return draft, WeakEvidence
+	}
+	return draft, ""
+}
+
+// surroundings returns a quote's paragraph or so, and the headings above it.
+func surroundings(d *source.Document, draft atom.Draft) string {
+	const reach = 30 // lines
+	q, c := draft.Quote, d.ChunkAt(draft.Quote.Start)
+	if draft.Main {
+		return strings.Join(d.Lines, "\n")
+	}
+	from := max(cmp.Or(c.Start, q.Start)-1, q.Start-1-reach, 0)
+	return strings.Join(slices.Concat(c.Under, d.Lines[min(from, q.Start-1):q.End]), "\n")
+}
+
+func hasNumbersOf(source, body string) bool {
+	numbers := func(s string) []string {
+		return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) })
+	}
+	have := numbers(source)
+	return !slices.ContainsFunc(numbers(body), func(n string) bool { return !slices.Contains(have, n) })
+}
+
+// tidy puts a draft's fields in their stored form, and bounds them.
+func tidy(d atom.Draft) atom.Draft {
+	const mostNames, maxName = 40, 120
+	oneOf := func(value string, allowed ...string) string {
+		if value = strings.ToLower(strings.TrimSpace(value)); slices.Contains(allowed, value) {
+			return value
+		}
+		return ""
+	}
+	names := func(all []string) (kept []string) {
+		for _, name := range all[:min(len(all), mostNames)] {
+			if name = text.Line(name, maxName); name != "" {
+				kept = append(kept, name)
+			}
+		}
+		return kept
+	}
+	d.Body = strings.Join(strings.Fields(d.Body), " ")
+	d.Title, d.Domain, d.Impact = text.Line(cmp.Or(strings.TrimSpace(d.Title), d.Body), maxTitle), text.Line(d.Domain, maxName), text.Line(d.Impact, maxBody)
+	d.Status = cmp.Or(oneOf(d.Status, atom.Proposed, atom.Rejected, atom.Superseded), atom.Active)
+	d.Polarity, d.Severity = cmp.Or(oneOf(d.Polarity, "negative"), "positive"), oneOf(d.Severity, "low", "medium", "high", "critical")
+	if d.Kind == atom.Risk {
+		d.Polarity = "negative"
+	} else {
+		d.Severity, d.Impact = "", ""
+	}
+	d.Confidence, d.Tags = min(max(d.Confidence, 0), 1), names(d.Tags)
+	var mentions []atom.Mention
+	for _, m := range d.Entities[:min(len(d.Entities), mostNames)] {
+		if atom.NameKey(m.Name) != "" {
+			mentions = append(mentions, atom.Mention{Name: text.Line(m.Name, maxName), Aliases: names(m.Aliases), ExternalIDs: names(m.ExternalIDs), DependsOn: names(m.DependsOn)})
+		}
+	}
+	d.Entities = mentions
+	return d
+}

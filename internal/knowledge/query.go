@@ -1,0 +1,269 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/entity"
+	"annals/internal/problem"
+	"annals/internal/store/event"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+	"annals/internal/text"
+)
+
+// Filter selects atoms, contradictions or entities. Those that are obsolete are left out unless it asks for them.
+type Filter struct {
+	Type   string
+	Kind   atom.Kind
+	Status string
+	Path   string
+	Entity string // a name, an alias or an id
+}
+
+func (f Filter) admits(it item.Item) bool {
+	facts := atom.FactsOf(it)
+	return (it.Status == f.Status || f.Status == "" && it.Status != atom.Obsolete) && (f.Kind == "" || facts != nil && facts.Kind == f.Kind) &&
+		(f.Path == "" || slices.ContainsFunc(it.Paths, func(p string) bool { return item.Overlap(p, f.Path) }))
+}
+
+// Listing is part of a list.
+type Listing struct {
+	Items []item.Item
+	Total int
+	// Next is the offset of the next part, or 0 at the end.
+	Next int
+	// AtMost says that there were too many to look at, so that Total also counts some that the filter would leave out.
+	AtMost bool
+}
+
+// exactUpTo is how many items a list looks at whole, to count and order them exactly.
+const exactUpTo = 5000
+
+// List returns a window of what a filter selects: atoms in the order of their sources, contradictions most urgent first.
+func (k *Knowledge) List(ctx context.Context, f Filter, w index.Window) (l Listing, err error) {
+	ids, err := k.candidates(ctx, f)
+	if err != nil {
+		return l, err
+	}
+	if len(ids) > exactUpTo && w.Limit > 0 {
+		l.Total, l.AtMost, l.Next = len(ids), true, min(w.Offset, len(ids))
+		err = k.each(ctx, ids[l.Next:], func(it item.Item) bool {
+			if l.Next++; f.admits(it) {
+				l.Items = append(l.Items, it)
+			}
+			return len(l.Items) < w.Limit
+		})
+		l.Next %= len(ids)
+		return l, err
+	}
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		if f.admits(it) {
+			l.Items = append(l.Items, it)
+		}
+		return true
+	})
+	slices.SortStableFunc(l.Items, readingOrder)
+	l.Total, l.Items = len(l.Items), l.Items[min(w.Offset, len(l.Items)):]
+	if w.Limit > 0 && len(l.Items) > w.Limit {
+		l.Items, l.Next = l.Items[:w.Limit], w.Offset+w.Limit
+	}
+	return l, err
+}
+
+func readingOrder(a, b item.Item) int {
+	if x, y := atom.FactsOf(a), atom.FactsOf(b); x != nil && y != nil {
+		return cmp.Or(compareEvidence(x.Evidence[0], y.Evidence[0]), cmp.Compare(a.ID, b.ID))
+	}
+	if x, y := entity.FactsOf(a), entity.FactsOf(b); x != nil && y != nil {
+		return cmp.Or(len(y.Mentions)-len(x.Mentions), cmp.Compare(a.Title, b.Title))
+	}
+	awaits := func(it item.Item) int {
+		return slices.Index([]string{contradiction.Investigating, contradiction.Open}, it.Status)
+	}
+	return awaits(b) - awaits(a) // they come by urgency
+}
+
+// candidates returns the items that a filter may select, the most worth knowing first.
+func (k *Knowledge) candidates(ctx context.Context, f Filter) ([]event.ItemID, error) {
+	switch {
+	case f.Entity != "":
+		named, err := k.Entity(ctx, f.Entity)
+		if err != nil {
+			return nil, err
+		}
+		return k.mentioning(ctx, named, math.MaxInt32)
+	case f.Kind != "":
+		return k.store.Index.Top(ctx, atom.OfKind(f.Kind), math.MaxInt32)
+	}
+	return k.store.Index.Top(ctx, index.OfType(f.Type), math.MaxInt32)
+}
+
+// Entity returns the entity that a user named. A name that atoms mention, though it has no entity, stands for itself.
+func (k *Knowledge) Entity(ctx context.Context, name string) (item.Item, error) {
+	if ids, err := k.store.Index.Top(ctx, entity.Named(name), 1); err != nil {
+		return item.Item{}, err
+	} else if len(ids) > 0 {
+		return k.item(ctx, ids[0])
+	}
+	if ids, err := k.store.Index.Top(ctx, atom.Mentioning(name), 1); err != nil || len(ids) > 0 {
+		return item.Item{Aliases: []string{name}}, err
+	}
+	if h, err := k.store.Find(ctx, name); err == nil && entity.FactsOf(h.Item) != nil {
+		return h.Item, nil
+	}
+	return item.Item{}, problem.NotFound("not_found", "no entity is called %q", name).WithHint("`annals list --type entity` shows them")
+}
+
+// Links returns an atom's links that are not saved with it: to what it supports, and to what it contradicts.
+func (k *Knowledge) Links(ctx context.Context, it item.Item) (links []item.Link, err error) {
+	const most = 50
+	if f := atom.FactsOf(it); f != nil {
+		for _, r := range f.Related {
+			if r.Type == atom.Supports {
+				links = append(links, r.Link)
+			}
+		}
+	}
+	ids, _, err := k.store.Index.List(ctx, index.Filter{Types: []string{contradiction.Type}, Keys: []item.Key{index.LinkingTo(it.ID)}}, index.Window{Limit: most})
+	if err != nil {
+		return nil, err
+	}
+	found, err := k.seeAll(ctx, ids)
+	for _, c := range found {
+		if f := contradiction.FactsOf(c); c.Status == contradiction.Open || c.Status == contradiction.Investigating {
+			links = append(links, item.Link{Type: atom.Contradicts, To: f.Other(it.ID)})
+		}
+	}
+	return links, err
+}
+
+// Relevant is an atom in force, and how well it fits what was asked, from 0 to 1.
+type Relevant struct {
+	item.Item
+	Relevance float64
+	// Disputed says that it is part of an open contradiction.
+	Disputed bool
+}
+
+// MostWorthKnowing returns up to limit of the repository's own decisions, requirements and
+// risks that are in force: those that fit a query, and unless only those are wanted, the weightiest.
+func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only bool, limit int) (found []Relevant, err error) {
+	const minConfidence = 0.7
+	relevance := map[event.ItemID]float64{}
+	var ids []event.ItemID
+	if query != "" {
+		hits, _, err := k.store.Index.Search(ctx, index.Query{Terms: text.Query(query), Types: []string{atom.Type}, Window: index.Window{Limit: 3 * limit}})
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range hits {
+			ids, relevance[hit.ID] = append(ids, hit.ID), hit.Score/hits[0].Score
+		}
+	}
+	if !only {
+		top, err := k.store.Index.Top(ctx, index.OfType(atom.Type), 3*limit)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, slices.DeleteFunc(top, func(id event.ItemID) bool { return relevance[id] > 0 })...)
+	}
+	words := text.SetOf(query)
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		f := atom.FactsOf(it)
+		// One shared word is chance, unless it is all that was asked.
+		chance := relevance[it.ID] > 0 && text.SetOf(it.Title+" "+f.Body).Shared(words) < min(2, len(words))
+		weighty := f.Kind == atom.Decision || f.Kind == atom.Requirement || f.Kind == atom.Risk || f.Kind == atom.DomainSignal && !only
+		if it.Status == atom.Active && !chance && (weighty && f.Confidence >= minConfidence || relevance[it.ID] > 0.5 && f.Kind != atom.Entity) {
+			found = append(found, Relevant{Item: it, Relevance: relevance[it.ID] * relevance[it.ID]})
+		}
+		return len(found) < limit
+	})
+	for i := 0; i < len(found) && err == nil; i++ {
+		var links []item.Link
+		links, err = k.Links(ctx, found[i].Item)
+		found[i].Disputed = slices.ContainsFunc(links, func(link item.Link) bool { return link.Type == atom.Contradicts })
+	}
+	return found, err
+}
+
+// In returns the atoms in force whose evidence lies in some lines of a file.
+func (k *Knowledge) In(ctx context.Context, path string, start, end int) (found []item.Item, err error) {
+	const most = 200
+	ids, err := k.store.Index.Top(ctx, item.Key{Kind: atom.KeySource, Value: path}, most)
+	if err != nil {
+		return nil, err
+	}
+	found, err = k.seeAll(ctx, ids)
+	return slices.DeleteFunc(found, func(it item.Item) bool {
+		return it.Status != atom.Active || !slices.ContainsFunc(atom.FactsOf(it).Evidence, func(e atom.Evidence) bool {
+			return e.Path == path && !e.Stale && e.Start <= end && start <= e.End
+		})
+	}), err
+}
+
+// Savable returns what `save --atoms` writes: all that belongs here, and how many atoms were held back for quoting what is outside the repository.
+func (k *Knowledge) Savable(ctx context.Context, outside bool) (ids []event.ItemID, held int, err error) {
+	withheld := map[event.ItemID]bool{}
+	for _, typ := range []string{atom.Type, entity.Type, contradiction.Type} {
+		all, err := k.candidates(ctx, Filter{Type: typ})
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, id := range all {
+			folded, err := k.item(ctx, id)
+			if err != nil {
+				return nil, 0, err
+			}
+			it, err := k.See(ctx, folded)
+			if err != nil {
+				return nil, 0, err
+			}
+			switch {
+			case it.Status == atom.Obsolete || it.Status == atom.Stale:
+			case !outside && len(OutsideSources(folded)) > 0:
+				withheld[id] = true
+			default:
+				ids = append(ids, id)
+			}
+		}
+	}
+	if len(withheld) == 0 {
+		return ids, 0, nil
+	}
+	// What links to one that is held back would take it along.
+	ids, err = k.without(ctx, ids, withheld)
+	return ids, len(withheld), err
+}
+
+// without returns those of ids that lead to none of some items, and that are not known only through them.
+func (k *Knowledge) without(ctx context.Context, ids []event.ItemID, withheld map[event.ItemID]bool) ([]event.ItemID, error) {
+	items, err := k.seeAll(ctx, ids)
+	left := maps.Clone(withheld)
+	for n := -1; n != len(items); {
+		n, items = len(items), slices.DeleteFunc(items, func(it item.Item) bool {
+			f := entity.FactsOf(it)
+			left[it.ID] = slices.ContainsFunc(it.Links, func(link item.Link) bool { return left[link.To] }) ||
+				f != nil && !slices.ContainsFunc(f.Mentions, func(m entity.Mention) bool { return !left[m.Atom] })
+			return left[it.ID]
+		})
+	}
+	return slices.DeleteFunc(ids, func(id event.ItemID) bool { return left[id] }), err
+}
+
+// OutsideSources returns the sources outside the repository that saving an atom would put a quote from into the ledger.
+func OutsideSources(it item.Item) (paths []string) {
+	if f := atom.FactsOf(it); f != nil {
+		for _, e := range f.Evidence {
+			if e.Outside && e.Place != item.Saved && !slices.Contains(paths, e.Path) {
+				paths = append(paths, e.Path)
+			}
+		}
+	}
+	return paths
+}
