@@ -23,7 +23,7 @@ var (
 		default, defaults, capped, listens, within, valid for, lasts, last, rotated, deleted after, after, per, runs, holds, allows, accepts, port`}
 	measures = &lexicon{list: `ms, millisecond, milliseconds, second, seconds, minute, minutes, hour, hours, day, days, week, weeks, month, months, year, years, bytes, kb, mb, gb, tb, kib, mib, gib,
 		times, attempts, retries, requests, connections, characters, replicas, nodes, users, workers, percent, instances, items, files, threads`}
-	past       = &lexicon{list: `was, were, had, used to, previously, originally, formerly, no longer, will, can, may, if, when, unless, we'll, resulting in, suppose, assume, imagine, say, such as, often, usually, typically, sometimes, many, some, most`}
+	past       = &lexicon{list: `was, were, had, used to, previously, originally, formerly, no longer, will, can, may, if, when, unless, we'll, resulting in, still, suppose, assume, imagine, say, such as, often, usually, typically, sometimes, many, some, most`}
 	mechanisms = &lexicon{list: `authentication, auth, authorization, storage, caching, logging, encryption, hashing, messaging, persistence, sessions, cookies, tokens, database, queue`}
 )
 
@@ -95,7 +95,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 		named := at > 0 && at <= 6 && (selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
 		draft := draftOf(atom.DomainSignal, 0.8)
 		switch {
-		case named && (front || artefacts.in(w[end:min(end+6, len(w))])) && len(w)-end >= 3 && r.register != standard:
+		case named && (front || w[end-1] != "the" && artefacts.in(w[end:min(end+8, len(w))])) && len(w)-end >= 3 && r.register != standard:
 			if selfEvident.opens(w) && areaName(name) != "" {
 				draft.Body = name + ": " + u.text
 			}

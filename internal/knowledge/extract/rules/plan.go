@@ -78,7 +78,7 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 	if u.block.Box == "" {
 		draft.Confidence, draft.Tags = 0.7, []string{"roadmap"}
 		if u.block.Kind != source.Item {
-			return draft, aims.in(w) && len(w) >= 6
+			return draft, aims.in(w[:min(len(w), 8)]) && len(w) >= 6
 		}
 		if (u.block.Level > 1 || u.parent != nil) && !imperatives.opens(w) {
 			return draft, false

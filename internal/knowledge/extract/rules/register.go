@@ -23,33 +23,43 @@ var (
 	specTitles   = &lexicon{list: `requirements, requirement, specification, spec, srs, prd, user stories, acceptance criteria`}
 	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
 	// Documents that tell of the past or of how to behave, or that restate the code.
-	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, rfc process,
+	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, release guide, rfc process,
 		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
 	unreadFiles = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
 	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset`}
-	templateTitles = &lexicon{list: `title, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
+	templateTitles = &lexicon{list: `title, template, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
 
-// passedOver reports whether the whole document is a template, a history or a code of conduct.
+// passedOver reports whether the whole document is a template, a history, a licence or a reference.
 func (r *reader) passedOver() bool {
-	file := strings.ToLower(r.doc.Path)
+	return isUnreadPath(r.doc.Path) || isUnreadTitle(r.title) || slices.ContainsFunc(r.doc.Blocks, isUnfilledStatus)
+}
+
+func isUnreadPath(file string) bool {
+	file = strings.ToLower(file)
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	if unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")) || strings.HasPrefix(name, "changelog") || strings.HasPrefix(name, "licen") ||
-		strings.HasSuffix(name, "_template") || strings.Contains(file, "_template/") ||
-		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has) {
+	switch {
+	case unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")), strings.Contains(file, "_template/"):
+		return true
+	case slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has):
+		return true
+	case hasDigit(name) && !strings.HasPrefix(name, "changelog"):
+		return false // a numbered record may be about templates or licences
+	}
+	return strings.HasPrefix(name, "changelog") || strings.HasPrefix(name, "license") || strings.HasPrefix(name, "licence") ||
+		strings.HasSuffix(name, " license") || strings.HasSuffix(name, "template")
+}
+
+func isUnreadTitle(title string) bool {
+	w := wordsOf(title)
+	switch {
+	case len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w), w.at(len(w)-1) == "release" && hasDigit(title):
+		return true
+	case templateTitles.is(w), isPlaceholder(title), strings.Contains(title, "{") && strings.HasSuffix(title, "}"):
 		return true
 	}
-	if slices.ContainsFunc(r.doc.Blocks, isUnfilledStatus) {
-		return true
-	}
-	w := wordsOf(r.title)
-	if len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w) || templateTitles.is(w) || w.at(len(w)-1) == "release" && hasDigit(r.title) ||
-		len(w) == 1 && w[0] == "template" {
-		return true
-	}
-	return isPlaceholder(r.title) || strings.HasPrefix(r.title, "NUMBER") || strings.Contains(r.title, "NNN") || strings.Contains(r.title, "XXX") ||
-		strings.Contains(r.title, "{") && strings.HasSuffix(r.title, "}")
+	return strings.HasPrefix(title, "NUMBER") || strings.Contains(title, "NNN") || strings.Contains(title, "XXX")
 }
 
 // isUnfilledStatus reports whether b still offers the choice of statuses, as a template does.

@@ -32,10 +32,11 @@ var (
 	// asides use a word of obligation without laying one down.
 	asides = &lexicon{list: `should be noted, must be noted, should note, should be enough, should be fine, should suffice, should be sufficient, should work, should look,
 		should see, should now, should probably, should be obvious, should be familiar, should be read, must have been, should have been, should be aware, should come as,
-		to be interpreted as, in no event, be liable, the reader, readers, should consider, should be straightforward, should just, should not be a problem, should be ok, rfc 2119, rfc2119`}
+		to be interpreted as, be referred to as, in no event, be liable, the reader, readers, should consider, should be straightforward, should just, should not be a problem, should be ok, rfc 2119, rfc2119`}
 	documentTalk = &lexicon{list: `this document, this doc, this page, this section, this chapter, this specification, this srs, this report, this appendix, the document, the srs, this paper,
 		figure, the following section, the next section, this adr, this proposal, this guide, the remainder of, section, chapter, appendix`}
-	hedges = &lexicon{list: `might, maybe, perhaps, probably, likely, hopefully, would, could, possibly, for example, for instance, e g, seems, think, believe, hope, assumed, anticipated`}
+	hedges = &lexicon{list: `might, maybe, perhaps, probably, likely, hopefully, would, could, possibly, for example, for instance, e g, seems, think, believe, hope, assumed, anticipated,
+		the idea is, ideally, in general, typically, something`}
 	// chores are what a person does to get or build the software.
 	chores = &lexicon{list: `installed, install, pull request, pull requests, pr, prs, commit message, contributors, contributions,
 		mailing list, community call, maintainers team, slack channel`}
@@ -86,7 +87,7 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0 // about the word
 	case at >= 0 && (w[at] == "shall" || shouts(u.text)):
 		return 0.9
-	case at >= 0 && r.register == specification:
+	case at >= 0 && r.register == specification && (u.role != background || w[at] == "must"):
 		return 0.8
 	case r.register == specification:
 		return implied(u)
@@ -122,12 +123,18 @@ func (r *reader) advice(u *unit, at int) float64 {
 	if subordinators.in(subject) && auxiliary.in(subject) || auxiliary.in(subject) || hedges.in(w) || len(w) < 5 || len(subject) == 0 || strings.Contains(u.text, ": Must") || w.count(codeWord) > 2 {
 		return 0
 	}
+	if len(w) < 7 && w[0] == "the" && !aboutSystem(w) && !quantified(w) {
+		return 0 // it leans on its paragraph
+	}
 	strong := strings.HasPrefix(w[at], "must") || w.at(at+1) == "never" || w.at(at+1) == "always"
 	switch r.register {
 	case guide:
 		// What a caller must pass is reference material, and the code says it better.
 		if !strong || w.count(codeWord) > 0 || dangles(w) || len(subject) > 5 || arguments.in(subject) || theAuthor.in(w) || subordinators.in(w[:at]) || u.parent != nil && !u.completes {
 			return 0
+		}
+		if w[0] == "the" && !aboutSystem(w) && !quantified(w) {
+			return 0 // a step of setting it up
 		}
 		return 0.6
 	case standard:

@@ -13,7 +13,7 @@ var (
 		disadvantage, unsafe, insecure, not safe, not secure, crash, crashes, deadlock, race condition, inconsistent, incompatible, degrade, degradation, bottleneck, may impact, would impact,
 		could impact, be impacted, no longer be able, not be able, unable, burden, error-prone, exhaust, exhaustion, denial of service, dangerous, injection, untrusted, compromised`}
 	reliefs = &lexicon{list: `no risk, reduces, reduce, reduced, reducing, less, avoids, avoid, prevents, prevent, eliminates, removes, mitigates, easier, simpler, faster, without, no downtime,
-		acceptable, improves, lower, fewer, minimal, good, neutral, protects, protected, will explain, no breaking`}
+		acceptable, improves, lower, fewer, minimal, good, neutral, protects, protected, resolve, will allow, will explain, no breaking`}
 	shortfalls = &lexicon{list: `not, no, only, cannot, can't, doesn't, don't, won't, isn't, aren't, never, limited, unsupported, lacks, missing, may, might, could`}
 	critical   = &lexicon{list: `remote code execution, arbitrary code, catastrophic, irrecoverable, unrecoverable, loss of funds`}
 	grave      = &lexicon{list: `data loss, lose data, loss of data, outage, outages, downtime, vulnerable, vulnerability, attacker, attackers, attack, corruption, corrupt, breach,
@@ -40,7 +40,7 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 	}
 	harmful := harms.in(w) && !reliefs.in(w)
 	switch {
-	case u.role == consequences && !harmful,
+	case u.role == consequences && !harmful, theReader.in(w) && !harmful,
 		u.role == risks && u.cells == nil && !harmful && !shortfalls.in(w) && !auxiliary.in(w) && !namesRisks(u),
 		!listed && (len(w) < 6 || theReader.in(w) || !harmful && (!u.first || !shortfalls.in(w[:min(len(w), 9)]))):
 		return atom.Draft{}, false

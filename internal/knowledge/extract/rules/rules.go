@@ -101,7 +101,7 @@ func (r *reader) classify(u *unit) (atom.Draft, bool) {
 	case consequences:
 		return r.risk(u)
 	case background:
-		if r.register == design {
+		if r.register == design || r.register == standard && !shouts(u.text) {
 			return atom.Draft{}, false // it tells of how things were before
 		}
 	}

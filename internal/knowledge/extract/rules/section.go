@@ -60,7 +60,8 @@ var headingRoles = []struct {
 	{requirements, &lexicon{list: `goals, constraints, invariants, must have, should have`},
 		&lexicon{list: `requirements, requirement, acceptance criteria, user stories, user story, business rules, design goals, design constraints`}},
 	{features, &lexicon{list: `features, key features, main features, core features, capabilities, highlights`}, nil},
-	{background, &lexicon{list: `context, decision drivers, background, motivation, problem, problem statement, context and problem statement, current state, the problem`}, nil},
+	{background, &lexicon{list: `context, decision drivers, background, motivation, problem, problem statement, context and problem statement, current state, the problem,
+		current behaviour, current behavior, current situation`}, nil},
 	{usage, &lexicon{list: `api, types, configuration, config, methods, functions, commands, flags, cli, events, properties`}, &lexicon{list: `usage, how to, using`}},
 }
 
@@ -105,6 +106,8 @@ func titleOf(d *source.Document) string {
 		switch {
 		case b.Kind == source.Field && b.Key == "title" && field == "":
 			field = strings.Trim(valueOf(b), `"'`)
+		case b.Kind == source.Item && field == "" && strings.HasPrefix(b.Text, "Feature Name: "):
+			return strings.TrimPrefix(b.Text, "Feature Name: ")
 		case b.Kind == source.Heading && (field == "" || b.Level == 1 && roleOfHeading(b.Text) == general):
 			return unnumbered(b.Text)
 		case b.Kind == source.Heading:

@@ -45,7 +45,7 @@ func cutLabel(s string) (label, rest string) {
 	if before, after, ok := strings.Cut(s, ": "); ok && notices.has(strings.ToLower(strings.TrimSpace(before))) || ok && strings.EqualFold(before, "open question") {
 		return before, after
 	}
-	return "", s
+	return "", strings.TrimPrefix(s, ": ")
 }
 
 var notices = &lexicon{list: `note, nb, important, warning, caution, danger, risk, todo, fixme, tbd, decision, requirement, non-goal, assumption, action`}

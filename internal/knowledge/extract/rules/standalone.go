@@ -11,7 +11,7 @@ var (
 	connectives = &lexicon{list: `however, also, additionally, furthermore, moreover, therefore, thus, hence, so, but, and, finally, instead, in addition,
 		as a result, as such, consequently, similarly, likewise, note that, to be clear, in other words, in particular, specifically, first, second, third, lastly,
 		in light of this, for this reason, because of this, that said, unfortunately, of course, that is, indeed, again`}
-	pronouns = &lexicon{list: `it, they, this, these, those, that, such, its, their, he, she, it's, they're, otherwise, then, doing so, if so, if not, both, each of these,
+	pronouns = &lexicon{list: `it, which, so its, they, this, these, those, that, such, its, their, he, she, it's, they're, otherwise, then, doing so, if so, if not, both, each of these,
 		all of these, the same, the other, the rest, either, neither, for example, for instance, if it, if they, if this, when it, when this, in this, in that, in these, in such, to do this, to do so, if specified it, thus it`}
 	// selfEvident openings look like those of pronouns, but point to nothing or to the project itself.
 	selfEvident = &lexicon{list: `it shall be possible, it must be possible, it should be possible, it will be possible, it shall not be possible, it must not be possible,
@@ -31,7 +31,7 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 		body, quote = strings.TrimRight(body, ": ")+": "+u.tail, r.lines(u.block.Start, u.tailEnd)
 	case u.leadsIn():
 		return body, quote, r.isListless(u)
-	case r.register != specification && pointsAway(w), examples.in(w) || u.parent != nil && illustrations.opens(u.parent.words):
+	case (r.register != specification || len(u.block.Under) > 0 && w.count("shall") == 0) && pointsAway(w), examples.in(w) || u.parent != nil && illustrations.opens(u.parent.words):
 		return body, quote, false
 	}
 	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
@@ -63,7 +63,8 @@ func termFor(u *unit, w words) string {
 var examples = &lexicon{list: `this example, some examples, examples include, in the example`}
 
 var placeholders = &lexicon{list: `this value, the value must, the value should, the value shall, its value, this field, this property, this operation, this parameter,
-	this annotation, this call, this rpc, this array, this must, this should, if specified it, if set it, this message, this header`}
+	this annotation, this call, this rpc, this array, this must, this should, if specified it, if set it, this message, this header,
+	the url must, the name must, the field must, the file must, the annotation must, the table must, the key must`}
 
 // isListless reports whether u is a full requirement that ends in a colon, and no list, table or code follows to belong to it.
 func (r *reader) isListless(u *unit) bool {

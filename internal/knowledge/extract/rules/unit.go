@@ -48,7 +48,7 @@ func (r *reader) units() []*unit {
 			under, role, inline, prev, leads = b.Under, r.roleOf(b.Under), general, nil, nil
 			entry.term = ""
 		}
-		if role == skipped || role == options || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) {
+		if role == skipped || role == options || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) || isMetadata(b.Text) {
 			prev, leads = nil, nil
 			continue
 		}
@@ -107,6 +107,12 @@ func (r *reader) units() []*unit {
 		}
 	}
 	return all
+}
+
+// isMetadata reports whether s is a run of keys and values, as front matter is when something stands before it.
+func isMetadata(s string) bool {
+	first, _, _ := strings.Cut(s, " ")
+	return strings.HasSuffix(first, ":") && !capitalised(first) && strings.Count(s, ": ") >= 3
 }
 
 // entry is an item or paragraph that opens with the name of a field, together with all that is indented beneath it.
