@@ -45,7 +45,8 @@ func extractNextCapability() Capability {
 				batch, _, err = c.knowledge().Next(ctx, budget)
 			}
 		}
-		return ExtractBatch{extract.Instructions + "\n\n" + submitForm, batch}, err
+		tuning, tuningErr := c.knowledge().Tuning(ctx)
+		return ExtractBatch{tuning.Instructions() + "\n\n" + submitForm, batch}, cmp.Or(err, tuningErr)
 	}))
 }
 

@@ -56,7 +56,7 @@ func ingestCapability() Capability {
 		Example: "annals ingest\nannals ingest docs ~/Downloads/spec.pdf\nannals ingest docs/adr --extractor model",
 		Writes:  true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in ingestInput) (_ IngestOutput, err error) {
-		o := knowledge.Options{Lane: in.Lane, Extractor: in.Extractor, DryRun: in.DryRun}
+		o := knowledge.Options{Lane: in.Lane, Extractor: in.Extractor, DryRun: in.DryRun, Confined: c.Transport != CLI}
 		if err := c.sources(ctx, in, &o); err != nil {
 			return IngestOutput{}, err
 		}
@@ -81,7 +81,9 @@ func (c *Call) ingest(ctx context.Context, o knowledge.Options) (IngestOutput, e
 		defer release()
 		context.AfterFunc(ctx, release) // a second Ctrl-C ends it at once
 	}
-	o.Progress = c.gate().Progress
+	progress, stop := steady(c.gate().Progress, "reading", longestSilence)
+	defer stop()
+	o.Progress = progress
 	it, err := c.knowledge().Ingest(ctx, o)
 	return ingestOutput(it), err
 }
@@ -107,8 +109,6 @@ func (c *Call) sources(ctx context.Context, in ingestInput, o *knowledge.Options
 			return err
 		case err != nil:
 			paths = []string{filepath.ToSlash(filepath.Clean(c.absolute(given)))}
-		case c.Transport != CLI && paths[0] != "." && c.project.IgnoredUntracked(ctx, paths[0]):
-			return problem.Forbidden("ignored_file", "%s is ignored by git", paths[0]).WithHint("a person can ingest it with the annals command")
 		}
 		o.Paths = append(o.Paths, paths[0])
 	}
@@ -120,13 +120,19 @@ func (o IngestOutput) Render(p *page.Page) {
 	c := o.Counts
 	switch o.Status {
 	case ingestion.Unchanged:
-		p.Line("Nothing has changed in %v.", text.Plural(c.Files, "file"))
+		if c.Files == 0 {
+			p.Line("There is nothing to read.")
+		} else {
+			p.Line("Nothing has changed in %v.", text.Plural(c.Files, "file"))
+		}
 	case ingestion.DryRun:
 		p.Line("%v %v, and find %v, %v of them new. Nothing was stored.", page.Notice("It would read"), text.Plural(c.Read, "file"), text.Plural(c.Atoms, "atom"), c.NewAtoms)
 	default:
 		p.Line("%v %v: %v.", page.Good("Read"), text.Plural(c.Read, "file")+ifAny(c.Unchanged, " (%d more unchanged)"), o.found())
 	}
-	o.renderLeftOut(p)
+	if o.Status != ingestion.Unchanged || c.Files == 0 {
+		o.renderLeftOut(p)
+	}
 	if o.Usage.Requests > 0 {
 		p.Line("%v took %v in %v%v.", o.Model, text.Plural(o.Usage.Tokens(), "token"), text.Plural(o.Usage.Requests, "request"), ifAny(o.Usage.Cost, ", at a cost of %.4f"))
 	}
@@ -150,7 +156,7 @@ func (o IngestOutput) Render(p *page.Page) {
 // found says what an ingestion added.
 func (o IngestOutput) found() string {
 	c := o.Counts
-	found := text.Plural(c.NewAtoms, "new atom") + ifAny(c.Merged, ", %d merged as duplicates")
+	found := text.Plural(c.NewAtoms, "new atom") + ifAny(c.Merged, ", %d merged")
 	if c.Contradictions > 0 {
 		found += ", " + text.Plural(c.Contradictions, "contradiction")
 	}

@@ -38,8 +38,11 @@ func (c *Call) listKnowledge(ctx context.Context, f knowledge.Filter, w index.Wi
 	if f.Kind != "" && !slices.Contains(atom.Kinds(), f.Kind) {
 		return ItemList{}, problem.Invalid("usage", "%q is no kind of atom", f.Kind).WithHint("they are: %s", strings.Trim(fmt.Sprint(atom.Kinds()), "[]"))
 	}
+	if f.Type != atom.Type && string(f.Kind)+f.Entity != "" {
+		return ItemList{}, problem.Invalid("usage", "--kind and --entity select atoms, and not a %s", f.Type).WithHint("leave out --type")
+	}
 	l, err := c.knowledge().List(ctx, f, w)
-	out := ItemList{Page[Item]{Items: []Item{}, Total: l.Total}, "There are none. `annals ingest` reads the project's documents."}
+	out := ItemList{Page[Item]{Items: []Item{}, Total: l.Total}, "There are none. `annals ingest` reads any documents that are new or changed."}
 	for _, it := range l.Items {
 		out.Items = append(out.Items, viewOf(it))
 	}
@@ -115,7 +118,10 @@ func (c *Call) atomsBearingOn(ctx context.Context, file string, b why.Band) (ite
 		f := atom.FactsOf(a.Item)
 		words := text.SetOf(f.Body)
 		// The lines must have a fair part of its words, and not just a few that much code has.
-		if shared := words.Shared(text.SetOf(about)); shared >= sharedWords && 3*shared >= len(words) && f.Kind != atom.ActionItem && f.Evidence[0].Path != file {
+		shared := words.Shared(text.SetOf(about))
+		bears := shared >= sharedWords && 3*shared >= len(words) && f.Kind != atom.ActionItem && f.Evidence[0].Path != file
+		// One that came with a renamed file is not yet known by its path.
+		if (bears || f.Quotes(file, b.Start, b.End)) && !slices.ContainsFunc(atoms, func(it item.Item) bool { return it.ID == a.ID }) {
 			atoms = append(atoms, a.Item)
 		}
 	}
@@ -134,6 +140,9 @@ func (c *Call) saveAtoms(ctx context.Context, outside bool) (store.Saved, error)
 	}
 	if held > 0 {
 		c.warn("held back %s that quote sources outside the repository; --outside saves those too", text.Plural(held, "atom"))
+	}
+	if outside {
+		return c.store.SaveOutside(ctx, ids)
 	}
 	return c.store.SaveDerived(ctx, ids)
 }
@@ -195,6 +204,9 @@ func contradictionRows(it Item, f *contradiction.Facts, add func(label string, v
 	add("Conflict", strings.TrimSuffix(f.Severity+": "+f.Explanation, ": "))
 	if f.Resolution != "" {
 		add("Resolved", f.Resolution+": "+f.Rationale)
+		return
+	}
+	if it.Status != contradiction.Open && it.Status != contradiction.Investigating {
 		return
 	}
 	a := f.Assessment

@@ -13,6 +13,8 @@ import (
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/regress"
+	"annals/internal/knowledge/view"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
@@ -150,7 +152,7 @@ func listCapability() Capability {
 		twinned := in.Type == record.Decision || in.Type == record.Requirement
 		if twinned {
 			atoms.Kind = atom.Kind(in.Type)
-		} else if knowledge.Owns(in.Type) {
+		} else if in.Type != "" {
 			atoms.Type = in.Type
 		}
 		if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted {
@@ -189,7 +191,7 @@ func (c *Call) types(given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type); !slices.Contains(known, given) {
+	if known := append(record.Types(), candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType); !slices.Contains(known, given) {
 		c.warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}
@@ -213,21 +215,28 @@ func searchCapability() Capability {
 		if err != nil {
 			return ItemList{}, err
 		}
-		hits, total, err := s.Index.Search(ctx, index.Query{Terms: text.Query(in.Query), Types: c.types(in.Type, nil), Window: w})
-		if err != nil {
-			return ItemList{}, err
+		query := index.Query{Terms: text.Query(in.Query), Types: c.types(in.Type, nil), Window: w}
+		list := ItemList{Page[Item]{Items: []Item{}}, "Nothing matches."}
+		// Which atoms no longer belong here is known only once they are read, so others are fetched in their place.
+		for dropped := 0; ; {
+			hits, total, err := s.Index.Search(ctx, query)
+			if err != nil {
+				return ItemList{}, err
+			}
+			ids := make([]event.ItemID, len(hits))
+			for i, hit := range hits {
+				ids[i] = hit.ID
+			}
+			part, err := c.itemList(ctx, ids, total, query.Window, "")
+			kept := slices.DeleteFunc(part.Items, func(it Item) bool {
+				return knowledge.Owns(it.Type) && (it.Status == atom.Obsolete || it.Status == atom.Merged)
+			})
+			dropped += len(hits) - len(kept)
+			list.Items, list.Total, list.Next = append(list.Items, kept...), total-dropped, part.Next
+			if err != nil || part.Next == nil || len(list.Items) >= w.Limit {
+				return list, err
+			}
+			query.Window = index.Window{Offset: query.Offset + len(hits), Limit: w.Limit - len(list.Items)}
 		}
-		ids := make([]event.ItemID, len(hits))
-		for i, hit := range hits {
-			ids[i] = hit.ID
-		}
-		list, err := c.itemList(ctx, ids, total, w, "Nothing matches.")
-		// Which atoms no longer belong here is known only once they are read.
-		found := len(list.Items)
-		list.Items = slices.DeleteFunc(list.Items, func(it Item) bool {
-			return knowledge.Owns(it.Type) && (it.Status == atom.Obsolete || it.Status == atom.Merged)
-		})
-		list.Total -= found - len(list.Items)
-		return list, err
 	}))
 }

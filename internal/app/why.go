@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -154,7 +155,13 @@ func (c *Call) bearingOn(ctx context.Context, paths []string, b why.Band) (found
 		found = append(found, why.Item{ID: it.ID, Type: it.Type, Title: it.Title, Status: it.Status, Text: brief.Gist(it, brief.FullDetail)})
 	}
 	atoms, err := c.atomsBearingOn(ctx, paths[0], b)
-	return append(found, atoms...), err
+	if found = append(found, atoms...); err != nil || b.Task == "" {
+		return found, err
+	}
+	asked, err := c.askedFor(ctx, b.Task)
+	return append(asked, slices.DeleteFunc(found, func(it why.Item) bool {
+		return slices.ContainsFunc(asked, func(other why.Item) bool { return other.ID == it.ID })
+	})...), err
 }
 
 // answer answers the question with the user's model if there is one and it has something to say, and otherwise in quotes.

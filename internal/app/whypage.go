@@ -194,7 +194,11 @@ func (c *chain) addPast(b why.Band) {
 		}
 	}
 	for _, it := range b.Items {
-		if c.isNew(it.ID) {
+		switch {
+		case !c.isNew(it.ID):
+		case it.Asked && it.Path != "":
+			c.add("Asked for", "%s:%d%s: %s %s", it.Path, it.Line, strings.TrimPrefix(" ("+it.Status+")", " (active)"), text.Line(it.Text, 300), cite(string(it.ID)))
+		default:
 			c.add("Recorded", "%s: %s %s", it.Type, text.Line(it.Title, 120), cite(string(it.ID)))
 		}
 	}

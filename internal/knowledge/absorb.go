@@ -17,9 +17,11 @@ import (
 func (out *reading) take(d *source.Document, drafts []atom.Draft, extractor string, by event.ItemID) (verdicts []Verdict) {
 	var main event.ItemID
 	verdicts = make([]Verdict, len(drafts))
+	prints := make([]string, len(drafts))
 	for i := range drafts {
 		if drafts[i], verdicts[i].Reason = extract.Reflect(d, drafts[i]); verdicts[i].Reason == "" {
-			if verdicts[i].ID = atom.IDOf(drafts[i].Fingerprint()); drafts[i].Main && main == "" {
+			prints[i] = drafts[i].Fingerprint()
+			if verdicts[i].ID = atom.IDOf(prints[i]); drafts[i].Main && main == "" {
 				main = verdicts[i].ID
 			}
 		}
@@ -34,7 +36,7 @@ func (out *reading) take(d *source.Document, drafts []atom.Draft, extractor stri
 		}
 		chunk := d.ChunkAt(draft.Quote.Start)
 		body := atom.Extracted{
-			Content: item.Content{Type: atom.Type, Title: draft.Title}, Statement: draft.Statement, Fingerprint: draft.Fingerprint(), Ingestion: by,
+			Content: item.Content{Type: atom.Type, Title: draft.Title}, Statement: draft.Statement, Fingerprint: prints[i], Ingestion: by, Outside: out.state.Outside,
 			Evidence: atom.Evidence{
 				Path: d.Path, Start: draft.Quote.Start, End: draft.Quote.End, Snippet: draft.Quote.Snippet,
 				Chunk: chunk.ID, ChunkHash: chunk.Hash, RawHash: d.RawHash, SanitizedHash: d.SanitizedHash, Blob: out.state.Blob,

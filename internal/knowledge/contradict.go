@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"path"
@@ -17,6 +18,7 @@ import (
 )
 
 // contradict returns the event for a conflict, or none if it is known, whatever was made of it.
+// It holds no words of either side, so that none outlasts a purge or leaves the clone unasked.
 func (k *Knowledge) contradict(ctx context.Context, a, b statement, p claim.Pair, by event.ItemID) ([]store.Draft, error) {
 	if a.id > b.id { // so that every clone has the same a and b
 		a, b = b, a
@@ -29,11 +31,8 @@ func (k *Knowledge) contradict(ctx context.Context, a, b statement, p claim.Pair
 		return nil, err
 	}
 	return []store.Draft{{Item: id, Op: contradiction.OpFound, Key: string(id), Body: contradiction.Found{
-		Content: item.Content{
-			Type: contradiction.Type, Title: text.Line(a.Text, 90) + " ↔ " + text.Line(b.Text, 90),
-			Links: []item.Link{{Type: "a", To: a.id}, {Type: "b", To: b.id}},
-		},
-		Finding:  contradiction.Finding{A: a.id, B: b.id, Severity: p.Severity, Explanation: p.Explanation, Assessment: assess(a, b, p)},
+		Content:  item.Content{Type: contradiction.Type, Title: "Two statements disagree", Links: []item.Link{{Type: "a", To: a.id}, {Type: "b", To: b.id}}},
+		Finding:  contradiction.Finding{A: a.id, B: b.id, Severity: p.Severity, Assessment: assess(a, b, p)},
 		Compared: []string{digestOf(a.Text), digestOf(b.Text)}, Ingestion: by,
 	}}}, nil
 }
@@ -110,4 +109,55 @@ func (k *Knowledge) Confront(ctx context.Context, id event.ItemID) (found []item
 		ids = append(ids, d.Item)
 	}
 	return k.seeAll(ctx, ids)
+}
+
+// seeContradiction gives a contradiction the words of its sides as they now stand.
+func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.Item, error) {
+	f := *contradiction.FactsOf(it)
+	it.Detail, f.Sides = &f, nil
+	live := true
+	var said [2]claim.Statement
+	for i, id := range []event.ItemID{f.A, f.B} {
+		side, inForce, err := k.side(ctx, id, &said[i])
+		if err != nil {
+			return it, err
+		}
+		if f.Sides, live = append(f.Sides, side), live && inForce; side.Path != "" && !slices.Contains(it.Paths, side.Path) {
+			it.Paths = append(slices.Clip(it.Paths), side.Path)
+		}
+	}
+	it.Title = text.Line(said[0].Text, 90) + " ↔ " + text.Line(said[1].Text, 90)
+	if pair, _ := claim.Compare(said[0], said[1]); pair.Relation == claim.Conflict {
+		f.Explanation = pair.Explanation
+	} else if !slices.Equal(f.Compared, []string{digestOf(said[0].Text), digestOf(said[1].Text)}) {
+		live = false // a side was reworded, and no longer disagrees
+	}
+	if !live && (it.Status == contradiction.Open || it.Status == contradiction.Investigating) {
+		it.Status = atom.Obsolete
+	}
+	return it, nil
+}
+
+func digestOf(statement string) string { return event.Digest(atom.Canonical(statement)) }
+
+// side returns one side of a contradiction, and sets what it says.
+func (k *Knowledge) side(ctx context.Context, id event.ItemID, said *claim.Statement) (side contradiction.Side, inForce bool, err error) {
+	it, err := k.item(ctx, id)
+	if err == nil {
+		it, err = k.See(ctx, it)
+	}
+	if err != nil {
+		return side, false, err
+	}
+	side = contradiction.Side{ID: id, Status: it.Status}
+	if f := atom.FactsOf(it); f != nil && !it.Removed() {
+		*said, inForce = statementOf(it).Statement, it.Status == atom.Active
+		side.Path, side.Line = f.Evidence[0].Path, f.Evidence[0].Start
+	} else {
+		var statement string
+		statement, err = k.records.Statement(ctx, it)
+		*said, inForce = claim.Statement{Kind: it.Type, Text: cmp.Or(statement, it.Title, "(gone)")}, statement != ""
+	}
+	side.Kind, side.Text = said.Kind, said.Text
+	return side, inForce, err
 }

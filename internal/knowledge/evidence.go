@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/source"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -19,21 +20,22 @@ import (
 
 // sight is what has been read of the work tree and the index, to judge many atoms at the cost of few reads.
 type sight struct {
-	blobs    map[string]string // "" for a file that is absent
-	docs     map[string]*source.Document
-	states   map[string]sourceState
-	renamed  map[string][]string
-	files    []string // the work tree's, once asked for
-	searches int
-	targets  map[string]map[string]bool // by kind of key, the items that others link to
-	statuses map[event.ItemID]string
+	blobs     map[string]string // "" for a file that is absent
+	docs      map[string]*source.Document
+	states    map[string]sourceState
+	renamed   map[string][]string
+	files     []string // the work tree's, once asked for
+	searches  int
+	targets   map[string]map[string]bool // by kind of key, the items that others link to
+	absorbing map[event.ItemID]bool
+	decisions map[string]atom.Draft // by path, a decision record's own decision as it now reads
 }
 
 func (k *Knowledge) sight() *sight {
 	if k.seen.blobs == nil {
 		k.seen = sight{
 			blobs: map[string]string{}, docs: map[string]*source.Document{}, states: map[string]sourceState{}, renamed: map[string][]string{},
-			targets: map[string]map[string]bool{}, statuses: map[event.ItemID]string{},
+			targets: map[string]map[string]bool{}, absorbing: map[event.ItemID]bool{}, decisions: map[string]atom.Draft{},
 		}
 	}
 	return &k.seen
@@ -118,7 +120,10 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 	case err != nil:
 		return e, false, err
 	// A ledger is anyone's writing, so a file outside the repository is opened only if it was ingested here.
-	case strings.HasPrefix(e.Path, pipedPrefix) || (e.Outside || filepath.IsAbs(e.Path)) && state.Version == "":
+	case (e.Outside || filepath.IsAbs(e.Path)) && state.Version == "":
+		e.Stale = !belongs
+		return e, belongs, nil
+	case strings.HasPrefix(e.Path, pipedPrefix):
 		return e, true, nil
 	case !belongs && state.Blob != "" && state.Blob == k.blobOf(e.Path): // these very bytes no longer give it
 		e.Stale = true
@@ -136,16 +141,34 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 			continue
 		}
 		q, found := d.Find(e.Snippet, e.Start)
-		if found && e.StatusSnippet != "" {
-			_, found = d.Find(e.StatusSnippet, 1)
-		}
-		if found {
+		if found && k.statusStands(d, e) {
 			e.Path, e.Start, e.End, e.Snippet = place, q.Start, q.End, q.Snippet
 			return e, true, nil
 		}
 	}
 	e.Stale = true
 	return e, belongs, nil
+}
+
+// statusStands reports whether a document still gives evidence the status that it did.
+// The old word may well stand somewhere in a decision record, so that is read again.
+func (k *Knowledge) statusStands(d *source.Document, e atom.Evidence) bool {
+	if e.Decision != "" {
+		now, known := k.seen.decisions[d.Path]
+		if !known {
+			drafts := extract.Structural(d)
+			if i := slices.IndexFunc(drafts, func(draft atom.Draft) bool { return draft.Main }); i >= 0 {
+				now = drafts[i]
+			}
+			k.seen.decisions[d.Path] = now
+		}
+		reworded := atom.Canonical(now.StatusQuote.Snippet) != atom.Canonical(e.StatusSnippet)
+		if inherited := e.StatusSnippet != "" || e.Status == atom.Active; now.Main && inherited {
+			return !reworded || cmp.Or(now.Status, atom.Active) == e.Status
+		}
+	}
+	_, found := d.Find(e.StatusSnippet, 1)
+	return found || e.StatusSnippet == ""
 }
 
 // renamesOf returns the files that a source which is gone may have become: those with its name, then those that hold its words.
@@ -186,10 +209,19 @@ func (k *Knowledge) holds(ctx context.Context, name string, e atom.Evidence) boo
 }
 
 // evidenceOf returns the evidence that belongs to an atom here, what stands first.
-// Where two pieces stand at one place, the later has the word on its status.
+// Where two pieces stand at one place, the one that the last ingestion here found has the word, and otherwise the later.
 func (k *Knowledge) evidenceOf(ctx context.Context, f *atom.Facts) (evidence []atom.Evidence, standing int, err error) {
-	var stale []atom.Evidence
+	var listed, others, stale []atom.Evidence
 	for _, e := range slices.Backward(f.Evidence) {
+		if state, err := k.stateOf(ctx, e); err != nil {
+			return nil, 0, err
+		} else if slices.Contains(state.Evidence, e.Key) {
+			listed = append(listed, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	for _, e := range append(listed, others...) {
 		e, belongs, err := k.check(ctx, e)
 		samePlace := func(other atom.Evidence) bool { return other.Path == e.Path && (other.Start == e.Start || e.Stale) }
 		switch {
@@ -215,6 +247,9 @@ func (k *Knowledge) evidenceOf(ctx context.Context, f *atom.Facts) (evidence []a
 func compareEvidence(a, b atom.Evidence) int {
 	if a.Path == b.Path {
 		return a.Start - b.Start
+	}
+	if a.Outside != b.Outside {
+		return map[bool]int{true: 1, false: -1}[a.Outside]
 	}
 	return cmp.Or(source.Priority(a.Path)-source.Priority(b.Path), strings.Compare(a.Path, b.Path))
 }

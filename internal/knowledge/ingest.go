@@ -39,7 +39,9 @@ type Options struct {
 	Extractor string
 	Client    *llm.Client // for the model extractor
 	DryRun    bool
-	Progress  func(string)
+	// Confined refuses what git ignores, for a caller who may not read it.
+	Confined bool
+	Progress func(string)
 }
 
 // marker is how things stood when a checkout's last ingestion ended.
@@ -80,6 +82,11 @@ type run struct {
 // It writes to the local store alone, and nothing at all if nothing has changed. Whatever stops
 // it, what it had learned is kept and the next goes on from there; the item is sound even with an error.
 func (k *Knowledge) Ingest(ctx context.Context, o Options) (item.Item, error) {
+	done, err := k.takeTurn(ctx, o)
+	if err != nil {
+		return item.Item{}, err
+	}
+	defer done()
 	r, err := k.newRun(ctx, o)
 	if err != nil {
 		return item.Item{}, err
@@ -107,9 +114,15 @@ func (k *Knowledge) newRun(ctx context.Context, o Options) (r *run, err error) {
 	if o.Lane != "" && o.Lane != Preview && o.Lane != Deep {
 		return nil, problem.Invalid("usage", "%q is no lane", o.Lane).WithHint("they are preview and deep")
 	}
+	tuning, err := k.Tuning(ctx)
+	if err != nil {
+		return nil, err
+	}
 	switch o.Extractor {
 	case extract.ByRules:
-		r.extractor = extract.Rules{}
+		if r.extractor, err = tuning.Rules.Extractor(); err != nil {
+			return nil, err
+		}
 	case extract.ByAgent:
 		r.extractor = extract.Agent{}
 	case extract.ByModel:
@@ -121,7 +134,7 @@ func (k *Knowledge) newRun(ctx context.Context, o Options) (r *run, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.extractor, r.facts.Model = extract.Model{Client: o.Client, Cache: answers{r}, State: state}, o.Client.Model(false)
+		r.extractor, r.facts.Model = extract.Model{Client: o.Client, Cache: answers{r}, State: state, Tuning: tuning}, o.Client.Model(false)
 	default:
 		return nil, problem.Invalid("usage", "%q is no extractor", o.Extractor).WithHint("they are rules, model and agent")
 	}
@@ -135,6 +148,11 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 		return "", err
 	}
 	whole, last := "", r.marker
+	if last.Last != "" && !last.Settled && !r.DryRun { // it was cut short, even if with nothing left to read
+		if err := r.note(ctx, nil); err != nil {
+			return "", err
+		}
+	}
 	if len(r.Paths) == 0 && r.Piped == nil && r.Lane != Preview {
 		whole = r.Extractor + " " + r.extractor.Version()
 	}
@@ -160,7 +178,7 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 	default:
 		status = ingestion.Unchanged
 	}
-	if !r.wrote && (r.marker.Whole != last.Whole || r.marker.Position != last.Position || !sameContent(r.marker.Snapshot, last.Snapshot)) {
+	if !r.wrote && (r.marker.Whole != last.Whole || r.marker.Records != last.Records || r.marker.Position != last.Position || !sameContent(r.marker.Snapshot, last.Snapshot)) {
 		err = r.markers().Put(ctx, r.store.Checkout, r.marker) // so that the next need not look either
 	}
 	return status, err

@@ -11,7 +11,9 @@ import (
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/regress"
 	"annals/internal/knowledge/source"
+	"annals/internal/knowledge/view"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
@@ -21,7 +23,7 @@ import (
 
 // Parts returns the folds of the items that knowledge owns.
 func Parts() []item.Part {
-	return []item.Part{atom.Part(), entity.Part(), contradiction.Part(), ingestion.Part()}
+	return []item.Part{atom.Part(), entity.Part(), contradiction.Part(), ingestion.Part(), view.Part(), regress.Part()}
 }
 
 // Records is how knowledge meets the decisions and requirements that people have written down.

@@ -15,6 +15,7 @@ import (
 	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/knowledge/source"
+	"annals/internal/store"
 	"annals/internal/store/worktree"
 	"annals/internal/text"
 )
@@ -59,7 +60,7 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 		}
 		delete(states, f.path)
 		f.named = f.named || was.Named
-		if r.facts.Counts.Files++; f.seen != "" && f.seen == was.Seen && r.isDone(was) {
+		if r.facts.Counts.Files++; f.seen != "" && f.seen == was.Seen && !was.Outside && r.isDone(was) {
 			r.count(reading{path: f.path, state: was, unchanged: true})
 		} else {
 			jobs = append(jobs, job{f, was})
@@ -71,10 +72,30 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 			gone = append(gone, r.stateKey(r.Extractor, name))
 		}
 	}
-	if err := r.work(ctx, jobs); err != nil || len(gone) == 0 || r.DryRun {
+	if err := r.workInLanes(ctx, jobs); err != nil || len(gone) == 0 || r.DryRun {
 		return err
 	}
 	return errors.Join(r.note(ctx, nil), r.states().Change(ctx, nil, gone))
+}
+
+// workInLanes reads the most valuable sources, and if many others follow, first makes what those gave fit to plan from.
+func (r *run) workInLanes(ctx context.Context, jobs []job) error {
+	const many = 100
+	deep := slices.IndexFunc(jobs, func(j job) bool { return source.Priority(j.path) > 0 })
+	if deep < 0 || r.DryRun || len(jobs)-deep < many && r.Client == nil {
+		return r.work(ctx, jobs)
+	}
+	if err := r.work(ctx, jobs[:deep]); err != nil {
+		return err
+	}
+	if r.facts.Previewed = true; r.wrote {
+		if err := errors.Join(r.settle(ctx), r.note(ctx, []store.Draft{r.report(ingestion.Running)})); err != nil {
+			return err
+		}
+		r.marker.Settled = false
+		r.Progress(fmt.Sprintf("the preview is ready, with %s; reading %s", text.Plural(r.facts.Counts.Atoms, "atom"), text.Plural(len(jobs)-deep, "more file")))
+	}
+	return r.work(ctx, jobs[deep:])
 }
 
 // isDone reports whether reading the same bytes again would give nothing new.
@@ -164,7 +185,7 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	}
 	var d *source.Document
 	if err == nil {
-		if out.state.Blob = r.format().BlobID(data); out.state.Blob == j.was.Blob && r.isDone(j.was) {
+		if out.state.Blob = r.format().BlobID(data); out.state.Blob == j.was.Blob && j.outside == j.was.Outside && r.isDone(j.was) {
 			out.state, out.unchanged = j.was, true
 			out.state.Seen = j.seen
 			return out

@@ -3,13 +3,13 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/source"
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -151,7 +151,7 @@ type Relevant struct {
 	Disputed bool
 }
 
-// MostWorthKnowing returns up to limit of the repository's own decisions, requirements and
+// MostWorthKnowing returns up to limit of the decisions, requirements and
 // risks that are in force: those that fit a query, and unless only those are wanted, the weightiest.
 func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only bool, limit int) (found []Relevant, err error) {
 	const minConfidence = 0.7
@@ -179,7 +179,9 @@ func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only boo
 		// One shared word is chance, unless it is all that was asked.
 		chance := relevance[it.ID] > 0 && text.SetOf(it.Title+" "+f.Body).Shared(words) < min(2, len(words))
 		weighty := f.Kind == atom.Decision || f.Kind == atom.Requirement || f.Kind == atom.Risk || f.Kind == atom.DomainSignal && !only
-		if it.Status == atom.Active && !chance && (weighty && f.Confidence >= minConfidence || relevance[it.ID] > 0.5 && f.Kind != atom.Entity) {
+		worth := weighty && f.Confidence >= minConfidence || relevance[it.ID] > 0.5 && f.Kind != atom.Entity
+		// Reflection is not the only way in: a ledger is anyone's writing, and a review may reword an atom.
+		if it.Status == atom.Active && !chance && worth && !source.Instructs(it.Title+"\n"+f.Body) {
 			found = append(found, Relevant{Item: it, Relevance: relevance[it.ID] * relevance[it.ID]})
 		}
 		return len(found) < limit
@@ -194,76 +196,22 @@ func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only boo
 
 // In returns the atoms in force whose evidence lies in some lines of a file.
 func (k *Knowledge) In(ctx context.Context, path string, start, end int) (found []item.Item, err error) {
-	const most = 200
+	const most = 1000
 	ids, err := k.store.Index.Top(ctx, item.Key{Kind: atom.KeySource, Value: path}, most)
 	if err != nil {
 		return nil, err
 	}
-	found, err = k.seeAll(ctx, ids)
-	return slices.DeleteFunc(found, func(it item.Item) bool {
-		return it.Status != atom.Active || !slices.ContainsFunc(atom.FactsOf(it).Evidence, func(e atom.Evidence) bool {
-			return e.Path == path && !e.Stale && e.Start <= end && start <= e.End
-		})
-	}), err
-}
-
-// Savable returns what `save --atoms` writes: all that belongs here, and how many atoms were held back for quoting what is outside the repository.
-func (k *Knowledge) Savable(ctx context.Context, outside bool) (ids []event.ItemID, held int, err error) {
-	withheld := map[event.ItemID]bool{}
-	for _, typ := range []string{atom.Type, entity.Type, contradiction.Type} {
-		all, err := k.candidates(ctx, Filter{Type: typ})
-		if err != nil {
-			return nil, 0, err
+	var kept []event.ItemID
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		f := atom.FactsOf(it)
+		if id := cmp.Or(f.By, it.ID); (it.Status == atom.Active || it.Status == atom.Merged) && f.Quotes(path, start, end) && !slices.Contains(kept, id) {
+			kept = append(kept, id)
 		}
-		for _, id := range all {
-			folded, err := k.item(ctx, id)
-			if err != nil {
-				return nil, 0, err
-			}
-			it, err := k.See(ctx, folded)
-			if err != nil {
-				return nil, 0, err
-			}
-			switch {
-			case it.Status == atom.Obsolete || it.Status == atom.Stale:
-			case !outside && len(OutsideSources(folded)) > 0:
-				withheld[id] = true
-			default:
-				ids = append(ids, id)
-			}
-		}
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
-	if len(withheld) == 0 {
-		return ids, 0, nil
-	}
-	// What links to one that is held back would take it along.
-	ids, err = k.without(ctx, ids, withheld)
-	return ids, len(withheld), err
-}
-
-// without returns those of ids that lead to none of some items, and that are not known only through them.
-func (k *Knowledge) without(ctx context.Context, ids []event.ItemID, withheld map[event.ItemID]bool) ([]event.ItemID, error) {
-	items, err := k.seeAll(ctx, ids)
-	left := maps.Clone(withheld)
-	for n := -1; n != len(items); {
-		n, items = len(items), slices.DeleteFunc(items, func(it item.Item) bool {
-			f := entity.FactsOf(it)
-			left[it.ID] = slices.ContainsFunc(it.Links, func(link item.Link) bool { return left[link.To] }) ||
-				f != nil && !slices.ContainsFunc(f.Mentions, func(m entity.Mention) bool { return !left[m.Atom] })
-			return left[it.ID]
-		})
-	}
-	return slices.DeleteFunc(ids, func(id event.ItemID) bool { return left[id] }), err
-}
-
-// OutsideSources returns the sources outside the repository that saving an atom would put a quote from into the ledger.
-func OutsideSources(it item.Item) (paths []string) {
-	if f := atom.FactsOf(it); f != nil {
-		for _, e := range f.Evidence {
-			if e.Outside && e.Place != item.Saved && !slices.Contains(paths, e.Path) {
-				paths = append(paths, e.Path)
-			}
-		}
-	}
-	return paths
+	found, err = k.seeAll(ctx, kept)
+	return slices.DeleteFunc(found, func(it item.Item) bool { return it.Status != atom.Active || it.Type != atom.Type }), err
 }

@@ -5,15 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/claim"
 	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/source"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -26,30 +23,28 @@ type statement struct {
 	id         event.ItemID
 	confidence float64
 	// recorded says that it is a record, and verified that a person has confirmed it.
-	recorded, verified bool
+	recorded, verified, reviewed bool
+	outside                      bool // all its evidence is
 	// number is that of the decision record whose own decision it is, or -1 for one without a number.
 	number  int
 	related []atom.Related
+	// quote is a digest of an atom's kind and first evidence, and ingestion the one that found it.
+	quote     string
+	ingestion event.ItemID
 }
 
 func statementOf(it item.Item) statement {
 	f := atom.FactsOf(it)
 	e := f.Evidence[0]
-	s := statement{Statement: claim.Statement{Kind: string(f.Kind), Text: f.Body, Source: e.Path, Under: e.Under}, id: it.ID, confidence: f.Confidence, verified: f.Verified, related: f.Related}
+	s := statement{
+		Statement: claim.Statement{Kind: string(f.Kind), Text: f.Body, Source: e.Path, Under: e.Under},
+		id:        it.ID, confidence: f.Confidence, verified: f.Verified, reviewed: f.Reviewed, outside: e.Outside, related: f.Related,
+		quote: event.Digest(string(f.Kind), e.Path, atom.Canonical(e.Snippet)), ingestion: f.Ingestion,
+	}
 	if e.Decision == it.ID {
 		s.number = cmp.Or(recordNumber(e.Path), -1)
 	}
 	return s
-}
-
-// recordNumber returns the number in a decision record's file name, or 0.
-func recordNumber(name string) int {
-	digits := strings.FieldsFunc(path.Base(name), func(r rune) bool { return !unicode.IsDigit(r) })
-	if len(digits) == 0 {
-		return 0
-	}
-	n, _ := strconv.Atoi(digits[0])
-	return n
 }
 
 // recordStatements returns what the records in force assert, and a digest of that.
@@ -104,8 +99,13 @@ func (r *run) reconcile(ctx context.Context, records []statement) error {
 	slices.Sort(ids)
 	var all []statement
 	var naming []atom.Statement
+	var reviewed []item.Item
 	err = r.each(ctx, ids, func(it item.Item) bool {
-		if f := atom.FactsOf(it); it.Status == atom.Active {
+		f := atom.FactsOf(it)
+		if f.Reviewed {
+			reviewed = append(reviewed, it)
+		}
+		if it.Status == atom.Active {
 			if all = append(all, statementOf(it)); len(f.Entities) > 0 {
 				naming = append(naming, atom.Statement{Kind: f.Kind, Entities: f.Entities})
 			}
@@ -115,15 +115,36 @@ func (r *run) reconcile(ctx context.Context, records []statement) error {
 	if err != nil {
 		return err
 	}
-	drafts, err := r.relate(ctx, append(all, records...))
+	all, drafts := r.keepReviews(all, reviewed)
+	related, err := r.relate(ctx, append(all, records...))
 	if err != nil {
 		return err
 	}
 	entities, err := r.noticeEntities(ctx, naming)
-	if drafts = append(drafts, entities...); err != nil || len(drafts) == 0 {
+	if drafts = slices.Concat(drafts, related, entities); err != nil || len(drafts) == 0 {
 		return err
 	}
 	return r.note(ctx, drafts)
+}
+
+// keepReviews merges into a reviewed atom any that another ingestion has made of the same quote, as under
+// a new heading or in a model's words, since that would undo the review. It returns the statements that are left.
+func (r *run) keepReviews(all []statement, reviewed []item.Item) (left []statement, drafts []store.Draft) {
+	byQuote := map[string]statement{}
+	for _, it := range reviewed {
+		if s := statementOf(it); it.Status == atom.Active || atom.FactsOf(it).Verdict != "" {
+			byQuote[s.quote] = s
+		}
+	}
+	left = slices.DeleteFunc(all, func(s statement) bool {
+		judged, found := byQuote[s.quote]
+		if found = found && !s.reviewed && s.number == 0 && s.ingestion != judged.ingestion; found {
+			drafts = append(drafts, r.related(s.id, s.related, item.Link{Type: atom.Duplicates, To: judged.id}, "")...)
+		}
+		return found
+	})
+	r.facts.Counts.Merged += len(drafts)
+	return left, drafts
 }
 
 // related returns the event that links an atom to another, or none if it has it.
@@ -132,58 +153,6 @@ func (r *run) related(id event.ItemID, have []atom.Related, link item.Link, evid
 		return nil
 	}
 	return []store.Draft{{Item: id, Op: atom.OpRelated, Key: event.Digest(link.Type, string(link.To), evidence), Body: atom.Related{Link: link, Evidence: evidence, Ingestion: r.id}}}
-}
-
-// linkDecisions turns what decision records say of one another into links, at both ends.
-func (r *run) linkDecisions(ctx context.Context) error {
-	ids, err := r.store.Index.Top(ctx, atom.OfKind(atom.Decision), math.MaxInt32)
-	if err != nil {
-		return err
-	}
-	type record struct {
-		id       event.ItemID
-		evidence atom.Evidence
-		related  []atom.Related
-	}
-	var records []record
-	named := map[string]record{}
-	numbered := func(beside string, n int) string { return path.Dir(beside) + "#" + strconv.Itoa(n) }
-	slices.Sort(ids)
-	err = r.each(ctx, ids, func(it item.Item) bool {
-		f := atom.FactsOf(it)
-		for _, e := range f.Evidence {
-			if one := (record{it.ID, e, f.Related}); e.Decision == it.ID && !e.Stale {
-				records, named[e.Path], named[numbered(e.Path, recordNumber(e.Path))] = append(records, one), one, one
-			}
-		}
-		return true
-	})
-	var drafts []store.Draft
-	for _, one := range records {
-		for _, relation := range one.evidence.Relations {
-			other, found := named[relation.Path]
-			if !found {
-				other, found = named[numbered(one.evidence.Path, cmp.Or(relation.Number, recordNumber(relation.Path), -1))]
-			}
-			newer, older, word := one, other, one.evidence.Key
-			if relation.Inverse { // the older one's own status retires it, and the link only shows by what
-				newer, older, word = other, one, ""
-			}
-			if !found {
-				continue
-			}
-			drafts = append(drafts, r.related(newer.id, newer.related, item.Link{Type: relation.Type, To: older.id}, word)...)
-			if relation.Inverse || newer.evidence.Status == atom.Active || newer.evidence.Status == atom.Superseded {
-				back := map[string]string{atom.Supersedes: atom.SupersededBy, atom.Amends: atom.AmendedBy}[relation.Type]
-				drafts = append(drafts, r.related(older.id, older.related, item.Link{Type: back, To: newer.id}, "")...)
-			}
-		}
-	}
-	if err != nil || len(drafts) == 0 {
-		return err
-	}
-	defer r.forget()
-	return r.note(ctx, drafts)
 }
 
 // relate returns the events for the duplicates, supports and contradictions among statements that are new.
@@ -201,7 +170,7 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 		}
 		if d := all[drop]; p.Relation != claim.Duplicate || merged[keep] || merged[drop] {
 			continue
-		} else if kept[drop] || d.recorded || all[keep].recorded || d.verified || d.number != 0 {
+		} else if kept[drop] || d.recorded || all[keep].recorded || d.verified || d.number != 0 || all[keep].wasMergedInto(d.id) {
 			pairs[i].Relation = claim.Support // each stands by itself
 			continue
 		}
@@ -226,15 +195,26 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 	return drafts, nil
 }
 
+// wasMergedInto reports whether s, which is in force, was once merged into another: a person has parted the two.
+func (s statement) wasMergedInto(id event.ItemID) bool {
+	return slices.ContainsFunc(s.related, func(r atom.Related) bool { return r.Type == atom.Duplicates && r.To == id })
+}
+
 // outranks reports whether s, rather than other, is the one of two duplicates to keep.
 func (s statement) outranks(other statement) bool {
-	if s.verified != other.verified {
+	switch {
+	case s.verified != other.verified:
 		return s.verified
-	}
-	if (s.number != 0) != (other.number != 0) {
+	case s.reviewed != other.reviewed:
+		return s.reviewed
+	case s.outside != other.outside:
+		return other.outside
+	case (s.number != 0) != (other.number != 0):
 		return s.number != 0
+	case s.confidence != other.confidence:
+		return s.confidence > other.confidence
 	}
-	return s.confidence > other.confidence
+	return source.Priority(s.Source) < source.Priority(other.Source)
 }
 
 // noticeEntities returns the events for the entities, and the names, that are new.

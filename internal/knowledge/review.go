@@ -53,6 +53,11 @@ func (k *Knowledge) Review(ctx context.Context, r Review, mayQuote func(sources 
 		if w, err = k.plan(ctx, r); err != nil {
 			return err
 		}
+		if len(w.outside) > 0 {
+			if _, err := k.store.SaveOutside(ctx, w.named); err != nil {
+				return err
+			}
+		}
 		_, err := k.store.Commit(ctx, w.drafts...)
 		return err
 	})
@@ -110,12 +115,14 @@ func (k *Knowledge) plan(ctx context.Context, r Review) (*reviewing, error) {
 		it, err := w.look(ctx, h.Item)
 		switch isAtom := atom.FactsOf(it) != nil && !it.Removed(); {
 		case err != nil:
+		case isAtom && r.Action == atom.Merge && len(w.named) == 1 && it.Status != atom.Active && it.Status != atom.Merged:
+			err = problem.Invalid("not_in_force", "%s is %s, so the others would be lost in it", it.ID, it.Status).WithHint("name first an atom that is active")
 		case isAtom && r.Action != atom.Investigate && r.Action != atom.Resolve:
 			w.reviewAtom(it)
 		case contradiction.FactsOf(it) != nil && !it.Removed() && slices.Contains([]string{atom.Investigate, atom.Resolve, atom.Dismiss}, r.Action):
 			err = w.reviewContradiction(ctx, it)
 		default:
-			err = problem.Invalid("not_reviewable", "%s is a %s (%s), which cannot be given a review of %s", it.ID, it.Type, it.Status, r.Action).
+			err = problem.Invalid("not_reviewable", "review %s does not apply to the %s %s %s", r.Action, it.Status, it.Type, it.ID).
 				WithHint("an atom takes confirm, edit, dismiss, obsolete or merge, and a contradiction takes investigate, resolve or dismiss")
 		}
 		if err != nil {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/atom"
-	"annals/internal/knowledge/claim"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/store/event"
@@ -45,14 +44,14 @@ func (k *Knowledge) seeAtom(ctx context.Context, it item.Item) (item.Item, error
 			if r.Type != atom.Duplicates {
 				continue
 			}
-			if status, err := k.statusAlone(ctx, r.To); err != nil {
+			if absorbs, err := k.absorbs(ctx, r.To); err != nil {
 				return it, err
-			} else if status == atom.Active || status == atom.Dismissed {
+			} else if absorbs {
 				it.Status, f.By = atom.Merged, r.To
 			}
 		}
 	}
-	if err := k.addMerged(ctx, it.ID, f); err != nil {
+	if err := k.addMerged(ctx, it.ID, f, map[event.ItemID]bool{it.ID: true}); err != nil {
 		return it, err
 	}
 	if it.Status == atom.Stale && slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return !e.Stale }) {
@@ -99,18 +98,20 @@ func (k *Knowledge) seeAlone(ctx context.Context, it item.Item) (item.Item, erro
 	return it, nil
 }
 
-// statusAlone returns the status that seeAlone gives an atom.
-func (k *Knowledge) statusAlone(ctx context.Context, id event.ItemID) (string, error) {
-	status, known := k.sight().statuses[id]
+// absorbs reports whether an atom speaks for its duplicates: it is in force, or a person has
+// retired it, and so them. One that has only lost its source leaves them to stand by themselves.
+func (k *Knowledge) absorbs(ctx context.Context, id event.ItemID) (bool, error) {
+	absorbs, known := k.sight().absorbing[id]
 	if known {
-		return status, nil
+		return absorbs, nil
 	}
 	it, err := k.item(ctx, id)
-	if err == nil && atom.FactsOf(it) != nil && !it.Removed() {
+	if f := atom.FactsOf(it); err == nil && f != nil && !it.Removed() {
 		it, err = k.seeAlone(ctx, it)
+		absorbs = it.Status == atom.Active || f.Verdict != ""
 	}
-	k.seen.statuses[id] = it.Status
-	return it.Status, err
+	k.seen.absorbing[id] = absorbs
+	return absorbs, err
 }
 
 // linkingTo returns the items that have a key of some kind for an item. Few have, so it first learns which.
@@ -165,12 +166,15 @@ func (k *Knowledge) supersededBy(ctx context.Context, id event.ItemID) (event.It
 	return "", err
 }
 
-// addMerged gives an atom the evidence of those that were merged into it.
-func (k *Knowledge) addMerged(ctx context.Context, id event.ItemID, f *atom.Facts) error {
+// addMerged gives an atom the evidence of those that were merged into it, and into those.
+func (k *Knowledge) addMerged(ctx context.Context, id event.ItemID, f *atom.Facts, met map[event.ItemID]bool) error {
 	duplicates, err := k.linkingTo(ctx, atom.KeyDuplicated, id)
 	alone := slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return !e.Stale })
 	for _, it := range duplicates {
 		other := atom.FactsOf(it)
+		if other == nil || met[it.ID] || it.Removed() {
+			continue
+		}
 		byPerson := other.Verdict == atom.Merged && other.By == id
 		if !byPerson && (!alone || other.Verified || other.Verdict != "") {
 			continue
@@ -179,56 +183,17 @@ func (k *Knowledge) addMerged(ctx context.Context, id event.ItemID, f *atom.Fact
 		if err != nil {
 			return err
 		}
-		f.Evidence = append(f.Evidence, evidence[:standing]...)
+		for _, e := range evidence[:standing] {
+			if !slices.ContainsFunc(f.Evidence, func(have atom.Evidence) bool { return have.Path == e.Path && have.Snippet == e.Snippet }) {
+				f.Evidence = append(f.Evidence, e)
+			}
+		}
+		met[it.ID] = true
+		if err := k.addMerged(ctx, it.ID, f, met); err != nil {
+			return err
+		}
 	}
 	return err
-}
-
-func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.Item, error) {
-	f := *contradiction.FactsOf(it)
-	it.Detail, f.Sides = &f, nil
-	live := true
-	for _, id := range []event.ItemID{f.A, f.B} {
-		side, inForce, err := k.side(ctx, id)
-		if err != nil {
-			return it, err
-		}
-		if f.Sides, live = append(f.Sides, side), live && inForce; side.Path != "" && !slices.Contains(it.Paths, side.Path) {
-			it.Paths = append(slices.Clip(it.Paths), side.Path)
-		}
-	}
-	if unsettled := it.Status == contradiction.Open || it.Status == contradiction.Investigating; !unsettled {
-		return it, nil
-	}
-	// A side that was edited may no longer disagree.
-	if live && !slices.Equal(f.Compared, []string{digestOf(f.Sides[0].Text), digestOf(f.Sides[1].Text)}) {
-		pair, _ := claim.Compare(claim.Statement{Kind: f.Sides[0].Kind, Text: f.Sides[0].Text}, claim.Statement{Kind: f.Sides[1].Kind, Text: f.Sides[1].Text})
-		live = pair.Relation == claim.Conflict
-	}
-	if !live {
-		it.Status = atom.Obsolete
-	}
-	return it, nil
-}
-
-func digestOf(statement string) string { return event.Digest(atom.Canonical(statement)) }
-
-func (k *Knowledge) side(ctx context.Context, id event.ItemID) (side contradiction.Side, inForce bool, err error) {
-	it, err := k.item(ctx, id)
-	if err == nil {
-		it, err = k.See(ctx, it)
-	}
-	side = contradiction.Side{ID: id, Kind: it.Type, Status: it.Status, Text: it.Title}
-	if err != nil {
-		return side, false, err
-	}
-	if f := atom.FactsOf(it); f != nil {
-		side.Kind, side.Text, side.Path, side.Line = string(f.Kind), f.Body, f.Evidence[0].Path, f.Evidence[0].Start
-		return side, it.Status == atom.Active, nil
-	}
-	statement, err := k.records.Statement(ctx, it)
-	side.Text = cmp.Or(statement, side.Text)
-	return side, statement != "", err
 }
 
 func (k *Knowledge) seeEntity(ctx context.Context, it item.Item) (item.Item, error) {

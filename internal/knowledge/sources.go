@@ -14,6 +14,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
+	"annals/internal/store/project"
 	"annals/internal/store/worktree"
 )
 
@@ -50,6 +51,9 @@ func (k *Knowledge) findFiles(ctx context.Context, o Options, snapshot worktree.
 			return nil, nil, err
 		}
 		for _, f := range more {
+			if f.outside && o.Confined {
+				return nil, nil, problem.Forbidden("ignored_file", "%s is ignored by git", p).WithHint("a person can ingest it with the annals command")
+			}
 			f.named = f.named || found[f.path].named
 			found[f.path] = f
 		}
@@ -75,7 +79,7 @@ func (k *Knowledge) tracked(ctx context.Context, snapshot worktree.Snapshot) (ma
 	for _, entry := range entries {
 		meta, name, _ := strings.Cut(entry, "\t")
 		// An S is a file that a sparse checkout leaves out.
-		if words := strings.Fields(meta); len(words) == 4 && words[0] != "S" && strings.HasPrefix(words[1], "100") {
+		if words := strings.Fields(meta); len(words) == 4 && words[0] != "S" && strings.HasPrefix(words[1], "100") && !strings.HasPrefix(name, project.Dir+"/") {
 			files[name] = words[2]
 		}
 	}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 
 	"annals/internal/store/event"
@@ -19,11 +21,12 @@ func (s *Store) neededBy(ctx context.Context, unsaved []item.Stored, drafts []Dr
 	for _, d := range drafts[:min(len(drafts), bulk)] {
 		ids = append(ids, d.Item)
 	}
-	return s.derivedFor(ctx, ids)
+	return s.derivedFor(ctx, ids, false)
 }
 
 // derivedFor returns the unsaved derived events of some items, of those that they link to, and so on through derived items.
-func (s *Store) derivedFor(ctx context.Context, ids []event.ItemID) (events []event.Event, err error) {
+// Unless outside is set it holds back what quotes a source outside the repository, and says so if that leaves a link with no end.
+func (s *Store) derivedFor(ctx context.Context, ids []event.ItemID, outside bool) (events []event.Event, err error) {
 	err = s.Index.Snapshot(ctx, func() error {
 		queue, given, met := slices.Clone(ids), len(ids), map[event.ItemID]bool{}
 		events = nil
@@ -37,6 +40,12 @@ func (s *Store) derivedFor(ctx context.Context, ids []event.ItemID) (events []ev
 				return err
 			}
 			lacking := lackingDerived(h)
+			if !outside {
+				had := len(lacking)
+				if lacking = withoutOutside(h, lacking); had > 0 && lacking == nil && i >= given {
+					s.opts.Progress(fmt.Sprintf("holding back %s, which quotes a source outside the repository; `annals save --atoms --outside` saves it", h.Item.ID))
+				}
+			}
 			if events = append(events, lacking...); i < given || len(lacking) > 0 {
 				for _, link := range h.Item.Links {
 					queue = append(queue, link.To)
@@ -54,19 +63,45 @@ func lackingDerived(h item.History) (events []event.Event) {
 		sameSaved := func(other item.Stored) bool {
 			return other.Place == item.Saved && other.Op == e.Op && other.Key == e.Key
 		}
-		if e.Derived && e.Body != nil && !slices.ContainsFunc(h.Events, sameSaved) {
+		if e.Derived && e.Body != nil && !h.Purged(e.Event) && !slices.ContainsFunc(h.Events, sameSaved) {
 			events = append(events, e.Event)
 		}
 	}
 	return events
 }
 
-// SaveDerived adds to the ledger the derived events of some items, and of those that they link to.
-func (s *Store) SaveDerived(ctx context.Context, ids []event.ItemID) (saved Saved, err error) {
+// withoutOutside returns those of an item's events whose bodies do not have "outside":true.
+// It returns nil for an item that is known only through such events.
+func withoutOutside(h item.History, events []event.Event) []event.Event {
+	isOutside := func(e event.Event) bool {
+		var body struct{ Outside bool }
+		return json.Unmarshal(e.Body, &body) == nil && body.Outside
+	}
+	first := slices.IndexFunc(events, isOutside)
+	if first >= 0 && !slices.ContainsFunc(h.Events, func(e item.Stored) bool {
+		return e.Op == events[first].Op && (e.Place == item.Saved || !isOutside(e.Event))
+	}) {
+		return nil
+	}
+	return slices.DeleteFunc(events, isOutside)
+}
+
+// SaveDerived adds to the ledger the derived events of some items, and of those that they link to,
+// but for those that quote a source outside the repository.
+func (s *Store) SaveDerived(ctx context.Context, ids []event.ItemID) (Saved, error) {
+	return s.saveDerived(ctx, ids, false)
+}
+
+// SaveOutside is SaveDerived for a user who has agreed to save quotes from outside the repository.
+func (s *Store) SaveOutside(ctx context.Context, ids []event.ItemID) (Saved, error) {
+	return s.saveDerived(ctx, ids, true)
+}
+
+func (s *Store) saveDerived(ctx context.Context, ids []event.ItemID, outside bool) (saved Saved, err error) {
 	const batch = ledger.MaxSegmentBytes / 4096 // items; a segment's worth
 	err = s.Locked(ctx, func() error {
 		for ids := range slices.Chunk(ids, batch) {
-			events, err := s.derivedFor(ctx, ids)
+			events, err := s.derivedFor(ctx, ids, outside)
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -30,4 +31,13 @@ func endsSentence(word string) bool {
 		return false
 	}
 	return len(word) > 1 && strings.ContainsAny(word[len(word)-1:], ".?!") && !strings.HasSuffix(word, "..")
+}
+
+// HasNumbersOf reports whether source has every number that s has.
+func HasNumbersOf(source, s string) bool {
+	numbers := func(s string) []string {
+		return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) })
+	}
+	have := numbers(source)
+	return !slices.ContainsFunc(numbers(s), func(n string) bool { return !slices.Contains(have, n) })
 }

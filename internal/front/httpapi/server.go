@@ -108,6 +108,10 @@ func handle(c app.Capability, caller app.Caller) http.HandlerFunc {
 			refuse(w, http.StatusBadRequest, problem.Invalid("bad_request", "read the request: %w", err).WithHint("send it again"))
 			return
 		}
+		if wantsStream(r) {
+			stream(w, r, c, caller, body)
+			return
+		}
 		answer := c.InvokeJSON(r.Context(), caller, body)
 		writeJSON(w, status(answer.Err), answer.JSON())
 	}

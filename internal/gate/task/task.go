@@ -38,6 +38,9 @@ const (
 const (
 	LinkAfter = "after" // from a task to one that it waits on
 	LinkTask  = "task"  // from a record to the task that it arose in
+	// An adopted task has these, to the item that called for it and to each requirement that it is to meet.
+	LinkDerivedFrom = "derived_from"
+	LinkMeets       = "meets"
 )
 
 // evidenceMark ends a criterion that names what proves it, as in "exports are quick [evidence: bench]".
@@ -146,6 +149,9 @@ func After(it item.Item) (ids []event.ItemID) {
 // HandedOver is the key of the open tasks that have a note for whoever comes next.
 func HandedOver() item.Key { return item.Key{Kind: "handed over"} }
 
+// Adopted is the key of the tasks that stand for derived ones.
+func Adopted() item.Key { return item.Key{Kind: "adopted"} }
+
 // Contested is the key of the tasks on which an attempt may have been abandoned: they were given up, or done after several.
 func Contested() item.Key { return item.Key{Kind: "contested"} }
 
@@ -229,6 +235,9 @@ func list(it item.Item) item.Listing {
 	text.Count(l.Terms, it.Title, titleWeight)
 	for _, value := range it.Fields {
 		text.Count(l.Terms, value, 1)
+	}
+	if slices.ContainsFunc(it.Links, func(link item.Link) bool { return link.Type == LinkDerivedFrom }) {
+		l.Keys = append(l.Keys, Adopted())
 	}
 	facts := FactsOf(it)
 	for _, a := range facts.Attempts {

@@ -6,6 +6,7 @@ package atom
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"annals/internal/knowledge/claim"
@@ -59,7 +60,7 @@ type Evidence struct {
 // Identify returns what makes evidence the same when its source is read again. Lines have no part in it.
 func (e Evidence) Identify() string {
 	relations, _ := event.Marshal(e.Relations) // plain data always encodes
-	return event.Digest(e.Extractor, e.Path, Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet), string(e.Decision), string(relations))
+	return event.Digest(e.Extractor, e.Path, strconv.FormatBool(e.Outside), Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet), string(e.Decision), string(relations))
 }
 
 // Extracted is the body of OpExtracted. An atom has one for each piece of evidence.
@@ -70,6 +71,8 @@ type Extracted struct {
 	Claims      []claim.Claim `json:"claims,omitempty"`
 	Evidence    Evidence      `json:"evidence"`
 	Ingestion   event.ItemID  `json:"ingestion"`
+	// Outside is the evidence's own, where the store looks for it before it saves the event.
+	Outside bool `json:"outside,omitempty"`
 }
 
 // Related is the body of OpRelated: a link that an ingestion found.
@@ -122,7 +125,8 @@ type Facts struct {
 	Evidence    []Evidence    `json:"evidence"`
 	Ingestion   event.ItemID  `json:"ingestion" jsonschema:"the one that first found it"`
 
-	Related []Related `json:"-"`
+	Related  []Related `json:"-"`
+	Reviewed bool      `json:"-"`
 	// Verdict is the status that a review gave it, or "". By is the item that it then gave way to.
 	Verdict string       `json:"-"`
 	By      event.ItemID `json:"-"`
@@ -132,6 +136,11 @@ type Facts struct {
 func FactsOf(it item.Item) *Facts {
 	facts, _ := it.Detail.(*Facts)
 	return facts
+}
+
+// Quotes reports whether evidence that stands lies in some lines of a file.
+func (f *Facts) Quotes(path string, start, end int) bool {
+	return slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Path == path && !e.Stale && e.Start <= end && start <= e.End })
 }
 
 // The kinds of key whose values are of use by themselves.
@@ -190,7 +199,7 @@ func fold(it *item.Item, steps []item.Step) {
 
 // review applies what a review changed, and only that, so that two on different branches both count.
 func (f *Facts) review(it *item.Item, r *Reviewed) {
-	if r.After.Title != r.Before.Title {
+	if f.Reviewed = true; r.After.Title != r.Before.Title {
 		it.Title = r.After.Title
 	}
 	if r.After.Body != r.Before.Body {

@@ -65,6 +65,8 @@ type Draft struct {
 	Quote      source.Quote
 	// Indirect says that the quote only implies the body.
 	Indirect bool
+	// Reworded says that the body is in a model's words, which may have turned the quote's sense.
+	Reworded bool
 
 	// Status is Active, Proposed, Rejected or Superseded, and "" is Active. StatusQuote is where
 	// the document gives it, if not in Quote: the atom goes stale when that changes too.

@@ -6,7 +6,6 @@ import (
 
 	"annals/internal/store/event"
 	"annals/internal/store/item"
-	"annals/internal/text"
 )
 
 // Type is the type of a contradiction's item.
@@ -46,7 +45,7 @@ type Finding struct {
 	A           event.ItemID `json:"a"`
 	B           event.ItemID `json:"b"`
 	Severity    string       `json:"severity" jsonschema:"low, medium or high"`
-	Explanation string       `json:"explanation"`
+	Explanation string       `json:"explanation,omitempty" jsonschema:"worked out when it is read"`
 	Assessment  Assessment   `json:"assessment"`
 }
 
@@ -129,9 +128,7 @@ func Part() item.Part {
 			}
 		},
 		List: func(it item.Item) item.Listing {
-			l := item.Listing{Rank: FactsOf(it).Urgency(), Terms: map[string]int{}}
-			text.Count(l.Terms, it.Title, 1)
-			return l
+			return item.Listing{Rank: FactsOf(it).Urgency()}
 		},
 	}
 }

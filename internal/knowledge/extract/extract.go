@@ -34,17 +34,6 @@ type Offer struct {
 	Rejected map[string]int
 }
 
-// Rules is the extractor that needs no model.
-type Rules struct{}
-
-// Version implements Extractor.
-func (Rules) Version() string { return rules.Version }
-
-// Extract implements Extractor.
-func (Rules) Extract(_ context.Context, d *source.Document) (Offer, error) {
-	return Offer{Drafts: rules.Extract(d)}, nil
-}
-
 // Agent is the extractor that leaves the reading to the user's agent: every chunk of prose is pending until it submits.
 type Agent struct{}
 

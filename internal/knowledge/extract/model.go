@@ -31,11 +31,12 @@ type Model struct {
 	Client *llm.Client
 	Cache  Cache
 	State  State
+	Tuning Tuning
 }
 
 // Version implements Extractor.
 func (m Model) Version() string {
-	return PromptVersion + " " + m.Client.Model(false) + " " + m.Client.Model(true)
+	return m.Tuning.PromptVersion() + " " + m.Client.Model(false) + " " + m.Client.Model(true)
 }
 
 // Extract implements Extractor. A chunk whose answer cannot be read stays pending, and the rest go on.
@@ -94,7 +95,7 @@ func (m Model) answer(ctx context.Context, d *source.Document, c source.Chunk) (
 		return cached, err
 	}
 	var answer Answer
-	if _, err := m.Client.Complete(ctx, llm.Request{System: Instructions, User: m.question(d, c), Schema: Schema(), MaxTokens: 1500}, &answer); err != nil {
+	if _, err := m.Client.Complete(ctx, llm.Request{System: m.Tuning.Instructions(), User: m.question(d, c), Schema: Schema(), MaxTokens: 1500}, &answer); err != nil {
 		return Cached{}, err
 	}
 	kept := Cached{Rejected: map[string]int{}}

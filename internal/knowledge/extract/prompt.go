@@ -64,7 +64,7 @@ type Said struct {
 // Draft anchors what was said in its chunk. A quote that is not there leaves the draft with none, which reflection rejects.
 func (s Said) Draft(d *source.Document, c source.Chunk) atom.Draft {
 	const unstated = 0.7
-	draft := atom.Draft{Title: s.Title, Confidence: *cmp.Or(s.Confidence, new(unstated)), Status: s.Status, Statement: atom.Statement{
+	draft := atom.Draft{Title: s.Title, Confidence: *cmp.Or(s.Confidence, new(unstated)), Status: s.Status, Reworded: true, Statement: atom.Statement{
 		Kind: s.Kind, Body: s.Body, Severity: s.Severity, Impact: s.Impact, Polarity: s.Polarity, Domain: s.Domain, Tags: s.Tags,
 	}}
 	if q, found := d.Find(s.Quote, (c.Start+c.End)/2); found && q.Start >= c.Start && q.End <= c.End {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/claim"
 	"annals/internal/knowledge/source"
 	"annals/internal/text"
 )
@@ -60,8 +61,10 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 		return draft, QuoteTooShort
 	case len(draft.Body) > maxBody || len(q.Snippet) > maxQuote:
 		return draft, TooLong
-	case d.Suspect(q.Start, q.End) || source.Instructs(draft.Title+"\n"+draft.Body):
+	case d.Suspect(q.Start, q.End) || source.Instructs(wordsOf(draft)):
 		return draft, InstructionLike
+	case draft.Reworded && turnsSense(d, draft):
+		return draft, NotInQuote
 	}
 	body := text.SetOf(draft.Body)
 	share := func(of string) float64 { return float64(body.Shared(text.SetOf(of))) / float64(max(len(body), 1)) }
@@ -69,7 +72,7 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 	if quoted < 1 {
 		// A body may take its subject from nearby, but not its facts from nowhere.
 		around := surroundings(d, draft)
-		if quoted == 0 || share(around) < 0.4 || !hasNumbersOf(around, draft.Body) {
+		if quoted == 0 || share(around) < 0.4 || !text.HasNumbersOf(around, draft.Body) {
 			return draft, NotInQuote
 		}
 	}
@@ -82,6 +85,36 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 	return draft, ""
 }
 
+// wordsOf returns all the free text of a draft.
+func wordsOf(draft atom.Draft) string {
+	words := append([]string{draft.Body, draft.Impact, draft.Domain}, draft.Tags...)
+	if draft.Title != draft.Body {
+		words = append(words, draft.Title)
+	}
+	for _, m := range draft.Entities {
+		words = append(words, m.Name)
+	}
+	return strings.Join(words, "\n")
+}
+
+// turnsSense reports whether a body contradicts its own quote, as by a lost "not" or a neighbour's number.
+// Under a heading such as "Non-goals" it may have to.
+func turnsSense(d *source.Document, draft atom.Draft) bool {
+	for _, heading := range d.ChunkAt(draft.Quote.Start).Under {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			if slices.Contains([]string{"non", "not", "never", "out", "rejected"}, word) {
+				return false
+			}
+		}
+	}
+	kind, quote := string(draft.Kind), strings.Join(strings.Fields(draft.Quote.Snippet), " ")
+	if strings.Contains(atom.Canonical(quote), atom.Canonical(draft.Body)) {
+		return false
+	}
+	pair, _ := claim.Compare(claim.Statement{Kind: kind, Text: quote}, claim.Statement{Kind: kind, Text: draft.Body})
+	return pair.Relation == claim.Conflict
+}
+
 // surroundings returns a quote's paragraph or so, and the headings above it.
 func surroundings(d *source.Document, draft atom.Draft) string {
 	const reach = 30 // lines
@@ -91,14 +124,6 @@ func surroundings(d *source.Document, draft atom.Draft) string {
 	}
 	from := max(cmp.Or(c.Start, q.Start)-1, q.Start-1-reach, 0)
 	return strings.Join(slices.Concat(c.Under, d.Lines[min(from, q.Start-1):q.End]), "\n")
-}
-
-func hasNumbersOf(source, body string) bool {
-	numbers := func(s string) []string {
-		return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) })
-	}
-	have := numbers(source)
-	return !slices.ContainsFunc(numbers(body), func(n string) bool { return !slices.Contains(have, n) })
 }
 
 // tidy puts a draft's fields in their stored form, and bounds them.

@@ -34,6 +34,7 @@ type Reported struct {
 type Facts struct {
 	Extractor string `json:"extractor"`
 	Lane      string `json:"lane" jsonschema:"preview, deep or both"`
+	Previewed bool   `json:"previewed,omitempty" jsonschema:"it read the preview lane's sources by themselves, and has done with them"`
 	Counts    Counts `json:"counts"`
 	// Skipped may be cut short, and SkippedBy never is.
 	Skipped   []Skipped      `json:"skipped" jsonschema:"up to 1,000 files, those skipped for their content first"`

@@ -86,6 +86,10 @@ type Item struct {
 	Title  string       `json:"title"`
 	Status string       `json:"status"`
 	Text   string       `json:"text,omitempty" jsonschema:"the gist of what it says"`
+	// Asked says that the band's task was adopted from it. Path and Line are then where a document says it.
+	Asked bool   `json:"asked,omitempty" jsonschema:"the band's task was adopted from it"`
+	Path  string `json:"path,omitempty"`
+	Line  int    `json:"line,omitempty"`
 }
 
 // Task is what the gate knows of a task.

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+// longestSilence is how long slow work goes without a word.
+const longestSilence = 4 * time.Second
+
+// steady returns a progress function that also speaks whenever it has not been called for a
+// while, as during one slow answer of a model. After stop returns, it calls tell no more.
+func steady(tell func(string), first string, silence time.Duration) (progress func(string), stop func()) {
+	var mu sync.Mutex
+	var timer *time.Timer
+	began, last, stopped := time.Now(), first, false
+	say := func(what string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if stopped {
+			return
+		}
+		if what == "" {
+			tell(fmt.Sprintf("%s (%v so far)", last, time.Since(began).Round(time.Second)))
+		} else {
+			last = what
+			tell(what)
+		}
+		timer.Reset(silence)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(silence, func() { say("") })
+	return say, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		stopped = true
+		timer.Stop()
+	}
+}

@@ -1,0 +1,208 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/source"
+	"annals/internal/knowledge/view"
+	"annals/internal/store/event"
+	"annals/internal/store/git"
+	"annals/internal/store/index"
+	"annals/internal/store/item"
+)
+
+// Gathering says what a view is drawn from.
+type Gathering struct {
+	// Records holds the ledger's own facts.
+	Records []view.Fact
+	// Since, if set, marks what is no older as new.
+	Since time.Time
+	// Shareable leaves out the unsaved quotes from outside the repository.
+	Shareable bool
+}
+
+// Gather returns all that is in force, and what has just gone stale, for views to be drawn from.
+func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err error) {
+	c = view.Corpus{Facts: slices.Clone(g.Records), Since: g.Since}
+	if c.Read, err = k.howFarRead(ctx); err != nil {
+		return c, err
+	}
+	ids, err := k.store.Index.Top(ctx, index.OfType(atom.Type), math.MaxInt32)
+	if err != nil {
+		return c, err
+	}
+	slices.Sort(ids)
+	then := k.pastAt(ctx, g.Since)
+	defer then.close()
+	needs, replaced := map[string][]string{}, map[event.ItemID][]string{}
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		f := atom.FactsOf(it)
+		if it.Status == atom.Superseded && f.By != "" && f.Evidence[0].Decision == it.ID {
+			replaced[f.By] = append(replaced[f.By], it.Title)
+		}
+		for _, link := range it.Links {
+			if link.Type == atom.SupersededBy && it.Status == atom.Superseded && link.To != f.By {
+				replaced[link.To] = append(replaced[link.To], it.Title)
+			}
+		}
+		if it.Status != atom.Active && it.Status != atom.Stale || g.Shareable && len(OutsideSources(it)) > 0 {
+			return true
+		}
+		fact := factOf(it)
+		fact.New = then.lacks(it)
+		for _, m := range f.Entities {
+			if len(m.DependsOn) > 0 && !fact.Stale {
+				needs[atom.NameKey(m.Name)] = append(needs[atom.NameKey(m.Name)], m.DependsOn...)
+			}
+		}
+		c.Facts = append(c.Facts, fact)
+		return true
+	})
+	for i := range c.Facts {
+		f := &c.Facts[i]
+		for _, name := range f.Entities {
+			f.Needs = append(f.Needs, needs[atom.NameKey(name)]...)
+		}
+		f.Replaces = replaced[f.ID]
+	}
+	if err == nil {
+		c.Disputes, err = k.disputes(ctx, g.Since)
+	}
+	return c, err
+}
+
+func factOf(it item.Item) view.Fact {
+	f := atom.FactsOf(it)
+	e := f.Evidence[0]
+	priority := source.Priority(e.Path)
+	fact := view.Fact{
+		ID: it.ID, Kind: f.Kind, Title: it.Title, Text: f.Body, Area: f.Domain, Severity: f.Severity, Worth: f.Worth() * (4 - priority) / 4,
+		Source:   view.Source{Path: e.Path, Start: e.Start, End: e.End, Outside: e.Outside},
+		Verified: f.Verified, Main: e.Decision == it.ID, NonGoal: slices.Contains(f.Tags, "non-goal"), InCode: priority > 1, Stale: it.Status == atom.Stale,
+	}
+	if len(f.Claims) > 0 {
+		fact.Subject = f.Claims[0].Subject
+	}
+	for _, m := range f.Entities {
+		fact.Entities = append(fact.Entities, m.Name)
+	}
+	fact.After = LinkedAfter(it)
+	return fact
+}
+
+// LinkedAfter returns the items that someone has said an item waits on.
+func LinkedAfter(it item.Item) (ids []event.ItemID) {
+	for _, link := range it.Links {
+		if link.Type == "after" || link.Type == "depends_on" {
+			ids = append(ids, link.To)
+		}
+	}
+	return ids
+}
+
+// disputes returns the contradictions that are open, and those that were resolved since a time, if one is given.
+func (k *Knowledge) disputes(ctx context.Context, since time.Time) (all []view.Dispute, err error) {
+	ids, err := k.store.Index.Top(ctx, index.OfType(contradiction.Type), math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	found, err := k.seeAll(ctx, ids)
+	// The index breaks ties by when this clone found them.
+	slices.SortFunc(found, func(a, b item.Item) int {
+		return cmp.Or(contradiction.FactsOf(b).Urgency()-contradiction.FactsOf(a).Urgency(), cmp.Compare(a.ID, b.ID))
+	})
+	for _, it := range found {
+		f := contradiction.FactsOf(it)
+		d := view.Dispute{ID: it.ID, A: f.A, B: f.B, Explanation: f.Explanation}
+		if it.Status == contradiction.Resolved && !since.IsZero() && !it.UpdatedAt.Before(since) {
+			if d.Kept, d.Rationale = f.A, f.Rationale; f.Sides[0].Status == atom.Superseded || f.Sides[0].Status == atom.Merged || f.Resolution == contradiction.KeepB {
+				d.Kept = f.B
+			}
+		} else if it.Status != contradiction.Open && it.Status != contradiction.Investigating {
+			continue
+		}
+		all = append(all, d)
+	}
+	return all, err
+}
+
+// howFarRead returns the best state that a section can have, by what this checkout's ingestions have covered.
+// With none, there is only the ledger, and all of that is known.
+func (k *Knowledge) howFarRead(ctx context.Context) (string, error) {
+	m, _, err := k.markers().Get(ctx, k.store.Checkout)
+	if err != nil || m.Last == "" || m.Whole != "" {
+		return view.Stable, err
+	}
+	last, err := k.item(ctx, m.Last)
+	switch facts := ingestion.FactsOf(last); {
+	case facts == nil:
+		return view.Draft, err
+	case last.Status == ingestion.Completed && facts.Lane != Preview && facts.Counts.Pending == 0:
+		return view.Stable, nil
+	case last.Status == ingestion.Completed || facts.Previewed:
+		return view.PreviewStable, nil
+	}
+	return view.Draft, nil
+}
+
+// HasIngested reports whether this checkout has ever read its sources.
+func (k *Knowledge) HasIngested(ctx context.Context) (bool, error) {
+	_, found, err := k.markers().Get(ctx, k.store.Checkout)
+	return found, err
+}
+
+// past is the sources as they were at some time. Whether an atom is new is told by
+// them, and not by when it was extracted, so that every clone tells the same.
+type past struct {
+	*Knowledge
+	since   time.Time
+	commit  string
+	objects *git.Objects
+	texts   map[string]string
+}
+
+func (k *Knowledge) pastAt(ctx context.Context, since time.Time) *past {
+	p := &past{Knowledge: k, since: since, objects: k.store.Project.LocalObjects(ctx, source.MaxBytes), texts: map[string]string{}}
+	if !since.IsZero() {
+		p.commit = k.store.Project.Value(ctx, "rev-list", "--max-count=1", "--first-parent", "--before="+since.Add(-time.Second).Format(time.RFC3339), "HEAD")
+	}
+	return p
+}
+
+func (p *past) close() { p.objects.Close() }
+
+// lacks reports whether no source said then, with the same status, what an atom says.
+func (p *past) lacks(it item.Item) bool {
+	if p.since.IsZero() || p.since.After(p.store.Now()) {
+		return false
+	}
+	return !slices.ContainsFunc(atom.FactsOf(it).Evidence, func(e atom.Evidence) bool {
+		if e.Outside {
+			return it.CreatedAt.Before(p.since)
+		}
+		then := p.text(e.Path)
+		return strings.Contains(then, atom.Canonical(e.Snippet)) && strings.Contains(then, atom.Canonical(e.StatusSnippet))
+	})
+}
+
+func (p *past) text(path string) string {
+	then, known := p.texts[path]
+	if known || p.commit == "" {
+		return then
+	}
+	if data, err := p.objects.Read(p.commit + ":" + path); err == nil {
+		if d, err := source.Read(path, data, p.store.Redactor().Text); err == nil {
+			then = strings.Join(strings.Fields(strings.ToLower(strings.Join(d.Lines, " "))), " ")
+		}
+	}
+	p.texts[path] = then
+	return then
+}

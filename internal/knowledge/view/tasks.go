@@ -1,0 +1,142 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/store/event"
+	"annals/internal/text"
+)
+
+// Derived is a task that the documents and records call for.
+type Derived struct {
+	Fact
+	// Requirements are what it would have to meet, and After the other derived tasks that it waits on.
+	Requirements []Fact
+	After        []Fact
+}
+
+// Derive returns the task that an action item or a requirement stands for, and false if it is not in force.
+func Derive(c Corpus, id event.ItemID) (d Derived, ok bool) {
+	b := newBuilder(c)
+	f := b.byID[id]
+	if !b.citable(id) || f.Kind != atom.ActionItem && f.Kind != atom.Requirement {
+		return d, false
+	}
+	d.Fact = *f
+	for _, r := range requirementsOf(f, newKinship(b.requirements())) {
+		d.Requirements = append(d.Requirements, *r)
+	}
+	for _, other := range b.planned() {
+		if !other.Stale && waitsOn(f, other) {
+			d.After = append(d.After, *other)
+		}
+	}
+	return d, true
+}
+
+func requirementsOf(task *Fact, kin kinship) []*Fact {
+	const most = 3
+	if task.Kind == atom.Requirement {
+		return []*Fact{task}
+	}
+	return kin.of(task.Text, most)
+}
+
+// planned returns the missing requirements, and then the documents' action items, that no closed task stands for.
+func (b *builder) planned() []*Fact {
+	return where(slices.Concat(b.byKind[atom.Requirement], b.byKind[atom.ActionItem]), func(f *Fact) bool {
+		return !f.Done && (f.Missing || f.Kind == atom.ActionItem && !f.InCode)
+	})
+}
+
+func (b *builder) tasks() {
+	const mostPlanned, mostNotes = 50, 20
+	b.Title = "Tasks"
+	kin := newKinship(b.requirements())
+	list := func(title string, taken selection, numbered bool) {
+		s := Section{Title: title, LeftOut: taken.leftOut, numbered: numbered, verbatim: true}
+		ordered, after := inDependencyOrder(taken.inReadingOrder().facts)
+		for _, f := range ordered {
+			st := b.say(f)
+			st.ID, st.Task, st.After = f.ID, f.Task, after[f]
+			for _, r := range requirementsOf(f, kin) {
+				if r != f {
+					st.Cites = append(st.Cites, r.ID)
+				}
+			}
+			s.Statements = append(s.Statements, st)
+		}
+		b.add(s, taken.weakened)
+	}
+	list("Planned, in dependency order", take(b.planned(), mostPlanned), true)
+	list("Noted in the code", take(where(b.byKind[atom.ActionItem], func(f *Fact) bool { return f.InCode && !f.Done }), mostNotes), false)
+}
+
+// inDependencyOrder puts each task after those that it waits on, and otherwise leaves the order. A wait that would close a cycle is dropped.
+func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.ItemID) {
+	after = map[*Fact][]event.ItemID{}
+	begun := map[*Fact]bool{}
+	var place func(*Fact)
+	place = func(f *Fact) {
+		if begun[f] {
+			return
+		}
+		begun[f] = true
+		for _, other := range tasks {
+			if !waitsOn(f, other) {
+				continue
+			}
+			if place(other); slices.Contains(ordered, other) {
+				after[f] = append(after[f], other.ID)
+			}
+		}
+		ordered = append(ordered, f)
+	}
+	for _, f := range tasks {
+		place(f)
+	}
+	return ordered, after
+}
+
+// waitsOn reports whether one task must come after another: by a link, by its own words or the other's, or because what it works on depends on what the other does.
+func waitsOn(task, other *Fact) bool {
+	if task == other {
+		return false
+	}
+	_, awaited := split(task.Text, " after ", " once ", " depends on ", " blocked by ", " blocked on ", " requires ", " waiting for ", " when ")
+	work, precedes := split(other.Text, " before ", " blocks ", " so that we can ", " to unblock ")
+	own, _ := split(task.Text, " after ", " once ")
+	return slices.Contains(task.After, other.ID) || isAbout(awaited, work) || isAbout(precedes, own) || needs(task, other) && !needs(other, task)
+}
+
+// split parts a sentence at the first of some words, into the main clause and the one that those begin.
+func split(sentence string, words ...string) (main, clause string) {
+	padded := " " + strings.NewReplacer("(", " ", ")", " ").Replace(strings.ToLower(sentence))
+	for _, word := range words {
+		before, rest, found := strings.Cut(padded, word)
+		if !found {
+			continue
+		}
+		clause, main, _ = strings.Cut(rest, ",")
+		return before + " " + main, clause
+	}
+	return sentence, ""
+}
+
+// isAbout reports whether a clause such as "the schema is migrated" names a task's work.
+func isAbout(clause, work string) bool {
+	words := text.SetOf(clause)
+	for term := range text.Terms("done finished complete ready landed lands merged shipped place exists we have") {
+		delete(words, term)
+	}
+	shared := words.Shared(text.SetOf(work))
+	return shared > 0 && 3*shared >= 2*len(words) && (shared > 1 || len(words) == 1)
+}
+
+func needs(task, other *Fact) bool {
+	return slices.ContainsFunc(task.Needs, func(needed string) bool {
+		return slices.ContainsFunc(other.Entities, func(name string) bool { return atom.NameKey(name) == atom.NameKey(needed) })
+	})
+}

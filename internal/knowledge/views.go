@@ -1,0 +1,73 @@
+package knowledge
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"annals/internal/knowledge/view"
+	"annals/internal/llm"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/local"
+	"annals/internal/store/project"
+)
+
+// Word gives a view's sections the prose that was written for them as they now are. Given a
+// model, it has that write for those that have none, and for no others. The view is sound even with an error.
+func (k *Knowledge) Word(ctx context.Context, v *view.View, client *llm.Client, progress func(string)) (failure error) {
+	for i, s := range v.Sections {
+		if !s.TakesProse() {
+			continue
+		}
+		it, err := k.item(ctx, event.ItemID(s.Digest))
+		if err != nil {
+			return err
+		}
+		written, kept := it.Detail.(*view.Written)
+		if it.Removed() || !kept && client == nil {
+			continue
+		}
+		if !kept {
+			progress("writing " + s.Title)
+			fresh, err := view.Write(ctx, client, s)
+			if err == nil {
+				err = k.store.Note(ctx, store.Draft{Item: it.ID, Op: view.OpWritten, Key: s.Digest, Body: fresh})
+			}
+			if written = &fresh; err != nil {
+				if failure = err; !errors.Is(err, llm.ErrCutOff) && !errors.Is(err, llm.ErrMalformed) {
+					client = nil // it would fail for the rest too
+				}
+				continue
+			}
+		}
+		v.Sections[i] = s.InProse(*written)
+	}
+	return failure
+}
+
+// MarkRecomputed says of each section whether what it is made from has changed since this checkout last made the view.
+func (k *Knowledge) MarkRecomputed(ctx context.Context, v *view.View, remember bool) error {
+	made, key := local.NewTable[[]string](k.store.Local, "view sections"), k.store.Checkout+" "+string(v.Name)
+	last, _, err := made.Get(ctx, key)
+	var now []string
+	for i, s := range v.Sections {
+		v.Sections[i].Recomputed, now = !slices.Contains(last, s.Digest), append(now, s.Digest)
+	}
+	if err != nil || !remember || slices.Equal(last, now) || k.store.Project.Mode == project.ReadOnly {
+		return err
+	}
+	return made.Put(ctx, key, now)
+}
+
+// SaveCited writes to the ledger the atoms that a view cites and the prose that it uses, so that its citations hold in every clone.
+func (k *Knowledge) SaveCited(ctx context.Context, v view.View) (store.Saved, error) {
+	ids := slices.Sorted(maps.Keys(v.Sources))
+	for _, s := range v.Sections {
+		if s.Prose {
+			ids = append(ids, event.ItemID(s.Digest))
+		}
+	}
+	return k.store.SaveDerived(ctx, ids)
+}
