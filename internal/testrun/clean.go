@@ -6,12 +6,15 @@ import (
 )
 
 // cleanLine returns what the tool itself printed on a line: valid UTF-8 with
-// no escape sequences, log prefixes or trailing space.
+// no escape sequences, no-break spaces, log prefixes or trailing space.
 func cleanLine(line string) string {
 	if !utf8.ValidString(line) {
 		line = strings.ToValidUTF8(line, "\uFFFD")
 	}
 	line = stripEscapes(line)
+	for _, noBreak := range [...]string{"\u00A0", "\u202F"} { // a log copied from a web page is indented with them
+		line = strings.ReplaceAll(line, noBreak, " ")
+	}
 	for {
 		rest := stripPrefix(line)
 		if len(rest) == len(line) {

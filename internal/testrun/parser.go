@@ -1,9 +1,6 @@
 package testrun
 
-import (
-	"bytes"
-	"strings"
-)
+import "strings"
 
 // maxLine is how much of one line is read, in bytes.
 const maxLine = 8 << 10
@@ -28,6 +25,8 @@ type Parser struct {
 	scan     *scan
 	readers  []reader
 	xml      *xmlReader
+	opening  []byte // the first bytes, held until they show how lines end
+	ending   ending
 	line     []byte // the current line, up to maxLine
 	returned bool   // a carriage return was the last byte: more text overwrites line
 	inPEM    bool
@@ -64,24 +63,6 @@ func Parse(output string, o Options, failed bool) Report {
 	return p.Report(failed)
 }
 
-// Write reads more output. It never fails, and where the output is divided
-// between writes makes no difference to the report.
-func (p *Parser) Write(b []byte) (int, error) {
-	for line := range bytes.Lines(b) {
-		text, ended := bytes.CutSuffix(line, []byte("\n"))
-		for more := true; more; {
-			var part []byte
-			part, text, more = bytes.Cut(text, []byte("\r"))
-			p.extend(part)
-			p.returned = p.returned || more
-		}
-		if ended {
-			p.endLine()
-		}
-	}
-	return len(b), nil
-}
-
 // Report ends the output and returns what it held.
 //
 // Pass failed when the command is known to have failed. If no tool's failure
@@ -89,6 +70,7 @@ func (p *Parser) Write(b []byte) (int, error) {
 // the output was blank. Otherwise such a failure needs clear evidence, such as
 // a traceback or an "error:" line, that no tool's green summary follows.
 func (p *Parser) Report(failed bool) Report {
+	p.begin()
 	p.endLine()
 	p.scan.closeBlock()
 	for _, r := range p.readers {
@@ -100,23 +82,6 @@ func (p *Parser) Report(failed bool) Report {
 		p.scan.offer(rankLast, otherFinding(p.last))
 	}
 	return p.scan.report(failed)
-}
-
-// extend adds text to the current line as a terminal would show it.
-func (p *Parser) extend(text []byte) {
-	if p.returned && len(text) > 0 {
-		p.line, p.returned = p.line[:0], false
-	}
-	// An XML report may be one long line, so it alone is read past maxLine.
-	for len(p.line)+len(text) > maxLine {
-		room := maxLine - len(p.line)
-		p.line, text = append(p.line, text[:room]...), text[room:]
-		if !p.xml.feed(string(p.line)) {
-			return
-		}
-		p.line = p.line[:0]
-	}
-	p.line = append(p.line, text...)
 }
 
 func (p *Parser) endLine() {

@@ -19,6 +19,8 @@ func TestNoiseChangesNothing(t *testing.T) {
 	for name, dress := range map[string]func(line string) string{
 		"colour":   func(l string) string { return "\x1b[1;31m" + l + "\x1b[0m\n" },
 		"CRLF":     func(l string) string { return l + "\r\n" },
+		"CR":       func(l string) string { return l + "\r" },
+		"no-break": func(l string) string { return strings.ReplaceAll(l, " ", "\u00A0") + "\n" },
 		"progress": func(l string) string { return "10%\r90%\r\x1b[K" + l + "\n" },
 		"actions":  func(l string) string { return stamp + l + "\n" },
 		"gh":       func(l string) string { return "test (linux)\tRun tests\t" + stamp + l + "\n" },
