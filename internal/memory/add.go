@@ -101,13 +101,16 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if facts == nil {
 			id, added.Created = event.ItemID(body.Signatures[0].Fingerprint()), true
 		}
-		o := m.reportedOccurrence(r, body, facts, tracker.countedKey(seen))
+		o, joins, err := m.reportedOccurrence(ctx, r, body, known, tracker.countedKey(seen))
+		if err != nil {
+			return err
+		}
 		if body.Occurrences = []failure.Occurrence{o}; r.occurrences != nil {
 			body.Occurrences = r.occurrences
 		}
 		added.Counted = facts != nil && !facts.Counts(o.Key)
 		var drafts []store.Draft
-		if added.Created || added.Counted || known.Place == item.Unmerged || !slices.Contains(facts.Reports, body.Report) {
+		if added.Created || added.Counted || known.Place == item.Unmerged || !slices.Contains(facts.Reports, body.Report) || joins {
 			drafts = append(drafts, store.Draft{Item: id, Op: failure.OpAdded, Key: event.Digest(body.Report, o.Key), Body: body})
 		}
 		if tracker.reported(seen) && (facts == nil || !facts.Flaky) {
@@ -169,21 +172,24 @@ func (m Memory) identify(ctx context.Context, r Report) (known item.Item, body f
 	return known, body, meant, nil
 }
 
-// reportedOccurrence returns the occurrence that a report stands for. If a run
-// has counted this incident, that is it. Otherwise a report that differs from
-// the day's earlier one gets a note, so that it is an entry of its own.
-func (m Memory) reportedOccurrence(r Report, body failure.Added, facts *failure.Facts, counted string) failure.Occurrence {
-	o := m.occurrence(r.Source, r.Note)
-	switch {
-	case facts == nil:
-		return o
+// reportedOccurrence returns the occurrence that a report stands for, and whether it newly joins one that a tool counted.
+// A report that differs from the day's earlier one gets a note, so that it is an entry of its own.
+func (m Memory) reportedOccurrence(ctx context.Context, r Report, body failure.Added, known item.Item, counted string) (o failure.Occurrence, joins bool, err error) {
+	o = m.occurrence(r.Source, r.Note)
+	facts := failure.FactsOf(known)
+	if facts == nil {
+		return o, false, nil
+	}
+	ts, err := m.tellingsOf(ctx, known)
+	switch o.Key = ts.keyOf(o); {
 	case counted != "" && facts.Counts(counted):
 		o.Key = counted
 	case r.Note == "" && facts.Counts(o.Key) && !slices.Contains(facts.Reports, body.Report):
 		o = m.occurrence(r.Source, fmt.Sprintf("reported again: %s (%.6s)", text.Line(r.Title, 80), body.Report))
 	}
-	o.Excerpt = body.Signatures[0].Excerpt
-	return o
+	own := o.Key
+	o.Key, o.Excerpt = m.incidentOf(ctx, known, ts, o), body.Signatures[0].Excerpt
+	return o, o.Key != own, err
 }
 
 // existing returns those of paths that name a file in the work tree.

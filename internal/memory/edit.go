@@ -118,16 +118,24 @@ func (m Memory) Link(ctx context.Context, from, linkType, to string) (item.Item,
 	})
 }
 
-// Occurred adds an occurrence to a failure, unless the same entry is there already.
+// Occurred adds an occurrence to a failure, unless the same entry is there already or a tool has counted this incident.
 func (m Memory) Occurred(ctx context.Context, name, source, note string) (it item.Item, counted bool, err error) {
 	o := m.occurrence(source, note)
-	return m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
+	it, _, err = m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
 		facts, err := factsOf(it)
-		if err != nil || facts.Counts(o.Key) {
+		if err != nil {
 			return nil, err
 		}
-		return []store.Draft{sighting(it.ID, o)}, nil
+		ts, err := m.tellingsOf(ctx, it)
+		if err != nil || facts.Counts(ts.keyOf(o)) {
+			return nil, err
+		}
+		entry := o.Key
+		o.Key = m.incidentOf(ctx, it, ts, o)
+		counted = !facts.Counts(o.Key)
+		return []store.Draft{{Item: it.ID, Op: failure.OpSeen, Key: entry, Body: o}}, nil
 	})
+	return it, counted, err
 }
 
 // Retract removes an item from every answer. Its events stay in the ledger.

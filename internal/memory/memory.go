@@ -104,10 +104,6 @@ func (m Memory) occurrence(source, note string) failure.Occurrence {
 
 const dateLayout = "2006-01-02"
 
-func sighting(id event.ItemID, o failure.Occurrence) store.Draft {
-	return store.Draft{Item: id, Op: failure.OpSeen, Key: o.Key, Body: o}
-}
-
 func factsOf(it item.Item) (*failure.Facts, error) {
 	if facts := failure.FactsOf(it); facts != nil {
 		return facts, nil

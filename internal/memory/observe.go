@@ -152,7 +152,11 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 			continue
 		}
 		if incident[it.ID] == "" {
-			drafts, incident[it.ID], counted[it.ID] = append(drafts, sighting(it.ID, o)), o.Key, true
+			if o.Key, err = m.runIncident(ctx, it, o); err != nil {
+				return nil, err
+			}
+			drafts = append(drafts, store.Draft{Item: it.ID, Op: failure.OpSeen, Key: s.incident, Body: o})
+			incident[it.ID], counted[it.ID] = o.Key, o.Key == s.incident
 		}
 		t.count(s.Fingerprint, incident[it.ID])
 		if s.Flaky && !failure.FactsOf(it).Flaky {

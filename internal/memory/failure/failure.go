@@ -4,6 +4,7 @@ package failure
 
 import (
 	"strings"
+	"time"
 
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
@@ -65,12 +66,21 @@ const (
 
 // Occurrence is one time that a failure happened.
 type Occurrence struct {
-	Date     string `json:"date"`
-	Source   string `json:"source"`
-	Note     string `json:"note"`
-	Checkout string `json:"checkout,omitempty" jsonschema:"the checkout that reported it"`
-	Key      string `json:"key" jsonschema:"occurrences with one key count once"`
-	Excerpt  string `json:"excerpt,omitempty"`
+	Date     string    `json:"date"`
+	Source   string    `json:"source"`
+	Note     string    `json:"note"`
+	Checkout string    `json:"checkout,omitempty" jsonschema:"the checkout that reported it"`
+	Key      string    `json:"key" jsonschema:"occurrences with one key count once"`
+	Excerpt  string    `json:"excerpt,omitempty"`
+	At       time.Time `json:"at,omitzero" jsonschema:"the latest that it can have happened, if it was noticed only afterwards"`
+}
+
+// Precedes reports whether o is known to have happened no later than t.
+func (o Occurrence) Precedes(t time.Time) bool {
+	if o.At.IsZero() {
+		return o.Date < t.Format(time.DateOnly)
+	}
+	return !o.At.After(t)
 }
 
 // Keyed returns o with a key, which unless it has one is the digest of the whole entry.
@@ -131,6 +141,8 @@ type Guarded struct {
 	Rule event.ItemID `json:"rule,omitempty"`
 	// Known holds the keys of the occurrences that there were by then.
 	Known []string `json:"known,omitempty"`
+	// FailsAt is the commit that the rule's check failed at, if it was proven on one.
+	FailsAt string `json:"fails_at,omitempty"`
 }
 
 // Distilled is the body of OpDistilled: what was decided about a pattern.

@@ -125,7 +125,7 @@ func (g guard) breaches(sightings []Occurrence, except map[string]bool) (breache
 	for i := g.before; i < len(sightings); i++ {
 		o := sightings[i]
 		first := slices.IndexFunc(sightings, func(other Occurrence) bool { return other.Key == o.Key }) == i
-		if first && o.Source != SourceFinish && o.Date >= g.at.Format(time.DateOnly) && !except[o.Key] && !slices.Contains(g.Known, o.Key) {
+		if first && o.Source != SourceFinish && !o.Precedes(g.at) && !except[o.Key] && !slices.Contains(g.Known, o.Key) {
 			breaches = append(breaches, o)
 		}
 	}

@@ -157,20 +157,37 @@ func (m *Matcher) Settle(wanted func(*Signal) bool) (drafts []store.Draft) {
 			s.Recurred = r.reports[0].Key != string(s.ID)
 		case !wanted(s):
 		case best.later && !taken:
-			s.Recurred, drafts = true, append(drafts, r.sight(s, nil))
+			s.Recurred, drafts = true, append(drafts, r.sight(s, m.relapse(r, c)))
 		case best.tie.mends != nil && s.Basis != ByOrder && !r.sources[SourceGit]:
-			drafts = append(drafts, r.sight(s, best.tie.mends))
+			drafts = append(drafts, r.sight(s, partOf(best.tie.mends, s)))
 		}
 	}
 	return drafts
 }
 
-// sight returns the event that adds s to r: as a new occurrence, or else as another source of the same one.
-func (r *Record) sight(s *Signal, same *report) store.Draft {
+// relapse returns the occurrence that a later fix shows. A rule may be proven before its
+// fix is committed: what the fix mends is then the very content that the rule failed at.
+func (m *Matcher) relapse(r *Record, c *change) failure.Occurrence {
+	o := c.signal.Occurrence()
+	for commit, proven := range r.provenOn {
+		if place, known := m.places[commit]; known && c.place == place+1 && proven.Before(o.At) {
+			o.At = proven
+		}
+	}
+	return o
+}
+
+// partOf returns s as another source of a reported incident or, with none, as an occurrence of its own.
+func partOf(same *report, s *Signal) failure.Occurrence {
 	o := s.Occurrence()
 	if same != nil {
 		o.Key, o.Date = same.Key, same.Date
 	}
+	return o
+}
+
+// sight returns the event that adds a signal's occurrence to r.
+func (r *Record) sight(s *Signal, o failure.Occurrence) store.Draft {
 	r.note(event.Event{Head: event.Head{Key: string(s.ID), Commit: s.Commit, Time: s.Date}}, o)
 	return store.Draft{Item: r.id, Op: failure.OpSeen, Key: string(s.ID), Body: o}
 }
@@ -180,7 +197,7 @@ func (r *Record) sight(s *Signal, same *report) store.Draft {
 func (m *Matcher) MatchCI(r *Record, s *Signal, count bool) (drafts []store.Draft) {
 	s.belongsTo(r.id, ByFingerprint)
 	if count && !r.written[string(s.ID)] && !r.counts(string(s.ID)) {
-		drafts = append(drafts, r.sight(s, m.incidentOf(r, s)))
+		drafts = append(drafts, r.sight(s, partOf(m.incidentOf(r, s), s)))
 	}
 	s.Recurred = r.counts(string(s.ID)) && r.reports[0].Key != string(s.ID)
 	return drafts

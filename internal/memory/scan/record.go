@@ -16,14 +16,15 @@ import (
 
 // Record is what matching needs to know of a failure.
 type Record struct {
-	id      event.ItemID
-	names   []string // the ids by which a message may cite it
-	paths   []string
-	named   []string // the commits that it gives as a mend or a sighting
-	blamed  []string // the commits that it gives as the cause
-	reports []report // one for each occurrence that was ever written, oldest first
-	written map[string]bool
-	sources map[string]bool
+	id       event.ItemID
+	names    []string // the ids by which a message may cite it
+	paths    []string
+	named    []string             // the commits that it gives as a mend or a sighting
+	blamed   []string             // the commits that it gives as the cause
+	reports  []report             // one for each occurrence that was ever written, oldest first
+	provenOn map[string]time.Time // when a rule was proven to fail at a commit, by its short id
+	written  map[string]bool
+	sources  map[string]bool
 
 	headline, prose string
 	words           func() vocabulary
@@ -50,7 +51,7 @@ func RecordOf(h item.History) *Record {
 	}
 	r := &Record{
 		id: it.ID, names: append([]string{string(it.ID), facts.Fingerprint}, it.Aliases...), paths: it.Paths,
-		written: map[string]bool{}, sources: map[string]bool{}, headline: it.Title,
+		provenOn: map[string]time.Time{}, written: map[string]bool{}, sources: map[string]bool{}, headline: it.Title,
 	}
 	r.words = sync.OnceValue(r.vocabulary)
 	for name, value := range it.Fields {
@@ -74,6 +75,8 @@ func RecordOf(h item.History) *Record {
 			r.note(step.Event, body.Occurrences...)
 		case *failure.Occurrence:
 			r.note(step.Event, *body)
+		case *failure.Guarded:
+			r.provenOn[short(body.FailsAt)] = step.Time
 		}
 	}
 	return r

@@ -71,7 +71,7 @@ func (s *Signal) Mends() bool { return s.Kind == Fix || s.Kind == Revert }
 
 // Occurrence returns s as an occurrence. Every clone derives the same one.
 func (s *Signal) Occurrence() failure.Occurrence {
-	o := failure.Occurrence{Date: s.Date.Format(time.DateOnly), Key: string(s.ID)}
+	o := failure.Occurrence{Date: s.Date.Format(time.DateOnly), Key: string(s.ID), At: s.Date}
 	if s.Kind == CI {
 		o.Source, o.Note, o.Excerpt = SourceCI, s.Log+": "+s.Subject, s.Failure.Excerpt
 	} else {
