@@ -144,8 +144,8 @@ func ruleProveCapability() Capability {
 	return define(Capability{
 		Name:    "rule.prove",
 		Summary: "Show that a rule can fail, so that it starts to block",
-		Details: "The check runs twice, in scratch work trees. It must fail on the bad content, for another reason than that something is missing there, " +
-			"and pass on the present content. A pattern's two commands are never run. Exit 1 means that it is not proven.",
+		Details: "The check runs in scratch work trees. It must fail twice on the bad content, for another reason than that something is missing there, " +
+			"and pass twice on the present content. A pattern's two commands are never run. Exit 1 means that it is not proven.",
 		Example: "annals rule prove 5c2e --fails-at HEAD~1\ngit diff HEAD HEAD~1 -- refund.go | annals rule prove 5c2e --fails-with -",
 		Writes:  true, RunsStored: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in proveInput) (Changed, error) {

@@ -113,6 +113,16 @@ func (m Memory) Prove(ctx context.Context, name string, t rule.Trial) (item.Item
 	if err != nil {
 		return tried, err
 	}
+	guarded, err := m.item(ctx, rule.FactsOf(tried).Guards)
+	if err != nil {
+		return tried, err
+	}
+	t.Recorded = guarded.Title + "\n" + guarded.Fields["symptom"]
+	if facts := failure.FactsOf(guarded); facts != nil {
+		for _, s := range facts.Signatures {
+			t.Recorded += "\n" + s.Class
+		}
+	}
 	proof, err := rule.Prove(ctx, m.store.Project.Repo, tried, t)
 	if err != nil {
 		return tried, err
@@ -121,7 +131,7 @@ func (m Memory) Prove(ctx context.Context, name string, t rule.Trial) (item.Item
 		drafts := []store.Draft{{Item: it.ID, Op: rule.OpProven, Body: proof}}
 		guarded, err := m.item(ctx, rule.FactsOf(it).Guards)
 		if facts := failure.FactsOf(guarded); facts != nil {
-			guard := failure.Guarded{Rule: it.ID}
+			guard := failure.Guarded{Rule: it.ID, FailsAt: proof.FailsAt}
 			for _, o := range facts.Occurrences {
 				guard.Known = append(guard.Known, o.Key)
 			}

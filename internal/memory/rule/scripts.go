@@ -16,11 +16,11 @@ import (
 )
 
 // scriptsOf returns the work tree's files that a command runs as programs, each with a digest of its content.
-// They are part of the check, as the files that it only reads are not.
+// They are part of the check, as the files that it only reads are not, nor installed programs, which differ from clone to clone.
 func scriptsOf(repo git.Repo, command string) map[string]string {
 	scripts := map[string]string{}
 	for _, name := range shell.Programs(command) {
-		if sum := scriptDigest(repo, path.Clean(name)); sum != "" {
+		if sum := scriptDigest(repo, path.Clean(name)); sum != "" && !worktree.IsInstalled(name) {
 			scripts[path.Clean(name)] = sum
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
 	"annals/internal/store/git"
 )
@@ -71,11 +73,59 @@ func (s *Scratch) copyChanges(ctx context.Context) error {
 func (s *Scratch) linkPackages(ctx context.Context) error {
 	ignored, err := s.source.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	for _, name := range ignored {
-		if name = path.Clean(name); slices.Contains([]string{"node_modules", ".venv", "venv", "vendor"}, path.Base(name)) {
-			_ = os.Symlink(filepath.Join(s.source.Root, name), filepath.Join(s.Root, name)) // its parent may not be in this commit
+		if name = path.Clean(name); path.Base(name) == "node_modules" {
+			s.linkModules(name)
+		} else if holdsPackages(path.Base(name)) {
+			s.link(name)
 		}
 	}
 	return err
+}
+
+func holdsPackages(folder string) bool {
+	return slices.Contains([]string{"node_modules", ".venv", "venv", "vendor"}, folder)
+}
+
+// IsInstalled reports whether a path lies in a folder that a package manager fills.
+func IsInstalled(name string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), holdsPackages)
+}
+
+func (s *Scratch) link(name string) {
+	_ = os.Symlink(filepath.Join(s.source.Root, name), filepath.Join(s.Root, name)) // its parent may not be in this commit
+}
+
+// linkModules lends a folder of packages one by one. A workspace's own packages
+// are relative links in it, which are copied so that they lead to the scratch tree's code.
+func (s *Scratch) linkModules(dir string) {
+	entries, err := os.ReadDir(filepath.Join(s.source.Root, dir))
+	if err != nil || os.Mkdir(filepath.Join(s.Root, dir), 0o755) != nil {
+		return
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		switch target, err := os.Readlink(filepath.Join(s.source.Root, name)); {
+		case err == nil && filepath.IsLocal(filepath.Join(dir, target)):
+			_ = os.Symlink(target, filepath.Join(s.Root, name)) // the check will say what it lacks
+		case strings.HasPrefix(entry.Name(), "@"):
+			s.linkModules(name)
+		default:
+			s.link(name)
+		}
+	}
+}
+
+// Prelude returns what a shell line must begin with to run this tree's code, or "" on Windows, where the shell varies.
+// Python would otherwise import a project that is installed as editable from the checkout.
+func (s *Scratch) Prelude() string {
+	if runtime.GOOS == "windows" || !slices.ContainsFunc([]string{"pyproject.toml", "setup.py", "setup.cfg"}, s.Holds) {
+		return ""
+	}
+	code := "$PWD"
+	if s.Holds("src") && !s.Holds("src/__init__.py") {
+		code = "$PWD/src:$PWD"
+	}
+	return `export PYTHONPATH="` + code + `${PYTHONPATH:+:$PYTHONPATH}"; `
 }
 
 // Copy makes files as they are in the project's work tree: present with its content, or absent. Folders are passed over.
@@ -122,5 +172,17 @@ func (s *Scratch) Holds(name string) bool {
 	return err == nil
 }
 
-// Remove deletes the work tree.
-func (s *Scratch) Remove() { _ = os.RemoveAll(s.Root) } // what is left lies among the system's temporary files
+// Remove deletes the work tree. What it cannot delete lies among the system's temporary files.
+func (s *Scratch) Remove() {
+	if os.RemoveAll(s.Root) == nil {
+		return
+	}
+	// A check may have made folders read-only, as Go does with its module cache.
+	_ = filepath.WalkDir(s.Root, func(name string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(s.Root)
+}
