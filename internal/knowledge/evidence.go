@@ -187,9 +187,7 @@ func (k *Knowledge) renamesOf(ctx context.Context, e atom.Evidence) []string {
 	})
 	if len(places) == 0 && s.searches < mostSearches {
 		s.searches++
-		line := slices.MaxFunc(strings.Split(e.Snippet, "\n"), func(a, b string) int { return len(a) - len(b) })
-		places, _ = repo.Fields(ctx, "grep", "-z", "--files-with-matches", "--untracked", "--fixed-strings", "-e", strings.TrimSpace(line), "--", ":(exclude).annals")
-		places = slices.DeleteFunc(places, func(name string) bool { return source.SkipName(name) != nil })
+		places = slices.DeleteFunc(k.withWordsOf(ctx, e.Snippet), func(name string) bool { return !k.holds(ctx, name, e) })
 		// Words cannot be searched for in a PDF or a DOCX, but the same bytes can be.
 		if ext := path.Ext(e.Path); len(places) == 0 && (ext == ".pdf" || ext == ".docx") {
 			places = slices.DeleteFunc(slices.Clone(s.files), func(name string) bool { return !sameKind(name) || k.blobOf(name) != e.Blob })
@@ -197,6 +195,21 @@ func (k *Knowledge) renamesOf(ctx context.Context, e atom.Evidence) []string {
 	}
 	s.renamed[e.Path] = append(s.renamed[e.Path], places[:min(len(places), mostPlaces)]...)
 	return s.renamed[e.Path]
+}
+
+// withWordsOf returns a few sources that have all the longest words of a snippet, however its lines are now wrapped.
+func (k *Knowledge) withWordsOf(ctx context.Context, snippet string) []string {
+	const mostWords, mostFiles = 8, 20
+	words := strings.Fields(snippet)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	args := []string{"grep", "-z", "-I", "--files-with-matches", "--untracked", "--fixed-strings", "--all-match"}
+	for _, word := range words[:min(len(words), mostWords)] {
+		args = append(args, "-e", word)
+	}
+	files, _ := k.store.Project.Fields(ctx, append(args, "--", ":(exclude).annals")...) // finding none is an error too
+	files = slices.DeleteFunc(files, func(name string) bool { return source.SkipName(name) != nil })
+	slices.SortStableFunc(files, func(a, b string) int { return source.Priority(a) - source.Priority(b) })
+	return files[:min(len(files), mostFiles)]
 }
 
 func (k *Knowledge) holds(ctx context.Context, name string, e atom.Evidence) bool {

@@ -160,7 +160,9 @@ func (w *reviewing) change(it item.Item, action string, edit func(*atom.State)) 
 	before := atom.State{Status: it.Status, Title: it.Title, Body: f.Body, Confidence: f.Confidence, Verified: f.Verified, By: f.By}
 	after := before
 	if edit(&after); after != before {
-		w.drafts = append(w.drafts, store.Draft{Item: it.ID, Op: atom.OpReviewed, Body: atom.Reviewed{Action: action, Why: w.review.Why, Before: before, After: after, Ingestion: f.Ingestion}})
+		w.drafts = append(w.drafts, store.Draft{Item: it.ID, Op: atom.OpReviewed, Body: atom.Reviewed{
+			Action: action, Why: w.review.Why, Before: before, After: after, To: after.By, Ingestion: f.Ingestion,
+		}})
 	}
 }
 

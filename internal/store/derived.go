@@ -14,21 +14,37 @@ import (
 // neededBy returns the derived events that the ledger must gain along with others, so that those are about something in every clone.
 func (s *Store) neededBy(ctx context.Context, unsaved []item.Stored, drafts []Draft) ([]event.Event, error) {
 	const bulk = 1000 // more at once are an import, which refers to nothing derived
-	var ids []event.ItemID
+	var ids, linked []event.ItemID
 	for _, e := range unsaved {
 		ids = append(ids, e.Item)
 	}
 	for _, d := range drafts[:min(len(drafts), bulk)] {
-		ids = append(ids, d.Item)
+		ids, linked = append(ids, d.Item), append(linked, linksIn(d)...)
 	}
-	return s.derivedFor(ctx, ids, false)
+	return s.derivedFor(ctx, ids, linked, false)
+}
+
+// linksIn returns the items that a draft's body names as "to", or in "links". The index does not know of them yet.
+func linksIn(d Draft) (ids []event.ItemID) {
+	var body struct {
+		item.Link
+		Links []item.Link
+	}
+	data, _ := event.Marshal(d.Body) // it has been stored, so it encodes
+	_ = json.Unmarshal(data, &body)  // a body of another shape has no links
+	for _, link := range append(body.Links, body.Link) {
+		if link.To != "" {
+			ids = append(ids, link.To)
+		}
+	}
+	return ids
 }
 
 // derivedFor returns the unsaved derived events of some items, of those that they link to, and so on through derived items.
 // Unless outside is set it holds back what quotes a source outside the repository, and says so if that leaves a link with no end.
-func (s *Store) derivedFor(ctx context.Context, ids []event.ItemID, outside bool) (events []event.Event, err error) {
+func (s *Store) derivedFor(ctx context.Context, ids, linked []event.ItemID, outside bool) (events []event.Event, err error) {
 	err = s.Index.Snapshot(ctx, func() error {
-		queue, given, met := slices.Clone(ids), len(ids), map[event.ItemID]bool{}
+		queue, given, met := slices.Concat(ids, linked), len(ids), map[event.ItemID]bool{}
 		events = nil
 		for i := 0; i < len(queue); i++ {
 			if met[queue[i]] {
@@ -101,7 +117,7 @@ func (s *Store) saveDerived(ctx context.Context, ids []event.ItemID, outside boo
 	const batch = ledger.MaxSegmentBytes / 4096 // items; a segment's worth
 	err = s.Locked(ctx, func() error {
 		for ids := range slices.Chunk(ids, batch) {
-			events, err := s.derivedFor(ctx, ids, outside)
+			events, err := s.derivedFor(ctx, ids, nil, outside)
 			if err != nil {
 				return err
 			}

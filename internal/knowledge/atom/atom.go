@@ -111,6 +111,8 @@ type Reviewed struct {
 	Why    string `json:"why,omitempty"`
 	Before State  `json:"before"`
 	After  State  `json:"after"`
+	// To is After.By, where the store looks for what to save with the event.
+	To event.ItemID `json:"to,omitempty"`
 	// Ingestion is the one that first found the atom.
 	Ingestion event.ItemID `json:"ingestion"`
 }
