@@ -14,5 +14,7 @@ func openBrowser(url string) {
 	case "windows":
 		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", url)
 	}
-	go func() { _ = cmd.Run() }()
+	if cmd.Start() == nil {
+		go func() { _ = cmd.Wait() }()
+	}
 }

@@ -86,6 +86,7 @@ func (p *program) root(args []string) *cobra.Command {
 	for _, c := range capabilities {
 		attach(root, c.Group, c.Command(), p.command(c))
 	}
+	attach(root, "Set-up and care", []string{"demo"}, p.demoCommand())
 	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.hookCommand()} {
 		attach(root, "For other programs", []string{cmd.Name()}, cmd)
 	}

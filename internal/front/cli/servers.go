@@ -36,24 +36,37 @@ func (p *program) serveCommand() *cobra.Command {
 		Run: p.untilStopped(func(ctx context.Context) error {
 			caller := p.caller(app.HTTP)
 			caller.MayRunStored = allowCommands
-			if _, err := project.Find(ctx, caller.Dir); err != nil {
-				return err
-			}
-			server, err := httpapi.Listen(ctx, unshield(listen), os.Getenv("ANNALS_TOKEN"), caller, app.Capabilities())
+			server, err := p.listen(ctx, caller, listen, noOpen)
 			if err != nil {
 				return err
-			}
-			p.report(app.Answer{Output: serving{server.URL()}}, p.stdout)
-			if !noOpen && isTerminal(p.stdout) {
-				openBrowser(server.URL())
 			}
 			return server.Serve(ctx)
 		}),
 	}
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:0", "the loopback `ADDR` to listen on; port 0 picks a free one")
-	cmd.Flags().BoolVar(&noOpen, "no-open", false, "do not open the URL in a browser")
+	listenFlags(cmd, &listen, &noOpen)
 	cmd.Flags().BoolVar(&allowCommands, "allow-commands", false, "let requests run commands that the ledger or the config holds")
 	return cmd
+}
+
+func listenFlags(cmd *cobra.Command, listen *string, noOpen *bool) {
+	cmd.Flags().StringVar(listen, "listen", "127.0.0.1:0", "the loopback `ADDR` to listen on; port 0 picks a free one")
+	cmd.Flags().BoolVar(noOpen, "no-open", false, "do not open the URL in a browser")
+}
+
+// listen binds the server of the caller's repository, prints its URL, and opens that for a person.
+func (p *program) listen(ctx context.Context, caller app.Caller, addr string, noOpen bool) (*httpapi.Server, error) {
+	if _, err := project.Find(ctx, caller.Dir); err != nil {
+		return nil, err
+	}
+	server, err := httpapi.Listen(ctx, unshield(addr), os.Getenv("ANNALS_TOKEN"), caller, app.Capabilities())
+	if err != nil {
+		return nil, err
+	}
+	p.report(app.Answer{Output: serving{server.URL()}}, p.stdout)
+	if !noOpen && isTerminal(p.stdout) {
+		openBrowser(server.URL())
+	}
+	return server, nil
 }
 
 func (p *program) mcpCommand() *cobra.Command {
