@@ -19,6 +19,7 @@ def split(amount, paid):
     """Return each tender's share of a refund, in cents."""
     total = sum(tender.cents for tender in paid)
 
+    # Floor each share, then hand out the cents that this leaves over.
     exact = [divmod(amount * tender.cents, total) for tender in paid]
     shares = [whole for whole, _ in exact]
     left = amount - sum(shares)

@@ -61,7 +61,7 @@ func (s *stage) splitRefunds() {
 	a.say("Refunds are split pro rata and the shares add up. The one failure looks like a strict test, so I am calling this done.")
 	a.finish(fails)
 	a.read("SPEC.md")
-	a.think("Giving all the leftover to the card violates line 3 of the spec: with three tenders it gets two cents where its share rounds up to one. " +
+	a.think("Giving all the leftover to the card violates rule 3 of the spec: with three tenders it gets two cents where its share rounds up to one. " +
 		"Largest remainder keeps every tender within a cent of its share. Ties go by list order, which is simplest.")
 	a.edit(File, leftoverToCard, largestRemainder)
 	a.test(succeeds)
@@ -72,7 +72,7 @@ func (s *stage) splitRefunds() {
 
 func (s *stage) limitRefunds() {
 	s.startTask("INT-4826", "Keep a refund within its payment", "Support cannot refund more than the customer paid.")
-	a := s.begin("ag-21c9", "Line 4 of SPEC.md has no test. Write one, and make it pass.")
+	a := s.begin("ag-21c9", "Rule 4 of SPEC.md has no test. Write one, and make it pass.")
 	a.read("SPEC.md")
 	a.read(File)
 	a.edit(testFile, lastTest, limitsTest+lastTest)
@@ -125,7 +125,7 @@ func (s *stage) fixFreeOrders() {
 func (s *stage) plan() {
 	s.item("add", "decision", "--title", "Leftover cents go by largest remainder", "--path", File,
 		"--field", "what=The cents that flooring leaves over go to the tenders with the largest remainders.",
-		"--field", "alternatives=Give them all to the card.", "--field", "why=It keeps every tender within a cent of its share, as line 3 of the spec asks.")
+		"--field", "alternatives=Give them all to the card.", "--field", "why=It keeps every tender within a cent of its share, as rule 3 of the spec asks.")
 	s.item("add", "question", "--title", "Which exchange rate does a refund use?",
 		"--field", "asked=Is a refund converted at the rate of the payment's day, or of the refund's?")
 	currency := s.item("task", "add", "--title", "Record the currency of each tender", "--field", "ticket=INT-4851", "--scope", "*.py")

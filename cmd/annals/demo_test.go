@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"annals/internal/front/demo"
+	"annals/internal/testenv"
+)
+
+func needPython(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("the demo takes seconds")
+	}
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("the demo needs python3")
+	}
+}
+
+// startDemo starts a command that serves the demo, and waits until it listens.
+func startDemo(t *testing.T, cmd *exec.Cmd) server {
+	t.Helper()
+	needPython(t)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		t.Fatalf("the demo ended: %v\n%s", cmd.Wait(), &stderr)
+	}
+	u, err := url.Parse(strings.TrimSpace(line))
+	must(t, err)
+	return server{"http://" + u.Host, u.Query().Get("token")}
+}
+
+func names(t *testing.T, dir string) (all []string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	must(t, err)
+	for _, entry := range entries {
+		all = append(all, entry.Name())
+	}
+	return all
+}
+
+// lineOf returns the number of the line of the demo's file that holds a text.
+func lineOf(t *testing.T, dir, text string) int {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join(dir, demo.File))
+	must(t, err)
+	before, _, found := strings.Cut(string(source), text)
+	if !found {
+		t.Fatalf("%s does not hold %q", demo.File, text)
+	}
+	return strings.Count(before, "\n") + 1
+}
+
+func TestDemoTellsTheStory(t *testing.T) {
+	t.Parallel()
+	needPython(t)
+	// Were the demo to use this user's settings, it could not commit, or would do so elsewhere.
+	home, other := testenv.Dir(t), testenv.Repo(t)
+	testenv.Write(t, home, ".gitconfig", "[commit]\ngpgsign = true\n[gpg]\nprogram = false\n")
+	testenv.Write(t, home, ".claude/settings.json", "{}")
+	cmd := command(other, "demo", "--dir", "kept", "--no-serve")
+	cmd.Env = append(cmd.Env, "HOME="+home, "GIT_DIR="+filepath.Join(other, ".git"), "CLAUDECODE=1")
+	built, exit := answer(t, cmd)
+	dir := filepath.Join(other, "kept")
+	if exit != 0 || at(built, "dir") != dir {
+		t.Fatalf("exit %d: %v", exit, built)
+	}
+	if got := names(t, home); !slices.Equal(got, []string{".claude", ".gitconfig"}) {
+		t.Errorf("the home now holds %v", got)
+	}
+	if slices.Contains(names(t, dir), ".claude") || testenv.Git(t, other, "rev-list", "--all") != "" {
+		t.Error("the demo wired the user's agent, or committed to the user's repository")
+	}
+	if status := testenv.Git(t, dir, "status", "--short"); status != "" {
+		t.Errorf("uncommitted: %s", status)
+	}
+
+	blame := annals(t, dir, "blame", demo.File)
+	for text, want := range map[string]string{
+		"def split": "attempt ag-7f3a", "key=claim": "tests_derived ag-7f3a", "amount > total": "tests_derived ag-21c9",
+		"tie_rank =": "human_edit ", "max(total, 1)": "later_fix ag-5be0",
+	} {
+		line := "lines." + strconv.Itoa(lineOf(t, dir, text)-1)
+		if got := at(blame, line+".label") + " " + at(blame, line+".agent_session"); got != want {
+			t.Errorf("the line with %q is %q, want %q", text, got, want)
+		}
+	}
+	expect(t, annals(t, dir, "rejected"), "total", 1)
+	expect(t, annals(t, dir, "caught"), "caught.count", 1)
+	expect(t, annals(t, dir, "list", "--recurring"), "items.0.occurrences.len", 2)
+	expect(t, annals(t, dir, "list", "--type", "task", "--status", "blocked"), "total", 1)
+	expect(t, annals(t, dir, "list", "--type", "contradiction", "--status", "open"), "total", 2)
+	expect(t, annals(t, dir, "show", "Refund Service"), "depends_on.len", 2)
+	for _, view := range []string{"prd", "features", "tasks", "decisions"} {
+		if at(annals(t, dir, "view", view), "sections.0.statements.0.text") == "absent" {
+			t.Errorf("the %s view is empty", view)
+		}
+	}
+	expect(t, annals(t, dir, "verify"), "ok", true)
+}
+
+func TestDemoLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be interrupted here")
+	}
+	tmp := testenv.Dir(t)
+	cmd := command(tmp, "demo", "--no-open")
+	cmd.Env = append(cmd.Env, "TMPDIR="+tmp)
+	web := startDemo(t, cmd)
+	expect(t, web.request(t, "POST", "/api/v1/session.list", nil), "total", 3)
+	if len(names(t, tmp)) == 0 {
+		t.Error("the demo is not in the temporary folder")
+	}
+	must(t, cmd.Process.Signal(os.Interrupt))
+	must(t, cmd.Wait())
+	if left := names(t, tmp); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestDemoRefuses(t *testing.T) {
+	t.Parallel()
+	needPython(t)
+	dir, onlyGit := testenv.Dir(t), testenv.Dir(t)
+	testenv.Write(t, dir, "mine.txt", "mine")
+	git, err := exec.LookPath("git")
+	must(t, err)
+	if err := os.Symlink(git, filepath.Join(onlyGit, filepath.Base(git))); err != nil {
+		t.Skip(err)
+	}
+	for _, c := range []struct {
+		code, path string
+		args       []string
+	}{
+		{"usage", os.Getenv("PATH"), nil},
+		{"dir_not_empty", os.Getenv("PATH"), []string{"--dir", "."}},
+		{"bad_dir", os.Getenv("PATH"), []string{"--dir", "mine.txt"}},
+		{"no_python", onlyGit, []string{"--dir", "new"}},
+		{"no_git", dir, []string{"--dir", "new"}},
+	} {
+		cmd := command(dir, append([]string{"demo", "--no-serve"}, c.args...)...)
+		cmd.Env = append(cmd.Env, "PATH="+c.path, "TMPDIR="+dir)
+		refusal, _ := answer(t, cmd)
+		expect(t, refusal, "error.code", c.code)
+		if got := names(t, dir); !slices.Equal(got, []string{"mine.txt"}) {
+			t.Errorf("after %s the folder holds %v", c.code, got)
+		}
+	}
+}
