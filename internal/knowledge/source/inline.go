@@ -22,7 +22,7 @@ type inliner struct {
 
 // inline adds some pieces of source, less the markup of a format.
 func (w *words) inline(source string, pieces []piece, markup Format) {
-	if markup == "" || markup == HTML {
+	if markup == "" || len(pieces) == 0 {
 		for _, p := range pieces {
 			w.copy(source[p.from:p.to], p.from)
 			w.gap, w.wrap = true, true
@@ -37,16 +37,19 @@ func (w *words) inline(source string, pieces []piece, markup Format) {
 		joined.WriteByte('\n')
 	}
 	in.s = joined.String()
+	read := (*inliner).markdown
+	switch markup {
+	case RST:
+		read = (*inliner).rst
+	case AsciiDoc:
+		read = (*inliner).asciidoc
+	}
 	for i := 0; i < len(in.s); {
-		if c := in.s[i]; c == ' ' || isDigit(c) || isLetter(c) && markup != AsciiDoc {
-			i++
-			continue
-		}
 		if end, ok := in.closers[i]; ok {
 			i = in.close(i, end)
 			continue
 		}
-		i = max(i+1, in.markdown(i))
+		i = max(i+1, read(&in, i))
 	}
 	in.copyTo(len(in.s))
 }

@@ -89,7 +89,7 @@ func isDecision(dir string) bool {
 func formatOf(file string) Format {
 	name := strings.ToLower(path.Base(file))
 	switch {
-	case isManifest(file):
+	case manifestReader(file) != nil:
 		return Manifest
 	case languageOf(name) != nil:
 		return Code

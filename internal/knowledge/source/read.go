@@ -13,21 +13,20 @@ import (
 // MaxBytes is the size of the largest file that is read at all.
 const MaxBytes = 32 << 20
 
-// maxText bounds a file's text. Only PDF and DOCX files, which hold pictures and fonts too, may be larger.
-const maxText = 4 << 20
+// These bound a file's text. Only PDF and DOCX files, which hold pictures and fonts too, may be larger.
+const (
+	maxText  = 4 << 20
+	maxLines = 200_000
+)
 
 // Read makes a document of a file's content, or returns a *Skip that says why
 // not. The path only chooses the format, which is sniffed if its ending is
 // unknown. Redact must keep the number of lines; nil leaves the text as it is.
 // Time and memory are bounded whatever data holds, and data is not retained.
 func Read(path string, data []byte, redact func(string) string) (d *Document, err error) {
-	// One odd file must not end the ingestion of thousands, and the PDF library reports damage by panicking.
+	// One odd file must not end the ingestion of thousands.
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *Skip:
-			d, err = nil, cause
-		default:
+		if recover() != nil {
 			d, err = nil, &Skip{"broken", "its structure is damaged"}
 		}
 	}()
@@ -49,8 +48,11 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 	if err != nil {
 		return nil, err
 	}
-	if format == "" {
+	if format == "" || format == Manifest && strings.HasSuffix(strings.ToLower(path), ".txt") && isProse(raw) {
 		format = sniff(raw)
+	}
+	if strings.Count(raw, "\n") >= maxLines {
+		return nil, &Skip{"too_large", fmt.Sprintf("it has over %d lines", maxLines)}
 	}
 	if skip := skipText(format, raw); skip != nil {
 		return nil, skip
@@ -86,6 +88,18 @@ func (b *builder) parse(format Format, path string) ([]section, error) {
 		return b.comments(languageOf(path)), nil
 	case Markdown:
 		b.markdown(strings.HasSuffix(strings.ToLower(path), ".mdx"))
+	case RST:
+		b.rst()
+	case AsciiDoc:
+		b.asciidoc()
+	case HTML:
+		b.html()
+	case PDF, DOCX:
+		b.drawn()
+	case Manifest:
+		if err := manifestReader(path)(b); err != nil {
+			return nil, &Skip{"broken", err.Error()}
+		}
 	default:
 		b.plain()
 	}
@@ -96,8 +110,11 @@ func (b *builder) parse(format Format, path string) ([]section, error) {
 // textOf returns a file's normalised text, and the lines of it that its format hides from a reader.
 func textOf(format Format, data []byte) (string, []Annotation, error) {
 	switch {
-	case format == PDF || format == DOCX:
-		return "", nil, &Skip{"unsupported", "not read"}
+	case format == PDF:
+		s, err := pdfText(data)
+		return s, nil, err
+	case format == DOCX:
+		return docxText(data)
 	case len(data) > maxText:
 		return "", nil, tooLarge("its text is", maxText)
 	}

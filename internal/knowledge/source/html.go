@@ -1,0 +1,163 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// page reads HTML as a stream of tags, which unlike a tree keeps each word's place in the file.
+type page struct {
+	*builder
+	// stack holds the open elements.
+	stack []string
+	// unread is the depth of the element whose content is being passed over, or 0.
+	unread int
+	cells  int
+}
+
+func (b *builder) html() {
+	p := &page{builder: b}
+	z := html.NewTokenizer(strings.NewReader(b.text))
+	for at := 0; ; {
+		kind := z.Next()
+		from := at
+		at += len(z.Raw())
+		switch kind {
+		case html.ErrorToken:
+			return
+		case html.TextToken:
+			p.prose(from, at)
+		case html.StartTagToken, html.SelfClosingTagToken:
+			p.start(z.Token(), from, at)
+		case html.EndTagToken:
+			p.end(z.Token().Data, from, at)
+		}
+	}
+}
+
+func (p *page) count(names string) (n int) {
+	for _, name := range p.stack {
+		n += boolInt(oneOf(name, names))
+	}
+	return n
+}
+
+func isInline(name string) bool {
+	return oneOf(name, "a abbr b bdi big cite code dfn em font i img input ins kbd label mark q samp small span strong sub sup time tt u var wbr")
+}
+
+// isUnread reports whether an element is no part of what the page says: code, navigation, or what is hidden or struck out.
+func (p *page) isUnread(t html.Token) bool {
+	return oneOf(t.Data, "script style nav title footer noscript template svg iframe button select textarea del s strike") ||
+		slices.ContainsFunc(t.Attr, func(a html.Attribute) bool {
+			return a.Key == "hidden" || a.Key == "aria-hidden" && a.Val == "true" ||
+				a.Key == "role" && oneOf(a.Val, "navigation banner search contentinfo") ||
+				a.Key == "style" && contains(strings.ReplaceAll(a.Val, " ", ""), "display:none", "visibility:hidden") ||
+				(a.Key == "class" || a.Key == "id") && !oneOf(t.Data, "html body") && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool {
+					return oneOf(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
+				})
+		})
+}
+
+func (p *page) start(t html.Token, from, to int) {
+	name := t.Data
+	// These end a sibling that was left open.
+	if n := len(p.stack); n > 0 && p.stack[n-1] == name && oneOf(name, "p li td th tr dt dd") {
+		p.end(name, from, from)
+	}
+	if t.Type == html.StartTagToken && len(p.stack) < maxNesting && !oneOf(name, "area base br col embed hr img input link meta source track wbr") {
+		if p.stack = append(p.stack, name); p.unread == 0 && p.isUnread(t) {
+			p.unread = len(p.stack)
+		}
+	}
+	attribute := func(key string) (string, bool) {
+		if i := slices.IndexFunc(t.Attr, func(a html.Attribute) bool { return a.Key == key }); i >= 0 {
+			return t.Attr[i].Val, true
+		}
+		return "", false
+	}
+	switch {
+	case p.unread > 0:
+	case name == "tr":
+		p.begin(Row, 0)
+		p.cells = 0
+	case (name == "td" || name == "th") && p.open.Kind == Row:
+		if p.cells++; p.cells > 1 {
+			p.words.bar()
+		}
+		p.open.Level = boolInt(name == "th" && (p.cells == 1 || p.open.Level == 1))
+	case name == "input" && p.open.Kind == Item:
+		if kind, _ := attribute("type"); kind == "checkbox" {
+			_, checked := attribute("checked")
+			p.open.Box = []string{" ", "x"}[boolInt(checked)]
+		}
+	case name == "code" && p.open.Kind != Verbatim:
+		p.words.replace("`", from, to)
+	case isInline(name):
+		if target, ok := attribute("href"); ok {
+			p.words.links = append(p.words.links, target)
+		}
+		p.words.opens(from)
+	case name == "br" || p.open.Kind == Row || name == "p" && p.open.Kind == Item && len(p.words.runs) == 0:
+		p.words.gap = true
+	case len(name) == 2 && name[0] == 'h' && isDigit(name[1]):
+		p.begin(Heading, int(name[1]-'0'))
+	case name == "li":
+		p.begin(Item, max(1, p.count("ul ol")))
+	case name == "pre":
+		p.begin(Verbatim, 0)
+	default:
+		p.flush()
+	}
+}
+
+func (p *page) end(name string, from, to int) {
+	depth := len(p.stack)
+	for depth > 0 && p.stack[depth-1] != name {
+		depth--
+	}
+	if depth == 0 {
+		return
+	}
+	p.stack = p.stack[:depth-1]
+	switch {
+	case p.unread > 0:
+		if depth <= p.unread {
+			p.unread = 0
+		}
+	case name == "code" && p.open.Kind != Verbatim:
+		p.words.replace("`", from, to)
+	case isInline(name):
+		p.words.closes(to)
+	case p.open.Kind == Row && name != "tr" && name != "table":
+		p.words.gap = true
+	default:
+		p.flush()
+	}
+}
+
+// prose adds the text between two tags.
+func (p *page) prose(from, to int) {
+	if p.unread > 0 {
+		return
+	}
+	if p.open.Kind == "" {
+		p.open.Kind = Paragraph
+		if p.count("blockquote aside") > 0 {
+			p.open.Kind = Quotation
+		}
+	}
+	for at := from; at < to; at++ {
+		if p.text[at] != '&' {
+			continue
+		}
+		if n, plain := entity(p.text[at:to]); n > 0 {
+			p.words.copy(p.text[from:at], from)
+			p.words.replace(plain, at, at+n)
+			from = at + n
+		}
+	}
+	p.words.copy(p.text[from:to], from)
+}
