@@ -84,6 +84,9 @@ func (c *Call) documentsForBrief(ctx context.Context, focus memory.Focus, budget
 		quoted := item.Item{ID: a.ID, Type: brief.Document, Title: text.Line(f.Body, brief.DocumentBytes), Status: a.Status, Place: item.Saved, Fields: map[string]string{
 			brief.FieldSource: strings.ReplaceAll(string(f.Kind), "_", " ") + " in " + whereIs(f.Evidence[0]),
 		}}
+		if f.Edited {
+			quoted.Fields[brief.FieldSource] += " as a person reworded it"
+		}
 		if a.Disputed {
 			quoted.Fields[brief.FieldSource] += ", which another source contradicts"
 		}
@@ -170,6 +173,9 @@ func atomRows(f *atom.Facts, title string, add func(label string, value any)) {
 		add("Says", f.Body)
 	}
 	about := fmt.Sprintf("%s, confidence %.2f", strings.ReplaceAll(string(f.Kind), "_", " "), f.Confidence)
+	if f.Edited {
+		about += ", reworded"
+	}
 	if f.Verified {
 		about += ", verified by a person"
 	}

@@ -188,24 +188,6 @@ func sameContent(a, b worktree.Snapshot) bool {
 	return a.Head == b.Head && maps.EqualFunc(a.Dirty, b.Dirty, func(a, b worktree.Dirty) bool { return a.Blob == b.Blob })
 }
 
-// settle reconciles, unless no atom and no record has changed since that was last done.
-func (r *run) settle(ctx context.Context) error {
-	position, err := r.store.Local.End(ctx)
-	if err != nil {
-		return err
-	}
-	records, digest, err := r.recordStatements(ctx)
-	if err != nil || r.marker.Settled && digest == r.marker.Records && position == r.marker.Position {
-		return err
-	}
-	if err := r.reconcile(ctx, records); err != nil {
-		return err
-	}
-	r.marker.Settled, r.marker.Records = true, digest
-	r.marker.Position, err = r.store.Local.End(ctx)
-	return err
-}
-
 // note stores events, and before the first of them the ingestion's own.
 func (r *run) note(ctx context.Context, drafts []store.Draft) error {
 	if !r.wrote {

@@ -158,6 +158,11 @@ func (w *reviewing) look(ctx context.Context, it item.Item) (item.Item, error) {
 func (w *reviewing) change(it item.Item, action string, edit func(*atom.State)) {
 	f := atom.FactsOf(it)
 	before := atom.State{Status: it.Status, Title: it.Title, Body: f.Body, Confidence: f.Confidence, Verified: f.Verified, By: f.By}
+	for _, d := range w.drafts { // one review may change an atom twice
+		if earlier, ok := d.Body.(atom.Reviewed); ok && d.Item == it.ID {
+			before = earlier.After
+		}
+	}
 	after := before
 	if edit(&after); after != before {
 		w.drafts = append(w.drafts, store.Draft{Item: it.ID, Op: atom.OpReviewed, Body: atom.Reviewed{
@@ -207,7 +212,12 @@ func (w *reviewing) reviewAtom(it item.Item) {
 func (w *reviewing) reviewContradiction(ctx context.Context, it item.Item) error {
 	f, r := contradiction.FactsOf(it), w.review
 	after := contradiction.State{Status: map[string]string{atom.Investigate: contradiction.Investigating, atom.Dismiss: contradiction.Dismissed}[r.Action]}
-	if it.Status == contradiction.Resolved {
+	switch {
+	case it.Status == after.Status:
+		return nil
+	case it.Status == atom.Obsolete && r.Action != atom.Dismiss:
+		return problem.Invalid("obsolete", "%s is obsolete: a side is no longer in force, or no longer disagrees", it.ID).WithHint("`annals show %s` gives the two sides", it.ID)
+	case it.Status == contradiction.Resolved:
 		return problem.Invalid("resolved", "%s is resolved already, as %s", it.ID, f.Resolution).WithHint("`annals review confirm ID` brings an atom back")
 	}
 	if r.Action == atom.Resolve {

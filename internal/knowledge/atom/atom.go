@@ -122,6 +122,7 @@ type Facts struct {
 	Statement
 	Confidence  float64       `json:"confidence"`
 	Verified    bool          `json:"verified" jsonschema:"a person has confirmed it"`
+	Edited      bool          `json:"edited,omitempty" jsonschema:"a person has reworded it"`
 	Fingerprint string        `json:"fingerprint"`
 	Claims      []claim.Claim `json:"claims"`
 	Evidence    []Evidence    `json:"evidence"`
@@ -205,7 +206,7 @@ func (f *Facts) review(it *item.Item, r *Reviewed) {
 		it.Title = r.After.Title
 	}
 	if r.After.Body != r.Before.Body {
-		f.Body, f.Claims = r.After.Body, append([]claim.Claim{}, claim.Of(r.After.Body)...)
+		f.Edited, f.Body, f.Claims = true, r.After.Body, append([]claim.Claim{}, claim.Of(r.After.Body)...)
 	}
 	switch r.Action {
 	case Edit:
