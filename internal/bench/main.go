@@ -34,6 +34,7 @@ var suites = []struct {
 	{"why", whySuite},
 	{"scan", scanSuite},
 	{"lessons", lessonsSuite},
+	{"ingest", ingestSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
