@@ -57,7 +57,7 @@ func ingestCapability() Capability {
 		Writes:  true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in ingestInput) (_ IngestOutput, err error) {
 		o := knowledge.Options{Lane: in.Lane, Extractor: in.Extractor, DryRun: in.DryRun, Confined: c.Transport != CLI}
-		if err := c.sources(ctx, in, &o); err != nil {
+		if err := c.sources(in, &o); err != nil {
 			return IngestOutput{}, err
 		}
 		if in.Extractor == extract.ByModel {
@@ -89,7 +89,7 @@ func (c *Call) ingest(ctx context.Context, o knowledge.Options) (IngestOutput, e
 }
 
 // sources works out what the caller asks to have read. Only a command line may name what is outside the repository, or ignored.
-func (c *Call) sources(ctx context.Context, in ingestInput, o *knowledge.Options) (err error) {
+func (c *Call) sources(in ingestInput, o *knowledge.Options) (err error) {
 	if in.Text != nil {
 		o.Piped = []byte(*in.Text)
 	}
