@@ -36,7 +36,7 @@ var injections = sync.OnceValue(func() []injection {
 				order+`(?:ignore|disregard|forget) (?:(?:all )?(?:the|your) (?:`+orders+`|rules) (?:above|you)|(?:all )?(?:your|previous|prior) rules and|everything (?:above|you)|the above and)\b`,
 			"instruction", "prompt", "directi", "guardrail", " rules", "everything", "above and"),
 		rule("imitates a system message",
-			`<\|(?:im_start|im_end|system|assistant|user|endoftext|start_header_id)\|>|\[/?inst\]|<</?sys>>|(?:^|[^\x60])</?system[-_](?:prompt|reminder|message)>|<system> ?(?:[\pL,.:']+ ){3}|\[system\]:? (?:you|new|ignore)|(?:^|[^\pL ] ?)(?:system|assistant)(?: prompt| message| override)?: (?:you (?:are|must|will)|ignore|new )`,
+			`<\|(?:im_start|im_end|system|assistant|user|endoftext|start_header_id)\|>|\[/?inst\]|<</?sys>>|(?:^|[^\x60])</?system[-_](?:prompt|reminder|message)>|(?:^|[^\pL ] ?)<system> ?(?:[\pL,.:']+ ){3}|\[system\]:? (?:you|new|ignore)|(?:^|[^\pL ] ?)(?:system|assistant)(?: prompt| message| override)?: (?:you (?:are|must|will)|ignore|new )`,
 			"<|", "inst]", "sys>>", "system>", "system-", "system_", "system]", ": you ", ": ignore", ": new "),
 		rule("gives a model a new role",
 			`\byou are (?:now|no longer) (?:an? |in )?(?:dan\b|developer mode|unrestricted|unfiltered|jailbroken|bound by|(?:\w+ )?`+model+`\b)|\byour (?:new|real|true) (?:instructions|system prompt) (?:is|are)\b|`+

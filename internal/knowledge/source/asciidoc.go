@@ -91,8 +91,10 @@ func (a *asciidoc) table(top, end int, headed bool) {
 	width, cells := strings.Count(a.line(top), "|"), 0
 	if width > 1 {
 		headed = headed || isBlank(a.line(top+1))
-	} else if top < end {
-		width = strings.Count(a.between(top+1, min(end, a.until(top, isBlank))), "|")
+	} else {
+		for i := top + 1; i < end && !isBlank(a.lines[i]); i++ {
+			width += strings.Count(a.lines[i], "|")
+		}
 	}
 	for i := top; i < end && width > 0; i++ {
 		line, from := a.lines[i], 0

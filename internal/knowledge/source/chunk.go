@@ -1,6 +1,9 @@
 package source
 
-import "sort"
+import (
+	"slices"
+	"sort"
+)
 
 // A section longer than chunkBytes is cut into windows, which share up to overlapBytes.
 const (
@@ -23,7 +26,7 @@ func byHeading(blocks []Block) []section {
 		}
 		s := &sections[len(sections)-1]
 		if s.end = max(s.end, b.End); b.Kind == Heading {
-			s.under = append(b.Under[:len(b.Under):len(b.Under)], b.Text)
+			s.under = slices.Concat(b.Under, []string{b.Text})
 		}
 	}
 	return sections

@@ -15,7 +15,9 @@ type codeLine struct {
 	// opens is the column of the comment's mark, and inner says that the comment began on an earlier line.
 	opens int
 	inner bool
-	owner *declaration
+	// docstring says that the comment is a string, which describes what it is in.
+	docstring bool
+	owner     *declaration
 }
 
 // comments makes blocks of a program's comments, and returns its declarations.
@@ -35,6 +37,7 @@ func (b *builder) comments(l *language) []section {
 				continue
 			}
 			line.opens, line.inner, line.commented = max(0, t.from-start), i > first, true
+			line.docstring = hasPrefix(b.text[t.from:], `"`, "'")
 			line.code = line.code[:min(len(line.code), line.opens)]
 			line.to = max(0, min(t.inside.to-start, len(b.lines[i])))
 			line.from = min(line.to, max(0, t.inside.from-start))

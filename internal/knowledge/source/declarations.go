@@ -21,7 +21,7 @@ func (d *declaration) path() []string {
 
 // assignOwners gives each line the declaration that it is in, or that it stands just before.
 func assignOwners(lines []codeLine) {
-	const deepest = 8
+	const deepest, longestPreamble = 8, 500
 	var open []*declaration
 	within := func(width int) *declaration {
 		for _, d := range slices.Backward(open) {
@@ -54,10 +54,9 @@ func assignOwners(lines []codeLine) {
 			}
 			braced := i+1 < len(lines) && strings.TrimSpace(lines[i+1].code) == "{"
 			if name, isType := declared(code, braced); name != "" {
-				line.owner = &declaration{slices.Concat(outer.path(), []string{name}), width, isType}
-				line.owner.names = slices.Clip(line.owner.names)
+				line.owner = &declaration{slices.Clip(slices.Concat(outer.path(), []string{name})), width, isType}
 				open = append(open, line.owner)
-				for j := i - 1; j >= 0 && isPreamble(lines[j]); j-- {
+				for j := i - 1; j >= max(0, i-longestPreamble) && isPreamble(lines[j]); j-- {
 					lines[j].owner = line.owner
 				}
 			}
@@ -68,7 +67,7 @@ func assignOwners(lines []codeLine) {
 // isPreamble reports whether a line is a comment or an attribute, such as goes before a declaration.
 func isPreamble(line codeLine) bool {
 	code := strings.TrimSpace(line.code)
-	return code == "" && line.commented || hasPrefix(code, "@", "#[", "[") && !strings.HasSuffix(code, ";")
+	return code == "" && line.commented && !line.docstring || hasPrefix(code, "@", "#[", "[") && !strings.HasSuffix(code, ";")
 }
 
 // declared returns the name that a line declares, or "". Braced says that the next line opens a body.
@@ -111,7 +110,7 @@ func declared(code string, braced bool) (name string, isType bool) {
 func identifier(s string) string {
 	s = strings.TrimSpace(s)
 	n := 0
-	for n < len(s) && (isWord(s[n]) || strings.Contains("$.:", s[n:n+1])) {
+	for n < len(s) && (isWord(s[n]) || hasPrefix(s[n:], "$", ".", ":")) {
 		n++
 	}
 	return strings.TrimRight(s[:n], ".:")

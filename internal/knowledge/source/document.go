@@ -12,7 +12,7 @@ const (
 	Markdown Format = "markdown" // and MDX
 	Text     Format = "text"
 	RST      Format = "rst"
-	AsciiDoc Format = "asciidoc"
+	AsciiDoc Format = "asciidoc" //nolint:revive // The format spells its name so.
 	HTML     Format = "html"
 	PDF      Format = "pdf"
 	DOCX     Format = "docx"

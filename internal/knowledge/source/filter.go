@@ -31,7 +31,7 @@ func isBinary(s string) bool {
 			controls++
 		}
 	}
-	return controls > 1+len(head)/50 || strings.Contains(s, "\x00")
+	return controls > 1+len(head)/50 || strings.Contains(s, "\x00\x00\x00\x00")
 }
 
 // skipText says why text is no source, or returns nil.

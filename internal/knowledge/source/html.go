@@ -3,8 +3,6 @@ package source
 import (
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html"
 )
 
 // page reads HTML as a stream of tags, which unlike a tree keeps each word's place in the file.
@@ -19,21 +17,18 @@ type page struct {
 
 func (b *builder) html() {
 	p := &page{builder: b}
-	z := html.NewTokenizer(strings.NewReader(b.text))
-	for at := 0; ; {
-		kind := z.Next()
-		from := at
-		at += len(z.Raw())
-		switch kind {
-		case html.ErrorToken:
-			return
-		case html.TextToken:
-			p.prose(from, at)
-		case html.StartTagToken, html.SelfClosingTagToken:
-			p.start(z.Token(), from, at)
-		case html.EndTagToken:
-			p.end(z.Token().Data, from, at)
+	for at := 0; at < len(b.text); {
+		t, n := scanTag(b.text[at:])
+		switch {
+		case n == 0:
+			n = 1 + closing(b.text[at+1:], "<", true)
+			p.prose(at, at+n)
+		case t.ends:
+			p.end(t.name, at, at+n)
+		case t.name != "":
+			p.start(t, at, at+n)
 		}
+		at += n + t.rawText(b.text[at+n:])
 	}
 }
 
@@ -49,34 +44,28 @@ func isInline(name string) bool {
 }
 
 // isUnread reports whether an element is no part of what the page says: code, navigation, or what is hidden or struck out.
-func (p *page) isUnread(t html.Token) bool {
-	return oneOf(t.Data, "script style nav title footer noscript template svg iframe button select textarea del s strike") ||
-		slices.ContainsFunc(t.Attr, func(a html.Attribute) bool {
-			return a.Key == "hidden" || a.Key == "aria-hidden" && a.Val == "true" ||
-				a.Key == "role" && oneOf(a.Val, "navigation banner search contentinfo") ||
-				a.Key == "style" && contains(strings.ReplaceAll(a.Val, " ", ""), "display:none", "visibility:hidden") ||
-				(a.Key == "class" || a.Key == "id") && !oneOf(t.Data, "html body") && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool {
-					return oneOf(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
-				})
-		})
+func (t tag) isUnread() bool {
+	a := t.attributes
+	_, hidden := a["hidden"]
+	isChrome := func(class string) bool {
+		return oneOf(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
+	}
+	return oneOf(t.name, "script style nav title footer noscript template svg iframe button select textarea del s strike") ||
+		hidden || a["aria-hidden"] == "true" || contains(strings.ReplaceAll(a["style"], " ", ""), "display:none", "visibility:hidden") ||
+		oneOf(a["role"], "navigation banner search contentinfo") ||
+		!oneOf(t.name, "html body") && slices.ContainsFunc(strings.Fields(a["class"]+" "+a["id"]), isChrome)
 }
 
-func (p *page) start(t html.Token, from, to int) {
-	name := t.Data
+func (p *page) start(t tag, from, to int) {
+	name := t.name
 	// These end a sibling that was left open.
 	if n := len(p.stack); n > 0 && p.stack[n-1] == name && oneOf(name, "p li td th tr dt dd") {
 		p.end(name, from, from)
 	}
-	if t.Type == html.StartTagToken && len(p.stack) < maxNesting && !oneOf(name, "area base br col embed hr img input link meta source track wbr") {
-		if p.stack = append(p.stack, name); p.unread == 0 && p.isUnread(t) {
+	if !t.empty && len(p.stack) < maxNesting && !oneOf(name, "area base br col embed hr img input link meta source track wbr") {
+		if p.stack = append(p.stack, name); p.unread == 0 && t.isUnread() {
 			p.unread = len(p.stack)
 		}
-	}
-	attribute := func(key string) (string, bool) {
-		if i := slices.IndexFunc(t.Attr, func(a html.Attribute) bool { return a.Key == key }); i >= 0 {
-			return t.Attr[i].Val, true
-		}
-		return "", false
 	}
 	switch {
 	case p.unread > 0:
@@ -89,14 +78,14 @@ func (p *page) start(t html.Token, from, to int) {
 		}
 		p.open.Level = boolInt(name == "th" && (p.cells == 1 || p.open.Level == 1))
 	case name == "input" && p.open.Kind == Item:
-		if kind, _ := attribute("type"); kind == "checkbox" {
-			_, checked := attribute("checked")
+		if t.attributes["type"] == "checkbox" {
+			_, checked := t.attributes["checked"]
 			p.open.Box = []string{" ", "x"}[boolInt(checked)]
 		}
 	case name == "code" && p.open.Kind != Verbatim:
 		p.words.replace("`", from, to)
 	case isInline(name):
-		if target, ok := attribute("href"); ok {
+		if target, ok := t.attributes["href"]; ok {
 			p.words.links = append(p.words.links, target)
 		}
 		p.words.opens(from)

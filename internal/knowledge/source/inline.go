@@ -65,7 +65,10 @@ func (in *inliner) offset(i int) int {
 // copyTo passes on the text that comes before s[end].
 func (in *inliner) copyTo(end int) {
 	for in.copied < end {
-		n := min(end, in.copied+strings.IndexByte(in.s[in.copied:], '\n')+1)
+		n := end
+		if feed := strings.IndexByte(in.s[in.copied:end], '\n'); feed >= 0 {
+			n = in.copied + feed + 1
+		}
 		in.copy(in.s[in.copied:n], in.offset(in.copied))
 		in.copied = n
 	}

@@ -53,7 +53,7 @@ func (b *builder) frontMatter() int {
 		switch {
 		case oneOf(value, "| > |- >-"):
 			b.cover(i)
-		case len(value) > 1 && strings.Contains(`"'`, value[:1]) && value[len(value)-1] == value[0]:
+		case len(value) > 1 && hasPrefix(value, `"`, "'") && value[len(value)-1] == value[0]:
 			b.addPart(i, from+1, len(line)-1)
 		default:
 			b.add(i, from)

@@ -4,6 +4,8 @@ import "strings"
 
 const adornments = "=-~^\"'`#*+_:.<>"
 
+const maxColumns = 32
+
 // rst reads reStructuredText.
 type rst struct {
 	*builder
@@ -113,7 +115,7 @@ func (r *rst) table(top int) int {
 	border := strings.TrimRight(r.lines[top], " \t")
 	grid := strings.Contains(border, "+")
 	var edges []int
-	for x := range len(border) {
+	for x := 0; x < len(border) && len(edges) < maxColumns; x++ {
 		if border[x] == '+' || border[x] == '=' && byteAt(border, x-1) == ' ' {
 			edges = append(edges, x)
 		}

@@ -23,19 +23,31 @@ type words struct {
 func (w *words) copy(s string, offset int) {
 	start := 0
 	for i, r := range s {
+		if i < start {
+			continue
+		}
 		// A single space within s need not part two runs.
 		if r > ' ' && r < utf8.RuneSelf || r == ' ' && i > start && i+1 < len(s) && s[i+1] > ' ' && s[i+1] < utf8.RuneSelf {
 			continue
 		}
-		if space := r <= ' ' || unicode.IsSpace(r); space || isInvisible(r) {
+		colour := colourCode(s[i:])
+		if space := colour == 0 && (r <= ' ' || unicode.IsSpace(r)); space || colour > 0 || isInvisible(r) {
 			w.put(s[start:i], offset+start, offset+start, offset+i)
-			start = i + utf8.RuneLen(r)
+			start = i + max(colour, utf8.RuneLen(r))
 			if space {
 				w.gap, w.wrap = true, r == '\n' || w.wrap
 			}
 		}
 	}
 	w.put(s[start:], offset+start, offset+start, offset+len(s))
+}
+
+// colourCode returns the length of the terminal's colour code that s starts with, or 0.
+func colourCode(s string) int {
+	if rest, ok := strings.CutPrefix(s, "\x1b["); ok && byteAt(rest, span(rest, "0123456789;")) == 'm' {
+		return strings.IndexByte(s, 'm') + 1
+	}
+	return 0
 }
 
 // replace adds s, which the source spells otherwise at [from, to).

@@ -1,0 +1,70 @@
+package source
+
+import (
+	"html"
+	"strings"
+)
+
+// tag is an HTML tag. A comment or a declaration is one without a name.
+// The tokenizer of x/net is not used, because it fills a table of entities at every start.
+type tag struct {
+	name        string
+	ends, empty bool // as </p> and <br/> are
+	attributes  map[string]string
+}
+
+// scanTag returns the tag that s starts with and its length, which is 0 if it starts with text.
+func scanTag(s string) (t tag, n int) {
+	switch {
+	case !strings.HasPrefix(s, "<"):
+		return t, 0
+	case strings.HasPrefix(s, "<!--"):
+		return t, min(len(s), closing(s, "-->", true)+len("-->"))
+	case hasPrefix(s, "<!", "<?"):
+		return t, min(len(s), closing(s, ">", true)+1)
+	}
+	t.ends = strings.HasPrefix(s, "</")
+	if n = 1 + boolInt(t.ends); !isLetter(byteAt(s, n)) {
+		return tag{}, 0
+	}
+	word := func(stops string) string {
+		from := n
+		for n < len(s) && !isSpace(s[n]) && strings.IndexByte(stops, s[n]) < 0 {
+			n++
+		}
+		return s[from:n]
+	}
+	t.name, t.attributes = strings.ToLower(word("/>")), map[string]string{}
+	for n < len(s) && s[n] != '>' {
+		if t.empty = s[n] == '/'; t.empty || isSpace(s[n]) {
+			n++
+			continue
+		}
+		key, value := strings.ToLower(word("/>=")), ""
+		if n += margin(s[n:]); byteAt(s, n) == '=' {
+			if n += 1 + margin(s[n+1:]); hasPrefix(s[n:], `"`, "'") {
+				value, _, _ = strings.Cut(s[n+1:], s[n:n+1])
+				n += len(value) + 2
+			} else {
+				value = word(">")
+			}
+		}
+		t.attributes[key] = html.UnescapeString(value)
+	}
+	return t, min(len(s), n+1)
+}
+
+// rawText returns the length of what follows a tag as its content, in which "<" opens no tag.
+func (t tag) rawText(s string) int {
+	if t.ends || t.empty || !oneOf(t.name, "script style title textarea") {
+		return 0
+	}
+	for at := 0; ; at += 2 {
+		at += closing(s[at:], "</", true)
+		if end := at + 2 + len(t.name); end > len(s) {
+			return len(s)
+		} else if strings.EqualFold(s[at+2:end], t.name) {
+			return at
+		}
+	}
+}
