@@ -30,14 +30,8 @@ var (
 // claim finds a statement about the system that could be checked, and so could be contradicted.
 func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	w := wordsOf(withoutConnective(u.text))
-	if len(w) < 4 || len(w) > 35 || u.cells != nil || u.role == usage || theReader.in(w) || hedges.in(w) || past.in(w) || obligations.in(w) || documentTalk.in(w) ||
-		imperatives.opens(w) && !auxiliary.in(w[:3]) && subjectOf(u.text) == "" || strings.HasPrefix(u.text, "-") || subordinators.opens(w) || strings.HasSuffix(u.text, "?") || w.count(codeWord) > 2 || u.leadsIn() || chores.in(w) || strings.Contains(u.text, "issue tracker") {
-		return atom.Draft{}, false
-	}
-	if !capitalised(u.text) && u.block.Kind == source.Item || w[0] == codeWord || w[0] == "to" || dangles(w) && w[0] != "it" || u.parent != nil && !isSentence(u) || behaviours.has(w[0]) && !auxiliary.in(w[:3]) && !quantified(w) {
-		return atom.Draft{}, false
-	}
-	if bareSubjects.opens(w) || w[0] == "the" && len(w) == 6 && w[5] == "default" && !systems.has(w[1]) {
+	unnamedDefault := r.register == guide && w.at(0) == "the" && w.at(1) == "default"
+	if !isAssertion(u, w) || !hasOwnSubject(u, w) || unnamedDefault {
 		return atom.Draft{}, false
 	}
 	// main reports whether l holds the verb of the main clause.
@@ -61,8 +55,24 @@ func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	return atom.Draft{}, false
 }
 
+// isAssertion reports whether u, whose words are w, is prose that says flatly how things are.
+func isAssertion(u *unit, w words) bool {
+	if len(w) < 4 || len(w) > 35 || w.count(codeWord) > 2 || u.cells != nil || u.role == usage || u.asks() || u.leadsIn() {
+		return false
+	}
+	return !slices.ContainsFunc([]*lexicon{theReader, hedges, past, obligations, documentTalk, chores}, func(l *lexicon) bool { return l.in(w) })
+}
+
+// hasOwnSubject reports whether u says what it is about, as a command, a fragment or the description of an option does not.
+func hasOwnSubject(u *unit, w words) bool {
+	opensWithVerb := !auxiliary.in(w.head(3)) && (imperatives.opens(w) && subjectOf(u.text) == "" || isBehaviour(w[0]) && !quantified(w))
+	fragment := u.block.Kind == source.Item && !capitalised(u.text) || u.parent != nil && !isSentence(u) || strings.HasPrefix(u.text, "-")
+	setting := w[0] == codeWord || bareSubjects.opens(w) || w[0] == "the" && len(w) == 6 && w[5] == "default" && !systems.has(w[1])
+	return !opensWithVerb && !fragment && !setting && !subordinators.opens(w) && (!dangles(w) || w[0] == "it")
+}
+
 // bareSubjects leave out what they are about.
-var bareSubjects = &lexicon{list: `default, defaults, the feature, the option, the flag, the total, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
+var bareSubjects = &lexicon{list: `to, just, simply, default, defaults, the feature, the option, the flag, the total, the default is, the default value, by default it, the maximum is, the minimum is, the limit is, max, maximum, minimum, up to, at most, at least`}
 
 // quantified reports whether w has a number with a unit, or a port.
 func quantified(w words) bool {
@@ -85,7 +95,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
 	for _, u := range units[:min(len(units), 6)] {
 		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
-		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || w[1] == "directory" || illustrations.in(w) || pointsAway(w) {
+		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || sideMatters.in(w.head(6)) || illustrations.in(w) || pointsAway(w) {
 			continue
 		}
 		if n := len(u.block.Under); n > 1 && !openings.in(wordsOf(u.block.Under[n-1])) {
@@ -95,7 +105,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 		named := at > 0 && at <= 6 && (selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
 		draft := draftOf(atom.DomainSignal, 0.8)
 		switch {
-		case named && (front || w[end-1] != "the" && artefacts.in(w[end:min(end+8, len(w))])) && len(w)-end >= 3 && r.register != standard:
+		case named && (front || articles.has(w[end-1]) && w[end-1] != "the" && artefacts.in(w[end:].head(8))) && len(w)-end >= 3 && r.register != standard:
 			if selfEvident.opens(w) && areaName(name) != "" {
 				draft.Body = name + ": " + u.text
 			}
@@ -116,8 +126,9 @@ func (r *reader) installs() bool {
 }
 
 var (
-	frontPage = &lexicon{list: `install, installation, installing, getting started, quick start, quickstart, license, licence, usage`}
-	openings  = &lexicon{list: `overview, introduction, about, what, purpose, description, summary, scope`}
-	essences  = &lexicon{list: `is a, is an, is the, provides, implements, helps, lets, allows, enables, aims to, gives, makes, offers, turns, contains`}
-	artefacts = &lexicon{list: `library, tool, framework, service, system, application, app, platform, package, server, client, program, toolkit, engine, database, implementation`}
+	sideMatters = &lexicon{list: `directory, folder, tutorial, script, scripts`}
+	frontPage   = &lexicon{list: `install, installation, installing, getting started, quick start, quickstart, license, licence, usage`}
+	openings    = &lexicon{list: `overview, introduction, about, what, purpose, description, summary, scope`}
+	essences    = &lexicon{list: `is a, is an, is the, provides, implements, helps, lets, allows, enables, aims to, gives, makes, offers, turns, contains`}
+	artefacts   = &lexicon{list: `library, tool, framework, service, system, application, app, platform, package, server, client, program, toolkit, engine, database, implementation`}
 )

@@ -16,7 +16,7 @@ func (r *reader) labelled(u *unit) (atom.Draft, bool) {
 	case "risk":
 		return riskOf(u, 0.85), true
 	case "warning", "caution", "danger":
-		return riskOf(u, 0.7), harms.in(u.words) && u.role != usage
+		return riskOf(u, 0.7), harms.in(u.words) && u.role != usage && !imperatives.opens(u.words)
 	case "todo", "fixme", "action":
 		return draftOf(atom.ActionItem, 0.7, "todo"), actionable(u.words)
 	case "open question", "tbd":
@@ -37,13 +37,17 @@ func (r *reader) labelled(u *unit) (atom.Draft, bool) {
 func (r *reader) nonGoal(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.Requirement, 0.85, "non-goal")
 	draft.Polarity = negative
+	name, _, _ := strings.Cut(u.text, ": ")
 	switch {
 	case u.leadsIn() || len(u.words) < 2:
 		return draft, false
-	case exclusions.in(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
+	case u.first && u.block.Kind == source.Item && name != u.text && len(wordsOf(name)) <= 10 && capitalised(name):
+		draft.Body = "Not a goal: " + name // what follows explains it
 		return draft, true
-	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words):
-		draft.Body = "Not a goal: " + strings.TrimRight(u.text, " -–—")
+	case exclusions.in(u.words) && !dangles(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
+		return draft, true
+	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words) && !pointsAway(u.words):
+		draft.Body = "Not a goal: " + strings.TrimRight(withoutConnective(u.text), " -–—")
 		return draft, true
 	}
 	return draft, false
@@ -53,9 +57,9 @@ var exclusions = &lexicon{list: `not, no, never, won't, doesn't, don't, isn't, a
 
 // question finds what is left open, in a section of open questions.
 func (r *reader) question(u *unit) (atom.Draft, bool) {
-	asked := strings.HasSuffix(u.text, "?") && !afterthoughts.opens(u.words)
+	asked := u.asks() && !afterthoughts.opens(u.words)
 	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
-	settled := answers.in(u.context()) || strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
+	settled := answers.in(u.context()) || r.isStruckOut(u)
 	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?"))
 }
 
@@ -69,33 +73,46 @@ var (
 func (r *reader) task(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.ActionItem, 0.8)
 	w := u.words
-	if routines.in(wordsOf(r.title)) {
-		return draft, false // its boxes are ticked anew each time
+	if routines.in(wordsOf(r.title)) || !u.first && u.block.Kind == source.Item || len(w) < 3 || r.isDone(u) {
+		return draft, false
 	}
-	if u.block.Box == "x" || len(w) < 3 || theReader.in(w) || finishedWork.in(u.context()) || strings.Contains(u.block.Text, "✅") || strings.Contains(r.doc.Lines[u.block.Start-1], "~~") {
+	if u.asks() || theReader.in(w) || strings.ContainsAny(u.text, "{}\\") {
 		return draft, false
 	}
 	if u.block.Box == "" {
 		draft.Confidence, draft.Tags = 0.7, []string{"roadmap"}
-		if u.block.Kind != source.Item {
-			return draft, aims.in(w[:min(len(w), 8)]) && len(w) >= 6
-		}
-		if (u.block.Level > 1 || u.parent != nil) && !imperatives.opens(w) {
+		if !isPlanned(u) {
 			return draft, false
 		}
 	}
-	if strings.HasSuffix(u.text, "?") || u.block.Box == "" && len(w) < 6 && !imperatives.opens(w) && !capitalised(u.text) || strings.ContainsAny(u.text, "{}\\") {
-		return draft, false
+	if area := r.domain(u.block.Under); len(w) < 6 && !dangles(w) && u.parent == nil && area != "" && len(area) < 30 {
+		draft.Body = area + ": " + u.text
 	}
-	if len(w) < 6 && !dangles(w) && u.parent == nil {
-		if area := r.domain(u.block.Under); area != "" && len(area) < 30 {
-			draft.Body = area + ": " + u.text
-		}
+	return draft, true
+}
+
+func (r *reader) isDone(u *unit) bool {
+	return u.block.Box == "x" || finishedWork.in(u.context()) || strings.Contains(u.block.Text, "✅") || r.isStruckOut(u)
+}
+
+func (r *reader) isStruckOut(u *unit) bool {
+	return strings.Contains(r.doc.Lines[u.block.Start-1], "~~")
+}
+
+// isPlanned reports whether u, which stands in a roadmap, names work and does not just remark on it.
+func isPlanned(u *unit) bool {
+	w := u.words
+	switch {
+	case u.block.Kind != source.Item:
+		return aims.in(w.head(8)) && len(w) >= 6
+	case imperatives.opens(w):
+		return len(w) >= 4
 	}
-	return draft, u.first
+	return u.block.Level <= 1 && u.parent == nil && len(w) >= 6 && !auxiliary.in(w)
 }
 
 var (
+	// routines have boxes that are ticked anew each time.
 	routines     = &lexicon{list: `process, checklist, procedure, runbook, onboarding, offboarding, releasing, how to`}
 	finishedWork = &lexicon{list: `done, completed, shipped`}
 	aims         = &lexicon{list: `we plan to, we intend to, we will, is planned, are planned, we want to, we aim to, will be added`}

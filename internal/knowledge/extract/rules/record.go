@@ -11,17 +11,14 @@ import (
 
 // looksLikeRecord reports whether the document records one decision: it has two of the marks of one, or is a Y-statement.
 func (r *reader) looksLikeRecord() bool {
-	var decided, proposed, framed int
+	var proposed, framed int
 	numbered := false
 	for _, b := range r.doc.Blocks {
 		if b.Kind == source.Heading {
-			w := wordsOf(unnumbered(b.Text))
-			switch role := roleOfHeading(b.Text); {
-			case role == outcome && w.count("decision") > 0:
-				decided++
-			case role == outcome:
+			switch roleOfHeading(b.Text) {
+			case outcome:
 				proposed++
-			case role == background, role == consequences, role == options:
+			case background, consequences, options:
 				framed++
 			}
 			numbered = numbered || b.Level == 1 && unnumbered(b.Text) != b.Text && recordMarks.opens(wordsOf(strings.ReplaceAll(b.Text, "-", " ")))
@@ -29,6 +26,7 @@ func (r *reader) looksLikeRecord() bool {
 			return true
 		}
 	}
+	decided := countDecisionHeadings(r.doc)
 	if roleOfHeading(r.title) == outcome && !r.standing.stated || decided > 2 && !numbered {
 		return false // a log of several decisions
 	}
@@ -36,6 +34,23 @@ func (r *reader) looksLikeRecord() bool {
 		r.standing.stated && (proposed > 0 || framed > 0 || numbered) ||
 		numbered && framed+proposed > 0
 }
+
+func countDecisionHeadings(d *source.Document) int {
+	n := 0
+	for _, b := range d.Blocks {
+		if b.Kind == source.Heading && isDecisionHeading(b.Text) && !strings.HasSuffix(strings.ToLower(b.Text), "decisions") {
+			n++
+		}
+	}
+	return n
+}
+
+func isDecisionHeading(heading string) bool {
+	return roleOfHeading(heading) == outcome && strings.Contains(strings.ToLower(heading), "decision")
+}
+
+// isDecided reports whether u stands under a heading that says "Decision", and not only "Proposal" or "Solution".
+func (u *unit) isDecided() bool { return slices.ContainsFunc(u.block.Under, isDecisionHeading) }
 
 var recordMarks = &lexicon{list: `adr, madr, decision record, architecture decision record`}
 
@@ -48,7 +63,8 @@ var (
 		we settled on, it was decided, the team decided, the team chose, was chosen, has been chosen, was decided, we selected, we have selected, we adopted, we have adopted,
 		we have also decided, we went with, the decision is to, we decide, we choose`}
 	intentions = &lexicon{list: `we will, we'll, we shall, we are going to, we're going to, we are using, we use, we adopt, we propose, we won't, we should, we do not, this adr proposes, this rfc proposes,
-		this adr introduces, this adr defines, this adr specifies, this adr describes, this proposal adds, we introduce`}
+		this adr introduces, this adr defines, this adr specifies, this adr describes, this proposal adds, we introduce,
+		this proposal introduces, this proposal proposes, this proposal aims, this document proposes, this design proposes, the proposal is to, we are proposing`}
 	musings    = &lexicon{list: `we will see, we will go through, we will go over, we will explore, we will discuss, we will describe, we will look, we will need, we will have to, we will consider, we will show, we will call, we will refer, we'll see, we will now, we discussed`}
 	dismissals = &lexicon{list: `decided against, currently, today, at the moment, was discounted, was rejected, at a later date, this adr outlines, it must be noted`}
 	summaries  = &lexicon{list: `summary, abstract, tl dr, overview`}
@@ -68,7 +84,7 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 			body = strings.TrimRight(body, ":") + ": " + units[at].text
 			quote = r.lines(best.block.Start, units[at].block.End)
 		}
-		body = withoutEmptyReason(body)
+		body = withOptionNamed(withoutEmptyReason(body))
 		title := text.SetOf(r.title)
 		if r.title != "" && (!ok || strings.HasPrefix(body, "Chosen option") || !decides(best.words) || title.Shared(text.SetOf(body))*2 < len(title)) {
 			body = strings.TrimRight(r.title, ".") + titleJoint(r.title, body) + body
@@ -114,79 +130,100 @@ func withoutEmptyReason(s string) string {
 	return strings.Replace(s, " (see below)", "", 1)
 }
 
+// withOptionNamed makes "Chosen option: X" of "The second option - X - was chosen", as the reader has no list to count in.
+func withOptionNamed(s string) string {
+	for _, dash := range []string{" - ", " – ", " — "} {
+		if parts := strings.Split(s, dash); len(parts) == 3 && namesOption(parts[0]) && verdicts.is(wordsOf(parts[2])) {
+			return "Chosen option: " + parts[1]
+		}
+	}
+	return s
+}
+
 // bestDecision returns the sentence that most plainly says what was decided, or nil.
 func (r *reader) bestDecision(units []*unit) *unit {
 	title := text.SetOf(r.title)
+	undecided := countDecisionHeadings(r.doc) == 0
 	var best *unit
 	top, place := 0.0, 0.0
 	for _, u := range units {
-		score := 0.0
-		switch {
-		case u.cells != nil, u.parent != nil && u.parent.role == outcome && !imperatives.opens(u.words) && (!u.completes || u.parent.parent != nil), strings.HasSuffix(u.text, "?"):
+		var score float64
+		switch w := u.words; {
+		case u.cells != nil, u.asks(), isDetailOfDecision(u):
 			continue
 		case isYStatement(u.text), strings.EqualFold(u.label, "decision"):
 			score = 8
-		case u.role == outcome:
+		case u.role == outcome && (u.isDecided() || isProposal(u, place == 0)):
 			score = 3 - min(place*0.35, 2.9)
 			place++
-		case len(u.block.Under) > 0 && summaries.is(wordsOf(u.block.Under[len(u.block.Under)-1])) && len(u.words) > 5:
+		case summaries.is(wordsOf(unnumbered(u.heading()))) && len(w) > 5:
 			score = 2
-		case u.role == general && (verdicts.in(u.words) || intentions.opens(u.words)):
+		case u.role == general && verdicts.in(w), (u.role == general || u.role == background) && intentions.in(w) && proposing.in(w):
 			score = -1
+		case isListed(u) && imperatives.opens(w) && undecided:
+			score = -1.9 // failing all else, a proposal is its goal
 		default:
 			continue
 		}
-		switch {
-		case u.words.at(0) == "chosen":
-			score += 5
-		case musings.in(u.words), len(u.words) < 3 && u.tail == "":
-			score--
-		case verdicts.in(u.words):
-			score += 2.5
-		case intentions.in(u.words), imperatives.opens(u.words) && u.parent == nil:
-			score += 2
-		case futures.in(u.words), obligations.in(u.words):
-			score++
-		default:
-			score--
-		}
-		if u.role != outcome && len(u.block.Under) > 2 {
-			score-- // a detail
-		}
-		if u.leadsIn() && u.tail == "" && u.words.at(0) != "chosen" {
-			score -= 2
-		}
-		if dangles(u.words) && !intentions.opens(u.words) || strings.Contains(u.text, " #") {
-			score -= 2
-		}
-		if dismissals.in(u.words) || u.tail == "" && !u.leadsIn() && u.words.at(0) != "chosen" && pointsAway(u.words) {
-			score -= 3
-		}
-		if score += 2 * float64(title.Shared(text.SetOf(u.text))) / float64(max(len(title), 1)); score > top {
+		onTopic := float64(title.Shared(text.SetOf(u.text))) / float64(max(len(title), 1))
+		if score += firmness(u) - dependence(u) + 2*onTopic; score > top {
 			best, top = u, score
 		}
 	}
 	return best
 }
 
-// decision finds a choice stated in prose.
-func (r *reader) decision(u *unit) (atom.Draft, bool) {
+// isProposal reports whether u, in a section such as "Proposal", puts the change forward and is not one of its details.
+// early says that no sentence before it has done so.
+func isProposal(u *unit, early bool) bool {
 	w := u.words
-	if len(w) < 5 || strings.Contains(u.text, "Option ") || strings.Contains(u.text, "against this") || musings.in(w) || theReader.in(w) || strings.HasSuffix(u.text, "?") || subordinators.opens(w) || u.role == usage {
-		return atom.Draft{}, false
+	if proposing.in(w) && decides(w) || verdicts.in(w) {
+		return true
 	}
-	at, end := verdicts.find(w)
-	switch {
-	case at >= 0 && !subordinators.in(w[:at]) && (w[at] == "we" || w[at] == "we've" || at < 6) && w[end-1] != "decide" && w[end-1] != "choose":
-		return draftOf(atom.Decision, 0.8), true
-	case hedges.in(w) || w[0] == "currently" || w.count("should") > 0 || r.register == specification || dangles(wordsOf(withoutConnective(u.text))):
-	case u.role == outcome && intentions.in(w[:min(len(w), 9)]) && len(w) >= 7,
-		u.role == outcome && !r.isRecord && u.block.Kind == source.Item && u.first && !obligations.in(w) && (decides(w) || futures.in(w)),
-		u.role == outcome && u.first && u.parent == nil && len(u.block.Under) <= 2 && futures.in(w[:min(len(w), 7)]) && len(w) >= 7 && !obligations.in(w),
-		r.register != guide && intentions.opens(w) && choices.in(w) && w.count(codeWord) < 2:
-		return draftOf(atom.Decision, 0.7), true
-	}
-	return atom.Draft{}, false
+	direct := roleOfHeading(u.heading()) == outcome
+	return early && direct && !dangles(w) && !pointsAway(w) && (decides(w) || shouts(u.text) || futures.in(w.head(7)))
 }
 
-var choices = &lexicon{list: `instead of, rather than, in favor of, in favour of, we will use, we will not, we will adopt, we adopt, we will migrate, we will switch`}
+var proposing = &lexicon{list: `propose, proposes, proposing, proposal`}
+
+// isDetailOfDecision reports whether u is an item of a list that a sentence of the decision leads in to.
+func isDetailOfDecision(u *unit) bool {
+	p := u.parent
+	return p != nil && p.role == outcome && !imperatives.opens(u.words) && (!u.completes || p.parent != nil)
+}
+
+// firmness scores how much u is worded as a decision.
+func firmness(u *unit) float64 {
+	switch w := u.words; {
+	case w.at(0) == "chosen":
+		return 5
+	case musings.in(w), len(w) < 3 && u.tail == "":
+		return -1
+	case verdicts.in(w):
+		return 2.5
+	case intentions.in(w), imperatives.opens(w) && u.parent == nil:
+		return 2
+	case futures.in(w), obligations.in(w):
+		return 1
+	}
+	return -1
+}
+
+// dependence scores how much u needs the rest of its record to be understood.
+func dependence(u *unit) float64 {
+	w, score := u.words, 0.0
+	bare := u.tail == "" && w.at(0) != "chosen"
+	if u.role != outcome && len(u.block.Under) > 2 {
+		score++ // a detail
+	}
+	if bare && u.leadsIn() {
+		score += 2
+	}
+	if dangles(w) && !intentions.opens(w) || strings.Contains(u.text, " #") {
+		score += 2
+	}
+	if dismissals.in(w) || bare && !u.leadsIn() && pointsAway(w) {
+		score += 3
+	}
+	return score
+}

@@ -17,17 +17,22 @@ const (
 	design                        // a decision record, proposal or description of an architecture
 	standard                      // a technical specification: it explains much, and marks what binds with key words
 	specification                 // its business is to say what is required, in whatever words
+	statements                    // a bare list of sentences, or a single one: only its own wording tells what each is
 )
+
+// lists reports whether requirements are to be expected anywhere in such a document.
+func (g register) lists() bool { return g == specification || g == statements }
 
 var (
 	specTitles   = &lexicon{list: `requirements, requirement, specification, spec, srs, prd, user stories, acceptance criteria`}
 	designTitles = &lexicon{list: `design, architecture, proposal, rfc, decisions, internals, threat model`}
 	// Documents that tell of the past or of how to behave, or that restate the code.
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, release guide, rfc process,
+		charter, governance, triage, style guide, coding style, code standards, coding standards, contributing, contributor guide, contribution guidelines, process guide, security policy, deprecation policy,
 		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
 	unreadFiles = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
-	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset`}
+	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts`}
 	templateTitles = &lexicon{list: `title, template, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
 
@@ -39,8 +44,9 @@ func (r *reader) passedOver() bool {
 func isUnreadPath(file string) bool {
 	file = strings.ToLower(file)
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	stem, _, _ := strings.Cut(name, ".") // of "contributing.en.md"
 	switch {
-	case unreadFiles.has(strings.TrimLeft(name, "0123456789x-_")), strings.Contains(file, "_template/"):
+	case unreadFiles.has(strings.TrimLeft(stem, "0123456789x-_")), strings.Contains(file, "_template/"):
 		return true
 	case slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has):
 		return true
@@ -54,7 +60,7 @@ func isUnreadPath(file string) bool {
 func isUnreadTitle(title string) bool {
 	w := wordsOf(title)
 	switch {
-	case len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w), w.at(len(w)-1) == "release" && hasDigit(title):
+	case len(w) <= 8 && unreadTitles.in(w) && !imperatives.opens(w), w.last() == "release" && hasDigit(title):
 		return true
 	case templateTitles.is(w), isPlaceholder(title), strings.Contains(title, "{") && strings.HasSuffix(title, "}"):
 		return true
@@ -85,56 +91,91 @@ func isPlaceholder(s string) bool {
 	return false
 }
 
-func (r *reader) registerOf(units []*unit) register {
-	if r.isRecord {
-		return design
+// census counts the signs of a document's register.
+type census struct {
+	units     int
+	openers   int // units that open their block or line
+	binding   int // with a word of obligation, and stories
+	shall     int
+	shouted   int // with another key word in capitals
+	promised  int // "The system will …"
+	addressed int // to "you"
+	technical int // with inline code
+
+	code, headings                            int // blocks
+	guideHeadings, specHeadings, planHeadings int
+}
+
+func (r *reader) census(units []*unit) census {
+	c := census{units: len(units)}
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
+		}
 	}
-	var binding, promised, formal, shouted, technical, addressed int
 	for _, u := range units {
-		if u.words.count(codeWord) > 0 {
-			technical++
-		}
-		switch {
-		case theReader.in(u.words) && !isStory(u.words):
-			addressed++
-		case obligations.in(u.words) || isStory(u.words):
-			binding++
-			if u.words.count("shall") > 0 || shouts(u.text) {
-				formal++
-			}
-			if shouts(u.text) && !strings.Contains(u.text, "SHALL") {
-				shouted++
-			}
-		case futures.in(u.words) && aboutSystem(u.words):
-			promised++
-		}
+		w := u.words
+		addressed := theReader.in(w) && !isStory(w)
+		binding := !addressed && (obligations.in(w) || isStory(w))
+		count(&c.openers, u.first)
+		count(&c.technical, w.count(codeWord) > 0)
+		count(&c.addressed, addressed)
+		count(&c.binding, binding)
+		count(&c.shall, binding && w.count("shall") > 0)
+		count(&c.shouted, binding && w.count("shall") == 0 && shouts(u.text))
+		count(&c.promised, !addressed && !binding && futures.in(w) && aboutSystem(w))
 	}
-	var code, howTo, listed int
 	for _, b := range r.doc.Blocks {
-		switch b.Kind {
-		case source.Verbatim:
-			code++
-		case source.Heading:
-			if w := wordsOf(b.Text); guideHeadings.in(w) {
-				howTo++
-			} else if specHeadings.in(w) {
-				listed++
-			}
+		count(&c.code, b.Kind == source.Verbatim)
+		if b.Kind == source.Heading {
+			w := wordsOf(unnumbered(b.Text))
+			c.headings++
+			count(&c.guideHeadings, guideHeadings.in(w))
+			count(&c.specHeadings, specHeadings.in(w))
+			count(&c.planHeadings, proposalHeadings.is(w))
 		}
 	}
-	n, title := len(units), wordsOf(r.title)
-	chatty := addressed*12 > n && addressed > binding/2
+	return c
+}
+
+// oneIn reports whether count is at least one in every n units.
+func (c census) oneIn(n, count int) bool { return count > 0 && count*n >= c.units }
+
+// isBareList reports whether the document is one sentence, or many that each stand alone and of which a fair share bind.
+func (c census) isBareList() bool {
+	if c.units == 1 || c.units == 2 && c.headings == 0 {
+		return c.headings <= 1 && c.code == 0
+	}
+	flat := c.headings == 0 || c.units >= 20*c.headings
+	return flat && c.openers*4 >= c.units*3 && c.oneIn(8, c.binding+c.promised) && !c.oneIn(10, c.code+c.technical)
+}
+
+func (r *reader) registerOf(units []*unit) register {
+	c, title := r.census(units), wordsOf(r.title)
+	chatty := c.oneIn(12, c.addressed) && c.addressed > c.binding/2
+	technical := c.shouted*2 > c.binding || c.oneIn(6, c.technical) || c.oneIn(12, c.code)
+	formal := c.oneIn(20, c.shall+c.shouted)
+	titled := (c.specHeadings > 0 || specTitles.in(title) && c.guideHeadings == 0) && !c.oneIn(8, c.code)
+	insistent := c.binding >= 3 && c.oneIn(7, c.binding+c.promised) && c.guideHeadings == 0 && !c.oneIn(10, c.code)
+	proposal := c.planHeadings >= 2 && !specTitles.in(title)
 	switch {
-	case formal > 0 && formal*20 >= n && !chatty,
-		(listed > 0 || specTitles.in(title) && howTo == 0) && !chatty && code*8 <= n,
-		binding+promised >= 3 && (binding+promised)*7 >= n && !chatty && howTo == 0 && code*10 <= n:
-		if listed == 0 && n > 5 && (shouted*2 > binding || technical*6 > n || code*12 > n) {
-			return standard
-		}
-		return specification
-	case (designTitles.in(title) || r.standing.stated) && !chatty:
+	case r.isRecord, proposal && !formal:
 		return design
-	case chatty || howTo > 0 || code > 1:
+	case chatty:
+		return guide
+	case c.isBareList() && (c.units > 20 || !specTitles.in(title)):
+		return statements
+	case (formal || titled) && (c.specHeadings > 0 || !technical || c.units <= 5):
+		return specification
+	case formal, titled:
+		return standard
+	case designTitles.in(title), r.standing.stated:
+		return design
+	case insistent && c.headings <= 1 && !technical:
+		return specification
+	case insistent:
+		return standard
+	case c.guideHeadings > 0, c.code > 1:
 		return guide
 	}
 	return plain
@@ -142,7 +183,9 @@ func (r *reader) registerOf(units []*unit) register {
 
 var (
 	guideHeadings = &lexicon{list: `install, installation, installing, usage, getting started, quick start, quickstart, tutorial, api, license, contributing, synopsis`}
-	specHeadings  = &lexicon{list: `functional requirements, non-functional requirements, user stories, acceptance criteria, product requirements, specific requirements`}
+	// proposalHeadings are those of a document that argues for a change.
+	proposalHeadings = &lexicon{list: `motivation, why, background, goals, non-goals, non goals, proposal, alternatives, alternatives considered, high-level design, detailed design, open issues`}
+	specHeadings     = &lexicon{list: `functional requirements, non-functional requirements, user stories, acceptance criteria, product requirements, specific requirements`}
 )
 
 // shouts reports whether s has a key word of a standard, in capitals.

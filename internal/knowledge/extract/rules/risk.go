@@ -12,7 +12,7 @@ var (
 		attack, attacker, attackers, leak, leaks, corrupt, corruption, slower, slow, harder, difficult, more complex, complexity, overhead, expensive, costly, lock-in, downside, drawback,
 		disadvantage, unsafe, insecure, not safe, not secure, crash, crashes, deadlock, race condition, inconsistent, incompatible, degrade, degradation, bottleneck, may impact, would impact,
 		could impact, be impacted, no longer be able, not be able, unable, burden, error-prone, exhaust, exhaustion, denial of service, dangerous, injection, untrusted, compromised`}
-	reliefs = &lexicon{list: `no risk, reduces, reduce, reduced, reducing, less, avoids, avoid, prevents, prevent, eliminates, removes, mitigates, easier, simpler, faster, without, no downtime,
+	reliefs = &lexicon{list: `no risk, reduces, reduce, reduced, reducing, less, avoids, avoid, prevents, prevent, eliminates, removes, mitigates, mitigate, mitigation, mitigations, easier, simpler, faster, without, no downtime,
 		acceptable, improves, lower, fewer, minimal, good, neutral, protects, protected, resolve, will allow, will explain, no breaking`}
 	shortfalls = &lexicon{list: `not, no, only, cannot, can't, doesn't, don't, won't, isn't, aren't, never, limited, unsupported, lacks, missing, may, might, could`}
 	critical   = &lexicon{list: `remote code execution, arbitrary code, catastrophic, irrecoverable, unrecoverable, loss of funds`}
@@ -34,15 +34,7 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 		return draft, len(w) >= 5
 	}
 	listed := u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil)
-	if len(w) < 4 || w[0] == "what" || w[0] == "to" || remedies.opens(w) || imperatives.opens(w) && u.cells == nil || strings.HasSuffix(u.text, "?") || u.leadsIn() && u.tail == "" ||
-		u.parent != nil && (reliefs.in(u.parent.words) || u.parent.words.count("steps") > 0) {
-		return atom.Draft{}, false
-	}
-	harmful := harms.in(w) && !reliefs.in(w)
-	switch {
-	case u.role == consequences && !harmful, theReader.in(w) && !harmful,
-		u.role == risks && u.cells == nil && !harmful && !shortfalls.in(w) && !auxiliary.in(w) && !namesRisks(u),
-		!listed && (len(w) < 6 || theReader.in(w) || !harmful && (!u.first || !shortfalls.in(w[:min(len(w), 9)]))):
+	if !couldBeRisk(u) || !r.tellsOfRisk(u, listed) {
 		return atom.Draft{}, false
 	}
 	draft := riskOf(u, 0.75)
@@ -53,6 +45,38 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 	return draft, true
 }
 
+// couldBeRisk rules out questions, remedies, and the steps of remedies.
+func couldBeRisk(u *unit) bool {
+	w := u.words
+	switch {
+	case len(w) < 4, u.asks(), w[0] == "what", u.leadsIn() && u.tail == "":
+		return false
+	case w[0] == "to", remedies.opens(w), imperatives.opens(w) && u.cells == nil:
+		return false
+	}
+	return u.parent == nil || !reliefs.in(u.parent.words) && u.parent.words.count("steps") == 0
+}
+
+// tellsOfRisk reports whether u names a harm or a shortfall. One that is listed needs less to show for it than one in prose.
+func (r *reader) tellsOfRisk(u *unit, listed bool) bool {
+	w := u.words
+	harmful := harms.in(w) && !reliefs.in(w)
+	switch {
+	case !harmful && (u.role == consequences || theReader.in(w)):
+		return false
+	case !listed:
+		return len(w) >= 7 && !theReader.in(w) && (harmful || u.first && shortfalls.in(w.head(9)))
+	case u.cells != nil, r.isRecord && u.role != risks:
+		return true
+	case namesRisks(u):
+		return harms.in(w) || shortfalls.in(w) || !reliefs.in(w) && !futures.in(w)
+	case obligations.in(w) && !harmful:
+		return false // a rule
+	}
+	// Elsewhere no title says what a fragment such as "Needs root" is about.
+	return (harmful || shortfalls.in(w)) && (isSentence(u) || len(w) >= 8)
+}
+
 // namesRisks reports whether u stands under a heading with the word itself, where even a few words name one.
 func namesRisks(u *unit) bool {
 	return strings.Contains(strings.ToLower(strings.Join(u.block.Under, " ")), "risk")
@@ -61,7 +85,7 @@ func namesRisks(u *unit) bool {
 // warning finds a risk that a sentence names outright, in any section.
 func (r *reader) warning(u *unit) (atom.Draft, bool) {
 	w := u.words
-	if !alarms.in(w) || auxiliary.opens(w) || reliefs.in(w) || len(w) < 7 || dangles(w) || u.role == usage || u.cells != nil {
+	if !alarms.in(w) || obligations.in(w) || auxiliary.opens(w) || reliefs.in(w) || len(w) < 7 || dangles(w) || u.role == usage || u.cells != nil {
 		return atom.Draft{}, false
 	}
 	return riskOf(u, 0.65), true

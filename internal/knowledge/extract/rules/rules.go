@@ -13,7 +13,7 @@ import (
 )
 
 // Version names the rule set. It changes whenever the same document would give other atoms.
-const Version = "rules/1"
+const Version = "rules/2"
 
 const (
 	minQuote = 20  // characters
@@ -42,6 +42,7 @@ type reader struct {
 	register register
 	standing standing // of a decision record or a proposal
 	isRecord bool
+	linewise bool // it has a statement on each line
 	names    *glossary
 
 	drafts []atom.Draft
@@ -56,6 +57,7 @@ func (r *reader) readProse() {
 	r.names = glossaryOf(r.doc)
 	r.standing = r.readStanding()
 	r.isRecord = r.looksLikeRecord()
+	r.linewise = isLinewise(r.doc)
 	units := r.units()
 	r.register = r.registerOf(units)
 
@@ -95,13 +97,13 @@ func (r *reader) classify(u *unit) (atom.Draft, bool) {
 	case plans:
 		return r.task(u)
 	case risks, drawbacks:
-		if draft, ok := r.risk(u); ok || u.role == drawbacks {
+		if draft, ok := r.risk(u); ok || u.role == drawbacks || r.register == guide {
 			return draft, ok
 		}
 	case consequences:
 		return r.risk(u)
 	case background:
-		if r.register == design || r.register == standard && !shouts(u.text) {
+		if r.register == design || !r.register.lists() && r.register != guide && !shouts(u.text) {
 			return atom.Draft{}, false // it tells of how things were before
 		}
 	}

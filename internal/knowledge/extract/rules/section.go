@@ -33,17 +33,17 @@ var headingRoles = []struct {
 	role         role
 	whole, parts *lexicon
 }{
-	{nonGoals, nil, &lexicon{list: `non-goals, non-goal, non goals, nongoals, out of scope, out-of-scope, not in scope, non-requirements, anti-goals`}},
+	{nonGoals, nil, &lexicon{list: `non-goals, non-goal, non goals, nongoals, no goals, out of scope, out-of-scope, not in scope, non-requirements, anti-goals`}},
 	{questions, &lexicon{list: `questions, unknowns, unresolved, open items`},
 		&lexicon{list: `open questions, open question, unresolved questions, open issues, outstanding questions, unanswered questions, to be decided, open points`}},
 	{skipped, &lexicon{list: `contents, index, links, references, reference, notes to self, authors, author, credits, thanks, sponsors, backers, contributors,
 		maintainers, community, contact, help, setup, set up, build, building, development, developing, demo, status, history, changes, see also, related,
 		more information, resources, positive, positives, pros, good, benefits, advantages, neutral, parameters, arguments, returns, syntax, synopsis, options reference,
-		conventions, testing, tests, running tests, deciders, date, troubleshooting, benchmarks, sign-off`},
+		action plan, work plan, implementation plan, test plan, conventions, testing, tests, running tests, deciders, date, troubleshooting, benchmarks, sign-off`},
 		&lexicon{list: `example, examples, sample, install, installing, installation, getting started, quick start, quickstart, prerequisites, tutorial,
 		walkthrough, license, licence, licensing, copyright, contributing, contribute, contribution, contributions, code of conduct, acknowledgements, acknowledgments,
 		changelog, change log, release notes, revision history, fixes since, changes since, bug fixes, table of contents, api reference, further reading, positive consequences, notational conventions,
-		document conventions, template, checklist, faq, prior art, related work, reporting a, reporting issues, reporting bugs, pull request, pull requests, from source`}},
+		document conventions, template, checklist, faq, prior art, related work, reporting a, reporting issues, reporting bugs, triage, issue categorization, release process, pull request, pull requests, from source`}},
 	{drawbacks, &lexicon{list: `negative, negatives, cons, bad, disadvantages, downsides, drawbacks`}, &lexicon{list: `negative consequences`}},
 	{options, &lexicon{list: `options, rejected, alternative`},
 		&lexicon{list: `considered options, options considered, alternatives, alternative approaches, alternative solutions, pros and cons, rejected ideas,
@@ -61,7 +61,7 @@ var headingRoles = []struct {
 		&lexicon{list: `requirements, requirement, acceptance criteria, user stories, user story, business rules, design goals, design constraints`}},
 	{features, &lexicon{list: `features, key features, main features, core features, capabilities, highlights`}, nil},
 	{background, &lexicon{list: `context, decision drivers, background, motivation, problem, problem statement, context and problem statement, current state, the problem,
-		current behaviour, current behavior, current situation`}, nil},
+		current behaviour, current behavior, current situation, why`}, &lexicon{list: `current solution`}},
 	{usage, &lexicon{list: `api, types, configuration, config, methods, functions, commands, flags, cli, events, properties`}, &lexicon{list: `usage, how to, using`}},
 }
 
@@ -92,6 +92,8 @@ func (r *reader) roleOf(under []string) role {
 			return next
 		case next != general:
 			found = next
+		case found == definitions, found == risks && !strings.Contains(strings.ToLower(under[i-1]), "risk"):
+			found = general // a subsection of "Components" or "Limitations" goes into one of them at length
 		}
 	}
 	return found

@@ -3,29 +3,71 @@ package rules
 import (
 	"strings"
 
+	"annals/internal/knowledge/source"
 	"annals/internal/text"
 )
 
-// sentences also parts sentences that lack their full stop, as in a list that was pasted as plain lines.
-func sentences(paragraph string) []string {
+// passages returns the text of b, parted at its line ends if it was written with a statement on each line.
+func (r *reader) passages(b source.Block) []string {
+	lines := r.doc.Lines[b.Start-1 : b.End]
+	if b.Kind != source.Paragraph || !r.linewise {
+		return []string{b.Text}
+	}
 	var all []string
-	for _, s := range text.Sentences(paragraph) {
-		if n := len(all) - 1; n >= 0 && len(all[n]) < maxBody && (hasDigit(all[n]) && !strings.Contains(all[n], " ") || strings.Count(all[n], "`")%2 == 1 || strings.Count(all[n], "(") > strings.Count(all[n], ")") && strings.Contains(s, ")") || abbreviations.has(strings.ToLower(all[n][strings.LastIndexAny(all[n], " (")+1:]))) {
-			all[n] += " " + s
+	rest := b.Text
+	for i := 1; i < len(lines); i++ {
+		before, after := strings.Fields(lines[i-1]), strings.Fields(lines[i])
+		if len(before) == 0 || len(after) == 0 {
 			continue
 		}
-		for from := 0; ; {
-			i := strings.Index(s[from:], " The ")
-			if i < 0 {
-				break
-			}
-			if from += i + 1; from > 30 && isWordRune(rune(s[from-2])) && auxiliary.in(wordsOf(s[max(from-maxBody, 0):from])) && auxiliary.in(wordsOf(s[from:min(from+maxBody, len(s))])) {
-				all, s, from = append(all, s[:from-1]), s[from:], 0
+		// Markup at the seam hides it, and then the two lines stay together.
+		end := strings.Join(before[max(len(before)-3, 0):], " ")
+		if at := strings.Index(rest, end+" "+after[0]); at >= 0 {
+			all, rest = append(all, rest[:at+len(end)]), rest[at+len(end)+1:]
+		}
+	}
+	return append(all, rest)
+}
+
+// isLinewise reports whether nearly every line of d's paragraphs opens a statement, which wrapping does not bring about.
+func isLinewise(d *source.Document) bool {
+	var later, opening int
+	for _, b := range d.Blocks {
+		if b.Kind != source.Paragraph {
+			continue
+		}
+		for _, line := range d.Lines[b.Start:b.End] {
+			later++
+			if capitalised(strings.TrimLeft(line, ` "(0123456789.`)) {
+				opening++
 			}
 		}
-		all = append(all, s)
+	}
+	return later >= 4 && opening*5 >= later*4
+}
+
+// sentences parts a passage into sentences, and not at a full stop in code, in brackets or after an abbreviation.
+func sentences(passage string) []string {
+	var all []string
+	for _, s := range text.Sentences(passage) {
+		if last := len(all) - 1; last >= 0 && goesOn(all[last], s) {
+			all[last] += " " + s
+		} else {
+			all = append(all, s)
+		}
 	}
 	return all
+}
+
+// goesOn reports whether next belongs to the same sentence as s.
+func goesOn(s, next string) bool {
+	if len(s) >= maxBody {
+		return false
+	}
+	isNumber := hasDigit(s) && !strings.Contains(s, " ")
+	inCode := strings.Count(s, "`")%2 == 1
+	inBrackets := strings.Count(s, "(") > strings.Count(s, ")") && strings.Contains(next, ")")
+	return isNumber || inCode || inBrackets || abbreviations.has(strings.ToLower(s[strings.LastIndexAny(s, " (")+1:]))
 }
 
 var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref., ex.`}
@@ -33,19 +75,32 @@ var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min.,
 // cutLabel parts a sentence from the identifier or the word of notice before it.
 func cutLabel(s string) (label, rest string) {
 	first, after, _ := strings.Cut(s, " ")
-	bare := strings.Trim(first, "[]():.!")
-	marked := bare != first
-	switch {
-	case notices.has(strings.ToLower(bare)) && (marked || bare == strings.ToUpper(bare)) && after != "",
-		hasDigit(bare) && capitalised(bare) && bare == strings.ToUpper(bare) && len(bare) > 1 && (marked || strings.Contains(bare, "-") && capitalised(strings.TrimLeft(after, "-–— "))),
-		strings.Trim(bare, "0123456789.") == "" && strings.Contains(first, ".") && capitalised(after),
-		len(bare) == 1 && strings.HasSuffix(first, ")"):
-		return bare, strings.TrimLeft(after, "-–—: ")
+	if isLabel(first, after) {
+		return strings.Trim(first, labelMarks), strings.TrimLeft(after, "-–—: ")
 	}
-	if before, after, ok := strings.Cut(s, ": "); ok && notices.has(strings.ToLower(strings.TrimSpace(before))) || ok && strings.EqualFold(before, "open question") {
-		return before, after
+	if before, after, ok := strings.Cut(s, ": "); ok && notices.is(wordsOf(before)) {
+		return strings.TrimSpace(before), after
 	}
 	return "", strings.TrimPrefix(s, ": ")
 }
 
-var notices = &lexicon{list: `note, nb, important, warning, caution, danger, risk, todo, fixme, tbd, decision, requirement, non-goal, assumption, action`}
+const labelMarks = "[]():.!"
+
+// isLabel reports whether the first word of a sentence is one such as "NOTE", "FR-3:", "4.2" or "b)".
+func isLabel(first, after string) bool {
+	bare := strings.Trim(first, labelMarks)
+	marked, upper := bare != first, bare == strings.ToUpper(bare)
+	switch {
+	case notices.has(strings.ToLower(bare)):
+		return (marked || upper) && after != ""
+	case len(bare) == 1 && strings.HasSuffix(first, ")"):
+		return true
+	case strings.Trim(bare, "0123456789.") == "":
+		return strings.Contains(first, ".") && capitalised(after)
+	case hasDigit(bare) && capitalised(bare) && upper:
+		return marked || strings.Contains(bare, "-") && capitalised(strings.TrimLeft(after, "-–— "))
+	}
+	return false
+}
+
+var notices = &lexicon{list: `note, nb, important, warning, caution, danger, risk, todo, fixme, tbd, decision, requirement, non-goal, assumption, action, open question`}

@@ -7,19 +7,9 @@ import (
 	"annals/internal/knowledge/source"
 )
 
-var (
-	connectives = &lexicon{list: `however, also, additionally, furthermore, moreover, therefore, thus, hence, so, but, and, finally, instead, in addition,
-		as a result, as such, consequently, similarly, likewise, note that, to be clear, in other words, in particular, specifically, first, second, third, lastly,
-		in light of this, for this reason, because of this, that said, unfortunately, of course, that is, indeed, again`}
-	pronouns = &lexicon{list: `it, which, so its, they, this, these, those, that, such, its, their, he, she, it's, they're, otherwise, then, doing so, if so, if not, both, each of these,
-		all of these, the same, the other, the rest, either, neither, for example, for instance, if it, if they, if this, when it, when this, in this, in that, in these, in such, to do this, to do so, if specified it, thus it`}
-	// selfEvident openings look like those of pronouns, but point to nothing or to the project itself.
-	selfEvident = &lexicon{list: `it shall be possible, it must be possible, it should be possible, it will be possible, it shall not be possible, it must not be possible,
-		it should not be possible, it is required, it is necessary, it is possible, it is recommended, it is essential, it is mandatory, it is important, it should be easy,
-		it is desirable, it was decided, it is unclear, it is not clear, this adr, this rfc, this system, this project, this product, this application, this software, this library, this package,
-		this module, this tool, this service, this repository, this app, this program, this crate, this plugin`}
-	objectPronouns = &lexicon{list: `this, these, them, it, that, those`}
-)
+var connectives = &lexicon{list: `however, also, additionally, furthermore, moreover, therefore, thus, hence, so, but, and, finally, instead, in addition,
+	as a result, as such, consequently, similarly, likewise, note that, to be clear, in other words, in particular, specifically, first, second, third, lastly,
+	in light of this, for this reason, because of this, that said, unfortunately, of course, that is, indeed, again, importantly`}
 
 // standalone returns the words of u with what they need to be understood, and their quote.
 // The quote is good even if ok is false.
@@ -31,7 +21,14 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 		body, quote = strings.TrimRight(body, ": ")+": "+u.tail, r.lines(u.block.Start, u.tailEnd)
 	case u.leadsIn():
 		return body, quote, r.isListless(u)
-	case (r.register != specification || len(u.block.Under) > 0 && w.count("shall") == 0) && pointsAway(w), examples.in(w) || u.parent != nil && illustrations.opens(u.parent.words):
+	case examples.in(w), u.parent != nil && illustrations.opens(u.parent.words):
+		return body, quote, false
+	case !u.first && !capitalised(u.raw) && (auxiliary.opens(w) || imperatives.opens(w) || articles.opens(w) || u.asks()):
+		return body, quote, false // the rest of a sentence that was cut at a full stop of another sort
+	case r.register == statements && u.first && u.parent == nil:
+		// Its neighbours are about other things, so it stands as it is if it says enough.
+		return body, quote, !dangles(w) || len(w) >= 8 || w.count("shall") > 0
+	case pointsAway(w) && (!r.register.lists() || w.count("shall") == 0):
 		return body, quote, false
 	}
 	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
@@ -54,7 +51,7 @@ func termFor(u *unit, w words) string {
 	switch n := len(u.block.Under); {
 	case u.term != "" && !strings.Contains(u.text, u.term) && (!u.completes || u.parent.term == u.term):
 		return u.term
-	case n > 1 && u.block.Kind == source.Paragraph && placeholders.in(w[:min(len(w), 6)]) && (u.first || w[0] == "the"):
+	case n > 1 && u.block.Kind == source.Paragraph && placeholders.in(w.head(6)) && (u.first || w[0] == "the"):
 		return areaName(u.block.Under[n-1])
 	}
 	return ""
@@ -68,7 +65,7 @@ var placeholders = &lexicon{list: `this value, the value must, the value should,
 
 // isListless reports whether u is a full requirement that ends in a colon, and no list, table or code follows to belong to it.
 func (r *reader) isListless(u *unit) bool {
-	if r.register != specification || len(u.words) < 7 || hanging.has(u.words.at(len(u.words)-1)) {
+	if !r.register.lists() || len(u.words) < 6 || hanging.has(u.words.last()) {
 		return false
 	}
 	for _, b := range r.doc.Blocks {
@@ -81,11 +78,12 @@ func (r *reader) isListless(u *unit) bool {
 
 // antecedent mends a body that points back: it gets the subject of the sentence before, or else that whole sentence.
 func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok bool) {
-	if !dangles(wordsOf(body)) || r.register == specification && !pronouns.opens(wordsOf(body)) {
+	// A specification's long sentence is worth having even with a loose pronoun inside.
+	if w := wordsOf(body); !dangles(w) || r.register.lists() && !pronouns.opens(w) && len(w) >= 8 {
 		return body, false, true
 	}
 	p := u.prev
-	if p == nil || u.first && r.register != specification {
+	if p == nil || u.first && (r.register != specification || !pronouns.opens(u.words)) {
 		return "", false, false
 	}
 	before := withoutConnective(p.text)
@@ -100,29 +98,17 @@ func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok boo
 			}
 		}
 	}
-	if r.register != specification && (dangles(wordsOf(before)) || !auxiliary.in(p.words) && subjectOf(before) == "" || len(before) > 220 || p.leadsIn() || pointsAway(p.words) || theReader.in(p.words)) {
-		return "", false, false
-	}
-	if len(before)+len(u.text) > maxBody-4 {
+	if !r.register.lists() && !canIntroduce(p) || len(before)+len(u.text) > maxBody-4 {
 		return "", false, false
 	}
 	return finished(before) + " " + u.text, true, true
 }
 
-// dangles reports whether w opens by pointing back, or soon has a pronoun with nothing that it could stand for.
-func dangles(w words) bool {
-	if selfEvident.opens(w) {
-		return false
-	}
-	if pronouns.opens(w) {
-		return w.at(0) != "both" && w.at(0) != "either" && w.at(0) != "neither" || auxiliary.has(w.at(1))
-	}
-	for i := 1; i < min(len(w), 6); i++ {
-		if objectPronouns.has(w[i]) && w[i] != "that" && selfEvident.match(w, i) == 0 && (w[i] == "this" || w[i] == "these" || theAuthor.has(w[0])) {
-			return true
-		}
-	}
-	return false
+// canIntroduce reports whether u is a short, whole sentence that needs no introduction itself.
+func canIntroduce(u *unit) bool {
+	s := withoutConnective(u.text)
+	whole := auxiliary.in(u.words) || subjectOf(s) != ""
+	return whole && len(s) <= 220 && !u.leadsIn() && !dangles(wordsOf(s)) && !pointsAway(u.words) && !theReader.in(u.words)
 }
 
 // subjectOf returns the few words before the verb of a plain sentence, or "".
@@ -133,7 +119,7 @@ func subjectOf(s string) string {
 	}
 	for i, f := range fields[:min(len(fields), 6)] {
 		lower := strings.ToLower(f)
-		if auxiliary.has(lower) || behaviours.has(lower) && i > 0 && strings.HasSuffix(lower, "s") && !articles.has(strings.ToLower(fields[i-1])) {
+		if auxiliary.has(lower) || isBehaviour(lower) && i > 0 && strings.HasSuffix(lower, "s") && !articles.has(strings.ToLower(fields[i-1])) {
 			return strings.Join(fields[:i], " ")
 		}
 		if subordinators.has(lower) || theReader.has(lower) || strings.ContainsAny(f, ",:;(") {
@@ -146,8 +132,8 @@ func subjectOf(s string) string {
 // isSentence reports whether an item has a subject and a verb of its own.
 func isSentence(u *unit) bool {
 	i, _ := auxiliary.find(u.words)
-	return i > 0 && len(u.words) >= 5 && !subordinators.in(u.words[:i]) && !imperatives.opens(u.words) && capitalised(u.text) ||
-		subjectOf(u.text) != "" && !imperatives.opens(u.words) && len(u.words) >= 5 || isStory(u.words)
+	hasVerb := i > 0 && !subordinators.in(u.words[:i]) && capitalised(u.text) || subjectOf(u.text) != ""
+	return hasVerb && len(u.words) >= 5 && !imperatives.opens(u.words) || isStory(u.words)
 }
 
 // isOrder reports whether an item of goals or plans is a whole command, such as "Define a review process for proposals".

@@ -33,7 +33,7 @@ func statusIn(s string) string {
 		w = w[1:]
 	}
 	switch {
-	case superseded.opens(w) && partly.in(w[:min(len(w), 4)]):
+	case superseded.opens(w) && partly.in(w.head(4)):
 		return atom.Active
 	case superseded.opens(w):
 		return atom.Superseded

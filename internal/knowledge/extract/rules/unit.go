@@ -85,7 +85,7 @@ func (r *reader) units() []*unit {
 			parent = leads[len(leads)-1]
 		}
 		var last *unit
-		for _, u := range unitsOf(b, header) {
+		for _, u := range r.unitsOf(b, header) {
 			u.role, u.prev, u.parent, u.term = role, prev, parent, entry.term
 			if inline != general {
 				u.role = inline
@@ -124,12 +124,12 @@ type entry struct {
 // next returns the entry that b is in. Its first line is line.
 func (e entry) next(b source.Block, line string) entry {
 	margin := len(line) - len(strings.TrimLeft(line, " \t"))
-	first, rest, _ := strings.Cut(strings.ReplaceAll(b.Text, "*", ""), " ")
-	first = strings.TrimRight(first, ":")
+	first, rest, _ := strings.Cut(b.Text, " ")
+	first = strings.Trim(first, ":*")
 	named := len(first) > 2 && first[0] == '`' && strings.HasSuffix(first, "`") ||
 		strings.Count(first, ".") > 1 && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz._-") == "" && !strings.HasSuffix(first, ".")
 	switch {
-	case named && !auxiliary.opens(wordsOf(rest)):
+	case named && !isProse(b, rest):
 		return entry{first, margin}
 	case margin > e.margin:
 		return e
@@ -137,11 +137,17 @@ func (e entry) next(b source.Block, line string) entry {
 	return entry{}
 }
 
+// isProse reports whether the name that opens b is only the first word of a sentence or a run-in heading, which rest goes on with.
+func isProse(b source.Block, rest string) bool {
+	w := wordsOf(rest)
+	return auxiliary.opens(w) || b.Kind == source.Paragraph && len(w) > 12 && !strings.Contains(b.Text, "`:") && !strings.HasPrefix(rest, "(")
+}
+
 func (r *reader) listFollows(i int) bool {
 	return i+1 < len(r.doc.Blocks) && r.doc.Blocks[i+1].Kind == source.Item
 }
 
-func unitsOf(b source.Block, header []string) []*unit {
+func (r *reader) unitsOf(b source.Block, header []string) []*unit {
 	if b.Kind == source.Row {
 		u := &unit{block: b, first: true, header: header, cells: strings.Split(b.Text, " | ")}
 		u.raw = slices.MaxFunc(u.cells, func(a, b string) int { return len(a) - len(b) })
@@ -152,10 +158,13 @@ func unitsOf(b source.Block, header []string) []*unit {
 		return []*unit{u}
 	}
 	var all []*unit
-	for _, s := range sentences(b.Text) {
-		u := &unit{block: b, raw: s, first: len(all) == 0}
-		if u.label, u.text = cutLabel(s); u.text != "" {
-			all = append(all, u)
+	for _, passage := range r.passages(b) {
+		before := len(all)
+		for _, s := range sentences(passage) {
+			u := &unit{block: b, raw: s, first: len(all) == before}
+			if u.label, u.text = cutLabel(s); u.text != "" {
+				all = append(all, u)
+			}
 		}
 	}
 	return all
@@ -181,8 +190,13 @@ func (u *unit) context() words {
 	return wordsOf(u.block.Text)
 }
 
+// heading returns the innermost heading above u, or "".
+func (u *unit) heading() string { return words(u.block.Under).last() }
+
+func (u *unit) asks() bool { return strings.HasSuffix(u.text, "?") }
+
 func (u *unit) leadsIn() bool {
-	return strings.HasSuffix(u.text, ":") || strings.HasSuffix(u.text, " because") || hanging.has(u.words.at(len(u.words)-1)) && !strings.HasSuffix(u.text, ".")
+	return strings.HasSuffix(u.text, ":") || strings.HasSuffix(u.text, " because") || hanging.has(u.words.last()) && !strings.HasSuffix(u.text, ".")
 }
 
 // hanging words end a lead-in that each item completes.
@@ -190,10 +204,10 @@ var hanging = &lexicon{list: `shall, must, should, will, to, can, may, not, be, 
 
 // complete joins an item to a lead-in that is half a sentence, as in "The server shall:".
 func (u *unit) complete() {
-	if p := u.parent; p != nil && u.first && u.cells == nil && hanging.has(p.words.at(len(p.words)-1)) {
+	if p := u.parent; p != nil && u.first && u.cells == nil && hanging.has(p.words.last()) {
 		item := u.text
 		if first, _, _ := strings.Cut(item, " "); len(first) > 1 && first[1:] == strings.ToLower(first[1:]) {
-			if lower := strings.ToLower(first); p.words.at(len(p.words)-1) != "that" && p.words.at(len(p.words)-1) != "be" || articles.has(lower) || pronouns.has(lower) {
+			if lower := strings.ToLower(first); p.words.last() != "that" && p.words.last() != "be" || articles.has(lower) || pronouns.has(lower) {
 				item = lower + item[len(first):]
 			}
 		}
@@ -211,7 +225,7 @@ func trimConjunction(item string) string {
 
 // gatherTail gives u the list or table after block i, if that is short and its items are not statements of their own.
 func (r *reader) gatherTail(u *unit, i, depth int) {
-	if hanging.has(u.words.at(len(u.words)-1)) && u.words.at(len(u.words)-1) != "be" {
+	if hanging.has(u.words.last()) && u.words.last() != "be" {
 		return
 	}
 	var items []string

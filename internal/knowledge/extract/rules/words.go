@@ -15,6 +15,7 @@ const codeWord = "`"
 
 func wordsOf(s string) words {
 	s = strings.ReplaceAll(strings.ToLower(s), "’", "'")
+	s = strings.ReplaceAll(s, "i/o", "io") // or it would read as "I"
 	all := make(words, 0, len(s)/5+1)
 	for s != "" {
 		n := strings.IndexFunc(s, func(r rune) bool { return !isWordRune(r) && r != '\'' && r != '-' })
@@ -46,6 +47,11 @@ func (w words) at(i int) string {
 	}
 	return w[i]
 }
+
+func (w words) last() string { return w.at(len(w) - 1) }
+
+// head returns the first n words, or all if there are fewer.
+func (w words) head(n int) words { return w[:max(min(len(w), n), 0)] }
 
 func (w words) count(word string) int {
 	n := 0
@@ -110,27 +116,12 @@ var (
 		does, do, isn't, aren't, doesn't, don't, won't, can't, needs, need`}
 	subordinators = &lexicon{list: `if, when, whenever, whether, that, which, who, what, where, how, why, because, since, unless, while, although, once, until`}
 	articles      = &lexicon{list: `the, a, an, each, every, all, any, our, its, their, this, these, no, only, both`}
-	// pointers refer to something that a reader of the atom does not have.
-	pointers = &lexicon{list: `this example, the example,
-		as follows, the following, like this, like so, here, the previous, thanks to that, because of that, for the same, the former, the latter, this case, that case, this section, next section,
-		previous section, this figure, this table, this diagram, this approach, this way, this option, this method, this function, this flag, this field`}
-	imperatives = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
+	imperatives   = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
 		generate, handle, implement, improve, include, integrate, introduce, investigate, keep, limit, listen, log, make, merge, migrate, move, optimize, optimise,
 		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, return, reuse, rewrite, run,
 		send, set, show, simplify, split, stop, store, support, switch, test, track, unify, update, upgrade, use, validate, verify, write`}
 )
-
-// pointsAway reports whether w refers to another place in its document.
-func pointsAway(w words) bool {
-	for i, word := range w {
-		// "Above 80%" and "below the limit" compare.
-		if next := w.at(i + 1); (word == "above" || word == "below") && !hasDigit(next) && next != codeWord && next != "zero" && !articles.has(next) {
-			return true
-		}
-	}
-	return pointers.in(w) || w.at(len(w)-1) == "that" || w.at(len(w)-1) == "this"
-}
 
 func capitalised(s string) bool {
 	r, _ := utf8.DecodeRuneInString(s)
