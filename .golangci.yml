@@ -20,6 +20,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # The pages are written in gomponents' elements, which are meant to be imported with a dot.
+      - path: internal/front/web/
+        text: "dot.imports"
 formatters:
   enable:
     - gofmt

@@ -99,6 +99,12 @@ func showCapability() Capability {
 	}))
 }
 
+// TitleOf returns the title of an item that this one is linked with, and false if this branch lacks it.
+func (o ShowOutput) TitleOf(id event.ItemID) (string, bool) {
+	title, here := o.titles[id]
+	return title, here
+}
+
 // Render prints the item, then its links and history.
 func (o ShowOutput) Render(p *page.Page) {
 	o.Item.Render(p)

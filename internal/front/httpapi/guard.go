@@ -2,32 +2,42 @@ package httpapi
 
 import (
 	"crypto/subtle"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 
+	"annals/internal/app"
 	"annals/internal/problem"
 )
 
 // guard lets through only requests that hold the token and that no foreign web
 // page can have sent: a Host that is not loopback means that someone's DNS name
 // points here, and an Origin other than our own means another site's script.
-func guard(token string, next http.Handler) http.Handler {
+func guard(token, cookie string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
-		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("Referrer-Policy", "same-origin") // with none at all, a form is sent with no Origin either
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		given, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		if !isBearer {
 			given = r.URL.Query().Get("token")
 		}
+		// A browser has the token in the first URL, and in a cookie from then on. That opens the pages and not the API.
+		isPage := !strings.HasPrefix(r.URL.Path, app.RoutePrefix)
+		inURL := !isBearer && given != ""
+		if held, err := r.Cookie(cookie); err == nil && given == "" && isPage {
+			given, _ = url.QueryUnescape(held.Value) // one that is malformed is no token
+		}
+		// Another port of this machine is the same site, so the cookie goes with its pages' requests too.
+		site := r.Header.Get("Sec-Fetch-Site")
 		switch origin := r.Header.Get("Origin"); {
 		case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
 			refuse(w, http.StatusForbidden, problem.Forbidden("foreign_host", "the Host header does not name loopback").
 				WithHint("use the URL that `annals serve` printed"))
-		case origin != "" && origin != "http://"+r.Host:
+		case origin != "" && origin != "http://"+r.Host, !inURL && (site == "cross-site" || site == "same-site"):
 			refuse(w, http.StatusForbidden, problem.Forbidden("foreign_origin", "requests from other origins are refused").
 				WithHint("call the API from a program, not from another site's page"))
 		case subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:
@@ -35,9 +45,18 @@ func guard(token string, next http.Handler) http.Handler {
 			refuse(w, http.StatusUnauthorized, problem.Forbidden("bad_token", "the token is missing or wrong").
 				WithHint("send the token from the URL that `annals serve` printed, as Authorization: Bearer TOKEN"))
 		default:
+			if inURL && isPage {
+				http.SetCookie(w, &http.Cookie{Name: cookie, Value: url.QueryEscape(token), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+			}
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// cookieFor names the cookie after the port, so that two servers on one machine do not overwrite each other's.
+func cookieFor(addr net.Addr) string {
+	_, port, _ := net.SplitHostPort(addr.String())
+	return "annals-" + port
 }
 
 func isLoopback(host string) bool {

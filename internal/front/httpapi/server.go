@@ -1,4 +1,4 @@
-// Package httpapi offers the capabilities over HTTP, on loopback and behind a token.
+// Package httpapi offers the capabilities over HTTP, with the pages that show them, on loopback and behind a token.
 package httpapi
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"annals/internal/app"
+	"annals/internal/front/web"
 	"annals/internal/problem"
 )
 
@@ -42,7 +43,7 @@ func Listen(ctx context.Context, addr, token string, caller app.Caller, capabili
 	if token == "" {
 		token = rand.Text()
 	}
-	return &Server{listener: listener, token: token, handler: guard(token, routes(caller, capabilities))}, nil
+	return &Server{listener: listener, token: token, handler: guard(token, cookieFor(listener.Addr()), routes(caller, capabilities))}, nil
 }
 
 // URL returns the server's address, with the token in it.
@@ -81,15 +82,7 @@ func routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 	spec := func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, openAPI(capabilities)) }
 	mux.HandleFunc("GET "+specPath, spec)
 	mux.HandleFunc("GET "+app.RoutePrefix+specPath[1:], spec)
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprintf(w, "Annals %s\n\nPOST JSON to these, with the token as a bearer token. %s describes them.\n\n", app.Version(), specPath)
-		for _, c := range capabilities {
-			if c.OfferedOn(app.HTTP) {
-				fmt.Fprintf(w, "%-24s %s\n", c.Route(), c.Summary)
-			}
-		}
-	})
+	web.Mount(mux, caller, capabilities, status)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath))
 	})

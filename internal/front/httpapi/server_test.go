@@ -36,7 +36,7 @@ func post(t *testing.T, h http.Handler, name, body string, edit func(*http.Reque
 }
 
 func TestGuard(t *testing.T) {
-	h := guard("secret", routes(app.Caller{Transport: app.HTTP}, app.Capabilities()))
+	h := guard("secret", "cookie", routes(app.Caller{Transport: app.HTTP}, app.Capabilities()))
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}

@@ -1,0 +1,164 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	g "maragu.dev/gomponents"
+	. "maragu.dev/gomponents/html"
+
+	"annals/internal/app"
+	"annals/internal/gate/caught"
+	"annals/internal/gate/task"
+	"annals/internal/memory/brief"
+	"annals/internal/store/event"
+	"annals/internal/text"
+)
+
+func gateScreen(tab string, children ...g.Node) screen {
+	return screen{title: tab, area: "Gate", live: true, body: g.Group{H1(txt("Gate")),
+		bar("tabs", "Gate", tab, entry{"Tasks", "/gate"}, entry{"What it caught", "/gate/caught"}), g.Group(children)}}
+}
+
+const noTasks = "`annals task start --title TITLE` begins one, and `annals finish` checks whether it is really done."
+
+func tasksPage(v *visit) (screen, error) {
+	const each = 10
+	statuses, limit := []string{task.Active, task.Verified, task.Ready, task.Blocked, task.Done, task.Cancelled}, each
+	if only := v.param("status"); only != "" {
+		statuses, limit = []string{only}, pageSize
+	}
+	var cards g.Group
+	for _, status := range statuses {
+		l, err := call[app.ItemList](v, "list", input{"type": task.Type, "status": status, "limit": limit, "cursor": v.param("cursor")})
+		if err != nil {
+			return screen{area: "Gate"}, err
+		}
+		more := v.pager(len(l.Items), l.Total, l.Next)
+		if len(statuses) > 1 {
+			more = g.If(l.Next != nil, P(link(href("/gate", "status", status), txtf("All %d", l.Total))))
+		}
+		if l.Total > 0 {
+			cards = append(cards, Section(Class("card"), H2(txt(brief.Label(status)), muted(txtf("%d", l.Total))), Ul(Class("rows"), g.Map(l.Items, v.taskRow)), more))
+		}
+	}
+	return gateScreen("Tasks", cards, g.If(len(cards) == 0, card("", empty("There are no tasks.", noTasks)))), nil
+}
+
+func (v *visit) taskRow(it app.Item) g.Node {
+	const named = 3
+	var waits g.Node
+	if it.Standing != nil && it.Wave > 0 && len(it.WaitsOn) > 0 {
+		waits = Div(Class("muted small"), txt("after "), g.Map(it.WaitsOn[:min(len(it.WaitsOn), named)], func(id event.ItemID) g.Node {
+			other, _ := call[app.ShowOutput](v, "show", input{"id": id}) // one that this branch lacks goes by its id
+			return A(Class("cite"), Href(itemURL(id)), txt(text.Line(cmp.Or(other.Title, string(id)), 60)))
+		}), g.If(len(it.WaitsOn) > named, txtf(" and %d more", len(it.WaitsOn)-named)))
+	}
+	var attempts g.Node
+	if it.Standing != nil && len(it.Attempts) > 0 {
+		attempts = muted(txt(text.Plural(len(it.Attempts), "attempt")))
+	}
+	return Li(Div(Class("grow"), g.If(it.Fields["ticket"] != "", muted(txt(it.Fields["ticket"]+" "))), link(itemURL(it.ID), prose(it.Title)), waits), attempts, badge(it.Status))
+}
+
+func taskDetail(out app.ShowOutput) g.Node {
+	s := out.Standing
+	var judged, handover g.Group
+	for _, h := range out.History {
+		if h.Op != task.OpRefused && h.Op != task.OpFinished {
+			continue
+		}
+		causes, _ := h.Body["causes"].([]any)
+		verdict := "refused"
+		if h.Op == task.OpFinished {
+			verdict = fmt.Sprint(h.Body["outcome"])
+		}
+		judged = append(judged, Li(badge(verdict), Div(Class("grow"), g.Map(causes, func(cause any) g.Node { return Div(prose(fmt.Sprint(cause))) })), muted(day(h.Time))))
+	}
+	if s.Handover != nil {
+		handover = g.Group{card("Left for the next attempt", P(badge(s.Handover.Outcome), txt(" "+s.Handover.Note)))}
+	}
+	return g.Group{handover,
+		g.If(len(s.Attempts) > 0, card("Attempts", Ul(Class("rows"), g.Map(s.Attempts, func(a task.Attempt) g.Node {
+			return Li(Span(Class("kind"), txtf("#%d", a.Number)), link(href("/sessions/"+a.Session), txtf("%s %.8s", a.Agent, a.Session)))
+		})))),
+		g.If(len(judged) > 0, card("What finish said", Ul(Class("rows"), judged))),
+	}
+}
+
+// figure is a count that leads to its tasks.
+type figure struct {
+	key, label string
+	caught.Tally
+}
+
+func figuresOf(f *caught.Figures) (gained, friction, doctrines []figure) {
+	var unanswered caught.Tally
+	for _, r := range f.Refusals {
+		if r.Class == caught.Unanswered {
+			if unanswered.Count++; !slices.Contains(unanswered.Tasks, r.Task) {
+				unanswered.Tasks = append(unanswered.Tasks, r.Task)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.ByDoctrine)) {
+		doctrines = append(doctrines, figure{"by-" + name, name, f.ByDoctrine[name]})
+	}
+	slices.SortStableFunc(doctrines, func(a, b figure) int { return b.Count - a.Count })
+	return []figure{{"caught", "false dones caught", f.Caught}, {"accepted", "tasks accepted", f.Accepted}, {"stops", "times sent back at a stop", f.Stops}},
+		[]figure{{"unanswered", "refusals unanswered", unanswered}, {"never", "refused, never accepted", f.NeverAccepted}}, doctrines
+}
+
+func (f figure) url() string { return href("/gate/caught", "figure", f.key) + "#tasks" }
+
+func (f figure) tile() g.Node { return tile(f.url(), strconv.Itoa(f.Count), f.label) }
+
+func tile(url, value, label string) g.Node {
+	return A(Class("tile"), Href(url), Strong(txt(value)), Span(txt(label)))
+}
+
+func caughtPage(v *visit) (screen, error) {
+	const tab = "What it caught"
+	out, err := call[app.CaughtOutput](v, "caught", input{})
+	if err != nil || !out.Observed {
+		return gateScreen(tab, card("", empty("Not observed.", "No ledger holds a task event, so there are no figures, and that is not a zero. "+noTasks))), err
+	}
+	gained, friction, doctrines := figuresOf(out.Figures)
+	wait, median := figure{"wait", "median from refusal to acceptance", caught.Tally{Tasks: out.TimeToAcceptance.Tasks}}, "not observed"
+	if seconds := out.TimeToAcceptance.MedianSeconds; seconds != nil {
+		median = max(time.Duration(*seconds*float64(time.Second)).Round(time.Second), time.Second).String()
+	}
+	var behind g.Node
+	for _, f := range slices.Concat(gained, friction, doctrines, []figure{wait}) {
+		if f.key == v.param("figure") {
+			behind = v.tasksBehind(f)
+		}
+	}
+	return gateScreen(tab,
+		Div(Class("pair"), card("What it was worth", Div(Class("tiles"), g.Map(gained, figure.tile))),
+			card("What it cost", Div(Class("tiles"), g.Map(friction, figure.tile), tile(wait.url(), median, wait.label)))),
+		card("Refusals by doctrine", g.If(len(doctrines) == 0, P(Class("muted"), txt("No finish has been refused."))), Ul(Class("bars"), g.Map(doctrines, func(f figure) g.Node {
+			return Li(link(f.url(), Span(txt(f.label)), meter(f.Count, doctrines[0].Count), Strong(txtf("%d", f.Count))))
+		}))), behind, P(Class("muted small"), txt("It counts only "+out.CountsOnly+"."))), nil
+}
+
+func (v *visit) tasksBehind(f figure) g.Node {
+	from := min(v.number("cursor"), len(f.Tasks))
+	ids := f.Tasks[from:min(from+pageSize, len(f.Tasks))]
+	var next *string
+	if from+len(ids) < len(f.Tasks) {
+		next = new(strconv.Itoa(from + pageSize))
+	}
+	return Section(Class("card"), ID("tasks"), H2(txt("The tasks behind: "+f.label)), g.If(len(f.Tasks) == 0, P(Class("muted"), txt("There are none."))),
+		Ul(Class("rows"), g.Map(ids, func(id event.ItemID) g.Node {
+			out, err := call[app.ShowOutput](v, "show", input{"id": id})
+			if err != nil {
+				return Li(muted(txtf("%s, which another worktree holds", id)))
+			}
+			return v.taskRow(out.Item)
+		})), v.pager(len(ids), len(f.Tasks), next))
+}

@@ -1,0 +1,95 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	. "maragu.dev/gomponents/html"
+
+	"annals/internal/app"
+	"annals/internal/memory/brief"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/store/item"
+)
+
+func ledgerScreen(tab string, children ...g.Node) screen {
+	return screen{title: tab, area: "Ledger", body: g.Group{H1(txt("Ledger")),
+		bar("tabs", "Ledger", tab, entry{"Records", "/ledger"}, entry{"Recurring failures", "/ledger/recurring"}, entry{"Add a record", "/ledger/new"}), g.Group(children)}}
+}
+
+func ledgerPage(v *visit) (screen, error) {
+	capability, in := "list", input{"type": v.param("type"), "status": v.param("status"), "path": v.param("path")}
+	if query := strings.TrimSpace(v.param("q")); query != "" {
+		capability, in = "search", input{"query": query, "type": v.param("type")}
+	}
+	l, err := call[app.ItemList](v, capability, v.paged(in))
+	rows := itemRows(l.Items)
+	if len(l.Items) == 0 {
+		rows = empty("Nothing matches.", "")
+		if v.param("q")+v.param("type")+v.param("status")+v.param("path") == "" {
+			rows = empty("Nothing is recorded yet.", "A failure with its fix, a decision or a surprise is worth writing down: use the form, or `annals add`.")
+		}
+	}
+	s := ledgerScreen("Records",
+		filters("/ledger", field("Words", "q", v.param("q"), Type("search")),
+			choice("Type", "type", v.param("type"), slices.Concat([]string{""}, record.Types(), []string{"rule", "candidate", "rejected", "task", "atom"})...),
+			g.If(capability == "list", g.Group{field("Status", "status", v.param("status")), field("Path", "path", v.param("path"))})),
+		card("", rows), v.pager(len(l.Items), l.Total, l.Next))
+	s.live = true
+	return s, err
+}
+
+func newRecordPage(v *visit) (screen, error) {
+	typ := cmp.Or(v.param("type"), record.Failure)
+	var types []entry
+	for _, t := range record.Types() {
+		types = append(types, entry{t, href("/ledger/new", "type", t)})
+	}
+	return ledgerScreen("Add a record", bar("pills", "Type", typ, types...), card("", action("add", input{"type": typ},
+		field("Title", "title", "", Required()),
+		g.Map(record.Required(typ), func(name string) g.Node {
+			if typ == record.Requirement && name == "status" {
+				return choice("Status", "fields.status", "", record.RequirementStatuses()...)
+			}
+			return longField(brief.Label(name), "fields."+name, "", g.If(typ != record.Question || name == "asked", Required()))
+		}),
+		g.If(typ == record.Failure, longField("The failing command's output, by which it is recognised next time (optional)", "output", "")),
+		longField("Files or folders that it concerns, one a line (optional)", "paths", ""), primary("Record it")))), nil
+}
+
+func amendForm(it app.Item) g.Node {
+	return fold("Amend", action("amend", input{"id": it.ID}, field("Title", "title", it.Title, Required()),
+		g.Map(record.FieldOrder(it.Item), func(name string) g.Node {
+			value := strings.TrimPrefix(it.Fields[name], item.Unknown)
+			return g.If(name != "symptom" || value == "", longField(brief.Label(name), "fields."+name, value)) // a symptom stays as it was first seen
+		}),
+		longField("Paths, one a line", "paths", strings.Join(it.Paths, "\n")), primary("Save")))
+}
+
+func recurringPage(v *visit) (screen, error) {
+	l, err := call[app.ItemList](v, "list", v.paged(input{"recurring": true}))
+	return ledgerScreen("Recurring failures",
+		g.If(l.Total == 0, card("", empty("No failure has been seen twice.", "Once is an incident. Twice is a pattern, and then this page asks: rule, skill or neither?"))),
+		g.Map(l.Items, func(it app.Item) g.Node {
+			return Section(Class("card"), H2(link(itemURL(it.ID), prose(it.Title)), badge(it.Status)),
+				P(Class("muted"), prose(brief.Gist(it.Item, brief.FullDetail))), occurrenceChart(it.Occurrences), distilQuestion(it))
+		}), v.pager(len(l.Items), l.Total, l.Next)), err
+}
+
+// distilQuestion asks "rule, skill or neither?", or gives the answer.
+func distilQuestion(it app.Item) g.Node {
+	if d := it.Distilled; d != nil && it.Status != failure.StatusBreached {
+		return P(txt("Settled as "), link(href("/items/"+d.Decision), txt(d.As)), txt(": "+d.Why))
+	}
+	answer := func(as, label, why string, fields ...g.Node) g.Node {
+		return fold(label, action("distil", input{"id": it.ID, "as": as}, g.Group(fields), longField(why, "why", "", Required()), primary("Record the answer")))
+	}
+	return Div(Class("question"), g.If(it.Status == failure.StatusBreached, P(Class("notice"), txt(failure.Question(it.Item)))), H3(txt("Rule, skill or neither?")),
+		answer(failure.AsRule, "A rule, which finish checks", "Why", field("A command that fails when the mistake is there", "command", ""),
+			longField("The paths whose change runs it, one a line", "paths", strings.Join(it.Paths, "\n")), field("Or, in place of a command, a pattern of shell commands to refuse", "forbid", "")),
+		answer(failure.AsSkill, "A skill, which agents read", "What to do"),
+		answer(failure.AsNeither, "Neither", "Why not"))
+}
