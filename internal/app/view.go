@@ -16,7 +16,6 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/project"
-	"annals/internal/text"
 )
 
 type viewInput struct {
@@ -53,7 +52,7 @@ func viewCapability() Capability {
 		if err != nil {
 			return out, err
 		}
-		if err := c.readyToCheck(ctx, in); err != nil {
+		if err := c.readyToPublish(ctx, in); err != nil {
 			return out, err
 		}
 		corpus, err := c.corpus(ctx, knowledge.Gathering{Since: since, Shareable: in.Write || in.Check})
@@ -100,13 +99,13 @@ func (c *Call) sinceFor(ctx context.Context, name view.Name, in viewInput) (time
 	return last.UTC().Add(-usual).Truncate(24 * time.Hour), nil
 }
 
-// readyToCheck reads the sources in a checkout that never has, such as CI's, since a view also counts the atoms that it leaves out.
-func (c *Call) readyToCheck(ctx context.Context, in viewInput) error {
-	if !in.Check {
+// readyToPublish reads the sources first, so that the file is the one that a fresh clone, such as CI's, would make.
+func (c *Call) readyToPublish(ctx context.Context, in viewInput) error {
+	if !in.Check && !in.Write {
 		return nil
 	}
-	done, err := c.knowledge().HasIngested(ctx)
-	if err == nil && !done {
+	plain, err := c.knowledge().ReadsAsAnyClone(ctx)
+	if err == nil && plain {
 		_, err = c.ingest(ctx, knowledge.Options{})
 	}
 	return err
@@ -177,7 +176,7 @@ func (o ViewOutput) Render(p *page.Page) {
 		p.Line("%v is up to date.", o.File)
 	case o.checked:
 		p.Line("%v %v", o.File, page.Bad("is out of date."))
-		p.Next("annals ingest, and then annals view %s --write", o.Name)
+		p.Next("annals view %s --write", o.Name)
 	case o.Current != nil:
 		p.Line("%v %v (%v).", page.Good("Wrote"), o.File, stateOf(o.State))
 		p.Next("commit %s", project.Dir)
@@ -211,7 +210,7 @@ func (o ViewOutput) renderForReading(p *page.Page) {
 			p.Line("  %v %v %v", mark, strings.TrimPrefix("("+st.Label+") "+st.Text, "() "), page.Faint("["+strings.Join(places, ", ")+"]"+strings.ReplaceAll(s.Aside(st), "`", "")))
 		}
 		if s.LeftOut > 0 {
-			p.Line("  %v", page.Faint("and "+text.Plural(s.LeftOut, "more statement")))
+			p.Line("  %v", page.Faint(s.More()))
 		}
 	}
 	var rows [][]any
@@ -223,9 +222,12 @@ func (o ViewOutput) renderForReading(p *page.Page) {
 		p.Table("  ", rows)
 	}
 	if o.LeftOut != "" {
-		p.Line("\n%v", page.Faint("Left out: "+o.LeftOut+". `annals list --kind K` gives them all."))
+		p.Line("\n%v", page.Faint("Left out: "+o.LeftOut+"."))
 	}
-	if o.Name == view.Tasks && len(o.Sections) > 0 {
+	if o.State == view.Draft && len(o.Sections) > 0 {
+		p.Line("")
+		p.Next("annals ingest reads the documents")
+	} else if o.Name == view.Tasks && len(o.Sections) > 0 {
 		p.Line("")
 		p.Next("annals task adopt ID makes one a real task")
 	}

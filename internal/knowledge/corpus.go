@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/knowledge/source"
 	"annals/internal/knowledge/view"
@@ -25,7 +27,7 @@ type Gathering struct {
 	Records []view.Fact
 	// Since, if set, marks what is no older as new.
 	Since time.Time
-	// Shareable leaves out the unsaved quotes from outside the repository.
+	// Shareable leaves out what another clone would not have: what is stale, and the unsaved quotes from outside the repository.
 	Shareable bool
 }
 
@@ -43,6 +45,7 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 	then := k.pastAt(ctx, g.Since)
 	defer then.close()
 	needs, replaced := map[string][]string{}, map[event.ItemID][]string{}
+	titles := map[string]string{}
 	err = k.each(ctx, ids, func(it item.Item) bool {
 		f := atom.FactsOf(it)
 		if it.Status == atom.Superseded && f.By != "" && f.Evidence[0].Decision == it.ID {
@@ -56,7 +59,14 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 		if it.Status != atom.Active && it.Status != atom.Stale || g.Shareable && len(OutsideSources(it)) > 0 {
 			return true
 		}
+		if it.Status == atom.Stale && (g.Shareable || k.hasReread(ctx, f.Evidence[0])) {
+			return true
+		}
 		fact := factOf(it)
+		if _, known := titles[fact.Source.Path]; !known && !fact.InCode {
+			titles[fact.Source.Path] = k.titleOf(ctx, f)
+		}
+		fact.Document = titles[fact.Source.Path]
 		fact.New = then.lacks(it)
 		for _, m := range f.Entities {
 			if len(m.DependsOn) > 0 && !fact.Stale {
@@ -79,14 +89,46 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 	return c, err
 }
 
+// hasReread reports whether an ingestion has read a source as it now is. What went stale with it then weakens nothing any more.
+func (k *Knowledge) hasReread(ctx context.Context, e atom.Evidence) bool {
+	state, err := k.stateOf(ctx, e)
+	return err == nil && !e.Outside && state.Blob == k.blobOf(e.Path)
+}
+
+// titleOf returns the title of an atom's source, or else its file's name.
+func (k *Knowledge) titleOf(ctx context.Context, f *atom.Facts) string {
+	e := f.Evidence[0]
+	if e.Decision != "" && f.Domain != "" {
+		return f.Domain
+	}
+	headings := slices.Clone(e.Under)
+	if !e.Outside && !filepath.IsAbs(e.Path) {
+		if d := k.document(ctx, e.Path); d != nil {
+			if i := slices.IndexFunc(d.Blocks, func(b source.Block) bool { return b.Kind == source.Heading }); i >= 0 {
+				headings = []string{d.Blocks[i].Text}
+			}
+		}
+	}
+	return view.TitleOf(e.Path, append(headings, "")[0])
+}
+
 func factOf(it item.Item) view.Fact {
 	f := atom.FactsOf(it)
 	e := f.Evidence[0]
 	priority := source.Priority(e.Path)
+	if e.Decision != "" {
+		priority = 0 // whatever its folder and its name
+	}
 	fact := view.Fact{
 		ID: it.ID, Kind: f.Kind, Title: it.Title, Text: f.Body, Area: f.Domain, Severity: f.Severity, Worth: f.Worth() * (4 - priority) / 4,
 		Source:   view.Source{Path: e.Path, Start: e.Start, End: e.End, Outside: e.Outside},
 		Verified: f.Verified, Main: e.Decision == it.ID, NonGoal: slices.Contains(f.Tags, "non-goal"), InCode: priority > 1, Stale: it.Status == atom.Stale,
+	}
+	if e.Decision == "" && !fact.InCode && len(e.Under) > 1 {
+		fact.Heading = view.Telling(e.Under[1:])
+	}
+	if f.Severity == "low" {
+		fact.Worth /= 2
 	}
 	if len(f.Claims) > 0 {
 		fact.Subject = f.Claims[0].Subject
@@ -135,11 +177,13 @@ func (k *Knowledge) disputes(ctx context.Context, since time.Time) (all []view.D
 }
 
 // howFarRead returns the best state that a section can have, by what this checkout's ingestions have covered.
-// With none, there is only the ledger, and all of that is known.
 func (k *Knowledge) howFarRead(ctx context.Context) (string, error) {
 	m, _, err := k.markers().Get(ctx, k.store.Checkout)
-	if err != nil || m.Last == "" || m.Whole != "" {
+	switch {
+	case m.Whole != "":
 		return view.Stable, err
+	case err != nil || m.Last == "":
+		return view.Draft, err
 	}
 	last, err := k.item(ctx, m.Last)
 	switch facts := ingestion.FactsOf(last); {
@@ -153,10 +197,16 @@ func (k *Knowledge) howFarRead(ctx context.Context) (string, error) {
 	return view.Draft, nil
 }
 
-// HasIngested reports whether this checkout has ever read its sources.
-func (k *Knowledge) HasIngested(ctx context.Context) (bool, error) {
-	_, found, err := k.markers().Get(ctx, k.store.Checkout)
-	return found, err
+// ReadsAsAnyClone reports whether a plain ingestion is in keeping with how this checkout reads its sources:
+// it never has, or last did so with the rules, in both lanes, and is not still at it.
+func (k *Knowledge) ReadsAsAnyClone(ctx context.Context) (bool, error) {
+	m, _, err := k.markers().Get(ctx, k.store.Checkout)
+	if err != nil || m.Last == "" {
+		return true, err
+	}
+	last, err := k.item(ctx, m.Last)
+	facts := ingestion.FactsOf(last)
+	return facts == nil || last.Status != ingestion.Running && facts.Extractor == extract.ByRules && facts.Lane != Preview, err
 }
 
 // past is the sources as they were at some time. Whether an atom is new is told by

@@ -31,7 +31,7 @@ func (k *Knowledge) Tuning(ctx context.Context) (t extract.Tuning, err error) {
 		return t, err
 	}
 	runs, err := k.store.Index.Items(ctx, ids)
-	if err != nil {
+	if runs = slices.DeleteFunc(runs, func(it item.Item) bool { return it.Place == item.Unmerged || regress.FactsOf(it) == nil }); err != nil || len(runs) == 0 {
 		return t, err
 	}
 	last := slices.MaxFunc(runs, func(a, b item.Item) int { return cmp.Or(a.UpdatedAt.Compare(b.UpdatedAt), cmp.Compare(a.ID, b.ID)) })
@@ -56,7 +56,7 @@ func (k *Knowledge) cases(ctx context.Context) (cases []regress.Case, digest str
 	cases = slices.Concat(cases, own, seeded)
 	var parts []string
 	for _, c := range cases {
-		parts = append(parts, fmt.Sprint(c.Name, c.Expect, c.Reject, c.Partial))
+		parts = append(parts, fmt.Sprint(c.Name, c.Path, c.Text, c.Expect, c.Reject, c.Partial))
 	}
 	return cases, event.Digest(parts...), err
 }

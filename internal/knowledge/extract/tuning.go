@@ -108,7 +108,10 @@ func (t tuned) addFrom(drafts []atom.Draft, d *source.Document, b source.Block) 
 		if i < 0 || at < 0 {
 			continue
 		}
-		draft := atom.Draft{Statement: atom.Statement{Kind: t.Add[i].Kind, Body: sentence, Severity: "medium"}, Confidence: confidence, Quote: d.Quote(b, at, at+len(sentence))}
+		draft := atom.Draft{Statement: atom.Statement{Kind: t.Add[i].Kind, Body: sentence}, Confidence: confidence, Quote: d.Quote(b, at, at+len(sentence))}
+		if draft.Kind == atom.Risk {
+			draft.Severity = "medium"
+		}
 		if len(b.Under) > 0 {
 			draft.Domain = b.Under[len(b.Under)-1]
 		}

@@ -63,6 +63,11 @@ func Load(files fs.FS, dir, prefix string) (cases []Case, err error) {
 		}) {
 			return nil, problem.Invalid("invalid_case", "%s has no text, or a quote that is not in it", name).WithHint("copy each quote from the case's text")
 		}
+		for _, l := range slices.Concat(c.Expect, c.Reject) {
+			if l.Kind != "" && !slices.Contains(atom.Kinds(), l.Kind) {
+				return nil, problem.Invalid("invalid_case", "%s has the kind %q, which no atom has", name, l.Kind).WithHint("they are %v", atom.Kinds())
+			}
+		}
 		cases = append(cases, c)
 	}
 	return cases, err

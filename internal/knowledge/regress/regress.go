@@ -129,9 +129,9 @@ func Compare(ctx context.Context, c Case, extractor string, current, candidate e
 		return slices.DeleteFunc(all, func(quote string) bool { return slices.Contains(known, quote) })
 	}
 	r.Current, r.Candidate = was.Score, now.Score
-	// A new miss is worse even beside a new find, which would leave the figures as they were.
+	// A new miss or one more mistake is worse even beside a new find, which would leave the figures as they were.
 	r.Lost, r.Wrong = beyond(slices.Clone(now.missed), was.missed), beyond(slices.Clone(now.wrong), was.wrong)
-	r.Worse = now.Precision < was.Precision || now.Recall < was.Recall || len(r.Lost) > 0
+	r.Worse = now.Precision < was.Precision || now.Recall < was.Recall || len(r.Lost) > 0 || len(now.wrong) > len(was.wrong)
 	return r, err
 }
 

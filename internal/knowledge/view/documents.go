@@ -3,14 +3,13 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/store/event"
-	"annals/internal/text"
 )
 
 // How much a view holds, so that it can still be read.
@@ -21,39 +20,63 @@ const (
 	mostListed    = 12
 )
 
+const otherRequirements = "Other requirements"
+
+// requirements returns what is asked of the product. What is asked of its contributors is not.
 func (b *builder) requirements() []*Fact {
-	return where(b.byKind[atom.Requirement], func(f *Fact) bool { return !f.NonGoal })
+	return where(b.byKind[atom.Requirement], func(f *Fact) bool { return !f.NonGoal && !nameHas(f, "contributing") })
+}
+
+func nameHas(f *Fact, words ...string) bool {
+	name := strings.ToLower(path.Base(f.Source.Path))
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }
 
 // chiefDecisions leaves out the details of a decision record, whose own decision stands for them.
+// Records are numbered or dated, so of two that weigh the same, the later name comes first.
 func (b *builder) chiefDecisions() []*Fact {
 	records := map[string]bool{}
 	for _, f := range b.byKind[atom.Decision] {
 		records[f.Source.Path] = records[f.Source.Path] || f.Main
 	}
-	return where(b.byKind[atom.Decision], func(f *Fact) bool { return f.Main || !records[f.Source.Path] })
+	chief := where(b.byKind[atom.Decision], func(f *Fact) bool { return f.Main || !records[f.Source.Path] })
+	recordName := func(f *Fact) string {
+		if !f.Main {
+			return ""
+		}
+		return path.Base(f.Source.Path)
+	}
+	slices.SortStableFunc(chief, func(x, y *Fact) int { return cmp.Or(y.Worth-x.Worth, cmp.Compare(recordName(y), recordName(x))) })
+	return chief
 }
 
-// purpose quotes what the sources nearest the root say that the project is for. Those deeper down speak of its parts.
+// purpose quotes what the project is for, from the sources nearest the root that speak of all of it.
 func (b *builder) purpose(most int) {
-	signals := b.byKind[atom.DomainSignal]
 	depth := func(f *Fact) int { return strings.Count(f.Source.Path, "/") }
+	signals := where(b.byKind[atom.DomainSignal], func(f *Fact) bool {
+		folder := strings.ToLower(path.Base(path.Dir(f.Source.Path)))
+		return depth(f) == 0 || f.Verified || f.Source.Outside ||
+			slices.Contains([]string{"doc", "docs", "readme", "design", "spec", "specs", ".github"}, folder) &&
+				nameHas(f, "readme", "index", "intro", "overview", "about", "vision", "product", "prd", "requirement", "spec", "design", "architecture")
+	})
 	if len(signals) == 0 {
 		return
 	}
 	least := depth(slices.MinFunc(signals, func(x, y *Fact) int { return depth(x) - depth(y) }))
 	signals = where(signals, func(f *Fact) bool { return depth(f) == least })
 	// A manifest's description mostly says the README's first sentence again.
-	if told := where(signals, func(f *Fact) bool { return strings.Contains(strings.ToLower(f.Source.Path), "readme") }); len(told) > 0 {
+	if told := where(signals, func(f *Fact) bool { return nameHas(f, "readme") }); len(told) > 0 {
 		signals = told
 	}
-	s := take(signals, most).inReadingOrder()
-	s.leftOut = 0
-	b.quote("", "Purpose", s)
+	taken, s := take(signals, most).inReadingOrder(), Section{Title: "Purpose"}
+	for _, f := range taken.facts {
+		s.Statements = append(s.Statements, b.say(f))
+	}
+	b.add(s, taken.weakened)
 }
 
 func (b *builder) disputes(most int) {
-	s := Section{Title: "Unresolved contradictions", verbatim: true}
+	s := Section{Title: "Unresolved contradictions", verbatim: true, rest: "annals list --type contradiction"}
 	for _, d := range b.Disputes {
 		switch {
 		case d.Kept != "" || !b.citable(d.A) || !b.citable(d.B):
@@ -66,13 +89,23 @@ func (b *builder) disputes(most int) {
 	b.add(s, false)
 }
 
+// nonGoals leaves it to the heading to say that they are such.
+func (b *builder) nonGoals() {
+	taken := take(where(b.byKind[atom.Requirement], func(f *Fact) bool { return f.NonGoal }), mostListed).inReadingOrder()
+	for i, f := range taken.facts {
+		plain := *f
+		plain.Text, taken.facts[i] = strings.TrimPrefix(f.Text, "Not a goal: "), &plain
+	}
+	b.quote("", "Non-goals", taken)
+}
+
 func (b *builder) prd() {
 	b.Title = "Product requirements"
 	b.purpose(4)
-	for _, area := range b.foremost(groupBy(b.requirements(), byArea), mostAreas, "requirement", "area") {
+	for _, area := range b.foremost(areas(b.requirements(), otherRequirements), mostAreas, "requirement", "area") {
 		b.quote("Requirements", area.title, take(area.facts, mostPerArea).inReadingOrder())
 	}
-	b.quote("", "Non-goals", take(where(b.byKind[atom.Requirement], func(f *Fact) bool { return f.NonGoal }), mostListed).inReadingOrder())
+	b.nonGoals()
 	b.quote("", "Decisions in force", take(b.chiefDecisions(), mostDecisions).inReadingOrder())
 	b.quote("", "Risks", take(b.byKind[atom.Risk], mostListed))
 	b.quote("", "Open questions", take(b.byKind[atom.Unknown], mostListed).inReadingOrder())
@@ -86,19 +119,20 @@ func (b *builder) features() {
 	told := map[*Fact]bool{}
 	for _, subject := range b.foremost(subjects(b.requirements()), mostFeatures, "requirement", "feature") {
 		taken := take(subject.facts, mostPerArea).inReadingOrder()
-		s := Section{Title: subject.title, LeftOut: taken.leftOut}
-		for _, f := range taken.facts {
-			s.Statements = append(s.Statements, b.say(f))
-		}
+		s := b.quoting("", subject.title, taken)
 		for _, kind := range []atom.Kind{atom.Decision, atom.Risk} {
-			related := where(kin[kind].facts, func(f *Fact) bool { return f.Area != "" && strings.EqualFold(f.Area, subject.title) })
+			related := where(kin[kind].facts, func(f *Fact) bool {
+				return f.Area != "" && slices.ContainsFunc(taken.facts, func(r *Fact) bool {
+					return strings.EqualFold(f.Area, r.Area) && (f.Document == r.Document || f.Recorded || r.Recorded || strings.EqualFold(f.Area, f.Document))
+				})
+			})
 			for _, f := range taken.facts {
 				related = append(related, kin[kind].of(f.Text, mostKin)...)
 			}
 			for _, f := range take(where(related, func(f *Fact) bool { return !told[f] }), mostKin).facts {
-				st := b.say(f)
+				b.introduce(&s, f)
+				st := &s.Statements[len(s.Statements)-1]
 				st.Label, told[f] = strings.TrimSuffix(string(kind)+", "+st.Label, ", "), true
-				s.Statements = append(s.Statements, st)
 			}
 		}
 		b.add(s, taken.weakened)
@@ -106,12 +140,19 @@ func (b *builder) features() {
 }
 
 func (b *builder) decisions() {
-	const mostEach = 100
+	const mostEach, mostFolders = 100, 8
 	b.Title = "Decisions in force"
 	chief := b.chiefDecisions()
 	b.quote("", "Recorded in the ledger", take(where(chief, func(f *Fact) bool { return f.Recorded }), mostEach))
-	b.quote("", "Decision records", take(where(chief, func(f *Fact) bool { return f.Main }), mostEach).inReadingOrder())
-	for _, area := range b.foremost(groupBy(where(chief, func(f *Fact) bool { return !f.Main && !f.Recorded }), byArea), mostAreas, "decision", "area") {
+	records := where(chief, func(f *Fact) bool { return f.Main })
+	if folders := splitBy(records, func(f *Fact) string { return path.Dir(f.Source.Path) }); len(folders) < 2 || len(folders) > mostFolders || 2*len(folders) > len(records) {
+		b.quote("", "Decision records", take(records, mostEach).inReadingOrder())
+	} else {
+		for _, folder := range b.foremost(folders, mostFolders, "decision", "folder") {
+			b.quote("Decision records", path.Dir(folder.facts[0].Source.Path)+"/", take(folder.facts, mostEach).inReadingOrder())
+		}
+	}
+	for _, area := range b.foremost(areas(where(chief, func(f *Fact) bool { return !f.Main && !f.Recorded }), "Other decisions"), mostAreas, "decision", "area") {
 		b.quote("Stated in other documents", area.title, take(area.facts, mostPerArea).inReadingOrder())
 	}
 }
@@ -124,9 +165,11 @@ func (b *builder) changes() {
 	b.quote("", "New or reworded requirements", take(where(b.byKind[atom.Requirement], isNew), mostDecisions).inReadingOrder())
 	b.quote("", "New risks", take(where(b.byKind[atom.Risk], isNew), mostListed))
 	b.quote("", "New questions", take(where(b.byKind[atom.Unknown], isNew), mostListed).inReadingOrder())
-	s := Section{Title: "Contradictions resolved", verbatim: true}
+	s := Section{Title: "Contradictions resolved", verbatim: true, rest: "annals list --type contradiction --status resolved"}
 	for _, d := range b.Disputes {
-		if b.citable(d.Kept) && len(s.Statements) < mostListed {
+		if b.citable(d.Kept) && len(s.Statements) == mostListed {
+			s.LeftOut++
+		} else if b.citable(d.Kept) {
 			s.Statements = append(s.Statements, Statement{Text: fmt.Sprintf("“%s” stands: %s", b.byID[d.Kept].Text, d.Rationale), Cites: []event.ItemID{d.Kept}})
 		}
 	}
@@ -137,56 +180,11 @@ func (b *builder) summary() {
 	const few = 5
 	b.Title = "Working summary"
 	b.purpose(2)
-	b.quote("", "The weightiest decisions", take(b.chiefDecisions(), few))
+	b.quote("", "Main decisions", take(b.chiefDecisions(), few))
+	b.quote("", "Main requirements", take(where(b.requirements(), func(f *Fact) bool { return !f.Missing }), few).inReadingOrder())
 	b.quote("", "Requirements not met yet", take(where(b.requirements(), func(f *Fact) bool { return f.Missing }), few))
-	b.quote("", "The gravest risks", take(b.byKind[atom.Risk], few))
+	b.quote("", "Main risks", take(b.byKind[atom.Risk], few))
 	b.quote("", "Open questions", take(b.byKind[atom.Unknown], mostListed).inReadingOrder())
 	b.disputes(few)
 	b.evidenceIndex()
-}
-
-// evidenceIndex says what each source gives, and counts the coverage.
-func (b *builder) evidenceIndex() {
-	const mostSources = 30
-	bySource := map[string][]*Fact{}
-	var verified, stale, recorded int
-	for _, kind := range append(atom.Kinds(), Drift) {
-		facts := where(b.byKind[kind], inForce)
-		if stale += len(b.byKind[kind]) - len(facts); len(facts) > 0 {
-			b.Figures = append(b.Figures, Figure{capital(nounOf(kind)) + "s in force", len(facts)})
-		}
-		for _, f := range facts {
-			if f.Recorded {
-				recorded++
-			} else if bySource[f.Source.Path] = append(bySource[f.Source.Path], f); f.Verified {
-				verified++
-			}
-		}
-	}
-	if len(b.Facts) > 0 {
-		b.Figures = append(b.Figures, Figure{"Recorded in the ledger", recorded}, Figure{"Atoms verified by a person", verified},
-			Figure{"Sides of open contradictions", len(b.disputed)}, Figure{"Atoms gone stale", stale}, Figure{"Sources with evidence", len(bySource)})
-	}
-	paths, weights := slices.Sorted(maps.Keys(bySource)), map[string]int{}
-	for path, facts := range bySource {
-		slices.SortStableFunc(facts, func(x, y *Fact) int { return y.Worth - x.Worth })
-		weights[path] = group{facts: facts}.weight()
-	}
-	slices.SortStableFunc(paths, func(x, y string) int { return weights[y] - weights[x] })
-	s := Section{Title: "Evidence index", verbatim: true, LeftOut: max(len(paths)-mostSources, 0)}
-	for _, path := range slices.Sorted(slices.Values(paths[:min(len(paths), mostSources)])) {
-		var counts []string
-		for _, kind := range atom.Kinds() {
-			if n := len(where(bySource[path], func(f *Fact) bool { return f.Kind == kind })); n > 0 {
-				counts = append(counts, text.Plural(n, nounOf(kind)))
-			}
-		}
-		s.Statements = append(s.Statements, Statement{Text: path + ": " + strings.Join(counts, ", "), Cites: []event.ItemID{bySource[path][0].ID}})
-	}
-	b.add(s, false)
-}
-
-func nounOf(kind atom.Kind) string {
-	return cmp.Or(map[atom.Kind]string{atom.Unknown: "open question", atom.Entity: "definition", atom.DomainSignal: "purpose statement", Drift: "drift record"}[kind],
-		strings.ReplaceAll(string(kind), "_", " "))
 }

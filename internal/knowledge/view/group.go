@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ import (
 type group struct {
 	title string
 	facts []*Fact
+	// last says that it holds what belongs nowhere else.
+	last bool
 }
 
 func (g group) weight() (weight int) {
@@ -25,24 +26,71 @@ func (g group) weight() (weight int) {
 	return weight
 }
 
-const general = "General"
-
-// groupBy gathers facts under titles, whatever their spelling, and returns the weightiest groups first.
-func groupBy(facts []*Fact, titleOf func(*Fact) string) []group {
-	groups := map[string]*group{}
+// splitBy gathers facts by a name, whatever its spelling, and keeps their order.
+func splitBy(facts []*Fact, nameOf func(*Fact) string) (groups []group) {
+	keys, places := map[string]string{}, map[string]int{}
 	for _, f := range facts {
-		title := cmp.Or(titleOf(f), general)
-		key := cmp.Or(strings.Join(slices.Collect(text.Terms(title)), " "), title)
-		if groups[key] == nil {
-			groups[key] = &group{title: capital(title)}
+		name := nameOf(f)
+		if _, known := keys[name]; !known {
+			keys[name] = keyOf(name)
 		}
-		groups[key].facts = append(groups[key].facts, f)
+		i, known := places[keys[name]]
+		if !known {
+			i, places[keys[name]] = len(groups), len(groups)
+			groups = append(groups, group{title: capital(name)})
+		}
+		groups[i].facts = append(groups[i].facts, f)
 	}
-	var all []group
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		all = append(all, *groups[key])
+	return groups
+}
+
+func keyOf(name string) string {
+	return cmp.Or(strings.Join(slices.Collect(text.Terms(name)), " "), name)
+}
+
+// within joins a heading to the one that it stands under.
+const within = " › "
+
+// areas gives facts their headings. An area has its own, after its document's title if there are several
+// documents. A fact that is alone in its area goes under that title, and one alone there too under other.
+func areas(facts []*Fact, other string) (all []group) {
+	homes := map[string]string{} // a record joins the document that has its area
+	for _, area := range splitBy(where(facts, func(f *Fact) bool { return !f.Recorded && f.Area != "" }), byArea) {
+		homes[keyOf(area.title)] = area.facts[0].Document
 	}
-	slices.SortStableFunc(all, func(a, b group) int { return b.weight() - a.weight() })
+	documents := splitBy(facts, func(f *Fact) string {
+		if f.Recorded {
+			return homes[keyOf(f.Area)]
+		}
+		return f.Document
+	})
+	several := len(slices.DeleteFunc(slices.Clone(documents), func(d group) bool { return d.title == "" })) > 1
+	rest := group{title: other}
+	for _, d := range documents {
+		own, before := group{title: d.title}, len(all)
+		for _, area := range splitBy(d.facts, byArea) {
+			switch {
+			case len(area.facts) == 1 || text.SetOf(area.title).Shared(text.SetOf(d.title)) == len(text.SetOf(area.title)):
+				own.facts = append(own.facts, area.facts...)
+			case several && d.title != "":
+				all = append(all, group{title: d.title + within + area.title, facts: area.facts})
+			default:
+				all = append(all, area)
+			}
+		}
+		switch slices.SortFunc(own.facts, byWorth); {
+		case d.title == "" || len(own.facts) == 1 && (len(documents) > 1 || len(all) > before):
+			rest.facts = append(rest.facts, own.facts...)
+		case len(own.facts) > 0:
+			all = append(all, own)
+		}
+	}
+	if slices.SortFunc(rest.facts, byWorth); len(rest.facts) > 0 {
+		if rest.last = true; len(all) == 0 {
+			rest.title = "General"
+		}
+		all = append(all, rest)
+	}
 	return all
 }
 
@@ -56,28 +104,35 @@ func capital(s string) string {
 
 func byArea(f *Fact) string { return f.Area }
 
-// foremost keeps the first few groups, in the order of their sources, and says what that leaves out.
+// foremost keeps the weightiest few groups, in the order of their sources, and says what that leaves out.
 func (b *builder) foremost(groups []group, most int, noun, per string) []group {
+	slices.SortStableFunc(groups, func(x, y group) int { return y.weight() - x.weight() })
 	left := 0
 	for _, g := range groups[min(most, len(groups)):] {
 		left += len(where(g.facts, inForce))
 	}
 	if left > 0 {
-		b.LeftOut = fmt.Sprintf("%s in %s", text.Plural(left, noun), text.Plural(len(groups)-most, "smaller "+per))
+		b.LeftOut = fmt.Sprintf("%s in %s", text.Plural(left, noun), text.Plural(len(groups)-most, "more "+per))
 	}
 	groups = groups[:min(most, len(groups))]
 	slices.SortStableFunc(groups, func(x, y group) int {
+		if x.last != y.last {
+			return map[bool]int{true: 1, false: -1}[x.last]
+		}
 		return readingOrder(slices.MinFunc(x.facts, readingOrder), slices.MinFunc(y.facts, readingOrder))
 	})
 	return groups
 }
 
-// subjects groups requirements by what they are about. An area is one subject unless
-// it is large or has no name, and then those that share a name or a subject stand apart.
+// subjects groups requirements by what they are about. An area is one subject unless it
+// is large or is no area at all, and then those that share a name or a subject stand apart.
 func subjects(requirements []*Fact) (all []group) {
-	const large, least = 8, 2
-	for _, area := range groupBy(requirements, byArea) {
-		if len(area.facts) <= large && area.title != general {
+	const large = 8
+	for _, area := range areas(requirements, otherRequirements) {
+		least := 3
+		if area.last {
+			least = 2
+		} else if len(area.facts) <= large {
 			all = append(all, area)
 			continue
 		}
@@ -87,20 +142,32 @@ func subjects(requirements []*Fact) (all []group) {
 				counts[atom.NameKey(name)]++
 			}
 		}
-		all = append(all, groupBy(area.facts, func(f *Fact) string {
+		named := splitBy(area.facts, func(f *Fact) string {
 			// A name that nearly all of them have tells none apart.
 			names := slices.DeleteFunc(f.names(), func(name string) bool {
 				n := counts[atom.NameKey(name)]
-				return n < least || n > large && 2*n > len(area.facts) || atom.NameKey(name) == atom.NameKey(area.title)
+				return n > large && 2*n > len(area.facts) || keyOf(name) == keyOf(f.Area)
 			})
 			if len(names) == 0 {
-				return area.title
+				return ""
 			}
-			name := slices.MaxFunc(names, func(a, b string) int { return counts[atom.NameKey(a)] - counts[atom.NameKey(b)] })
-			return strings.TrimPrefix(area.title+": "+name, general+": ")
-		})...)
+			return slices.MaxFunc(names, func(a, b string) int { return counts[atom.NameKey(a)] - counts[atom.NameKey(b)] })
+		})
+		area.facts = nil
+		for _, subject := range named {
+			switch {
+			case subject.title == "" || len(subject.facts) < least:
+				area.facts = append(area.facts, subject.facts...)
+			case area.last:
+				all = append(all, subject)
+			default:
+				all = append(all, group{title: area.title + within + subject.title, facts: subject.facts})
+			}
+		}
+		if slices.SortFunc(area.facts, byWorth); len(area.facts) > 0 {
+			all = append(all, area)
+		}
 	}
-	slices.SortStableFunc(all, func(a, b group) int { return b.weight() - a.weight() })
 	return all
 }
 
@@ -114,44 +181,4 @@ func (f *Fact) names() []string {
 		names = append(names, f.Subject)
 	}
 	return names
-}
-
-// kinship finds the facts of a kind that are about the same thing as some text.
-type kinship struct {
-	facts []*Fact
-	words []text.Set
-	with  map[string][]int // by term
-}
-
-func newKinship(facts []*Fact) kinship {
-	const most = 3000 // the weightiest are enough to look among
-	k := kinship{facts: where(facts[:min(len(facts), most)], inForce), with: map[string][]int{}}
-	for i, f := range k.facts {
-		k.words = append(k.words, text.SetOf(f.Text))
-		for term := range k.words[i] {
-			k.with[term] = append(k.with[term], i)
-		}
-	}
-	return k
-}
-
-// of returns up to most facts that have much in common with a text, the closest first.
-func (k kinship) of(s string, most int) (kin []*Fact) {
-	const leastWords, leastShare = 2, 0.4
-	words, shared := text.SetOf(s), map[int]int{}
-	for term := range words {
-		// A word that a good part of them have, or that every requirement has, ties nothing together.
-		if all := k.with[term]; len(all) <= max(3, len(k.facts)/10) && !slices.Contains([]string{"must", "shall", "should", "will", "us", "use", "not", "system"}, term) {
-			for _, i := range all {
-				shared[i]++
-			}
-		}
-	}
-	share := func(i int) float64 { return float64(shared[i]) / float64(min(len(words), len(k.words[i]))) }
-	near := slices.DeleteFunc(slices.Sorted(maps.Keys(shared)), func(i int) bool { return shared[i] < leastWords || share(i) < leastShare })
-	slices.SortStableFunc(near, func(a, b int) int { return cmp.Compare(share(b), share(a)) })
-	for _, i := range near[:min(len(near), most)] {
-		kin = append(kin, k.facts[i])
-	}
-	return kin
 }

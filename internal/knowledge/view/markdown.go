@@ -1,11 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"annals/internal/store/event"
 	"annals/internal/text"
@@ -49,10 +51,22 @@ func (v View) Markdown(root string) string {
 
 // Nothing says why a view has no section.
 func (v View) Nothing() string {
-	if v.Name == Changes {
-		return "Nothing that is in force has changed since then."
+	if v.unfed {
+		return "There is nothing to show: no atom or record is in force. `annals ingest` reads the project's documents, and `annals add` records what they do not say."
 	}
-	return "There is nothing to show: no atom or record of the kinds that it draws on is in force. `annals ingest` reads the project's documents, and `annals add` records what they do not say."
+	return cmp.Or(map[Name]string{
+		Changes:   "Nothing that is in force has changed since then.",
+		Tasks:     "There is no task to show: no document plans any work, and no requirement is recorded as missing.",
+		Decisions: "There is no decision to show: none was found in the documents. `annals add decision` records one.",
+	}[v.Name], "There is no requirement to show: none was found in the documents. `annals add requirement` records one.")
+}
+
+// More says how much a section leaves out, and where that is to be found.
+func (s Section) More() string {
+	if s.rest == "" {
+		return fmt.Sprintf("Left out: %d more.", s.LeftOut)
+	}
+	return fmt.Sprintf("Left out: %d more; see `%s`.", s.LeftOut, s.rest)
 }
 
 func (v View) writeStatements(out *strings.Builder, s Section, root string) {
@@ -63,20 +77,26 @@ func (v View) writeStatements(out *strings.Builder, s Section, root string) {
 		switch {
 		case s.numbered:
 			fmt.Fprintf(out, "%d. ", i+1)
-		case !s.Prose:
+		case i == s.written && s.Prose:
+			out.WriteString("\n- ")
+		case i >= s.written:
 			out.WriteString("- ")
 		}
 		if st.Label != "" {
-			fmt.Fprintf(out, "**%s:** ", strings.ToUpper(st.Label[:1])+st.Label[1:])
+			fmt.Fprintf(out, "*(%s)* ", inline(st.Label))
+		}
+		said := leading(inline(st.Text))
+		if st.Topic != "" {
+			said = "**" + inline(st.Topic) + "**" + afterTopic + inline(strings.TrimPrefix(st.Text, st.Topic+afterTopic))
 		}
 		var cites []string
 		for _, id := range st.Cites {
 			cites = append(cites, v.link(id, root))
 		}
-		fmt.Fprintf(out, "%s (%s)%s\n", inline(st.Text), strings.Join(cites, ", "), s.Aside(st))
+		fmt.Fprintf(out, "%s (%s)%s\n", said, strings.Join(cites, ", "), s.Aside(st))
 	}
 	if s.LeftOut > 0 {
-		fmt.Fprintf(out, "\n*Left out: %d more.*\n", s.LeftOut)
+		fmt.Fprintf(out, "\n*%s*\n", s.More())
 	}
 }
 
@@ -108,19 +128,46 @@ func (v View) Place(id event.ItemID) string {
 	if s.Path == "" {
 		return fmt.Sprintf("record %.8s", id)
 	}
-	return fmt.Sprintf("%s:%d", path.Base(s.Path), s.Start)
+	// A name that many files have needs its folder.
+	name := path.Base(s.Path)
+	common := slices.Contains([]string{"readme", "index", "main", "doc"}, strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
+	for _, other := range v.Sources {
+		common = common || other.Path != s.Path && path.Base(other.Path) == name
+	}
+	if common {
+		name = path.Join(path.Base(path.Dir(s.Path)), name)
+	}
+	return fmt.Sprintf("%s:%d", name, s.Start)
 }
 
 func (v View) link(id event.ItemID, root string) string {
 	s := v.Sources[id]
 	if s.Path == "" || s.Outside {
-		return text.Markdown(v.Place(id))
+		return text.Markdown(text.Line(v.Place(id), 200))
 	}
 	target := url.URL{Path: root + s.Path, Fragment: fmt.Sprint("L", s.Start)}
 	if s.End > s.Start {
 		target.Fragment += fmt.Sprint("-L", s.End)
 	}
-	return fmt.Sprintf("[%s](%s)", text.Markdown(v.Place(id)), strings.NewReplacer("(", "%28", ")", "%29").Replace(target.String()))
+	// A forge shows these rendered, with no lines to go to, unless it is asked not to.
+	if slices.Contains([]string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc"}, strings.ToLower(path.Ext(s.Path))) {
+		target.RawQuery = "plain=1"
+	}
+	const longest = 32
+	place := v.Place(id)
+	if at := strings.LastIndex(place, ":"); utf8.RuneCountInString(place[:at]) > longest {
+		place = strings.TrimRight(string([]rune(place)[:longest*3/4]), "-_. ") + "…" + place[at:]
+	}
+	return fmt.Sprintf("[%s](%s)", text.Markdown(text.Line(place, 200)), strings.NewReplacer("(", "%28", ")", "%29").Replace(target.String()))
+}
+
+// leading keeps text at the start of a line from opening a list.
+func leading(s string) string {
+	rest := strings.TrimLeft(s, "0123456789")
+	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") || rest != s && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+		return s[:len(s)-len(rest)] + `\` + rest
+	}
+	return s
 }
 
 // inline makes a user's text safe as Markdown, but keeps its code spans, inside which nothing is markup.

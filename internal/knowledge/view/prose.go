@@ -49,7 +49,9 @@ func Part() item.Part {
 }
 
 // TakesProse reports whether a section would read better as prose.
-func (s Section) TakesProse() bool { return !s.verbatim && len(s.Statements) > 0 }
+func (s Section) TakesProse() bool {
+	return !s.verbatim && slices.ContainsFunc(s.Statements, func(st Statement) bool { return st.Label == "" })
+}
 
 const proseInstructions = `You write one section of a product document, for a product lead, from numbered statements.
 Write short, plain prose that says all that they say and nothing else. Keep every number, name, condition and negation. Join what belongs together.
@@ -61,7 +63,9 @@ func Write(ctx context.Context, client *llm.Client, s Section) (Written, error) 
 	var question strings.Builder
 	fmt.Fprintf(&question, "Section: %s\n\n", strings.TrimPrefix(s.Group+": "+s.Title, ": "))
 	for i, st := range s.Statements {
-		fmt.Fprintf(&question, "%d. %s\n", i+1, strings.TrimPrefix("("+st.Label+") "+st.Text, "() "))
+		if st.Label == "" {
+			fmt.Fprintf(&question, "%d. %s\n", i+1, st.Text)
+		}
 	}
 	var answer struct {
 		Sentences []struct {
@@ -98,31 +102,43 @@ func (s Section) citing(id event.ItemID) int {
 }
 
 // bears reports whether a quoted section bears a sentence out: it passes the validator, has the words
-// and no other numbers than the statements that it cites, and contradicts none of them.
+// and no other numbers than the statements that it cites, denies something only if they do, and contradicts none of them.
 func (s Section) bears(sentence Sentence) bool {
 	if Validate(Statement{Text: sentence.Text, Cites: sentence.Cites}, func(id event.ItemID) bool { return s.citing(id) >= 0 }) != nil {
 		return false
 	}
-	words, cited := text.SetOf(sentence.Text), s.Title
+	words, cited, denied := text.SetOf(sentence.Text), s.Title, 0
 	for _, id := range sentence.Cites {
 		quoted := s.Statements[s.citing(id)].Text
 		own := text.SetOf(quoted)
+		denied += denials(quoted)
 		pair, _ := claim.Compare(claim.Statement{Kind: "requirement", Text: quoted}, claim.Statement{Kind: "requirement", Text: sentence.Text})
 		if cited += " " + quoted; own.Shared(words) < min(2, len(own)) || pair.Relation == claim.Conflict && len(sentence.Cites) == 1 {
 			return false
 		}
 	}
-	return 2*words.Shared(text.SetOf(cited)) >= len(words) && text.HasNumbersOf(cited, sentence.Text)
+	denies := denials(sentence.Text)
+	return 2*words.Shared(text.SetOf(cited)) >= len(words) && text.HasNumbersOf(cited, sentence.Text) && denies <= denied && (denies > 0) == (denied > 0)
+}
+
+func denials(s string) (n int) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(s), "’", "'")) {
+		word = strings.Trim(word, `.,:;()"“”`)
+		if strings.HasSuffix(word, "n't") || slices.Contains([]string{"not", "no", "never", "cannot", "none", "neither", "nothing", "nobody"}, word) {
+			n++
+		}
+	}
+	return n
 }
 
 // InProse returns a quoted section in a model's words. They are validated again, since a ledger is
-// anyone's writing. A statement that they leave out, or that is disputed, is still quoted.
+// anyone's writing. A statement that they leave out is still quoted, and so is one with a label, which prose would lose.
 func (s Section) InProse(w Written) Section {
 	var statements []Statement
 	told := map[event.ItemID]bool{}
 	for _, sentence := range w.Sentences {
 		if !s.bears(sentence) || slices.ContainsFunc(statements, func(st Statement) bool { return st.Text == sentence.Text }) ||
-			slices.ContainsFunc(sentence.Cites, func(id event.ItemID) bool { return strings.Contains(s.Statements[s.citing(id)].Label, "disputed") }) {
+			slices.ContainsFunc(sentence.Cites, func(id event.ItemID) bool { return s.Statements[s.citing(id)].Label != "" }) {
 			continue
 		}
 		statements = append(statements, Statement{Text: sentence.Text, Cites: sentence.Cites})
@@ -131,7 +147,7 @@ func (s Section) InProse(w Written) Section {
 		}
 	}
 	if len(statements) > 0 {
-		s.Prose, s.Statements = true, append(statements, slices.DeleteFunc(slices.Clone(s.Statements), func(st Statement) bool { return told[st.Cites[0]] })...)
+		s.Prose, s.written, s.Statements = true, len(statements), append(statements, slices.DeleteFunc(slices.Clone(s.Statements), func(st Statement) bool { return told[st.Cites[0]] })...)
 	}
 	return s
 }

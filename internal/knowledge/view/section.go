@@ -1,11 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"annals/internal/knowledge/atom"
 	"annals/internal/store/event"
 	"annals/internal/text"
 )
@@ -24,10 +26,8 @@ type selection struct {
 	weakened bool
 }
 
-// take picks the first few facts that are in force, passing over one that only repeats another.
+// take picks the first few facts that are in force. Of two where one only repeats a part of the other, it keeps the fuller.
 func take(facts []*Fact, most int) (s selection) {
-	const repeat = 0.9
-	var said []text.Set
 	for _, f := range facts {
 		switch {
 		case len(s.facts) == most:
@@ -36,21 +36,17 @@ func take(facts []*Fact, most int) (s selection) {
 			}
 		case f.Stale:
 			s.weakened = true
-		default:
-			words := text.SetOf(f.Text)
-			repeats := func(i int) bool {
-				return said[i].Likeness(words) >= repeat && (strings.Contains(s.facts[i].Text, f.Text) || strings.Contains(f.Text, s.facts[i].Text))
-			}
-			i := 0
-			for i < len(said) && !repeats(i) {
-				i++
-			}
-			if i == len(said) {
-				s.facts, said = append(s.facts, f), append(said, words)
-			}
+		case !slices.ContainsFunc(s.facts, func(taken *Fact) bool { return repeats(f, taken) }):
+			s.facts = append(slices.DeleteFunc(s.facts, func(taken *Fact) bool { return repeats(taken, f) }), f)
 		}
 	}
 	return s
+}
+
+// repeats reports whether a fact is no more than whole sentences of another. One that has been made a task is never passed over.
+func repeats(f, other *Fact) bool {
+	sentences := func(s string) string { return ". " + strings.TrimSuffix(s, ".") + ". " }
+	return f.Task == "" && f.Missing == other.Missing && strings.Contains(sentences(other.Text), sentences(f.Text))
 }
 
 // inReadingOrder returns the selection in the order of its sources.
@@ -77,13 +73,60 @@ func (b *builder) say(f *Fact) Statement {
 	return s
 }
 
+// introduce quotes a fact in a section, after its topic unless that goes without saying.
+func (b *builder) introduce(s *Section, f *Fact) {
+	st, topic := b.say(f), cmp.Or(f.Heading, f.Area, f.Document)
+	if f.Main {
+		topic = f.Title
+	}
+	topic = strings.TrimRight(topic, ".: ")
+	body, words := st.Text, text.SetOf(topic)
+	for _, joint := range []string{": ", ". "} {
+		if rest, found := strings.CutPrefix(st.Text, topic+joint); found {
+			body = rest
+		}
+	}
+	known := s.Title + " " + body
+	switch {
+	case strings.TrimSuffix(body, ".") == topic:
+	case f.Main && keyOf(topic) != keyOf(s.Title):
+		known = "" // a list of decisions is read by their titles
+	case slices.ContainsFunc(s.Statements, func(st Statement) bool { return st.Topic != "" }):
+		known = s.Title // or it would seem to go on with the last
+	}
+	if body != st.Text {
+		st.Text = capital(body)
+	}
+	if words.Shared(text.SetOf(known)) < len(words) && (f.Main || topic != s.topic) {
+		st.Topic = capital(topic)
+		st.Text = st.Topic + afterTopic + st.Text
+	}
+	s.Statements, s.topic = append(s.Statements, st), topic
+}
+
+// afterTopic stands between a statement's topic and the rest of its text.
+const afterTopic = " — "
+
 // quote adds a section that quotes a selection.
 func (b *builder) quote(group, title string, s selection) {
+	b.add(b.quoting(group, title, s), s.weakened)
+}
+
+func (b *builder) quoting(group, title string, s selection) Section {
 	section := Section{Group: group, Title: title, LeftOut: s.leftOut}
 	for _, f := range s.facts {
-		section.Statements = append(section.Statements, b.say(f))
+		b.introduce(&section, f)
+		section.rest = listing(f.Kind)
 	}
-	b.add(section, s.weakened)
+	return section
+}
+
+// listing returns the command that gives all the facts of a kind.
+func listing(kind atom.Kind) string {
+	if kind == atom.Decision || kind == atom.Requirement || kind == Drift {
+		return "annals list --type " + string(kind)
+	}
+	return "annals list --type atom --kind " + string(kind)
 }
 
 // add validates a section and adds it, unless it has nothing to say. One that has lost all its support stays, to show that.
@@ -92,7 +135,7 @@ func (b *builder) add(s Section, weakened bool) {
 	if len(s.Statements) == 0 && !weakened {
 		return
 	}
-	parts := []string{"section/1", string(b.Name), s.Group, s.Title}
+	parts := []string{"section/2", string(b.Name), s.Group, s.Title}
 	for _, st := range s.Statements {
 		parts = append(parts, fmt.Sprint(st))
 		for _, id := range st.Cites {

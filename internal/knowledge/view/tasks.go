@@ -56,11 +56,14 @@ func (b *builder) tasks() {
 	b.Title = "Tasks"
 	kin := newKinship(b.requirements())
 	list := func(title string, taken selection, numbered bool) {
-		s := Section{Title: title, LeftOut: taken.leftOut, numbered: numbered, verbatim: true}
-		ordered, after := inDependencyOrder(taken.inReadingOrder().facts)
+		s := Section{Title: title, LeftOut: taken.leftOut, numbered: numbered, verbatim: true, rest: listing(atom.ActionItem)}
+		ordered, after, circular := inDependencyOrder(taken.inReadingOrder().facts)
 		for _, f := range ordered {
 			st := b.say(f)
 			st.ID, st.Task, st.After = f.ID, f.Task, after[f]
+			if circular[f] {
+				st.Label = strings.TrimPrefix(st.Label+", circular dependency", ", ")
+			}
 			for _, r := range requirementsOf(f, kin) {
 				if r != f {
 					st.Cites = append(st.Cites, r.ID)
@@ -74,9 +77,10 @@ func (b *builder) tasks() {
 	list("Noted in the code", take(where(b.byKind[atom.ActionItem], func(f *Fact) bool { return f.InCode && !f.Done }), mostNotes), false)
 }
 
-// inDependencyOrder puts each task after those that it waits on, and otherwise leaves the order. A wait that would close a cycle is dropped.
-func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.ItemID) {
-	after = map[*Fact][]event.ItemID{}
+// inDependencyOrder puts each task after those that it waits on, and otherwise leaves the order. A wait that would close a cycle is dropped,
+// and the task that had it is marked as circular.
+func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.ItemID, circular map[*Fact]bool) {
+	after, circular = map[*Fact][]event.ItemID{}, map[*Fact]bool{}
 	begun := map[*Fact]bool{}
 	var place func(*Fact)
 	place = func(f *Fact) {
@@ -90,6 +94,8 @@ func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.
 			}
 			if place(other); slices.Contains(ordered, other) {
 				after[f] = append(after[f], other.ID)
+			} else {
+				circular[f] = true
 			}
 		}
 		ordered = append(ordered, f)
@@ -97,7 +103,7 @@ func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.
 	for _, f := range tasks {
 		place(f)
 	}
-	return ordered, after
+	return ordered, after, circular
 }
 
 // waitsOn reports whether one task must come after another: by a link, by its own words or the other's, or because what it works on depends on what the other does.

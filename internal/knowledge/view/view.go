@@ -45,13 +45,14 @@ const Drift atom.Kind = "drift"
 
 // Fact is an atom or a record, as a view needs it.
 type Fact struct {
-	ID       event.ItemID
-	Kind     atom.Kind
-	Title    string
-	Text     string
-	Area     string
-	Subject  string // of its first claim
-	Entities []string
+	ID    event.ItemID
+	Kind  atom.Kind
+	Title string
+	Text  string
+	// Document is its source's title, Area the part of the project that it is about, and Heading the nearest that tells anything.
+	Document, Area, Heading string
+	Subject                 string // of its first claim
+	Entities                []string
 	// Needs holds the entities that its own depend on.
 	Needs    []string
 	Severity string
@@ -107,6 +108,7 @@ type Statement struct {
 	Cites []event.ItemID `json:"cites"`
 	// Label says what a statement is among those of other kinds.
 	Label string `json:"label,omitempty"`
+	Topic string `json:"topic,omitempty" jsonschema:"what it is about, where the section's title does not say; the text begins with it"`
 
 	// A derived task has these.
 	ID    event.ItemID   `json:"id,omitempty" jsonschema:"of a derived task: what task adopt takes"`
@@ -127,6 +129,12 @@ type Section struct {
 	Prose      bool   `json:"prose" jsonschema:"a model wrote it"`
 
 	numbered bool
+	// rest is the command that lists what it leaves out.
+	rest string
+	// written is how many of its statements, from the first, are prose.
+	written int
+	// topic is that of its last statement so far.
+	topic string
 	// verbatim says that it is a list or an index, which prose would only spoil.
 	verbatim bool
 }
@@ -147,6 +155,9 @@ type View struct {
 	// LeftOut says in words what the view as a whole leaves out.
 	LeftOut string                  `json:"left_out,omitempty"`
 	Sources map[event.ItemID]Source `json:"sources" jsonschema:"where each cited item stands"`
+
+	// unfed says that no fact of any kind is in force.
+	unfed bool
 }
 
 // builder makes one view.
@@ -161,9 +172,9 @@ type builder struct {
 // Build makes a view, with its statements quoted.
 func Build(name Name, c Corpus) View {
 	b := newBuilder(c)
-	b.Name = name
+	b.Name, b.unfed = name, !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
 	map[Name]func(){PRD: b.prd, Features: b.features, Tasks: b.tasks, Summary: b.summary, Decisions: b.decisions, Changes: b.changes}[name]()
-	if b.State = c.Read; len(b.Sections) == 0 {
+	if b.State = c.Read; b.unfed && len(b.Sections) == 0 {
 		b.State = Draft
 	}
 	for _, s := range b.Sections {
@@ -182,7 +193,7 @@ func newBuilder(c Corpus) *builder {
 		b.byID[f.ID], b.byKind[f.Kind] = f, append(b.byKind[f.Kind], f)
 	}
 	for _, facts := range b.byKind {
-		slices.SortFunc(facts, func(x, y *Fact) int { return cmp.Or(y.Worth-x.Worth, readingOrder(x, y)) })
+		slices.SortFunc(facts, byWorth)
 	}
 	for _, d := range c.Disputes {
 		if d.Kept == "" {
@@ -191,6 +202,8 @@ func newBuilder(c Corpus) *builder {
 	}
 	return b
 }
+
+func byWorth(a, b *Fact) int { return cmp.Or(b.Worth-a.Worth, readingOrder(a, b)) }
 
 // readingOrder puts records first, and atoms as their sources have them.
 func readingOrder(a, b *Fact) int {
