@@ -101,38 +101,3 @@ func (r *run) leadsTo(next *run) bool {
 	near := func(gap int) bool { return -overlap <= gap && gap <= maxGap }
 	return next.Start > r.Start && near(next.Start-r.End) && near(next.inHunk().Start-r.inHunk().End)
 }
-
-// noteEarlier notes the hunk's writer on the lines that have taken the place of its own.
-func (r *resolver) noteEarlier(h *hunk, runs []*run) {
-	replaced := func(was, now mark.Span) {
-		gone := false
-		for i := was.Start; i < was.End; i++ {
-			gone = gone || h.Owns(i) && !h.Lines[i].Slight() && r.at[h.Lines[i]] == nil
-		}
-		for line := now.Start; gone && now.Len() <= maxGap && line < now.End; line++ {
-			r.verdicts[line].earlier = append(r.verdicts[line].earlier, h.writer)
-		}
-	}
-	for i, a := range runs {
-		if a.chain.all < enough/2 {
-			continue
-		}
-		if i == 0 && h.atStart() {
-			replaced(mark.Span{End: a.inHunk().Start}, mark.Span{End: a.Start})
-		}
-		if b := a.next; b != nil {
-			replaced(mark.Span{Start: a.inHunk().End, End: b.inHunk().Start}, mark.Span{Start: a.End, End: b.Start})
-		} else if i == len(runs)-1 && h.atEnd() {
-			replaced(mark.Span{Start: a.inHunk().End, End: len(h.Lines)}, mark.Span{Start: a.End, End: len(r.verdicts)})
-		}
-	}
-}
-
-// atStart and atEnd report that a hunk has no telling context on that side, so that it stood at that end of the file.
-func (h *hunk) atStart() bool {
-	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{End: h.Own[0].Start}).Telling()) == 0
-}
-
-func (h *hunk) atEnd() bool {
-	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{Start: h.Own[len(h.Own)-1].End, End: len(h.Lines)}).Telling()) == 0
-}

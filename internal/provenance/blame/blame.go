@@ -128,7 +128,9 @@ func (b Blamer) File(ctx context.Context, path, rev string) (*File, error) {
 	if err := r.findOutside(); err != nil {
 		return nil, err
 	}
-	r.doubtOutside()
+	if err := r.doubtOutside(); err != nil {
+		return nil, err
+	}
 	return f, r.label(ctx)
 }
 

@@ -13,7 +13,7 @@ const (
 	leading               // it leads up to a landmark of the writer's
 	between               // it has landmarks on both sides, as it had
 	trailing              // it follows on from a landmark of the writer's
-	itself                // it is a landmark
+	itself                // it is a landmark, or part of a wrapped call that has one
 )
 
 // stockLines are typed by everyone, so they are no landmarks even in a file that has each just once.
@@ -69,14 +69,24 @@ func (r *resolver) isLandmark(line int) bool {
 }
 
 func (r *resolver) gripOn(c claim) grip {
+	if r.wroteCall(c) {
+		return itself
+	}
 	if r.isLandmark(c.line) {
+		if r.mayBeRetyped(c) {
+			return loose
+		}
 		return itself
 	}
 	switch above, below := r.landmarkFrom(c, -1), r.landmarkFrom(c, 1); {
+	case above.cut || below.cut || r.callChanged(c):
+		return loose
 	case above.own && (above.together || below.found):
 		return trailing
 	case above.found && below.found:
 		return between
+	case r.hasTwin(c):
+		return loose
 	case below.own && below.together:
 		return leading
 	case above.found && !above.own:
@@ -93,6 +103,8 @@ type landmark struct {
 	own   bool // it is the writer's, and not context
 	// together says that git has it from the same commit as the line. If not, the line may have been there before.
 	together bool
+	// cut says that a step took out the writer's line, or one on the way to it, so that this may be a twin.
+	cut bool
 }
 
 // landmarkFrom walks from a claim's line for as long as file and hunk agree, to
@@ -104,7 +116,8 @@ func (r *resolver) landmarkFrom(c claim, direction int) landmark {
 			return landmark{found: !inFile && !inHunk}
 		}
 		if r.isLandmark(line) {
-			return landmark{true, c.hunk.Owns(at), c.traced || r.places[line].commit == r.places[c.line].commit}
+			own, together := c.hunk.Owns(at), r.places[line].commit == r.places[c.line].commit
+			return landmark{found: true, own: own, together: together, cut: own && r.wasCut(line, c.line, -direction)}
 		}
 	}
 }

@@ -12,6 +12,8 @@ type hunk struct {
 	taken  []bool
 	// moved says, if it was wrapped anew, where each line as it was written now starts.
 	moved []int
+	// summarized says that it comes from a summary, which does not tell what it replaced.
+	summarized bool
 }
 
 func (r *resolver) addHunk(h trail.Hunk, w *Writer) *hunk {
@@ -58,11 +60,14 @@ func (r *resolver) rewrap(h *hunk, splits map[mark.Mark]mark.Span) {
 	for span, joined := range h.Lines.Wraps() {
 		var into mark.Marks
 		switch {
-		case joined.Len() < minWrapped || h.Owns(span.Start) != h.Owns(span.End-1):
-		case span.Len() > 1 && r.at[joined] != nil:
-			into = mark.Marks{joined}
+		case joined.Len() < minWrapped:
 		case span.Len() == 1:
 			into = r.file.Marks.In(splits[joined])
+		case r.at[joined] == nil:
+		case h.shares(span): // it is no one writer's, and did not come from outside either
+			h.Carried = append(h.Carried, joined)
+		default:
+			into = mark.Marks{joined}
 		}
 		if len(into) > 0 {
 			if found == nil {
@@ -87,6 +92,16 @@ func (r *resolver) rewrap(h *hunk, splits map[mark.Mark]mark.Span) {
 		i += next.lines
 	}
 	h.Excerpt = e
+}
+
+// shares reports whether some of a span's lines are the writer's and some are not.
+func (h *hunk) shares(s mark.Span) bool {
+	for i := s.Start + 1; i < s.End; i++ {
+		if h.Owns(i) != h.Owns(s.Start) {
+			return true
+		}
+	}
+	return false
 }
 
 // findSplits returns, for the hunks' lines that the file lacks, the lines that a formatter has made of them.

@@ -11,6 +11,7 @@ import (
 
 // label writes the verdicts to the file's lines, with their tasks and labels.
 func (r *resolver) label(ctx context.Context) error {
+	r.dropDiscarded()
 	if err := r.findTasks(ctx); err != nil {
 		return err
 	}
@@ -40,19 +41,23 @@ func (r *resolver) label(ctx context.Context) error {
 
 // findTasks gives each writer that an answer names its task.
 func (r *resolver) findTasks(ctx context.Context) error {
-	asked := map[*Writer]bool{nil: true}
+	writers := map[*Writer]bool{}
+	for _, v := range r.verdicts {
+		writers[v.writer] = true
+		for _, h := range v.earlier {
+			writers[h.writer] = true
+		}
+	}
 	return r.Ledger.Snapshot(ctx, func() error {
-		for _, v := range r.verdicts {
-			for _, w := range append(slices.Clip(v.earlier), v.writer) {
-				if asked[w] || w.Session == "" {
-					continue
-				}
-				task, err := r.TaskAt(ctx, w.Session, w.Time)
-				if err != nil {
-					return err
-				}
-				asked[w], w.Task, w.fixing = true, cmp.Or(w.Task, task.ID), w.fixing || task.Fixing
+		for w := range writers {
+			if w == nil || w.Session == "" {
+				continue
 			}
+			task, err := r.TaskAt(ctx, w.Session, w.Time)
+			if err != nil {
+				return err
+			}
+			w.Task, w.fixing = cmp.Or(w.Task, task.ID), w.fixing || task.Fixing
 		}
 		return nil
 	})
@@ -66,18 +71,6 @@ func (r *resolver) firstWriter() (first *Writer) {
 		}
 	}
 	return first
-}
-
-func earlierThan(w Writer, writers []*Writer) (earlier []Writer) {
-	const most = 8
-	for _, e := range writers {
-		same := func(other Writer) bool { return other.Session == e.Session && other.Step == e.Step }
-		if !same(w) && !slices.ContainsFunc(earlier, same) && (w.Time.IsZero() || !e.Time.After(w.Time)) {
-			earlier = append(earlier, *e)
-		}
-	}
-	slices.SortFunc(earlier, func(a, b Writer) int { return cmp.Or(b.Time.Compare(a.Time), b.Step-a.Step) })
-	return earlier[:min(len(earlier), most)]
 }
 
 // agentLabel says what kind of work an agent's line was. It is a later fix if it

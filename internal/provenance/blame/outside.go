@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -49,13 +48,11 @@ func (r *resolver) importClaims(ctx context.Context) {
 // session was there to see it: the file's first step left it without them, and a later one with them.
 func (r *resolver) findOutside() error {
 	const latest = 3 // sessions asked, since the very last may have been on another branch
-	edits := slices.DeleteFunc(slices.Clone(r.edits), func(e *edit) bool { return e.Blob == "" || !slices.Contains(r.file.Paths, e.writer.Path) })
+	edits := r.keptEdits()
 	if len(edits) < 2 || !slices.ContainsFunc(r.verdicts, verdict.open) {
 		return nil
 	}
-	slices.SortStableFunc(edits, func(a, b *edit) int {
-		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.writer.Session, b.writer.Session))
-	})
+	slices.SortStableFunc(edits, byTime)
 	first, err := r.changesSince(edits[0])
 	if err != nil {
 		return err
@@ -86,28 +83,7 @@ func (r *resolver) changesSince(e *edit) ([]mark.Change, error) {
 	return mark.Diff(mark.Lines(content), r.file.Marks), err
 }
 
-// doubtOutside takes back the word outside from lines that may be an agent's and were not recognised: an agent
-// wrote their like, which is not accounted for. It stands for those in the midst of lines that came from outside.
-func (r *resolver) doubtOutside() {
-	unfound := map[mark.Mark]bool{}
-	for _, h := range r.hunks {
-		for i, m := range h.Lines {
-			if h.Owns(i) && !h.taken[i] && h.writer.IsAgent() {
-				unfound[m] = true
-			}
-		}
-	}
-	outside := func(line int) bool { return r.verdicts[line].open() && r.verdicts[line].fallback == session.ByOutside }
-	for start := 0; start < len(r.verdicts); start++ {
-		end := start
-		for end < len(r.verdicts) && outside(end) && unfound[r.file.Marks[end]] {
-			end++
-		}
-		amidst := start > 0 && end < len(r.verdicts) && outside(start-1) && outside(end)
-		for ; start < end; start++ {
-			if !amidst || r.isLandmark(start) {
-				r.verdicts[start].fallback = ""
-			}
-		}
-	}
+// keptEdits returns the steps that left a version of this file, and kept its content.
+func (r *resolver) keptEdits() []*edit {
+	return slices.DeleteFunc(slices.Clone(r.edits), func(e *edit) bool { return e.Blob == "" || !slices.Contains(r.file.Paths, e.writer.Path) })
 }

@@ -3,8 +3,6 @@ package blame
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"annals/internal/provenance/attempt"
 	"annals/internal/provenance/mark"
@@ -24,6 +22,9 @@ type resolver struct {
 	// common holds the lines known to have been typed more than once, and typists who typed each of the file's.
 	common  map[mark.Mark]bool
 	typists map[mark.Mark]session.ID
+	cuts    map[trail.Seam]bool
+	// calls gives the wrapped call that each line is part of, if any.
+	calls []mark.Span
 
 	edits   []*edit
 	byAfter map[string][]*edit
@@ -34,12 +35,13 @@ type resolver struct {
 type verdict struct {
 	writer *Writer
 	basis  string
+	hunk   *hunk // that it was found in, unless it is imported
 	// fallback is the origin to give if no writer is found: a step saw the line come, but did not write it.
 	fallback      session.Origin
 	fallbackBasis string
 	// disputed says that several writers have an equal claim.
 	disputed bool
-	earlier  []*Writer
+	earlier  []*hunk
 	// traced is where the chain of blobs leads from a line that looks like others, and so may have been mistaken for one.
 	traced *claim
 }
@@ -57,6 +59,7 @@ type edit struct {
 func newResolver(b Blamer, f *File, places []place) *resolver {
 	r := &resolver{Blamer: b, file: f, places: places, at: map[mark.Mark][]int{}, byAfter: map[string][]*edit{}, verdicts: make([]verdict, len(places))}
 	r.split, r.common, r.typists = make([]bool, len(places)), stock(), map[mark.Mark]session.ID{}
+	r.cuts, r.calls = map[trail.Seam]bool{}, wrappedCalls(f.Lines)
 	for i, m := range f.Marks {
 		r.at[m] = append(r.at[m], i)
 	}
@@ -122,6 +125,9 @@ func (r *resolver) addTrail(t trail.Trail) {
 		for _, h := range step.Hunks {
 			e.hunks = append(e.hunks, r.addHunk(h, e.writer))
 		}
+		for _, seam := range step.Cuts {
+			r.cuts[seam] = true
+		}
 		if r.edits, previous = append(r.edits, e), e; e.After == "" {
 			continue
 		}
@@ -139,55 +145,21 @@ func (r *resolver) addSummary(s *attempt.Summarized, f attempt.File) {
 		}
 		for _, excerpt := range step.Hunks {
 			if w.IsAgent() {
-				r.addHunk(trail.Hunk{Excerpt: excerpt}, w)
+				r.addHunk(trail.Hunk{Excerpt: excerpt}, w).summarized = true
 			}
 		}
 	}
 }
 
-// loadMoved takes in the trails of other files that have lost lines which this one has.
-// Lines that still stand where they were written were copied here, by someone else.
-func (r *resolver) loadMoved(ctx context.Context) error {
-	const most = 8 // files
-	var open mark.Marks
-	for i, v := range r.verdicts {
-		if v.open() {
-			open = append(open, r.file.Marks[i])
-		}
-	}
-	homes, err := r.Trails.Homes(ctx, open)
-	if err != nil {
-		return err
-	}
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(homes)), func(path string) bool { return slices.Contains(r.file.Paths, path) })
-	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(homes[b], homes[a]) })
-	for _, path := range paths[:min(len(paths), most)] {
-		trails, err := r.Trails.At(ctx, path)
-		if err != nil {
-			return err
-		}
-		content, _ := r.read(ctx, path, r.file.Rev) // if it is gone, none of its lines stands
-		standing, known := mark.Lines(content).Counts(), len(r.hunks)
-		for _, t := range trails {
-			r.addTrail(t)
-		}
-		r.fit(r.hunks[known:])
-		for _, h := range r.hunks[known:] {
-			for i, m := range h.Lines {
-				h.taken[i] = standing[m] > 0 && !m.Slight()
-			}
-			if h.Written().Share(standing) > 0.5 {
-				h.Own = nil
-			}
-		}
-	}
-	return nil
+func byTime(a, b *edit) int {
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.writer.Session, b.writer.Session))
 }
 
 // credit gives a line to the writer of a hunk's line, which no other line may then claim.
 func (r *resolver) credit(line int, h *hunk, i int, basis string) {
 	h.taken[i] = true
-	r.verdicts[line].writer, r.verdicts[line].basis = h.writer, basis
+	v := &r.verdicts[line]
+	v.writer, v.basis, v.hunk = h.writer, basis, h
 }
 
 // predates reports whether a line was committed before a writer's step began, and so cannot be its work.

@@ -88,6 +88,14 @@ func (ms Marks) Len() (n int) {
 	return n
 }
 
+// Joined returns the mark that the lines would have as one.
+func (ms Marks) Joined() (joined Mark) {
+	for _, m := range ms {
+		joined = joined.Join(m)
+	}
+	return joined
+}
+
 // Telling returns those that are not slight.
 func (ms Marks) Telling() Marks { return slices.DeleteFunc(slices.Clone(ms), Mark.Slight) }
 

@@ -16,6 +16,9 @@ type taken struct {
 	now map[mark.Mark]bool
 }
 
+// maxWrapped is the most lines that are searched for wrapped ones. A larger change is a new file.
+const maxWrapped = 5000
+
 type spot struct{ run, line int }
 
 func newTaken() taken { return taken{at: map[mark.Mark][]spot{}, now: map[mark.Mark]bool{}} }
@@ -52,7 +55,6 @@ func (t *taken) carried(added, removed mark.Marks) []bool {
 			}
 		}
 	}
-	const maxWrapped = 5000 // lines; a larger change is a new file
 	if len(removed) > 0 && len(added)+len(removed) <= maxWrapped {
 		wraps := map[mark.Mark]bool{}
 		for _, joined := range removed.Wraps() {

@@ -51,6 +51,8 @@ func (c *codec) edit(e *Edit) {
 		c.span(&change.New)
 	})
 	codeList(c, &e.Hunks, c.hunk)
+	codeList(c, &e.Cuts, func(s *Seam) { codeNumber(c, s) })
+	c.marks(&e.Lost)
 	c.flag(&e.Mends)
 	c.flag(&e.Fixing)
 }
@@ -60,6 +62,8 @@ func (c *codec) hunk(h *Hunk) {
 	codeList(c, &h.Own, c.span)
 	codeNumber(c, &h.At)
 	c.marks(&h.Common)
+	c.marks(&h.Carried)
+	c.marks(&h.Replaced)
 }
 
 func (c *codec) marks(ms *mark.Marks) { codeList(c, ms, func(m *mark.Mark) { codeNumber(c, m) }) }
@@ -85,7 +89,7 @@ func (c *codec) flag(b *bool) {
 	*b = n == 1
 }
 
-func codeNumber[N int | int64 | mark.Mark](c *codec, n *N) {
+func codeNumber[N int | int64 | mark.Mark | Seam](c *codec, n *N) {
 	if !c.reading {
 		c.body = binary.AppendUvarint(c.body, uint64(*n))
 		return

@@ -18,7 +18,7 @@ import (
 )
 
 // indexFile is the index's name. Its number goes up whenever what Of returns, or its encoding, changes.
-const indexFile = "trails-2.db"
+const indexFile = "trails-3.db"
 
 const schema = `
 CREATE TABLE revision (value TEXT);
@@ -155,8 +155,12 @@ func (ix *Index) add(ctx context.Context, r *session.Reader, id session.ID, tip 
 const minSample = 12
 
 // samples returns some of the lines that the session wrote: each hunk's longest, and one in eight of the rest.
+// A version that it saw vanish counts as a line, since the file may have gone on under another name.
 func (t Trail) samples() (samples mark.Marks) {
 	for _, e := range t.Edits {
+		if e.Before != "" && e.After == "" {
+			samples = append(samples, mark.Of(e.Before))
+		}
 		for _, hunk := range e.Hunks {
 			written := slices.DeleteFunc(hunk.Written(), func(m mark.Mark) bool { return m.Len() < minSample })
 			if len(written) > 0 {
@@ -191,6 +195,7 @@ func (ix *Index) at(ctx context.Context, path string) (trails []Trail, err error
 }
 
 // Homes returns the files in which sessions wrote any of these lines, as far as the samples tell.
+// The mark of a Version finds the file that was last seen with it.
 // A line that was written in many files says nothing, and is passed over.
 func (ix *Index) Homes(ctx context.Context, lines mark.Marks) (map[string]int, error) {
 	const most = 3

@@ -36,6 +36,9 @@ type Edit struct {
 	Changes             []mark.Change
 	// Hunks hold what it wrote. Lines that it only moved, wrapped anew or put back are not its own.
 	Hunks []Hunk
+	// Cuts are the seams that it cut by taking lines out, and Lost the telling ones that it did not put in elsewhere.
+	Cuts []Seam
+	Lost mark.Marks
 	// Mends says that a test that was failing passed afterwards, and Fixing that the prompt asked for a fix.
 	Mends, Fixing bool
 }
@@ -46,6 +49,8 @@ type Hunk struct {
 	At int
 	// Common holds those of its own lines that the file had elsewhere too.
 	Common mark.Marks
+	// Carried holds the lines among its own that were only moved or put back, and Replaced those that it took the place of.
+	Carried, Replaced mark.Marks
 }
 
 // Version names a file's content whatever its line ends: it is the id that its blob has with LF.
@@ -117,8 +122,9 @@ type change struct {
 func (t *tracer) read(step session.Step) (change, error) {
 	c := change{path: step.Path, Edit: Edit{Step: step.Number, Origin: step.Origin, Time: step.Time, Base: step.Base, Blob: step.After}}
 	if !step.Captured() {
-		for _, hunk := range mark.ReadPatch(step.Patch).Hunks {
-			c.Hunks = append(c.Hunks, Hunk{Excerpt: hunk})
+		patch := mark.ReadPatch(step.Patch)
+		for _, hunk := range patch.Hunks {
+			c.Hunks = append(c.Hunks, Hunk{Excerpt: hunk, Replaced: patch.Removed})
 		}
 		return c, nil
 	}
@@ -128,8 +134,8 @@ func (t *tracer) read(step session.Step) (change, error) {
 	}
 	after, err := t.version(step.Path, step.After)
 	c.Before, c.After, c.before, c.after = before.name, after.name, before.lines, after.lines
-	if c.Changes = mark.Diff(c.before, c.after); step.Origin != session.ByOutside {
-		c.counts = c.before.Counts()
+	c.Changes, c.counts = mark.Diff(c.before, c.after), c.before.Counts()
+	if c.Cuts, c.Lost = c.cuts(), c.lost(); step.Origin != session.ByOutside {
 		for _, change := range c.Changes {
 			t.taken.add(c.before.In(change.Old), c.counts)
 		}
@@ -160,11 +166,8 @@ func (t *tracer) add(s session.Summary, c change) {
 		if c.Origin == session.ByOutside || change.New.Len() == 0 {
 			continue
 		}
-		carried := t.taken.carried(c.after.In(change.New), c.before.In(change.Old))
-		excerpt, at := c.after.Excerpt(change.New, func(line int) bool { return !carried[line-change.New.Start] })
-		if len(excerpt.Own) > 0 {
-			common := slices.DeleteFunc(excerpt.Written(), func(m mark.Mark) bool { return m.Slight() || c.counts[m] == 0 })
-			c.Hunks = append(c.Hunks, Hunk{excerpt, at, common})
+		if h := t.hunk(c, change); len(h.Own) > 0 {
+			c.Hunks = append(c.Hunks, h)
 		}
 	}
 	i, known := t.byPath[c.path]
@@ -173,4 +176,18 @@ func (t *tracer) add(s session.Summary, c change) {
 		t.trails = append(t.trails, Trail{Session: s.ID, Agent: s.Agent, AgentSession: s.AgentSession, Path: c.path})
 	}
 	t.trails[i].Edits = append(t.trails[i].Edits, c.Edit)
+}
+
+func (t *tracer) hunk(c change, lines mark.Change) Hunk {
+	added, h := c.after.In(lines.New), Hunk{Replaced: c.before.In(lines.Old)}
+	carried := t.taken.carried(added, h.Replaced)
+	h.Excerpt, h.At = c.after.Excerpt(lines.New, func(line int) bool { return !carried[line-lines.New.Start] })
+	for i, m := range added {
+		if carried[i] {
+			h.Carried = append(h.Carried, m)
+		} else if !m.Slight() && c.counts[m] > 0 {
+			h.Common = append(h.Common, m)
+		}
+	}
+	return h
 }

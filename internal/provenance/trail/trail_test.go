@@ -112,6 +112,21 @@ func TestAnEditOwnsOnlyWhatItWrote(t *testing.T) {
 	}
 }
 
+func TestAnEditNotesWhatItTookOut(t *testing.T) {
+	const head, check, call, tail = "open(file)\n", "if err {\n}\n", "first := load(one, two)\n", "close(file)\n"
+	const wrapped = "first := load(\n\tone,\n\ttwo,\n)\n"
+	whole := head + check + call + check + tail
+	edits := trailsOf(t, recorded(t, whole, head+call+check+tail, head+wrapped+check+tail, tail+head+wrapped+check))[0].Edits
+	if lines := mark.Lines(whole); !slices.Contains(edits[1].Cuts, SeamOf(lines, 0, 1)) || slices.Contains(edits[1].Cuts, SeamOf(lines, 3, 4)) {
+		t.Errorf("taking out the first check cut %v, want its seam and not its twin's", edits[1].Cuts)
+	}
+	for i, want := range []string{"", "if err {\n", "", ""} { // written, taken out, wrapped, moved
+		if !slices.Equal(edits[i].Lost, mark.Lines(want)) {
+			t.Errorf("edit %d lost %d lines, want %q", i, len(edits[i].Lost), want)
+		}
+	}
+}
+
 func TestADamagedIndexIsRebuilt(t *testing.T) {
 	p := recorded(t, "one\n", "one\ntwo\n")
 	want := trailsOf(t, p)
@@ -134,7 +149,9 @@ func TestATrailIsDecodedAsItWasEncoded(t *testing.T) {
 	want := Trail{Session: "id", Agent: agent.Claude, AgentSession: "own", Path: "退款.py", Edits: []Edit{{}, {
 		Step: 300, Origin: session.ByCommand, Time: time.UnixMilli(1.7e12 + 1).UTC(), Base: "1", Before: "2", After: "3", Blob: "4", Mends: true, Fixing: true,
 		Changes: []mark.Change{{Old: mark.Span{Start: 1, End: 2}, New: mark.Span{Start: 3, End: 4}}},
-		Hunks:   []Hunk{{mark.Excerpt{Lines: mark.Marks{mark.Blank, 1<<64 - 1}, Own: []mark.Span{{Start: 1, End: 2}}}, 7, mark.Lines("x")}},
+		Hunks:   []Hunk{{mark.Excerpt{Lines: mark.Marks{mark.Blank, 1<<64 - 1}, Own: []mark.Span{{Start: 1, End: 2}}}, 7, mark.Lines("x"), mark.Lines("y"), mark.Lines("z")}},
+		Cuts:    []Seam{1<<64 - 1},
+		Lost:    mark.Lines("w"),
 	}}}
 	if got, err := decode(want.encode()); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("decoded %+v, want %+v: %v", got, want, err)
