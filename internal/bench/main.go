@@ -35,6 +35,7 @@ var suites = []struct {
 	{"scan", scanSuite},
 	{"lessons", lessonsSuite},
 	{"ingest", ingestSuite},
+	{"views", viewsSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
