@@ -66,7 +66,7 @@ func TestWhatIsWorse(t *testing.T) {
 func TestACaseThatCouldNeverPassIsRefused(t *testing.T) {
 	for labels, sound := range map[string]bool{
 		`expect = [{quote = "must lock", kind = "requirement"}]`: true,
-		`expect = [{quote = "must lock", kind = "requirment"}]`:  false,
+		`expect = [{quote = "must lock", kind = "wish"}]`:        false,
 		`expect = [{quote = "must sing"}]`:                       false,
 		`expects = []`:                                           false,
 	} {

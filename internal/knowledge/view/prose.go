@@ -147,7 +147,8 @@ func (s Section) InProse(w Written) Section {
 		}
 	}
 	if len(statements) > 0 {
-		s.Prose, s.written, s.Statements = true, len(statements), append(statements, slices.DeleteFunc(slices.Clone(s.Statements), func(st Statement) bool { return told[st.Cites[0]] })...)
+		untold := slices.DeleteFunc(slices.Clone(s.Statements), func(st Statement) bool { return told[st.Cites[0]] })
+		s.Prose, s.written, s.Statements = true, len(statements), slices.Concat(statements, untold)
 	}
 	return s
 }
