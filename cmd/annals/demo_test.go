@@ -3,6 +3,9 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"html"
+	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
@@ -44,6 +47,15 @@ func startDemo(t *testing.T, cmd *exec.Cmd) server {
 	u, err := url.Parse(strings.TrimSpace(line))
 	must(t, err)
 	return server{"http://" + u.Host, u.Query().Get("token")}
+}
+
+// keptDemo returns the command that builds the demo in dir and serves it. Its scratch home goes with the test, even if it is killed.
+func keptDemo(t *testing.T, dir string) *exec.Cmd {
+	t.Helper()
+	tmp := testenv.Dir(t)
+	cmd := command(tmp, "demo", "--no-open", "--dir", dir)
+	cmd.Env = append(cmd.Env, "TMPDIR="+tmp)
+	return cmd
 }
 
 func names(t *testing.T, dir string) (all []string) {
@@ -125,7 +137,7 @@ func TestDemoLeavesNothingBehind(t *testing.T) {
 	cmd := command(tmp, "demo", "--no-open")
 	cmd.Env = append(cmd.Env, "TMPDIR="+tmp)
 	web := startDemo(t, cmd)
-	expect(t, web.request(t, "POST", "/api/v1/session.list", nil), "total", 3)
+	expect(t, web.request(t, http.MethodPost, "/api/v1/session.list", nil), "total", 3)
 	if len(names(t, tmp)) == 0 {
 		t.Error("the demo is not in the temporary folder")
 	}
@@ -162,6 +174,82 @@ func TestDemoRefuses(t *testing.T) {
 		expect(t, refusal, "error.code", c.code)
 		if got := names(t, dir); !slices.Equal(got, []string{"mine.txt"}) {
 			t.Errorf("after %s the folder holds %v", c.code, got)
+		}
+	}
+}
+
+func TestPagesRefuse(t *testing.T) {
+	t.Parallel()
+	const secret = "for nobody's eyes"
+	outer := testenv.Dir(t)
+	dir := filepath.Join(outer, "shop")
+	web := startDemo(t, keptDemo(t, dir))
+	testenv.Write(t, outer, "outside.txt", secret)
+	testenv.Write(t, dir, ".env", secret)
+	testenv.Write(t, dir, "__pycache__/kept.txt", secret)
+	testenv.Write(t, dir, ".git/kept.txt", secret)
+	for link, target := range map[string]string{"out.txt": "../outside.txt", "up": "..", "env.txt": ".env"} {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
+			t.Log(err) // then its cases ask for what is absent
+		}
+	}
+	send := func(method, path, form string, header http.Header) (status int, body string) {
+		request, err := http.NewRequestWithContext(t.Context(), method, web.origin+path, strings.NewReader(form))
+		must(t, err)
+		request.Header, request.Host = header.Clone(), header.Get("Host")
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		defer response.Body.Close()
+		read, err := io.ReadAll(response.Body)
+		must(t, err)
+		return response.StatusCode, html.UnescapeString(string(read))
+	}
+	cookie := "annals-" + web.origin[strings.LastIndex(web.origin, ":")+1:] + "="
+	own := http.Header{"Cookie": {cookie + web.token}}
+	with := func(name, value string) http.Header {
+		header := own.Clone()
+		header.Set(name, value)
+		return header
+	}
+
+	const form = "type=question&title=Allowed&fields.asked=Whether"
+	for _, c := range []struct {
+		header http.Header
+		want   int
+	}{
+		{http.Header{}, http.StatusUnauthorized},
+		{with("Cookie", cookie+"wrong"), http.StatusUnauthorized},
+		{with("Origin", "http://other.test"), http.StatusForbidden},
+		{with("Origin", "null"), http.StatusForbidden},
+		{with("Sec-Fetch-Site", "same-site"), http.StatusForbidden},
+		{with("Host", "other.test"), http.StatusForbidden},
+		{with("Origin", web.origin), http.StatusOK},
+	} {
+		read, _ := send(http.MethodGet, "/why/"+demo.File, "", c.header)
+		written, _ := send(http.MethodPost, "/do/add", form, c.header)
+		if read != c.want || written != c.want {
+			t.Errorf("with %v: %d for a page and %d for a form, want %d", c.header, read, written, c.want)
+		}
+		if c.want != http.StatusOK {
+			expect(t, annals(t, dir, "list", "--type", "question"), "total", 1)
+		}
+	}
+	expect(t, annals(t, dir, "list", "--type", "question"), "total", 2)
+
+	for _, path := range []string{"../outside.txt", filepath.Join(outer, "outside.txt"), "..", "up/outside.txt", ".env", "__pycache__/kept.txt", ".git/kept.txt"} {
+		escaped := strings.ReplaceAll(url.PathEscape(path), ".", "%2E")
+		if status, body := send(http.MethodGet, "/why/"+escaped, "", own); status/100 != 4 || strings.Contains(body, secret) {
+			t.Errorf("the page of %s: status %d, shown: %t", path, status, strings.Contains(body, secret))
+		}
+		if at(web.request(t, http.MethodPost, "/api/v1/blame", object{"file": path}), "error") == "absent" {
+			t.Errorf("blame answers for %s", path)
+		}
+	}
+	// A link may be shown as one, and a folder may be listed, but not what is behind them.
+	for _, path := range []string{"", "out.txt", "env.txt", "up", "__pycache__", ".git"} {
+		if _, body := send(http.MethodGet, "/why/"+path, "", own); strings.Contains(body, secret) || strings.Contains(body, "kept.txt") || strings.Contains(body, "/why/.env") {
+			t.Errorf("the page of %q shows what is ignored or outside", path)
 		}
 	}
 }

@@ -52,7 +52,6 @@ func (p *program) demoCommand() *cobra.Command {
 				p.report(app.Answer{Output: built{d.Dir, demo.File}}, p.stdout)
 				return nil
 			}
-			notes.Line("Serving %v until you press Ctrl-C. Begin with %v.", d.Dir, demo.File)
 			caller := p.caller(app.HTTP)
 			caller.Dir = d.Dir
 			// The browser is started first, since it needs the user's own environment.
@@ -63,6 +62,7 @@ func (p *program) demoCommand() *cobra.Command {
 			if err := d.Enter(); err != nil {
 				return err
 			}
+			notes.Line("Serving %v until you press Ctrl-C. Begin with %v.", d.Dir, demo.File)
 			return server.Serve(ctx)
 		}),
 	}

@@ -1,0 +1,379 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"annals/internal/front/demo"
+	"annals/internal/testenv"
+)
+
+// chosenBrowser is read before TestMain clears the environment.
+var chosenBrowser = os.Getenv("ANNALS_TEST_BROWSER")
+
+// patience bounds a wait, so that a failure is told and does not hang.
+const patience = 20 * time.Second
+
+// startBrowser starts a headless browser with a profile of its own, or skips the test.
+func startBrowser(t *testing.T) context.Context {
+	t.Helper()
+	candidates := []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+	found := slices.IndexFunc(candidates, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
+	path := chosenBrowser
+	if path == "" {
+		if found < 0 {
+			t.Skip("no browser: put Chromium on the PATH, or name one in ANNALS_TEST_BROWSER")
+		}
+		path = candidates[found]
+	}
+	ctx, end := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1440, 1100),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
+	t.Cleanup(end)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	must(t, chromedp.Do(ctx))
+	return ctx
+}
+
+// tab is a person at the pages of a demo. It clicks and types, and reads the page by script.
+type tab struct {
+	*testing.T
+	ctx     context.Context
+	web     server
+	dir     string
+	console func() (chromedp.ConsoleMessage, error, bool)
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	if err := chromedp.Do(ctx, actions...); err != nil {
+		b.Fatalf("%v, at %s", err, b.shown())
+	}
+}
+
+func eval[T any](b tab, script string) T {
+	b.Helper()
+	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
+	must(b.T, err)
+	return v
+}
+
+func (b tab) shown() string { return eval[string](b, `location.href + "\n" + document.body.innerText`) }
+
+func (b tab) open(path string) { b.Helper(); b.do(chromedp.Navigate(b.web.origin + path)) }
+func (b tab) click(css string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(css))) }
+func (b tab) press(key string) { b.Helper(); b.do(chromedp.KeyEvent(key)) }
+
+func (b tab) fill(css, text string) {
+	b.Helper()
+	b.do(chromedp.Focus(chromedp.CSS(css)), chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(text))
+}
+
+// until waits for a condition to hold on a loaded page. Unlike chromedp's Poll, it outlasts a navigation.
+func (b tab) until(format string, args ...any) {
+	b.Helper()
+	condition := fmt.Sprintf(format, args...)
+	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+condition+`)`))
+		if holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.Fatalf("never true: %s (%v), at %s", condition, err, b.shown())
+		}
+	}
+}
+
+// sees waits until an element shows each of some texts.
+func (b tab) sees(css string, texts ...string) {
+	b.Helper()
+	b.until(`%s.every(text => document.querySelector(%q)?.innerText.includes(text))`, encode(b.T, texts), css)
+}
+
+// complaints returns the errors and warnings since it was last called, which include breaches of the content security policy.
+func (b tab) complaints() (all []string) {
+	b.Helper()
+	const end = "that is all"
+	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("console.debug(%q)", end)))
+	for {
+		m, err, open := b.console()
+		if must(b.T, err); !open || m.Text == end {
+			return all
+		}
+		if m.IsException() || m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleWarning {
+			all = append(all, m.Text+" "+m.URL)
+		}
+	}
+}
+
+// band selects the band that holds a text of the demo's file.
+func (b tab) band(text string) string {
+	return fmt.Sprintf(".band:has(#L%d)", lineOf(b.T, b.dir, text))
+}
+
+// openAt opens the demo's file with the band of a text picked.
+func (b tab) openAt(text string) {
+	b.Helper()
+	b.open(fmt.Sprintf("/why/%s?line=%d", demo.File, lineOf(b.T, b.dir, text)))
+}
+
+// dims waits until the line with a text is drawn faint, or is not.
+func (b tab) dims(text string, faint bool) {
+	b.Helper()
+	b.until(`(getComputedStyle(document.getElementById("L%d")).opacity < 0.6) === %t`, lineOf(b.T, b.dir, text), faint)
+}
+
+func TestBrowser(t *testing.T) {
+	t.Parallel()
+	needPython(t)
+	ctx := startBrowser(t)
+	dir := filepath.Join(testenv.Dir(t), "shop")
+	web := startDemo(t, keptDemo(t, dir))
+	console, stop := iter.Pull2(chromedp.Console(ctx))
+	defer stop()
+	b := tab{t, ctx, web, dir, console}
+	b.open("/?token=" + web.token)
+	b.until(`location.search === ""`)
+
+	// The crawl comes last, so that it also meets what the others wrote.
+	for _, c := range []struct {
+		name string
+		use  func(tab)
+	}{
+		{"bands", pickBands}, {"scrub", scrub}, {"keyboard", useKeyboard}, {"ask", askWhy}, {"fork", forkFromStep},
+		{"contradiction", resolveContradiction}, {"record", addAndAmend}, {"live", seeWriteLive}, {"markup", keepMarkupAsText}, {"crawl", crawl},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			b.T = t
+			c.use(b)
+			if all := b.complaints(); len(all) > 0 {
+				t.Errorf("the console holds %q", all)
+			}
+		})
+	}
+}
+
+func pickBands(b tab) {
+	b.open("/why")
+	b.click(`#tree a[href$="/` + demo.File + `"]`)
+	b.sees("#panel", "Attempt", "INT-4812")
+	for text, chain := range map[string][]string{
+		"key=claim":      {"Tests-derived", "INT-4812", "Largest remainder", "test_no_tender_gets_more_than_its_share", "shares[card] += left"},
+		"amount > total": {"Tests-derived", "INT-4826", "clamping would hide", "test_refund_stays_within_the_payment"},
+		"tie_rank =":     {"Human edit", "Jonas Weber", "monthly reconcile break", "test_tie_goes_to_card"},
+		"max(total, 1)":  {"Later fix", "INT-4790", "a total of zero"},
+	} {
+		b.click(b.band(text) + " .gutter")
+		b.sees("#panel", chain...)
+	}
+	picked := eval[string](b, `document.querySelector("#panel h2").innerText`)
+	b.do(chromedp.Reload()) // each has its own URL
+	b.sees("#panel h2", picked)
+}
+
+func scrub(b tab) {
+	b.openAt("key=claim")
+	b.dims("key=claim", false)
+	b.click(`.ticks a:has(.failed)`)
+	b.sees("#step", "AssertionError")
+	b.dims("def split", false)
+	b.dims("key=claim", true)
+	b.click(`.ticks a:has(.test)`)
+	b.dims("key=claim", false)
+	b.dims("tie_rank =", true)
+	b.do(chromedp.NavigateBack())
+	b.dims("key=claim", true)
+}
+
+func useKeyboard(b tab) {
+	b.openAt("def split")
+	b.press("j")
+	b.sees("#panel", "INT-4826")
+	b.press("k")
+	b.sees("#panel", "INT-4812")
+	b.press(kb.Tab)
+	b.press(kb.Enter)
+	b.sees("#panel", "INT-4826")
+	b.until(`document.activeElement.matches(%q)`, b.band("amount > total")+" .gutter")
+
+	b.openAt("key=claim")
+	b.do(chromedp.Focus(chromedp.CSS("#scrub")))
+	b.press(kb.Home)
+	b.sees(".scrubber", "step 1 of")
+	b.dims("def split", true)
+	b.press(strings.Repeat(kb.ArrowRight, 4))
+	b.sees(".scrubber", "step 5 of")
+	b.dims("def split", false)
+	b.dims("key=claim", true)
+}
+
+func askWhy(b tab) {
+	b.openAt("key=claim")
+	b.fill("#ask", "Why largest remainder?"+kb.Enter)
+	b.sees("#answer", "within a cent")
+	cited := eval[string](b, `document.querySelector("#answer a[href*='step=']").innerText`)
+	b.click("#answer a[href*='step=']")
+	b.sees("#step", "think", "Largest remainder keeps every tender")
+	b.sees(".scrubber", cited+" of")
+	b.dims("key=claim", true) // it was thought of, and not yet written
+
+	b.fill("#ask", "What is the policy on passwords?"+kb.Enter)
+	b.sees("#answer", "Nothing recorded")
+}
+
+func forkFromStep(b tab) {
+	b.openAt("key=claim")
+	b.click(`.ticks a:has(.failed)`)
+	b.click("#step details:has(form) summary")
+	b.fill("#step [name=instruction]", "Round half to even.")
+	b.fill("#step [name=dir]", "../fork"+kb.Enter)
+	b.sees("#main", "Forked", "step 6")
+	source, err := os.ReadFile(filepath.Join(b.dir, "..", "fork", demo.File))
+	if must(b.T, err); !strings.Contains(string(source), "shares[card] += left") {
+		b.Errorf("the fork lacks the approach that was later dropped:\n%s", source)
+	}
+}
+
+func resolveContradiction(b tab) {
+	b.open("/knowledge/views/prd")
+	b.sees(".document", "within 5 days", "within 14 days")
+	b.click(`.tabs a[href$=contradictions]`)
+	b.sees("#main", "within 5 days")
+	card := eval[int](b, `[...document.querySelectorAll(".contradiction")].findIndex(c => c.innerText.includes("within 5 days"))`)
+	css := fmt.Sprintf(":nth-child(%d of .contradiction)", card+1)
+	side := eval[string](b, fmt.Sprintf(`document.querySelector(%q).innerText.includes("within 5 days") ? "a" : "b"`, css+" .side"))
+	b.fill(css+" [name=why]", "Customers were promised it.")
+	b.click(css + " button[value=" + side + "]")
+	b.sees("#main", "resolved", "Customers were promised it.")
+	b.click(`.tabs a[href$=prd]`)
+	b.sees(".document", "within 5 days")
+	b.until(`!document.body.innerText.includes("within 14 days")`)
+}
+
+func addAndAmend(b tab) {
+	b.open("/ledger/new?type=decision")
+	for name, value := range map[string]string{"title": " ", "fields.what": "Email them.", "fields.alternatives": "Post.", "fields.why": "Cost."} {
+		b.fill(fmt.Sprintf("main [name=%q]", name), value)
+	}
+	b.click("main button.primary")
+	b.sees("main .error", "title")
+	if all := b.complaints(); len(all) != 1 || !strings.Contains(all[0], "400") {
+		b.Errorf("the console holds %q, want only the refusal", all)
+	}
+	b.fill("main [name=title]", "Receipts go by email"+kb.Enter) // the rest is still there
+	b.sees("h1", "Receipts go by email")
+	b.click("details:has([action$=amend]) summary")
+	b.fill(`[name="fields.why"]`, "It is quicker.")
+	b.click("[action$=amend] button")
+	b.sees(".facts", "Email them.", "It is quicker.")
+	record := annals(b.T, b.dir, "show", eval[string](b, `location.pathname.split("/").pop()`))
+	expect(b.T, record, "fields.why", "It is quicker.")
+	expect(b.T, record, "history.len", 2)
+}
+
+func seeWriteLive(b tab) {
+	b.open("/ledger")
+	annals(b.T, b.dir, addArgs("surprise", "Written at a terminal")...)
+	b.sees("#main", "Written at a terminal")
+}
+
+// markup would leave an element with a known id, were it ever taken for HTML, in text or in an attribute.
+const markup = `"'><img id=injected src=x onerror=alert(1)><script id=injected>`
+
+func keepMarkupAsText(b tab) {
+	name := markup + " #?%2e.py"
+	if runtime.GOOS == "windows" {
+		name = "&lt; #%2e.py"
+	}
+	const closed = "</textarea></title></script>" + markup
+	agent := newPlayer(b.dir, "marked")
+	must(b.T, agent.hook("prompt", "UserPromptSubmit", object{"prompt": closed}))
+	must(b.T, agent.write(filepath.Join(b.dir, name), "# "+closed+"\nx = 1 "+closed+"\n"))
+	id := at(annals(b.T, b.dir, addArgs("decision", closed, "--path", demo.File)...), "id")
+
+	for path, css := range map[string]string{"/items/" + id: "h1", "/ledger": ".rows", "/sessions": ".rows"} {
+		b.open(path)
+		b.sees(css, closed)
+	}
+	b.open("/sessions/marked")
+	b.sees(".timeline", closed)
+	b.click(".timeline a[href^='/why/']")
+	b.sees("h1", name)
+	b.sees("#code", "# "+closed, "x = 1 "+closed)
+	b.sees("#panel", closed)
+	b.fill("#ask", "why "+markup+kb.Enter)
+	b.until(`document.querySelector("#answer") && !document.getElementById("injected")`)
+
+	// Were markup to get in after all, the policy would stop its script, and the console would tell.
+	b.do(chromedp.Evaluate[chromedp.Void](`document.body.append(Object.assign(document.createElement("script"), {text: "document.title = 'ran'"}))`))
+	if all := b.complaints(); len(all) != 1 || !strings.Contains(all[0], "Content Security Policy") || eval[string](b, "document.title") == "ran" {
+		b.Errorf("an inline script was not refused: %q", all)
+	}
+}
+
+// kindOf names the kind of page that a link leads to, leaving out which item, session or step it shows.
+func (b tab) kindOf(u *url.URL) string {
+	if id, isItem := strings.CutPrefix(u.Path, "/items/"); isItem {
+		it := b.web.request(b.T, http.MethodPost, "/api/v1/show", object{"id": id})
+		return at(it, "type") + " " + at(it, "status")
+	}
+	path := regexp.MustCompile(`/[0-9a-f]+\b`).ReplaceAllString(u.Path, "/*")
+	if u.RawQuery != "" && strings.HasPrefix(path, "/why/") {
+		path = "/why/*"
+	}
+	return path + "?" + strings.Join(slices.Sorted(maps.Keys(u.Query())), "&")
+}
+
+// crawl follows the links from the home page, to one page of each kind.
+func crawl(b tab) {
+	queue, seen := []string{"/"}, map[string]bool{"/?": true}
+	for i := 0; i < len(queue); i++ {
+		b.open(queue[i])
+		page := eval[struct {
+			Status   int
+			Injected bool
+			Links    []string
+		}](b, `({Status: performance.getEntriesByType("navigation")[0].responseStatus, Injected: !!document.getElementById("injected"),
+			Links: [...document.querySelectorAll("a")].map(a => new URL(a.getAttribute("href"), location).href)})`)
+		if all := b.complaints(); page.Status != 200 || page.Injected || len(all) > 0 {
+			b.Errorf("%s: status %d, markup let in: %t, console: %q", queue[i], page.Status, page.Injected, all)
+		}
+		for _, link := range page.Links {
+			if seen[link] {
+				continue
+			}
+			seen[link] = true
+			u, err := url.Parse(link)
+			if must(b.T, err); !strings.HasPrefix(link, b.web.origin+"/") {
+				b.Errorf("%s links away, to %s", queue[i], link)
+			} else if kind := b.kindOf(u); !seen[kind] {
+				seen[kind], queue = true, append(queue, u.RequestURI())
+			}
+		}
+	}
+	for _, path := range []string{"/why/" + demo.File, "/ledger/recurring", "/knowledge/entities", "/gate/caught"} {
+		if !slices.Contains(queue, path) {
+			b.Errorf("no link leads to %s", path)
+		}
+	}
+	b.Log(len(queue), "pages")
+}
