@@ -37,7 +37,8 @@ type Options struct {
 	Piped     []byte
 	Lane      string
 	Extractor string
-	Client    *llm.Client // for the model extractor
+	Client    *llm.Client    // for the model extractor
+	Hub       extract.Remote // for the model extractor, in place of Client
 	DryRun    bool
 	// Confined refuses what git ignores, for a caller who may not read it.
 	Confined bool
@@ -126,15 +127,22 @@ func (k *Knowledge) newRun(ctx context.Context, o Options) (r *run, err error) {
 	case extract.ByAgent:
 		r.extractor = extract.Agent{}
 	case extract.ByModel:
-		if o.Client == nil {
+		if o.Client == nil && o.Hub == nil {
 			return nil, problem.Invalid("no_model", "no model is configured").
 				WithHint("set ANNALS_MODEL_URL and ANNALS_MODEL, or have your coding agent read with --extractor agent")
+		}
+		if o.Hub != nil && tuning.Prompt != "" {
+			return nil, problem.Invalid("own_prompt", "this project has a prompt of its own, and a hub's workers use only the built-in one").
+				WithHint("use --extractor model without --hub")
 		}
 		state, err := k.projectState(ctx)
 		if err != nil {
 			return nil, err
 		}
-		r.extractor, r.facts.Model = extract.Model{Client: o.Client, Cache: answers{r}, State: state, Tuning: tuning}, o.Client.Model(false)
+		r.extractor, r.facts.Model = extract.Model{Client: o.Client, Remote: o.Hub, Cache: answers{r}, State: state, Tuning: tuning}, "hub"
+		if o.Hub == nil {
+			r.facts.Model = o.Client.Model(false)
+		}
 	default:
 		return nil, problem.Invalid("usage", "%q is no extractor", o.Extractor).WithHint("they are rules, model and agent")
 	}

@@ -82,7 +82,7 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 	const many = 100
 	deep := slices.IndexFunc(jobs, func(j job) bool { return source.Priority(j.path) > 0 })
-	if deep < 0 || r.DryRun || len(jobs)-deep < many && r.Client == nil {
+	if deep < 0 || r.DryRun || len(jobs)-deep < many && r.Extractor != extract.ByModel {
 		return r.work(ctx, jobs)
 	}
 	if err := r.work(ctx, jobs[:deep]); err != nil {
@@ -148,8 +148,8 @@ func (p *pile) add(one reading) {
 
 func (r *run) startReaders(ctx context.Context, jobs []job) <-chan reading {
 	workers := runtime.GOMAXPROCS(0)
-	if r.Client != nil {
-		workers = r.Client.Concurrency()
+	if model, ok := r.extractor.(extract.Model); ok {
+		workers = model.Concurrency()
 	}
 	todo, done := make(chan job, len(jobs)), make(chan reading, 256)
 	for _, j := range jobs {

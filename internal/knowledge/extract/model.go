@@ -26,9 +26,18 @@ type Cached struct {
 	Rejected map[string]int `json:"rejected,omitempty"`
 }
 
+func (c *Cached) add(said Said, reason string) {
+	if reason == "" {
+		c.Atoms = append(c.Atoms, said)
+	} else {
+		c.Rejected[reason]++
+	}
+}
+
 // Model is the extractor that asks the user's model about each chunk of prose.
 type Model struct {
 	Client *llm.Client
+	Remote Remote // if set, it is asked in place of Client
 	Cache  Cache
 	State  State
 	Tuning Tuning
@@ -36,7 +45,18 @@ type Model struct {
 
 // Version implements Extractor.
 func (m Model) Version() string {
+	if m.Remote != nil {
+		return PromptVersion + " remote"
+	}
 	return m.Tuning.PromptVersion() + " " + m.Client.Model(false) + " " + m.Client.Model(true)
+}
+
+// Concurrency is how many chunks are worth asking about at once.
+func (m Model) Concurrency() int {
+	if m.Remote != nil {
+		return m.Remote.Concurrency()
+	}
+	return m.Client.Concurrency()
 }
 
 // Extract implements Extractor. A chunk whose answer cannot be read stays pending, and the rest go on.
@@ -46,7 +66,7 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var wg sync.WaitGroup
-	turns := make(chan struct{}, m.Client.Concurrency())
+	turns := make(chan struct{}, m.Concurrency())
 	for i, c := range chunks {
 		turns <- struct{}{}
 		wg.Go(func() {
@@ -85,6 +105,8 @@ func unreadable(err error) string {
 		return "answer_malformed"
 	case errors.Is(err, llm.ErrDeclined):
 		return "answer_declined"
+	case errors.Is(err, ErrUnanswered):
+		return "answer_missing"
 	}
 	return ""
 }
@@ -94,6 +116,18 @@ func (m Model) answer(ctx context.Context, d *source.Document, c source.Chunk) (
 	if cached, found, err := m.Cache.Get(ctx, key); found || err != nil {
 		return cached, err
 	}
+	ask := m.askModel
+	if m.Remote != nil {
+		ask = m.askRemote
+	}
+	kept, err := ask(ctx, d, c)
+	if err != nil {
+		return Cached{}, err
+	}
+	return kept, m.Cache.Put(context.WithoutCancel(ctx), key, kept)
+}
+
+func (m Model) askModel(ctx context.Context, d *source.Document, c source.Chunk) (Cached, error) {
 	var answer Answer
 	if _, err := m.Client.Complete(ctx, llm.Request{System: m.Tuning.Instructions(), User: m.question(d, c), Schema: Schema(), MaxTokens: 1500}, &answer); err != nil {
 		return Cached{}, err
@@ -101,16 +135,12 @@ func (m Model) answer(ctx context.Context, d *source.Document, c source.Chunk) (
 	kept := Cached{Rejected: map[string]int{}}
 	for _, said := range answer.Atoms {
 		said, reason, err := m.judge(ctx, d, c, said)
-		switch {
-		case err != nil:
+		if err != nil {
 			return Cached{}, err
-		case reason != "":
-			kept.Rejected[reason]++
-		default:
-			kept.Atoms = append(kept.Atoms, said)
 		}
+		kept.add(said, reason)
 	}
-	return kept, m.Cache.Put(context.WithoutCancel(ctx), key, kept)
+	return kept, nil
 }
 
 func (m Model) question(d *source.Document, c source.Chunk) string {

@@ -1,0 +1,68 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"annals/internal/knowledge/source"
+	"annals/internal/llm"
+)
+
+// ErrUnanswered is a Remote's word that one chunk got no answer, though others may.
+var ErrUnanswered = errors.New("the chunk got no answer")
+
+// Remote has chunks read on another machine, by Ask. It is safe for concurrent use.
+type Remote interface {
+	// Ask waits for an answer, which is not to be trusted.
+	Ask(context.Context, Question) (Cached, error)
+	// Concurrency is how many questions are worth asking at once.
+	Concurrency() int
+}
+
+// Question is a chunk apart from its document, with all that the prompt is built from. It names no path.
+type Question struct {
+	Text     string   `json:"text"`
+	Headings []string `json:"headings,omitempty"`
+	// Annotations count lines from the chunk's first, which is 1.
+	Annotations []source.Annotation `json:"annotations,omitempty"`
+	Project     State               `json:"project,omitzero"`
+}
+
+// Ask has a model read a chunk with the built-in prompt, and returns what stands up to reflection.
+func Ask(ctx context.Context, client *llm.Client, q Question) (Cached, error) {
+	d := &source.Document{Lines: strings.Split(q.Text, "\n"), Annotations: q.Annotations}
+	d.Chunks = []source.Chunk{{Start: 1, End: len(d.Lines), Under: q.Headings}}
+	return Model{Client: client, State: q.Project}.askModel(ctx, d, d.Chunks[0])
+}
+
+// askRemote reflects again on what comes back, so that nothing invented reaches even the cache.
+func (m Model) askRemote(ctx context.Context, d *source.Document, c source.Chunk) (Cached, error) {
+	p := PassageOf(d, c)
+	for i, a := range p.Annotations {
+		p.Annotations[i].Start, p.Annotations[i].End = max(a.Start, c.Start)-c.Start+1, min(a.End, c.End)-c.Start+1
+	}
+	answer, err := m.Remote.Ask(ctx, Question{Text: p.Text, Headings: p.Headings, Annotations: p.Annotations, Project: m.State})
+	if err != nil {
+		return Cached{}, err
+	}
+	kept := Cached{Rejected: map[string]int{}}
+	for reason, n := range answer.Rejected {
+		if n > 0 && isReason(reason) {
+			kept.Rejected[reason] = n
+		}
+	}
+	for _, said := range answer.Atoms {
+		// A model is not asked for what only an agent may give, and reflection does not hold that to the quote.
+		said.Title, said.Impact, said.Polarity, said.Domain, said.Tags = "", "", "", "", nil
+		_, reason := Reflect(d, said.Draft(d, c))
+		kept.add(said, reason)
+	}
+	return kept, nil
+}
+
+// isReason reports whether s has the form of a reason, and so is safe to store and show.
+func isReason(s string) bool {
+	const longest = 24
+	return s != "" && len(s) <= longest && strings.Trim(s, "abcdefghijklmnopqrstuvwxyz_") == ""
+}
