@@ -45,8 +45,8 @@ func (s *stage) open() {
 }
 
 // startTask starts a task that the shop's tests verify.
-func (s *stage) startTask(ticket, title, objective string) string {
-	return s.item("task", "start", "--title", title, "--field", "ticket="+ticket, "--field", "objective="+objective,
+func (s *stage) startTask(ticket, title, objective string) {
+	s.item("task", "start", "--title", title, "--field", "ticket="+ticket, "--field", "objective="+objective,
 		"--scope", "*.py", "--verify", strings.Join(s.tests(), " "))
 }
 
