@@ -19,8 +19,10 @@ var parts = []string{"memory", "provenance", "knowledge", "gate"}
 // layers lists cmd and the folders of internal from top to bottom. Imports point down, or stay within a layer.
 var layers = [][]string{
 	{"cmd", "bench"},
+	{"hub/server", "hub/jobs", "hub/db", "hub/hubtest"}, // out of reach of all that annals links
 	{"front"},
 	{"app"},
+	{"hub"},
 	parts,
 	{"agent", "llm", "testrun", "code", "text"},
 	{"store"},
@@ -29,8 +31,14 @@ var layers = [][]string{
 
 // layerOf returns the folder that a path of the module belongs to, and its depth in layers or -1.
 func layerOf(rel string) (string, int) {
-	folder, _, _ := strings.Cut(strings.TrimPrefix(rel, "internal/"), "/")
-	return folder, slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, folder) })
+	for depth, layer := range layers {
+		for _, folder := range layer {
+			if strings.HasPrefix(strings.TrimPrefix(rel, "internal/")+"/", folder+"/") {
+				return folder, depth
+			}
+		}
+	}
+	return "", -1
 }
 
 // Test files are exempt, so that they can use the real parts.

@@ -4,6 +4,7 @@ package httpapi
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -91,14 +92,8 @@ func routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 
 func handle(c app.Capability, caller app.Caller) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, app.MaxTextBytes))
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			refuse(w, http.StatusRequestEntityTooLarge,
-				problem.Invalid("too_large", "the request is larger than the limit of %d MB", app.MaxTextBytes>>20).WithHint("send less at a time"))
-			return
-		}
-		if err != nil {
-			refuse(w, http.StatusBadRequest, problem.Invalid("bad_request", "read the request: %w", err).WithHint("send it again"))
+		body, ok := ReadBody(w, r, app.MaxTextBytes)
+		if !ok {
 			return
 		}
 		if wantsStream(r) {
@@ -127,6 +122,31 @@ func status(err *problem.Error) int {
 	default:
 		return http.StatusServiceUnavailable
 	}
+}
+
+// Fail answers with an error, under the status of its kind.
+func Fail(w http.ResponseWriter, err error) { refuse(w, status(problem.From(err)), err) }
+
+// Reply answers with v as JSON.
+func Reply(w http.ResponseWriter, v any) {
+	body, err := json.Marshal(v)
+	if err != nil {
+		Fail(w, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, body)
+}
+
+// ReadBody returns a request's body. If that is cut short or longer than limit, it has answered, and ok is false.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, ok bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refuse(w, http.StatusRequestEntityTooLarge,
+			problem.Invalid("too_large", "the request is larger than the limit of %d MB", limit>>20).WithHint("send less at a time"))
+	} else if err != nil {
+		Fail(w, problem.Invalid("bad_request", "read the request: %w", err).WithHint("send it again"))
+	}
+	return body, err == nil
 }
 
 func refuse(w http.ResponseWriter, status int, err error) {

@@ -1,0 +1,177 @@
+package db
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"annals/internal/hub"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+)
+
+const (
+	writeTimeout = 30 * time.Second
+	// groupBytes is the size beyond which a transaction takes no further append.
+	groupBytes = 16 << 20
+)
+
+// appending is one call of Append.
+type appending struct {
+	events []event.Event
+	done   chan struct{}
+
+	// These are set before done is closed.
+	stored int
+	end    hub.Cursor
+	err    error
+}
+
+// Append commits events to a project's log, and returns how many it lacked and a cursor that none of them lies beyond.
+// A tombstone drops the bodies that it covers in the same transaction, and those that arrive later are never stored.
+// After an error the events are all there or all absent, and retrying is safe.
+//
+// Writers to one project take turns, so calls that arrive during one transaction share the next.
+func (d *DB) Append(ctx context.Context, p hub.ProjectID, events []event.Event) (stored int, end hub.Cursor, err error) {
+	a := &appending{events: events, done: make(chan struct{})}
+	d.mu.Lock()
+	others, hasWriter := d.waiting[p]
+	d.waiting[p] = append(others, a)
+	d.mu.Unlock()
+	if !hasWriter {
+		go d.write(context.WithoutCancel(ctx), p) // it writes for others too
+	}
+	select {
+	case <-a.done:
+		return a.stored, a.end, a.err
+	case <-ctx.Done():
+		return 0, hub.Cursor{}, ctx.Err()
+	}
+}
+
+// write commits what is waiting for a project, until nothing is.
+func (d *DB) write(ctx context.Context, p hub.ProjectID) {
+	for group := d.take(p); len(group) > 0; group = d.take(p) {
+		var end hub.Cursor
+		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+		err := d.transact(ctx, func(tx pgx.Tx) (err error) { end, err = insert(ctx, tx, p, group); return err })
+		cancel()
+		for _, a := range group {
+			a.end, a.err = end, err
+			close(a.done)
+		}
+	}
+}
+
+// take returns the next group of appends. If there is none, the project no longer has a writer.
+func (d *DB) take(p hub.ProjectID) []*appending {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	waiting, n := d.waiting[p], 0
+	for size := 0; n < len(waiting) && size < groupBytes; n++ {
+		for _, e := range waiting[n].events {
+			size += len(e.Line)
+		}
+	}
+	if d.waiting[p] = slices.Clone(waiting[n:]); n == 0 {
+		delete(d.waiting, p)
+	}
+	return waiting[:n]
+}
+
+func insert(ctx context.Context, tx pgx.Tx, p hub.ProjectID, group []*appending) (end hub.Cursor, err error) {
+	if err := tx.QueryRow(ctx, "SELECT seq, stamp FROM projects WHERE id = $1 FOR NO KEY UPDATE", p).Scan(&end.Seq, &end.Stamp); err != nil {
+		return end, err
+	}
+	var events []event.Event
+	var senders []*appending
+	for _, a := range group {
+		events, senders = append(events, a.events...), append(senders, slices.Repeat([]*appending{a}, len(a.events))...)
+	}
+	if err := purge(ctx, tx, p, events); err != nil {
+		return end, err
+	}
+	n := len(events)
+	items, ids, tombstones, lines := make([]string, n), make([]string, n), make([]bool, n), make([][]byte, n)
+	for i, e := range events {
+		items[i], ids[i], tombstones[i], lines[i] = string(e.Item), string(e.ID), e.Op == item.OpPurged, e.Line
+	}
+	// An event that is there already leaves a gap in the numbers, which no reader minds.
+	start, stamp := end.Seq, rand.Int64()
+	rows, _ := tx.Query(ctx, `INSERT INTO events (project, seq, stamp, item, id, tombstone, line)
+		SELECT $1, $2 + n, $3, item, id, tombstone, line
+		FROM unnest($4::text[], $5::text[], $6::boolean[], $7::bytea[]) WITH ORDINALITY AS given (item, id, tombstone, line, n)
+		ON CONFLICT (project, item, id) DO NOTHING RETURNING seq`, p, start, stamp, items, ids, tombstones, lines) // the rows carry the error
+	var seq int64
+	_, err = pgx.ForEachRow(rows, []any{&seq}, func() error {
+		senders[seq-start-1].stored++
+		end = hub.Cursor{Seq: max(end.Seq, seq), Stamp: stamp}
+		return nil
+	})
+	if err == nil && end.Seq > start {
+		_, err = tx.Exec(ctx, "UPDATE projects SET seq = $2, stamp = $3 WHERE id = $1", p, end.Seq, end.Stamp)
+	}
+	return end, err
+}
+
+// purge drops the bodies that a tombstone covers, whether each is in the log or among events.
+func purge(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event) error {
+	var items, purged []string
+	for _, e := range events {
+		if items = append(items, string(e.Item)); e.Op == item.OpPurged {
+			purged = append(purged, string(e.Item))
+		}
+	}
+	known, err := query(ctx, tx, "SELECT line FROM events WHERE project = $1 AND item = ANY ($2) AND tombstone", p, items)
+	if err != nil {
+		return err
+	}
+	tombstones := map[event.ItemID][]item.Stored{}
+	for _, e := range append(known, events...) {
+		if e.Op == item.OpPurged {
+			tombstones[e.Item] = append(tombstones[e.Item], item.Stored{Event: e})
+		}
+	}
+	covered := func(e event.Event) bool {
+		return e.Body != nil && item.History{Tombstones: tombstones[e.Item]}.Purged(e)
+	}
+	for i, e := range events {
+		if covered(e) {
+			events[i] = e.WithoutBody()
+		}
+	}
+	if len(purged) == 0 {
+		return nil
+	}
+	stored, err := query(ctx, tx, "SELECT line FROM events WHERE project = $1 AND item = ANY ($2)", p, purged)
+	if err != nil {
+		return err
+	}
+	var updates pgx.Batch
+	for _, e := range stored {
+		if covered(e) {
+			updates.Queue("UPDATE events SET line = $4 WHERE project = $1 AND item = $2 AND id = $3", p, e.Item, e.ID, e.WithoutBody().Line)
+		}
+	}
+	return tx.SendBatch(ctx, &updates).Close()
+}
+
+// query returns the events whose lines a statement selects. It is planned afresh, since a plan that was made for an empty log would read all of a long one.
+func query(ctx context.Context, tx pgx.Tx, sql string, args ...any) ([]event.Event, error) {
+	rows, _ := tx.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // the rows carry the error
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (event.Event, error) {
+		var line []byte
+		if err := row.Scan(&line); err != nil {
+			return event.Event{}, err
+		}
+		e, err := event.Parse(line)
+		if err != nil {
+			return e, fmt.Errorf("a stored event is damaged: %w", err)
+		}
+		return e, nil
+	})
+}
