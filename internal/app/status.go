@@ -10,6 +10,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/contradiction"
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
@@ -62,6 +63,10 @@ func statusCapability() Capability {
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}
 		}
+		// What Annals only noticed comes after what people or their documents said.
+		slices.SortStableFunc(out.Awaiting, func(a, b Awaiting) int {
+			return strings.Count(a.What, candidate.Type) - strings.Count(b.What, candidate.Type)
+		})
 		if out.ActiveTask, err = c.activeTask(ctx); err != nil {
 			return out, err
 		}

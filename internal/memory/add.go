@@ -116,7 +116,11 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if tracker.reported(seen) && (facts == nil || !facts.Flaky) {
 			drafts = append(drafts, flaked(id))
 		}
-		if _, err := m.store.Commit(ctx, drafts...); err != nil {
+		answered, err := m.answeredBy(ctx, id, body.Signatures)
+		if err != nil {
+			return err
+		}
+		if _, err := m.store.Commit(ctx, append(drafts, answered...)...); err != nil {
 			return err
 		}
 		if added.Item, err = m.item(ctx, id); err != nil {

@@ -117,9 +117,27 @@ func (m Memory) Accept(ctx context.Context, name string, given Correction) (adde
 		if added, err = m.Add(ctx, r); err != nil {
 			return err
 		}
-		return m.store.Note(ctx, store.Draft{Item: it.ID, Op: candidate.OpClosed, Body: candidate.Closed{Record: added.Item.ID}})
+		return m.store.Note(ctx, became(it.ID, added.Item.ID))
 	})
 	return added, err
+}
+
+// answeredBy closes the open candidates about a failure that now has a record.
+func (m Memory) answeredBy(ctx context.Context, id event.ItemID, signatures []failure.Signature) (drafts []store.Draft, err error) {
+	for _, s := range signatures {
+		it, err := m.candidateFor(ctx, s.Fingerprint())
+		if err != nil {
+			return nil, err
+		}
+		if it != nil && it.Status == candidate.StatusOpen {
+			drafts = append(drafts, became(it.ID, id))
+		}
+	}
+	return drafts, nil
+}
+
+func became(id, recorded event.ItemID) store.Draft {
+	return store.Draft{Item: id, Op: candidate.OpClosed, Key: event.Digest("became", string(recorded)), Body: candidate.Closed{Record: recorded}}
 }
 
 // Dismiss drops a candidate for good: it is not offered, and not noticed again.
