@@ -36,6 +36,7 @@ var suites = []struct {
 	{"lessons", lessonsSuite},
 	{"ingest", ingestSuite},
 	{"views", viewsSuite},
+	{"pages", pagesSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.

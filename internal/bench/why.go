@@ -82,6 +82,12 @@ func (b *bench) blamedRepo(name string, more int) string {
 		h.session(sourceFile(n), nil, passage(2*blamedCommits+n))
 	}
 
+	dir := b.repoOf(name, &h)
+	b.requireAnswers(dir)
+	return dir
+}
+
+func (b *bench) repoOf(name string, h *history) string {
 	dir := b.repo(name)
 	b.fastImport(filepath.Join(dir, ".git"), &h.commits)
 	b.do(dir, "git", "reset", "--quiet", "--hard", "imported")
@@ -92,7 +98,6 @@ func (b *bench) blamedRepo(name string, more int) string {
 	b.measure(command{dir: dir, args: []string{b.annals, "hook", "claude", "stop"}, stdin: `{"session_id":"first","hook_event_name":"Stop","last_assistant_message":"Done."}`})
 	b.fastImport(filepath.Join(dir, ".git", "annals", "sessions.git"), &h.steps)
 	time.Sleep(2 * time.Second) // until the files' times can be trusted
-	b.requireAnswers(dir)
 	return dir
 }
 
@@ -140,27 +145,36 @@ func (h *history) commit(lines []string) {
 
 func data(content string) string { return fmt.Sprintf("data %d\n%s\n", len(content), content) }
 
-// session adds a session, in the format of docs/sessions.md, that turns a test green with one edit. It has a task of its own.
-func (h *history) session(path string, before, after []string) {
-	h.sessions++
+func (h *history) edit(path string, before, after []string) session.Step {
 	blob := func(lines []string) string {
 		content := strings.Join(lines, "")
 		h.steps.WriteString("blob\n" + data(content))
 		return git.SHA1.BlobID([]byte(content))
 	}
+	return session.Step{Kind: session.Edit, Path: path, Change: session.Change{Origin: session.ByAgent, Before: blob(before), After: blob(after)}}
+}
+
+// session adds a session that turns a test green with one edit.
+func (h *history) session(path string, before, after []string) {
 	test := func(result string) session.Step {
 		return session.Step{Kind: session.Test, Command: "go test ./...", Passed: new(result == "passed"), Tests: []session.TestResult{{Name: "TestRefund", Result: result}}}
 	}
-	name := fmt.Sprint("session-", h.sessions)
-	summary := session.Summary{ID: session.IDOf(agent.Claude, name), Agent: agent.Claude, AgentSession: name, StartedAt: h.now()}
-	for i, step := range []session.Step{
+	h.record([]session.Step{
 		{Kind: session.Prompt, Text: "Refuse refunds above the order's total"},
 		test("failed"),
 		{Kind: session.Think, Text: "The amount is never compared with the total, so the check belongs here."},
-		{Kind: session.Edit, Path: path, Change: session.Change{Origin: session.ByAgent, Before: blob(before), After: blob(after)}},
+		h.edit(path, before, after),
 		test("passed"),
-	} {
-		step.Number, step.Time = i+1, h.now().Add(time.Duration(i+1)*time.Minute)
+	})
+}
+
+// record adds a session's steps, in the format of docs/sessions.md, and a task for it.
+func (h *history) record(steps []session.Step) {
+	h.sessions++
+	name := fmt.Sprint("session-", h.sessions)
+	summary := session.Summary{ID: session.IDOf(agent.Claude, name), Agent: agent.Claude, AgentSession: name, StartedAt: h.now()}
+	for i, step := range steps {
+		step.Number, step.Time = i+1, h.now().Add(time.Duration(i+1)*time.Millisecond)
 		summary.StepCount, summary.UpdatedAt = step.Number, step.Time
 		trailer := must(json.Marshal(struct {
 			Version int `json:"v"`

@@ -28,8 +28,8 @@ func (p *program) serveCommand() *cobra.Command {
 	var allowCommands, noOpen bool
 	cmd := &cobra.Command{
 		Use:   "serve [--listen ADDR] [--no-open] [--allow-commands]",
-		Short: "Offer the capabilities over HTTP, on loopback",
-		Long: "Offer the capabilities over HTTP, on loopback.\n\nIt prints its URL, with the token that every request needs. " +
+		Short: "Open the web pages, and offer the capabilities over HTTP, on loopback",
+		Long: "Open the web pages, and offer the capabilities over HTTP, on loopback.\n\nIt prints its URL, with the token that every request needs. " +
 			"ANNALS_TOKEN sets the token; otherwise it is new at each start.",
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,

@@ -102,7 +102,8 @@ func contradictionCard(it app.Item, next string) g.Node {
 	var verdict g.Node = P(txt(strings.Trim(words(it.Resolution)+": "+it.Rationale, ": ")))
 	if it.Status == contradiction.Open || it.Status == contradiction.Investigating {
 		keep := func(side, label string) g.Node {
-			return submit(label, Name("keep"), Value(side), g.If(strings.TrimPrefix(a.Decision, "keep_") == side, Class("primary")))
+			suggested := strings.TrimPrefix(a.Decision, "keep_") == side && a.Confidence > 0.5 // a weak guess should not lead the hand
+			return submit(label, Name("keep"), Value(side), g.If(suggested, Class("primary")))
 		}
 		verdict = g.Group{
 			P(Class("muted"), txtf("Suggested: %s (confidence %.2f; %s)", words(a.Decision), a.Confidence, words(strings.Join(a.ReasonCodes, ", ")))),
@@ -157,7 +158,7 @@ func viewPage(v *visit) (screen, error) {
 		}
 		sections = append(sections, Section(heading(prose(s.Title), badge(s.State)), list(g.Map(s.Statements, func(st view.Statement) g.Node { return Li(statement(out.View, s, st)) })),
 			g.If(len(s.Statements) == 0, P(Class("muted"), txt("What this section cited has changed. Read the documents again."))),
-			g.If(s.LeftOut > 0, P(Class("muted"), txtf("Left out: %d more.", s.LeftOut)))))
+			g.If(s.LeftOut > 0, P(Class("muted"), prose(s.More())))))
 	}
 	tab := brief.Label(name)
 	if name == string(view.PRD) {
@@ -177,6 +178,6 @@ func statement(v view.View, s view.Section, st view.Statement) g.Node {
 		adoption = Div(Class("inline"), action("task.adopt", input{"id": st.ID}, submit("Adopt")))
 	}
 	after := s.Aside(view.Statement{After: st.After})
-	return g.Group{badge(st.Label), g.If(st.Label != "", txt(" ")), prose(st.Text), g.If(after != "", muted(txt(after))),
+	return g.Group{badge(st.Label), g.If(st.Label != "", txt(" ")), Strong(prose(st.Topic)), prose(strings.TrimPrefix(st.Text, st.Topic)), g.If(after != "", muted(txt(after))),
 		g.Map(st.Cites, func(id event.ItemID) g.Node { return A(Class("cite"), Href(itemURL(id)), txt(v.Place(id))) }), adoption}
 }

@@ -158,7 +158,7 @@ func (w *whyScreen) code() g.Node {
 		bands = append(bands, Div(Class("band "+class), g.If(picked, Data("picked", "")),
 			A(Class("gutter"), ID(fmt.Sprint("band-", band[0].Line)), Data("swap", ""), Href(w.with("line", band[0].Line, "ask", "", "step", "", "session", "")),
 				g.If(picked, Aria("current", "true")), Aria("label", fmt.Sprintf("%s, %s, lines %d to %d", name, writer(band[0]), band[0].Line, band[len(band)-1].Line)),
-				Title(name+" · "+writer(band[0])), swatch(class), Span(Class("who"), txt(writer(band[0])))),
+				Title(name+" · "+writer(band[0])), Span(Class("tag"), swatch(class), Span(Class("who"), txt(writer(band[0]))))),
 			Div(Class("lines"), lines)))
 	}
 	turn := func(from int, label string) g.Node {

@@ -158,5 +158,7 @@ if (here.searchParams.has("token")) {
   here.searchParams.delete("token");
   history.replaceState(null, "", here);
 }
-if (!location.hash) document.querySelector("[data-picked]")?.scrollIntoView({ block: "nearest" });
+const picked = /** @type {HTMLElement | null} */ (document.querySelector("[data-picked]"));
+const code = document.getElementById("code");
+if (picked && code && !location.hash) code.scrollTop = picked.offsetTop - code.clientHeight / 3;
 setTimeout(poll, pollMilliseconds);
