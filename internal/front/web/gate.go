@@ -20,7 +20,8 @@ import (
 )
 
 func gateScreen(tab string, children ...g.Node) screen {
-	return screen{title: tab, area: "Gate", live: true, body: g.Group{H1(txt("Gate")),
+	// Counting what was caught reads every event, so that page does not look again by itself.
+	return screen{title: tab, area: "Gate", live: tab == "Tasks", body: g.Group{H1(txt("Gate")),
 		bar("tabs", "Gate", tab, entry{"Tasks", "/gate"}, entry{"What it caught", "/gate/caught"}), g.Group(children)}}
 }
 

@@ -10,6 +10,7 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app"
+	"annals/internal/gate/task"
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/memory/record"
@@ -40,11 +41,7 @@ func home(v *visit) (s screen, err error) {
 	if err != nil {
 		return s, err
 	}
-	counted, err := call[app.CaughtOutput](v, "caught", input{})
-	falseDones, records := "not observed", 0
-	if counted.Observed {
-		falseDones = strconv.Itoa(counted.Caught.Count)
-	}
+	records := 0
 	for _, typ := range record.Types() {
 		records += status.Items[typ]
 	}
@@ -54,7 +51,7 @@ func home(v *visit) (s screen, err error) {
 	}
 	s.body = g.Group{
 		H1(txt("What needs you")), P(Class("muted"), txt(filepath.Base(v.caller.Dir)+" · "+cmp.Or(status.Branch, "a detached HEAD"))),
-		Div(Class("tiles"), tile("/gate/caught", falseDones, "false dones caught"), tile("/sessions", strconv.Itoa(sessions.Total), "sessions"),
+		Div(Class("tiles"), tile("/gate", strconv.Itoa(status.Items[task.Type]), "tasks"), tile("/sessions", strconv.Itoa(sessions.Total), "sessions"),
 			tile("/ledger", strconv.Itoa(records), "records"), tile("/knowledge", strconv.Itoa(status.Items[atom.Type]), "atoms")),
 		g.If(status.Unsaved > 0, Div(Class("notice heading"), Span(Class("grow"), txt("Not in the ledger yet: "+text.Plural(status.Unsaved, "event")+".")), action("save", nil, submit("Save")))),
 		needs, active, card("The latest sessions", sessionRows(sessions.Items)),

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -40,20 +42,42 @@ func (r *Reader) Content(blob string) (string, error) {
 	return string(content), err
 }
 
+// chain is the steps that lead to a commit, the first first. A commit never changes, and so neither does this.
+type chain struct {
+	tip   string
+	steps []stored
+}
+
+// lastChain is the chain that this process read last. One page asks about its session many times, and a step costs two trips to git.
+var lastChain atomic.Pointer[chain]
+
 // Session reads a session by its whole id.
 func (r *Reader) Session(id ID) (session Session, err error) {
-	var steps []stored
-	for name := id.Ref(); name != ""; {
-		commit, err := r.objects.Read(name)
-		if err != nil {
-			return session, err
-		}
-		if len(steps) == 0 {
-			if session.Summary, err = summaryOf(id, commit); err != nil {
-				return session, err
+	commit, err := r.objects.Read(id.Ref())
+	if err != nil {
+		return session, err
+	}
+	if session.Summary, err = summaryOf(id, commit); err != nil {
+		return session, err
+	}
+	session.tip = r.Format.ObjectID("commit", commit)
+	steps, err := r.stepsTo(session.tip, commit)
+	if err != nil {
+		return session, err
+	}
+	lastChain.Store(&chain{session.tip, steps})
+	session.Steps, err = number(id, steps)
+	return session, err
+}
+
+// stepsTo returns the steps that lead to a commit, which is given by name and content.
+func (r *Reader) stepsTo(name string, commit []byte) (steps []stored, err error) {
+	known := cmp.Or(lastChain.Load(), &chain{})
+	for name != "" && name != known.tip {
+		if len(steps) > 0 {
+			if commit, err = r.objects.Read(name); err != nil {
+				return nil, err
 			}
-			name = r.Format.ObjectID("commit", commit)
-			session.tip = name
 		}
 		record := stored{}
 		data, err := r.objects.Read(name + ":" + stepFile)
@@ -61,14 +85,15 @@ func (r *Reader) Session(id ID) (session Session, err error) {
 			err = json.Unmarshal(data, &record)
 		}
 		if err != nil {
-			return session, fmt.Errorf("read step %s: %w", name, err)
+			return nil, fmt.Errorf("read step %s: %w", name, err)
 		}
 		record.Commit = name
 		steps, name = append(steps, record), firstParent(commit)
 	}
-	slices.Reverse(steps)
-	session.Steps, err = number(id, steps)
-	return session, err
+	if slices.Reverse(steps); name == "" {
+		return steps, nil
+	}
+	return slices.Concat(known.steps, steps), nil
 }
 
 func firstParent(commit []byte) string {
