@@ -2,41 +2,10 @@ package app
 
 import (
 	"context"
-	"runtime/debug"
 	"strings"
 
 	"annals/internal/app/page"
-	"annals/internal/store/event"
 )
-
-// version is set by a release's build, with -ldflags "-X annals/internal/app.version=…".
-var version string
-
-// Version returns the program's version: the release's, or else what Go stamped from the checkout.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	if version == "" {
-		return "devel"
-	}
-	return version
-}
-
-// VersionOutput is the answer of version.
-type VersionOutput struct {
-	Version string `json:"version"`
-	Format  int    `json:"format" jsonschema:"the version of the events that it writes"`
-}
-
-func versionCapability() Capability {
-	return define(Capability{Name: "version", Summary: "Print the version"}, func(context.Context, *Call, noInput) (VersionOutput, error) {
-		return VersionOutput{Version(), event.Version}, nil
-	})
-}
-
-// Render prints the version.
-func (o VersionOutput) Render(p *page.Page) { p.Line("annals %v", o.Version) }
 
 // Offer says where one capability is offered.
 type Offer struct {
