@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"annals/internal/hub/db"
+	"annals/internal/hub/jobs"
 	"annals/internal/hub/server"
 )
 
@@ -19,7 +20,13 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		log := newLogger()
+		queue, err := jobs.NewQueue(d, log)
+		if err != nil {
+			return err
+		}
+		go queue.Expire(ctx)
 		context.AfterFunc(ctx, func() { listener.Close() })
-		return http.Serve(listener, server.New(server.Options{DB: d, Log: newLogger()}))
+		return http.Serve(listener, server.New(server.Options{DB: d, Log: log, Jobs: queue}))
 	})
 }

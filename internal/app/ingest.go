@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"syscall"
 
 	"annals/internal/app/page"
+	"annals/internal/hub"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
@@ -29,6 +31,7 @@ type ingestInput struct {
 	Text      *string  `json:"text,omitempty" cli:",remote" jsonschema:"a document's text, in place of a file"`
 	Lane      string   `json:"lane,omitempty" jsonschema:"preview reads only the most valuable sources; deep, the default, reads those first and then the rest"`
 	Extractor string   `json:"extractor,omitempty" jsonschema:"rules (default), model or agent"`
+	Hub       bool     `json:"hub,omitempty" jsonschema:"have your hub's workers do the model extractor's work, with their model"`
 	DryRun    bool     `json:"dry_run,omitempty" jsonschema:"say what would be found; store nothing and call no model"`
 }
 
@@ -51,7 +54,7 @@ func ingestCapability() Capability {
 		Name:    "ingest",
 		Summary: "Read documents and code comments into atoms with verbatim evidence, and find contradictions",
 		Details: "It reads only what has changed, writes nothing to the work tree, and goes on from where it was stopped. " +
-			"The rules need no model. The model extractor sends redacted chunks to the model in your settings. " +
+			"The rules need no model. The model extractor sends redacted chunks to the model in your settings, or with --hub to your hub's workers. " +
 			"The agent extractor queues them for `annals extract next`.",
 		Example: "annals ingest\nannals ingest docs ~/Downloads/spec.pdf\nannals ingest docs/adr --extractor model",
 		Writes:  true,
@@ -60,12 +63,21 @@ func ingestCapability() Capability {
 		if err := c.sources(in, &o); err != nil {
 			return IngestOutput{}, err
 		}
-		if in.Extractor == extract.ByModel {
+		var via *hub.Client
+		switch {
+		case in.Hub:
+			if o.Extractor = cmp.Or(in.Extractor, extract.ByModel); o.Extractor != extract.ByModel {
+				return IngestOutput{}, problem.Invalid("usage", "--hub is for the model extractor, not %q", in.Extractor).WithHint("leave out one of the two")
+			}
+			if via, err = hub.FromSettings(c.Config.RepositoryID); err != nil {
+				return IngestOutput{}, err
+			}
+		case in.Extractor == extract.ByModel:
 			if o.Client, err = llm.FromSettings(s.Redactor().Text); err != nil {
 				return IngestOutput{}, err
 			}
 		}
-		out, err := c.ingest(ctx, o)
+		out, err := c.ingestVia(ctx, o, via)
 		if err != nil && out.Type != "" && out.Counts.Read > 0 {
 			partial := *problem.From(err)
 			partial.Answer, err = out, &partial
@@ -75,6 +87,11 @@ func ingestCapability() Capability {
 }
 
 func (c *Call) ingest(ctx context.Context, o knowledge.Options) (IngestOutput, error) {
+	return c.ingestVia(ctx, o, nil)
+}
+
+// ingestVia runs an ingestion. If via is not nil, its workers stand in for the model.
+func (c *Call) ingestVia(ctx context.Context, o knowledge.Options, via *hub.Client) (_ IngestOutput, err error) {
 	if c.Transport == CLI {
 		var release func()
 		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -83,7 +100,11 @@ func (c *Call) ingest(ctx context.Context, o knowledge.Options) (IngestOutput, e
 	}
 	progress, stop := steady(c.gate().Progress, "reading", longestSilence)
 	defer stop()
-	o.Progress = progress
+	if o.Progress = progress; via != nil {
+		extraction := via.Extraction(ctx, progress)
+		defer func() { err = cmp.Or(err, extraction.Close()) }()
+		o.Hub = extraction
+	}
 	it, err := c.knowledge().Ingest(ctx, o)
 	return ingestOutput(it), err
 }

@@ -210,7 +210,9 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	// What an agent has said of a chunk holds for as long as the chunk is there.
 	answered := func(id string) bool { return slices.Contains(j.was.Answered, id) && j.was.Version == out.state.Version }
 	out.state.Answered = slices.DeleteFunc(slices.Clone(offer.Pending), func(id string) bool { return !answered(id) })
-	if out.state.Pending = slices.DeleteFunc(offer.Pending, answered); len(out.state.Answered) > 0 {
+	out.state.Pending = slices.DeleteFunc(offer.Pending, answered)
+	// What one model has said holds until another has answered for the whole file.
+	if len(out.state.Answered) > 0 || r.Extractor == extract.ByModel && len(out.state.Pending) > 0 {
 		out.state.Evidence = j.was.Evidence
 	}
 	out.take(d, offer.Drafts, r.Extractor, r.id)

@@ -43,6 +43,7 @@ func Open(ctx context.Context, address string) (*DB, error) {
 	if !strings.Contains(address, "pool_max_conns") {
 		config.MaxConns = defaultConnections
 	}
+	config.MaxConns = max(config.MaxConns, 2) // River migrates on one while another holds the lock
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

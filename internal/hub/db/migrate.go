@@ -53,7 +53,7 @@ func (d *DB) migrate(ctx context.Context) error {
 				return err
 			}
 		}
-		return nil
+		return d.migrateRiver(ctx)
 	})
 }
 

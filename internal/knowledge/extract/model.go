@@ -71,7 +71,7 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 		turns <- struct{}{}
 		wg.Go(func() {
 			defer func() { <-turns }()
-			if answers[i], errs[i] = m.answer(ctx, d, c); errs[i] != nil && unreadable(errs[i]) == "" {
+			if answers[i], errs[i] = m.answer(ctx, d, c); errs[i] != nil && Unreadable(errs[i]) == "" {
 				stop(errs[i])
 			}
 		})
@@ -82,7 +82,7 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 		if errs[i] != nil {
 			offer.Pending = append(offer.Pending, c.ID)
 		}
-		if reason := unreadable(errs[i]); reason != "" {
+		if reason := Unreadable(errs[i]); reason != "" {
 			offer.Rejected[reason]++
 		}
 		for _, said := range answers[i].Atoms {
@@ -96,8 +96,8 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 	return offer, context.Cause(ctx)
 }
 
-// unreadable names an error that is one answer's own, and is "" for any other.
-func unreadable(err error) string {
+// Unreadable names an error that is one answer's own, and is "" for any other.
+func Unreadable(err error) string {
 	switch {
 	case errors.Is(err, llm.ErrCutOff):
 		return "answer_cut_off"
