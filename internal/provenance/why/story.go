@@ -74,7 +74,9 @@ func (s *story) reasoning(n int) (words []Quote) {
 		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && strings.TrimSpace(step.Text) != ""
 	}
 	for _, step := range slices.Backward(before) {
-		if step.Kind == session.Prompt || len(words) == most || step.Kind == session.Edit && len(words) > 0 || len(trail.Failing(step)) > 0 {
+		// What was said before another deed was about that one.
+		deed := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
+		if step.Kind == session.Prompt || len(words) == most || deed && len(words) > 0 || len(trail.Failing(step)) > 0 {
 			break
 		}
 		if speaks(step) {

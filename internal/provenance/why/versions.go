@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/mark"
@@ -31,7 +32,8 @@ func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 				v.outdated = s.reasoning(w.Step)
 			}
 			i := slices.IndexFunc(b.Earlier, func(committed Version) bool {
-				return committed.Session == "" && mark.Lines(committed.Text).Telling().Share(mark.Lines(v.Text).Counts()) > 0.5
+				older := committed.Commit != nil && committed.Commit.Time.Before(w.Time.Truncate(time.Second)) // the step only wrote the same again
+				return committed.Session == "" && !older && mark.Lines(committed.Text).Telling().Share(mark.Lines(v.Text).Counts()) > 0.5
 			})
 			switch {
 			case i >= 0:
