@@ -12,8 +12,9 @@ import (
 )
 
 type promoteInput struct {
-	ID  string `json:"id" cli:"-,ID" jsonschema:"the lesson's id, or a unique prefix of it"`
-	Yes bool   `json:"yes,omitempty" jsonschema:"copy it without asking"`
+	ID     string `json:"id" cli:"-,ID" jsonschema:"the lesson's id, or a unique prefix of it"`
+	Yes    bool   `json:"yes,omitempty" jsonschema:"do not ask, even on a terminal"`
+	DryRun bool   `json:"dry_run,omitempty" jsonschema:"only show what would be copied"`
 }
 
 // PromoteOutput is the answer of promote.
@@ -25,15 +26,15 @@ type PromoteOutput struct {
 	LocalPaths    []string     `json:"local_paths" jsonschema:"paths that it names and that only this repository has"`
 	DroppedFields []string     `json:"dropped_fields" jsonschema:"fields that hold commands, which stay behind"`
 
-	shown bool
+	asked bool
 }
 
 func promoteCapability() Capability {
 	return define(Capability{
 		Name:    "promote",
 		Summary: "Copy a lesson to your global store, where it is advisory in every repository",
-		Details: "It shows the text, and flags paths that only this repository has. Then it asks, or without a terminal needs --yes. " +
-			"No route, rule or command is copied. Exit 1 means that nothing was.",
+		Details: "It shows the text, and flags paths that only this repository has. On a terminal it then asks, and exits 1 at a no. " +
+			"No route, rule or command is copied.",
 		Writes: true, Audience: Person,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in promoteInput) (out PromoteOutput, err error) {
 		promotion, err := memory.New(s).Promotion(ctx, in.ID)
@@ -48,22 +49,23 @@ func promoteCapability() Capability {
 			ID: promotion.Lesson.ID, Text: promotion.Text(), File: global.File(promotion.Lesson.ID),
 			LocalPaths: orEmpty(promotion.LocalPaths), DroppedFields: orEmpty(promotion.Dropped),
 		}
-		if !in.Yes && c.Confirm != nil {
-			out.shown, in.Yes = true, c.Confirm(out.renderText, "Make this advisory in all your repositories?")
+		out.Promoted, out.asked = !in.DryRun, !in.DryRun && !in.Yes && c.Confirm != nil
+		if out.asked {
+			out.Promoted = c.Confirm(out.renderText, "Make this advisory in all your repositories?")
 		}
-		if in.Yes {
-			out.Promoted, err = true, global.Put(promotion.Lesson)
+		if out.Promoted {
+			err = global.Put(promotion.Lesson)
 		}
 		return out, err
 	}))
 }
 
-// ExitCode is 1 if nothing was copied.
+// ExitCode is 1 if the user said no.
 func (o PromoteOutput) ExitCode() int {
-	if o.Promoted {
-		return 0
+	if o.asked && !o.Promoted {
+		return 1
 	}
-	return 1
+	return 0
 }
 
 func (o PromoteOutput) renderText(p *page.Page) {
@@ -78,7 +80,7 @@ func (o PromoteOutput) renderText(p *page.Page) {
 
 // Render prints the text, unless it has just been shown, and what became of it.
 func (o PromoteOutput) Render(p *page.Page) {
-	if !o.shown {
+	if !o.asked {
 		o.renderText(p)
 	}
 	if o.Promoted {
@@ -86,7 +88,7 @@ func (o PromoteOutput) Render(p *page.Page) {
 		return
 	}
 	p.Line("Nothing was copied.")
-	if !o.shown {
-		p.Next("annals promote %v --yes", o.ID)
+	if !o.asked {
+		p.Next("annals promote %v", o.ID)
 	}
 }
