@@ -9,8 +9,12 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/gate"
 	"annals/internal/gate/task"
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/regress"
 	"annals/internal/memory"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -30,7 +34,7 @@ func reportCapability() Capability {
 	return define(Capability{
 		Name:    "report",
 		Summary: "Write Markdown for a pull request's reviewer",
-		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, the records added, " +
+		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, rules proven or retired, the records added, " +
 			"and the decisions that concern the changed files. It runs no stored command.",
 		Example: `annals report --base origin/main >> "$GITHUB_STEP_SUMMARY"`,
 	}, withGate(func(ctx context.Context, c *Call, g *gate.Gate, in reportInput) (ReportOutput, error) {
@@ -58,6 +62,7 @@ const (
 	testsSection     = "Tests removed or skipped"
 	waiverSection    = "Waivers"
 	agentSection     = "Done by an agent, and meant for a person"
+	rulesSection     = "Rules"
 	recordSection    = "Records added"
 	decisionsSection = "Decisions that concern the changed files"
 )
@@ -133,7 +138,7 @@ const maxReported = 200
 func (r report) addItem(h item.History, steps []item.Step) {
 	it, refusals, outcome := h.Item, 0, ""
 	for _, step := range steps {
-		if step.Actor.Kind == event.Agent && slices.Contains([]event.Op{task.OpWaived, task.OpCancelled, item.OpPurged}, step.Op) {
+		if step.Actor.Kind == event.Agent && isForAPerson(step.Op) {
 			r.add(agentSection, "%s on %s (%s), by %s", step.Op, it.Title, it.ID, step.Actor)
 		}
 		switch body := step.Body.(type) {
@@ -149,8 +154,15 @@ func (r report) addItem(h item.History, steps []item.Step) {
 			case step.Op == task.OpFinished:
 				outcome = describeFinish(body)
 			}
+		case *rule.Proof:
+			r.add(rulesSection, "Proved: %s (%s)", it.Title, it.ID)
+		case *rule.Retirement:
+			r.add(rulesSection, "**Retired:** %s (%s), by %s: %s", it.Title, it.ID, step.Actor, body.Why)
 		case *item.Removal:
 			r.add(recordSection, "Retracted: %s (%s): %s", it.Title, it.ID, body.Why)
+		}
+		if step.Op == task.OpCancelled {
+			outcome = "cancelled"
 		}
 		if op, _ := Catalog().Op(step.Op); op.Role == item.Creates && record.Required(it.Type) != nil && !it.Removed() {
 			r.add(recordSection, "%s: %s (%s)", it.Type, it.Title, it.ID)
@@ -162,6 +174,13 @@ func (r report) addItem(h item.History, steps []item.Step) {
 	case refusals > 0:
 		r.add(gateSection, "%s (%s): **refused**, and not accepted since", it.Title, it.ID)
 	}
+}
+
+// isForAPerson reports whether an operation is written only by capabilities that MCP never offers.
+func isForAPerson(op event.Op) bool {
+	return slices.Contains([]event.Op{
+		task.OpWaived, task.OpCancelled, item.OpPurged, rule.OpRetired, atom.OpReviewed, contradiction.OpReviewed, regress.OpPromoted,
+	}, op)
 }
 
 func describeFinish(j *task.Judged) string {
@@ -179,7 +198,7 @@ func describeFinish(j *task.Judged) string {
 func (r report) markdown() string {
 	var out strings.Builder
 	out.WriteString("## Annals report\n")
-	for _, heading := range []string{gateSection, testsSection, waiverSection, agentSection, recordSection, decisionsSection} {
+	for _, heading := range []string{gateSection, testsSection, waiverSection, agentSection, rulesSection, recordSection, decisionsSection} {
 		lines := r.sections[heading]
 		if len(lines) > 0 {
 			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", heading, strings.Join(lines[:min(len(lines), maxReported)], "\n- "))
