@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -58,10 +59,15 @@ func distilCapability() Capability {
 		if err != nil {
 			return DistilOutput{}, err
 		}
-		it, err := memory.New(s).Distil(ctx, in.ID, memory.Distillation{
+		made, earlier, err := memory.New(s).Distil(ctx, in.ID, memory.Distillation{
 			As: strings.ToLower(in.As), Why: in.Why, Command: in.Command, Forbid: in.Forbid, Paths: paths, WriteSkill: c.writeSkill,
 		})
-		return DistilOutput{Item: new(viewOf(it))}, err
+		if earlier.Removed() {
+			c.warn("this replaces the earlier answer, %s, which is retracted", earlier.ID)
+		} else if earlier.Status == rule.Proven {
+			c.warn("the earlier rule still holds; a person can end it with `annals rule retire %s --why W`", earlier.ID)
+		}
+		return DistilOutput{Item: new(viewOf(made))}, err
 	}))
 }
 
@@ -157,9 +163,18 @@ func ruleProveCapability() Capability {
 		if it.Fields[rule.FieldForbid] != "" {
 			next = "Agents are now refused the commands that it matches."
 		}
+		if refusal, ok := errors.AsType[*problem.Error](err); ok && refusal.Kind == problem.KindRefused {
+			refusal.Answer = jsonOnly{viewOf(rule.AsItStands(c.project.Repo, it))}
+		}
 		return Changed{viewOf(it), "Proved", next}, err
 	}))
 }
+
+// jsonOnly is an item that stands beside an error in JSON, and that a person is not shown.
+type jsonOnly struct{ Item }
+
+// Render prints nothing.
+func (jsonOnly) Render(*page.Page) {}
 
 func ruleRetireCapability() Capability {
 	return define(Capability{

@@ -27,16 +27,17 @@ type Distillation struct {
 	WriteSkill func(name string, content []byte) ([]string, error)
 }
 
-// Distil settles a failure, and returns the rule or the decision that it has become. A later answer replaces an earlier one.
-func (m Memory) Distil(ctx context.Context, name string, d Distillation) (made item.Item, err error) {
+// Distil settles a failure, and returns the rule or the decision that it has become. It also returns what another,
+// earlier answer had made, if anything, as that now stands: retracted, unless it still has a use.
+func (m Memory) Distil(ctx context.Context, name string, d Distillation) (made, earlier item.Item, err error) {
 	if !slices.Contains([]string{failure.AsRule, failure.AsSkill, failure.AsNeither}, d.As) {
-		return made, problem.Invalid("usage", "%q is no answer", d.As).WithHint("give --as rule, skill or neither")
+		return made, earlier, problem.Invalid("usage", "%q is no answer", d.As).WithHint("give --as rule, skill or neither")
 	}
 	if d.As != failure.AsRule && d.Command+d.Forbid != "" {
-		return made, problem.Invalid("usage", "only a rule has a command or a pattern").WithHint("give --as rule, or leave them out")
+		return made, earlier, problem.Invalid("usage", "only a rule has a command or a pattern").WithHint("give --as rule, or leave them out")
 	}
 	if err := checkReason(d.Why); err != nil {
-		return made, err
+		return made, earlier, err
 	}
 	var id event.ItemID
 	_, _, err = m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {
@@ -52,12 +53,33 @@ func (m Memory) Distil(ctx context.Context, name string, d Distillation) (made i
 		if id = draft.Item; err != nil || facts.Distilled != nil && *facts.Distilled == answer && len(d.Paths) == 0 {
 			return nil, err
 		}
-		return []store.Draft{draft, {Item: it.ID, Op: failure.OpDistilled, Body: answer}}, nil
+		drafts := []store.Draft{draft, {Item: it.ID, Op: failure.OpDistilled, Body: answer}}
+		if facts.Distilled == nil || facts.Distilled.Decision == answer.Decision {
+			return drafts, nil
+		}
+		if earlier, err = m.item(ctx, event.ItemID(facts.Distilled.Decision)); earlier.Removed() {
+			earlier = item.Item{}
+		} else if d.replaces(earlier, facts.Distilled.As) {
+			earlier.Status = item.StatusRetracted
+			drafts = append(drafts, store.Draft{Item: earlier.ID, Op: item.OpRetracted, Body: item.Removal{Type: earlier.Type, Why: "a later answer replaced it"}})
+		}
+		return drafts, err
 	})
 	if err != nil {
-		return made, err
+		return made, earlier, err
 	}
-	return m.item(ctx, id)
+	made, err = m.item(ctx, id)
+	return made, earlier, err
+}
+
+// replaces reports whether d leaves no use for what an earlier answer made. A rule
+// that was ever proven is a person's to retire, and a check and a pattern may go together.
+func (d Distillation) replaces(earlier item.Item, as string) bool {
+	if facts := rule.FactsOf(earlier); facts != nil {
+		sameMechanism := (d.Command == "") == (earlier.Fields[rule.FieldCommand] == "")
+		return facts.Proof == nil && earlier.Status == rule.Unproven && (d.As != failure.AsRule || sameMechanism)
+	}
+	return as == failure.AsNeither && earlier.Type == record.Decision
 }
 
 // distilled returns the event that creates what a failure becomes.
