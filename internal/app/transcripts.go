@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 
 	"annals/internal/agent/transcript"
@@ -12,7 +14,7 @@ import (
 )
 
 type sessionImportInput struct {
-	Paths []string `json:"paths,omitempty" cli:"-,PATH" jsonschema:"transcripts, or folders of them, to take as this repository's wherever they were recorded; over HTTP and MCP they must be inside it"`
+	Paths []string `json:"paths,omitempty" cli:"-,PATH" jsonschema:"transcripts, folders of them, or - for standard input, to take as this repository's wherever they were recorded; over HTTP and MCP they must be inside it"`
 }
 
 // TranscriptsOutput is the answer of session import.
@@ -43,6 +45,10 @@ func sessionImportCapability() Capability {
 		var sources []transcript.Source
 		for _, given := range in.Paths {
 			path, err := c.readable(given)
+			if given == "-" && c.Stdin != nil {
+				path, err = spool(c.Stdin)
+				defer os.Remove(path)
+			}
 			if err != nil {
 				return TranscriptsOutput{}, err
 			}
@@ -55,6 +61,16 @@ func sessionImportCapability() Capability {
 		}
 		return c.importTranscripts(ctx, s, sources)
 	}))
+}
+
+// spool copies a stream to a file that only this user can read, since a transcript is read more than once. The caller removes it.
+func spool(r io.Reader) (name string, err error) {
+	f, err := os.CreateTemp("", "annals-*.jsonl")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(f, r)
+	return f.Name(), errors.Join(err, f.Close())
 }
 
 // importPast imports the transcripts that agents left for this clone's checkouts.

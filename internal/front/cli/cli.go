@@ -5,6 +5,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,6 +69,7 @@ func (p *program) root(args []string) *cobra.Command {
 		Use:           "annals",
 		Short:         "Annals gives a git repository a memory for coding agents and people.",
 		Version:       app.Version(),
+		RunE:          needsCommand,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -105,11 +107,19 @@ func attach(root *cobra.Command, group string, words []string, cmd *cobra.Comman
 	}
 	parent, _, _ := root.Find(words[:1])
 	if parent == root {
-		parent = &cobra.Command{Use: words[0], GroupID: group, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+		parent = &cobra.Command{Use: words[0], GroupID: group, Args: cobra.NoArgs, RunE: needsCommand}
 		root.AddCommand(parent)
 	}
 	parent.AddCommand(cmd)
 	parent.Short = strings.TrimPrefix(parent.Short+", "+cmd.Name(), ", ")
+}
+
+// needsCommand runs when only a group of commands was named. A person gets its help, and a script an error.
+func needsCommand(cmd *cobra.Command, _ []string) error {
+	if json, _ := cmd.Flags().GetBool("json"); json {
+		return errors.New("a command is missing")
+	}
+	return cmd.Help()
 }
 
 // dir returns the folder to work in. Each -C is taken from the one before, as in git.
