@@ -49,6 +49,7 @@ func briefCapability() Capability {
 			"A record's priority or severity field (critical, high, low) and cost field (such as '3 hours') raise or lower it.",
 		Example:  "annals brief --path internal/billing --query 'partial refunds'",
 		Everyday: true,
+		OnHub:    true,
 	}, withStore(func(ctx context.Context, c *Call, _ *store.Store, in briefInput) (BriefOutput, error) {
 		budget := c.Config.Brief.Budget
 		if in.Budget != nil {
@@ -94,10 +95,12 @@ func (c *Call) brief(ctx context.Context, name string, focus memory.Focus, budge
 	if focus.Tasks, err = g.Briefing(ctx, it); err != nil {
 		return b, err
 	}
-	focus.Item, focus.Paths, focus.Hurried = it.ID, append(focus.Paths, it.Paths...), c.hurried
+	focus.Item, focus.Paths, focus.Hurried = it.ID, append(focus.Paths, it.Paths...), c.hurried || c.Replica
 	focus.Query = cmp.Or(focus.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
-	if focus.Documents, err = c.documentsForBrief(ctx, focus, budget); err != nil {
-		return b, err
+	if !c.Replica { // only a checkout can tell whether a document still says so
+		if focus.Documents, err = c.documentsForBrief(ctx, focus, budget); err != nil {
+			return b, err
+		}
 	}
 	return memory.New(c.store).Brief(ctx, focus, budget)
 }

@@ -32,6 +32,8 @@ type Caller struct {
 	Actor     event.Actor
 	// MayRunStored lets a server call capabilities that run stored commands.
 	MayRunStored bool
+	// Replica says that Dir is a hub's copy of a project's log, and has no files to judge anything by.
+	Replica bool
 
 	// The CLI alone sets these.
 	Stdin          io.Reader
@@ -93,6 +95,9 @@ func (c Capability) permit(caller Caller, input any) error {
 	if !c.OfferedOn(caller.Transport) {
 		return problem.Forbidden("not_offered", "%s is not offered over %s", c.Name, caller.Transport).WithHint(ask)
 	}
+	if caller.Replica && !c.OnHub {
+		return problem.Forbidden("not_offered", "%s is not offered by a hub", c.Name).WithHint("run it in a checkout")
+	}
 	if c.RunsStored && caller.Transport == HTTP && !caller.MayRunStored {
 		return problem.Forbidden("commands_not_allowed", "%s runs a stored command, which this server may not", c.Name).
 			WithHint("start it with `annals serve --allow-commands`")
@@ -125,7 +130,7 @@ func (c *Call) Store(ctx context.Context) (*store.Store, error) {
 	if c.Config, err = loadConfig(p); err != nil {
 		return nil, err
 	}
-	c.store, err = store.Open(ctx, p, store.Options{Catalog: Catalog(), Actor: c.Actor, Progress: c.Progress, Hurried: c.hurried})
+	c.store, err = store.Open(ctx, p, store.Options{Catalog: Catalog(), Actor: c.Actor, Progress: c.Progress, Hurried: c.hurried, Replica: c.Replica})
 	return c.store, err
 }
 

@@ -26,7 +26,7 @@ func Capabilities() []Capability {
 			sessionRejectCapability(), sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
 		group("Knowledge", slices.Concat([]Capability{ingestCapability(), viewCapability(), excerptsCapability(), extractNextCapability(), extractSubmitCapability()}, reviewCapabilities(),
 			[]Capability{regressRunCapability(), regressPromoteCapability()})...),
-		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), verifyCapability(), doctorCapability(),
+		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), syncCapability(), verifyCapability(), doctorCapability(),
 			restoreCapability(), packCapability(), importCapability(), exportCapability(), capabilitiesCapability(), versionCapability()),
 	)
 }
@@ -74,6 +74,8 @@ type Capability struct {
 	// RunsStored says that it runs a command kept in the ledger or the config,
 	// which a server does only if it was started with leave to.
 	RunsStored bool
+	// OnHub says that it only reads and needs no work tree, so a hub offers it for the whole fleet.
+	OnHub bool
 
 	In, Out reflect.Type
 	invoke  func(context.Context, *Call, any) (Output, error)

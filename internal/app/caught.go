@@ -27,14 +27,19 @@ func caughtCapability() Capability {
 		Summary: "Count the false dones that finish caught, beside what being refused cost",
 		Details: "It reads the ledger of every worktree and the local store, and counts each event once. " +
 			"With no task event anywhere the answer is not observed, never zero.",
-	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in caughtInput) (out CaughtOutput, err error) {
+		OnHub: true,
+	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in caughtInput) (out CaughtOutput, err error) {
 		var since time.Time
 		if in.Since != "" {
 			if since, err = parseDate(in.Since); err != nil {
 				return out, err
 			}
 		}
-		out.Answer, err = caught.Count(ctx, s, since)
+		if out.Answer, err = caught.Count(ctx, s, since); err == nil && c.Replica {
+			log := out.Ledgers[len(out.Ledgers)-1] // the local store, whose place on the hub's disk is no client's business
+			log.Path = "hub"
+			out.Ledgers = []caught.Ledger{log}
+		}
 		return out, err
 	}))
 }

@@ -71,8 +71,10 @@ func (c *Call) views(ctx context.Context, items ...item.Item) (views []Item, err
 	views = make([]Item, len(items))
 	var board *gate.Board
 	for i, it := range items {
-		if it, err = c.knowledge().See(ctx, rule.AsItStands(c.project.Repo, it)); err != nil {
-			return views, err
+		if !c.Replica { // which has no files, and gives an atom or a rule as it was recorded
+			if it, err = c.knowledge().See(ctx, rule.AsItStands(c.project.Repo, it)); err != nil {
+				return views, err
+			}
 		}
 		if views[i] = viewOf(it); task.FactsOf(it) == nil {
 			continue

@@ -128,7 +128,7 @@ type listInput struct {
 
 func listCapability() Capability {
 	return define(Capability{
-		Name: "list", Summary: "List records, newest first", Everyday: true,
+		Name: "list", Summary: "List records, newest first", Everyday: true, OnHub: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in listInput) (ItemList, error) {
 		w, err := in.window()
 		if err != nil {
@@ -148,14 +148,17 @@ func listCapability() Capability {
 		if in.Type == task.Type && slices.Contains([]string{task.Blocked, task.Ready, task.Active, task.Verified}, in.Status) {
 			return c.listOpenTasks(ctx, f, in.paging)
 		}
+		if c.Replica && in.Kind+in.Entity != "" {
+			return ItemList{}, problem.Invalid("not_offered", "a hub does not select atoms by kind or entity").WithHint("run this in a checkout")
+		}
 		atoms := knowledge.Filter{Type: atom.Type, Kind: atom.Kind(in.Kind), Status: in.Status, Path: f.Path, Entity: in.Entity}
-		twinned := in.Type == record.Decision || in.Type == record.Requirement
+		twinned := !c.Replica && (in.Type == record.Decision || in.Type == record.Requirement)
 		if twinned {
 			atoms.Kind = atom.Kind(in.Type)
 		} else if in.Type != "" {
 			atoms.Type = in.Type
 		}
-		if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted {
+		if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted && !c.Replica {
 			return c.listKnowledge(ctx, atoms, w)
 		}
 		ids, total, err := s.Index.List(ctx, f, w)
@@ -210,6 +213,7 @@ func searchCapability() Capability {
 		Details:  "An item matches if it has any of the words, in any form. No character has a special meaning.",
 		Example:  "annals search why do refunds round down",
 		Everyday: true,
+		OnHub:    true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in searchInput) (ItemList, error) {
 		w, err := in.window()
 		if err != nil {

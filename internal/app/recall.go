@@ -68,6 +68,7 @@ func recallCapability() Capability {
 		Details:  "Exact matches come first, then similar ones. It writes nothing and counts nothing.",
 		Example:  "go test ./... 2>&1 | annals recall",
 		Everyday: true,
+		OnHub:    true,
 	}, withStore(func(ctx context.Context, _ *Call, s *store.Store, in recallInput) (RecallOutput, error) {
 		recalled, err := memory.New(s).Recall(ctx, in.Output)
 		out := RecallOutput{Failures: []Failure{}}

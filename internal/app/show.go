@@ -51,7 +51,7 @@ const maxBacklinks = 200
 
 func showCapability() Capability {
 	return define(Capability{
-		Name: "show", Summary: "Show one item, with its history and links", Everyday: true,
+		Name: "show", Summary: "Show one item, with its history and links", Everyday: true, OnHub: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in idInput) (ShowOutput, error) {
 		h, err := s.Find(ctx, in.ID)
 		if err != nil {

@@ -28,6 +28,8 @@ const (
 	CursorHeader = "Annals-Cursor"
 	// MoreHeader is "true" if more events follow the page.
 	MoreHeader = "Annals-More"
+	// WriteHeader is "true" if the token that asked for the page may also send.
+	WriteHeader = "Annals-Write"
 )
 
 // LinesType is the media type of events.
@@ -45,6 +47,8 @@ const (
 const (
 	// CodeLogChanged says that a cursor is not in the log, so the hub may have lost what it acknowledged.
 	CodeLogChanged = "log_changed"
+	// CodeWrongRepository says that the token's project is bound to another repository.
+	CodeWrongRepository = "wrong_repository"
 	// CodeReadOnly says that the token may not write.
 	CodeReadOnly = "read_only_token"
 )
@@ -80,6 +84,13 @@ func (c *Cursor) UnmarshalText(text []byte) error {
 	}
 	*c = Cursor{seq, stamp}
 	return nil
+}
+
+// Page is some events, in the order of the log.
+type Page struct {
+	Lines [][]byte
+	End   Cursor
+	More  bool
 }
 
 // Receipt answers a push. Every event that it does not refuse is committed at or before Cursor.

@@ -31,6 +31,8 @@ type Options struct {
 	Progress func(string)
 	// Hurried refuses such work with index.ErrBehind.
 	Hurried bool
+	// Replica says that this is a hub's copy of a project's log, in which every event reads as saved.
+	Replica bool
 }
 
 // Store is one checkout's memory, for one goroutine and one command: it keeps
@@ -84,7 +86,7 @@ func Open(ctx context.Context, p *project.Project, opts Options) (*Store, error)
 	}
 	s.Index = index.New(index.Sources{
 		Project: p, Ledger: s.ledger, Local: s.Local, Catalog: opts.Catalog, Checkout: s.Checkout, Branch: s.Branch,
-		Progress: opts.Progress, Hurried: opts.Hurried,
+		Progress: opts.Progress, Hurried: opts.Hurried, Replica: opts.Replica,
 	})
 	return s, nil
 }

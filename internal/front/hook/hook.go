@@ -85,7 +85,7 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 	r.project.Store(p)
 	app.MarkHook(p, e.Agent)
 	reply, err := app.Hook(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
-	return result{payload.Render(e, reply), err}
+	return result{payload.Render(e, reply), errors.Join(err, app.SyncInBackground(p, e))}
 }
 
 // log says why something was left undone: in the log, or if that cannot be

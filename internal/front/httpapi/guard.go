@@ -4,11 +4,11 @@ import (
 	"crypto/subtle"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"annals/internal/app"
+	"annals/internal/hub"
 	"annals/internal/problem"
 )
 
@@ -17,10 +17,7 @@ import (
 // points here, and an Origin other than our own means another site's script.
 func guard(token, cookie string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
-		w.Header().Set("Referrer-Policy", "same-origin") // with none at all, a form is sent with no Origin either
-		w.Header().Set("X-Content-Type-Options", "nosniff")
+		Harden(w)
 		given, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		if !isBearer {
 			given = r.URL.Query().Get("token")
@@ -34,15 +31,15 @@ func guard(token, cookie string, next http.Handler) http.Handler {
 		// Another port of this machine is the same site, so the cookie goes with its pages' requests too.
 		site := r.Header.Get("Sec-Fetch-Site")
 		switch origin := r.Header.Get("Origin"); {
-		case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
-			refuse(w, http.StatusForbidden, problem.Forbidden("foreign_host", "the Host header does not name loopback").
+		case !hub.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+			Refuse(w, http.StatusForbidden, problem.Forbidden("foreign_host", "the Host header does not name loopback").
 				WithHint("use the URL that `annals serve` printed"))
 		case origin != "" && origin != "http://"+r.Host, !inURL && (site == "cross-site" || site == "same-site"):
-			refuse(w, http.StatusForbidden, problem.Forbidden("foreign_origin", "requests from other origins are refused").
+			Refuse(w, http.StatusForbidden, problem.Forbidden("foreign_origin", "requests from other origins are refused").
 				WithHint("call the API from a program, not from another site's page"))
 		case subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, problem.Forbidden("bad_token", "the token is missing or wrong").
+			Refuse(w, http.StatusUnauthorized, problem.Forbidden("bad_token", "the token is missing or wrong").
 				WithHint("send the token from the URL that `annals serve` printed, as Authorization: Bearer TOKEN"))
 		default:
 			if inURL && isPage {
@@ -53,13 +50,16 @@ func guard(token, cookie string, next http.Handler) http.Handler {
 	})
 }
 
+// Harden sets the headers that keep a browser from storing, framing or running an answer.
+func Harden(w http.ResponseWriter) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+	w.Header().Set("Referrer-Policy", "same-origin") // with none at all, a form is sent with no Origin either
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+}
+
 // cookieFor names the cookie after the port, so that two servers on one machine do not overwrite each other's.
 func cookieFor(addr net.Addr) string {
 	_, port, _ := net.SplitHostPort(addr.String())
 	return "annals-" + port
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && addr.IsLoopback()
 }

@@ -15,6 +15,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/front/web"
+	"annals/internal/hub"
 	"annals/internal/problem"
 )
 
@@ -33,7 +34,7 @@ func Listen(ctx context.Context, addr, token string, caller app.Caller, capabili
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
 	}
-	if err != nil || !isLoopback(host) {
+	if err != nil || !hub.IsLoopback(host) {
 		return nil, problem.Invalid("not_loopback", "%q is not a loopback address and port", addr).
 			WithHint("give one such as 127.0.0.1:7707; reach it from another machine through an SSH tunnel")
 	}
@@ -44,7 +45,7 @@ func Listen(ctx context.Context, addr, token string, caller app.Caller, capabili
 	if token == "" {
 		token = rand.Text()
 	}
-	return &Server{listener: listener, token: token, handler: guard(token, cookieFor(listener.Addr()), routes(caller, capabilities))}, nil
+	return &Server{listener: listener, token: token, handler: guard(token, cookieFor(listener.Addr()), Routes(caller, capabilities))}, nil
 }
 
 // URL returns the server's address, with the token in it.
@@ -69,14 +70,15 @@ func (s *Server) Serve(ctx context.Context) error {
 
 const specPath = "/openapi.json"
 
-func routes(caller app.Caller, capabilities []app.Capability) http.Handler {
+// Routes serves the capabilities, their OpenAPI document and their pages to anyone: it belongs behind a guard.
+func Routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 	mux := http.NewServeMux()
 	for _, c := range capabilities {
 		if c.OfferedOn(app.HTTP) {
 			mux.HandleFunc("POST "+c.Route(), handle(c, caller))
 			mux.HandleFunc(c.Route(), func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Allow", http.MethodPost)
-				refuse(w, http.StatusMethodNotAllowed, problem.Invalid("wrong_method", "%s takes POST", c.Route()).WithHint("send its input as JSON"))
+				Refuse(w, http.StatusMethodNotAllowed, problem.Invalid("wrong_method", "%s takes POST", c.Route()).WithHint("send its input as JSON"))
 			})
 		}
 	}
@@ -85,7 +87,7 @@ func routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 	mux.HandleFunc("GET "+app.RoutePrefix+specPath[1:], spec)
 	web.Mount(mux, caller, capabilities, status)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath))
+		Refuse(w, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath))
 	})
 	return mux
 }
@@ -125,7 +127,7 @@ func status(err *problem.Error) int {
 }
 
 // Fail answers with an error, under the status of its kind.
-func Fail(w http.ResponseWriter, err error) { refuse(w, status(problem.From(err)), err) }
+func Fail(w http.ResponseWriter, err error) { Refuse(w, status(problem.From(err)), err) }
 
 // Reply answers with v as JSON.
 func Reply(w http.ResponseWriter, v any) {
@@ -140,16 +142,17 @@ func Reply(w http.ResponseWriter, v any) {
 // ReadBody returns a request's body. If that is cut short or longer than limit, it has answered, and ok is false.
 func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, ok bool) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, http.StatusRequestEntityTooLarge,
-			problem.Invalid("too_large", "the request is larger than the limit of %d MB", limit>>20).WithHint("send less at a time"))
+	if over, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		Refuse(w, http.StatusRequestEntityTooLarge,
+			problem.Invalid("too_large", "the request is larger than the limit of %d MB", over.Limit>>20).WithHint("send less at a time"))
 	} else if err != nil {
 		Fail(w, problem.Invalid("bad_request", "read the request: %w", err).WithHint("send it again"))
 	}
 	return body, err == nil
 }
 
-func refuse(w http.ResponseWriter, status int, err error) {
+// Refuse answers with an error, under a status of the caller's choice.
+func Refuse(w http.ResponseWriter, status int, err error) {
 	writeJSON(w, status, app.Failed(err).JSON())
 }
 

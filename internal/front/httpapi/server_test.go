@@ -36,7 +36,7 @@ func post(t *testing.T, h http.Handler, name, body string, edit func(*http.Reque
 }
 
 func TestGuard(t *testing.T) {
-	h := guard("secret", "cookie", routes(app.Caller{Transport: app.HTTP}, app.Capabilities()))
+	h := guard("secret", "cookie", Routes(app.Caller{Transport: app.HTTP}, app.Capabilities()))
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
@@ -77,7 +77,7 @@ func TestImportStaysInsideTheRepository(t *testing.T) {
 	dir, outside := testenv.Repo(t), testenv.Dir(t)
 	testenv.Write(t, dir, "rows.jsonl", row)
 	testenv.Write(t, outside, "rows.jsonl", row)
-	h := routes(app.Caller{Transport: app.HTTP, Dir: dir}, app.Capabilities())
+	h := Routes(app.Caller{Transport: app.HTTP, Dir: dir}, app.Capabilities())
 	post(t, h, "init", "", nil)
 
 	want := map[string]int{"rows.jsonl": 200, filepath.Join(outside, "rows.jsonl"): 400, "../" + filepath.Base(outside) + "/rows.jsonl": 400}
@@ -97,7 +97,7 @@ func TestStoredCommandsNeedLeave(t *testing.T) {
 		capabilities[i].RunsStored = true
 	}
 	for allowed, want := range map[bool]string{false: "commands_not_allowed", true: ""} {
-		h := routes(app.Caller{Transport: app.HTTP, MayRunStored: allowed}, capabilities)
+		h := Routes(app.Caller{Transport: app.HTTP, MayRunStored: allowed}, capabilities)
 		if _, code := post(t, h, "version", "", nil); code != want {
 			t.Errorf("allowed %v: got %q, want %q", allowed, code, want)
 		}

@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5"
 
@@ -9,17 +10,10 @@ import (
 	"annals/internal/problem"
 )
 
-// Page is some events in the order of the log.
-type Page struct {
-	Lines [][]byte
-	End   hub.Cursor
-	More  bool
-}
-
 // Read returns the events after a cursor, as many as one batch may hold. Whatever is committed later lies after the page's end.
 // The error is hub.CodeLogChanged if the log does not hold the cursor.
-func (d *DB) Read(ctx context.Context, p hub.ProjectID, after hub.Cursor) (Page, error) {
-	page := Page{End: after}
+func (d *DB) Read(ctx context.Context, p hub.ProjectID, after hub.Cursor) (hub.Page, error) {
+	page := hub.Page{End: after}
 	head, err := d.Head(ctx, p)
 	if err != nil || head == after {
 		return page, err
@@ -44,9 +38,12 @@ func (d *DB) Read(ctx context.Context, p hub.ProjectID, after hub.Cursor) (Page,
 	return page, err
 }
 
-// Head returns the cursor of a project's last event.
+// Head returns the cursor of a project's last event. The log of a project that does not exist is empty.
 func (d *DB) Head(ctx context.Context, p hub.ProjectID) (head hub.Cursor, err error) {
 	err = d.pool.QueryRow(ctx, "SELECT seq, stamp FROM projects WHERE id = $1", p).Scan(&head.Seq, &head.Stamp)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return head, nil
+	}
 	return head, err
 }
 

@@ -78,6 +78,8 @@ type Event struct {
 	Line []byte
 	// Newer reports that the head holds fields unknown to this version.
 	Newer bool
+	// Fetched reports that this copy came from a hub. It is no part of the line, so no head can claim to be this checkout's own.
+	Fetched bool
 }
 
 // envelope is the shape of a line.

@@ -19,10 +19,10 @@ func (ix *Index) Unsaved(ctx context.Context) (events []item.Stored, err error) 
 	return events, err
 }
 
-// Unmerged returns the other events that this checkout's ledger lacks, oldest first.
+// Unmerged returns the other events that were written in this clone and that this checkout's ledger lacks, oldest first.
 func (ix *Index) Unmerged(ctx context.Context) (events []item.Stored, err error) {
 	err = ix.Snapshot(ctx, func() error {
-		events, err = ix.events(ctx, "INDEXED BY events_not_saved WHERE copies = 0 AND origin != ? ORDER BY n", origin(ix.src.Checkout, ix.src.Branch))
+		events, err = ix.events(ctx, "INDEXED BY events_not_saved WHERE copies = 0 AND origin NOT IN (?, ?) ORDER BY n", origin(ix.src.Checkout, ix.src.Branch), fromHub)
 		return err
 	})
 	return events, err

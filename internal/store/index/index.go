@@ -54,6 +54,8 @@ type Sources struct {
 	Progress func(string)
 	// Hurried refuses such work with ErrBehind, for a caller that would be stopped before it was done.
 	Hurried bool
+	// Replica takes every event for saved: the local store is a hub's copy of its log, which stands for the ledger.
+	Replica bool
 }
 
 // Index is one checkout's index, for one goroutine. Nothing is opened until the first question.

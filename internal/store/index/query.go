@@ -27,15 +27,16 @@ func (ix *Index) events(ctx context.Context, where string, args ...any) ([]item.
 	var all []item.Stored
 	var line []byte
 	var copies int
-	err := ix.db.Each(ctx, "SELECT line, copies FROM events "+where, args, []any{&line, &copies}, func() error {
+	var fetched bool
+	err := ix.db.Each(ctx, "SELECT line, copies, origin IS '"+fromHub+"' FROM events "+where, args, []any{&line, &copies, &fetched}, func() error {
 		e, err := event.Parse(line)
 		if err != nil {
 			return errDamaged
 		}
 		place := item.Unmerged
-		if copies > 0 {
+		if copies > 0 || ix.src.Replica {
 			place = item.Saved
-		} else if e.Private || e.Derived || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch {
+		} else if !fetched && (e.Private || e.Derived || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch) {
 			place = item.Unsaved
 		}
 		all = append(all, item.Stored{Event: e, Place: place})

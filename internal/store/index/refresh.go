@@ -22,6 +22,9 @@ type outlook struct {
 // origin names a checkout and branch in one comparable value.
 func origin(checkout, branch string) string { return checkout + " " + branch }
 
+// fromHub is the origin of a fetched event, whatever its head says. No checkout has it, since it holds no space.
+const fromHub = "hub"
+
 // Wrote brings the index up to date after the caller, holding the lock since
 // its last question, has added events to the local store and these files to the ledger.
 func (ix *Index) Wrote(ctx context.Context, files []ledger.Name) error {
@@ -201,11 +204,13 @@ func (u *update) readFile(ctx context.Context, name ledger.Name) error {
 func (u *update) addEvent(ctx context.Context, e event.Event, copies int, inLocal bool) (uint64, error) {
 	u.dirty[e.Item] = true
 	var from any // NULL for an event that is no checkout's to save
-	if !e.Private && !e.Derived {
+	if e.Fetched {
+		from = fromHub
+	} else if !e.Private && !e.Derived {
 		from = origin(e.Checkout, e.Branch)
 	}
 	return sqlite.Value[uint64](ctx, u.db, `INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT DO UPDATE SET copies = copies + excluded.copies, local = local OR excluded.local,
+		ON CONFLICT DO UPDATE SET copies = copies + excluded.copies, local = local OR excluded.local, origin = iif(excluded.local, excluded.origin, origin),
 			line = iif(length(excluded.line) > length(line), excluded.line, line)
 		RETURNING n`, e.Item, e.ID, copies, inLocal, from, e.Line)
 }
@@ -244,6 +249,9 @@ func (u *update) applyLocal(ctx context.Context) error {
 		}
 	}
 	return u.src.Local.Since(ctx, from.Seq, func(e event.Event) error {
+		if e.Fetched && e.Derived && !u.src.Replica {
+			return nil // a checkout derives its own, and would not if it took these for known
+		}
 		_, err := u.addEvent(ctx, e, 0, true)
 		return err
 	})

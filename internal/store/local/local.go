@@ -1,5 +1,5 @@
 // Package local is the clone's private store: every event written in any of its
-// checkouts, and state that never leaves the machine. Unlike the index it cannot
+// checkouts or fetched from a hub, and state that never leaves the machine. Unlike the index it cannot
 // be rebuilt, so its schema only ever changes by a migration that adds.
 package local
 
@@ -36,12 +36,15 @@ CREATE TABLE state (
 ) WITHOUT ROWID;
 CREATE INDEX state_by_time ON state (time);
 INSERT INTO state (kind, key, value) VALUES ('store', 'id', json_quote(lower(hex(randomblob(8)))))`,
+	`ALTER TABLE events ADD COLUMN fetched INTEGER NOT NULL DEFAULT 0`,
 }
 
 // Store is an open local store, for one goroutine.
 type Store struct {
 	db   *sqlite.DB
 	path string
+	// beforeHubs says that it is open for reading only, and lacks the column fetched.
+	beforeHubs bool
 }
 
 // Open opens the store in dir, creating it if need be. An empty dir gives one in memory.
@@ -115,7 +118,7 @@ func (s *Store) AddEach(ctx context.Context, n int, next func(i int) (event.Even
 			if e, nextErr = next(i); nextErr != nil {
 				return nextErr
 			}
-			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line) VALUES (?, ?)", e.ID, e.Line); err != nil {
+			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line, fetched) VALUES (?, ?, ?)", e.ID, e.Line, e.Fetched); err != nil {
 				return err
 			}
 		}
@@ -158,9 +161,15 @@ func (s *Store) All(ctx context.Context, visit func(event.Event) error) (corrupt
 
 func (s *Store) since(ctx context.Context, seq int64, visit func(event.Event) error) (corrupt int, err error) {
 	var line []byte
+	var fetched bool
 	var visitErr error
-	err = s.db.Each(ctx, "SELECT line FROM events WHERE seq > ? ORDER BY seq", []any{seq}, []any{&line}, func() error {
+	query := "SELECT line, fetched FROM events WHERE seq > ? ORDER BY seq"
+	if s.beforeHubs {
+		query = "SELECT line, 0 FROM events WHERE seq > ? ORDER BY seq"
+	}
+	err = s.db.Each(ctx, query, []any{seq}, []any{&line, &fetched}, func() error {
 		if e, err := event.Parse(line); err == nil {
+			e.Fetched = fetched
 			visitErr = visit(e)
 		} else {
 			corrupt++

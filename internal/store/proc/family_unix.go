@@ -16,6 +16,9 @@ func shellCommand(line string) *exec.Cmd {
 	return cmd
 }
 
+// detached keeps a process from the signals that end its parent's group.
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
 // family is a command with all that it started: its process group.
 type family struct{ group int }
 

@@ -17,6 +17,12 @@ func shellCommand(line string) *exec.Cmd {
 	return cmd
 }
 
+// detached keeps a process from its parent's console, and from the signals that end its group.
+func detached() *syscall.SysProcAttr {
+	const detachedProcess = 0x8
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP | detachedProcess}
+}
+
 // family is a command with all that it started: a job object.
 type family struct {
 	// kill ends every member. It may be called again.

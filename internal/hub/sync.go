@@ -1,0 +1,207 @@
+package hub
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/ledger"
+	"annals/internal/store/local"
+	"annals/internal/text"
+)
+
+// filesTable holds the ledger files that need no sending, by the local store's id and their folder.
+const filesTable = "hub_files"
+
+// Synced says what one sync did.
+type Synced struct {
+	// Sent and Fetched count the events that the other side lacked.
+	Sent, Fetched int
+	// Refused says of each event that the hub will never take, why.
+	Refused []string
+	// Purged holds the items whose tombstones were fetched.
+	Purged []event.ItemID
+	// ReadOnly says that nothing was sent, since the token may not write.
+	ReadOnly bool
+	// StartedOver says that the log was not the one last seen, so all was exchanged again.
+	StartedOver bool
+}
+
+// Sync fetches the events that a checkout lacks, and then sends those that the hub may lack. It leaves the
+// work tree as it is, and holds no lock while it waits for the hub. Cut short at any point, it goes on from
+// there the next time. Only one may run in a clone at a time: see Exclusively.
+func Sync(ctx context.Context, s *store.Store, c *Client) (Synced, error) {
+	f, err := newFollower(ctx, s)
+	if err != nil {
+		return Synced{}, err
+	}
+	x := &exchange{follower: f, client: c, files: local.NewTable[[]ledger.Name](s.Local, filesTable)}
+	if err = x.run(ctx); Is(err, CodeLogChanged) {
+		if err = x.startOver(ctx); err == nil {
+			err = x.run(ctx)
+		}
+	}
+	x.did.Fetched, x.did.Purged = f.added, f.purged
+	return x.did, err
+}
+
+// exchange is one sync.
+type exchange struct {
+	*follower
+	client *Client
+	files  local.Table[[]ledger.Name]
+	did    Synced
+
+	batch      []event.Event
+	batchBytes int
+}
+
+// run fetches first, so that what the hub has already is not sent.
+func (x *exchange) run(ctx context.Context) error {
+	err := x.follow(ctx, func(ctx context.Context, after Cursor) (Page, error) {
+		page, mayWrite, err := x.client.Fetch(ctx, after, x.Acknowledged)
+		x.did.ReadOnly = !mayWrite
+		return page, err
+	})
+	if err != nil || x.did.ReadOnly {
+		return err
+	}
+	// The local store goes first, since it holds every tombstone that the clone has read.
+	if err := x.sendLocal(ctx); err != nil {
+		return err
+	}
+	return x.sendLedger(ctx)
+}
+
+// startOver forgets what was exchanged. This clone may hold the only copy left of what others sent, so that is sent too.
+func (x *exchange) startOver(ctx context.Context) error {
+	end, err := x.store.Local.End(ctx)
+	if err != nil {
+		return err
+	}
+	folders, err := x.files.Under(ctx, "")
+	if err != nil {
+		return err
+	}
+	if err := x.files.Change(ctx, nil, slices.Collect(maps.Keys(folders))); err != nil {
+		return err
+	}
+	x.progress, x.served, x.did.StartedOver = progress{Resend: end.Seq}, map[event.ID]bool{}, true
+	x.batch, x.batchBytes = nil, 0
+	return x.save(ctx)
+}
+
+// sendLocal sends the local store's new events. A derived one waits until a ledger holds it.
+func (x *exchange) sendLocal(ctx context.Context) error {
+	for full := true; full; {
+		full = false
+		seq, err := x.store.Local.Own(ctx, x.Sent, x.Resend, func(e event.Event) bool {
+			full = !e.Derived && x.add(e)
+			return !full
+		})
+		if err != nil || seq == x.Sent {
+			return err
+		}
+		if err := x.flush(ctx); err != nil {
+			return err
+		}
+		x.Sent = seq
+		if err := x.save(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendLedger reads the files that are new to this clone, and sends what sendLocal does not: events that came by git, and derived ones.
+func (x *exchange) sendLedger(ctx context.Context) error {
+	l := ledger.Open(x.store.Project)
+	folders, err := l.Folders()
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		key := x.id + "/" + folder
+		done, _, err := x.files.Get(ctx, key)
+		if err != nil {
+			return err
+		}
+		names, err := l.List(folder)
+		if err != nil {
+			return err
+		}
+		var sent []ledger.Name
+		for _, name := range names {
+			if _, found := slices.BinarySearch(done, name); found {
+				continue
+			}
+			if whole, err := x.sendFile(ctx, l, name); err != nil {
+				return err
+			} else if whole {
+				sent = append(sent, name)
+			}
+		}
+		if err := x.flush(ctx); err != nil {
+			return err
+		}
+		if len(sent) > 0 {
+			if err := x.files.Put(ctx, key, slices.Sorted(slices.Values(append(done, sent...)))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sendFile reports whether the file was whole. One that is damaged, or that git has just taken away, is read again next time.
+func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.Name) (whole bool, err error) {
+	events := 0
+	damage, err := l.Read(name, func(e event.Event) error {
+		events++
+		seq, fetched, err := x.store.Local.Find(ctx, e.ID)
+		onHub := fetched && seq > x.Resend
+		if err == nil && (seq == 0 || e.Derived && !onHub) && x.add(e) {
+			err = x.flush(ctx)
+		}
+		return err
+	})
+	return events > 0 && len(damage) == 0, err
+}
+
+// add puts an event in the batch if it is one to send, and reports whether the batch is full.
+// One that was purged is not: its tombstone says all that there is to say.
+func (x *exchange) add(e event.Event) (full bool) {
+	switch {
+	case e.Private || e.Body == nil || x.served[e.ID]:
+	case len(e.Line) > MaxLineBytes:
+		x.refused(e, "it is too large")
+	default:
+		x.batch, x.batchBytes = append(x.batch, e), x.batchBytes+len(e.Line)+1
+	}
+	return len(x.batch) == MaxBatchEvents || x.batchBytes+MaxLineBytes >= MaxBatchBytes
+}
+
+// flush sends the batch, and keeps the receipt's cursor before anything can be noted as sent.
+func (x *exchange) flush(ctx context.Context) error {
+	if len(x.batch) == 0 {
+		return nil
+	}
+	receipt, err := x.client.Push(ctx, x.Acknowledged, x.batch)
+	if err != nil {
+		return err
+	}
+	for _, r := range receipt.Refused {
+		if r.Line >= 1 && r.Line <= len(x.batch) {
+			x.refused(x.batch[r.Line-1], r.Reason)
+		}
+	}
+	x.did.Sent, x.Acknowledged, x.batch, x.batchBytes = x.did.Sent+receipt.Stored, receipt.Cursor, nil, 0
+	return x.save(ctx)
+}
+
+func (x *exchange) refused(e event.Event, why string) {
+	x.did.Refused = append(x.did.Refused, text.Line(fmt.Sprintf("%s of %s: %s", e.Op, e.Item, why), 300))
+}
