@@ -117,7 +117,7 @@ func (s *Store) furnish(ctx context.Context, f *Fork, session Session, o ForkOpt
 
 // original returns a file as it was before the session's changes: in the commit under them, or else as first seen.
 func (s *Store) original(ctx context.Context, session Session, steps []Step, path string) []byte {
-	if content, err := s.project.Output(ctx, nil, "cat-file", "--filters", baseAt(steps)+":"+path); err == nil && baseAt(steps) != "" {
+	if content, err := s.project.Output(ctx, nil, "cat-file", "--filters", "--end-of-options", baseAt(steps)+":"+path); err == nil && baseAt(steps) != "" {
 		return content
 	}
 	first := slices.IndexFunc(session.Steps, func(step Step) bool { return step.Path == path && step.Captured() })

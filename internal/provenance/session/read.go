@@ -134,7 +134,7 @@ func (s *Store) File(ctx context.Context, session Session, path string, n int) (
 		if err := s.requireCommit(ctx, base); err != nil {
 			return nil, err
 		}
-		content, err := s.project.Output(ctx, nil, "cat-file", "--filters", base+":"+path)
+		content, err := s.project.Output(ctx, nil, "cat-file", "--filters", "--end-of-options", base+":"+path)
 		if err != nil {
 			return nil, absent
 		}

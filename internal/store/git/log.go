@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,7 +123,8 @@ func readLog(r *bufio.Reader, visit func(Commit) error) error {
 // Commits reads commits by their whole ids, with the files that they changed.
 func (r Repo) Commits(ctx context.Context, ids []string) (map[string]Commit, error) {
 	commits := map[string]Commit{}
-	if len(ids) == 0 {
+	// git reads options from its input too.
+	if ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !IsID(id) }); len(ids) == 0 {
 		return commits, nil
 	}
 	o := LogOptions{Args: []string{"--no-walk", "--stdin"}, Stdin: strings.NewReader(strings.Join(ids, "\n") + "\n"), Files: true}
@@ -134,6 +136,6 @@ func (r Repo) Commits(ctx context.Context, ids []string) (map[string]Commit, err
 
 // IsAncestor reports whether one commit is another, or in its history.
 func (r Repo) IsAncestor(ctx context.Context, older, newer string) bool {
-	_, err := r.Output(ctx, nil, "merge-base", "--is-ancestor", older, newer)
+	_, err := r.Output(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", older, newer)
 	return err == nil
 }

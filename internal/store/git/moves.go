@@ -42,7 +42,7 @@ func (r Repo) OwnMoves(ctx context.Context, branch, from string, length int) ([]
 	at := from
 	for _, entry := range slices.Backward(entries) {
 		to, action, _ := strings.Cut(entry, " ")
-		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && to != from && r.Value(ctx, "merge-base", from, to) == to {
+		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && to != from && r.Value(ctx, "merge-base", "--end-of-options", from, to) == to {
 			moves = appendMove(moves, Move{at, to})
 		}
 		at = to

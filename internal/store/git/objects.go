@@ -16,7 +16,7 @@ type File struct {
 
 // Tree returns the files that commit holds under dir.
 func (r Repo) Tree(ctx context.Context, commit, dir string) ([]File, error) {
-	records, err := r.Fields(ctx, "ls-tree", "-r", "-z", commit, "--", dir)
+	records, err := r.Fields(ctx, "ls-tree", "-r", "-z", "--end-of-options", commit, dir)
 	files := make([]File, 0, len(records))
 	for _, record := range records {
 		meta, path, _ := strings.Cut(record, "\t") // meta is "mode type blob"

@@ -24,6 +24,9 @@ func TestAStoredCommitIsNeverAnOption(t *testing.T) {
 	if _, err := os.Stat(target); err == nil {
 		t.Error("git wrote a file")
 	}
+	if files, err := repo.Tree(ctx, "HEAD", "."); err != nil || len(files) != 1 {
+		t.Errorf("Tree gave %v, %v", files, err)
+	}
 	if files, _ := repo.Tree(ctx, "--name-only", "HEAD"); len(files) > 0 {
 		t.Errorf("Tree took an option, and gave %v", files)
 	}

@@ -59,7 +59,7 @@ func (r Repo) Shifts(ctx context.Context, from, to string) (map[string]Shift, er
 	if from == "" {
 		from = r.Format().ObjectID("tree", nil)
 	}
-	records, err := r.Fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules", from, to)
+	records, err := r.Fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules", "--end-of-options", from, to, "--")
 	return maps.Collect(rawDiff(records)), err
 }
 
