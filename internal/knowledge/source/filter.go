@@ -112,13 +112,16 @@ func isDense(line string) bool {
 // isLicence reports whether a document opens with a licence's terms, and not with a title of its own or a notice in a comment.
 func isLicence(head string) bool {
 	head = strings.ToLower(strings.Join(strings.Fields(head), " "))
-	opening := strings.TrimLeft(head, "#=*( ")
+	opening := strings.TrimLeft(head, "#=*(-_ ")
 	if !hasPrefix(opening, "copyright", "the mit", "mit ", "bsd ", "isc ", "apache license", "gnu ", "mozilla public", "license", "licence",
-		"permission", "redistribution", "this is free", "eclipse public", "creative commons") {
+		"permission", "redistribution", "this is free", "eclipse public", "creative commons",
+		"this font software", "sil open font", "ubuntu font", "boost software", "attribution", "the artistic license") {
 		return false
 	}
 	return contains(head, "permission is hereby granted, free of charge", "redistribution and use in source and binary forms",
 		"terms and conditions for use, reproduction", "everyone is permitted to copy and distribute verbatim",
 		"permission to use, copy, modify", "mozilla public license version", "free and unencumbered software",
-		"terms of this eclipse public license", "creative commons corporation")
+		"terms of this eclipse public license", "creative commons corporation",
+		"font software is licensed under the sil open font license", "sil open font license version", "ubuntu font licence version",
+		"boost software license - version", "this license establishes the terms under which", "altered source versions must be plainly marked")
 }

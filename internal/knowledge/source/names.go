@@ -60,15 +60,19 @@ func skipFolder(name string) *Skip {
 }
 
 func isLicenceName(stem string) bool {
-	if oneOf(stem, "license licence licenses unlicense copying copyright notice patents") {
-		return true
-	}
-	for _, word := range []string{"license-", "licence-", "license_", "copying."} {
-		if terms, ok := strings.CutPrefix(stem, word); ok {
-			return hasPrefix(terms, "mit", "apache", "bsd", "gpl", "lgpl", "agpl", "mpl", "cc", "lesser", "lib", "third", "3rd")
+	// Every word must belong, so that license-choice.md and mit-study.md are still read.
+	named := false
+	for word := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		switch {
+		case oneOf(word, "license licence licenses licences unlicense copying copyright notice patents thirdpartynotices eula ofl ufl gpl lgpl agpl gplv lgplv agplv"):
+			named = true
+		case word == "notices":
+			named = named || strings.Contains(stem, "party")
+		case !oneOf(word, "mit apache bsd clause mpl isc cc by sa lesser lib third rd party thirdparty sil open font fonts faq v"):
+			return false
 		}
 	}
-	return oneOf(stem, "mit-license third-party-notices third_party_notices thirdpartynotices")
+	return named
 }
 
 // isTest spares documents that only look like tests, such as spec/protocol.md or api_spec.md.
