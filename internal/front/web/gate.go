@@ -66,7 +66,7 @@ func (v *visit) taskRow(it app.Item) g.Node {
 	return Li(Div(Class("grow"), g.If(it.Fields["ticket"] != "", muted(txt(it.Fields["ticket"]+" "))), link(itemURL(it.ID), prose(it.Title)), waits), attempts, badge(it.Status))
 }
 
-func taskDetail(out app.ShowOutput) g.Node {
+func (v *visit) taskDetail(out app.ShowOutput) g.Node {
 	s := out.Standing
 	var judged, handover g.Group
 	for _, h := range out.History {
@@ -85,7 +85,11 @@ func taskDetail(out app.ShowOutput) g.Node {
 	}
 	return g.Group{handover,
 		g.If(len(s.Attempts) > 0, card("Attempts", Ul(Class("rows"), g.Map(s.Attempts, func(a task.Attempt) g.Node {
-			return Li(Span(Class("kind"), txtf("#%d", a.Number)), link(href("/sessions/"+a.Session), txtf("%s %.8s", a.Agent, a.Session)))
+			session := txtf("%s %.8s", a.Agent, a.Session)
+			if v.offers("session.show") {
+				session = link(href("/sessions/"+a.Session), session)
+			}
+			return Li(Span(Class("kind"), txtf("#%d", a.Number)), session)
 		})))),
 		g.If(len(judged) > 0, card("What finish said", Ul(Class("rows"), judged))),
 	}

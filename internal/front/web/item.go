@@ -30,6 +30,7 @@ func itemPage(v *visit) (screen, error) {
 	var own g.Node
 	switch {
 	case it.Removed():
+	case knowledge.Owns(it.Type) && !v.offers("excerpts"): // whether it still stands is for a checkout to say
 	case it.Extracted != nil:
 		own, err = v.atomDetail(it)
 	case it.Disputed != nil:
@@ -37,9 +38,9 @@ func itemPage(v *visit) (screen, error) {
 	case it.Named != nil:
 		own = entityDetail(it)
 	case it.Standing != nil:
-		own, s.area = taskDetail(out), "Gate"
+		own, s.area = v.taskDetail(out), "Gate"
 	case it.Facts != nil:
-		own = failureDetail(it)
+		own = v.failureDetail(it)
 	case it.Guarding != nil:
 		own = ruleDetail(it)
 	case it.Type == candidate.Type && it.Status == candidate.StatusOpen, it.Type == rejected.Type && (it.Status == rejected.Noticed || it.Status == rejected.Confirmed):
@@ -52,20 +53,20 @@ func itemPage(v *visit) (screen, error) {
 	s.body = g.Group{
 		H1(prose(it.Title)),
 		P(Class("about"), badge(it.Status), muted(txtf("%s %s · %s · ", it.Type, it.ID, it.Place), day(it.CreatedAt))),
-		fieldsCard(it), own, linksCard(out), historyCard(out.History),
+		v.fieldsCard(it), own, linksCard(out), historyCard(out.History),
 	}
 	return s, err
 }
 
-func fieldsCard(it app.Item) g.Node {
-	amendable := !it.Removed() && (record.Required(it.Type) != nil || it.Type == task.Type && it.Wave > 0 || it.Guarding != nil)
+func (v *visit) fieldsCard(it app.Item) g.Node {
+	amendable := v.offers("amend") && !it.Removed() && (record.Required(it.Type) != nil || it.Type == task.Type && it.Wave > 0 || it.Guarding != nil)
 	if len(it.Fields) == 0 && !amendable {
 		return nil
 	}
 	return card("", Dl(Class("facts"),
 		g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), fieldValue(it.Fields[name])) }),
 		g.If(len(it.Paths) > 0, row("Paths", g.Map(it.Paths, func(p string) g.Node {
-			if item.IsGlob(p) {
+			if item.IsGlob(p) || !v.offers("blame") {
 				return Div(Code(txt(p)))
 			}
 			return Div(link(fileURL(p, 0), Code(txt(p))))
@@ -85,13 +86,13 @@ func fieldValue(value string) g.Node {
 	return Span(Class("kept"), prose(value))
 }
 
-func failureDetail(it app.Item) g.Node {
+func (v *visit) failureDetail(it app.Item) g.Node {
 	const shown = 20
 	latest := it.Occurrences[max(len(it.Occurrences)-shown, 0):]
 	return card("Seen "+text.Plural(len(it.Occurrences), "time"), occurrenceChart(it.Occurrences),
 		Ul(Class("rows"), g.Map(latest, func(o failure.Occurrence) g.Node {
 			return Li(Span(Class("kind"), txt(o.Date)), Span(Class("grow"), txt(text.Line(o.Note, 200))), badge(o.Source))
-		})), excerptOf(it.Signatures), distilQuestion(it))
+		})), excerptOf(it.Signatures), v.distilQuestion(it))
 }
 
 func excerptOf(signatures []failure.Signature) g.Node {

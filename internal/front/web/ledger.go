@@ -15,9 +15,12 @@ import (
 	"annals/internal/store/item"
 )
 
-func ledgerScreen(tab string, children ...g.Node) screen {
-	return screen{title: tab, area: "Ledger", body: g.Group{H1(txt("Ledger")),
-		bar("tabs", "Ledger", tab, entry{"Records", "/ledger"}, entry{"Recurring failures", "/ledger/recurring"}, entry{"Add a record", "/ledger/new"}), g.Group(children)}}
+func (v *visit) ledgerScreen(tab string, children ...g.Node) screen {
+	tabs := []entry{{"Records", "/ledger"}, {"Recurring failures", "/ledger/recurring"}}
+	if v.offers("add") {
+		tabs = append(tabs, entry{"Add a record", "/ledger/new"})
+	}
+	return screen{title: tab, area: "Ledger", body: g.Group{H1(txt("Ledger")), bar("tabs", "Ledger", tab, tabs...), g.Group(children)}}
 }
 
 func ledgerPage(v *visit) (screen, error) {
@@ -33,7 +36,7 @@ func ledgerPage(v *visit) (screen, error) {
 			rows = empty("Nothing is recorded yet.", "A failure with its fix, a decision or a surprise is worth writing down: use the form, or `annals add`.")
 		}
 	}
-	s := ledgerScreen("Records",
+	s := v.ledgerScreen("Records",
 		filters("/ledger", field("Words", "q", v.param("q"), Type("search")),
 			choice("Type", "type", v.param("type"), slices.Concat([]string{""}, record.Types(), []string{"rule", "candidate", "rejected", "task", "atom"})...),
 			g.If(capability == "list", g.Group{field("Status", "status", v.param("status")), field("Path", "path", v.param("path"))})),
@@ -48,7 +51,7 @@ func newRecordPage(v *visit) (screen, error) {
 	for _, t := range record.Types() {
 		types = append(types, entry{t, href("/ledger/new", "type", t)})
 	}
-	return ledgerScreen("Add a record", bar("pills", "Type", typ, types...), card("", action("add", input{"type": typ},
+	return v.ledgerScreen("Add a record", bar("pills", "Type", typ, types...), card("", action("add", input{"type": typ},
 		field("Title", "title", "", Required()),
 		g.Map(record.Required(typ), func(name string) g.Node {
 			if typ == record.Requirement && name == "status" {
@@ -71,18 +74,21 @@ func amendForm(it app.Item) g.Node {
 
 func recurringPage(v *visit) (screen, error) {
 	l, err := call[app.ItemList](v, "list", v.paged(input{"recurring": true}))
-	return ledgerScreen("Recurring failures",
+	return v.ledgerScreen("Recurring failures",
 		g.If(l.Total == 0, card("", empty("No failure has been seen twice.", "Once is an incident. Twice is a pattern, and then this page asks: rule, skill or neither?"))),
 		g.Map(l.Items, func(it app.Item) g.Node {
 			return Section(Class("card"), H2(link(itemURL(it.ID), prose(it.Title)), badge(it.Status)),
-				P(Class("muted"), prose(brief.Gist(it.Item, brief.FullDetail))), occurrenceChart(it.Occurrences), distilQuestion(it))
+				P(Class("muted"), prose(brief.Gist(it.Item, brief.FullDetail))), occurrenceChart(it.Occurrences), v.distilQuestion(it))
 		}), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
 // distilQuestion asks "rule, skill or neither?", or gives the answer.
-func distilQuestion(it app.Item) g.Node {
+func (v *visit) distilQuestion(it app.Item) g.Node {
 	if d := it.Distilled; d != nil && it.Status != failure.StatusBreached {
 		return P(txt("Settled as "), link(href("/items/"+d.Decision), txt(d.As)), txt(": "+d.Why))
+	}
+	if !v.offers("distil") {
+		return nil
 	}
 	answer := func(as, label, why string, fields ...g.Node) g.Node {
 		return fold(label, action("distil", input{"id": it.ID, "as": as}, g.Group(fields), longField(why, "why", "", Required()), primary("Record the answer")))

@@ -184,13 +184,15 @@ func (v *visit) layout(s screen) g.Node {
 	if s.wide {
 		class = "wide"
 	}
+	areas := []entry{{"Why", "/why"}, {"Sessions", "/sessions"}, {"Ledger", "/ledger"}, {"Knowledge", "/knowledge"}, {"Gate", "/gate"}}
+	areas = slices.DeleteFunc(areas, func(e entry) bool { return v.caller.Replica && !onHub("GET "+e.url) })
 	return Doctype(HTML(Lang("en"),
 		Head(Meta(Charset("utf-8")), Meta(Name("viewport"), Content("width=device-width, initial-scale=1")), TitleEl(txt(s.title+" · Annals")),
 			Link(Rel("icon"), Href("/static/icon.svg")), Link(Rel("stylesheet"), Href("/static/app.css")), Script(Type("module"), Src("/static/app.js"))),
 		Body(
 			A(Class("skip"), Href("#main"), txt("Skip to the content")),
 			Header(Class("top"), A(Class("brand"), Href("/"), Img(Src("/static/icon.svg"), Alt("")), txt("Annals")),
-				bar("areas", "Areas", s.area, entry{"Why", "/why"}, entry{"Sessions", "/sessions"}, entry{"Ledger", "/ledger"}, entry{"Knowledge", "/knowledge"}, entry{"Gate", "/gate"}),
+				bar("areas", "Areas", s.area, areas...),
 				Form(Method("get"), Action("/ledger"), Role("search"), Input(Type("search"), Name("q"), ID("search"), Placeholder("Search  /"), Aria("label", "Search")))),
 			Main(ID("main"), Class(class), g.If(s.live, Data("live", "")),
 				g.Map(v.warnings, func(w string) g.Node { return P(Class("notice"), prose(w)) }), s.body),

@@ -57,9 +57,30 @@ func Mount(mux *http.ServeMux, caller app.Caller, capabilities []app.Capability,
 		"GET /gate/caught":                caughtPage,
 		"POST /do/{capability}":           act,
 	} {
+		if caller.Replica && !onHub(pattern) {
+			show = needsCheckout
+		}
 		mux.HandleFunc(pattern, s.serve(show))
 	}
 	mux.Handle("GET /static/", http.FileServerFS(static))
+}
+
+// onHub reports whether a hub, which has events and no files, has the page of a route.
+func onHub(pattern string) bool {
+	return slices.Contains([]string{"GET /ledger", "GET /ledger/recurring", "GET /items/{id}", "GET /gate", "GET /gate/caught"}, pattern)
+}
+
+func needsCheckout(v *visit) (screen, error) {
+	if v.URL.Path == "/" {
+		return screen{redirect: "/ledger"}, nil
+	}
+	return screen{}, problem.NotFound("no_such_route", "a hub has no such page").WithHint("run `annals serve` in a checkout")
+}
+
+// offers reports whether the site has a capability. What would lead to one that it lacks is left out.
+func (s *site) offers(capability string) bool {
+	_, ok := s.capabilities[capability]
+	return ok
 }
 
 // screen is a page's own part.
