@@ -20,7 +20,7 @@ import (
 
 type initInput struct {
 	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
-	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the history, or the transcripts that agents have left"`
+	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the documents, the history, or the transcripts that agents have left"`
 	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
 	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
@@ -53,7 +53,7 @@ func initCapability() Capability {
 	return define(Capability{
 		Name:    "init",
 		Summary: "Give this repository a memory, and wire the agents that work in it",
-		Details: "It merges its hooks and MCP server into the agents' settings, reads the transcripts that they have left for this repository, and scans its history. " +
+		Details: "It merges its hooks and MCP server into the agents' settings, and reads the documents, the history and the transcripts that agents have left for this repository. " +
 			"It may be run again at any time. After --local, a plain init shares what was recorded.",
 		Writes: true, Audience: Person,
 	}, func(ctx context.Context, c *Call, in initInput) (InitOutput, error) {
@@ -149,8 +149,8 @@ func (o InitOutput) Render(p *page.Page) {
 	if o.DryRun {
 		verb = "Would write"
 	}
-	for _, path := range o.own {
-		p.Line("%v %v", page.Good(verb), path)
+	if len(o.own) > 0 {
+		p.Line("%v %v", page.Good(verb), strings.Join(o.own, ", "))
 	}
 	switch {
 	case o.shared && o.DryRun:
@@ -160,21 +160,28 @@ func (o InitOutput) Render(p *page.Page) {
 	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
 	}
-	if len(o.Learned.Verify) > 0 && slices.Contains(o.own, project.ConfigFile) {
-		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(o.Learned.Verify, "`, `"))
-	}
-	if o.Learned.Sessions > 0 {
-		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(o.Learned.Sessions, "past session"), text.Plural(o.Learned.Steps, "step"))
-	}
-	if c := o.Learned.Documents; c.NewAtoms > 0 {
-		p.Line("%v %v: %v; `annals list --type atom` lists them.", page.Good("Read"), text.Plural(c.Read, "file"), IngestOutput{Facts: ingestion.Facts{Counts: c}}.found())
-	}
-	if found := o.Learned.History; found.any() {
-		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), found)
-	}
+	o.Learned.render(p, slices.Contains(o.own, project.ConfigFile))
 	if o.render(p, o.DryRun); !o.DryRun {
 		p.Line("\n%v", page.Faint("Next:"))
 		p.Table("  ", o.next())
+	}
+}
+
+func (l Learned) render(p *page.Page, proposed bool) {
+	if len(l.Verify) > 0 && proposed {
+		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
+	}
+	if l.Sessions > 0 {
+		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
+	}
+	if c := l.Documents; c.NewAtoms > 0 {
+		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
+	}
+	if n := l.Documents.Contradictions; n > 0 {
+		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
+	}
+	if l.History.any() {
+		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
 	}
 }
 
@@ -193,7 +200,13 @@ func (o InitOutput) next() (rows [][]any) {
 	if len(o.Agents) == 0 {
 		add("annals init --agent NAME", "wire an agent; none was")
 	}
-	add("annals run -- YOUR TESTS", "a failure that was seen before comes with its fix")
-	add("annals brief", "what is most worth knowing here")
-	return rows
+	tests := "YOUR TESTS"
+	if len(o.Learned.Verify) > 0 && !strings.ContainsAny(o.Learned.Verify[0], "&|;<>$=") {
+		tests = o.Learned.Verify[0]
+	}
+	add("annals brief", "what an agent is told when it starts here")
+	add("annals run -- "+tests, "a failure that was seen before comes with its fix")
+	add("annals serve", "see why each line is there")
+	const shown = 3
+	return rows[:shown]
 }

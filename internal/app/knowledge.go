@@ -76,7 +76,8 @@ func (c *Call) withAtoms(ctx context.Context, records ItemList, f knowledge.Filt
 
 // documentsForBrief returns the atoms that may go into a brief, each with where it stands.
 func (c *Call) documentsForBrief(ctx context.Context, focus memory.Focus, budget int) (candidates []brief.Candidate, err error) {
-	const tokensEach = 150 // of the budget, so that records keep most of it
+	const tokensEach = 150   // of the budget, so that records keep most of it
+	const purposeWorth = 510 // more than any other atom's, so that it comes first among them
 	query := strings.TrimSpace(focus.Query + "\n" + wordsOfPaths(focus.Paths))
 	found, err := c.knowledge().MostWorthKnowing(ctx, query, false, max(budget/tokensEach, 1))
 	for _, a := range found {
@@ -93,6 +94,9 @@ func (c *Call) documentsForBrief(ctx context.Context, focus memory.Focus, budget
 		candidate := brief.Candidate{Item: quoted, Relevance: a.Relevance, Worth: f.Worth() / 2}
 		if a.Relevance > 0 {
 			candidate.Reasons = []string{"matches the query"}
+		} else if f.Kind == atom.DomainSignal {
+			candidate.Worth, candidate.Reasons = purposeWorth, []string{"says what the project is"}
+			quoted.Fields[brief.FieldSource] = whereIs(f.Evidence[0])
 		}
 		candidates = append(candidates, candidate)
 	}

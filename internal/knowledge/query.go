@@ -9,12 +9,10 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
-	"annals/internal/knowledge/source"
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
-	"annals/internal/text"
 )
 
 // Filter selects atoms, contradictions or entities. Those that are obsolete are left out unless it asks for them.
@@ -141,57 +139,6 @@ func (k *Knowledge) Links(ctx context.Context, it item.Item) (links []item.Link,
 		}
 	}
 	return links, err
-}
-
-// Relevant is an atom in force, and how well it fits what was asked, from 0 to 1.
-type Relevant struct {
-	item.Item
-	Relevance float64
-	// Disputed says that it is part of an open contradiction.
-	Disputed bool
-}
-
-// MostWorthKnowing returns up to limit of the decisions, requirements and
-// risks that are in force: those that fit a query, and unless only those are wanted, the weightiest.
-func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only bool, limit int) (found []Relevant, err error) {
-	const minConfidence = 0.7
-	relevance := map[event.ItemID]float64{}
-	var ids []event.ItemID
-	if query != "" {
-		hits, _, err := k.store.Index.Search(ctx, index.Query{Terms: text.Query(query), Types: []string{atom.Type}, Window: index.Window{Limit: 3 * limit}})
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range hits {
-			ids, relevance[hit.ID] = append(ids, hit.ID), hit.Score/hits[0].Score
-		}
-	}
-	if !only {
-		top, err := k.store.Index.Top(ctx, index.OfType(atom.Type), 3*limit)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, slices.DeleteFunc(top, func(id event.ItemID) bool { return relevance[id] > 0 })...)
-	}
-	words := text.SetOf(query)
-	err = k.each(ctx, ids, func(it item.Item) bool {
-		f := atom.FactsOf(it)
-		// One shared word is chance, unless it is all that was asked.
-		chance := relevance[it.ID] > 0 && text.SetOf(it.Title+" "+f.Body).Shared(words) < min(2, len(words))
-		weighty := f.Kind == atom.Decision || f.Kind == atom.Requirement || f.Kind == atom.Risk || f.Kind == atom.DomainSignal && !only
-		worth := weighty && f.Confidence >= minConfidence || relevance[it.ID] > 0.5 && f.Kind != atom.Entity
-		// Reflection is not the only way in: a ledger is anyone's writing, and a review may reword an atom.
-		if it.Status == atom.Active && !chance && worth && !source.Instructs(it.Title+"\n"+f.Body) {
-			found = append(found, Relevant{Item: it, Relevance: relevance[it.ID] * relevance[it.ID]})
-		}
-		return len(found) < limit
-	})
-	for i := 0; i < len(found) && err == nil; i++ {
-		var links []item.Link
-		links, err = k.Links(ctx, found[i].Item)
-		found[i].Disputed = slices.ContainsFunc(links, func(link item.Link) bool { return link.Type == atom.Contradicts })
-	}
-	return found, err
 }
 
 // In returns the atoms in force whose evidence lies in some lines of a file.

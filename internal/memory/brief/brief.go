@@ -103,6 +103,19 @@ func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 	return b
 }
 
+// With returns b with one more section, of one line, if there is such a line and the budget has room left.
+func (b Brief) With(heading, line string, budget int) Brief {
+	body, end := cmp.Or(b.Text, preamble), ""
+	if b.Omitted > 0 {
+		end = footer(b.Omitted)
+	}
+	longer := strings.TrimSuffix(body, end) + headingLine(heading) + line + end
+	if tokens := text.Tokens(longer); line != "" && tokens <= budget {
+		b.Text, b.Tokens = longer, tokens
+	}
+	return b
+}
+
 // prioritise orders the candidates for taking: what is relevant, then the best
 // of each type so that no type is crowded out, then the rest.
 func prioritise(candidates []Candidate) []Entry {

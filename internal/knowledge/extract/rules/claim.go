@@ -93,6 +93,10 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	name, _, _ = strings.Cut(name, ": ")
 	nameWords := wordsOf(name)
 	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
+	if !front {
+		nameWords = nameWords.head(2) // a page that only mentions another tool in its title does not say what this project is
+	}
+	units = slices.DeleteFunc(slices.Clone(units[:min(len(units), 12)]), func(u *unit) bool { return strings.HasPrefix(u.text, "|") }) // badges
 	for _, u := range units[:min(len(units), 6)] {
 		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
 		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || sideMatters.in(w.head(6)) || illustrations.in(w) || pointsAway(w) {
@@ -102,7 +106,9 @@ func (r *reader) addPurpose(units []*unit) *unit {
 			break
 		}
 		at, end := essences.find(w)
-		named := at > 0 && at <= 6 && (selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
+		// A README may open with a logo in place of a title.
+		untitled := front && u == units[0] && len(u.block.Under) == 0 && at == 1 && !pronouns.opens(w)
+		named := at > 0 && at <= 6 && (untitled || selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
 		draft := draftOf(atom.DomainSignal, 0.8)
 		switch {
 		case named && (front || articles.has(w[end-1]) && w[end-1] != "the" && artefacts.in(w[end:].head(8))) && len(w)-end >= 3 && r.register != standard:

@@ -53,7 +53,7 @@ func (r *reader) implied(u *unit) float64 {
 			return 0.75
 		}
 		return 0
-	case len(w) < 5:
+	case len(w) < 5, pronouns.opens(w) && !selfEvident.opens(w) && w[0] != "it":
 		return 0
 	case isDuty(w), isPromise(w):
 		return 0.7
@@ -83,7 +83,7 @@ func isDuty(w words) bool {
 // isPromise matches "The system will notify the sender".
 func isPromise(w words) bool {
 	at, end := futures.find(w)
-	if at <= 0 {
+	if at <= 0 || subordinators.in(w[1:at]) && !conditions.opens(w) {
 		return false
 	}
 	verb := verbAfter(w, end)
@@ -93,7 +93,7 @@ func isPromise(w words) bool {
 // isPermission matches "A customer can extend the deadline".
 func isPermission(w words) bool {
 	at, end := permissions.find(w)
-	if at <= 0 || w[at] == "may" && w.at(end) == "be" {
+	if at <= 0 || w[at] == "may" && w.at(end) == "be" || subordinators.in(w[1:at]) && !conditions.opens(w) {
 		return false
 	}
 	return endsInSystem(w[:at]) && !troubles.in(w[end:]) && !narration.has(verbAfter(w, end))

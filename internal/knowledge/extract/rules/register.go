@@ -30,7 +30,7 @@ var (
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, release guide, rfc process,
 		charter, governance, triage, style guide, coding style, code standards, coding standards, contributing, contributor guide, contribution guidelines, process guide, security policy, deprecation policy,
 		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
-	unreadFiles = &lexicon{list: `changelog, changes, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
+	unreadFiles = &lexicon{list: `changelog, changes, upgrading, conduct, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
 	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts`}
 	templateTitles = &lexicon{list: `title, template, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}

@@ -13,7 +13,7 @@ import (
 )
 
 // Version names the rule set. It changes whenever the same document would give other atoms.
-const Version = "rules/2"
+const Version = "rules/3"
 
 const (
 	minQuote = 20  // characters

@@ -93,3 +93,10 @@ func TestProposalGivesItsAimAndNotItsDetails(t *testing.T) {
 		"## Work plan\n\n- Add the column to the table\n",
 		"requirement: Allow two parcels in one door.", "decision: We propose to give each parcel a slot in a door.")
 }
+
+func TestPurposeIsFoundPastLogosAndBadges(t *testing.T) {
+	const purpose = "Lockerd is a service that runs parcel lockers."
+	expect(t, "README.md", "![logo](logo.png)\n\n"+purpose+"\n\n# Overview\n\nIt is small.\n", "domain_signal: "+purpose)
+	expect(t, "README.rst", "Lockerd\n=======\n\n|build| |docs| |version| |chat|\n\n"+purpose+"\n\nInstall\n-------\n\nUse pip.\n", "domain_signal: "+purpose)
+	expect(t, "docs/pack.md", "# Making installers with Boxer\n\nBoxer is a tool for making installers of any program.\n")
+}

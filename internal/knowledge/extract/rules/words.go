@@ -119,7 +119,7 @@ var (
 	imperatives   = &lexicon{list: `add, adopt, allow, automate, avoid, build, cache, change, check, clean, combine, complete, convert, create, decide,
 		define, delete, deploy, deprecate, design, detect, disable, display, document, drop, enable, enforce, ensure, expose, extend, extract, finish, fix,
 		generate, handle, implement, improve, include, integrate, introduce, investigate, keep, limit, listen, log, make, merge, migrate, move, optimize, optimise,
-		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, return, reuse, rewrite, run,
+		parse, port, prevent, provide, publish, reduce, refactor, reject, release, remove, rename, replace, report, require, retry, return, reuse, rewrite, run,
 		send, set, show, simplify, split, stop, store, support, switch, test, track, unify, update, upgrade, use, validate, verify, write`}
 )
 
