@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
 	"annals/internal/app/page"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/extract"
+	"annals/internal/memory/exchange"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/text"
@@ -93,13 +95,11 @@ func extractSubmitCapability() Capability {
 		Details: "They pass the same checks as any others: above all, the quote must stand in its chunk. A chunk may be answered again.",
 		Writes:  true,
 	}, withStore(func(ctx context.Context, c *Call, _ *store.Store, in extractSubmitInput) (Submitted, error) {
-		var given struct {
-			Chunks []knowledge.Reply `json:"chunks"`
+		given, err := readReplies(cmp.Or(in.File, "{}"))
+		if err != nil {
+			return Submitted{}, err
 		}
-		if err := json.Unmarshal([]byte(cmp.Or(in.File, "{}")), &given); err != nil {
-			return Submitted{}, problem.Invalid("bad_answer", "read the answer: %w", err).WithHint("%s", submitForm)
-		}
-		if in.Chunks = append(in.Chunks, given.Chunks...); len(in.Chunks) == 0 {
+		if in.Chunks = append(in.Chunks, given...); len(in.Chunks) == 0 {
 			return Submitted{}, problem.Invalid("bad_answer", "the answer names no chunk").WithHint("%s", submitForm)
 		}
 		it, verdicts, err := c.knowledge().Submit(ctx, in.Chunks)
@@ -114,6 +114,28 @@ func extractSubmitCapability() Capability {
 		}
 		return out, err
 	}))
+}
+
+// readReplies reads an agent's answer, which may stand in a code fence.
+func readReplies(answer string) ([]knowledge.Reply, error) {
+	const maxAnswer = 1 << 20
+	if len(answer) > maxAnswer {
+		return nil, problem.Invalid("too_large", "the answer is larger than the limit of %d MB", maxAnswer>>20).WithHint("submit a few chunks at a time")
+	}
+	var given struct {
+		Chunks []knowledge.Reply `json:"chunks"`
+	}
+	answer = exchange.Unfence(answer)
+	err := json.Unmarshal([]byte(answer), &given)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+strings.Count(answer[:syntax.Offset], "\n"), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s may not be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
+	}
+	if err != nil {
+		return nil, problem.Invalid("bad_answer", "read the answer: %w", err).WithHint("%s", submitForm)
+	}
+	return given.Chunks, nil
 }
 
 // Render says what was rejected and why, and whether there is more to read.

@@ -86,27 +86,26 @@ func (in importInput) source(c *Call) (src importSource, err error) {
 	return src, err
 }
 
-// text returns up to limit bytes of a single file's content.
-func (src importSource) text(limit int64) (string, error) {
+// read returns up to limit bytes of a single file's content.
+func (src importSource) read(limit int64) ([]byte, error) {
 	if src.path == "" {
-		return charset.Decode(src.data[:min(int64(len(src.data)), limit)]), nil
+		return src.data[:min(int64(len(src.data)), limit)], nil
 	}
 	if info, err := os.Stat(src.path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return "", cmp.Or(err, fmt.Errorf("%s is no regular file", src.path))
+		return nil, cmp.Or(err, fmt.Errorf("%s is no regular file", src.path))
 	}
 	f, err := os.Open(src.path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, limit))
-	return charset.Decode(data), err
+	return io.ReadAll(io.LimitReader(f, limit))
 }
 
 // start returns enough of the content to tell its format by.
 func (src importSource) start() string {
-	start, _ := src.text(64 << 10) // a folder has none
-	return start
+	start, _ := src.read(64 << 10) // a folder has none
+	return charset.Decode(start)
 }
 
 func importRecords(ctx context.Context, c *Call, src importSource, name string) (ImportOutput, error) {
@@ -131,14 +130,14 @@ func importTasks(ctx context.Context, c *Call, src importSource, _ string) (Impo
 	if src.path != "" && exists(src.path, majordomus.File) && c.Transport == CLI {
 		src.path = filepath.Join(src.path, majordomus.File)
 	}
-	content, err := src.text(exchange.MaxBytes + 1)
-	if len(content) > exchange.MaxBytes {
-		err = exchange.ErrTooLarge
+	content, err := src.read(majordomus.MaxBytes + 1)
+	if len(content) > majordomus.MaxBytes {
+		err = fmt.Errorf("over the limit of %d MB: split it and import each part", majordomus.MaxBytes>>20)
 	}
 	if err != nil {
 		return ImportOutput{}, unreadableImport(err)
 	}
-	result, err := majordomus.Import(ctx, c.store, content)
+	result, err := majordomus.Import(ctx, c.store, charset.Decode(content))
 	out := ImportOutput{result.Imported, result.Skipped, []exchange.Fault{}, "task event"}
 	for _, f := range result.Faults {
 		out.Errors = append(out.Errors, exchange.Fault{Line: f.Line, Message: f.Message})

@@ -17,6 +17,11 @@ import (
 	"annals/internal/store/item"
 )
 
+// MaxBytes is the size of the largest ledger that is to be imported at once.
+const MaxBytes = 16 << 20
+
+const maxFaults = 1000
+
 // Format is the format's name, and File where a checkout keeps its ledger.
 const (
 	Format = "majordomus"
@@ -100,7 +105,10 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 func (r *Result) read(text string) (entries []entry) {
 	number := 0
 	for line := range strings.Lines(text) {
-		number++
+		if number++; len(r.Faults) == maxFaults {
+			r.Faults = append(r.Faults, Fault{number, fmt.Sprintf("reading stopped here, after %d faults", maxFaults)})
+			break
+		}
 		e := entry{text: strings.TrimSpace(line)}
 		var kind struct{ Event string }
 		switch err := json.Unmarshal([]byte(e.text), &kind); {

@@ -143,7 +143,7 @@ func tidy(d atom.Draft) atom.Draft {
 		}
 		return kept
 	}
-	d.Body = strings.Join(strings.Fields(d.Body), " ")
+	d.Kind, d.Body = atom.Kind(strings.ToLower(strings.TrimSpace(string(d.Kind)))), strings.Join(strings.Fields(d.Body), " ")
 	d.Title, d.Domain, d.Impact = text.Line(cmp.Or(strings.TrimSpace(d.Title), d.Body), maxTitle), text.Line(d.Domain, maxName), text.Line(d.Impact, maxBody)
 	d.Status = cmp.Or(oneOf(d.Status, atom.Proposed, atom.Rejected, atom.Superseded), atom.Active)
 	d.Polarity, d.Severity = cmp.Or(oneOf(d.Polarity, "negative"), "positive"), oneOf(d.Severity, "low", "medium", "high", "critical")

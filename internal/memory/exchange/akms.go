@@ -30,7 +30,9 @@ func (b *Batch) addLessons(v jsonValue) {
 		b.fault(lessons.line, shapeError("lessons", `[{"id":"L001","symptom":"…"}]`))
 	case ok:
 		for lesson := range lessons.elements() {
-			b.addLesson(lesson)
+			if b.addLesson(lesson); b.full {
+				return
+			}
 		}
 	case !versioned || v.has("id", "symptom"):
 		b.addLesson(v)
@@ -40,6 +42,10 @@ func (b *Batch) addLessons(v jsonValue) {
 func (b *Batch) addLesson(v jsonValue) {
 	if !v.has("id", "symptom") {
 		b.fault(v.line, errors.New("not an AKMS lesson: give it an id and a symptom, or remove it"))
+		return
+	}
+	if len(v.text) > maxRowBytes {
+		b.fault(v.line, errLongRow)
 		return
 	}
 	var (

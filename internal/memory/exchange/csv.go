@@ -30,7 +30,7 @@ func (b *Batch) readCSV(text string) {
 		b.fault(t.headerLine, err)
 	}
 	var cells []string
-	for t.rest != "" {
+	for t.rest != "" && !b.full {
 		line := t.line
 		var err error
 		switch cells, err = t.record(cells); {
@@ -50,7 +50,8 @@ func (b *Batch) readCSV(text string) {
 func findHeader(text string) (table, bool) {
 	start := cursor{text, 1}
 	separators := []string{",", ";", "\t", "|"}
-	if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(start.peekLine(), `"`)), "sep="); ok && named != "" {
+	opening := cursor{text[:min(len(text), 32)], 1}
+	if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(opening.peekLine(), `"`)), "sep="); ok && named != "" {
 		separators = slices.Insert(separators, 0, string([]rune(named)[0]))
 	}
 	for _, separator := range separators {
@@ -69,11 +70,13 @@ func (t *table) readHeader() bool {
 	t.headerLine = t.line
 	var err error
 	t.header, err = t.record(t.header)
-	t.columns = t.columns[:0]
+	if t.columns = t.columns[:0]; err != nil {
+		return false
+	}
 	for _, cell := range t.header {
 		t.columns = append(t.columns, parseColumn(cell))
 	}
-	return err == nil && slices.Contains(t.columns, column{"type", true}) && slices.Contains(t.columns, column{"title", true})
+	return slices.Contains(t.columns, column{"type", true}) && slices.Contains(t.columns, column{"title", true})
 }
 
 // checkHeader names the columns that repeat an earlier one, and drops them, so

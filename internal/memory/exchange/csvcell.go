@@ -18,14 +18,23 @@ type csvScanner struct {
 var errQuote = errors.New(`a quoted cell is not closed before its end: close it, and double each " inside it`)
 
 // record reads the next record into cells[:0]. After an error, the scanner is on
-// the line after the one on which the broken cell began.
+// the line after the one on which the broken cell began, or the record grew too large.
 func (s *csvScanner) record(cells []string) ([]string, error) {
 	cells = cells[:0]
-	for {
+	for start := len(s.rest); ; {
 		cell, ok := s.cell()
-		if !ok {
+		var err error
+		switch {
+		case !ok:
+			err = errQuote
+		case start-len(s.rest) > maxRowBytes:
+			err = errLongRow
+		case len(cells) == maxColumns:
+			err = errWideRow
+		}
+		if err != nil {
 			s.takeLine()
-			return cells, errQuote
+			return cells, err
 		}
 		cells = append(cells, unguard(cell))
 		if !strings.HasPrefix(s.rest, s.separator) {

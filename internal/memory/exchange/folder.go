@@ -129,11 +129,11 @@ func readFiles(files []folderFile, f Format) (Batch, error) {
 		}
 		for _, row := range b.Rows {
 			row.File = file.name
-			all.Rows = append(all.Rows, row)
+			all.keep(row)
 		}
 		for _, fault := range b.Faults {
 			fault.File = file.name
-			all.Faults = append(all.Faults, fault)
+			all.note(fault)
 		}
 	}
 	return all, nil

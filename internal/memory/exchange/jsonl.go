@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // betweenValues is what may stand between the values of a file. The commas are
@@ -21,7 +22,7 @@ func (b *Batch) readJSON(text string, add func(jsonValue)) {
 		// stands alone, or every unclosed brace would be followed to the end.
 		byLine bool
 	)
-	for c.skip(betweenValues); c.rest != ""; c.skip(betweenValues) {
+	for c.skip(betweenValues); c.rest != "" && !b.full; c.skip(betweenValues) {
 		scope := c.rest
 		if byLine {
 			scope = c.peekLine()
@@ -74,7 +75,9 @@ func (b *Batch) addRows(v jsonValue) {
 		v, listed = items, true
 	}
 	for e := range v.elements() {
-		b.addRow(e, listed)
+		if b.addRow(e, listed); b.full {
+			return
+		}
 	}
 }
 
@@ -83,15 +86,20 @@ func (b *Batch) addRow(v jsonValue, listed bool) {
 		b.fault(v.line, errNotObject)
 		return
 	}
+	if len(v.text) > maxRowBytes {
+		b.fault(v.line, errLongRow)
+		return
+	}
 	var (
-		row  Row
-		errs []error
-		seen = make(map[column]bool)
+		row     Row
+		errs    []error
+		seen    = make(map[column]bool)
+		printed = sync.OnceValue(func() bool { return v.has("fields") && (listed || v.has("place")) })
 	)
 	for key, value := range v.members() {
 		col := parseColumn(key)
 		switch {
-		case isDerived(key) && v.has("fields") && (listed || v.has("place")):
+		case isDerived(key) && printed():
 			// Only in an item that we printed: a requirement typed by hand may
 			// well have its status at the top.
 		case col.part && seen[col]:

@@ -67,9 +67,9 @@ func sections(c *cursor) []entry {
 	return all
 }
 
-// unfence takes off a code fence around the whole of text, as a model's answer
+// Unfence takes off a code fence around the whole of text, as a model's answer
 // has. Lines keep their numbers.
-func unfence(text string) string {
+func Unfence(text string) string {
 	c := cursor{rest: strings.TrimRight(text, " \t\r\n")}
 	fence := fenceAfter(c.take(len(c.peekLine())), "")
 	if inside, ok := strings.CutSuffix(c.rest, "\n"+fence); ok && fence != "" {

@@ -11,26 +11,18 @@ import (
 	"annals/internal/text/charset"
 )
 
-// MaxBytes is the most that one import may hold, in one file or in all the files
-// of a folder.
-const MaxBytes = 256 << 20
-
-var (
-	// ErrTooLarge reports an input of more than [MaxBytes].
-	ErrTooLarge = errors.New("over the limit of 256 MB: split it and import each part")
-	// ErrUnknownFormat reports an input that is in none of the formats.
-	ErrUnknownFormat = errors.New("unknown format")
-)
+// ErrUnknownFormat reports an input that is in none of the formats.
+var ErrUnknownFormat = errors.New("unknown format")
 
 // Read reads the rows of one file's content, in any encoding that
 // [charset.Decode] knows. Bad rows are the batch's Faults; an error means that
 // data as a whole is too large or in no known format. Blank data is an empty
 // batch. The rows share no memory with data.
 func Read(data []byte, f Format) (Batch, error) {
-	if len(data) > MaxBytes {
-		return Batch{}, ErrTooLarge
+	if err := CheckSize(data); err != nil {
+		return Batch{}, err
 	}
-	return readText(unfence(charset.Decode(data)), f)
+	return readText(Unfence(charset.Decode(data)), f)
 }
 
 // ReadPath is like [Read] for a file or a folder. A folder must be, or lead to,
@@ -95,7 +87,11 @@ func readText(text string, f Format) (Batch, error) {
 	case CSV:
 		b.readCSV(text)
 	case Akinator:
-		b.readAkinator(text)
+		if len(text) > maxRowBytes {
+			b.fault(1, errLongRow)
+		} else {
+			b.readAkinator(text)
+		}
 	case AKMS:
 		b.readJSON(text, b.addLessons)
 	default:

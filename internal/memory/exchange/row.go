@@ -82,11 +82,14 @@ type Fault struct {
 }
 
 // A Batch is all that one input holds, in the order read. Each row of the input
-// is in Rows or is named in Faults.
+// is in Rows or is named in Faults, unless the last fault says that a limit ended the reading.
 type Batch struct {
 	Format Format
 	Rows   []Row
 	Faults []Fault
+
+	values int  // in Rows
+	full   bool // it takes nothing more
 }
 
 // add files r under Rows or, if reading it gave an error, under Faults.
@@ -96,7 +99,7 @@ func (b *Batch) add(line int, r Row, err error) {
 		return
 	}
 	r.Line = line
-	b.Rows = append(b.Rows, r)
+	b.keep(r)
 }
 
 // fault files err under Faults, and joined errors one by one.
@@ -107,5 +110,5 @@ func (b *Batch) fault(line int, err error) {
 		}
 		return
 	}
-	b.Faults = append(b.Faults, Fault{Line: line, Message: err.Error()})
+	b.note(Fault{Line: line, Message: err.Error()})
 }
