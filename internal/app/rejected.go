@@ -13,6 +13,7 @@ import (
 	"annals/internal/gate"
 	"annals/internal/gate/task"
 	"annals/internal/memory"
+	"annals/internal/memory/lesson/rename"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
 	"annals/internal/provenance/mark"
@@ -114,6 +115,24 @@ func (c *Call) rejectedIn(ctx context.Context, path string) ([]rejected.Path, er
 	return paths, err
 }
 
+// followRenames gives rejected paths their files' present names, and keeps those that lie within a path by either name.
+func (c *Call) followRenames(ctx context.Context, all []rejected.Path, within string) (kept []rejected.Path) {
+	if len(all) == 0 {
+		return nil
+	}
+	renames := rename.Cached(ctx, c.project, rename.Usual)
+	for _, p := range all {
+		then := p.Path
+		if now := renames.Now(then, p.Time); len(now) == 1 {
+			p.Path = now[0]
+		}
+		if item.Overlap(p.Path, within) || item.Overlap(then, within) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
 type rejectedInput struct {
 	Path string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder (default: all)"`
 	paging
@@ -130,23 +149,22 @@ func rejectedCapability() Capability {
 			"from reverts, and from `annals session reject`. `annals accept` makes one a decision that the team shares, and `annals dismiss` drops it.",
 		Example: "annals rejected internal/billing",
 	}, withStore(func(ctx context.Context, c *Call, _ *store.Store, in rejectedInput) (RejectedList, error) {
-		path := ""
+		path := "."
 		if in.Path != "" {
 			paths, err := c.paths(in.Path)
 			if err != nil {
 				return RejectedList{}, err
 			}
-			if path = paths[0]; path == "." {
-				path = ""
-			}
+			path = paths[0]
 		}
 		if err := c.noticeRejected(ctx, ""); err != nil {
 			return RejectedList{}, err
 		}
-		all, err := c.rejectedIn(ctx, path)
+		all, err := c.rejectedIn(ctx, "")
 		if err != nil {
 			return RejectedList{}, err
 		}
+		all = c.followRenames(ctx, all, path)
 		// What was reverted has often come back since.
 		all = slices.DeleteFunc(all, func(p rejected.Path) bool {
 			return p.Source == rejected.FromRevert && p.IsBackIn(mark.Lines(c.workFile(p.Path)).Counts())
