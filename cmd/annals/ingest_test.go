@@ -282,6 +282,24 @@ func TestAgentExtracts(t *testing.T) {
 	}
 }
 
+func TestAgentsAtomGoesWithItsChunk(t *testing.T) {
+	t.Parallel()
+	uploads := "\n# Uploads\n\n" + strings.Repeat("Uploads are scanned for viruses as they arrive. ", 60) + "\n"
+	dir := documented(t, gatewaySpec+uploads)
+	batch := annals(t, dir, "extract", "next")
+	submit := command(dir, "extract", "submit", "-")
+	submit.Stdin = strings.NewReader(encode(t, object{"chunks": []object{
+		{"id": at(batch, "chunks.0.id"), "atoms": []object{requirement(gatewayQuote, gatewayQuote)}}, {"id": at(batch, "chunks.1.id")},
+	}}))
+	v, _ := answer(t, submit)
+	id := at(v, "accepted.0.id")
+
+	testenv.Write(t, dir, "spec.md", "# Gateway\n\nThe gateway has gone.\n"+uploads)
+	expect(t, annals(t, dir, "show", id), "status", "stale")
+	annals(t, dir, "ingest", "--extractor", "agent")
+	expect(t, annals(t, dir, "show", id), "status", "obsolete")
+}
+
 func TestAgentCannotIngestWhatGitIgnores(t *testing.T) {
 	t.Parallel()
 	dir := documented(t, gatewaySpec)

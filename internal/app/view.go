@@ -16,6 +16,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/project"
+	"annals/internal/text"
 )
 
 type viewInput struct {
@@ -58,6 +59,9 @@ func viewCapability() Capability {
 		corpus, err := c.corpus(ctx, knowledge.Gathering{Since: since, Shareable: in.Write || in.Check})
 		if err != nil {
 			return out, err
+		}
+		if len(corpus.Unread) > 0 {
+			c.warn("`annals ingest` has yet to read what is new in %s", text.Line(strings.Join(corpus.Unread, ", "), 200))
 		}
 		out = ViewOutput{View: view.Build(name, corpus), checked: in.Check}
 		if !in.Quoted {

@@ -11,8 +11,6 @@ import (
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
-	"annals/internal/knowledge/extract"
-	"annals/internal/knowledge/ingestion"
 	"annals/internal/knowledge/source"
 	"annals/internal/knowledge/view"
 	"annals/internal/store/event"
@@ -34,7 +32,7 @@ type Gathering struct {
 // Gather returns all that is in force, and what has just gone stale, for views to be drawn from.
 func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err error) {
 	c = view.Corpus{Facts: slices.Clone(g.Records), Since: g.Since}
-	if c.Read, err = k.howFarRead(ctx); err != nil {
+	if c.Read, c.Unread, err = k.howFarRead(ctx); err != nil {
 		return c, err
 	}
 	ids, err := k.store.Index.Top(ctx, index.OfType(atom.Type), math.MaxInt32)
@@ -174,39 +172,6 @@ func (k *Knowledge) disputes(ctx context.Context, since time.Time) (all []view.D
 		all = append(all, d)
 	}
 	return all, err
-}
-
-// howFarRead returns the best state that a section can have, by what this checkout's ingestions have covered.
-func (k *Knowledge) howFarRead(ctx context.Context) (string, error) {
-	m, _, err := k.markers().Get(ctx, k.store.Checkout)
-	switch {
-	case m.Whole != "":
-		return view.Stable, err
-	case err != nil || m.Last == "":
-		return view.Draft, err
-	}
-	last, err := k.item(ctx, m.Last)
-	switch facts := ingestion.FactsOf(last); {
-	case facts == nil:
-		return view.Draft, err
-	case last.Status == ingestion.Completed && facts.Lane != Preview && facts.Counts.Pending == 0:
-		return view.Stable, nil
-	case last.Status == ingestion.Completed || facts.Previewed:
-		return view.PreviewStable, nil
-	}
-	return view.Draft, nil
-}
-
-// ReadsAsAnyClone reports whether a plain ingestion is in keeping with how this checkout reads its sources:
-// it never has, or last did so with the rules, in both lanes, and is not still at it.
-func (k *Knowledge) ReadsAsAnyClone(ctx context.Context) (bool, error) {
-	m, _, err := k.markers().Get(ctx, k.store.Checkout)
-	if err != nil || m.Last == "" {
-		return true, err
-	}
-	last, err := k.item(ctx, m.Last)
-	facts := ingestion.FactsOf(last)
-	return facts == nil || last.Status != ingestion.Running && facts.Extractor == extract.ByRules && facts.Lane != Preview, err
 }
 
 // past is the sources as they were at some time. Whether an atom is new is told by

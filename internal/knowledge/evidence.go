@@ -146,8 +146,9 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 			return e, true, nil
 		}
 	}
+	// An agent's evidence stays listed while any chunk that it has answered is left, its own or not.
 	e.Stale = true
-	return e, belongs, nil
+	return e, e.Place == item.Saved || listed && (state.Blob == "" || state.Blob != k.blobOf(e.Path)), nil
 }
 
 // statusStands reports whether a document still gives evidence the status that it did.

@@ -10,7 +10,6 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/claim"
 	"annals/internal/knowledge/entity"
-	"annals/internal/knowledge/source"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -161,27 +160,11 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 	for i, s := range all {
 		plain[i] = s.Statement
 	}
-	pairs := claim.Relate(plain)
-	merged, kept := map[int]bool{}, map[int]bool{}
-	for i, p := range pairs {
-		keep, drop := p.A, p.B
-		if kept[drop] || !kept[keep] && all[drop].outranks(all[keep]) {
-			keep, drop = drop, keep
-		}
-		if d := all[drop]; p.Relation != claim.Duplicate || merged[keep] || merged[drop] {
-			continue
-		} else if kept[drop] || d.recorded || all[keep].recorded || d.verified || d.number != 0 || all[keep].wasMergedInto(d.id) {
-			pairs[i].Relation = claim.Support // each stands by itself
-			continue
-		}
-		merged[drop], kept[keep] = true, true
-		drafts = append(drafts, r.related(all[drop].id, all[drop].related, item.Link{Type: atom.Duplicates, To: all[keep].id}, "")...)
-	}
-	r.facts.Counts.Merged += len(drafts)
-	for _, p := range pairs {
-		a, b := all[p.A], all[p.B]
+	survivors, merges, others := r.mergeDuplicates(all, claim.Relate(plain))
+	drafts, r.facts.Counts.Merged = merges, r.facts.Counts.Merged+len(merges)
+	for _, p := range others {
+		a, b := all[survivors[p.A]], all[survivors[p.B]]
 		switch {
-		case merged[p.A] || merged[p.B]:
 		case p.Relation == claim.Support && !a.recorded: // records come last, so b is the record if either is
 			drafts = append(drafts, r.related(a.id, a.related, item.Link{Type: atom.Supports, To: b.id}, "")...)
 		case p.Relation == claim.Conflict:
@@ -193,28 +176,6 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 		}
 	}
 	return drafts, nil
-}
-
-// wasMergedInto reports whether s, which is in force, was once merged into another: a person has parted the two.
-func (s statement) wasMergedInto(id event.ItemID) bool {
-	return slices.ContainsFunc(s.related, func(r atom.Related) bool { return r.Type == atom.Duplicates && r.To == id })
-}
-
-// outranks reports whether s, rather than other, is the one of two duplicates to keep.
-func (s statement) outranks(other statement) bool {
-	switch {
-	case s.verified != other.verified:
-		return s.verified
-	case s.reviewed != other.reviewed:
-		return s.reviewed
-	case s.outside != other.outside:
-		return other.outside
-	case (s.number != 0) != (other.number != 0):
-		return s.number != 0
-	case s.confidence != other.confidence:
-		return s.confidence > other.confidence
-	}
-	return source.Priority(s.Source) < source.Priority(other.Source)
 }
 
 // noticeEntities returns the events for the entities, and the names, that are new.

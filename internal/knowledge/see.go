@@ -79,6 +79,7 @@ func (k *Knowledge) seeAlone(ctx context.Context, it item.Item) (item.Item, erro
 		f.Evidence, it.Status = []atom.Evidence{last}, cmp.Or(f.Verdict, atom.Obsolete)
 		return it, nil
 	}
+	f.Domain = evidence[0].Domain // headings are renamed
 	if f.Evidence, it.Status = evidence, cmp.Or(f.Verdict, atom.Stale); standing == 0 || f.Verdict != "" {
 		return it, nil
 	}

@@ -53,14 +53,16 @@ type Evidence struct {
 	Decision  event.ItemID `json:"decision,omitempty"`
 	Relations []Relation   `json:"relations,omitempty"`
 
-	Key   string     `json:"-"` // of its event
-	Place item.Place `json:"-"`
+	Key    string     `json:"-"` // of its event
+	Domain string     `json:"-"` // the one that its event gives the atom
+	Place  item.Place `json:"-"`
 }
 
 // Identify returns what makes evidence the same when its source is read again. Lines have no part in it.
 func (e Evidence) Identify() string {
 	relations, _ := event.Marshal(e.Relations) // plain data always encodes
-	return event.Digest(e.Extractor, e.Path, strconv.FormatBool(e.Outside), Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet), string(e.Decision), string(relations))
+	return event.Digest(e.Extractor, e.Path, strconv.FormatBool(e.Outside), Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet), string(e.Decision), string(relations),
+		strings.Join(e.Under, "\n"))
 }
 
 // Extracted is the body of OpExtracted. An atom has one for each piece of evidence.
@@ -179,7 +181,7 @@ func fold(it *item.Item, steps []item.Step) {
 			if len(f.Evidence) == 0 {
 				f.Statement, f.Fingerprint, f.Claims, f.Ingestion = body.Statement, body.Fingerprint, append(f.Claims, body.Claims...), body.Ingestion
 			}
-			body.Evidence.Key, body.Evidence.Place = step.Key, step.Place
+			body.Evidence.Key, body.Evidence.Domain, body.Evidence.Place = step.Key, body.Domain, step.Place
 			f.Evidence, f.Confidence = append(f.Evidence, body.Evidence), max(f.Confidence, body.Evidence.Confidence)
 		case *Related:
 			// What an atom links to is saved with it, and mere support would draw in far too much.

@@ -98,8 +98,10 @@ type Corpus struct {
 	Facts    []Fact
 	Disputes []Dispute // the most urgent first
 	// Read says how far the sources have been read, as the best state that a section can have.
-	Read  string
-	Since time.Time
+	Read string
+	// Unread holds the documents that were added or changed since they were all read.
+	Unread []string
+	Since  time.Time
 }
 
 // Statement is a sentence or so, and the items that it rests on.
