@@ -88,6 +88,22 @@ func TestProseIsWrittenOnceAndTravels(t *testing.T) {
 	expect(t, annals(t, clone, "view", "prd", "--quoted"), "sections.0.prose", false)
 }
 
+func TestAPurgeReachesProse(t *testing.T) {
+	t.Parallel()
+	dir := documented(t, lockerSpec)
+	v, _ := withModel(t, dir, writer(t), "view", "prd", "--write")
+	testenv.Write(t, dir, "spec.md", strings.Replace(lockerSpec, "Refunds must be paid to the same card.\n", "", 1))
+	purged := annals(t, dir, "retract", at(v, "sections.1.statements.1.cites.0"), "--why", "private", "--purge")
+	if warnings := at(purged, "warnings.0"); !strings.Contains(warnings, "view NAME --write") {
+		t.Errorf("the purge warns %q, and not of the published view", warnings)
+	}
+	if page := at(annals(t, dir, "view", "prd", "--write"), "markdown"); !strings.Contains(page, "Plainly: The locker") {
+		t.Errorf("the other section has lost its prose:\n%s", page)
+	}
+	storedNowhere(t, dir, "Refunds must be paid")
+	expect(t, annals(t, dir, "verify"), "ok", true)
+}
+
 func TestAFailingModelLeavesTheQuotes(t *testing.T) {
 	t.Parallel()
 	dir, model := documented(t, lockerSpec), llmtest.New(t, llmtest.Fail(401))

@@ -1,18 +1,22 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"annals/internal/gate/task"
 	"annals/internal/knowledge"
 	"annals/internal/memory"
 	"annals/internal/memory/record"
+	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
 	"annals/internal/store/project"
+	"annals/internal/text"
 )
 
 type idInput struct {
@@ -102,9 +106,22 @@ func linkCapability() Capability {
 			it, err := c.gate().Depend(ctx, in.ID, in.To)
 			return c.changedTask(ctx, it, err, "Linked")
 		}
+		if err := cmp.Or(checkSavable(ctx, s, in.ID), checkSavable(ctx, s, in.To)); err != nil {
+			return Changed{}, err
+		}
 		it, changed, err := memory.New(s).Link(ctx, in.ID, in.Type, in.To)
 		return edited(it, changed, "Linked"), err
 	}))
+}
+
+// checkSavable refuses an atom that the ledger will not take unasked, since a link to it would lead nowhere in other clones.
+func checkSavable(ctx context.Context, s *store.Store, name string) error {
+	h, err := s.Find(ctx, name)
+	if sources := knowledge.OutsideSources(h.Item); err == nil && len(sources) > 0 {
+		return problem.Refused("outside_quotes", "%s quotes only %s, outside the repository, so other clones lack it", h.Item.ID, text.Line(strings.Join(sources, ", "), 300)).
+			WithHint("a person can save it first, with `annals review confirm %s --outside`", h.Item.ID)
+	}
+	return err
 }
 
 type splitInput struct {
@@ -158,6 +175,14 @@ func retractCapability() Capability {
 		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why, knowledge.Private()...)
 		if err != nil {
 			return Changed{}, err
+		}
+		more, err := c.knowledge().PurgeProse(ctx, it.ID)
+		if err != nil {
+			return Changed{}, err
+		}
+		changed = slices.Compact(slices.Sorted(slices.Values(append(changed, more...))))
+		if generated := c.Config.Paths.Generated; exists(c.project.Root, generated) {
+			c.warn("the files in %s keep what they quote of it until `annals refresh` and `annals view NAME --write` replace them", generated)
 		}
 		c.warn("git history still holds any copy that was staged, committed or pushed: change the secret, and rewrite history if you must")
 		linking, err := s.Index.Top(ctx, index.LinkingTo(it.ID), maxBacklinks)

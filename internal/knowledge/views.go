@@ -10,6 +10,7 @@ import (
 	"annals/internal/llm"
 	"annals/internal/store"
 	"annals/internal/store/event"
+	"annals/internal/store/index"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
 )
@@ -45,6 +46,26 @@ func (k *Knowledge) Word(ctx context.Context, v *view.View, client *llm.Client, 
 		v.Sections[i] = s.InProse(*written)
 	}
 	return failure
+}
+
+// PurgeProse erases the prose that rests on an item, and returns the checkouts whose ledgers that changed.
+func (k *Knowledge) PurgeProse(ctx context.Context, id event.ItemID) (changed []string, err error) {
+	ids, _, err := k.store.Index.List(ctx, index.Filter{Types: []string{view.ProseType}}, index.Window{})
+	if err != nil {
+		return nil, err
+	}
+	all, err := k.store.Index.Items(ctx, ids)
+	for _, it := range all {
+		written, _ := it.Detail.(*view.Written)
+		if written == nil || !slices.ContainsFunc(written.Sentences, func(s view.Sentence) bool { return slices.Contains(s.Cites, id) }) {
+			continue
+		}
+		more, err := k.store.Purge(ctx, it.ID, "what it cites was purged")
+		if changed = append(changed, more...); err != nil {
+			return changed, err
+		}
+	}
+	return changed, err
 }
 
 // MarkRecomputed says of each section whether what it is made from has changed since this checkout last made the view.
