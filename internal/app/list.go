@@ -152,7 +152,7 @@ func listCapability() Capability {
 			return ItemList{}, problem.Invalid("not_offered", "a hub does not select atoms by kind or entity").WithHint("run this in a checkout")
 		}
 		atoms := knowledge.Filter{Type: atom.Type, Kind: atom.Kind(in.Kind), Status: in.Status, Path: f.Path, Entity: in.Entity}
-		twinned := !c.Replica && (in.Type == record.Decision || in.Type == record.Requirement)
+		twinned := !c.Replica && isAtomKind(in.Type)
 		if twinned {
 			atoms.Kind = atom.Kind(in.Type)
 		} else if in.Type != "" {
@@ -172,6 +172,9 @@ func listCapability() Capability {
 		return c.withAtoms(ctx, list, atoms, w)
 	}))
 }
+
+// isAtomKind reports whether a type of record is also a kind of atom, so that asking for it gives both.
+func isAtomKind(typ string) bool { return typ == record.Decision || typ == record.Requirement }
 
 // listOpenTasks lists tasks by a status that is derived, and so is not in the index.
 func (c *Call) listOpenTasks(ctx context.Context, f index.Filter, in paging) (ItemList, error) {
@@ -220,6 +223,9 @@ func searchCapability() Capability {
 			return ItemList{}, err
 		}
 		query := index.Query{Terms: text.Query(in.Query), Types: c.types(in.Type, nil), Window: w}
+		if isAtomKind(in.Type) {
+			query.Also = atom.OfKind(atom.Kind(in.Type))
+		}
 		list := ItemList{Page[Item]{Items: []Item{}}, "Nothing matches."}
 		// Which atoms no longer belong here is known only once they are read, so others are fetched in their place.
 		for dropped := 0; ; {

@@ -66,7 +66,11 @@ func showCapability() Capability {
 		if err != nil {
 			return out, err
 		}
-		out.Links = orEmpty(slices.Concat(h.Item.Links, found))
+		standing, err := c.standingLinks(ctx, h.Item, "")
+		if err != nil {
+			return out, err
+		}
+		out.Links = orEmpty(slices.Concat(standing, found))
 		for _, e := range h.Events {
 			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place}
 			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none
@@ -84,8 +88,12 @@ func showCapability() Capability {
 		others, err := s.Index.Items(ctx, slices.Compact(ids))
 		for _, other := range others {
 			out.titles[other.ID] = text.Line(other.Title, 80)
-			for _, link := range other.Links {
-				if link.To == out.ID && !other.Removed() {
+			links, err := c.standingLinks(ctx, other, out.ID)
+			if err != nil {
+				return out, err
+			}
+			for _, link := range links {
+				if !other.Removed() {
 					out.Backlinks = append(out.Backlinks, Backlink{link.Type, other.ID})
 				}
 			}
@@ -97,6 +105,22 @@ func showCapability() Capability {
 		}
 		return out, err
 	}))
+}
+
+// standingLinks returns an item's links that have not lapsed: those to one item, or with "" all.
+func (c *Call) standingLinks(ctx context.Context, it item.Item, to event.ItemID) (links []item.Link, err error) {
+	for _, link := range it.Links {
+		left := to != "" && link.To != to
+		if !left && !c.Replica { // which has no files to judge by
+			if left, err = c.knowledge().Lapsed(ctx, it, link); err != nil {
+				return nil, err
+			}
+		}
+		if !left {
+			links = append(links, link)
+		}
+	}
+	return links, nil
 }
 
 // TitleOf returns the title of an item that this one is linked with, and false if this branch lacks it.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"annals/internal/store/event"
+	"annals/internal/store/item"
 	"annals/internal/store/sqlite"
 )
 
@@ -27,6 +28,8 @@ const maxTie = 1000
 type Query struct {
 	Terms map[string]float64 // each term's weight
 	Types []string           // none means all
+	// Also is a key whose items are searched as well as those of Types.
+	Also item.Key
 	// MaxMatches, if set, passes over terms that more items than this hold.
 	// It bounds the cost of a search that only looks for near copies.
 	MaxMatches int
@@ -60,7 +63,7 @@ func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, er
 			return err
 		}
 		if len(q.Types) > 0 {
-			if scores, err = ix.keepTypes(ctx, scores, q.Types); err != nil {
+			if scores, err = ix.keepTypes(ctx, scores, q); err != nil {
 				return err
 			}
 		}
@@ -140,13 +143,13 @@ func (l *termList) all(yield func(int, posting) bool) {
 	}
 }
 
-func (ix *Index) keepTypes(ctx context.Context, scores []float32, types []string) ([]float32, error) {
+func (ix *Index) keepTypes(ctx context.Context, scores []float32, q Query) ([]float32, error) {
 	if !slices.ContainsFunc(scores, func(s float32) bool { return s > 0 }) {
 		return scores, nil
 	}
 	kept := make([]float32, len(scores))
 	var list termList
-	for _, typ := range types {
+	for _, typ := range q.Types {
 		if err := list.read(ctx, ix.db, typeTerm(typ), len(scores), 0); err != nil {
 			return nil, err
 		}
@@ -154,7 +157,14 @@ func (ix *Index) keepTypes(ctx context.Context, scores []float32, types []string
 			kept[n] = scores[n]
 		}
 	}
-	return kept, nil
+	if q.Also == (item.Key{}) {
+		return kept, nil
+	}
+	also, err := sqlite.Column[int](ctx, ix.db, "SELECT n FROM keys CROSS JOIN items USING (id) WHERE kind = ? AND value = ?", q.Also.Kind, q.Also.Value)
+	for _, n := range also {
+		kept[n] = scores[n]
+	}
+	return kept, err
 }
 
 type match struct {
