@@ -14,10 +14,6 @@ import (
 // ServeHTTP serves hub.JobsRoute to requests that have shown a token. Each sees its own project's jobs alone.
 func (q *Queue) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	access := hub.AccessOf(r.Context())
-	if r.URL.Path != hub.JobsRoute || r.Method != http.MethodPost {
-		httpapi.Fail(w, problem.NotFound("no_route", "there is no such route").WithHint("jobs go by POST to %s", hub.JobsRoute))
-		return
-	}
 	if err := access.CheckWrite(); err != nil {
 		httpapi.Fail(w, err)
 		return
@@ -36,7 +32,7 @@ func (q *Queue) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if r.Context().Err() == nil {
 			q.log.Error("answer for jobs", "project", access.Project, "error", err)
 		}
-		httpapi.Refuse(w, http.StatusServiceUnavailable, problem.Unavailable("no_database", "its database did not answer").WithHint("nothing is lost; try again later"))
+		httpapi.Fail(w, problem.Unavailable("hub_unavailable", "its database did not answer").WithHint("nothing is lost; try again later"))
 		return
 	}
 	httpapi.Reply(w, report)

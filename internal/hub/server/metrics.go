@@ -98,7 +98,7 @@ func (m *metrics) count(route string, status int, took time.Duration) {
 	m.durations[route] = h
 }
 
-// serveMetrics answers in Prometheus's text format. It asks nothing of the database, so it works while that is down.
+// serveMetrics answers in Prometheus's text format. While the database is down, it leaves out the jobs.
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	if s.MetricsToken != "" && subtle.ConstantTimeCompare([]byte(bearerToken(r)), []byte(s.MetricsToken)) != 1 {
 		w.Header().Set("WWW-Authenticate", bearer.challenge)
@@ -118,6 +118,14 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		{"goroutines", "Goroutines in this process.", runtime.NumGoroutine()},
 	} {
 		family(&out, gauge.name, "gauge", gauge.help)("", gauge.value)
+	}
+	if s.Jobs != nil {
+		ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+		defer cancel()
+		if queued, workers, err := s.Jobs.Load(ctx); err == nil {
+			family(&out, "jobs_queued", "gauge", "Chunks that are waiting or being read, in the whole database.")("", queued)
+			family(&out, "workers", "gauge", "Workers that are alive, in the whole database.")("", workers)
+		}
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, _ = io.WriteString(w, out.String()) // the next scrape will do

@@ -14,6 +14,7 @@ import (
 	"annals/internal/front/httpapi"
 	"annals/internal/hub"
 	"annals/internal/hub/db"
+	"annals/internal/hub/jobs"
 	"annals/internal/problem"
 	"annals/internal/store/item"
 )
@@ -29,7 +30,7 @@ type Options struct {
 	// MetricsToken, if set, is the bearer token that /metrics asks for.
 	MetricsToken string
 	// Jobs, if set, serves hub.JobsRoute. Its requests have shown a token: see hub.AccessOf.
-	Jobs http.Handler
+	Jobs *jobs.Queue
 }
 
 // Server answers for every project in one database.
