@@ -30,6 +30,12 @@ type Red struct {
 	Content  string          `json:"content"`
 	Incident string          `json:"incident"`
 	Moment   int64           `json:"moment"`
+	// Silenced says that it passed with only tests changed. It may yet be mended, once they are put back.
+	Silenced bool `json:"silenced,omitempty"`
+}
+
+func (red Red) sameSite(f testrun.Failure) bool {
+	return red.Failure.Module == f.Module && red.Failure.Operation == f.Operation
 }
 
 // FileEdit is the net change to one file.
@@ -61,11 +67,11 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 		if gone && red.Content != run.Content.All { // on the same content it is a flake
 			cleared[red.Moment] = append(cleared[red.Moment], red)
 		}
-		return gone
+		return gone || red.Silenced && slices.ContainsFunc(run.Report.Failures, red.sameSite)
 	})
 	for _, s := range observed.Failures {
 		if _, recorded := s.Exact(); !recorded && !s.Flaky && len(v.Reds) < maxReds && w.worthWatching(s.Failure) && !v.watches(s.Failure, w) {
-			v.Reds = append(v.Reds, Red{s.Failure, run.Command, run.Content.All, s.incident, w.Moment})
+			v.Reds = append(v.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: w.Moment})
 		}
 	}
 	for _, moment := range slices.Sorted(maps.Keys(cleared)) {
@@ -73,7 +79,15 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 		if err != nil {
 			return err
 		}
-		if edits = slices.DeleteFunc(edits, func(e FileEdit) bool { return code.IsProse(e.Path) }); !isFix(edits) {
+		edits = slices.DeleteFunc(edits, func(e FileEdit) bool { return code.IsProse(e.Path) })
+		if silences(edits, cleared[moment][0].Silenced) {
+			for _, red := range cleared[moment] {
+				red.Silenced = true
+				v.Reds = append(v.Reds, red)
+			}
+			continue
+		}
+		if !isFix(edits) {
 			continue
 		}
 		if err := m.store.Locked(ctx, func() error { return m.propose(ctx, cleared[moment], edits, run, w.Session) }); err != nil {
@@ -86,8 +100,7 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 // watches reports whether f is being watched, or is only what an attempt made of a test that is.
 func (v *Vigil) watches(f testrun.Failure, w Witness) bool {
 	return slices.ContainsFunc(v.Reds, func(red Red) bool {
-		sameSite := red.Failure.Module == f.Module && red.Failure.Operation == f.Operation
-		return sameSite && (red.Moment != w.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f))
+		return red.sameSite(f) && (red.Moment != w.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f))
 	})
 }
 
@@ -100,6 +113,12 @@ func (w Witness) worthWatching(f testrun.Failure) bool {
 		return !slices.ContainsFunc(w.Touched, func(path string) bool { return !code.IsProse(path) })
 	}
 	return f.Kind == testrun.KindTest || w.Tests || f.Module != ""
+}
+
+// silences reports whether a pass may be owed to changed tests: only they changed, or they are still as they were changed when that was so.
+func silences(edits []FileEdit, before bool) bool {
+	return slices.ContainsFunc(edits, func(e FileEdit) bool { return code.IsTest(e.Path) }) &&
+		(before || !slices.ContainsFunc(edits, func(e FileEdit) bool { return !code.IsTest(e.Path) }))
 }
 
 // isFix reports whether edits can be what mended a failure: they are all the session's own, and not all to tests.

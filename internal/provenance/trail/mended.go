@@ -23,6 +23,19 @@ type red struct {
 	Test
 	command string
 	edits   []int
+	// altered holds the test files that differ from when it failed, with their blobs then.
+	altered map[string]string
+	// silenced says that it passed with only those changed. It is red again once they are put back.
+	silenced bool
+}
+
+func (r *red) noteTestChange(step session.Step) {
+	switch then, known := r.altered[step.Path]; {
+	case !known:
+		r.altered[step.Path] = step.Before
+	case then == step.After:
+		delete(r.altered, step.Path)
+	}
 }
 
 // Mended returns, by step, the tests that an edit was written to turn green: they
@@ -37,13 +50,21 @@ func Mended(steps []session.Step) map[int][]Test {
 			for _, r := range reds {
 				r.edits = nil
 			}
-		case step.Kind == session.Edit && !code.IsTest(step.Path) && !code.IsProse(step.Path):
+		case step.Origin != "" && code.IsTest(step.Path):
+			for _, r := range reds {
+				r.noteTestChange(step)
+			}
+		case step.Kind == session.Edit && !code.IsProse(step.Path):
 			for _, r := range reds {
 				r.edits = append(r.edits, step.Number)
 			}
 		case step.Kind == session.Test:
 			reds = slices.DeleteFunc(reds, func(r *red) bool {
 				if !r.passesIn(step) {
+					return false
+				}
+				if len(r.altered) > 0 && (r.silenced || len(r.edits) == 0) {
+					r.silenced, r.edits = true, nil
 					return false
 				}
 				r.PassedAt = step.Number
@@ -55,8 +76,10 @@ func Mended(steps []session.Step) map[int][]Test {
 				return true
 			})
 			for _, t := range Failing(step) {
-				if len(reds) < 10*most && !slices.ContainsFunc(reds, func(r *red) bool { return r.Module == t.Module && r.Name == t.Name }) {
-					reds = append(reds, &red{Test: t, command: step.Command})
+				same := func(r *red) bool { return r.Module == t.Module && r.Name == t.Name }
+				reds = slices.DeleteFunc(reds, func(r *red) bool { return r.silenced && same(r) })
+				if len(reds) < 10*most && !slices.ContainsFunc(reds, same) {
+					reds = append(reds, &red{Test: t, command: step.Command, altered: map[string]string{}})
 				}
 			}
 		}

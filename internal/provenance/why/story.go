@@ -73,13 +73,15 @@ func (s *story) reasoning(n int) (words []Quote) {
 	speaks := func(step session.Step) bool {
 		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && strings.TrimSpace(step.Text) != ""
 	}
+	passed := false // a command lies between here and the step
 	for _, step := range slices.Backward(before) {
 		// What was said before another deed was about that one.
 		deed := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
 		if step.Kind == session.Prompt || len(words) == most || deed && len(words) > 0 || len(trail.Failing(step)) > 0 {
 			break
 		}
-		if speaks(step) {
+		// A thought may lead through commands to an edit. A message announces only the next deed, or ends a turn.
+		if passed = passed || deed && step.Kind != session.Edit; speaks(step) && (step.Kind == session.Think || !passed) {
 			words = slices.Insert(words, 0, s.quote(step))
 		}
 	}
