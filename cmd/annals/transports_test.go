@@ -154,7 +154,7 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"capabilities"}, nil, "items.0.name", "add"},
 		{[]string{"blame", "a.txt"}, object{"file": "a.txt"}, "lines.0.agent_session", "s1"},
 		{[]string{"why", "a.txt:1"}, object{"target": "a.txt:1"}, "bands.0.attempt.agent", "claude"},
-		{[]string{"files"}, nil, "items.0.agents", "true"},
+		{[]string{"files"}, nil, "items.0.by_agent", "true"},
 		{[]string{"excerpts", failure}, object{"id": failure}, "error.code", "not_an_atom"},
 		{[]string{"lessons", "a.txt"}, object{"paths": []string{"a.txt"}}, "freshness", "live"},
 		{[]string{"rejected"}, nil, "total", "0"},

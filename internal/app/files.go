@@ -21,7 +21,7 @@ type filesInput struct {
 type Entry struct {
 	Path   string `json:"path"`
 	Folder bool   `json:"folder"`
-	Agents bool   `json:"agents" jsonschema:"a session in this clone has changed it, or something in it"`
+	Agents bool   `json:"by_agent" jsonschema:"a session in this clone has changed it, or something in it"`
 }
 
 // FileList is the answer of files.

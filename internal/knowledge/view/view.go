@@ -124,7 +124,7 @@ type Section struct {
 	Group      string      `json:"group,omitempty" jsonschema:"the heading that it stands under"`
 	State      string      `json:"state" jsonschema:"draft, preview_stable or stable"`
 	Statements []Statement `json:"statements"`
-	LeftOut    int         `json:"left_out" jsonschema:"how many more statements there are than were worth the room"`
+	LeftOut    int         `json:"omitted" jsonschema:"how many more statements there are than were worth the room"`
 	// Digest changes when, and only when, what the section is made from does.
 	Digest     string `json:"digest"`
 	Recomputed bool   `json:"recomputed" jsonschema:"what it is made from has changed since this checkout last made the view"`
