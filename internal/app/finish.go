@@ -10,10 +10,10 @@ import (
 	"annals/internal/gate/task"
 	"annals/internal/memory"
 	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
 	"annals/internal/problem"
 	"annals/internal/store/item"
 	"annals/internal/store/project"
-	"annals/internal/text"
 )
 
 // gate returns the gate of the open store, joined to the memory of failures.
@@ -35,7 +35,7 @@ func (c *Call) recallForGate(ctx context.Context, run gate.Run) ([]gate.Known, e
 		known[i].Flaky = f.Flaky
 		if it, ok := f.Exact(); ok {
 			if known[i].Flaky = failure.FactsOf(it).Flaky; it.Fields["fix"] != item.Unknown && !known[i].Flaky {
-				known[i].Fix = fmt.Sprintf("the recorded fix (%s) is: %s", it.ID, text.Line(it.Fields["fix"], 400))
+				known[i].Fix = fmt.Sprintf("the recorded fix (%s) is: %s", it.ID, record.Summary(it.Fields["fix"], 400))
 			}
 		}
 	}

@@ -165,7 +165,11 @@ func listCapability() Capability {
 		if err != nil {
 			return ItemList{}, err
 		}
-		list, err := c.itemList(ctx, ids, total, w, "No such records. `annals add --help` says how to write one.")
+		none := "No such records. `annals add --help` says how to write one."
+		if in.Type != "" && record.Required(in.Type) == nil {
+			none = "There are none."
+		}
+		list, err := c.itemList(ctx, ids, total, w, none)
 		if err != nil || !twinned {
 			return list, err
 		}

@@ -9,6 +9,7 @@ import (
 	"annals/internal/memory"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -156,7 +157,7 @@ func (k Known) render(p *page.Page, f Failure) {
 	p.Table("  ", [][]any{
 		{page.Faint("Here"), f.headline()},
 		{page.Faint("Cause"), fieldValue(text.Line(k.RootCause, detail))},
-		{page.Faint("Fix"), fieldValue(text.Line(k.Fix, detail))},
+		{page.Faint("Fix"), fieldValue(record.Summary(k.Fix, detail))},
 	})
 	if k.Match == memory.MatchExact {
 		p.Table("  ", [][]any{{k.item.standing()}})

@@ -102,7 +102,7 @@ func (m Memory) Accept(ctx context.Context, name string, given Correction) (adde
 		r := Report{occurrences: facts.Occurrences, Content: item.Content{
 			Type: record.Failure, Title: cmp.Or(given.Title, it.Title), Paths: it.Paths,
 			Fields: map[string]string{
-				"symptom": it.Fields[candidate.FieldOutput], "trigger": item.Unknown, "root_cause": item.Unknown,
+				"symptom": it.Title, "trigger": item.Unknown, "root_cause": item.Unknown,
 				"fix": fmt.Sprintf("It passed after these edits to %s:\n%s", strings.Join(it.Paths, ", "), it.Fields[candidate.FieldEdits]),
 			},
 		}}

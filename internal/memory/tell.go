@@ -167,7 +167,11 @@ func AboutFailures(told *Told, observed Observed, session, output string) string
 		switch it, recorded := f.Exact(); {
 		case recorded:
 			if isNews(it.ID, exact) {
-				exact = append(exact, fmt.Sprintf("%s this failure is recorded (%s):\n%s", brief.NotePrefix, here, brief.Quote(it, detail)))
+				which := " (" + here + ")"
+				if it.Title == here {
+					which = ""
+				}
+				exact = append(exact, fmt.Sprintf("%s this failure is recorded%s:\n%s", brief.NotePrefix, which, brief.Quote(it, detail)))
 			}
 		case f.Candidate != nil:
 			if f.Candidate.Fields[candidate.FieldSession] != session && isNews(f.Candidate.ID, unconfirmed) {

@@ -70,7 +70,7 @@ func Gist(it item.Item, detail int) string {
 	var parts []string
 	for _, name := range sectionFor(it.Type).fields {
 		if value := it.Fields[name]; value != "" && value != item.Unknown && !strings.EqualFold(value, it.Title) {
-			parts = append(parts, Label(name)+": "+sentence(text.Line(value, detail)))
+			parts = append(parts, Label(name)+": "+sentence(record.Summary(value, detail)))
 		}
 	}
 	return strings.Join(parts, " ")
