@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"annals/internal/code"
 	"annals/internal/store/git"
+	"annals/internal/store/project"
 )
 
 // Propose returns the commands that would run a repository's tests, going by
@@ -18,7 +18,7 @@ import (
 func Propose(ctx context.Context, repo git.Repo) []string {
 	files, _ := repo.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard") // without them, nothing is proposed
 	read := func(name string) string {
-		content, _ := os.ReadFile(filepath.Join(repo.Root, name))
+		content, _ := project.ReadFile(filepath.Join(repo.Root, name), project.MaxSettingsBytes)
 		return string(content)
 	}
 	has := func(names ...string) bool {

@@ -5,6 +5,9 @@ import "strings"
 // maxDepth bounds substitutions and shells within one another, and so the stack and the time.
 const maxDepth = 8
 
+// maxBytes is how much of a line is read.
+const maxBytes = 1 << 20
+
 // script is a command line, cut into parts. Control flow is not kept: any part may run.
 type script struct {
 	source      string
@@ -38,9 +41,9 @@ type parser struct {
 
 // parse reports false for a line that is unfinished, or beyond this parser.
 func parse(line string, depth int) (script, bool) {
-	p := parser{script: script{source: line}, depth: depth, failed: depth > maxDepth}
+	p := parser{script: script{source: line[:min(len(line), maxBytes)]}, depth: depth, failed: depth > maxDepth}
 	p.parts = p.list(false)
-	return p.script, !p.failed
+	return p.script, !p.failed && len(line) <= maxBytes
 }
 
 // list reads parts up to the end of the source or, in a substitution, up to its closing parenthesis.

@@ -150,6 +150,13 @@ func TestQuoteSurvivesARealShell(t *testing.T) {
 	}
 }
 
+func TestALineTooLongToReadMayWrite(t *testing.T) {
+	echo := "echo " + strings.Repeat("x", 1<<20-10)
+	if !shell.Analyze(echo).ReadOnly || shell.Analyze(echo+"xxxxx; rm file").ReadOnly {
+		t.Error("a line is misjudged at the limit")
+	}
+}
+
 func FuzzAnalyze(f *testing.F) {
 	for _, command := range append(readOnly, notReadOnly...) {
 		f.Add(command)

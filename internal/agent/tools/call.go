@@ -13,13 +13,19 @@ import (
 	"annals/internal/text"
 )
 
-// maxInput bounds Call.Input, in bytes.
-const maxInput = 1000
+// Bounds in bytes.
+const (
+	maxInput      = 1000    // of Call.Input
+	maxUnderstood = 8 << 20 // of an input that is read for its command or edits
+)
 
 // Call describes a use of a tool, without its ID and Result. The input is an
 // object, a JSON string that holds one, or the text of a patch. A tool that is
 // not known, or a command or edit whose input is not understood, is CallUnknown.
 func Call(a agent.Name, tool string, input json.RawMessage) agent.Call {
+	if len(input) > maxUnderstood {
+		return agent.Call{Tool: tool, Kind: agent.CallUnknown, Input: text.Line(string(input[:4*maxInput]), maxInput)}
+	}
 	raw := loose.Of(input)
 	if raw.IsString() {
 		raw = loose.Of([]byte(raw.Text()))

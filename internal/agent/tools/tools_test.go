@@ -176,6 +176,15 @@ func TestLongOutputKeepsItsEnds(t *testing.T) {
 	}
 }
 
+func TestAHugeInputIsAnUnknownTools(t *testing.T) {
+	for size, want := range map[int]agent.CallKind{7 << 20: agent.CallEdit, 9 << 20: agent.CallUnknown} {
+		call := tools.Call(agent.Claude, "Write", json.RawMessage(`{"file_path":"a","content":"`+strings.Repeat("x", size)+`"}`))
+		if call.Kind != want || len(call.Input) > 1100 {
+			t.Errorf("%d bytes give a call of kind %v, with an input of %d", size, call.Kind, len(call.Input))
+		}
+	}
+}
+
 func FuzzCallAndFinish(f *testing.F) {
 	f.Add("apply_patch", patch, `"Exit code: 1\nOutput:\n"`)
 	f.Add("Bash", `{"command":["sh","-c","x"],"cwd":"file:///x"}`, `{"llmContent":"Output: x\nExit Code: 1"}`)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"annals/internal/store/project"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -43,15 +45,11 @@ func exists(path string) bool {
 }
 
 func load(root, path string) (file, error) {
-	full := filepath.Join(root, path)
-	switch info, err := os.Stat(full); {
+	stored, err := project.ReadFile(filepath.Join(root, path), project.MaxSettingsBytes)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return file{path: path}, nil
-	case err == nil && !info.Mode().IsRegular():
-		return file{}, errors.New("it is not a regular file")
-	}
-	stored, err := os.ReadFile(full)
-	if err != nil {
+	case err != nil:
 		return file{}, err
 	}
 	return decode(path, stored)
@@ -60,6 +58,11 @@ func load(root, path string) (file, error) {
 func decode(path string, stored []byte) (file, error) {
 	if bytes.IndexByte(stored, 0) >= 0 {
 		return file{}, errors.New("it is not UTF-8 text, and may have been saved as UTF-16")
+	}
+	// The JSON parser recurses without a bound of its own.
+	const mostBrackets = 10_000
+	if bytes.Count(stored, []byte("["))+bytes.Count(stored, []byte("{")) > mostBrackets {
+		return file{}, fmt.Errorf("it has more than %d objects and lists", mostBrackets)
 	}
 	content, marked := bytes.CutPrefix(stored, []byte(byteOrderMark))
 	return file{path, content, marked}, nil

@@ -189,6 +189,8 @@ func TestUnreadableSettingsAreSkipped(t *testing.T) {
 		{claudeSettings, "[]", "not a JSON object"},
 		{claudeSettings, "{\"hooks\":\n{\"Stop\": 1}}", `line 2: "Stop" is not a list`},
 		{claudeSettings, "\xff\xfe{\x00}\x00", "UTF-16"},
+		{claudeSettings, strings.Repeat("[", 1<<20), "more than 10000 objects"},
+		{claudeSettings, strings.Repeat(" ", 1<<20) + "{}", "limit of 1 MB"},
 		{".mcp.json/x", "", "not a regular file"},
 		{codexConfig, "a = 1\nb = ", "line 2"},
 		{codexConfig, "mcp_servers = {}", "allows no"},

@@ -34,6 +34,10 @@ func (b Blamer) open(ctx context.Context, path, rev string) (f *File, content st
 	if text.IsBinary(content) {
 		return nil, "", problem.Invalid("binary_file", "%s is binary, or UTF-16, and has no lines to git", path).WithHint("`git log -- FILE` gives its history")
 	}
+	const maxLines = 200_000
+	if strings.Count(content, "\n") > maxLines {
+		return nil, "", problem.Invalid("file_too_large", "%s has more than %d lines, the most that are followed", path, maxLines).WithHint("`git blame` has no such limit")
+	}
 	f.Marks = mark.Lines(content)
 	f.Lines = make([]Line, 0, len(f.Marks))
 	for line := range strings.Lines(content) {

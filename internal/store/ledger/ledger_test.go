@@ -156,6 +156,14 @@ func TestTwoCheckoutsMakeTheSameReplacement(t *testing.T) {
 	}
 }
 
+func TestAnEventIsReadAfterAnyAmountOfDamage(t *testing.T) {
+	data, sound := strings.Repeat("x\n{\""+strings.Repeat("x", 60)+"\n", 500)+string(events(t, 1, "text")[0].WithoutBody().Line), 0
+	damage, err := Decode("m/x-1.jsonl", []byte(data), func(event.Event) error { sound++; return nil })
+	if err != nil || sound != 1 || len(damage) != 101 || damage[100].Message != "900 more lines are damaged" {
+		t.Errorf("%d events and %d faults, error %v", sound, len(damage), err)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	line := string(events(f, 1, "text")[0].Line)
 	for _, seed := range []string{"", line + "\r\n", line[:30], gzipped(line), gzipped(line)[:20]} {

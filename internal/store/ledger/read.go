@@ -101,8 +101,9 @@ func (l *Ledger) Files() ([]Name, error) {
 // Decode is Read for content that came from elsewhere, such as git's history.
 // It is the one reader of ledger lines. It tolerates CRLF, blank lines and a byte order mark.
 func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, error) {
+	const mostNamed = 100 // damaged lines
 	var damage []Damage
-	sound, number := 0, 0
+	sound, unnamed, number := 0, 0, 0
 	for line, err := range lines(name, data) {
 		if err != nil {
 			return append(damage, Damage{File: name, Message: err.Error()}), nil
@@ -111,8 +112,16 @@ func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, er
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
 			continue
 		}
+		if len(damage) == mostNamed && (line[0] != '{' || len(line) < shortestEvent) {
+			unnamed++
+			continue
+		}
 		e, err := event.Parse(line)
-		if err != nil {
+		switch {
+		case err != nil && len(damage) == mostNamed:
+			unnamed++
+			continue
+		case err != nil:
 			damage = append(damage, Damage{File: name, Line: number, Message: describe(line, err)})
 			continue
 		}
@@ -121,11 +130,17 @@ func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, er
 			return nil, err
 		}
 	}
-	if promised, ok := name.Count(); ok && sound+len(damage) < promised {
+	if promised, ok := name.Count(); ok && sound+len(damage)+unnamed < promised {
 		damage = append(damage, Damage{File: name, Message: fmt.Sprintf("truncated: %d of its %d events are left", sound, promised)})
+	}
+	if unnamed > 0 {
+		damage = append(damage, Damage{File: name, Message: fmt.Sprintf("%d more lines are damaged", unnamed)})
 	}
 	return damage, nil
 }
+
+// shortestEvent is fewer bytes than an event's id, item and time take. A file of junk is not parsed line by line.
+const shortestEvent = 40
 
 func describe(line []byte, err error) string {
 	for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -29,8 +29,11 @@ type Identity struct {
 // With neither, it returns nil.
 func (p *Project) ReadConfig() ([]byte, error) {
 	for _, path := range []string{filepath.Join(p.Root, ConfigFile), p.spareConfig()} {
-		if data, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-			return data, err
+		switch data, err := ReadFile(path, MaxSettingsBytes); {
+		case err == nil:
+			return data, nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, BadConfig("%w", err)
 		}
 	}
 	return nil, nil
@@ -52,7 +55,7 @@ func DecodeConfig(text string, config any) (unknown []string, err error) {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(syntax.Error(), "toml: "))
+		err = fmt.Errorf("line %d: %s", line, plainly(syntax, text))
 	}
 	if err != nil {
 		return nil, BadConfig("%w", err)
@@ -60,8 +63,30 @@ func DecodeConfig(text string, config any) (unknown []string, err error) {
 	return nil, nil
 }
 
+// plainly words a fault in text for someone who knows neither Go's types nor UTF-8's bytes.
+func plainly(fault *toml.DecodeError, text string) string {
+	message := strings.TrimPrefix(fault.Error(), "toml: ")
+	if _, goType, ok := strings.Cut(message, " of type "); ok && len(fault.Key()) > 0 {
+		wants := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text in quotes", "[]string": `a list, such as ["a", "b"]`}
+		if want := wants[goType]; want != "" {
+			return strings.Join(fault.Key(), ".") + " must be " + want
+		}
+	}
+	// The library names only the first byte of a character that a word processor put in.
+	line, column := fault.Position()
+	if lines := strings.Split(text, "\n"); line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
+		if r, size := utf8.DecodeRuneInString(lines[line-1][column-1:]); size > 1 {
+			return fmt.Sprintf("%#U may not stand here: type plain spaces and straight quotes", r)
+		}
+	}
+	return message
+}
+
 // Check refuses a config of a version that this program does not know.
 func (id Identity) Check() error {
+	if id.Schema == "" {
+		return BadConfig("it has no schema").WithHint("begin it with the line schema = %q", Schema)
+	}
 	if id.Schema != Schema {
 		return BadConfig("schema is %q, and this version reads %q", id.Schema, Schema).
 			WithHint("correct the schema line, or upgrade annals if a teammate has a newer one")
