@@ -39,7 +39,7 @@ func Serve(program, dir string, env []string, flags ...string) (*Hub, error) {
 		close(h.exited)
 	}()
 	for {
-		for line := range strings.Lines(h.Log()) {
+		for line := range strings.Lines(h.Logged()) {
 			var entry struct{ Msg, URL string }
 			if json.Unmarshal([]byte(line), &entry) == nil && entry.Msg == "listening" {
 				h.URL = entry.URL
@@ -48,14 +48,14 @@ func Serve(program, dir string, env []string, flags ...string) (*Hub, error) {
 		}
 		select {
 		case <-h.exited:
-			return nil, fmt.Errorf("annals-hub serve: %w: %s", h.err, h.Log())
+			return nil, fmt.Errorf("annals-hub serve: %w: %s", h.err, h.Logged())
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
 }
 
-// Log returns what the process has logged so far.
-func (h *Hub) Log() string {
+// Logged returns what the process has logged so far.
+func (h *Hub) Logged() string {
 	data, _ := os.ReadFile(h.log) // a log that is gone says nothing
 	return string(data)
 }

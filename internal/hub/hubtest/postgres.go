@@ -2,7 +2,6 @@
 package hubtest
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -42,7 +41,7 @@ type Postgres struct {
 func New(tb testing.TB) *Postgres {
 	tb.Helper()
 	p, err := Start()
-	if errors.Is(err, ErrAbsent) {
+	if errors.Is(err, ErrAbsent) && named == "" {
 		tb.Skip(err)
 	}
 	if err != nil {
@@ -54,7 +53,7 @@ func New(tb testing.TB) *Postgres {
 
 // Start starts a server in a scratch folder, with PostgreSQL's own settings for durability.
 func Start() (_ *Postgres, err error) {
-	p := &Postgres{Bin: cmp.Or(named, installed())}
+	p := &Postgres{Bin: installed()}
 	if p.Bin == "" {
 		return nil, ErrAbsent
 	}
@@ -86,11 +85,15 @@ func Start() (_ *Postgres, err error) {
 	return p, p.Restart()
 }
 
-// installed returns the folder of the PostgreSQL on the PATH, or else of Debian's, or "".
+// installed returns the folder of the PostgreSQL that was named, or else of that on the PATH, or else of Debian's, or "".
+// It follows symlinks, since one may lie where the server's user cannot look.
 func installed() string {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
+	}
+	if named != "" {
+		found = []string{filepath.Join(named, "initdb")}
 	}
 	for _, path := range slices.Backward(found) {
 		if path, err := filepath.EvalSymlinks(path); err == nil {

@@ -1,0 +1,109 @@
+package server_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"annals/internal/app"
+	"annals/internal/hub"
+	"annals/internal/memory/record"
+	"annals/internal/store"
+	"annals/internal/store/event"
+	"annals/internal/store/item"
+	"annals/internal/store/project"
+	"annals/internal/testenv"
+)
+
+// Each client is a checkout of its own, with the real stores and the code of `annals sync`.
+func TestAFleetConvergesThoughAHubAndTheDatabaseAreKilled(t *testing.T) {
+	const rounds = 2
+	clients := 200
+	if testing.Short() {
+		clients = 20
+	}
+	s := newSite(t)
+	token, template := s.token("fleet", "--write"), testenv.Repo(t, "--template=")
+	testenv.Commit(t, template, "Begin")
+	steady := s.serve()
+	var doomed atomic.Value
+	doomed.Store(s.URL)
+	for _, url := range []string{s.URL, steady.URL} { // so that both have replicas to keep up
+		has(t, request(url, http.MethodPost, "/api/v1/list", token, "").body, `"total":0`)
+	}
+
+	var acknowledged, failed atomic.Int64
+	// exchange syncs until it succeeds, through one hub and then the other.
+	exchange := func(st *store.Store, turn int) {
+		for limit := time.Now().Add(5 * time.Minute); ; turn++ {
+			url := []string{doomed.Load().(string), steady.URL}[turn%2]
+			did, err := hub.Sync(t.Context(), st, must(hub.New(hub.Settings{URL: url, Token: token}, "r")))
+			if did.StartedOver || len(did.Refused) > 0 || err != nil && time.Now().After(limit) {
+				t.Errorf("the hub lost or refused something: %+v, %v", did, err)
+				return
+			}
+			if err == nil {
+				return
+			}
+			failed.Add(1)
+			time.Sleep(200 * time.Millisecond)
+		}
+	}
+	stores, root := make([]*store.Store, clients), testenv.Dir(t)
+	everyone := func(do func(i int)) {
+		var all sync.WaitGroup
+		for i := range stores {
+			all.Go(func() { do(i) })
+		}
+		all.Wait()
+	}
+	everyone(func(i int) {
+		dir := filepath.Join(root, fmt.Sprint(i))
+		check(os.CopyFS(dir, os.DirFS(template)))
+		check(os.Mkdir(filepath.Join(dir, project.Dir), 0o755))
+		stores[i] = must(store.Open(t.Context(), must(project.Find(t.Context(), dir)), store.Options{Catalog: app.Catalog(), Actor: event.Actor{Kind: event.Agent}}))
+		t.Cleanup(func() { stores[i].Close() })
+	})
+	written := make([]string, clients*rounds)
+	everyone(func(i int) {
+		for round := range rounds {
+			c := item.Content{Type: record.Decision, Title: fmt.Sprint("Decision ", i, " ", round), Fields: map[string]string{"what": "a", "why": "b", "alternatives": "c"}}
+			written[i*rounds+round] = record.Digest(c)
+			check(stores[i].Note(t.Context(), store.Draft{Item: event.ItemID(record.Digest(c)), Op: record.OpAdded, Body: record.Added{Content: c}}))
+			exchange(stores[i], i)
+			switch int(acknowledged.Add(1)) {
+			case clients / 4:
+				s.Kill()
+				doomed.Store(s.serve().URL)
+			case clients * 3 / 4:
+				s.postgres.Crash()
+				check(s.postgres.Restart())
+			}
+		}
+	})
+	if failed.Load() == 0 {
+		t.Error("no client met a fault")
+	}
+
+	slices.Sort(written)
+	if stored := strings.Fields(s.sql("SELECT item FROM events ORDER BY item")); !slices.Equal(stored, written) {
+		t.Errorf("the log holds %d events, and %d were acknowledged", len(stored), len(written))
+	}
+	everyone(func(i int) {
+		exchange(stores[i], i)
+		if held := must(stores[i].Index.Every(t.Context())); fmt.Sprint(held) != fmt.Sprint(written) {
+			t.Errorf("client %d holds %d items of %d", i, len(held), len(written))
+		}
+	})
+	for _, url := range []string{doomed.Load().(string), steady.URL} {
+		has(t, request(url, http.MethodPost, "/api/v1/list", token, `{"limit":1}`).body, fmt.Sprintf(`"total":%d,`, len(written)))
+	}
+	t.Logf("%d clients met %d faults", clients, failed.Load())
+}
