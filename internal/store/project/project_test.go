@@ -127,7 +127,7 @@ func TestLockIsReentrantAndSharedByWorktrees(t *testing.T) {
 func TestConfigErrorsNameTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"schema = 'x'\nrepository_id = ": "line 2", "schema = 1": "line 1", "<<<<<<< HEAD": "line 1",
-		"schema = 'annals-project/v2'": "this version reads", "": "this version reads",
+		"schema = 'annals-project/v2'": "this version reads", "": "it has no schema",
 	} {
 		var id Identity
 		_, err := DecodeConfig(text, &id)
