@@ -35,7 +35,7 @@ type scores struct {
 }
 
 // TestEachLineGoesToItsTrueWriter plays random histories. ANNALS_HISTORIES says how many.
-// A few in a hundred still fail, where a repeated line or a brace has given way to its twin.
+// About one in a hundred fails, where a repeated line or a brace has given way to its twin.
 func TestEachLineGoesToItsTrueWriter(t *testing.T) {
 	count, err := strconv.Atoi(histories)
 	if err != nil {
