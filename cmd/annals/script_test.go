@@ -38,8 +38,12 @@ import (
 //	agent SESSION ACTION ARG…      act as an agent does, through its hooks (see cmdAgent)
 //	steps SESSION [STEP]…          require exactly these steps (see cmdSteps)
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                filepath.Join("testdata", "script"),
+	testscript.Run(t, scriptsIn(filepath.Join("testdata", "script")))
+}
+
+func scriptsIn(dir string) testscript.Params {
+	return testscript.Params{
+		Dir:                dir,
 		RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
@@ -53,7 +57,7 @@ func TestScripts(t *testing.T) {
 			"exits": plain(2, cmdExits), "repo": plain(1, cmdRepo), "commit": plain(0, cmdCommit), "record": plain(3, cmdRecord),
 			"holder": plain(3, cmdHolder), "nowhere": plain(2, cmdNowhere), "replace": plain(3, cmdReplace), "write": plain(2, cmdWrite),
 		},
-	})
+	}
 }
 
 // plain adapts a command that cannot be negated and needs some arguments.
