@@ -92,7 +92,12 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	name, _, _ := strings.Cut(strings.ReplaceAll(r.title, "`", ""), " - ")
 	name, _, _ = strings.Cut(name, ": ")
 	nameWords := wordsOf(name)
-	front := strings.HasPrefix(strings.ToLower(path.Base(r.doc.Path)), "readme") && roleOfHeading(name) == general
+	dir, file := path.Split(strings.ToLower(r.doc.Path))
+	isReadme, isTop := strings.HasPrefix(file, "readme"), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
+	if !isReadme && !isTop && !r.register.lists() {
+		return nil // a page deep in a manual opens with its own topic
+	}
+	front := isReadme && isTop && roleOfHeading(name) == general
 	if !front {
 		nameWords = nameWords.head(2) // a page that only mentions another tool in its title does not say what this project is
 	}

@@ -98,7 +98,7 @@ func spelledOut(before, short string) string {
 
 var (
 	// partNouns make a name of the capitalised words before them, as in "Billing Service".
-	partNouns    = &lexicon{list: `service, api, gateway, server, database, store, queue, team, platform, engine, subsystem, worker, cluster, proxy,
+	partNouns = &lexicon{list: `service, api, gateway, server, database, store, queue, team, platform, engine, subsystem, worker, cluster, proxy,
 		ledger, cache, broker, scheduler, console, portal, registry, pipeline, bus, backend, frontend`}
 	dependencies = &lexicon{list: `depends on, depend on, relies on, rely on, uses, requires, is built on, runs on, is backed by, calls, talks to, connects to, reads from, writes to, stores`}
 )

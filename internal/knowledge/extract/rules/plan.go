@@ -44,13 +44,19 @@ func (r *reader) nonGoal(u *unit) (atom.Draft, bool) {
 	case u.first && u.block.Kind == source.Item && name != u.text && len(wordsOf(name)) <= 10 && capitalised(name):
 		draft.Body = "Not a goal: " + name // what follows explains it
 		return draft, true
-	case exclusions.in(u.words) && !dangles(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
+	case excludes(u.words) && !dangles(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
 		return draft, true
 	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words) && !pointsAway(u.words):
 		draft.Body = "Not a goal: " + strings.TrimRight(withoutConnective(u.text), " -–—")
 		return draft, true
 	}
 	return draft, false
+}
+
+// excludes reports whether w itself says that something is left out. A "no" in its reason does not.
+func excludes(w words) bool {
+	at, _ := exclusions.find(w)
+	return at >= 0 && w[0] != "to" && !imperatives.opens(w) && !subordinators.in(w[min(at, 1):at])
 }
 
 var exclusions = &lexicon{list: `not, no, never, won't, doesn't, don't, isn't, aren't, out of scope, outside, non-goal, excluded`}

@@ -20,7 +20,7 @@ var (
 		this function, this flag, this field, this pr, this issue, this problem, this purpose, such approach, such an approach, such cases, such issues,
 		thanks to that, thanks of that, because of that, for the same, for that at, as described earlier, mentioned earlier, so annotated, so marked, do so, doing so`}
 	// sequels open a sentence that only carries on from the one before.
-	sequels = &lexicon{list: `related to, after that, with that, for that, from there, following, reason, primary reason, rationale, exception, another, next, at this point, as above`}
+	sequels = &lexicon{list: `related to, after that, with that, for that, from there, following, reason, primary reason, rationale, exception, another, next, at this point, as above, e g, i e`}
 	// clauseWords join clauses, and a pronoun in one may refer to the other.
 	clauseWords = &lexicon{list: `and, or, but, to, before, after, if, when, that, which, so, because, unless, once, until, while`}
 )

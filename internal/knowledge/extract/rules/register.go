@@ -32,7 +32,9 @@ var (
 		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
 	unreadFiles = &lexicon{list: `changelog, changes, upgrading, conduct, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
-	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts`}
+	unreadFolders = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts, workflows`}
+	// bygoneFolders hold what no longer applies. A numbered record in one still tells its own status.
+	bygoneFolders  = &lexicon{list: `historical, archive, archived, legacy-docs, obsolete, deprecated`}
 	templateTitles = &lexicon{list: `title, template, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
 
@@ -45,10 +47,15 @@ func isUnreadPath(file string) bool {
 	file = strings.ToLower(file)
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	stem, _, _ := strings.Cut(name, ".") // of "contributing.en.md"
+	folders := strings.Split(path.Dir(file), "/")
 	switch {
 	case unreadFiles.has(strings.TrimLeft(stem, "0123456789x-_")), strings.Contains(file, "_template/"):
 		return true
-	case slices.ContainsFunc(strings.Split(path.Dir(file), "/"), unreadFolders.has):
+	case slices.ContainsFunc(folders, unreadFolders.has), slices.ContainsFunc(folders, bygoneFolders.has) && !hasDigit(name):
+		return true
+	case slices.Contains(folders, "notes") && strings.Count(name, ".") == 2 && hasDigit(name): // those of a release, as in "notes/1.6.0.md"
+		return true
+	case strings.HasPrefix(name, "release-process"), strings.HasSuffix(name, "-proposal-template"), strings.HasSuffix(name, "-design-template"):
 		return true
 	case hasDigit(name) && !strings.HasPrefix(name, "changelog"):
 		return false // a numbered record may be about templates or licences

@@ -58,6 +58,8 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0.9
 	case len(w) < 3, u.asks(), asides.in(w), theReader.opens(w), quotesKeyWord(u.text):
 		return 0
+	case at > 0 && !formal && isReported(w, at):
+		return 0
 	case r.register.lists() && formal:
 		return 0.9
 	case r.register.lists():
@@ -76,6 +78,13 @@ func (r *reader) obligation(u *unit) float64 {
 		return 0.7
 	}
 	return 0
+}
+
+// isReported reports whether the obligation at w[at] is only spoken of, as in "It marks the doors that should stay shut".
+func isReported(w words, at int) bool {
+	lead := w[max(at-3, 0):at]
+	return w.count("shall")+w.count("must")+w.count("should") == 1 &&
+		(slices.Contains(lead, "how") || slices.Contains(lead, "whether") || w[at-1] == "that" && auxiliary.in(w[:at]) && !futures.in(w[:at]))
 }
 
 // quotesKeyWord reports whether s is about a key word, and does not use it.

@@ -51,7 +51,7 @@ func couldBeRisk(u *unit) bool {
 	switch {
 	case len(w) < 4, u.asks(), w[0] == "what", u.leadsIn() && u.tail == "":
 		return false
-	case w[0] == "to", remedies.opens(w), imperatives.opens(w) && u.cells == nil:
+	case w[0] == "to", w[0] == "using" && !auxiliary.in(w.head(8)), documentTalk.opens(w), remedies.opens(w), imperatives.opens(w) && u.cells == nil:
 		return false
 	}
 	return u.parent == nil || !reliefs.in(u.parent.words) && u.parent.words.count("steps") == 0

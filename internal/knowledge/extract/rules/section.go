@@ -42,7 +42,7 @@ var headingRoles = []struct {
 		action plan, work plan, implementation plan, test plan, conventions, testing, tests, running tests, deciders, date, troubleshooting, benchmarks, sign-off`},
 		&lexicon{list: `example, examples, sample, install, installing, installation, getting started, quick start, quickstart, prerequisites, tutorial,
 		walkthrough, license, licence, licensing, copyright, contributing, contribute, contribution, contributions, code of conduct, acknowledgements, acknowledgments,
-		changelog, change log, release notes, revision history, fixes since, changes since, bug fixes, table of contents, api reference, further reading, positive consequences, notational conventions,
+		changelog, change log, release notes, revision history, implementation history, fixes since, changes since, bug fixes, table of contents, api reference, further reading, positive consequences, notational conventions,
 		document conventions, template, checklist, faq, prior art, related work, reporting a, reporting issues, reporting bugs, triage, issue categorization, release process, pull request, pull requests, from source`}},
 	{drawbacks, &lexicon{list: `negative, negatives, cons, bad, disadvantages, downsides, drawbacks`}, &lexicon{list: `negative consequences`}},
 	{options, &lexicon{list: `options, rejected, alternative`},

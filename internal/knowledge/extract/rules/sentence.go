@@ -70,7 +70,7 @@ func goesOn(s, next string) bool {
 	return isNumber || inCode || inBrackets || abbreviations.has(strings.ToLower(s[strings.LastIndexAny(s, " (")+1:]))
 }
 
-var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref., ex.`}
+var abbreviations = &lexicon{list: `u.s., fig., no., eg., ie., inc., max., min., sec., incl., resp., a.m., p.m., a.k.a., ref., ex., w.r.t., cf., approx.`}
 
 // cutLabel parts a sentence from the identifier or the word of notice before it.
 func cutLabel(s string) (label, rest string) {

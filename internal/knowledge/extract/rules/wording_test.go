@@ -98,5 +98,24 @@ func TestPurposeIsFoundPastLogosAndBadges(t *testing.T) {
 	const purpose = "Lockerd is a service that runs parcel lockers."
 	expect(t, "README.md", "![logo](logo.png)\n\n"+purpose+"\n\n# Overview\n\nIt is small.\n", "domain_signal: "+purpose)
 	expect(t, "README.rst", "Lockerd\n=======\n\n|build| |docs| |version| |chat|\n\n"+purpose+"\n\nInstall\n-------\n\nUse pip.\n", "domain_signal: "+purpose)
+	expect(t, "docs/guide/lockerd.md", "# Lockerd\n\n"+purpose+"\n\n## Usage\n\nStart it, and then open a door.\n\nStop it at night.\n")
 	expect(t, "docs/pack.md", "# Making installers with Boxer\n\nBoxer is a tool for making installers of any program.\n")
+}
+
+func TestBygoneDocumentsGiveNothing(t *testing.T) {
+	const page = "# Doors\n\nThe kiosk shall open a door within 2 seconds.\n"
+	expect(t, "docs/doors.md", page, "requirement: The kiosk shall open a door within 2 seconds.")
+	for _, path := range []string{"docs/historical/doors.md", "notes/lockerd-1.6.0.md", "proposals/001-proposal-template.md"} {
+		expect(t, path, page)
+	}
+}
+
+func TestNonGoalWithANegativeReasonStaysANonGoal(t *testing.T) {
+	expect(t, "a.md", "# Doors\n\n## Non-goals\n\n- To support refunds, as there is no till in a kiosk.\n- The kiosk will not take cash.\n",
+		"requirement: Not a goal: To support refunds, as there is no till in a kiosk.", "requirement: The kiosk will not take cash.")
+}
+
+func TestObligationThatIsOnlySpokenOfIsNone(t *testing.T) {
+	expect(t, "a.md", "# Locker specification\n\n## Functional requirements\n\nA red tag is used to mark the doors that should stay shut. A jammed door should stay shut.\n",
+		"requirement: A jammed door should stay shut.")
 }
