@@ -263,7 +263,8 @@ func (r *run) checkpoint(ctx context.Context, readings []reading) error {
 	if err != nil || r.DryRun {
 		return err
 	}
-	if c := r.facts.Counts; time.Since(r.reported) > 2*time.Second {
+	// Between files, a hub gives its own progress.
+	if c := r.facts.Counts; time.Since(r.reported) > 2*time.Second && (r.Hub == nil || len(readings) > 0) {
 		r.Progress(fmt.Sprintf("%d of %s, %s", c.Read+c.Unchanged, text.Plural(c.Files, "file"), text.Plural(c.Atoms, "atom")))
 		if r.reported = time.Now(); r.wrote && changed {
 			drafts = append(drafts, r.report(ingestion.Running))

@@ -58,7 +58,7 @@ func (d *DB) write(ctx context.Context, p hub.ProjectID) {
 	for group := d.take(p); len(group) > 0; group = d.take(p) {
 		var end hub.Cursor
 		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-		err := d.transact(ctx, func(tx pgx.Tx) (err error) { end, err = insert(ctx, tx, p, group); return err })
+		err := d.Transact(ctx, func(tx pgx.Tx) (err error) { end, err = insert(ctx, tx, p, group); return err })
 		cancel()
 		for _, a := range group {
 			a.end, a.err = end, err

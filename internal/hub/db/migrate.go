@@ -25,7 +25,7 @@ func (d *DB) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return d.transact(ctx, func(tx pgx.Tx) error {
+	return d.Transact(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(migrationLock)); err != nil {
 			return err
 		}
@@ -57,9 +57,9 @@ func (d *DB) migrate(ctx context.Context) error {
 	})
 }
 
-// transact runs do in a transaction that is safe to take locks in, whatever the server's defaults: each statement sees
+// Transact runs do in a transaction that is safe to take locks in, whatever the server's defaults: each statement sees
 // what the last holder of a lock committed, and a process that hangs loses its locks.
-func (d *DB) transact(ctx context.Context, do func(pgx.Tx) error) error {
+func (d *DB) Transact(ctx context.Context, do func(pgx.Tx) error) error {
 	const begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'"
 	return pgx.BeginTxFunc(ctx, d.pool, pgx.TxOptions{BeginQuery: begin}, do)
 }

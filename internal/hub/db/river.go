@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 )
@@ -18,6 +17,3 @@ func (d *DB) migrateRiver(ctx context.Context) error {
 	}
 	return err
 }
-
-// Transact runs do in a transaction that is safe to take locks in.
-func (d *DB) Transact(ctx context.Context, do func(pgx.Tx) error) error { return d.transact(ctx, do) }

@@ -144,7 +144,7 @@ func (q *Queue) start(ctx context.Context, tx pgx.Tx, p hub.ProjectID, prompt st
 	started, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (river.InsertManyParams, error) {
 		k := key{Project: p}
 		err := row.Scan(&k.ID)
-		return river.InsertManyParams{Args: k, InsertOpts: &river.InsertOpts{Queue: queueOf(prompt)}}, err
+		return river.InsertManyParams{Args: k, InsertOpts: &river.InsertOpts{Queue: queueOf(prompt), Priority: firstPriority}}, err
 	})
 	if err == nil && len(started) > 0 {
 		_, err = q.river.InsertManyTx(ctx, tx, started)

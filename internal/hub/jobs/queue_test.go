@@ -127,7 +127,7 @@ func TestQueue(t *testing.T) {
 		}
 	})
 
-	run("a job is its project's alone", func(t *testing.T, f fixture) {
+	run("a job is its project's alone", func(_ *testing.T, f fixture) {
 		id := f.expect(submitting("private"), hub.JobQueued)[0].ID
 		f.exec(`UPDATE jobs SET chunk = NULL, answer = '{"atoms":[]}' WHERE project = $1`, f.project)
 		f.expect(awaiting(id), hub.JobDone)

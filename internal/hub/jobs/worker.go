@@ -19,6 +19,8 @@ import (
 const (
 	// tries is how often a job is begun. Each try has the model client's own retries.
 	tries = 4
+	// A further try goes ahead of first ones, or a broken model would be reported only after the whole queue had met it thrice.
+	retryPriority, firstPriority = 1, 2
 	// jobTimeout only bounds what the model's own timeout has missed.
 	jobTimeout = 30 * time.Minute
 	// stopTimeout is how long running jobs get to end when the worker is told to stop.
@@ -106,7 +108,9 @@ func (w *worker) Work(ctx context.Context, job *river.Job[key]) error {
 		return w.fail(ctx, log, k, problem.From(err))
 	}
 	log.Warn("job will be tried again", "error", err)
-	return errors.New(problem.From(err).Code) // River stores this, out of a purge's reach, and a model's complaint may quote the chunk
+	_, _ = w.db.Pool().Exec(ctx, "UPDATE river_job SET priority = $2 WHERE id = $1", job.ID, retryPriority) // or else it waits its turn
+	// River stores the error out of a purge's reach, and a model's complaint may quote the chunk.
+	return errors.New(problem.From(err).Code)
 }
 
 func (w *worker) fail(ctx context.Context, log *slog.Logger, k key, failure *problem.Error) error {

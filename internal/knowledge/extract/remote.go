@@ -33,32 +33,38 @@ type Question struct {
 func Ask(ctx context.Context, client *llm.Client, q Question) (Cached, error) {
 	d := &source.Document{Lines: strings.Split(q.Text, "\n"), Annotations: q.Annotations}
 	d.Chunks = []source.Chunk{{Start: 1, End: len(d.Lines), Under: q.Headings}}
-	return Model{Client: client, State: q.Project}.askModel(ctx, d, d.Chunks[0])
+	answer, err := Model{Client: client, State: q.Project}.askModel(ctx, d, d.Chunks[0])
+	return sift(d, d.Chunks[0], answer), err
 }
 
-// askRemote reflects again on what comes back, so that nothing invented reaches even the cache.
+// askRemote sifts what comes back, so that nothing invented reaches even the cache.
 func (m Model) askRemote(ctx context.Context, d *source.Document, c source.Chunk) (Cached, error) {
 	p := PassageOf(d, c)
 	for i, a := range p.Annotations {
 		p.Annotations[i].Start, p.Annotations[i].End = max(a.Start, c.Start)-c.Start+1, min(a.End, c.End)-c.Start+1
 	}
 	answer, err := m.Remote.Ask(ctx, Question{Text: p.Text, Headings: p.Headings, Annotations: p.Annotations, Project: m.State})
-	if err != nil {
-		return Cached{}, err
-	}
-	kept := Cached{Rejected: map[string]int{}}
+	return sift(d, c, answer), err
+}
+
+// sift returns what passes reflection, without any words that reflection does not hold to the chunk.
+func sift(d *source.Document, c source.Chunk, answer Cached) Cached {
+	kept := Cached{Atoms: []Said{}, Rejected: map[string]int{}}
 	for reason, n := range answer.Rejected {
 		if n > 0 && isReason(reason) {
 			kept.Rejected[reason] = n
 		}
 	}
 	for _, said := range answer.Atoms {
-		// A model is not asked for what only an agent may give, and reflection does not hold that to the quote.
-		said.Title, said.Impact, said.Polarity, said.Domain, said.Tags = "", "", "", "", nil
-		_, reason := Reflect(d, said.Draft(d, c))
+		said.Title, said.Impact, said.Polarity, said.Domain, said.Tags = "", "", "", "", nil // a model is not asked for these
+		draft, reason := Reflect(d, said.Draft(d, c))
+		said.Status, said.Severity, said.Entities = draft.Status, draft.Severity, nil
+		for _, mention := range draft.Entities {
+			said.Entities = append(said.Entities, mention.Name)
+		}
 		kept.add(said, reason)
 	}
-	return kept, nil
+	return kept
 }
 
 // isReason reports whether s has the form of a reason, and so is safe to store and show.
