@@ -86,6 +86,9 @@ func finishCapability() Capability {
 		Example: "annals finish\nannals finish --outcome partial --note \"the CSV export still rounds\"\nannals finish --check --base origin/main",
 		Writes:  true, Everyday: true, RunsStored: true,
 	}, withGate(func(ctx context.Context, c *Call, g *gate.Gate, in finishInput) (FinishOutput, error) {
+		if err := c.refuseFetchedTask(ctx, in.ID); err != nil {
+			return FinishOutput{}, err
+		}
 		claim := gate.Claim{Task: in.ID, Outcome: in.Outcome, Note: in.Note, Forecast: in.Check}
 		if in.Base != "" {
 			if !in.Check {

@@ -9,6 +9,7 @@ import (
 	"annals/internal/agent"
 	"annals/internal/app/page"
 	"annals/internal/hub"
+	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -97,6 +98,22 @@ func (o SyncOutput) Render(p *page.Page) {
 	default:
 		p.Line("Sent %v to %v, and fetched %v.", text.Plural(o.Sent, "event"), o.Hub, o.Fetched)
 	}
+}
+
+// refuseFetchedTask keeps the gate from a task, or with no name the active one, whose commands may have come from a hub and not by git.
+func (c *Call) refuseFetchedTask(ctx context.Context, name string) error {
+	if name == "" {
+		active, err := c.gate().Active(ctx)
+		if name = string(active); err != nil || name == "" {
+			return err
+		}
+	}
+	h, err := c.store.Find(ctx, name)
+	if err == nil && h.Item.Place == item.Unmerged && slices.ContainsFunc(h.Steps, func(s item.Step) bool { return s.Fetched }) {
+		return problem.Refused("task_fetched", "%s came from the hub, and this branch lacks it", h.Item.ID).
+			WithHint("merge the branch that holds it, or start a task of your own with --title")
+	}
+	return nil // the gate says what else is wrong with a name
 }
 
 // SyncInBackground starts a sync and does not wait for it, if a session is starting or stopping and the user has asked for that.

@@ -108,6 +108,9 @@ func taskStartCapability() Capability {
 		if err != nil {
 			return Changed{}, err
 		}
+		if err := c.refuseFetchedTask(ctx, in.ID); err != nil {
+			return Changed{}, err
+		}
 		it, err := g.Start(ctx, in.ID, p)
 		out, err := c.changedTask(ctx, it, err, "Started")
 		if err != nil {

@@ -58,7 +58,7 @@ func TestFetchedEventsStayOutOfTheLedgerAndTheGate(t *testing.T) {
 	other := a.clone()
 
 	decision := a.addDecision("Keep jobs in SQLite")
-	a.annals("task", "start", "--title", "Mend refunds", "--verify", "touch ran")
+	task := idOf(a.annals("task", "start", "--title", "Mend refunds", "--verify", "touch ran"))
 	testenv.Write(t, a.root, "spec.md", "# Refunds\n\nThe service must refund within 14 days.\n")
 	a.annals("ingest", "spec.md")
 	has(t, a.annals("sync"), `"refused":0`)
@@ -74,13 +74,19 @@ func TestFetchedEventsStayOutOfTheLedgerAndTheGate(t *testing.T) {
 		has(t, c.annals("status"), `"unsaved":0`, "!active_task")
 		c.annals("save", "--atoms")
 		has(t, c.annals("restore"), `"restored":0`)
-		if out, err := c.try("", "finish"); err == nil {
-			t.Errorf("finished another machine's task: %s", out)
+		for _, args := range [][]string{{"task", "start", task}, {"finish", task, "--check"}} {
+			out, _ := c.try("", args...)
+			has(t, out, "task_fetched")
 		}
 		if changed := testenv.Git(t, c.root, "status", "--porcelain"); changed != "" {
 			t.Errorf("the work tree has changed: %s", changed)
 		}
 	}
+	testenv.Commit(t, a.root, "Plan")
+	merged := a.clone()
+	merged.annals("sync")
+	merged.annals("task", "start", task)
+
 	// The same document gives the same atoms here, and they are this checkout's to save.
 	testenv.Write(t, other.root, "spec.md", "# Refunds\n\nThe service must refund within 14 days.\n")
 	other.annals("ingest", "spec.md")

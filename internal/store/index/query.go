@@ -34,7 +34,7 @@ func (ix *Index) events(ctx context.Context, where string, args ...any) ([]item.
 			return errDamaged
 		}
 		place := item.Unmerged
-		if copies > 0 || ix.src.Replica {
+		if e.Fetched = fetched; copies > 0 || ix.src.Replica {
 			place = item.Saved
 		} else if !fetched && (e.Private || e.Derived || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch) {
 			place = item.Unsaved
