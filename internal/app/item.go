@@ -39,6 +39,8 @@ type Item struct {
 }
 
 // The facts of rules, atoms, contradictions, entities and ingestions, under names that Item can embed beside a failure's.
+//
+//nolint:revive // one comment says it for all
 type (
 	Guarding  rule.Facts
 	Extracted atom.Facts

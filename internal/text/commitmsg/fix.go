@@ -2,7 +2,6 @@ package commitmsg
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"annals/internal/code"
@@ -22,13 +21,6 @@ const (
 // linter's complaint is no fix; nor is a merge of branches, a revert or a "fixup!".
 // A conventional type is believed, and otherwise the words are weighed.
 func IsFix(message string) bool { return weigh(message) >= threshold }
-
-// IsFixOf is [IsFix] for a commit that changed paths, which are relative to the
-// repository. It is false if they are all documents, tests or settings for CI.
-// With no paths, the message alone decides.
-func IsFixOf(message string, paths []string) bool {
-	return IsFix(message) && (len(paths) == 0 || slices.ContainsFunc(paths, IsProduct))
-}
 
 // IsProduct reports whether a repository-relative path is other than a document, a test or a setting for CI.
 func IsProduct(file string) bool {

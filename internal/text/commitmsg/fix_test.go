@@ -93,20 +93,10 @@ func TestIsFix(t *testing.T) {
 	}
 }
 
-func TestIsFixOf(t *testing.T) {
-	for _, c := range []struct {
-		message string
-		paths   []string
-		want    bool
-	}{
-		{"Fix totals", nil, true},
-		{"Fix totals", []string{"README.md", "cart.go"}, true},
-		{"Fix totals", []string{"docs/cart.md", "CHANGES.txt"}, false},
-		{"Fix totals", []string{"cart_test.go", ".github/workflows/ci.yml"}, false},
-		{"Add totals", []string{"cart.go"}, false},
-	} {
-		if got := IsFixOf(c.message, c.paths); got != c.want {
-			t.Errorf("IsFixOf(%q, %q) = %v", c.message, c.paths, got)
+func TestIsProduct(t *testing.T) {
+	for file, want := range map[string]bool{"cart.go": true, "docs/cart.md": false, "CHANGES.txt": false, "cart_test.go": false, ".github/workflows/ci.yml": false} {
+		if got := IsProduct(file); got != want {
+			t.Errorf("IsProduct(%q) = %v", file, got)
 		}
 	}
 }
