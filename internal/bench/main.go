@@ -36,7 +36,9 @@ var suites = []struct {
 	{"lessons", lessonsSuite},
 	{"ingest", ingestSuite},
 	{"views", viewsSuite},
+	{"workers", workersSuite},
 	{"pages", pagesSuite},
+	{"hub", hubSuite},
 }
 
 // bench is one run of the benchmark. Its methods end the program on any error.
