@@ -1,129 +1,25 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"annals/internal/front/demo"
+	"annals/internal/store/item"
 	"annals/internal/testenv"
 )
-
-// chosenBrowser is read before TestMain clears the environment.
-var chosenBrowser = os.Getenv("ANNALS_TEST_BROWSER")
-
-// patience bounds a wait, so that a failure is told and does not hang.
-const patience = 20 * time.Second
-
-// startBrowser starts a headless browser with a profile of its own, or skips the test.
-func startBrowser(t *testing.T) context.Context {
-	t.Helper()
-	candidates := []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
-	found := slices.IndexFunc(candidates, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	path := chosenBrowser
-	if path == "" {
-		if found < 0 {
-			t.Skip("no browser: put Chromium on the PATH, or name one in ANNALS_TEST_BROWSER")
-		}
-		path = candidates[found]
-	}
-	ctx, end := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1440, 1100),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
-	t.Cleanup(end)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	must(t, chromedp.Do(ctx))
-	return ctx
-}
-
-// tab is a person at the pages of a demo. It clicks and types, and reads the page by script.
-type tab struct {
-	*testing.T
-	ctx     context.Context
-	web     server
-	dir     string
-	console func() (chromedp.ConsoleMessage, error, bool)
-}
-
-func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	if err := chromedp.Do(ctx, actions...); err != nil {
-		b.Fatalf("%v, at %s", err, b.shown())
-	}
-}
-
-func eval[T any](b tab, script string) T {
-	b.Helper()
-	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
-	must(b.T, err)
-	return v
-}
-
-func (b tab) shown() string { return eval[string](b, `location.href + "\n" + document.body.innerText`) }
-
-func (b tab) open(path string) { b.Helper(); b.do(chromedp.Navigate(b.web.origin + path)) }
-func (b tab) click(css string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(css))) }
-func (b tab) press(key string) { b.Helper(); b.do(chromedp.KeyEvent(key)) }
-
-func (b tab) fill(css, text string) {
-	b.Helper()
-	b.do(chromedp.Focus(chromedp.CSS(css)), chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(text))
-}
-
-// until waits for a condition to hold on a loaded page. Unlike chromedp's Poll, it outlasts a navigation.
-func (b tab) until(format string, args ...any) {
-	b.Helper()
-	condition := fmt.Sprintf(format, args...)
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+condition+`)`))
-		if holds {
-			return
-		}
-		if time.Now().After(deadline) {
-			b.Fatalf("never true: %s (%v), at %s", condition, err, b.shown())
-		}
-	}
-}
-
-// sees waits until an element shows each of some texts.
-func (b tab) sees(css string, texts ...string) {
-	b.Helper()
-	b.until(`%s.every(text => document.querySelector(%q)?.innerText.includes(text))`, encode(b.T, texts), css)
-}
-
-// complaints returns the errors and warnings since it was last called, which include breaches of the content security policy.
-func (b tab) complaints() (all []string) {
-	b.Helper()
-	const end = "that is all"
-	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("console.debug(%q)", end)))
-	for {
-		m, err, open := b.console()
-		if must(b.T, err); !open || m.Text == end {
-			return all
-		}
-		if m.IsException() || m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleWarning {
-			all = append(all, m.Text+" "+m.URL)
-		}
-	}
-}
 
 // band selects the band that holds a text of the demo's file.
 func (b tab) band(text string) string {
@@ -147,11 +43,13 @@ func TestBrowser(t *testing.T) {
 	needPython(t)
 	ctx := startBrowser(t)
 	dir := filepath.Join(testenv.Dir(t), "shop")
-	web := startDemo(t, keptDemo(t, dir))
-	console, stop := iter.Pull2(chromedp.Console(ctx))
-	defer stop()
-	b := tab{t, ctx, web, dir, console}
-	b.open("/?token=" + web.token)
+	b := newTab(ctx, t, startDemo(t, keptDemo(t, dir)), dir)
+	b.open("/ledger")
+	b.sees("main", "needs the token", "annals serve")
+	if all := b.complaints(); len(all) != 1 || !strings.Contains(all[0], "401") {
+		t.Errorf("the console holds %q, want only the refusal", all)
+	}
+	b.open("/?token=" + b.web.token)
 	b.until(`location.search === ""`)
 
 	// The crawl comes last, so that it also meets what the others wrote.
@@ -160,7 +58,8 @@ func TestBrowser(t *testing.T) {
 		use  func(tab)
 	}{
 		{"bands", pickBands}, {"scrub", scrub}, {"keyboard", useKeyboard}, {"ask", askWhy}, {"fork", forkFromStep},
-		{"contradiction", resolveContradiction}, {"record", addAndAmend}, {"live", seeWriteLive}, {"markup", keepMarkupAsText}, {"crawl", crawl},
+		{"contradiction", resolveContradiction}, {"merge", mergeContradiction}, {"record", addAndAmend},
+		{"answer", answerQuestion}, {"read", readDocuments}, {"live", seeWriteLive}, {"markup", keepMarkupAsText}, {"crawl", crawl},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b.T = t
@@ -269,6 +168,17 @@ func resolveContradiction(b tab) {
 	b.until(`!document.body.innerText.includes("within 14 days")`)
 }
 
+func mergeContradiction(b tab) {
+	const merged = "Refund receipts must be kept for 10 years, and online for 7."
+	b.open("/knowledge/contradictions")
+	b.click(".contradiction summary")
+	b.fill(".contradiction details [name=body]", merged)
+	b.fill(".contradiction details [name=why]", "Both hold."+kb.Enter)
+	b.sees("#main", "Both hold.")
+	b.click(`.tabs a[href$=prd]`)
+	b.sees(".document", merged)
+}
+
 func addAndAmend(b tab) {
 	b.open("/ledger/new?type=decision")
 	for name, value := range map[string]string{"title": " ", "fields.what": "Email them.", "fields.alternatives": "Post.", "fields.why": "Cost."} {
@@ -288,6 +198,36 @@ func addAndAmend(b tab) {
 	record := annals(b.T, b.dir, "show", eval[string](b, `location.pathname.split("/").pop()`))
 	expect(b.T, record, "fields.why", "It is quicker.")
 	expect(b.T, record, "history.len", 2)
+
+	id := at(annals(b.T, b.dir, addArgs("decision", "To be emptied", "--path", demo.File, "--field", "note=Soon gone.")...), "id")
+	b.open("/items/" + id)
+	b.click("details:has([action$=amend]) summary")
+	for _, box := range []string{"paths", "fields.note", "fields.why"} {
+		b.fill(fmt.Sprintf("[name=%q]", box), kb.Backspace)
+	}
+	b.click("[action$=amend] button")
+	b.sees(".facts", "unknown")
+	record = annals(b.T, b.dir, "show", id)
+	expect(b.T, record, "fields.why", item.Unknown)
+	expect(b.T, record, "fields.what", "what of To be emptied")
+	expect(b.T, record, "fields.note", "absent")
+	expect(b.T, record, "paths.0", "absent")
+}
+
+func answerQuestion(b tab) {
+	b.open("/items/" + at(annals(b.T, b.dir, "list", "--type", "question"), "items.0.id"))
+	b.fill("[name=text]", "That of the payment's day.")
+	b.click("[action$=answer] button")
+	b.sees(".facts", "That of the payment's day.", "Mira Okafor")
+}
+
+func readDocuments(b tab) {
+	testenv.Write(b.T, b.dir, "docs/legal.md", "# Legal\n\n## Requirements\n\n- Invoices must name the seller.\n")
+	b.open("/knowledge/views/prd")
+	b.click("[action$=ingest] button")
+	b.sees("#main", "1 new atom", "Invoices must name the seller.")
+	b.click("[action$=ingest] button")
+	b.sees("#main", "No document has changed")
 }
 
 func seeWriteLive(b tab) {

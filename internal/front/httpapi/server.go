@@ -87,7 +87,8 @@ func Routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 	mux.HandleFunc("GET "+app.RoutePrefix+specPath[1:], spec)
 	web.Mount(mux, caller, capabilities, status)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		Refuse(w, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath))
+		turnAway(w, r, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath),
+			"There is no such page", "Go back, or start again from `/`.")
 	})
 	return mux
 }

@@ -152,12 +152,7 @@ func caughtPage(v *visit) (screen, error) {
 }
 
 func (v *visit) tasksBehind(f figure) g.Node {
-	from := min(v.number("cursor"), len(f.Tasks))
-	ids := f.Tasks[from:min(from+pageSize, len(f.Tasks))]
-	var next *string
-	if from+len(ids) < len(f.Tasks) {
-		next = new(strconv.Itoa(from + pageSize))
-	}
+	ids, pager := partOf(v, f.Tasks)
 	return Section(Class("card"), ID("tasks"), H2(txt("The tasks behind: "+f.label)), g.If(len(f.Tasks) == 0, P(Class("muted"), txt("There are none."))),
 		Ul(Class("rows"), g.Map(ids, func(id event.ItemID) g.Node {
 			out, err := call[app.ShowOutput](v, "show", input{"id": id})
@@ -165,5 +160,5 @@ func (v *visit) tasksBehind(f figure) g.Node {
 				return Li(muted(txtf("%s, which another worktree holds", id)))
 			}
 			return v.taskRow(out.Item)
-		})), v.pager(len(ids), len(f.Tasks), next))
+		})), pager)
 }

@@ -15,6 +15,7 @@ import (
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
 	"annals/internal/provenance/rejected"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -43,6 +44,10 @@ func itemPage(v *visit) (screen, error) {
 		own = v.failureDetail(it)
 	case it.Guarding != nil:
 		own = ruleDetail(it)
+	case !v.offers("amend"): // what follows are forms
+	case it.Type == record.Question && it.Status == record.StatusOpen:
+		own = card("Can you answer it?", action("answer", input{"id": it.ID},
+			longField("The answer", "text", "", Required()), field("Who gave it, if not you", "by", ""), primary("Record the answer")))
 	case it.Type == candidate.Type && it.Status == candidate.StatusOpen, it.Type == rejected.Type && (it.Status == rejected.Noticed || it.Status == rejected.Confirmed):
 		own = card("Is it worth recording?", action("accept", input{"id": it.ID}, primary("Accept it as a record")),
 			fold("Dismiss it", action("dismiss", input{"id": it.ID}, field("Why", "why", "", Required()), submit("Dismiss"))))
@@ -64,7 +69,7 @@ func (v *visit) fieldsCard(it app.Item) g.Node {
 		return nil
 	}
 	return card("", Dl(Class("facts"),
-		g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), fieldValue(it.Fields[name])) }),
+		g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), fieldValue(name, it.Fields[name])) }),
 		g.If(len(it.Paths) > 0, row("Paths", g.Map(it.Paths, func(p string) g.Node {
 			if item.IsGlob(p) || !v.offers("blame") {
 				return Div(Code(txt(p)))
@@ -76,12 +81,14 @@ func (v *visit) fieldsCard(it app.Item) g.Node {
 		})), g.If(amendable, amendForm(it)))
 }
 
-func fieldValue(value string) g.Node {
+func fieldValue(name, value string) g.Node {
 	switch {
 	case value == item.Unknown:
 		return muted(txt("unknown; ask the owner and record the answer"))
 	case strings.HasPrefix(value, "--- a/"):
 		return diff(value)
+	case name == candidate.FieldOutput, name == rule.FieldCommand, name == rule.FieldForbid: // their backquotes and spaces are their own
+		return Pre(TabIndex("0"), txt(value))
 	}
 	return Span(Class("kept"), prose(value))
 }
@@ -104,7 +111,7 @@ func excerptOf(signatures []failure.Signature) g.Node {
 
 func ruleDetail(it app.Item) g.Node {
 	proof := it.Proof
-	if it.Status != "proven" || proof == nil {
+	if it.Status != rule.Proven || proof == nil {
 		return card("Proof", P(txt(strings.TrimPrefix(it.Lapse+". It blocks nothing until it is proven: ", ". ")), Code(txtf("annals rule prove %.8s --help", it.ID))))
 	}
 	return card("Proof", P(txt("Proven on "), day(it.ProvenAt), txt(".")), Dl(Class("facts"),

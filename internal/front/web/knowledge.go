@@ -39,6 +39,12 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 
 func atomsPage(v *visit) (screen, error) {
 	l, err := call[app.ItemList](v, "list", v.paged(input{"type": atom.Type, "kind": v.param("kind"), "status": v.param("status"), "entity": v.param("entity")}))
+	var nothing g.Node
+	if err != nil { // such as an entity's name that is mistyped, which the filters should stay to mend
+		nothing = v.failure(nil, err)
+	} else if len(l.Items) == 0 {
+		nothing = empty("There are no such atoms.", noAtoms)
+	}
 	kinds := []string{""}
 	for _, kind := range atom.Kinds() {
 		kinds = append(kinds, string(kind))
@@ -47,11 +53,11 @@ func atomsPage(v *visit) (screen, error) {
 		filters("/knowledge", choice("Kind", "kind", v.param("kind"), kinds...),
 			choice("Status", "status", v.param("status"), "", atom.Active, atom.Stale, atom.Proposed, atom.Rejected, atom.Superseded, atom.Merged, atom.Dismissed, atom.Obsolete),
 			field("Entity", "entity", v.param("entity"))),
-		card("", g.If(len(l.Items) == 0, empty("There are no such atoms.", noAtoms)), Ul(Class("atoms"), g.Map(l.Items, func(it app.Item) g.Node {
+		card("", nothing, Ul(Class("atoms"), g.Map(l.Items, func(it app.Item) g.Node {
 			e := it.Extracted.Evidence[0]
 			return Li(Div(P(Span(Class("kind"), txt(words(string(it.Kind)))), g.If(it.Status != atom.Active, badge(it.Status)), g.If(it.Verified, badge("verified"))),
 				link(itemURL(it.ID), prose(it.Body))), evidence(knowledge.Excerpt{Evidence: e}))
-		}))), v.pager(len(l.Items), l.Total, l.Next)), err
+		}))), v.pager(len(l.Items), l.Total, l.Next)), nil
 }
 
 func evidence(x knowledge.Excerpt) g.Node {
@@ -75,7 +81,8 @@ func (v *visit) atomDetail(it app.Item) (g.Node, error) {
 			g.If(len(it.Entities) > 0, row("Names", g.Map(it.Entities, func(m atom.Mention) g.Node {
 				return A(Class("cite"), Href(href("/knowledge", "entity", m.Name)), txt(m.Name))
 			})))),
-			Div(Class("buttons"), review(atom.Confirm, "Confirm"), review(atom.Dismiss, "Dismiss"), review(atom.MakeOld, "No longer true")),
+			Div(Class("buttons"), g.If(!it.Verified || it.Status != atom.Active, review(atom.Confirm, "Confirm")),
+				g.If(it.Status != atom.Dismissed, review(atom.Dismiss, "Dismiss")), g.If(it.Status != atom.Obsolete, review(atom.MakeOld, "No longer true"))),
 			fold("Edit", action("review.edit", input{"id": it.ID, nextField: itemURL(it.ID)}, longField("What it says", "body", it.Body, Required()), primary("Save")))),
 		card("Evidence", g.Map(excerpts.Items, evidence)),
 	}, err
@@ -90,11 +97,13 @@ func contradictionsPage(v *visit) (screen, error) {
 
 func contradictionCard(it app.Item, next string) g.Node {
 	var sides g.Group
+	bothAtoms := true // a merge cannot change a record's words
 	for i, s := range it.Sides {
 		var where g.Node = muted(txt("recorded in the ledger"))
 		if s.Path != "" {
 			where = place(s.Path, s.Line, strings.HasPrefix(s.Path, "stdin:"))
 		}
+		bothAtoms = bothAtoms && s.Path != ""
 		sides = append(sides, Div(Class("side"), P(Strong(txt("AB"[i:i+1])), Span(Class("kind"), txt(words(s.Kind))), g.If(s.Status != atom.Active, badge(s.Status))),
 			P(link(itemURL(s.ID), prose(s.Text))), where))
 	}
@@ -109,8 +118,10 @@ func contradictionCard(it app.Item, next string) g.Node {
 			P(Class("muted"), txtf("Suggested: %s (confidence %.2f; %s)", words(a.Decision), a.Confidence, words(strings.Join(a.ReasonCodes, ", ")))),
 			// The first button is the one that Enter presses, and it is disabled so that Enter decides nothing.
 			action("review.resolve", input{"id": it.ID, "ids": it.ID, nextField: next}, submit("", Disabled(), Hidden("")), field("Your rationale", "why", "", Required()),
-				Div(Class("buttons"), keep("a", "Keep A"), keep("b", "Keep B"), keep("both", "Keep both"), keep("merge", "Merge"),
+				Div(Class("buttons"), keep("a", "Keep A"), keep("b", "Keep B"), keep("both", "Keep both"),
 					submit("Dismiss: no conflict", FormAction("/do/review.dismiss"), FormNoValidate()))),
+			g.If(bothAtoms, fold("Merge them into one statement", action("review.resolve", input{"id": it.ID, "keep": "merge", nextField: next},
+				longField("The statement that replaces the two", "body", "", Required()), field("Your rationale", "why", "", Required()), primary("Merge")))),
 		}
 	}
 	return Section(Class("card contradiction"), H2(link(itemURL(it.ID), txt(cmp.Or(it.Explanation, "These two disagree"))), badge(it.Severity), badge(it.Status)), Div(Class("sides"), sides), verdict)

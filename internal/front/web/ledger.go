@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -46,7 +45,10 @@ func ledgerPage(v *visit) (screen, error) {
 }
 
 func newRecordPage(v *visit) (screen, error) {
-	typ := cmp.Or(v.param("type"), record.Failure)
+	typ := v.param("type")
+	if record.Required(typ) == nil {
+		typ = record.Failure
+	}
 	var types []entry
 	for _, t := range record.Types() {
 		types = append(types, entry{t, href("/ledger/new", "type", t)})
@@ -54,22 +56,35 @@ func newRecordPage(v *visit) (screen, error) {
 	return v.ledgerScreen("Add a record", bar("pills", "Type", typ, types...), card("", action("add", input{"type": typ},
 		field("Title", "title", "", Required()),
 		g.Map(record.Required(typ), func(name string) g.Node {
-			if typ == record.Requirement && name == "status" {
-				return choice("Status", "fields.status", "", record.RequirementStatuses()...)
-			}
-			return longField(brief.Label(name), "fields."+name, "", g.If(typ != record.Question || name == "asked", Required()))
+			return recordField(typ, name, "", g.If(typ != record.Question || name == "asked", Required()))
 		}),
 		g.If(typ == record.Failure, longField("The failing command's output, by which it is recognised next time (optional)", "output", "")),
 		longField("Files or folders that it concerns, one a line (optional)", "paths", ""), primary("Record it")))), nil
 }
 
+// recordField is the box for one of an item's fields.
+func recordField(typ, name, value string, attributes ...g.Node) g.Node {
+	if typ == record.Requirement && name == "status" {
+		return choice("Status", "fields.status", value, record.RequirementStatuses()...)
+	}
+	return longField(brief.Label(name), "fields."+name, value, attributes...)
+}
+
 func amendForm(it app.Item) g.Node {
 	return fold("Amend", action("amend", input{"id": it.ID}, field("Title", "title", it.Title, Required()),
 		g.Map(record.FieldOrder(it.Item), func(name string) g.Node {
-			value := strings.TrimPrefix(it.Fields[name], item.Unknown)
-			return g.If(name != "symptom" || value == "", longField(brief.Label(name), "fields."+name, value)) // a symptom stays as it was first seen
+			switch value := it.Fields[name]; {
+			case value == item.Unknown:
+				return recordField(it.Type, name, "", Placeholder("unknown"))
+			case it.Type == record.Failure && name == "symptom": // it stays as it was first seen
+				return nil
+			case slices.Contains(record.Required(it.Type), name):
+				return g.Group{recordField(it.Type, name, value, Placeholder("unknown")), hidden(unknownField, "fields."+name)}
+			default:
+				return g.Group{recordField(it.Type, name, value), hidden(unsetField, "fields."+name)}
+			}
 		}),
-		longField("Paths, one a line", "paths", strings.Join(it.Paths, "\n")), primary("Save")))
+		longField("Paths, one a line", "paths", strings.Join(it.Paths, "\n")), g.If(len(it.Paths) > 0, hidden(unsetField, item.PathsField)), primary("Save")))
 }
 
 func recurringPage(v *visit) (screen, error) {

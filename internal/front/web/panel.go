@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -57,7 +56,7 @@ func (w *whyScreen) askBox() g.Node {
 		answer = P(Class("muted"), txt("Nothing recorded about these lines answers that."))
 	}
 	return g.Group{
-		Form(Class("ask"), Method("get"), Action(href(w.URL.Path)), Data("swap", ""), Input(Type("hidden"), Name("line"), Value(strconv.Itoa(w.picked[0].Line))),
+		Form(Class("ask"), Method("get"), Action(href(w.URL.Path)), Data("swap", ""), hidden("line", w.picked[0].Line),
 			Input(ID("ask"), Name("ask"), Value(w.param("ask")), Placeholder("Ask why…"), Aria("label", "Ask why"), Required(), AutoComplete("off")), primary("Ask")),
 		g.If(answer != nil, Div(ID("answer"), Class("answer"), Role("status"), answer)),
 	}
@@ -110,7 +109,7 @@ func (w *whyScreen) versions(title string, all []why.Version) g.Node {
 	return g.If(len(all) > 0, Section(H3(txt(title)), g.Map(all, func(v why.Version) g.Node {
 		var about g.Group
 		if v.Line > 0 {
-			about = append(about, A(Href(w.with("line", v.Line, "ask", "", "step", "", "session", "")), Data("swap", ""), txtf("Line %d", v.Line)), txt(": "))
+			about = append(about, A(Href(w.atLine(v.Line)), Data("swap", ""), txtf("Line %d", v.Line)), txt(": "))
 		}
 		switch {
 		case v.Session != "":

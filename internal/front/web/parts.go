@@ -12,7 +12,6 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app"
-	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/text"
@@ -130,8 +129,19 @@ func (v *visit) pager(shown, total int, next *string) g.Node {
 		forward = A(Rel("next"), Href(v.with("cursor", *next)), txt("Next →"))
 	}
 	return Nav(Class("pager"), Aria("label", "Pages"),
-		g.If(at > 0, A(Rel("prev"), Href(v.with("cursor", max(at-pageSize, 0))), txt("← Previous"))),
-		muted(txtf("%d to %d of %d", min(at+1, total), min(at+shown, total), total)), forward)
+		g.If(at > 0, A(Rel("prev"), Href(v.with("cursor", max(min(at, total)-pageSize, 0))), txt("← Previous"))),
+		g.If(shown > 0, muted(txtf("%d to %d of %d", at+1, min(at+shown, total), total))), forward)
+}
+
+// partOf returns the part of a whole list that this page shows, and its pager.
+func partOf[T any](v *visit, all []T) (part []T, pager g.Node) {
+	from := min(v.number("cursor"), len(all))
+	end := min(from+pageSize, len(all))
+	var next *string
+	if end < len(all) {
+		next = new(strconv.Itoa(end))
+	}
+	return all[from:end], v.pager(end-from, len(all), next)
 }
 
 // paged adds this page's place in a list to an input.
@@ -186,19 +196,17 @@ func (v *visit) layout(s screen) g.Node {
 	}
 	areas := []entry{{"Why", "/why"}, {"Sessions", "/sessions"}, {"Ledger", "/ledger"}, {"Knowledge", "/knowledge"}, {"Gate", "/gate"}}
 	areas = slices.DeleteFunc(areas, func(e entry) bool { return v.caller.Replica && !onHub("GET "+e.url) })
-	return Doctype(HTML(Lang("en"),
-		Head(Meta(Charset("utf-8")), Meta(Name("viewport"), Content("width=device-width, initial-scale=1")), TitleEl(txt(s.title+" · Annals")),
-			Link(Rel("icon"), Href("/static/icon.svg")), Link(Rel("stylesheet"), Href("/static/app.css")), Script(Type("module"), Src("/static/app.js"))),
-		Body(
-			A(Class("skip"), Href("#main"), txt("Skip to the content")),
-			Header(Class("top"), A(Class("brand"), Href("/"), Img(Src("/static/icon.svg"), Alt("")), txt("Annals")),
-				bar("areas", "Areas", s.area, areas...),
-				Form(Method("get"), Action("/ledger"), Role("search"), Input(Type("search"), Name("q"), ID("search"), Placeholder("Search  /"), Aria("label", "Search")))),
-			Main(ID("main"), Class(class), g.If(s.live, Data("live", "")),
-				g.Map(v.warnings, func(w string) g.Node { return P(Class("notice"), prose(w)) }), s.body),
-		)))
+	return document(s.title, g.Group{Link(Rel("icon"), Href("/static/icon.svg")), Link(Rel("stylesheet"), Href("/static/app.css")), Script(Type("module"), Src("/static/app.js"))},
+		A(Class("skip"), Href("#main"), txt("Skip to the content")),
+		Header(Class("top"), A(Class("brand"), Href("/"), Img(Src("/static/icon.svg"), Alt("")), txt("Annals")),
+			bar("areas", "Areas", s.area, areas...),
+			Form(Method("get"), Action("/ledger"), Role("search"), Input(Type("search"), Name("q"), ID("search"), Placeholder("Search  /"), Aria("label", "Search")))),
+		P(ID("lost"), Class("notice"), Role("alert"), Hidden(""), prose("This page is no longer being refreshed. If the server was started again, open the URL that it printed.")),
+		Main(ID("main"), Class(class), g.If(s.live, Data("live", "")),
+			g.Map(v.notices, func(notice string) g.Node { return P(Class("notice"), prose(notice)) }), s.body))
 }
 
-func errorScreen(e *problem.Error, area string) screen {
-	return screen{title: "That did not work", area: area, body: Div(Class("empty"), H1(txt("That did not work")), P(ID("problem"), prose(e.Message+"; "+e.Hint)))}
+func document(title string, head g.Node, body ...g.Node) g.Node {
+	return Doctype(HTML(Lang("en"),
+		Head(Meta(Charset("utf-8")), Meta(Name("viewport"), Content("width=device-width, initial-scale=1")), TitleEl(txt(title+" · Annals")), head), Body(body...)))
 }

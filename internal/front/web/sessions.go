@@ -50,19 +50,14 @@ func sessionPage(v *visit) (screen, error) {
 	if err != nil {
 		return s, err
 	}
-	from := min(v.number("cursor"), len(out.Steps))
-	steps := out.Steps[from:min(from+pageSize, len(out.Steps))]
-	var next *string
-	if from+len(steps) < len(out.Steps) {
-		next = new(strconv.Itoa(from + pageSize))
-	}
+	steps, pager := partOf(v, out.Steps)
 	diffs := 0
 	s.title, s.body = cmp.Or(out.Title, "Session"), g.Group{sessionHead(out.Summary), Ol(Class("timeline"), g.Map(steps, func(step session.Step) g.Node {
 		if step.Origin != "" {
 			diffs++
 		}
 		return Li(ID(fmt.Sprint("step-", step.Number)), v.stepBody(out.ID, step, diffs <= opened))
-	})), v.pager(len(steps), len(out.Steps), next)}
+	})), pager}
 	return s, nil
 }
 

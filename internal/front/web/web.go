@@ -15,6 +15,7 @@ import (
 	"strconv"
 
 	g "maragu.dev/gomponents"
+	"maragu.dev/gomponents/html"
 
 	"annals/internal/app"
 	"annals/internal/problem"
@@ -98,17 +99,18 @@ type screen struct {
 type visit struct {
 	*site
 	*http.Request
-	warnings []string
+	notices []string // shown above the page
+	code    int      // the HTTP status
 }
 
 func (s *site) serve(show func(*visit) (screen, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, 10<<20)
-		v, status := &visit{site: s, Request: r}, http.StatusOK
+		v := &visit{site: s, Request: r, notices: r.URL.Query()[noticeParam], code: http.StatusOK}
 		page, err := show(v)
 		if err != nil {
-			e := problem.From(err)
-			page, status = errorScreen(e, page.area), s.status(e)
+			const title = "That did not work"
+			page = screen{title: title, area: page.area, body: v.failure(html.H1(txt(title)), err)}
 		}
 		if page.redirect != "" {
 			http.Redirect(w, r, page.redirect, http.StatusSeeOther)
@@ -118,7 +120,7 @@ func (s *site) serve(show func(*visit) (screen, error)) http.HandlerFunc {
 		_ = v.layout(page).Render(&out) // a buffer takes all
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", Policy)
-		w.WriteHeader(status)
+		w.WriteHeader(v.code)
 		_, _ = w.Write(bytes.ToValidUTF8(out.Bytes(), []byte("\uFFFD"))) // the browser may have gone
 	}
 }
@@ -139,8 +141,8 @@ func call[Out app.Output](v *visit, name string, in input) (out Out, err error) 
 	}
 	answer := c.InvokeJSON(v.Context(), v.caller, body)
 	for _, warning := range answer.Warnings {
-		if !slices.Contains(v.warnings, warning) {
-			v.warnings = append(v.warnings, warning)
+		if !slices.Contains(v.notices, warning) {
+			v.notices = append(v.notices, warning)
 		}
 	}
 	if answer.Err != nil {
@@ -165,6 +167,7 @@ func (v *visit) number(name string) int {
 func (v *visit) with(pairs ...any) string {
 	query := v.URL.Query()
 	query.Del("token")
+	query.Del(noticeParam)
 	return to(v.URL.Path, query, pairs...)
 }
 

@@ -17,37 +17,47 @@ import (
 	"annals/internal/provenance/session"
 )
 
-// linesAtOnce is how much of a file one page shows.
-const linesAtOnce = 1000
+// How much of a file, and of a folder, one page shows.
+const linesAtOnce, filesAtOnce = 1000, 300
 
 func whyPage(v *visit) (screen, error) {
 	name := strings.Trim(v.PathValue("path"), "/")
 	s := screen{title: cmp.Or(name, "Why"), area: "Why", wide: true}
-	listing, err := call[app.FileList](v, "files", input{"dir": name, "limit": 300, "cursor": v.param("cursor")})
-	if err == nil {
-		s.body = Div(Class("why folder"), v.tree(name, "", listing), Div(Class("source"), crumbs(name),
-			empty("Pick a file.", "Every line carries the intent, the attempt, the step, the reasoning and the tests behind it. A dot marks where agents have been at work.")))
+	folder := func(tree, message g.Node) g.Node {
+		return Div(Class("why folder"), tree, Div(Class("source"), crumbs(name), message))
+	}
+	tree, isFolder, err := v.tree(name, "")
+	if err != nil || isFolder {
+		s.body = folder(tree, empty("Pick a file.", "Every line carries the intent, the attempt, the step, the reasoning and the tests behind it. A dot marks where agents have been at work."))
+		return s, err
+	}
+	if tree, _, err = v.tree(parent(name), name); err != nil {
+		return s, err
+	}
+	w := whyScreen{visit: v}
+	if err := w.load(name); err != nil {
+		s.body = folder(tree, v.failure(P(Strong(txt("There are no lines to show."))), withoutFlags(err)))
 		return s, nil
 	}
-	if problem.From(err).Code != "no_such_folder" {
-		return s, err
-	}
-	f, err := call[app.BlameOutput](v, "blame", input{"file": name})
-	if err != nil {
-		return s, err
-	}
-	if listing, err = call[app.FileList](v, "files", input{"dir": path.Dir(name), "limit": 300}); err != nil {
-		return s, err
-	}
-	w := whyScreen{visit: v, file: &f.File}
-	if err := w.load(); err != nil {
-		return s, err
-	}
-	s.body = Div(Class("why"), v.tree(path.Dir(name), name, listing),
+	s.body = Div(Class("why"), g.If(len(w.bands) > 0, A(Class("skip"), Href("#ask"), txt("Skip to why these lines are there"))), tree,
 		Div(Class("source"), Div(Class("source-head"), crumbs(name), w.legend()), w.code(), w.scrubber()),
 		Aside(ID("panel"), Class("panel"), Aria("label", "Why these lines are there"), Data("scroll", ""), w.panel()))
 	return s, nil
 }
+
+// withoutFlags rewords the hints that make sense only to someone who has typed a command.
+func withoutFlags(err error) error {
+	switch e := problem.From(err); e.Code {
+	case "no_such_file":
+		return e.WithHint("if it was deleted, `annals blame FILE --rev COMMIT` shows it as it was")
+	case "not_a_file":
+		return e.WithHint("a link or a submodule has no lines of its own")
+	}
+	return err
+}
+
+// parent returns the folder that holds a path, which is "" at the top.
+func parent(name string) string { return name[:max(strings.LastIndex(name, "/"), 0)] }
 
 func crumbs(name string) g.Node {
 	nodes, at := g.Group{link("/why", txt("Files"))}, ""
@@ -59,19 +69,31 @@ func crumbs(name string) g.Node {
 	return H1(Class("crumbs"), nodes)
 }
 
-func (v *visit) tree(dir, current string, l app.FileList) g.Node {
-	var up, more g.Node
-	if dir != "" && dir != "." {
-		up = Li(link(fileURL(strings.TrimSuffix(path.Dir(dir), "."), 0), txt("↑ "+path.Base(dir))))
+// tree lists a part of a folder. If the project has no such folder, it holds only the way up.
+func (v *visit) tree(dir, current string) (_ g.Node, found bool, err error) {
+	l, err := call[app.FileList](v, "files", input{"dir": dir, "limit": filesAtOnce, "cursor": v.param("cursor")})
+	if err != nil && problem.From(err).Code != "no_such_folder" {
+		return nil, false, err
+	}
+	var up, earlier, later g.Node
+	if dir != "" {
+		up = Li(link(fileURL(parent(dir), 0), txt("↑ "+path.Base(dir))))
+	}
+	if at := v.number("cursor"); at > 0 {
+		earlier = Li(link(v.with("cursor", max(at-filesAtOnce, 0)), txt("Earlier…")))
 	}
 	if l.Next != nil {
-		more = Li(link(href("/why/"+strings.TrimSuffix(dir, "."), "cursor", *l.Next), txt("More…")))
+		later = Li(link(v.with("cursor", *l.Next), txt("More…")))
 	}
-	return Nav(Class("tree"), ID("tree"), Data("scroll", ""), Aria("label", "Files"), Ul(up, g.Map(l.Items, func(e app.Entry) g.Node {
-		return Li(A(Href(fileURL(e.Path, 0)), g.If(e.Path == current, Aria("current", "page")),
+	return Nav(Class("tree"), ID("tree"), Data("scroll", ""), Aria("label", "Files"), Ul(up, earlier, g.Map(l.Items, func(e app.Entry) g.Node {
+		url := fileURL(e.Path, 0)
+		if !e.Folder {
+			url = href("/why/"+e.Path, "cursor", v.param("cursor")) // it is shown beside this same part
+		}
+		return Li(A(Href(url), g.If(e.Path == current, Aria("current", "page")),
 			Span(Class("grow"), txt(path.Base(e.Path)), g.If(e.Folder, muted(txt("/")))),
 			g.If(e.Agents, Span(Class("dot"), Role("img"), Title("Changed by agents"), Aria("label", "changed by agents")))))
-	}), more))
+	}), later)), err == nil, nil
 }
 
 // whyScreen is a file, the band that is picked in it, and the session that is scrubbed.
@@ -87,7 +109,12 @@ type whyScreen struct {
 	arrives []int
 }
 
-func (w *whyScreen) load() (err error) {
+func (w *whyScreen) load(name string) error {
+	blamed, err := call[app.BlameOutput](w.visit, "blame", input{"file": name})
+	if err != nil {
+		return err
+	}
+	w.file = &blamed.File
 	lines, asked := w.file.Lines, w.number("line")
 	if len(lines) == 0 {
 		return nil
@@ -105,6 +132,11 @@ func (w *whyScreen) load() (err error) {
 	return w.loadSession()
 }
 
+// atLine returns this page's URL with another band picked, and nothing asked or scrubbed.
+func (w *whyScreen) atLine(line int) string {
+	return w.with("line", line, "ask", "", "step", "", "session", "")
+}
+
 // look returns the class and the name of a line's kind of band.
 func look(line blame.Line) (class, name string) {
 	switch {
@@ -118,6 +150,8 @@ func look(line blame.Line) (class, name string) {
 
 func writer(line blame.Line) string {
 	switch {
+	case line.Label == "" && line.Commit != "" && !line.IsAgent(): // one author's bands would all look alike
+		return fmt.Sprintf("%.7s %s", line.Commit, line.Author)
 	case !line.IsAgent():
 		return cmp.Or(line.Author, "not committed")
 	case line.Session == "":
@@ -156,7 +190,7 @@ func (w *whyScreen) code() g.Node {
 		}
 		picked := band[0].Line == w.picked[0].Line
 		bands = append(bands, Div(Class("band "+class), g.If(picked, Data("picked", "")),
-			A(Class("gutter"), ID(fmt.Sprint("band-", band[0].Line)), Data("swap", ""), Href(w.with("line", band[0].Line, "ask", "", "step", "", "session", "")),
+			A(Class("gutter"), ID(fmt.Sprint("band-", band[0].Line)), Data("swap", ""), Href(w.atLine(band[0].Line)),
 				g.If(picked, Aria("current", "true")), Aria("label", fmt.Sprintf("%s, %s, lines %d to %d", name, writer(band[0]), band[0].Line, band[len(band)-1].Line)),
 				Title(name+" · "+writer(band[0])), Span(Class("tag"), swatch(class), Span(Class("who"), txt(writer(band[0]))))),
 			Div(Class("lines"), lines)))

@@ -60,8 +60,9 @@ async function send(form, button) {
   const page = response && (await pageOf(response));
   form.ariaBusy = null;
   if (!response?.ok || !page) {
+    if (!form.isConnected && page?.getElementById("main")) return swap(page); // a refresh took the form meanwhile
     const error = /** @type {HTMLElement} */ (form.querySelector(".error"));
-    error.textContent = page?.getElementById("problem")?.textContent ?? "The server did not take this. Is it still running?";
+    error.textContent = page?.getElementById("problem")?.textContent ?? "The server did not take this. If it was started again, open the URL that it printed.";
     error.hidden = false;
     return;
   }
@@ -104,6 +105,7 @@ async function poll() {
   if (main(document).hasAttribute("data-live") && !document.hidden && !inUse()) {
     const mine = turn;
     const page = await fetch(location.href).then((response) => (response.ok ? pageOf(response) : null), () => null);
+    document.getElementById("lost")?.toggleAttribute("hidden", page !== null);
     if (page && mine === turn && main(page).innerHTML !== shown && !inUse()) swap(page);
   }
   setTimeout(poll, Math.max(pollMilliseconds, 5 * (performance.now() - began)));
@@ -161,4 +163,6 @@ if (here.searchParams.has("token")) {
 const picked = /** @type {HTMLElement | null} */ (document.querySelector("[data-picked]"));
 const code = document.getElementById("code");
 if (picked && code && !location.hash) code.scrollTop = picked.offsetTop - code.clientHeight / 3;
+const file = /** @type {HTMLElement | null} */ (document.querySelector("#tree [aria-current]"));
+document.getElementById("tree")?.scrollTo(0, (file?.offsetTop ?? 0) - innerHeight / 2);
 setTimeout(poll, pollMilliseconds);
