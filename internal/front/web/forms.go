@@ -42,9 +42,7 @@ func submit(label string, attributes ...g.Node) g.Node {
 	return Button(Type("submit"), g.Group(attributes), txt(label))
 }
 
-func primary(label string, attributes ...g.Node) g.Node {
-	return submit(label, append(attributes, Class("primary"))...)
-}
+func primary(label string) g.Node { return submit(label, Class("primary")) }
 
 // filters is a form that asks for this page again with other parameters.
 func filters(path string, children ...g.Node) g.Node {

@@ -81,9 +81,10 @@ func (h *highlighter) token(rest string) (n int, class string) {
 		return len(rest), "com"
 	case rest[0] == '"' || rest[0] == '\'':
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == rest[0] {
+			case rest[0]:
 				return i + 1, "str"
 			}
 		}

@@ -37,7 +37,7 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 	}}
 }
 
-func atomsPage(v *visit) (screen, error) {
+func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
 	l, err := call[app.ItemList](v, "list", v.paged(input{"type": atom.Type, "kind": v.param("kind"), "status": v.param("status"), "entity": v.param("entity")}))
 	var nothing g.Node
 	if err != nil { // such as an entity's name that is mistyped, which the filters should stay to mend
@@ -99,7 +99,7 @@ func contradictionCard(it app.Item, next string) g.Node {
 	var sides g.Group
 	bothAtoms := true // a merge cannot change a record's words
 	for i, s := range it.Sides {
-		var where g.Node = muted(txt("recorded in the ledger"))
+		where := muted(txt("recorded in the ledger"))
 		if s.Path != "" {
 			where = place(s.Path, s.Line, strings.HasPrefix(s.Path, "stdin:"))
 		}
@@ -108,7 +108,7 @@ func contradictionCard(it app.Item, next string) g.Node {
 			P(link(itemURL(s.ID), prose(s.Text))), where))
 	}
 	a := it.Assessment
-	var verdict g.Node = P(txt(strings.Trim(words(it.Resolution)+": "+it.Rationale, ": ")))
+	verdict := P(txt(strings.Trim(words(it.Resolution)+": "+it.Rationale, ": ")))
 	if it.Status == contradiction.Open || it.Status == contradiction.Investigating {
 		keep := func(side, label string) g.Node {
 			suggested := strings.TrimPrefix(a.Decision, "keep_") == side && a.Confidence > 0.5 // a weak guess should not lead the hand

@@ -44,7 +44,7 @@ func ledgerPage(v *visit) (screen, error) {
 	return s, err
 }
 
-func newRecordPage(v *visit) (screen, error) {
+func newRecordPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
 	typ := v.param("type")
 	if record.Required(typ) == nil {
 		typ = record.Failure

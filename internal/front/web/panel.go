@@ -81,7 +81,7 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 		if a.Number > 0 {
 			number = fmt.Sprintf("#%d by ", a.Number)
 		}
-		var step g.Node = muted(txtf(", step %d. Only its summary is in this clone.", b.Step))
+		step := muted(txtf(", step %d. Only its summary is in this clone.", b.Step))
 		if a.Whole {
 			step = w.cite(why.Cite(a.Session, b.Step))
 		}

@@ -94,7 +94,7 @@ func (w *whyScreen) scrubber() g.Node {
 		ticks = append(ticks, A(Href(w.atStep(w.session.ID, step.Number)), Data("swap", ""), TabIndex("-1"), g.If(here, Aria("current", "step")),
 			Aria("label", fmt.Sprint("Step ", step.Number)), Title(fmt.Sprintf("%d %s: %s", step.Number, step.Kind, step.Headline(80))), looks[rankOf(step)].tick()))
 	}
-	var state g.Node = muted(txt("as it is now; move the slider to dim the lines that were not yet written"))
+	state := muted(txt("as it is now; move the slider to dim the lines that were not yet written"))
 	if w.step > 0 {
 		state = g.Group{txtf("step %d of %d ", w.step, len(steps)), A(Href(w.with("step", "")), Data("swap", ""), txt("back to now"))}
 	}
