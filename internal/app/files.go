@@ -40,13 +40,14 @@ func filesCapability() Capability {
 			return out, err
 		}
 		prefix := strings.TrimPrefix(dirs[0]+"/", "./")
-		names, err := c.project.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+dirs[0], ":(exclude)"+project.Dir)
+		// An exclusion beside a nested path makes git 2.39 list nothing.
+		names, err := c.project.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+dirs[0])
 		if err != nil {
 			return out, err
 		}
 		byName := map[string]Entry{}
 		for _, name := range names {
-			if rest, below := strings.CutPrefix(name, prefix); below {
+			if rest, below := strings.CutPrefix(name, prefix); below && !strings.HasPrefix(name, project.Dir+"/") {
 				first, _, deeper := strings.Cut(rest, "/")
 				byName[first] = Entry{Path: prefix + first, Folder: deeper}
 			}

@@ -124,9 +124,9 @@ func (c *Call) atomsBearingOn(ctx context.Context, file string, b why.Band) (ite
 	for _, a := range near {
 		f := atom.FactsOf(a.Item)
 		words := text.SetOf(f.Body)
-		// The lines must have a fair part of its words, and not just a few that much code has.
+		// The lines must have half of its words, and not just a few that much code has.
 		shared := words.Shared(text.SetOf(about))
-		bears := shared >= sharedWords && 3*shared >= len(words) && f.Kind != atom.ActionItem && f.Evidence[0].Path != file
+		bears := shared >= sharedWords && 2*shared >= len(words) && f.Kind != atom.ActionItem && f.Evidence[0].Path != file
 		// One that came with a renamed file is not yet known by its path.
 		if (bears || f.Quotes(file, b.Start, b.End)) && !slices.ContainsFunc(atoms, func(it item.Item) bool { return it.ID == a.ID }) {
 			atoms = append(atoms, a.Item)

@@ -173,6 +173,9 @@ func (r *run) startReaders(ctx context.Context, jobs []job) <-chan reading {
 	return done
 }
 
+// maxAtomsOfSource bounds memory, since a source's atoms are stored in one transaction.
+const maxAtomsOfSource = 20_000
+
 // readOne takes a file through hygiene, extraction and reflection.
 func (r *run) readOne(ctx context.Context, j job) reading {
 	out := reading{path: j.path, state: sourceState{Seen: j.seen, Version: r.extractor.Version(), Outside: j.outside, Named: j.named}}
@@ -214,6 +217,10 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	// What one model has said holds until another has answered for the whole file.
 	if len(out.state.Answered) > 0 || r.Extractor == extract.ByModel && len(out.state.Pending) > 0 {
 		out.state.Evidence = j.was.Evidence
+	}
+	if len(offer.Drafts) > maxAtomsOfSource {
+		out.state.Skip = &source.Skip{Reason: "too_large", Detail: fmt.Sprintf("it gives over %d statements; split it", maxAtomsOfSource)}
+		return out
 	}
 	out.take(d, offer.Drafts, r.Extractor, r.id)
 	return out
