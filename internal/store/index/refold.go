@@ -39,13 +39,15 @@ type entry struct {
 }
 
 func (u *update) refold(ctx context.Context) error {
-	if err := u.db.Exec(ctx, "DELETE FROM events WHERE copies = 0 AND NOT local"); err != nil {
-		return err
-	}
 	var purged, tombstones []event.Event
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(u.dirty)), blockSize) {
 		batch := newBatch()
 		for _, id := range ids {
+			if u.lostCopies { // item by item, since a hub may have given very many events that no ledger holds
+				if err := u.db.Exec(ctx, "DELETE FROM events WHERE item = ? AND copies = 0 AND NOT local", id); err != nil {
+					return err
+				}
+			}
 			h, err := u.history(ctx, id)
 			if err != nil {
 				return err

@@ -88,6 +88,8 @@ type update struct {
 	old, now outlook
 	version  int
 	dirty    map[event.ItemID]bool
+	// lostCopies says that some dirty item may have an event that neither store holds any longer.
+	lostCopies bool
 }
 
 // isLong reports whether the update will take more than about a second.
@@ -227,7 +229,7 @@ func (u *update) forgetFile(ctx context.Context, name ledger.Name) error {
 		var copies int
 		err = u.db.Each(ctx, "UPDATE events SET copies = copies - 1 WHERE n = ? RETURNING item, copies", []any{n}, []any{&id, &copies}, nil)
 		if copies == 0 {
-			u.dirty[id] = true
+			u.dirty[id], u.lostCopies = true, true
 		}
 	}
 	return err
@@ -240,7 +242,7 @@ func (u *update) applyLocal(ctx context.Context) error {
 	}
 	if from.Store != u.now.Local.Store || from.Seq > u.now.Local.Seq {
 		// Not the store that the index reflected, or an older copy of it.
-		from.Seq = 0
+		from.Seq, u.lostCopies = 0, true
 		if err := u.markDirty(ctx, "SELECT item FROM events WHERE copies = 0"); err != nil {
 			return err
 		}
