@@ -31,6 +31,7 @@ func TestFreeze(t *testing.T) {
 	into := specimen(filepath.Join(testenv.Dir(t), "specimen"))
 	var questions [][]string
 	params := scriptsIn(frozenDir)
+	params.Dir, params.Files = "", []string{filepath.Join(frozenDir, "story.txtar")}
 	params.Cmds["keep"] = plain(1, func(_ *testscript.TestScript, args []string) { questions = append(questions, args) })
 	params.Cmds["model"] = plain(0, func(ts *testscript.TestScript, _ []string) {
 		for _, entry := range writer(t).Env() {

@@ -50,7 +50,7 @@ func Mended(steps []session.Step) map[int][]Test {
 			for _, r := range reds {
 				r.edits = nil
 			}
-		case step.Origin != "" && code.IsTest(step.Path):
+		case (step.Kind == session.Edit || step.Origin != "") && code.IsTest(step.Path):
 			for _, r := range reds {
 				r.noteTestChange(step)
 			}
