@@ -84,6 +84,10 @@ func (d *DB) take(p hub.ProjectID) []*appending {
 }
 
 func insert(ctx context.Context, tx pgx.Tx, p hub.ProjectID, group []*appending) (end hub.Cursor, err error) {
+	// Every statement here is a few look-ups, though on a table that grows faster than its statistics the planner may believe otherwise.
+	if _, err := tx.Exec(ctx, "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"); err != nil {
+		return end, err
+	}
 	if err := tx.QueryRow(ctx, "SELECT seq, stamp FROM projects WHERE id = $1 FOR NO KEY UPDATE", p).Scan(&end.Seq, &end.Stamp); err != nil {
 		return end, err
 	}
@@ -95,27 +99,54 @@ func insert(ctx context.Context, tx pgx.Tx, p hub.ProjectID, group []*appending)
 	if err := purge(ctx, tx, p, events); err != nil {
 		return end, err
 	}
-	n := len(events)
-	items, ids, tombstones, lines := make([]string, n), make([]string, n), make([]bool, n), make([][]byte, n)
-	for i, e := range events {
-		items[i], ids[i], tombstones[i], lines[i] = string(e.Item), string(e.ID), e.Op == item.OpPurged, e.Line
+	held, err := heldOf(ctx, tx, p, events)
+	if err != nil {
+		return end, err
 	}
-	// An event that is there already leaves a gap in the numbers, which no reader minds.
-	start, stamp := end.Seq, rand.Int64()
-	rows, _ := tx.Query(ctx, `INSERT INTO events (project, seq, stamp, item, id, tombstone, line)
-		SELECT $1, $2 + n, $3, item, id, tombstone, line
-		FROM unnest($4::text[], $5::text[], $6::boolean[], $7::bytea[]) WITH ORDINALITY AS given (item, id, tombstone, line, n)
-		ON CONFLICT (project, item, id) DO NOTHING RETURNING seq`, p, start, stamp, items, ids, tombstones, lines) // the rows carry the error
-	var seq int64
-	_, err = pgx.ForEachRow(rows, []any{&seq}, func() error {
-		senders[seq-start-1].stored++
-		end = hub.Cursor{Seq: max(end.Seq, seq), Stamp: stamp}
+	var rows [][]any
+	stamp := rand.Int64()
+	for i, e := range events {
+		if !held[string(e.ID)] {
+			held[string(e.ID)], end = true, hub.Cursor{Seq: end.Seq + 1, Stamp: stamp}
+			rows = append(rows, []any{int32(p), end.Seq, stamp, string(e.Item), string(e.ID), e.Op == item.OpPurged, e.Line})
+			senders[i].stored++
+		}
+	}
+	if len(rows) == 0 {
+		return end, nil
+	}
+	// The project's lock rules out conflicts, so COPY will do, and it holds that lock far more briefly than an INSERT.
+	columns := []string{"project", "seq", "stamp", "item", "id", "tombstone", "line"}
+	if _, err := tx.CopyFrom(ctx, pgx.Identifier{"events"}, columns, pgx.CopyFromRows(rows)); err != nil {
+		return end, err
+	}
+	_, err = tx.Exec(ctx, "UPDATE projects SET seq = $2, stamp = $3 WHERE id = $1", p, end.Seq, end.Stamp)
+	return end, err
+}
+
+// afresh has a statement planned each time, since a plan that was made for an empty log would read all of a long one.
+const afresh = pgx.QueryExecModeCacheDescribe
+
+// ofProject selects the events of project $1 without the primary key. To a planner whose statistics
+// lack a new project, that key looks as quick a way to an item as the item's own index.
+const ofProject = "project + 0 = $1"
+
+// heldOf returns the ids of those events that the log holds.
+func heldOf(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event) (map[string]bool, error) {
+	items, ids := make([]string, len(events)), make([]string, len(events))
+	for i, e := range events {
+		items[i], ids[i] = string(e.Item), string(e.ID)
+	}
+	// LIMIT keeps it to one look-up for each event, whatever the planner believes of the table.
+	rows, _ := tx.Query(ctx, `SELECT given.id FROM unnest($2::text[], $3::text[]) AS given (item, id),
+		LATERAL (SELECT FROM events WHERE `+ofProject+` AND item = given.item AND id = given.id LIMIT 1) AS found`, afresh, p, items, ids) // the rows carry the error
+	held := map[string]bool{}
+	var id string
+	_, err := pgx.ForEachRow(rows, []any{&id}, func() error {
+		held[id] = true
 		return nil
 	})
-	if err == nil && end.Seq > start {
-		_, err = tx.Exec(ctx, "UPDATE projects SET seq = $2, stamp = $3 WHERE id = $1", p, end.Seq, end.Stamp)
-	}
-	return end, err
+	return held, err
 }
 
 // purge drops the bodies that a tombstone covers, whether each is in the log or among events.
@@ -126,7 +157,7 @@ func purge(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event
 			purged = append(purged, string(e.Item))
 		}
 	}
-	known, err := query(ctx, tx, "SELECT line FROM events WHERE project = $1 AND item = ANY ($2) AND tombstone", p, items)
+	known, err := eventsOf(ctx, tx, p, slices.Compact(items), "tombstone")
 	if err != nil {
 		return err
 	}
@@ -147,22 +178,23 @@ func purge(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event
 	if len(purged) == 0 {
 		return nil
 	}
-	stored, err := query(ctx, tx, "SELECT line FROM events WHERE project = $1 AND item = ANY ($2)", p, purged)
+	stored, err := eventsOf(ctx, tx, p, purged, "true")
 	if err != nil {
 		return err
 	}
 	var updates pgx.Batch
 	for _, e := range stored {
 		if covered(e) {
-			updates.Queue("UPDATE events SET line = $4 WHERE project = $1 AND item = $2 AND id = $3", p, e.Item, e.ID, e.WithoutBody().Line)
+			updates.Queue("UPDATE events SET line = $4 WHERE "+ofProject+" AND item = $2 AND id = $3", p, e.Item, e.ID, e.WithoutBody().Line)
 		}
 	}
 	return tx.SendBatch(ctx, &updates).Close()
 }
 
-// query returns the events whose lines a statement selects. It is planned afresh, since a plan that was made for an empty log would read all of a long one.
-func query(ctx context.Context, tx pgx.Tx, sql string, args ...any) ([]event.Event, error) {
-	rows, _ := tx.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // the rows carry the error
+// eventsOf returns the events about some items that meet a condition in SQL. OFFSET keeps it to one look-up for each item.
+func eventsOf(ctx context.Context, tx pgx.Tx, p hub.ProjectID, items []string, condition string) ([]event.Event, error) {
+	rows, _ := tx.Query(ctx, `SELECT line FROM unnest($2::text[]) AS given (item),
+		LATERAL (SELECT line FROM events WHERE `+ofProject+` AND item = given.item AND `+condition+` OFFSET 0) AS found`, afresh, p, items) // the rows carry the error
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (event.Event, error) {
 		var line []byte
 		if err := row.Scan(&line); err != nil {

@@ -30,6 +30,9 @@ func TestMain(m *testing.M) {
 	dir := must(os.MkdirTemp("", "annals-bin-"))
 	defer os.RemoveAll(dir)
 	bin = sync.OnceValue(func() string {
+		// Reading the source tells go test's cache what the programs are made from.
+		bytesUnder(filepath.Join(testenv.Module(), "internal"))
+		bytesUnder(filepath.Join(testenv.Module(), "cmd"))
 		goCommand("build", "-o", dir, "./cmd/annals", "./cmd/annals-hub")
 		return dir
 	})

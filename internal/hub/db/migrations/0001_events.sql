@@ -30,7 +30,7 @@ CREATE TABLE events (
     line      bytea NOT NULL,
     PRIMARY KEY (project, seq),
     -- The id is a hash of the item too, so this keeps each event once.
-    UNIQUE (project, item, id)
+    UNIQUE (item, id, project)
 );
 
-CREATE INDEX events_tombstones ON events (project, item) WHERE tombstone;
+CREATE INDEX events_tombstones ON events (item) WHERE tombstone;
