@@ -2,18 +2,14 @@ package llm
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"math"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"annals/internal/problem"
+	"annals/internal/store/settings"
 )
 
 // The protocols that a Client speaks.
@@ -69,46 +65,12 @@ func FromSettings(redact func(string) string) (*Client, error) {
 	return New(s, redact)
 }
 
-// settingsPath is empty if the user has no home. A relative one counts as none,
-// since it would resolve inside whichever repository is current.
-func settingsPath() string {
-	dir, err := os.UserConfigDir()
-	if err != nil || !filepath.IsAbs(dir) {
-		return ""
-	}
-	return filepath.Join(dir, "annals", "settings.toml")
-}
-
 func readSettings() (Settings, error) {
 	file := struct {
 		Model Settings `toml:"model"`
 	}{Settings{TokenCap: defaultTokenCap}}
-	path := settingsPath()
-	data, err := os.ReadFile(path)
-	if path == "" || errors.Is(err, fs.ErrNotExist) {
-		return file.Model, nil
-	}
-	if err != nil {
+	if err := settings.Read("model", &file); err != nil {
 		return Settings{}, badSettings("%w", err)
-	}
-	content := strings.NewReader(strings.TrimPrefix(string(data), "\ufeff"))
-	err = toml.NewDecoder(content).DisallowUnknownFields().Decode(&file)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		// Other sections have other owners, but a misspelt cap must not pass in silence.
-		for _, e := range unknown.Errors {
-			if key := e.Key(); len(key) > 1 && key[0] == "model" {
-				return Settings{}, badSettings("[model] has no setting %q", key[1])
-			}
-		}
-		return file.Model, nil
-	}
-	// The parser's own messages may quote the key, so only the place is given.
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return Settings{}, badSettings("line %d is not valid TOML, or its value has the wrong type", line)
-	}
-	if err != nil {
-		return Settings{}, badSettings("the file is not valid TOML")
 	}
 	return file.Model, nil
 }
@@ -205,5 +167,5 @@ func (s *Settings) endpoint() (*url.URL, error) {
 
 func badSettings(format string, args ...any) error {
 	return problem.Invalid("model_settings", "model settings: "+format, args...).
-		WithHint("correct [model] in %s, or the ANNALS_MODEL variables", cmp.Or(settingsPath(), "settings.toml"))
+		WithHint("correct [model] in %s, or the ANNALS_MODEL variables", cmp.Or(settings.Path(), "settings.toml"))
 }

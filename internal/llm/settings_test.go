@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"annals/internal/store/settings"
 )
 
 // configure gives the test a home of its own, with these settings and NAME=value variables.
@@ -20,10 +22,10 @@ func configure(t *testing.T, file, variables string) (*Client, error) {
 		t.Setenv(name, home)
 	}
 	if file != "" {
-		if err := os.MkdirAll(filepath.Dir(settingsPath()), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Dir(settings.Path()), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(settingsPath(), []byte(file), 0o600); err != nil {
+		if err := os.WriteFile(settings.Path(), []byte(file), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -88,7 +88,7 @@ func (ix *Index) score(ctx context.Context, q Query) ([]float32, error) {
 	perTerm := float32(saturation * lengthBias * items / length)
 	var list termList
 	for _, term := range slices.Sorted(maps.Keys(q.Terms)) {
-		if err := list.read(ctx, ix.db, term, len(scores), q.MaxMatches); err != nil {
+		if err := list.read(ctx, ix.db, term, nil, len(scores), q.MaxMatches); err != nil {
 			return nil, err
 		}
 		matches := float64(len(list.postings) / postingBytes)
@@ -108,13 +108,17 @@ type termList struct {
 
 var errTooCommon = errors.New("term is too common")
 
-// read loads a term, all of whose item numbers must be below limit. If most is
-// set and more items than that hold the term, it stops early and the list is empty.
-func (l *termList) read(ctx context.Context, db *sqlite.DB, term string, limit, most int) error {
+// read loads a term, in some blocks or with none given in all. Its item numbers must be below limit.
+// If most is set and more items than that hold the term, it stops early and the list is empty.
+func (l *termList) read(ctx context.Context, db *sqlite.DB, term string, blocks []int, limit, most int) error {
 	l.postings, l.blocks = l.postings[:0], l.blocks[:0]
 	var block int
 	var list sql.RawBytes
-	err := db.Each(ctx, "SELECT block, list FROM postings WHERE term = ?", []any{term}, []any{&block, &list}, func() error {
+	query, args := "SELECT block, list FROM postings WHERE term = ?", []any{term}
+	if blocks != nil {
+		query, args = query+" AND block IN (SELECT value FROM json_each(?))", append(args, jsonList(blocks))
+	}
+	err := db.Each(ctx, query, args, []any{&block, &list}, func() error {
 		switch {
 		case block < 0 || block >= limit/blockSize || len(list)%postingBytes != 0:
 			return errDamaged
@@ -144,13 +148,19 @@ func (l *termList) all(yield func(int, posting) bool) {
 }
 
 func (ix *Index) keepTypes(ctx context.Context, scores []float32, q Query) ([]float32, error) {
-	if !slices.ContainsFunc(scores, func(s float32) bool { return s > 0 }) {
+	var blocks []int // those with a match, which for a rare word are few
+	for first := 0; first < len(scores); first += blockSize {
+		if slices.ContainsFunc(scores[first:first+blockSize], func(s float32) bool { return s > 0 }) {
+			blocks = append(blocks, first/blockSize)
+		}
+	}
+	if blocks == nil {
 		return scores, nil
 	}
 	kept := make([]float32, len(scores))
 	var list termList
 	for _, typ := range q.Types {
-		if err := list.read(ctx, ix.db, typeTerm(typ), len(scores), 0); err != nil {
+		if err := list.read(ctx, ix.db, typeTerm(typ), blocks, len(scores), 0); err != nil {
 			return nil, err
 		}
 		for n := range list.all {
