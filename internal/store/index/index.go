@@ -26,7 +26,7 @@ import (
 // File is the index's name in a private folder. Its number goes up whenever
 // the schema, a fold or a listing changes, so that two versions of the program
 // can run side by side, each with an index of its own.
-const File = "index-1.db"
+const File = "index-2.db"
 
 const schema = `
 CREATE TABLE state   (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -37,6 +37,7 @@ CREATE TABLE events  (n INTEGER PRIMARY KEY, item TEXT, id TEXT, copies INT, loc
 CREATE INDEX events_not_saved ON events (origin) WHERE copies = 0;
 CREATE TABLE items   (n INTEGER PRIMARY KEY, id TEXT UNIQUE, type TEXT, status TEXT, created INT);
 CREATE INDEX items_by_age ON items (created, id);
+CREATE INDEX items_by_state ON items (type, status);
 CREATE TABLE listings (n INTEGER PRIMARY KEY, rank INT, keys TEXT, terms TEXT);
 CREATE TABLE keys    (kind TEXT, value TEXT, rank INT, id TEXT, PRIMARY KEY (kind, value, rank, id)) WITHOUT ROWID;
 CREATE TABLE postings (term TEXT, block INT, list BLOB, PRIMARY KEY (term, block));

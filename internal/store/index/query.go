@@ -169,6 +169,14 @@ func (ix *Index) List(ctx context.Context, f Filter, w Window) (ids []event.Item
 		if total, err = sqlite.Value[int](ctx, ix.db, count+where, args...); err != nil {
 			return err
 		}
+		// Walking back from the newest item finds common ones at once, but would pass over all the others to find a few.
+		const few = 1000
+		switch byState := len(f.Keys) == 0 && f.Path == ""; {
+		case byState && total <= few:
+			where = " INDEXED BY items_by_state WHERE (type, status) IN (SELECT type, status FROM tallies" + where + ")"
+		case byState:
+			where = " INDEXED BY items_by_age" + where
+		}
 		ids, err = sqlite.Column[event.ItemID](ctx, ix.db, "SELECT id FROM items"+where+" ORDER BY created DESC, id DESC LIMIT ? OFFSET ?",
 			append(args, max(w.end(total)-w.Offset, 0), w.Offset)...)
 		return err
