@@ -23,10 +23,20 @@ type workplace struct {
 	transcript string
 }
 
+// recorded is how many files of a workplace have records, in a ledger of any size.
+const recorded = 10
+
+func workFile(n int) string {
+	if n < recorded {
+		return sourceFile(n)
+	}
+	return strings.Replace(sourceFile(n), "file", "other", 1)
+}
+
 // workplaceOf fills a repository with source files and commits them.
 func (b *bench) workplaceOf(dir string, files int) workplace {
 	for n := range files {
-		writeFile(filepath.Join(dir, sourceFile(n)), strings.Repeat(fmt.Sprintf("// line of file %d, which is of an ordinary length\n", n), 60))
+		writeFile(filepath.Join(dir, workFile(n)), strings.Repeat(fmt.Sprintf("// line of file %d, which is of an ordinary length\n", n), 60))
 	}
 	writeFile(filepath.Join(dir, ".gitignore"), "node_modules/\n")
 	b.do(dir, b.annals, "init", "--agent", "claude", "--no-learn")
@@ -55,8 +65,10 @@ func tool(native, name string, run int, input object, more object) object {
 	return fields
 }
 
-// file returns a file that the session has not met, as long as there is one, spread over the index.
-func (w workplace) file(n int) string { return filepath.Join(w.dir, sourceFile(n*157%w.files)) }
+// file returns one of the files that have no records, spread over the index.
+func (w workplace) file(n int) string {
+	return filepath.Join(w.dir, workFile(recorded+n*157%(w.files-recorded)))
+}
 
 func (w workplace) edit(run int) object {
 	return object{"file_path": w.file(2*run + 1), "old_string": "// line", "new_string": fmt.Sprint("// edit ", run)}
@@ -64,7 +76,7 @@ func (w workplace) edit(run int) object {
 
 var goTest = object{"command": "go test ./..."}
 
-// turn is what an agent does in one turn: each run of the benchmark is another.
+// turn is what an agent does in one turn: each run of the benchmark is another. It starts after a compaction, so every file is new to it.
 var turn = []moment{
 	{"start", "start", false, func(_ workplace, _ int) object { return object{"hook_event_name": "SessionStart", "source": "compact"} }},
 	{"prompt", "prompt", false, func(_ workplace, run int) object {
@@ -72,6 +84,9 @@ var turn = []moment{
 	}},
 	{"read", "post-tool", true, func(w workplace, run int) object {
 		return tool("PostToolUse", "Read", run, object{"file_path": w.file(2 * run)}, object{"tool_response": object{}})
+	}},
+	{"first read of a file with records", "post-tool", true, func(w workplace, run int) object {
+		return tool("PostToolUse", "Read", -1-run, object{"file_path": filepath.Join(w.dir, workFile(run%recorded))}, object{"tool_response": object{}})
 	}},
 	{"before an edit", "pre-tool", true, func(w workplace, run int) object { return tool("PreToolUse", "Edit", run, w.edit(run), nil) }},
 	{"after an edit", "post-tool", true, func(w workplace, run int) object {
