@@ -2,6 +2,7 @@ package event
 
 import (
 	"bytes"
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -94,6 +95,25 @@ func FuzzParse(f *testing.F) {
 		}
 		if purged, err := Parse(e.WithoutBody().Line); err != nil || purged.ID != e.ID || purged.Body != nil || !reflect.DeepEqual(purged.Head, e.Head) {
 			t.Fatalf("without its body: %+v, error %v", purged, err)
+		}
+	})
+}
+
+func FuzzOpeningALineEqualsDecodingIt(f *testing.F) {
+	line := sample(f).Line
+	if _, ok := open(line); !ok {
+		f.Fatalf("%s is decoded the slow way", line)
+	}
+	f.Add(line)
+	for _, rest := range []string{`{}}`, `{},"more":{}}`, ` {}}`, `{} }`, `null}`, `{"a":"b"},"body":{}}`, `}`, ``} {
+		f.Add([]byte(`{"id":"ab","head":{"key":"k"},"body":` + rest))
+	}
+	f.Add([]byte(`{"id":"\u0061","head":{"actor":{"kind":"k"},"body":"h"},"body":{}}`))
+	f.Fuzz(func(t *testing.T, line []byte) {
+		quick, ok := open(line)
+		var slow envelope
+		if err := json.Unmarshal(line, &slow); ok && (err != nil || !reflect.DeepEqual(quick, slow)) {
+			t.Fatalf("opened as %q, but decoded as %q with error %v", quick, slow, err)
 		}
 	})
 }
