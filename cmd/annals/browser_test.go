@@ -223,6 +223,10 @@ func readDocuments(b tab) {
 	b.sees("#main", "1 new atom", "Invoices must name the seller.")
 	b.click("[action$=ingest] button")
 	b.sees("#main", "No document has changed")
+	b.click(`.tabs a[href$=changes]`)
+	b.sees("#main", "What has changed since", "Invoices must name the seller.")
+	b.open("/knowledge/views/changes?since=2020-03-01")
+	b.sees("#main", "What has changed since 2020-03-01")
 }
 
 func seeWriteLive(b tab) {

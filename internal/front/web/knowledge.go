@@ -32,7 +32,7 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 		Div(Class("heading"), H1(Class("grow"), txt("Knowledge")), running, action("ingest", input{nextField: v.with()}, submit("Read the documents"))),
 		bar("tabs", "Knowledge", tab, entry{"Atoms", "/knowledge"}, entry{"Contradictions", "/knowledge/contradictions"}, entry{"Entities", "/knowledge/entities"},
 			entry{"PRD", "/knowledge/views/prd"}, entry{"Features", "/knowledge/views/features"}, entry{"Tasks", "/knowledge/views/tasks"},
-			entry{"Decisions", "/knowledge/views/decisions"}, entry{"Summary", "/knowledge/views/summary"}),
+			entry{"Decisions", "/knowledge/views/decisions"}, entry{"Changes", "/knowledge/views/changes"}, entry{"Summary", "/knowledge/views/summary"}),
 		g.Group(children),
 	}}
 }
@@ -150,10 +150,11 @@ func entityDetail(it app.Item) g.Node {
 
 func viewPage(v *visit) (screen, error) {
 	name := v.PathValue("name")
-	out, err := call[app.ViewOutput](v, "view", input{"name": name, "stored": true})
+	out, err := call[app.ViewOutput](v, "view", input{"name": name, "since": v.param("since"), "stored": true})
 	if err != nil {
 		return screen{area: "Knowledge"}, err
 	}
+	period := g.If(name == string(view.Changes), Div(P(Class("muted"), txt(out.Title)), filters(v.URL.Path, field("Since", "since", v.param("since"), Type("date")))))
 	var sections g.Group
 	group := ""
 	for _, s := range out.Sections {
@@ -175,7 +176,7 @@ func viewPage(v *visit) (screen, error) {
 	if name == string(view.PRD) {
 		tab = "PRD"
 	}
-	return v.knowledgeScreen(tab, Article(Class("card document"), g.If(len(sections) == 0, empty("There is nothing to show yet.", noAtoms)), sections,
+	return v.knowledgeScreen(tab, period, Article(Class("card document"), g.If(len(sections) == 0, empty("There is nothing to show yet.", noAtoms)), sections,
 		g.If(out.LeftOut != "", P(Class("muted"), txt("Left out: "+out.LeftOut+"."))),
 		g.If(len(out.Figures) > 0, Section(H2(txt("Coverage")), Dl(Class("facts"), g.Map(out.Figures, func(f view.Figure) g.Node { return row(f.Name, txtf("%d", f.Value)) })))))), nil
 }
