@@ -103,6 +103,9 @@ func TestWritesSurviveAFaultAtEachStep(t *testing.T) { cutEachStep(t, byFault, f
 func TestWritesSurviveAKillAtEachStep(t *testing.T) { cutEachStep(t, byKill, (*testing.T).Parallel) }
 
 func cutEachStep(t *testing.T, cut cut, begin func(*testing.T)) {
+	if testing.Short() {
+		t.Skip("a fault at every step takes many seconds")
+	}
 	newRepo := func(t *testing.T) string { return testenv.Repo(t, "--template=") }
 	// clonedRepo has a ledger and no private state.
 	clonedRepo := func(from func(*testing.T) string) func(*testing.T) string {

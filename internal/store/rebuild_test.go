@@ -120,6 +120,9 @@ func drawDraft(t *rapid.T) store.Draft {
 
 // Explore further with -rapid.seed=0 -rapid.checks=500.
 func TestRebuiltIndexEqualsTheLiveOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the histories take many seconds")
+	}
 	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "6", "rapid.nofailfile": "true"}
 	flag.Visit(func(f *flag.Flag) { delete(defaults, f.Name) })
 	for name, value := range defaults {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -97,10 +96,18 @@ func Write(tb testing.TB, dir, name, content string) {
 	}
 }
 
+// started is the folder of the package under test, read before any test leaves it.
+var started, _ = os.Getwd()
+
 // Module returns the folder of this module's source.
 func Module() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	dir := started
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
 }
 
 // SharedData returns the path of a public data set that lies beside the
