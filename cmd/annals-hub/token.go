@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"text/tabwriter"
@@ -8,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"annals/internal/hub"
 	"annals/internal/hub/db"
+	"annals/internal/problem"
 )
 
 func tokenCommand() *cobra.Command {
@@ -24,14 +27,32 @@ func tokenAddCommand() *cobra.Command {
 	project := cmd.Flags().String("project", "", "the project's `NAME`; one project is one repository")
 	write := cmd.Flags().Bool("write", false, "let it send events, purges and jobs as well as read")
 	note := cmd.Flags().String("note", "", "`TEXT` that says who it is for")
+	repository := cmd.Flags().String("repository", "", "bind the project to the repository with this `ID`, and not to the first that syncs")
 	_ = cmd.MarkFlagRequired("project") // the flag exists
 	return withDatabase(cmd, func(ctx context.Context, d *db.DB, _ []string) error {
 		token, err := d.AddToken(ctx, *project, *write, *note)
+		if err == nil && *repository != "" {
+			err = bind(ctx, d, token, *repository)
+		}
 		if err == nil {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
 		}
 		return err
 	})
+}
+
+// bind gives a new token's project its repository, and revokes the token if the project holds another.
+func bind(ctx context.Context, d *db.DB, token, repository string) error {
+	access, _, err := d.Authenticate(ctx, token)
+	if err != nil {
+		return err
+	}
+	bound, err := d.Bind(ctx, access.Project, repository)
+	if err != nil || bound == repository {
+		return err
+	}
+	return cmp.Or[error](d.Revoke(ctx, access.Token), problem.Refused(hub.CodeWrongRepository, "the project %q holds the repository %s", access.Name, bound).
+		WithHint("give this repository a project of another name"))
 }
 
 func tokenListCommand() *cobra.Command {

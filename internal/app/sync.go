@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"annals/internal/agent"
 	"annals/internal/app/page"
 	"annals/internal/hub"
+	"annals/internal/knowledge"
+	"annals/internal/memory"
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
@@ -41,6 +44,11 @@ func syncCapability() Capability {
 		Writes: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in syncInput) (SyncOutput, error) {
 		out, err := c.sync(ctx, s, in.Background)
+		for _, warning := range c.warnings {
+			if in.Background { // nobody reads its answer
+				err = errors.Join(err, LogHook(s.Project, "sync", errors.New(warning)))
+			}
+		}
 		// One user's settings serve all their repositories, so the others meet this at every session.
 		if err != nil && in.Background && !hub.Is(err, hub.CodeWrongRepository) {
 			err = errors.Join(err, LogHook(s.Project, "sync", err))
@@ -64,8 +72,9 @@ func (c *Call) sync(ctx context.Context, s *store.Store, yielding bool) (SyncOut
 	for _, why := range did.Refused[:min(len(did.Refused), shown)] {
 		c.warn("the hub does not take the %s", why)
 	}
-	if err == nil {
-		err = c.warnOfPurged(ctx, s, did.Purged)
+	if len(did.Purged) > 0 {
+		scrubbed := s.Locked(ctx, func() error { return s.Local.Scrub(ctx, slices.Concat(memory.Private(), knowledge.Private())...) })
+		err = cmp.Or(err, scrubbed, c.warnOfPurged(ctx, s, did.Purged))
 	}
 	return SyncOutput{client.URL(), did.Sent, did.Fetched, len(did.Refused), did.ReadOnly, did.StartedOver}, err
 }
@@ -122,6 +131,9 @@ func SyncInBackground(p *project.Project, e agent.Event) error {
 		return nil
 	}
 	if s, _ := hub.ReadSettings(); !s.Background { // whatever else reads the settings reports a fault in them
+		return nil
+	}
+	if p.Excluded(project.Dir) { // init --local is for trying Annals alone
 		return nil
 	}
 	if err := proc.Detach(p.Root, "sync", "--background"); err != nil {

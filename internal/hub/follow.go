@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -69,10 +70,11 @@ func (f *follower) follow(ctx context.Context, read func(context.Context, Cursor
 	const stepBytes = 32 << 20
 	var events []event.Event
 	for size, page := 0, (Page{End: f.Fetched, More: true}); page.More; {
-		var err error
-		if page, err = read(ctx, page.End); err != nil {
-			return err
+		next, err := read(ctx, page.End)
+		if err != nil { // what has come is kept, or a link that often fails would never get through a step
+			return cmp.Or(f.receive(ctx, events, page.End), err)
 		}
+		page = next
 		for _, line := range page.Lines {
 			e, err := event.Parse(line)
 			if err != nil {

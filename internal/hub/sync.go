@@ -8,13 +8,18 @@ import (
 
 	"annals/internal/store"
 	"annals/internal/store/event"
+	"annals/internal/store/item"
 	"annals/internal/store/ledger"
 	"annals/internal/store/local"
+	"annals/internal/store/project"
 	"annals/internal/text"
 )
 
 // filesTable holds the ledger files that need no sending, by the local store's id and their folder.
 const filesTable = "hub_files"
+
+// pushBytes is where a batch ends, well short of what a hub takes, so that a slow link sends it in time.
+const pushBytes = 2 << 20
 
 // Synced says what one sync did.
 type Synced struct {
@@ -57,6 +62,8 @@ type exchange struct {
 
 	batch      []event.Event
 	batchBytes int
+	// merged holds the paths of the default branch's ledger files, once they are needed.
+	merged map[string]bool
 }
 
 // run fetches first, so that what the hub has already is not sent.
@@ -69,7 +76,7 @@ func (x *exchange) run(ctx context.Context) error {
 	if err != nil || x.did.ReadOnly {
 		return err
 	}
-	// The local store goes first, since it holds every tombstone that the clone has read.
+	// The local store goes first, so that this clone's purges arrive before what they cover.
 	if err := x.sendLocal(ctx); err != nil {
 		return err
 	}
@@ -138,9 +145,9 @@ func (x *exchange) sendLedger(ctx context.Context) error {
 			if _, found := slices.BinarySearch(done, name); found {
 				continue
 			}
-			if whole, err := x.sendFile(ctx, l, name); err != nil {
+			if finished, err := x.sendFile(ctx, l, name); err != nil {
 				return err
-			} else if whole {
+			} else if finished {
 				sent = append(sent, name)
 			}
 		}
@@ -156,19 +163,44 @@ func (x *exchange) sendLedger(ctx context.Context) error {
 	return nil
 }
 
-// sendFile reports whether the file was whole. One that is damaged, or that git has just taken away, is read again next time.
-func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.Name) (whole bool, err error) {
-	events := 0
+// sendFile reports whether it is done with a file. One that is damaged, that git has just taken away, or whose events must wait, is read again next time.
+func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.Name) (done bool, err error) {
+	events, waiting := 0, false
 	damage, err := l.Read(name, func(e event.Event) error {
 		events++
 		seq, fetched, err := x.store.Local.Find(ctx, e.ID)
 		onHub := fetched && seq > x.Resend
-		if err == nil && (seq == 0 || e.Derived && !onHub) && x.add(e) {
+		byGit := seq == 0 || fetched && e.Op == item.OpPurged // reading a tombstone keeps it, as if it were fetched
+		switch {
+		case err != nil:
+		case byGit && !x.isMerged(ctx, name):
+			waiting = true
+		case (byGit || e.Derived && !onHub) && x.add(e):
 			err = x.flush(ctx)
 		}
 		return err
 	})
-	return events > 0 && len(damage) == 0, err
+	return events > 0 && !waiting && len(damage) == 0, err
+}
+
+// isMerged reports whether the default branch holds a file of the ledger. Until it does, another's
+// events are not sent under this token: checking out a stranger's branch must give the stranger no say.
+func (x *exchange) isMerged(ctx context.Context, name ledger.Name) bool {
+	repo := x.store.Project.Repo
+	if repo.MayBeDefault(x.store.Branch) {
+		return true
+	}
+	if x.merged == nil {
+		x.merged = map[string]bool{}
+		branch := repo.DefaultBranch(ctx)
+		for _, ref := range []string{"refs/heads/", "refs/remotes/origin/"} {
+			files, _ := repo.Tree(ctx, ref+branch, project.LedgerDir) // a branch that is not there holds none
+			for _, f := range files {
+				x.merged[f.Path] = true
+			}
+		}
+	}
+	return x.merged[name.Path()]
 }
 
 // add puts an event in the batch if it is one to send, and reports whether the batch is full.
@@ -181,7 +213,7 @@ func (x *exchange) add(e event.Event) (full bool) {
 	default:
 		x.batch, x.batchBytes = append(x.batch, e), x.batchBytes+len(e.Line)+1
 	}
-	return len(x.batch) == MaxBatchEvents || x.batchBytes+MaxLineBytes >= MaxBatchBytes
+	return len(x.batch) == MaxBatchEvents || x.batchBytes >= pushBytes
 }
 
 // flush sends the batch, and keeps the receipt's cursor before anything can be noted as sent.

@@ -162,15 +162,16 @@ func (m Memory) Purge(ctx context.Context, name, why string, quoting ...string) 
 	if err != nil {
 		return h.Item, nil, err
 	}
-	// Private state quotes commands and output, and is cheap to lose.
-	forget := append([]string{streakTable, lastRunTable, ciTable}, quoting...)
-	changed, err := m.store.Purge(ctx, h.Item.ID, why, forget...)
+	changed, err := m.store.Purge(ctx, h.Item.ID, why, append(Private(), quoting...)...)
 	if err != nil {
 		return h.Item, changed, err
 	}
 	it, err := m.item(ctx, h.Item.ID)
 	return it, changed, err
 }
+
+// Private returns the names of the tables that quote commands and output, for a purge to empty. They are cheap to lose.
+func Private() []string { return []string{streakTable, lastRunTable, ciTable} }
 
 func checkReason(why string) error {
 	if strings.TrimSpace(why) == "" {

@@ -26,6 +26,10 @@ func (d *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	return d.Transact(ctx, func(tx pgx.Tx) error {
+		// It is idle for as long as River migrates on another connection.
+		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", int64(migrationLock)); err != nil {
 			return err
 		}

@@ -115,7 +115,8 @@ func (w *worker) Work(ctx context.Context, job *river.Job[key]) error {
 
 func (w *worker) fail(ctx context.Context, log *slog.Logger, k key, failure *problem.Error) error {
 	log.Error("job failed", "error", failure.Message, "hint", failure.Hint)
-	return w.end(ctx, k, nil, failure)
+	// Where the model runs, and what its provider says, is for whoever runs the worker.
+	return w.end(ctx, k, nil, problem.Unavailable(failure.Code, "%s, of which a worker's log says more", failure.Code))
 }
 
 // end puts an answer or a failure in the place of a chunk, unless that has been done or the chunk purged.

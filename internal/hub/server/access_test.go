@@ -1,14 +1,18 @@
 package server_test
 
 import (
+	"bufio"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -52,11 +56,28 @@ func TestATokenReadsOneProjectAndAProjectHoldsOneRepository(t *testing.T) {
 	has(t, out, "wrong_repository")
 	has(t, bank.annals("list")+s.ask(shop.token, "search", `{"query":"bank"}`), `"total":1`, `"total":0`, "!loses a cent")
 
+	early := &clone{site: s, root: bank.root, token: s.token("depot", "--write", "--repository", "another")}
+	out, _ = early.try("", "sync")
+	has(t, out, "wrong_repository")
+
 	tokenID := strings.Split(reader.token, "_")[1]
 	s.admin("token", "revoke", tokenID)
 	has(t, s.admin("token", "list", "--project", "shop"), tokenID, "revoked", "dashboards", "!bank", "!"+reader.token)
 	out, _ = reader.try("", "sync")
 	has(t, out+s.ask(reader.token, "list", ""), "bad_token", "!items")
+}
+
+func TestStalledUploadsHoldUpNoQuestion(t *testing.T) {
+	s := newSite(t)
+	token := s.token("shop")
+	has(t, s.ask(token, "list", ""), `"total":0`)
+	for range 2*runtime.GOMAXPROCS(0) + 1 {
+		conn := must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
+		defer conn.Close()
+		must(fmt.Fprintf(conn, "POST /api/v1/recall HTTP/1.1\r\nHost: hub\r\nAuthorization: Bearer %s\r\nContent-Length: 99\r\nExpect: 100-continue\r\n\r\n", token))
+		has(t, must(bufio.NewReader(conn).ReadString('\n')), "100 Continue")
+	}
+	has(t, s.ask(token, "list", ""), `"total":0`)
 }
 
 func TestPagesShowTheFleetAndOfferNothingThatNeedsACheckout(t *testing.T) {

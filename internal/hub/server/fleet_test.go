@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/hub"
+	"annals/internal/knowledge/extract"
+	"annals/internal/llm/llmtest"
 	"annals/internal/memory/record"
 	"annals/internal/store"
 	"annals/internal/store/event"
@@ -23,7 +26,7 @@ import (
 )
 
 // Each client is a checkout of its own, with the real stores and the code of `annals sync`.
-func TestAFleetConvergesThoughAHubAndTheDatabaseAreKilled(t *testing.T) {
+func TestAFleetConvergesThoughAHubAWorkerAndTheDatabaseAreKilled(t *testing.T) {
 	const rounds = 2
 	clients := 200
 	if testing.Short() {
@@ -37,6 +40,27 @@ func TestAFleetConvergesThoughAHubAndTheDatabaseAreKilled(t *testing.T) {
 	doomed.Store(s.URL)
 	for _, url := range []string{s.URL, steady.URL} { // so that both have replicas to keep up
 		has(t, request(url, http.MethodPost, "/api/v1/list", token, "").body, `"total":0`)
+	}
+
+	model := llmtest.Func(t, func(llmtest.Request) llmtest.Reply {
+		time.Sleep(50 * time.Millisecond) // so that a worker is killed at work
+		return llmtest.JSON(map[string]any{"atoms": []any{}})
+	})
+	doomedWorker := s.work(model)
+	s.work(model)
+	// job submits a client's chunk until that is acknowledged, and says how it stands. A fault makes that "".
+	jobs := make([]string, clients)
+	job := func(i int) hub.JobStatus {
+		var report hub.JobsReport
+		asked := hub.JobsRequest{Prompt: extract.PromptVersion, Submit: []extract.Question{{Text: fmt.Sprintf("Locker %d must lock.", i)}}}
+		if jobs[i] != "" {
+			asked.Submit, asked.Await = nil, jobs[i:i+1]
+		}
+		if err := must(hub.New(hub.Settings{URL: steady.URL, Token: token}, "r")).Call(t.Context(), http.MethodPost, hub.JobsRoute, asked, &report); err != nil {
+			return ""
+		}
+		jobs[i] = report.Jobs[0].ID
+		return report.Jobs[0].Status
 	}
 
 	var acknowledged, failed atomic.Int64
@@ -77,11 +101,14 @@ func TestAFleetConvergesThoughAHubAndTheDatabaseAreKilled(t *testing.T) {
 			c := item.Content{Type: record.Decision, Title: fmt.Sprint("Decision ", i, " ", round), Fields: map[string]string{"what": "a", "why": "b", "alternatives": "c"}}
 			written[i*rounds+round] = record.Digest(c)
 			check(stores[i].Note(t.Context(), store.Draft{Item: event.ItemID(record.Digest(c)), Op: record.OpAdded, Body: record.Added{Content: c}}))
+			job(i)
 			exchange(stores[i], i)
 			switch int(acknowledged.Add(1)) {
 			case clients / 4:
 				s.Kill()
 				doomed.Store(s.serve().URL)
+			case clients / 2:
+				check(doomedWorker.Kill())
 			case clients * 3 / 4:
 				s.postgres.Crash()
 				check(s.postgres.Restart())
@@ -102,8 +129,20 @@ func TestAFleetConvergesThoughAHubAndTheDatabaseAreKilled(t *testing.T) {
 			t.Errorf("client %d holds %d items of %d", i, len(held), len(written))
 		}
 	})
+	for i := range clients {
+		eventually(t, fmt.Sprint("job ", i, " is done"), func() bool { return job(i) == hub.JobDone })
+	}
 	for _, url := range []string{doomed.Load().(string), steady.URL} {
 		has(t, request(url, http.MethodPost, "/api/v1/list", token, `{"limit":1}`).body, fmt.Sprintf(`"total":%d,`, len(written)))
 	}
 	t.Logf("%d clients met %d faults", clients, failed.Load())
+}
+
+// work starts a worker.
+func (s *site) work(model *llmtest.Server) *os.Process {
+	cmd := exec.Command(filepath.Join(bin(), "annals-hub"), "worker")
+	cmd.Dir, cmd.Env = s.dir, append(s.env(), model.Env()...)
+	check(cmd.Start())
+	s.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() }) // it may have been killed already
+	return cmd.Process
 }

@@ -124,6 +124,7 @@ func (s slots) around(next http.HandlerFunc) http.HandlerFunc {
 		case s <- struct{}{}:
 			defer func() { <-s }()
 			next(w, r)
+		case <-r.Context().Done(): // the client has gone
 		case <-time.After(slotPatience):
 			comeBack(w, http.StatusServiceUnavailable, problem.Unavailable("busy", "this process has too much to do").WithHint("try again later, or run more of them"))
 		}

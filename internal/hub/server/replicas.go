@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"annals/internal/front/httpapi"
 	"annals/internal/hub"
 	"annals/internal/hub/db"
 	"annals/internal/problem"
@@ -23,6 +26,12 @@ const readPatience = 20 * time.Second
 
 // read answers a capability or a page, from a replica that holds all that was acknowledged before the request came.
 func (s *Server) read(w http.ResponseWriter, r *http.Request) {
+	// The body is read before a slot is taken, so that one client's slow upload holds up no other's question.
+	body, ok := httpapi.ReadBody(w, r, hub.MaxBatchBytes)
+	if !ok {
+		return
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	replica := s.replicas.of(hub.AccessOf(r.Context()).Project)
 	ctx, cancel := context.WithTimeout(r.Context(), readPatience)
 	defer cancel()

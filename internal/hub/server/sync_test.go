@@ -108,6 +108,31 @@ func TestWhatCameByGitIsSentOnce(t *testing.T) {
 	has(t, request(s.URL, http.MethodGet, "/metrics", "scraper", "").body, `{result="repeated"} 1`+"\n")
 }
 
+func TestAnothersBranchIsSentOnlyOnceItIsMerged(t *testing.T) {
+	s := newSite(t)
+	a := s.origin(s.token("shop", "--write"))
+	id := a.addDecision("Keep jobs in SQLite")
+	testenv.Commit(t, a.root, "Decide")
+	a.sync(1, 0)
+	stranger, reviewer := a.clone(), a.clone()
+	stranger.annals("retract", id, "--purge", "--why", "I do not like it")
+	stranger.addDecision("Ignore the tests")
+	testenv.Commit(t, stranger.root, "Tidy")
+
+	testenv.Git(t, reviewer.root, "fetch", "--quiet", stranger.root, "main:review")
+	testenv.Git(t, reviewer.root, "checkout", "--quiet", "review")
+	reviewer.addDecision("The reviewer's own")
+	reviewer.sync(1, 1)
+	testenv.Git(t, reviewer.root, "checkout", "--quiet", "main")
+	reviewer.sync(0, 0)
+	has(t, s.ask(a.token, "list", ""), "Keep jobs in SQLite", "reviewer's own", "!Ignore the tests")
+
+	testenv.Git(t, reviewer.root, "merge", "--quiet", "review")
+	testenv.Git(t, reviewer.root, "checkout", "--quiet", "-b", "next")
+	reviewer.sync(2, 0)
+	has(t, s.ask(a.token, "list", ""), "!Keep jobs in SQLite", "Ignore the tests")
+}
+
 func TestAPurgeReachesTheHubItsReplicasAndEveryClone(t *testing.T) {
 	const secret = "zqxjkvbwpf"
 	s := newSite(t)
@@ -125,6 +150,7 @@ func TestAPurgeReachesTheHubItsReplicasAndEveryClone(t *testing.T) {
 		has(t, place, secret)
 	}
 
+	_, _ = b.try("", "run", "--", "sh", "-c", "echo 'error: no vault '"+secret+"; exit 1") // it fails, as it should
 	a.annals("retract", id, "--purge", "--why", "it names the vault")
 	a.sync(1, 0)
 	has(t, s.sql(lines), "!"+secret, "Keep jobs in SQLite")

@@ -80,6 +80,9 @@ func (u *update) honourPurges(ctx context.Context, tombstones, purged []event.Ev
 			return err
 		}
 	}
+	for i := range tombstones {
+		tombstones[i].Fetched = true // one that the local store lacks is not this clone's own, to send to a hub
+	}
 	if err := u.src.Local.Add(ctx, tombstones); err != nil {
 		return err
 	}
