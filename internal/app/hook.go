@@ -120,7 +120,7 @@ func (h *hook) record(ctx context.Context) (outcome session.Outcome, err error) 
 	case agent.EventPostTool:
 		return r.After(ctx, h.Event)
 	case agent.EventStop, agent.EventEnd:
-		err = errors.Join(r.Rest(ctx), r.Words(ctx, session.Say, h.Subagent, h.Text))
+		err = errors.Join(r.Rest(ctx), r.LastWords(ctx, h.Subagent, h.Text))
 		// Sealing fixes the steps' numbers, so it waits for the thoughts that belong between them.
 		done, readErr := r.CatchUp(ctx, stopReading)
 		if err = errors.Join(err, readErr); done || readErr != nil {

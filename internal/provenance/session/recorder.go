@@ -168,13 +168,22 @@ func (r *Recorder) SaveNotes(v any) (err error) {
 
 // Words records a prompt, thought or message that a hook was given. An empty one is no step.
 func (r *Recorder) Words(ctx context.Context, kind Kind, subagent, words string) error {
-	if kind == Say && subagent != "" { // it is heard from only as it ends
-		r.abandonWatches(subagent)
+	return r.words(ctx, Step{Kind: kind, Text: words, Subagent: subagent})
+}
+
+// LastWords records the message with which an agent stops.
+func (r *Recorder) LastWords(ctx context.Context, subagent, words string) error {
+	return r.words(ctx, Step{Kind: Say, Text: words, Subagent: subagent, Stopped: true})
+}
+
+func (r *Recorder) words(ctx context.Context, s Step) error {
+	if s.Kind == Say && s.Subagent != "" { // it is heard from only as it ends
+		r.abandonWatches(s.Subagent)
 	}
-	if strings.TrimSpace(words) == "" {
+	if strings.TrimSpace(s.Text) == "" {
 		return nil
 	}
-	return r.add(ctx, mark{key: r.wordsKey(kind, words), after: fromHook}, Step{Kind: kind, Text: words, Subagent: subagent})
+	return r.add(ctx, mark{key: r.wordsKey(s.Kind, s.Text), after: fromHook}, s)
 }
 
 func (r *Recorder) wordsKey(kind Kind, words string) string {

@@ -95,8 +95,9 @@ type Step struct {
 	Subagent string    `json:"subagent,omitempty"`
 	Imported bool      `json:"imported,omitempty" jsonschema:"it came from a transcript, and not from a hook"`
 
-	Tool string `json:"tool,omitempty"`
-	Text string `json:"text,omitempty" jsonschema:"the prompt, thought or message, or a tool's input"`
+	Tool    string `json:"tool,omitempty"`
+	Text    string `json:"text,omitempty" jsonschema:"the prompt, thought or message, or a tool's input"`
+	Stopped bool   `json:"stopped,omitempty" jsonschema:"the agent meant to end its turn with this message"`
 
 	Start int `json:"start,omitempty" jsonschema:"the first line read"`
 	End   int `json:"end,omitempty" jsonschema:"the last line read"`

@@ -14,14 +14,20 @@ type taken struct {
 	at map[mark.Mark][]spot
 	// now holds the lines that the present call took out.
 	now map[mark.Mark]bool
+	// swaps holds each line that was replaced, with the one that took its place.
+	swaps map[swap]bool
 }
+
+type swap struct{ from, to mark.Mark }
 
 // maxWrapped is the most lines that are searched for wrapped ones. A larger change is a new file.
 const maxWrapped = 5000
 
 type spot struct{ run, line int }
 
-func newTaken() taken { return taken{at: map[mark.Mark][]spot{}, now: map[mark.Mark]bool{}} }
+func newTaken() taken {
+	return taken{at: map[mark.Mark][]spot{}, now: map[mark.Mark]bool{}, swaps: map[swap]bool{}}
+}
 
 // add notes a run that was taken out of a file, whose lines occurred that often before.
 func (t *taken) add(run mark.Marks, counts map[mark.Mark]int) {
@@ -35,7 +41,7 @@ func (t *taken) add(run mark.Marks, counts map[mark.Mark]int) {
 	t.runs = append(t.runs, run)
 }
 
-// carried says which of the lines that a change added, in place of removed, it did not write.
+// carried says which of the lines that a change added, in place of removed, it did not write. It must be asked of each change, in order.
 func (t *taken) carried(added, removed mark.Marks) []bool {
 	// Less than this is as likely to have been typed again.
 	const minLen = 12
@@ -53,6 +59,12 @@ func (t *taken) carried(added, removed mark.Marks) []bool {
 			if run := added.Agreement(i, t.runs[s.run], s.line); added.In(run).Len() >= minLen {
 				carry(run)
 			}
+		}
+	}
+	for i := range min(len(added), len(removed)) {
+		if len(added) == len(removed) && !added[i].Slight() { // however short a line is, changing it back is not writing it
+			carried[i] = carried[i] || t.swaps[swap{added[i], removed[i]}]
+			t.swaps[swap{removed[i], added[i]}] = true
 		}
 	}
 	if len(removed) > 0 && len(added)+len(removed) <= maxWrapped {

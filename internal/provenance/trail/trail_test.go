@@ -95,6 +95,10 @@ func TestAnEditOwnsOnlyWhatItWrote(t *testing.T) {
 		{b + c + a, ""}, // put back
 		{b + c + "first := load(\n\tone,\n\ttwo,\n)\n", ""},
 		{b + c + c, c},
+		{b + "n = 1\n" + c + c, "n = 1\n"},
+		{b + "n = 2\n" + c + c, "n = 2\n"},
+		{b + "n = 1\n" + c + c, ""}, // changed back
+		{b + "n = 3\n" + c + c, "n = 3\n"},
 	}
 	var contents []string
 	for _, v := range versions {

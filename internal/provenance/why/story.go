@@ -77,7 +77,8 @@ func (s *story) reasoning(n int) (words []Quote) {
 	for _, step := range slices.Backward(before) {
 		// What was said before another deed was about that one.
 		deed := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
-		if step.Kind == session.Prompt || len(words) == most || deed && len(words) > 0 || len(trail.Failing(step)) > 0 {
+		sentBack := step.Stopped && speaks(step) // and so was wrong to stop
+		if step.Kind == session.Prompt || sentBack || len(words) == most || deed && len(words) > 0 || len(trail.Failing(step)) > 0 {
 			break
 		}
 		// A thought may lead through commands to an edit. A message announces only the next deed, or ends a turn.
