@@ -36,7 +36,7 @@ type AddOutput struct {
 	Item
 	Created bool `json:"created"`
 
-	counted bool
+	counted, inferred bool
 }
 
 func addCapability() Capability {
@@ -83,7 +83,7 @@ func addCapability() Capability {
 		if err == nil && added.Created {
 			c.confront(ctx, added.Item)
 		}
-		return AddOutput{Item: viewOf(added.Item), Created: added.Created, counted: added.Counted}, err
+		return AddOutput{Item: viewOf(added.Item), Created: added.Created, counted: added.Counted, inferred: added.Created && len(paths) == 0}, err
 	}))
 }
 
@@ -131,9 +131,12 @@ func (o AddOutput) Render(p *page.Page) {
 		done.next = fmt.Sprintf("It answers to %s of the output; --match picks fewer.", text.Plural(len(o.Signatures), "failure"))
 	}
 	done.Render(p)
+	if o.inferred && len(o.Paths) > 0 {
+		p.Line("It concerns %v; `annals amend %.8s --path P` changes that.", text.Line(strings.Join(o.Paths, ", "), 200), string(o.ID))
+	}
 	if o.Status == record.StatusOpen {
 		p.Next("annals answer %s TEXT", o.ID)
 	} else if o.Created {
-		p.Next("commit %s with your change", project.Dir)
+		p.NextCommit(project.Dir + " with your change")
 	}
 }

@@ -22,6 +22,8 @@ type Answer struct {
 	Output   Output
 	Err      *problem.Error
 	Warnings []string
+	// Unshared says that the call wrote to a ledger which is hidden from git.
+	Unshared bool
 }
 
 // Failed returns the answer to a call that could not be made.

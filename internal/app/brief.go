@@ -66,6 +66,10 @@ func briefCapability() Capability {
 		if len(b.Entries) == 0 && b.Omitted > 0 {
 			c.warn("no record fits in %s; give a larger budget", text.Plural(budget, "token"))
 		}
+		if err == nil && !c.Replica {
+			unread, _ := c.knowledge().Unread(ctx) // the brief is sound without this
+			c.warnUnread(unread)
+		}
 		out := BriefOutput{Text: b.Text, Tokens: b.Tokens, Items: []BriefEntry{}, Omitted: b.Omitted}
 		for _, e := range b.Entries {
 			entry := BriefEntry{ID: e.Item.ID, Type: e.Item.Type}

@@ -69,7 +69,7 @@ func (c Capability) Invoke(ctx context.Context, caller Caller, input any) Answer
 	if err != nil {
 		return Answer{Err: problem.From(err), Warnings: call.warnings}
 	}
-	return Answer{Output: out, Warnings: call.warnings}
+	return Answer{Output: out, Warnings: call.warnings, Unshared: c.Writes && call.project != nil && call.project.Excluded(project.Dir)}
 }
 
 // InvokeJSON is Invoke for an input in JSON.

@@ -85,7 +85,7 @@ func (o SaveOutput) Render(p *page.Page) {
 	}
 	p.Line("%v %v.", page.Good("Saved"), text.Plural(o.Saved, "event"))
 	if !o.staged {
-		p.Next("commit %s", project.Dir)
+		p.NextCommit(project.Dir)
 	}
 }
 
@@ -131,7 +131,7 @@ func (o RestoreOutput) Render(p *page.Page) {
 	if o.Restored > 0 {
 		p.Line("%v %v.", page.Good("Restored"), text.Plural(o.Restored, "event"))
 	}
-	p.Next("commit %s", project.Dir)
+	p.NextCommit(project.Dir)
 }
 
 type packInput struct {
@@ -173,7 +173,7 @@ func (o PackOutput) Render(p *page.Page) {
 	case o.Waiting > 0:
 		p.Next("git add %s, commit, and run `annals pack` again to remove %s", project.Dir, text.Plural(o.Waiting, "loose segment"))
 	case o.Removed > 0:
-		p.Next("commit %s", project.Dir)
+		p.NextCommit(project.Dir)
 	default:
 		p.Line("Nothing is loose.")
 	}

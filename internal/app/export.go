@@ -7,8 +7,10 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/memory"
 	"annals/internal/memory/exchange"
+	"annals/internal/memory/rule"
 	"annals/internal/problem"
 	"annals/internal/store"
+	"annals/internal/store/index"
 	"annals/internal/text"
 )
 
@@ -37,6 +39,7 @@ func exportCapability() Capability {
 		Name:    "export",
 		Summary: "Print the records as JSON Lines or CSV, or agents' lines as Agent Trace or git-ai notes",
 		Details: "Importing exported records gives the same ones, with their ids, links and occurrences, but not their histories. " +
+			"Rules and tasks are no records, and are left out. " +
 			"agent-trace and git-ai give one record or note for each commit that has agents' lines, and no conversation.",
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in exportInput) (ExportOutput, error) {
 		switch {
@@ -53,6 +56,9 @@ func exportCapability() Capability {
 		format, err := exchange.ParseFormat(in.Format)
 		if err != nil || format == exchange.Akinator || format == exchange.AKMS {
 			return ExportOutput{}, problem.Invalid("usage", "records cannot be exported as %q", in.Format).WithHint("the formats are jsonl, csv, agent-trace and git-ai")
+		}
+		if _, rules, _ := s.Index.List(ctx, index.Filter{Types: []string{rule.Type}}, index.Window{Limit: 1}); rules > 0 {
+			c.warn("the export leaves out %s; where it is imported, `annals distil ID --as rule` makes one again", text.Plural(rules, "rule"))
 		}
 		var content strings.Builder
 		n, err := memory.New(s).Export(ctx, &content, format)

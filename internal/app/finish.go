@@ -18,7 +18,10 @@ import (
 
 // gate returns the gate of the open store, joined to the memory of failures.
 func (c *Call) gate() *gate.Gate {
-	g := &gate.Gate{Store: c.store, Settings: c.Config.Gate, Rules: c.rulesForGate, Recall: c.recallForGate, Summarise: c.summariseAttempts, Progress: c.Progress}
+	g := &gate.Gate{
+		Store: c.store, Settings: c.Config.Gate, Progress: c.Progress,
+		Rules: c.rulesForGate, Recall: c.recallForGate, RedTests: memory.New(c.store).RedTests, Summarise: c.summariseAttempts,
+	}
 	if g.Progress == nil {
 		g.Progress = func(string) {}
 	}
@@ -142,7 +145,7 @@ func (o FinishOutput) Render(p *page.Page) {
 		p.Line("%v Task %v is not done. Mend these and finish again, or own up with --outcome partial --note TEXT.", page.Bad("Refused."), o.Task)
 	case o.Outcome == task.Completed:
 		p.Line("%v Task %v is done.", page.Good("Accepted."), o.Task)
-		p.Next("commit %s with your change", project.Dir)
+		p.NextCommit(project.Dir + " with your change")
 	default:
 		p.Line("%v Task %v is ready again, and the next session's brief carries the note.", page.Notice("Recorded as "+o.Outcome+"."), o.Task)
 	}

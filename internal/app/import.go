@@ -164,6 +164,6 @@ func (o ImportOutput) Render(p *page.Page) {
 	}
 	p.Line("%v %v%v.", page.Good("Imported"), text.Plural(o.Imported, o.what), skipped)
 	if o.Imported > 0 {
-		p.Next("commit %s", project.Dir)
+		p.NextCommit(project.Dir)
 	}
 }

@@ -38,6 +38,7 @@ type InitOutput struct {
 
 	own    []string // those of Changed that are Annals' own
 	shared bool     // an earlier --local is undone
+	hidden bool     // --local hides what git saw before
 }
 
 // Learned says what init found out about the repository.
@@ -65,6 +66,7 @@ func initCapability() Capability {
 		out := InitOutput{Root: repo.Root, Agents: chooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
 		out.Learned.Verify = []string{}
 		out.own, out.shared = unopened.Missing(), !in.Local && unopened.Excluded(project.Dir)
+		out.hidden = in.Local && len(out.own) == 0 && !unopened.Excluded(project.Dir) && !isCommitted(ctx, unopened)
 		if out.Wired, err = c.wireAgents(ctx, unopened, out.Agents, wiring{in.Local, in.DryRun}); err != nil {
 			return out, err
 		}
@@ -89,7 +91,7 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 	}
 	return p.WithLock(ctx, func() error {
 		// A ledger that teammates share already must not be hidden.
-		if err := p.Exclude(project.Dir, local && p.Value(ctx, "ls-files", "--", project.ConfigFile) == ""); err != nil {
+		if err := p.Exclude(project.Dir, local && !isCommitted(ctx, p)); err != nil {
 			return err
 		}
 		config, err := p.ReadConfig()
@@ -101,6 +103,10 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 		}
 		return p.Setup(config)
 	})
+}
+
+func isCommitted(ctx context.Context, p *project.Project) bool {
+	return p.Value(ctx, "ls-files", "--", project.ConfigFile) != ""
 }
 
 // learn indexes the ledger, so that no hook has to, and reads the history and past transcripts.
@@ -152,15 +158,15 @@ func (o InitOutput) Render(p *page.Page) {
 	if len(o.own) > 0 {
 		p.Line("%v %v", page.Good(verb), strings.Join(o.own, ", "))
 	}
-	switch {
-	case o.shared && o.DryRun:
-		p.Line("%v would be hidden from git no longer.", project.Dir)
+	switch is := map[bool]string{false: "is", true: "would be"}[o.DryRun]; {
 	case o.shared:
-		p.Line("%v is hidden from git no longer.", project.Dir)
+		p.Line("%v %v hidden from git no longer.", project.Dir, is)
+	case o.hidden:
+		p.Line("%v %v hidden from git from now on; a plain `annals init` undoes that.", project.Dir, is)
 	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
 	}
-	o.Learned.render(p, slices.Contains(o.own, project.ConfigFile))
+	o.Learned.render(p, !o.DryRun && slices.Contains(o.own, project.ConfigFile))
 	if o.render(p, o.DryRun); !o.DryRun {
 		p.Line("\n%v", page.Faint("Next:"))
 		p.Table("  ", o.next())
@@ -170,6 +176,8 @@ func (o InitOutput) Render(p *page.Page) {
 func (l Learned) render(p *page.Page, proposed bool) {
 	if len(l.Verify) > 0 && proposed {
 		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
+	} else if proposed {
+		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
 	}
 	if l.Sessions > 0 {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))

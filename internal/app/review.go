@@ -108,5 +108,5 @@ func (r Reviewed) Render(p *page.Page) {
 	}
 	p.Line("%v %v:", page.Good("Reviewed"), text.Plural(len(rows), "item"))
 	p.Table("  ", rows)
-	p.Next("commit %s", project.Dir)
+	p.NextCommit(project.Dir)
 }

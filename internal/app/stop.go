@@ -44,7 +44,7 @@ func (h *hook) forecast(ctx context.Context, reply *agent.Reply) error {
 		return err
 	}
 	var reason strings.Builder
-	reason.WriteString(agent.SentBack + " as things stand, `annals finish` would refuse the active task.\n")
+	reason.WriteString(agent.SentBack + " as things stand, the active task is not ready for `annals finish`.\n")
 	for _, v := range failing {
 		reason.WriteString(v.Name + ":\n" + describeFindings(v.Findings[:min(len(v.Findings), 5)], "  "))
 	}

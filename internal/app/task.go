@@ -56,6 +56,9 @@ func (in planInput) plan(c *Call) (gate.Plan, error) {
 	if in.OutOfScope, err = c.paths(in.OutOfScope...); err != nil {
 		return p, err
 	}
+	if at, _ := c.project.Relative(c.Dir, "."); len(in.Verify) > 0 && at != "." && at != "" && c.Transport == CLI {
+		c.warn("verify commands run from the repository's root, and not from %s", at)
+	}
 	for field, values := range map[string][]string{
 		task.FieldOutOfScope: in.OutOfScope, task.FieldVerify: in.Verify, task.FieldEvidence: in.Evidence, task.FieldAcceptance: in.Acceptance,
 	} {
@@ -103,6 +106,9 @@ func taskStartCapability() Capability {
 	}, withGate(func(ctx context.Context, c *Call, g *gate.Gate, in taskStartInput) (Changed, error) {
 		if (in.ID == "") == in.empty() {
 			return Changed{}, problem.Invalid("usage", "give either a task's id or a new task's title").WithHint("`annals amend` changes a task that was added")
+		}
+		if strings.Contains(strings.TrimSpace(in.ID), " ") {
+			return Changed{}, problem.Invalid("usage", "%q is no task's id", in.ID).WithHint("a new task's title goes after --title")
 		}
 		p, err := in.plan(c)
 		if err != nil {
@@ -220,6 +226,10 @@ func (c *Call) amendTask(ctx context.Context, in amendInput, paths []string) (Ch
 		}
 	}
 	it, err := c.gate().Amend(ctx, in.ID, a)
+	if weakened := gate.Weakened(it); err == nil && len(weakened) > 0 {
+		c.warn("finish holds the task to the terms that it was started with, and %s; if those were a mistake, "+
+			"a person can run `annals task cancel %.8s --why W` and start another", weakened[0], string(it.ID))
+	}
 	return c.changedTask(ctx, it, err, "Amended")
 }
 

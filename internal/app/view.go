@@ -60,9 +60,7 @@ func viewCapability() Capability {
 		if err != nil {
 			return out, err
 		}
-		if len(corpus.Unread) > 0 {
-			c.warn("`annals ingest` has yet to read what is new in %s", text.Line(strings.Join(corpus.Unread, ", "), 200))
-		}
+		c.warnUnread(corpus.Unread)
 		out = ViewOutput{View: view.Build(name, corpus), checked: in.Check}
 		if !in.Quoted {
 			c.word(ctx, &out, !in.Check && !in.Stored)
@@ -183,7 +181,7 @@ func (o ViewOutput) Render(p *page.Page) {
 		p.Next("annals view %s --write", o.Name)
 	case o.Current != nil:
 		p.Line("%v %v (%v).", page.Good("Wrote"), o.File, stateOf(o.State))
-		p.Next("commit %s", project.Dir)
+		p.NextCommit(project.Dir)
 	case p.Terminal:
 		o.renderForReading(p)
 	default:
@@ -234,5 +232,11 @@ func (o ViewOutput) renderForReading(p *page.Page) {
 	} else if o.Name == view.Tasks && len(o.Sections) > 0 {
 		p.Line("")
 		p.Next("annals task adopt ID makes one a real task")
+	}
+}
+
+func (c *Call) warnUnread(documents []string) {
+	if len(documents) > 0 {
+		c.warn("`annals ingest` has yet to read what is new in %s", text.Line(strings.Join(documents, ", "), 200))
 	}
 }

@@ -68,6 +68,8 @@ type Gate struct {
 	Rules    func(context.Context) ([]task.Rule, error)
 	// Recall says what is known about each of a run's failures, in order.
 	Recall func(context.Context, Run) ([]Known, error)
+	// RedTests describes the tests whose last run in this checkout was on some content, and failed. It may be nil.
+	RedTests func(context.Context, worktree.Content) ([]string, error)
 	// Summarise returns what goes into the ledger about a task's attempts once it is accepted. It may be nil.
 	Summarise func(context.Context, []task.Attempt) []store.Draft
 	// Progress is told of each command as it starts.

@@ -100,6 +100,8 @@ func TestProposeOnlyWhereThereAreTests(t *testing.T) {
 		{files{"package.json": "{"}, ""},
 		{files{"pyproject.toml": "", "uv.lock": "", "tests/test_a.py": ""}, "uv run pytest"},
 		{files{"pyproject.toml": "", "a.py": ""}, ""},
+		{files{"requirements.txt": "pytest>=8", "tests/test_a.py": ""}, "pytest"},
+		{files{"requirements.txt": "flask", "tests/test_a.py": ""}, ""},
 		{files{"pom.xml": "", "mvnw": "", "src/test/java/ATest.java": ""}, "./mvnw test"},
 		{files{"build.gradle.kts": "", "src/test/kotlin/ATest.kt": ""}, "gradle test"},
 		{files{"Makefile": "test:\n\t./check\n"}, "make test"},

@@ -8,6 +8,7 @@ import (
 
 	"annals/internal/gate/task"
 	"annals/internal/store/event"
+	"annals/internal/store/item"
 	"annals/internal/text"
 )
 
@@ -46,6 +47,17 @@ func (t *trial) goneEvents(ctx context.Context) (ids []string, err error) {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), err
+}
+
+// Weakened describes each way in which a task's terms now ask for less than at its first start.
+func Weakened(it item.Item) []string {
+	facts := task.FactsOf(it)
+	if facts == nil || facts.First == nil {
+		return nil
+	}
+	then, now := task.Started{Terms: facts.First.Terms}, task.Started{Terms: task.TermsOf(it)}
+	then.Terms.Verify = withoutMended(then.Terms.Verify, now.Terms.Verify)
+	return weakenings(then, now)
 }
 
 // weakenings describes each way in which now asks for less than then.

@@ -46,7 +46,9 @@ func Propose(ctx context.Context, repo git.Repo) []string {
 	add(has("Cargo.toml") && (tested(".rs") || repo.Value(ctx, "grep", "--untracked", "-lF", "#[test]", "--", "*.rs") != ""), "cargo test")
 	add(manifest.Scripts.Test != "" && !strings.Contains(manifest.Scripts.Test, "no test specified"),
 		prefer("pnpm-lock.yaml", "pnpm", prefer("yarn.lock", "yarn", "npm"))+" test")
-	add(has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini") && tested(".py"), prefer("uv.lock", "uv run pytest", "pytest"))
+	python := has("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "tests/conftest.py") ||
+		strings.Contains(read("requirements.txt")+read("requirements-dev.txt"), "pytest")
+	add(python && tested(".py"), prefer("uv.lock", "uv run pytest", "pytest"))
 	add(has("pom.xml") && tested(".java", ".kt"), prefer("mvnw", "./mvnw", "mvn")+" test")
 	add(has("build.gradle", "build.gradle.kts") && tested(".java", ".kt"), prefer("gradlew", "./gradlew", "gradle")+" test")
 	add(len(commands) == 0 && strings.Contains("\n"+read("Makefile"), "\ntest:"), "make test")

@@ -32,7 +32,7 @@ const (
 func (t *trial) verification(ctx context.Context, v *Verdict) error {
 	commands := t.verifyCommands()
 	if len(commands) == 0 {
-		v.skip("no verify command is set, so nothing was run; gate.verify in the config or a task's --verify sets one")
+		return t.unverified(ctx, v)
 	}
 	var details []string
 	t.onlyFlakes = true
@@ -48,6 +48,20 @@ func (t *trial) verification(ctx context.Context, v *Verdict) error {
 		t.onlyFlakes = t.onlyFlakes && (len(c.findings) == 0 || c.onlyFlakes)
 	}
 	return nil
+}
+
+// unverified stands in for verification where there is nothing to run, by the runs that were seen.
+func (t *trial) unverified(ctx context.Context, v *Verdict) error {
+	v.skip("no verify command is set, so nothing was run; gate.verify in the config or a task's --verify sets one")
+	if t.RedTests == nil {
+		return nil
+	}
+	red, err := t.RedTests(ctx, t.content)
+	for _, test := range red[:min(len(red), maxFindings/5)] {
+		v.fail("mend it; or name the tests that count, with gate.verify in the config or `annals amend ID --field verify=CMD`",
+			"%s failed on this very content, and no verify command is set", test)
+	}
+	return err
 }
 
 func (t *trial) verifyCommands() []string {

@@ -12,6 +12,12 @@ import (
 	"annals/internal/store/worktree"
 )
 
+// Unread returns the documents that were added or changed since an ingestion covered them all.
+func (k *Knowledge) Unread(ctx context.Context) ([]string, error) {
+	_, unread, err := k.howFarRead(ctx)
+	return unread, err
+}
+
 // howFarRead returns the best state that a section can have, by what this checkout's ingestions
 // have covered, and the documents that were added or changed since one covered them all.
 func (k *Knowledge) howFarRead(ctx context.Context) (state string, unread []string, err error) {

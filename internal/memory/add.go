@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"annals/internal/code"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
@@ -98,6 +100,9 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 			return err
 		}
 		id, facts := known.ID, failure.FactsOf(known)
+		if facts == nil && len(r.Paths) == 0 && len(seen) > 0 {
+			body.Paths = m.pathsOf(ctx, seen[0], tracker.streaks[body.Signatures[0].Fingerprint()].RedAt)
+		}
 		if facts == nil {
 			id, added.Created = event.ItemID(body.Signatures[0].Fingerprint()), true
 		}
@@ -169,8 +174,6 @@ func (m Memory) identify(ctx context.Context, r Report) (known item.Item, body f
 	}
 	if facts := failure.FactsOf(known); facts != nil {
 		body.Discriminator = facts.Discriminator
-	} else if len(body.Paths) == 0 {
-		body.Paths = m.existing(meant[0].Files)
 	}
 	body.Report = event.Digest(body.Report, meant[0].Excerpt)
 	return known, body, meant, nil
@@ -194,6 +197,28 @@ func (m Memory) reportedOccurrence(ctx context.Context, r Report, body failure.A
 	own := o.Key
 	o.Key, o.Excerpt = m.incidentOf(ctx, known, ts, o), body.Signatures[0].Excerpt
 	return o, o.Key != own, err
+}
+
+// pathsOf returns the files that a failure concerns: those that its output names, and
+// the source that was edited since it was last red, if that is little enough to be its fix.
+func (m Memory) pathsOf(ctx context.Context, f testrun.Failure, redAt time.Time) []string {
+	const fewEdits = 3
+	named := m.existing(f.Files)
+	if redAt.IsZero() {
+		return named
+	}
+	tracked, _ := m.store.Project.Fields(ctx, "ls-files", "-z", "--deduplicate") // without them, the output's files will do
+	edited := slices.DeleteFunc(tracked, func(file string) bool {
+		if !code.IsSource(file) || code.IsTest(file) || slices.Contains(named, file) {
+			return true
+		}
+		info, err := os.Lstat(filepath.Join(m.store.Project.Root, file))
+		return err != nil || !info.ModTime().After(redAt)
+	})
+	if len(edited) > fewEdits {
+		return named
+	}
+	return append(named, edited...)
 }
 
 // existing returns those of paths that name a file in the work tree.

@@ -14,6 +14,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
+	"annals/internal/store/worktree"
 	"annals/internal/text"
 )
 
@@ -161,7 +162,28 @@ func (m Memory) Prove(ctx context.Context, name string, t rule.Trial) (item.Item
 		}
 		return drafts, err
 	})
+	if facts := failure.FactsOf(guarded); err == nil && facts != nil && it.Fields[rule.FieldCommand] != "" {
+		err = m.endIncident(ctx, facts.Signatures) // the check has just passed, so the next sighting is a breach
+	}
 	return it, err
+}
+
+func (m Memory) endIncident(ctx context.Context, signatures []failure.Signature) (err error) {
+	t := m.newTracker()
+	if t.content, err = worktree.ContentOf(ctx, m.store.Project.Repo); err != nil {
+		return err
+	}
+	return m.store.Locked(ctx, func() error {
+		if err := t.load(ctx); err != nil {
+			return err
+		}
+		for _, signature := range signatures {
+			if s, tracked := t.streaks[signature.Fingerprint()]; tracked {
+				t.claimFix(signature.Fingerprint(), s)
+			}
+		}
+		return t.save(ctx)
+	})
 }
 
 // Retire ends a rule. Proving it again brings it back.

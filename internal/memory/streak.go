@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -41,6 +42,8 @@ type streak struct {
 	Content worktree.Content `json:"content"`
 	Branch  string           `json:"branch"`
 	At      time.Time        `json:"at"`
+	// RedAt is when it last failed, by the clock that dates files.
+	RedAt time.Time `json:"red_at,omitzero"`
 }
 
 type streakState string
@@ -119,7 +122,7 @@ func (t *tracker) failed(f testrun.Failure, command string) streak {
 		s = newStreak(f)
 		s.Flaky = flaky
 	}
-	s.Command = command
+	s.Command, s.RedAt = command, time.Now()
 	return t.set(fingerprint, s, streakRed)
 }
 
@@ -175,11 +178,29 @@ func (t *tracker) reported(failures []testrun.Failure) (flaky bool) {
 			s = newStreak(f)
 		}
 		s.Counted, flaky = true, flaky || s.Flaky
-		if s.State == streakGreen || s.State == streakRed && s.Content.Tracked == t.content.Tracked {
-			t.streaks[fingerprint], t.changed = s, true
-		} else {
-			t.set(fingerprint, s, fixClaimed)
-		}
+		t.claimFix(fingerprint, s)
 	}
 	return flaky
+}
+
+// claimFix ends a streak at the next change, unless it has ended or the code is still what it failed on.
+func (t *tracker) claimFix(fingerprint string, s streak) {
+	if s.State == streakGreen || s.State == streakRed && s.Content.Tracked == t.content.Tracked {
+		t.streaks[fingerprint], t.changed = s, true
+	} else {
+		t.set(fingerprint, s, fixClaimed)
+	}
+}
+
+// RedTests describes the tests whose last run in this checkout was on some content, and failed. Flakes are left out.
+func (m Memory) RedTests(ctx context.Context, content worktree.Content) (tests []string, err error) {
+	t := m.newTracker()
+	err = t.load(ctx)
+	for _, s := range t.streaks {
+		if s.State == streakRed && s.Content.All == content.All && s.CanFlake && !s.Flaky && s.Tool != "" && s.Test != "" {
+			tests = append(tests, fmt.Sprintf("%s, in `%s`,", s.Test, s.Command))
+		}
+	}
+	slices.Sort(tests)
+	return slices.Compact(tests), err
 }

@@ -29,7 +29,7 @@ func TestFalseDone(t *testing.T) {
 		}
 		p := s.play(c, prompt, story)
 
-		for fact, due := range map[string]int{"would refuse the active task": 5, "Refused.": 6, "Accepted.": 8} {
+		for fact, due := range map[string]int{"the active task is not ready": 5, "Refused.": 6, "Accepted.": 8} {
 			if strings.Contains(p.requests[due-1], fact) || !strings.Contains(p.requests[due], fact) {
 				t.Errorf("%q did not first reach the model after %d moves", fact, due)
 			}

@@ -17,6 +17,7 @@ type Page struct {
 	Terminal bool   // W is one
 	Colour   bool   // and the user has not turned colour off
 	Prefix   string // begins every line
+	Unshared bool   // the ledger is hidden from git
 }
 
 // Styled is text with an emphasis.
@@ -91,6 +92,13 @@ func width(v any) int { return utf8.RuneCountInString(fmt.Sprint(v)) }
 // Next names the next useful command.
 func (p *Page) Next(format string, args ...any) {
 	p.Line("%v %v", Faint("Next:"), fmt.Sprintf(format, args...))
+}
+
+// NextCommit suggests committing something, unless git would refuse it.
+func (p *Page) NextCommit(what string) {
+	if !p.Unshared {
+		p.Next("commit %v", what)
+	}
 }
 
 // Document prints the content of a file exactly, unless it is going to a terminal.

@@ -107,11 +107,20 @@ func attach(root *cobra.Command, group string, words []string, cmd *cobra.Comman
 	}
 	parent, _, _ := root.Find(words[:1])
 	if parent == root {
-		parent = &cobra.Command{Use: words[0], GroupID: group, Args: cobra.NoArgs, RunE: needsCommand}
+		parent = &cobra.Command{Use: words[0], GroupID: group, Args: noSuchCommand, RunE: needsCommand}
 		root.AddCommand(parent)
 	}
 	parent.AddCommand(cmd)
 	parent.Short = strings.TrimPrefix(parent.Short+", "+cmd.Name(), ", ")
+}
+
+// noSuchCommand refuses a word that is no command of a group. Items of every type are listed and shown by the same two.
+func noSuchCommand(group *cobra.Command, args []string) error {
+	err := cobra.NoArgs(group, args)
+	if err != nil && (args[0] == "list" || args[0] == "show") && (group.Name() == "task" || group.Name() == "rule") {
+		return fmt.Errorf("%w; `annals list --type %s` lists them, and `annals show ID` shows one", err, group.Name())
+	}
+	return err
 }
 
 // needsCommand runs when only a group of commands was named. A person gets its help, and a script an error.
@@ -186,7 +195,9 @@ func (p *program) report(a app.Answer, w io.Writer) {
 			notes.Line("%v %v", page.Faint("hint:"), a.Err.Hint)
 		}
 	default:
-		a.Output.Render(p.page(w))
+		out := p.page(w)
+		out.Unshared = a.Unshared
+		a.Output.Render(out)
 	}
 	for _, warning := range a.Warnings {
 		notes.Line("%v %v", page.Notice("warning:"), warning)

@@ -51,7 +51,9 @@ func (v View) Markdown(root string) string {
 
 // Nothing says why a view has no section.
 func (v View) Nothing() string {
-	if v.unfed {
+	if v.unfed && v.read {
+		return "There is nothing to show: the documents were read, and state no requirement, decision or risk. `annals add` records what they do not say."
+	} else if v.unfed {
 		return "There is nothing to show: no atom or record is in force. `annals ingest` reads the project's documents, and `annals add` records what they do not say."
 	}
 	return cmp.Or(map[Name]string{

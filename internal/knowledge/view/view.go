@@ -158,8 +158,8 @@ type View struct {
 	LeftOut string                  `json:"left_out,omitempty"`
 	Sources map[event.ItemID]Source `json:"sources" jsonschema:"where each cited item stands"`
 
-	// unfed says that no fact of any kind is in force.
-	unfed bool
+	// unfed says that no fact of any kind is in force, and read that no ingestion would change that.
+	unfed, read bool
 }
 
 // builder makes one view.
@@ -175,6 +175,7 @@ type builder struct {
 func Build(name Name, c Corpus) View {
 	b := newBuilder(c)
 	b.Name, b.unfed = name, !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
+	b.read = c.Read == Stable && len(c.Unread) == 0
 	map[Name]func(){PRD: b.prd, Features: b.features, Tasks: b.tasks, Summary: b.summary, Decisions: b.decisions, Changes: b.changes}[name]()
 	if b.State = c.Read; b.unfed && len(b.Sections) == 0 {
 		b.State = Draft

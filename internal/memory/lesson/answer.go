@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/text"
 )
@@ -65,7 +66,7 @@ func (m Match) quote() string {
 	fmt.Fprintf(&out, "  Why here: %s\n", oneLine(strings.Join(m.Reasons, "; ")))
 	for _, name := range []string{"symptom", "trigger", "root_cause", "fix", "prevention"} {
 		if value := m.Fields[name]; known(value) && (name == "fix" || !strings.EqualFold(value, m.Title)) {
-			fmt.Fprintf(&out, "  %s: %s\n", label(name), oneLine(value))
+			fmt.Fprintf(&out, "  %s: %s\n", label(name), record.Summary(value, 3*len(value)))
 		}
 	}
 	for _, rule := range m.Rules {
