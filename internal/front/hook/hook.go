@@ -68,9 +68,11 @@ type result struct {
 }
 
 func (r *run) handle(ctx context.Context, stdin io.Reader) result {
-	input, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
+	input, err := io.ReadAll(io.LimitReader(stdin, maxPayload+1))
 	if err != nil {
 		return result{err: fmt.Errorf("read the payload: %w", err)}
+	} else if len(input) > maxPayload {
+		return result{err: fmt.Errorf("the payload is larger than the limit of %d MB, and was not recorded", maxPayload>>20)}
 	}
 	e, err := payload.Parse(r.via, r.event, input)
 	if errors.Is(err, payload.ErrIgnored) {
