@@ -81,6 +81,8 @@ func (r *xmlReader) release() {
 	element, _, cut := strings.Cut(string(r.element), "<system-")
 	if cut { // Captured output comes last, and is what makes an element too long.
 		element += "</testcase>"
+	} else if len(element) >= maxTestCase && !strings.HasSuffix(element, "</testcase>") {
+		element = closeCase(element)
 	}
 	suites, err := junit.Ingest([]byte("<testsuite>" + element + "</testsuite>"))
 	if err != nil || len(suites) == 0 {
@@ -90,6 +92,29 @@ func (r *xmlReader) release() {
 	for _, t := range suites[0].Tests {
 		r.record(t)
 	}
+}
+
+// closeCase makes whole a testcase that was cut short in the message or the text of its failure.
+func closeCase(element string) string {
+	element = strings.ToValidUTF8(element, "")
+	last := func(s string) int { return strings.LastIndex(element, s) }
+	name := "failure"
+	if last("<error") > last("<failure") {
+		name = "error"
+	}
+	switch {
+	case last("<![CDATA[") > last("]]>"):
+		element += "]]>"
+	case last("&") > last(";"):
+		element = element[:last("&")]
+	}
+	switch {
+	case last("<"+name) > last(">"):
+		element += `"/>`
+	case last("<"+name) > last("</"+name):
+		element += "</" + name + ">"
+	}
+	return element + "</testcase>"
 }
 
 func (r *xmlReader) record(t junit.Test) {
