@@ -32,9 +32,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	cmd := exec.Command("go", "build", "-o", bin, "./cmd/annals", "./cmd/annals-hub")
-	cmd.Dir, cmd.Env, cmd.Stderr = testenv.Module(), os.Environ(), os.Stderr
-	build = sync.OnceValues(func() (string, error) { return bin, cmd.Run() })
+	build = hubtest.Builder(bin)
 	testenv.Main(m)
 }
 

@@ -38,7 +38,8 @@ type hubBench struct {
 	url string
 }
 
-func hubSuite(b *bench) {
+// withHub starts a database and a hub for a suite, which is skipped where there is no PostgreSQL.
+func (b *bench) withHub(suite func(program, database, url string), flags ...string) {
 	postgres, err := hubtest.Start()
 	if errors.Is(err, hubtest.ErrAbsent) {
 		log.Printf("skipped: %v", err)
@@ -46,10 +47,17 @@ func hubSuite(b *bench) {
 	}
 	check(err)
 	defer postgres.Close()
-	server := must(hubtest.Serve(b.build("annals-hub", "./cmd/annals-hub"), b.dir, testenv.Env(b.dir), "--database", postgres.URL, "--rate", "0"))
+	program := b.build("annals-hub", "./cmd/annals-hub")
+	server := must(hubtest.Serve(program, b.dir, testenv.Env(b.dir), append(flags, "--database", postgres.URL)...))
 	defer server.Kill()
-	h := &hubBench{bench: b, ctx: context.Background(), url: server.URL}
-	h.db = must(db.Open(h.ctx, postgres.URL))
+	suite(program, postgres.URL, server.URL)
+}
+
+func hubSuite(b *bench) { b.withHub(b.measureHub, "--rate", "0") }
+
+func (b *bench) measureHub(_, database, url string) {
+	h := &hubBench{bench: b, ctx: context.Background(), url: url}
+	h.db = must(db.Open(h.ctx, database))
 	defer h.db.Close()
 	http.DefaultTransport.(*http.Transport).MaxIdleConnsPerHost = 100
 
@@ -117,14 +125,6 @@ func inParallel(writers int, events []event.Event, size int, write func([]event.
 	})
 }
 
-func timed(do func()) time.Duration {
-	began := time.Now()
-	do()
-	return time.Since(began)
-}
-
-func median(all []time.Duration) time.Duration { return slices.Sorted(slices.Values(all))[len(all)/2] }
-
 // member is a clone that has fetched a project's whole log.
 type member struct {
 	dir    string
@@ -158,11 +158,7 @@ func (h *hubBench) growing(few, many int) {
 
 	// The hub's side is timed by the clock, since the database does much of it.
 	byClock := func(name string, do func(member)) {
-		var onLarge, onSmall []time.Duration
-		for range h.runs {
-			onLarge, onSmall = append(onLarge, timed(func() { do(large) })), append(onSmall, timed(func() { do(small) }))
-		}
-		h.ratio(name+sizes, cost{CPU: median(onLarge)}, cost{CPU: median(onSmall)}, target)
+		h.byClock(name+sizes, func() { do(large) }, func() { do(small) }, target)
 	}
 	byClock("the hub takes 10 events and gives 10", func(m member) {
 		before := must(m.client.Push(h.ctx, hub.Cursor{}, m.fleet.next(1))).Cursor

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"annals/internal/testenv"
 )
@@ -122,6 +123,23 @@ func (b *bench) ratio(name string, a, base cost, target float64) {
 	r := a.CPU.Seconds() / base.CPU.Seconds()
 	fmt.Fprintf(b.out, "%s\t%.2f×\t%g×\t%s\t%.1f ms / %.1f ms\n", name, r, target, verdict(r <= target), a.CPU.Seconds()*1e3, base.CPU.Seconds()*1e3)
 }
+
+// byClock sets the median time of one piece of work against that of another, taking them in turn.
+func (b *bench) byClock(name string, work, base func(), target float64) {
+	var ofWork, ofBase []time.Duration
+	for range b.runs {
+		ofWork, ofBase = append(ofWork, timed(work)), append(ofBase, timed(base))
+	}
+	b.ratio(name, cost{CPU: median(ofWork)}, cost{CPU: median(ofBase)}, target)
+}
+
+func timed(do func()) time.Duration {
+	began := time.Now()
+	do()
+	return time.Since(began)
+}
+
+func median(all []time.Duration) time.Duration { return slices.Sorted(slices.Values(all))[len(all)/2] }
 
 func (b *bench) memory(name string, a cost, targetMB int64) {
 	fmt.Fprintf(b.out, "%s\t%d MB\t%d MB\t%s\t\n", name, a.PeakBytes/1e6, targetMB, verdict(a.PeakBytes/1e6 < targetMB))

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"annals/internal/provenance/session"
 	"annals/internal/testenv"
@@ -49,18 +48,12 @@ func (b *bench) comparePages(what, large, small string, target float64, paths ..
 	getSmall, stopSmall := b.serve(small)
 	defer stopSmall()
 	for _, path := range paths {
-		var slow, quick []time.Duration
-		for range b.runs {
-			slow, quick = append(slow, getLarge(path)), append(quick, getSmall(path))
-		}
-		slices.Sort(slow)
-		slices.Sort(quick)
-		b.ratio("page "+path+", "+what, cost{CPU: slow[b.runs/2]}, cost{CPU: quick[b.runs/2]}, target)
+		b.byClock("page "+path+", "+what, func() { getLarge(path) }, func() { getSmall(path) }, target)
 	}
 }
 
-// serve starts a repository's server. Get returns how long a page takes.
-func (b *bench) serve(dir string) (get func(path string) time.Duration, stop func()) {
+// serve starts a repository's server. Get reads a page from it.
+func (b *bench) serve(dir string) (get func(path string), stop func()) {
 	const token = "bench"
 	cmd := exec.Command(b.annals, "serve", "--no-open")
 	cmd.Dir, cmd.Env = dir, append(testenv.Env(b.dir), "ANNALS_TOKEN="+token)
@@ -68,10 +61,9 @@ func (b *bench) serve(dir string) (get func(path string) time.Duration, stop fun
 	check(cmd.Start())
 	origin, _, _ := strings.Cut(must(bufio.NewReader(stdout).ReadString('\n')), "/?")
 	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
-	return func(path string) time.Duration {
+	return func(path string) {
 		request := must(http.NewRequest(http.MethodGet, origin+path, nil))
 		request.Header.Set("Authorization", "Bearer "+token)
-		began := time.Now()
 		response, err := http.DefaultClient.Do(request)
 		check(err)
 		defer response.Body.Close()
@@ -79,6 +71,5 @@ func (b *bench) serve(dir string) (get func(path string) time.Duration, stop fun
 			stop()
 			log.Fatalf("%s: %s\n%s", path, response.Status, page)
 		}
-		return time.Since(began)
 	}, stop
 }

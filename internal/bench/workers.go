@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"annals/internal/hub/hubtest"
 	"annals/internal/llm/llmtest"
 	"annals/internal/testenv"
 )
@@ -24,16 +23,11 @@ type forever struct{ testing.TB }
 
 func (forever) Cleanup(func()) {}
 
-// workersSuite times whole ingestions by the clock, since workers mostly wait for their model.
-func workersSuite(b *bench) {
+func workersSuite(b *bench) { b.withHub(b.measureWorkers) }
+
+// measureWorkers times whole ingestions by the clock, since workers mostly wait for their model.
+func (b *bench) measureWorkers(program, database, url string) {
 	const chunks, thinking, target = 240, 500 * time.Millisecond, 2.5
-	postgres, err := hubtest.Start()
-	if errors.Is(err, hubtest.ErrAbsent) {
-		log.Printf("skipped: %v", err)
-		return
-	}
-	check(err)
-	defer postgres.Close()
 	model := llmtest.Func(forever{}, func(r llmtest.Request) llmtest.Reply {
 		time.Sleep(thinking)
 		lines := strings.Split(r.User, "\n")
@@ -43,9 +37,6 @@ func workersSuite(b *bench) {
 		}}})
 	})
 
-	program := b.build("annals-hub", "./cmd/annals-hub")
-	server := must(hubtest.Serve(program, b.dir, testenv.Env(b.dir), "--database", postgres.URL))
-	defer server.Kill()
 	var started []*exec.Cmd
 	defer func() {
 		for _, worker := range started {
@@ -55,16 +46,16 @@ func workersSuite(b *bench) {
 
 	ingestWith := func(workers int) time.Duration {
 		for len(started) < workers {
-			worker := exec.Command(program, "worker", "--database", postgres.URL)
+			worker := exec.Command(program, "worker", "--database", database)
 			worker.Env = append(testenv.Env(b.dir), model.Env()...)
 			check(worker.Start())
 			started = append(started, worker)
 		}
 		project, paid := fmt.Sprint("workers-", workers), len(model.Requests())
 		dir := b.chunked(project, chunks)
-		token := strings.TrimSpace(string(b.do(dir, program, "token", "add", "--database", postgres.URL, "--project", project, "--write")))
+		token := strings.TrimSpace(string(b.do(dir, program, "token", "add", "--database", database, "--project", project, "--write")))
 		cmd := exec.Command(b.annals, "ingest", "--hub")
-		cmd.Dir, cmd.Env = dir, append(testenv.Env(b.dir), "ANNALS_HUB_URL="+server.URL, "ANNALS_HUB_TOKEN="+token)
+		cmd.Dir, cmd.Env = dir, append(testenv.Env(b.dir), "ANNALS_HUB_URL="+url, "ANNALS_HUB_TOKEN="+token)
 		began := time.Now()
 		if out, err := cmd.CombinedOutput(); err != nil || len(model.Requests())-paid != chunks {
 			log.Fatalf("%d chunks took %d requests: %v\n%s", chunks, len(model.Requests())-paid, err, out)

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"annals/internal/hub"
@@ -29,13 +28,8 @@ var (
 func TestMain(m *testing.M) {
 	dir := must(os.MkdirTemp("", "annals-bin-"))
 	defer os.RemoveAll(dir)
-	bin = sync.OnceValue(func() string {
-		// Reading the source tells go test's cache what the programs are made from.
-		bytesUnder(filepath.Join(testenv.Module(), "internal"))
-		bytesUnder(filepath.Join(testenv.Module(), "cmd"))
-		goCommand("build", "-o", dir, "./cmd/annals", "./cmd/annals-hub")
-		return dir
-	})
+	build := hubtest.Builder(dir)
+	bin = func() string { return must(build()) }
 	testenv.Main(m)
 }
 
