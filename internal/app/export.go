@@ -57,7 +57,7 @@ func exportCapability() Capability {
 		if err != nil || format == exchange.Akinator || format == exchange.AKMS {
 			return ExportOutput{}, problem.Invalid("usage", "records cannot be exported as %q", in.Format).WithHint("the formats are jsonl, csv, agent-trace and git-ai")
 		}
-		if _, rules, _ := s.Index.List(ctx, index.Filter{Types: []string{rule.Type}}, index.Window{Limit: 1}); rules > 0 {
+		if _, rules, _ := s.Index.List(ctx, index.Filter{Types: []string{rule.Type}}, index.CountOnly); rules > 0 {
 			c.warn("the export leaves out %s; where it is imported, `annals distil ID --as rule` makes one again", text.Plural(rules, "rule"))
 		}
 		var content strings.Builder

@@ -65,8 +65,9 @@ func initCapability() Capability {
 		unopened := &project.Project{Repo: repo} // opening would make its folders
 		out := InitOutput{Root: repo.Root, Agents: chooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
 		out.Learned.Verify = []string{}
-		out.own, out.shared = unopened.Missing(), !in.Local && unopened.Excluded(project.Dir)
-		out.hidden = in.Local && len(out.own) == 0 && !unopened.Excluded(project.Dir) && !isCommitted(ctx, unopened)
+		excluded := unopened.Excluded(project.Dir)
+		out.own, out.shared = unopened.Missing(), !in.Local && excluded
+		out.hidden = in.Local && len(out.own) == 0 && !excluded && !isCommitted(ctx, unopened)
 		if out.Wired, err = c.wireAgents(ctx, unopened, out.Agents, wiring{in.Local, in.DryRun}); err != nil {
 			return out, err
 		}

@@ -44,13 +44,14 @@ func syncCapability() Capability {
 		Writes: true,
 	}, withStore(func(ctx context.Context, c *Call, s *store.Store, in syncInput) (SyncOutput, error) {
 		out, err := c.sync(ctx, s, in.Background)
-		for _, warning := range c.warnings {
-			if in.Background { // nobody reads its answer
-				err = errors.Join(err, LogHook(s.Project, "sync", errors.New(warning)))
-			}
+		if !in.Background {
+			return out, err
+		}
+		for _, warning := range c.warnings { // nobody reads its answer
+			err = errors.Join(err, LogHook(s.Project, "sync", errors.New(warning)))
 		}
 		// One user's settings serve all their repositories, so the others meet this at every session.
-		if err != nil && in.Background && !hub.Is(err, hub.CodeWrongRepository) {
+		if err != nil && !hub.Is(err, hub.CodeWrongRepository) {
 			err = errors.Join(err, LogHook(s.Project, "sync", err))
 		}
 		return out, err

@@ -43,7 +43,7 @@ func Sync(ctx context.Context, s *store.Store, c *Client) (Synced, error) {
 	if err != nil {
 		return Synced{}, err
 	}
-	x := &exchange{follower: f, client: c, files: local.NewTable[[]ledger.Name](s.Local, filesTable)}
+	x := &exchange{follower: f, client: c, files: local.NewTable[[]ledger.Name](s.Local, filesTable), onDefault: s.Project.MayBeDefault(s.Branch)}
 	if err = x.run(ctx); Is(err, CodeLogChanged) {
 		if err = x.startOver(ctx); err == nil {
 			err = x.run(ctx)
@@ -62,8 +62,9 @@ type exchange struct {
 
 	batch      []event.Event
 	batchBytes int
-	// merged holds the paths of the default branch's ledger files, once they are needed.
-	merged map[string]bool
+	// onDefault says that the default branch is checked out. If not, merged holds the paths of its ledger files, once they are needed.
+	onDefault bool
+	merged    map[string]bool
 }
 
 // run fetches first, so that what the hub has already is not sent.
@@ -186,12 +187,12 @@ func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.N
 // isMerged reports whether the default branch holds a file of the ledger. Until it does, another's
 // events are not sent under this token: checking out a stranger's branch must give the stranger no say.
 func (x *exchange) isMerged(ctx context.Context, name ledger.Name) bool {
-	repo := x.store.Project.Repo
-	if repo.MayBeDefault(x.store.Branch) {
+	if x.onDefault {
 		return true
 	}
 	if x.merged == nil {
 		x.merged = map[string]bool{}
+		repo := x.store.Project.Repo
 		branch := repo.DefaultBranch(ctx)
 		for _, ref := range []string{"refs/heads/", "refs/remotes/origin/"} {
 			files, _ := repo.Tree(ctx, ref+branch, project.LedgerDir) // a branch that is not there holds none

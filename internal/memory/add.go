@@ -100,11 +100,12 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 			return err
 		}
 		id, facts := known.ID, failure.FactsOf(known)
-		if facts == nil && len(r.Paths) == 0 && len(seen) > 0 {
-			body.Paths = m.pathsOf(ctx, seen[0], tracker.streaks[body.Signatures[0].Fingerprint()].RedAt)
-		}
 		if facts == nil {
-			id, added.Created = event.ItemID(body.Signatures[0].Fingerprint()), true
+			fingerprint := body.Signatures[0].Fingerprint()
+			id, added.Created = event.ItemID(fingerprint), true
+			if len(r.Paths) == 0 && len(seen) > 0 {
+				body.Paths = m.pathsOf(ctx, seen[0], tracker.streaks[fingerprint].RedAt)
+			}
 		}
 		o, joins, err := m.reportedOccurrence(ctx, r, body, known, tracker.countedKey(seen))
 		if err != nil {
