@@ -18,7 +18,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/hubtest"
 	"annals/internal/llm/llmtest"
 	"annals/internal/testenv"
 )

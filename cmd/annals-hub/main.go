@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"annals/internal/app"
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/problem"
 )
 

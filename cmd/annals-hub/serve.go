@@ -16,9 +16,9 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/jobs"
-	"annals/internal/hub/server"
+	"annals/internal/hubserver"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/jobs"
 	"annals/internal/problem"
 )
 
@@ -87,7 +87,7 @@ func (f *serveFlags) serve(ctx context.Context, d *db.DB, log *slog.Logger) erro
 		return err
 	}
 	go queue.Expire(ctx)
-	handler, err := server.New(server.Options{DB: d, Log: log, Cache: f.cache, Rate: f.rate, MetricsToken: os.Getenv("ANNALS_HUB_METRICS_TOKEN"), Jobs: queue})
+	handler, err := hubserver.New(hubserver.Options{DB: d, Log: log, Cache: f.cache, Rate: f.rate, MetricsToken: os.Getenv("ANNALS_HUB_METRICS_TOKEN"), Jobs: queue})
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func TestSurface(t *testing.T) {
 	s.AddCommands(rootCommand(), nil)
 	s.AddVariables(t, "cmd/annals-hub")
 
-	const server = "internal/hub/server"
+	const server = "internal/hubserver"
 	spell := strings.NewReplacer(`"+hub.EventsRoute`, hub.EventsRoute, `"+hub.JobsRoute`, hub.JobsRoute)
 	for _, pattern := range surface.InSource(t, `"((?:GET|POST|PUT|DELETE) (?:/[a-z][^"]*|"\+hub\.\w+))`, server) {
 		if pattern = spell.Replace(pattern); strings.Contains(pattern, "+") {

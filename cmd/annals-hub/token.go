@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/problem"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"annals/internal/hub/db"
-	"annals/internal/hub/jobs"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/jobs"
 	"annals/internal/llm"
 	"annals/internal/problem"
 	"annals/internal/store/redact"

@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/hubtest"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/store/event"

@@ -19,7 +19,7 @@ var parts = []string{"memory", "provenance", "knowledge", "gate"}
 // layers lists cmd and the folders of internal from top to bottom. Imports point down, or stay within a layer.
 var layers = [][]string{
 	{"cmd", "bench"},
-	{"hub/server", "hub/jobs", "hub/db", "hub/hubtest"}, // out of reach of all that annals links
+	{"hubserver"}, // out of reach of all that annals links
 	{"front"},
 	{"app"},
 	{"hub"},

@@ -1,4 +1,4 @@
-package server_test
+package hubserver_test
 
 import (
 	"fmt"

@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/knowledge/extract"
 	"annals/internal/llm"
 	"annals/internal/problem"

@@ -1,7 +1,7 @@
-// Package server is the hub's HTTP side: it takes and gives each project's events, and answers
+// Package hubserver is the hub's HTTP side: it takes and gives each project's events, and answers
 // questions about them from a replica. It keeps nothing that cannot be made again from the
 // database, so any number may run. It never runs a stored command.
-package server
+package hubserver
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 	"annals/internal/app"
 	"annals/internal/front/httpapi"
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/jobs"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/jobs"
 	"annals/internal/problem"
 	"annals/internal/store/item"
 )

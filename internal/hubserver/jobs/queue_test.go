@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/hubtest"
 	"annals/internal/knowledge/extract"
 	"annals/internal/problem"
 )

@@ -19,7 +19,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/knowledge/extract"
 	"annals/internal/store/redact"
 )

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/hubtest"
 )
 
 func must[T any](v T, err error) T {

@@ -1,4 +1,4 @@
-package server_test
+package hubserver_test
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"annals/internal/hub"
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/hubtest"
 	"annals/internal/testenv"
 )
 

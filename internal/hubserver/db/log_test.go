@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"annals/internal/hub"
-	"annals/internal/hub/db"
-	"annals/internal/hub/hubtest"
+	"annals/internal/hubserver/db"
+	"annals/internal/hubserver/hubtest"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 )

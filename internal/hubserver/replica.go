@@ -1,4 +1,4 @@
-package server
+package hubserver
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"annals/internal/app"
 	"annals/internal/front/httpapi"
 	"annals/internal/hub"
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/store"
 	"annals/internal/store/git"
 	"annals/internal/store/local"

@@ -1,4 +1,4 @@
-package server
+package hubserver
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package server_test
+package hubserver_test
 
 import (
 	"net/http"
@@ -237,5 +237,5 @@ func TestHooksSyncOnlyIfAskedAndAllWorksWithTheHubDown(t *testing.T) {
 
 func TestAnnalsLinksNothingOfTheServer(t *testing.T) {
 	t.Parallel()
-	has(t, goCommand("list", "-deps", "./cmd/annals"), "annals/internal/hub\n", "!annals/internal/hub/", "!jackc", "!riverqueue", "!prometheus")
+	has(t, goCommand("list", "-deps", "./cmd/annals"), "annals/internal/hub\n", "!annals/internal/hubserver", "!jackc", "!riverqueue", "!prometheus")
 }

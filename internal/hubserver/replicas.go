@@ -1,4 +1,4 @@
-package server
+package hubserver
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ import (
 
 	"annals/internal/front/httpapi"
 	"annals/internal/hub"
-	"annals/internal/hub/db"
+	"annals/internal/hubserver/db"
 	"annals/internal/problem"
 )
 
