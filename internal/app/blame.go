@@ -22,7 +22,7 @@ type provenance struct {
 	blame.Blamer
 	sessions *session.Store
 	gate     *gate.Gate
-	tasks    map[session.ID][]task.Stint
+	tasks    map[session.ID][]task.Assignment
 }
 
 // provenance seals what hooks have left, and opens the sessions with their index.
@@ -34,7 +34,7 @@ func (c *Call) provenance(ctx context.Context) (*provenance, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &provenance{sessions: session.Open(s.Project), gate: c.gate(), tasks: map[session.ID][]task.Stint{}}
+	p := &provenance{sessions: session.Open(s.Project), gate: c.gate(), tasks: map[session.ID][]task.Assignment{}}
 	if err := p.sessions.SettleUnsealed(ctx); err != nil {
 		c.warn("some steps cannot be read yet: %v", err)
 	}
@@ -62,12 +62,12 @@ func (p *provenance) close() error {
 func (p *provenance) taskAt(ctx context.Context, id session.ID, at time.Time) (t blame.Task, err error) {
 	tasks, known := p.tasks[id]
 	if !known {
-		if tasks, err = p.gate.Stints(ctx, string(id)); err != nil {
+		if tasks, err = p.gate.Assignments(ctx, string(id)); err != nil {
 			return t, err
 		}
 		p.tasks[id] = tasks
 	}
-	if i := task.StintAt(tasks, at); i >= 0 {
+	if i := task.AssignmentAt(tasks, at); i >= 0 {
 		t = blame.Task{ID: tasks[i].Task, Fixing: commitmsg.IsFix(tasks[i].Title)}
 	}
 	return t, nil

@@ -30,9 +30,9 @@ type notes struct {
 	// Owed says that the model has lost its context, and is to be briefed at the first chance.
 	Owed bool `json:"owed,omitempty"`
 	// Waiting is what was to be told at an event whose answer the model never sees.
-	Waiting string       `json:"waiting,omitempty"`
-	Told    memory.Told  `json:"told"`
-	Vigil   memory.Vigil `json:"vigil"`
+	Waiting   string           `json:"waiting,omitempty"`
+	Told      memory.Told      `json:"told"`
+	Watchlist memory.Watchlist `json:"vigil"`
 	// Changed says that the session has changed a file in this turn.
 	Changed    bool           `json:"changed,omitempty"`
 	FailedTest *gate.LastTest `json:"failed_test,omitempty"`

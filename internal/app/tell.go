@@ -22,8 +22,8 @@ type agenda struct {
 	paths   []string // met for the first time
 	planned []session.Planned
 
-	stamp       index.Stamp
-	gistCurrent bool
+	stamp           index.Stamp
+	filterIsCurrent bool
 }
 
 // plan works out, without opening a store, what an event calls for. It reports false if that is nothing, as it mostly is.
@@ -49,7 +49,7 @@ func (h *hook) plan(ctx context.Context, outcome session.Outcome) (a agenda, due
 		asked = append(asked, e.Path)
 	}
 	silent, current := index.Silent(h.project, a.stamp, memory.WithFormerNames(ctx, h.project, asked))
-	if a.gistCurrent = current; due || a.patterns || !silent && len(asked) > 0 {
+	if a.filterIsCurrent = current; due || a.patterns || !silent && len(asked) > 0 {
 		return a, true
 	}
 	n.Told.Files = append(n.Told.Files, a.paths...)
@@ -92,7 +92,7 @@ func (h *hook) tell(ctx context.Context, outcome session.Outcome) error {
 	})
 	when(h.Kind == agent.EventStart, func() error { return rejected.Keeper{Store: s}.NoteReverts(ctx, hurriedRevertDepth) })
 	when(a.reworked, func() error { return h.noticeReworked(ctx, c) })
-	when(!a.gistCurrent && c.project == h.project, func() error { return s.Index.LeaveGist(ctx, a.stamp) })
+	when(!a.filterIsCurrent && c.project == h.project, func() error { return s.Index.WriteFilter(ctx, a.stamp) })
 	return errors.Join(failures...)
 }
 
@@ -138,7 +138,7 @@ func (h *hook) tellFailures(ctx context.Context, m memory.Memory, ran session.Ru
 	}
 	id := string(h.recorder.ID())
 	h.say(memory.AboutFailures(&h.notes.Told, observed, id, h.Call.Result.Output))
-	return m.Keep(ctx, &h.notes.Vigil, run, observed, memory.Witness{
+	return m.Keep(ctx, &h.notes.Watchlist, run, observed, memory.RunOrigin{
 		Session: id, Moment: ran.Moment, Touched: h.recorder.Touched(), Tests: ran.Tests,
 		EditsSince: func(moment int64) ([]memory.FileEdit, error) {
 			changes, err := h.recorder.ChangesSince(ctx, moment)

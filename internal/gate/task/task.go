@@ -241,7 +241,7 @@ func list(it item.Item) item.Listing {
 	}
 	facts := FactsOf(it)
 	for _, a := range facts.Attempts {
-		l.Keys = append(l.Keys, StintOf(it, a).key())
+		l.Keys = append(l.Keys, AssignmentOf(it, a).key())
 	}
 	if len(facts.Attempts) > 0 && facts.GivenUp != "" || len(facts.Attempts) > 1 && it.Status == Done {
 		l.Keys = append(l.Keys, Contested())

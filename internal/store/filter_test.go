@@ -14,7 +14,7 @@ import (
 	"annals/internal/testenv"
 )
 
-func TestTheGistIsSilentOnlyWhereTheIndexIs(t *testing.T) {
+func TestTheFilterIsSilentOnlyWhereTheIndexIs(t *testing.T) {
 	dir := testenv.Repo(t)
 	testenv.Write(t, dir, project.ConfigFile, "")
 	p := must(project.Find(t.Context(), dir))
@@ -45,13 +45,13 @@ func TestTheGistIsSilentOnlyWhereTheIndexIs(t *testing.T) {
 
 	record("a/one.go", "b", "*.sql")
 	stamp := index.StampOf(p)
-	with(func(s *store.Store) error { return s.Index.LeaveGist(t.Context(), stamp) })
+	with(func(s *store.Store) error { return s.Index.WriteFilter(t.Context(), stamp) })
 	for file, want := range map[string]bool{"a/one.go": false, "b/deep/two.go": false, "db/x.sql": false, "a/two.go": true, "c.go": true} {
 		if silent(file) != want {
 			t.Errorf("silent about %s: %v", file, !want)
 		}
 	}
 	if record("c.go"); silent("c.go") {
-		t.Error("the gist outlived a write")
+		t.Error("the filter outlived a write")
 	}
 }

@@ -20,10 +20,10 @@ import (
 
 // An agent reads file after file that nothing is recorded about, and opening
 // two databases to learn that is a third of a hook's cost. So the index can leave
-// a gist beside itself: a filter of its items' paths, and their globs, under a
-// stamp of the stores that they came from. The gist can only say "nothing".
+// a filter file beside itself: a Bloom filter of its items' paths, and their globs, under a
+// stamp of the stores that they came from. The filter can only say "nothing".
 
-const gistFile = File + ".gist"
+const filterFile = File + ".gist"
 
 // pathFilter is a Bloom filter of every path that an item has ever had here.
 type pathFilter [16 << 10]byte
@@ -87,15 +87,15 @@ func StampOf(p *project.Project) Stamp {
 	return Stamp(stamp) + "\n"
 }
 
-// Silent reports that no item concerns any of these files, and whether the gist
+// Silent reports that no item concerns any of these files, and whether the filter
 // is current. It opens no database, and may fail to know.
 func Silent(p *project.Project, stamp Stamp, files []string) (silent, current bool) {
-	gist, _ := os.ReadFile(filepath.Join(project.CheckoutState(p.Repo), gistFile))
-	gist, current = bytes.CutPrefix(gist, []byte(stamp))
-	if stamp == "" || !current || len(gist) < len(pathFilter{}) {
+	stored, _ := os.ReadFile(filepath.Join(project.CheckoutState(p.Repo), filterFile))
+	stored, current = bytes.CutPrefix(stored, []byte(stamp))
+	if stamp == "" || !current || len(stored) < len(pathFilter{}) {
 		return false, false
 	}
-	filter, globs := (*pathFilter)(gist), string(gist[len(pathFilter{}):])
+	filter, globs := (*pathFilter)(stored), string(stored[len(pathFilter{}):])
 	for _, file := range files {
 		for name := file; name != "." && name != "/"; name = path.Dir(name) {
 			if filter.mayHave(name) {
@@ -111,8 +111,8 @@ func Silent(p *project.Project, stamp Stamp, files []string) (silent, current bo
 	return true, true
 }
 
-// LeaveGist writes the gist, under a stamp that was taken before the stores were opened.
-func (ix *Index) LeaveGist(ctx context.Context, stamp Stamp) error {
+// WriteFilter writes the filter file, under a stamp that was taken before the stores were opened.
+func (ix *Index) WriteFilter(ctx context.Context, stamp Stamp) error {
 	if stamp == "" {
 		return nil
 	}
@@ -125,7 +125,7 @@ func (ix *Index) LeaveGist(ctx context.Context, stamp Stamp) error {
 		if err != nil {
 			return err
 		}
-		name := filepath.Join(filepath.Dir(ix.path), gistFile)
+		name := filepath.Join(filepath.Dir(ix.path), filterFile)
 		temp := name + project.RandomHex(4)
 		defer os.Remove(temp)
 		if err := os.WriteFile(temp, slices.Concat([]byte(stamp), filter[:], []byte(strings.Join(globs, "\n"))), 0o600); err != nil {

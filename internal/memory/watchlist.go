@@ -17,9 +17,9 @@ const (
 	maxFixFiles = 20
 )
 
-// A Vigil watches one session's unrecorded failures until they pass, and keeps
+// A Watchlist holds one session's unrecorded failures until they pass, and keeps
 // the edits in between as a candidate. The caller stores it between runs.
-type Vigil struct {
+type Watchlist struct {
 	Reds []Red `json:"reds,omitempty"`
 }
 
@@ -44,8 +44,8 @@ type FileEdit struct {
 	Own        bool // the session made it
 }
 
-// Witness is the session in which a command ran.
-type Witness struct {
+// RunOrigin is the session in which a command ran.
+type RunOrigin struct {
 	Session string
 	// Moment is where the session stood at the run, and EditsSince gives what has changed since such a moment.
 	Moment     int64
@@ -57,10 +57,10 @@ type Witness struct {
 }
 
 // Keep takes in a run that has been observed.
-func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, w Witness) error {
+func (m Memory) Keep(ctx context.Context, list *Watchlist, run Run, observed Observed, origin RunOrigin) error {
 	run.Command = m.commandLine(run.Command)
 	cleared := map[int64][]Red{} // those that went red together are mended together
-	v.Reds = slices.DeleteFunc(v.Reds, func(red Red) bool {
+	list.Reds = slices.DeleteFunc(list.Reds, func(red Red) bool {
 		s := newStreak(red.Failure)
 		s.State, s.Command = streakRed, red.Command
 		gone := run.clears(s)
@@ -70,12 +70,12 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 		return gone || red.Silenced && slices.ContainsFunc(run.Report.Failures, red.sameSite)
 	})
 	for _, s := range observed.Failures {
-		if _, recorded := s.Exact(); !recorded && !s.Flaky && len(v.Reds) < maxReds && w.worthWatching(s.Failure) && !v.watches(s.Failure, w) {
-			v.Reds = append(v.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: w.Moment})
+		if _, recorded := s.Exact(); !recorded && !s.Flaky && len(list.Reds) < maxReds && origin.worthWatching(s.Failure) && !list.watches(s.Failure, origin) {
+			list.Reds = append(list.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: origin.Moment})
 		}
 	}
 	for _, moment := range slices.Sorted(maps.Keys(cleared)) {
-		edits, err := w.EditsSince(moment)
+		edits, err := origin.EditsSince(moment)
 		if err != nil {
 			return err
 		}
@@ -83,14 +83,14 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 		if silences(edits, cleared[moment][0].Silenced) {
 			for _, red := range cleared[moment] {
 				red.Silenced = true
-				v.Reds = append(v.Reds, red)
+				list.Reds = append(list.Reds, red)
 			}
 			continue
 		}
 		if !isFix(edits) {
 			continue
 		}
-		if err := m.store.Locked(ctx, func() error { return m.propose(ctx, cleared[moment], edits, run, w.Session) }); err != nil {
+		if err := m.store.Locked(ctx, func() error { return m.propose(ctx, cleared[moment], edits, run, origin.Session) }); err != nil {
 			return err
 		}
 	}
@@ -98,21 +98,21 @@ func (m Memory) Keep(ctx context.Context, v *Vigil, run Run, observed Observed, 
 }
 
 // watches reports whether f is being watched, or is only what an attempt made of a test that is.
-func (v *Vigil) watches(f testrun.Failure, w Witness) bool {
-	return slices.ContainsFunc(v.Reds, func(red Red) bool {
-		return red.sameSite(f) && (red.Moment != w.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f))
+func (list *Watchlist) watches(f testrun.Failure, origin RunOrigin) bool {
+	return slices.ContainsFunc(list.Reds, func(red Red) bool {
+		return red.sameSite(f) && (red.Moment != origin.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f))
 	})
 }
 
 // worthWatching leaves out a compile or lint error in a session that has been
 // editing code, which is its own slip, and the failure of a command that is no check of the project's.
-func (w Witness) worthWatching(f testrun.Failure) bool {
+func (origin RunOrigin) worthWatching(f testrun.Failure) bool {
 	slip := f.Kind == testrun.KindBuild || f.Kind == testrun.KindLint ||
 		strings.HasPrefix(f.Class, "SyntaxError") || strings.HasPrefix(f.Class, "IndentationError")
 	if slip {
-		return !slices.ContainsFunc(w.Touched, func(path string) bool { return !code.IsProse(path) })
+		return !slices.ContainsFunc(origin.Touched, func(path string) bool { return !code.IsProse(path) })
 	}
-	return f.Kind == testrun.KindTest || w.Tests || f.Module != ""
+	return f.Kind == testrun.KindTest || origin.Tests || f.Module != ""
 }
 
 // silences reports whether a pass may be owed to changed tests: only they changed, or they are still as they were changed when that was so.
