@@ -48,7 +48,7 @@ func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item
 		if err := checkAmended(it, after); err != nil {
 			return nil, err
 		}
-		// Restating a value in dispute is a change: it settles the conflict.
+		// Restating a value in dispute is a change: it resolves the conflict.
 		differs := func(field string, same bool) bool {
 			return !same || slices.ContainsFunc(it.Conflicts, func(c item.Conflict) bool { return c.Field == field })
 		}

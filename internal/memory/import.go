@@ -130,7 +130,7 @@ type importer struct {
 	named    map[string]event.ItemID // the batch's rows, by the id that they came with
 	taken    map[string]bool
 	drafts   []store.Draft
-	verdicts []store.Draft // written last, after the failures that they settle
+	verdicts []store.Draft // written last, after the failures that they are about
 }
 
 func (im *importer) take(ctx context.Context, p *planned) (bool, error) {
@@ -167,17 +167,17 @@ func (im *importer) take(ctx context.Context, p *planned) (bool, error) {
 	}
 	if d := p.row.Distilled; d != nil && p.body.Type == record.Failure {
 		decision, _ := im.resolve(ctx, d.Decision)
-		im.settle(p.id, failure.Distilled{As: d.As, Why: d.Why, Decision: string(decision)})
+		im.addVerdict(p.id, failure.Distilled{As: d.As, Why: d.Why, Decision: string(decision)})
 	}
 	if s := p.row.Settles; s != nil {
 		if id, ok := im.resolve(ctx, s.Failure); ok {
-			im.settle(id, failure.Distilled{As: s.As, Why: p.body.Fields["why"], Decision: string(p.id)})
+			im.addVerdict(id, failure.Distilled{As: s.As, Why: p.body.Fields["why"], Decision: string(p.id)})
 		}
 	}
 	return true, nil
 }
 
-func (im *importer) settle(id event.ItemID, d failure.Distilled) {
+func (im *importer) addVerdict(id event.ItemID, d failure.Distilled) {
 	im.verdicts = append(im.verdicts, store.Draft{Item: id, Op: failure.OpDistilled, Key: event.Digest(d.As, d.Decision), Body: d})
 }
 

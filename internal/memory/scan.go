@@ -183,7 +183,7 @@ func (m Memory) match(ctx context.Context, history *scan.History, signals []*sca
 	for _, r := range records {
 		matcher.Match(r)
 	}
-	return append(drafts, matcher.Settle(wanted)...), nil
+	return append(drafts, matcher.Assign(wanted)...), nil
 }
 
 func (m Memory) scanRecords(ctx context.Context) (map[event.ItemID]*scan.Record, error) {

@@ -73,7 +73,7 @@ func (b *Batch) readAkinator(text string) {
 			row.Paths = append(row.Paths, module)
 		}
 	}
-	row.settle()
+	row.linkToFailure()
 	b.add(1, row, nil)
 }
 
@@ -140,9 +140,9 @@ func (r *Row) sight(what string, o Occurrence) (err error) {
 	return nil
 }
 
-// settle ties a decision called distil-<id> to that failure. Its title ends with
+// linkToFailure ties a decision called distil-<id> to that failure. Its title ends with
 // "-> rule", and its What with "becomes: rule".
-func (r *Row) settle() {
+func (r *Row) linkToFailure() {
 	failure, ok := strings.CutPrefix(r.ID, "distil-")
 	if !ok || failure == "" || r.Type != "decision" {
 		return

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/store/item"
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // maxDiscriminator is how many words a discriminator holds. More would only make it brittle.
@@ -17,16 +18,16 @@ const maxDiscriminator = 3
 // that survive normalising, such as a function in the trace. Failing those it
 // takes what normalising erased, such as a port. It is empty if nothing differs.
 func Discriminator(sighting string, others []string) []string {
-	elsewhere := wordsOf(strings.Join(others, "\n"))
+	elsewhere := text.Words(strings.Join(others, "\n"), "_")
 	var own []string
-	for _, word := range wordsOf(sighting) {
+	for _, word := range text.Words(sighting, "_") {
 		if !slices.Contains(elsewhere, word) && !slices.Contains(own, word) {
 			own = append(own, word)
 		}
 	}
 	var lasting []string
 	for line := range strings.Lines(sighting) {
-		lasting = append(lasting, wordsOf(testrun.Normalize(line))...)
+		lasting = append(lasting, text.Words(testrun.Normalize(line), "_")...)
 	}
 	steady := slices.DeleteFunc(slices.Clone(own), func(word string) bool {
 		return !slices.Contains(lasting, word) || strings.ContainsFunc(word[:1], unicode.IsDigit)
@@ -53,12 +54,8 @@ func isPosition(s, word string) bool {
 
 // Discriminates reports whether a sighting's text has every word of a discriminator.
 func Discriminates(discriminator []string, sighting string) bool {
-	words := wordsOf(sighting)
+	words := text.Words(sighting, "_")
 	return len(discriminator) > 0 && !slices.ContainsFunc(discriminator, func(word string) bool { return !slices.Contains(words, word) })
-}
-
-func wordsOf(s string) []string {
-	return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }
 
 // LinkSplitFrom is the type of link from a failure to the one that it was split from.

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"annals/internal/store/event"
 	"annals/internal/store/item"
@@ -81,14 +80,14 @@ func (r *Resolver) cues(w Work) (tags, phrases []cue) {
 			}
 		}
 	}
-	for _, word := range wordsOf(w.Query) {
+	for _, word := range text.LowerWords(w.Query, "-") {
 		note(&tags, cue{text: word, origin: "a word of the query", weight: 2})
 	}
 	if words := len(text.SetOf(w.Query)); words > 0 {
 		note(&phrases, cue{text: w.Query, origin: "the query", weight: 2, needed: min(1+words/3, 3)})
 	}
 	for _, p := range w.Paths {
-		for _, word := range wordsOf(p) {
+		for _, word := range text.LowerWords(p, "-") {
 			note(&tags, cue{text: word, origin: "a word of " + p, weight: 1})
 		}
 		name, _, _ := strings.Cut(path.Base(item.Stem(p)), ".")
@@ -112,10 +111,6 @@ func (r *Resolver) advise(l Lesson, tags, phrases []cue) {
 			r.add(l, Advisory, phrase.weight*float64(shared)/float64(len(wanted)), "its text matches %s", phrase.origin)
 		}
 	}
-}
-
-func wordsOf(s string) []string {
-	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' })
 }
 
 // isStockName reports whether a file's name says nothing of its subject.

@@ -53,7 +53,7 @@ func Compile(ctx context.Context, repo git.Repo, c Contract, all Found) (out Com
 	}
 	for i := range all.Lessons {
 		l := &all.Lessons[i]
-		tree.settle(l, defined[i])
+		tree.locate(l, defined[i])
 		if l.Superseded {
 			continue
 		}
@@ -71,8 +71,8 @@ func Compile(ctx context.Context, repo git.Repo, c Contract, all Found) (out Com
 	return out, nil
 }
 
-// settle gives a lesson its present paths and its symbols, of which some were defined earlier.
-func (t *Tree) settle(l *Lesson, earlier []string) {
+// locate gives a lesson its present paths and its symbols, of which some were defined earlier.
+func (t *Tree) locate(l *Lesson, earlier []string) {
 	mentioned, symbols, moved := l.mentioned(), slices.Concat(l.declared(), earlier), map[string][]string{}
 	for _, p := range l.Paths {
 		now := t.now(*l, p)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"annals/internal/store/item"
+	"annals/internal/text"
 )
 
 // Rank orders records of one type: by urgency, and then by worth.
@@ -24,7 +24,7 @@ func Urgency(it item.Item) int {
 		statuses := RequirementStatuses()
 		return len(statuses) - 1 - max(slices.Index(statuses, it.Status), 0)
 	case Drift:
-		if slices.ContainsFunc(wordsOf(it.Fields["area"]), touchesMoney) {
+		if slices.ContainsFunc(text.LowerWords(it.Fields["area"], ""), touchesMoney) {
 			return 1
 		}
 	}
@@ -39,7 +39,7 @@ func Worth(it item.Item) int {
 	worth := float64(baseWorth(it))
 	distinct, stakes := map[string]bool{}, 0
 	for _, value := range append([]string{it.Title}, values(it)...) {
-		for _, word := range wordsOf(value) {
+		for _, word := range text.LowerWords(value, "") {
 			if !distinct[word] && raisesStakes(word) {
 				stakes++
 			}
@@ -83,7 +83,7 @@ func baseWorth(it item.Item) int {
 
 func priority(it item.Item) float64 {
 	for _, name := range []string{"priority", "severity", "importance", "impact"} {
-		first := append(wordsOf(it.Fields[name]), "")[0]
+		first := append(text.LowerWords(it.Fields[name], ""), "")[0]
 		switch first {
 		case "critical", "blocker", "highest", "urgent", "p0":
 			return 5
@@ -111,10 +111,6 @@ func hours(cost string) float64 {
 		return n * 40
 	}
 	return 0
-}
-
-func wordsOf(s string) []string {
-	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func touchesMoney(word string) bool {

@@ -22,7 +22,7 @@ type claim struct {
 }
 
 // Match works out which changes concern r. Each report has at most one mend,
-// which is the same incident. Call it once for each record, and then Settle.
+// which is the same incident. Call it once for each record, and then Assign.
 func (m *Matcher) Match(r *Record) {
 	ties := m.ties(r)
 	if len(ties) == 0 || len(r.reports) == 0 {
@@ -127,10 +127,10 @@ func isRepeat(subject string) bool {
 	})
 }
 
-// Settle gives each signal to the record with the best claim, and returns the
+// Assign gives each signal to the record with the best claim, and returns the
 // events that the records lack, for the signals that wanted accepts. A change
 // that is part of any known incident is a new occurrence of none.
-func (m *Matcher) Settle(wanted func(*Signal) bool) (drafts []store.Draft) {
+func (m *Matcher) Assign(wanted func(*Signal) bool) (drafts []store.Draft) {
 	bases := []Basis{ByFingerprint, ByCommit, BySegment, ByWords, ByOrder}
 	for _, c := range m.changes {
 		claims := m.claims[c]

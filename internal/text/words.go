@@ -1,0 +1,17 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+)
+
+// Words splits s into its runs of letters and digits, as they are written.
+// The characters in joiners, such as "_" or "-", count as part of a word.
+func Words(s, joiners string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(joiners, r)
+	})
+}
+
+// LowerWords is Words in lower case.
+func LowerWords(s, joiners string) []string { return Words(strings.ToLower(s), joiners) }
