@@ -49,6 +49,14 @@ type Run struct {
 	Moment int64
 }
 
+// isCheck reports whether there is a run, and it ran tests or failed.
+func (run *Run) isCheck() bool {
+	if run == nil {
+		return false
+	}
+	return run.Tests || run.Failed
+}
+
 // invocation is a call as a hook saw it.
 type invocation struct {
 	agent.Call
@@ -68,7 +76,10 @@ func newInvocation(c agent.Call, dir, subagent string) invocation {
 
 // mayWrite reports whether the call has to be watched, since it may change files without saying which.
 func (in invocation) mayWrite() bool {
-	return in.Kind == agent.CallUnknown || in.Kind == agent.CallCommand && !in.effect.ReadOnly
+	if in.Kind == agent.CallCommand {
+		return !in.effect.ReadOnly
+	}
+	return in.Kind == agent.CallUnknown
 }
 
 // Before notes how things stand as a tool call begins.
@@ -78,11 +89,12 @@ func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
 	var steps []Step
 	for _, name := range editedPaths(in.Call) {
 		if p, uncaptured := r.capturable(ctx, in.dir, name); uncaptured == "" {
-			drifted, err := r.prime(ctx, p, in.subagent)
+			changedMeanwhile, err := r.beginEdit(ctx, p, in.subagent)
 			if err != nil {
 				return out, err
 			}
-			steps, out.Paths = append(steps, drifted...), append(out.Paths, p.Path)
+			steps = append(steps, changedMeanwhile...)
+			out.Paths = append(out.Paths, p.Path)
 		}
 	}
 	for _, e := range in.Edits {
@@ -96,7 +108,7 @@ func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
 			return out, err
 		}
 	}
-	return out, r.add(ctx, mark{after: fromHook}, steps...)
+	return out, r.add(ctx, lineHead{after: fromHook}, steps...)
 }
 
 // After records a tool call that has ended, with all that it read and changed.
@@ -110,7 +122,7 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 	} else if in.Kind == agent.CallEdit {
 		for _, name := range editedPaths(in.Call) {
 			p, _ := r.locate(ctx, in.dir, name)
-			r.unprime(func(t touched) bool { return t.place == p })
+			r.abandonEdits(func(t touched) bool { return t.place == p })
 		}
 	}
 	for _, s := range steps {
@@ -127,9 +139,13 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 		if s.Kind == Edit && s.Path != "" {
 			out.Changed = append(out.Changed, s.Path)
 		}
-		out.Discarded = out.Discarded || s.Kind == Outside && in.mayWrite()
+		if s.Kind == Outside && in.mayWrite() {
+			out.Discarded = true
+		}
 	}
-	return out, cmp.Or(r.add(context.WithoutCancel(ctx), mark{callKey(in.Call), in.ID, fromHook}, in.label(steps)...), err)
+	head := lineHead{key: callKey(in.Call), id: in.ID, after: fromHook}
+	addErr := r.add(context.WithoutCancel(ctx), head, in.label(steps)...)
+	return out, cmp.Or(addErr, err)
 }
 
 func (in invocation) failed() bool { return in.Result != nil && in.Result.Failed }
@@ -139,7 +155,7 @@ func (in invocation) label(steps []Step) []Step {
 	if !slices.ContainsFunc(steps, func(s Step) bool { return s.Kind != Outside }) {
 		steps = append(steps, in.plainStep())
 	}
-	id := cmp.Or(word(in.ID), project.RandomHex(6))
+	id := cmp.Or(shortID(in.ID), project.RandomHex(6))
 	for i := range steps {
 		if steps[i].Kind != Outside {
 			steps[i].Call, steps[i].Tool, steps[i].Subagent = id, in.Tool, in.subagent
@@ -156,7 +172,8 @@ func (in invocation) plainStep() Step {
 		step.Kind, step.Text, step.Command = Command, "", in.Command
 	}
 	if in.Result != nil {
-		if step.Exit = in.Result.Exit; in.Kind == agent.CallCommand && in.mayWrite() {
+		step.Exit = in.Result.Exit
+		if in.Kind == agent.CallCommand && in.mayWrite() {
 			step.Output = in.Result.Output
 		}
 	}
@@ -174,26 +191,36 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 	report := run.Report
 	ranTests := report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
 	passed := !run.Failed && len(report.Failures)+report.Failed == 0
-	run.Unproven, run.Tests = !ranTests && in.effect.Masked, ranTests || shell.RunsTests(run.Command)
+	run.Unproven = !ranTests && in.effect.Masked
+	run.Tests = ranTests || shell.RunsTests(run.Command)
 	if !run.Tests {
 		return step, run
 	}
-	if step.Kind = Test; !passed || ranTests || step.Exit != nil && !run.Unproven {
+	step.Kind = Test
+	exitCodeTells := step.Exit != nil && !run.Unproven
+	if !passed || ranTests || exitCodeTells {
 		step.Passed = &passed
 	}
+	step.Tests = testResults(report)
+	return step, run
+}
+
+// testResults lists how each test ended, and each passing module that names none.
+func testResults(report testrun.Report) []TestResult {
+	var results []TestResult
 	for _, t := range report.Tests {
-		step.Tests = append(step.Tests, TestResult{t.Module, t.Name, string(t.Result)})
+		results = append(results, TestResult{t.Module, t.Name, string(t.Result)})
 	}
 	for _, module := range report.PassedModules {
 		if !slices.ContainsFunc(report.Tests, func(t testrun.Test) bool { return t.Module == module }) {
-			step.Tests = append(step.Tests, TestResult{Module: module, Result: string(testrun.Passed)})
+			results = append(results, TestResult{Module: module, Result: string(testrun.Passed)})
 		}
 	}
-	if len(step.Tests) > maxTests {
-		slices.SortStableFunc(step.Tests, func(a, b TestResult) int { return cmp.Compare(a.Result, b.Result) })
-		step.Tests = step.Tests[:maxTests]
+	if len(results) > maxTests {
+		slices.SortStableFunc(results, func(a, b TestResult) int { return cmp.Compare(a.Result, b.Result) })
+		results = results[:maxTests]
 	}
-	return step, run
+	return results
 }
 
 // reads returns a step for each of the project's files that a call read.
@@ -204,12 +231,12 @@ func (r *Recorder) reads(ctx context.Context, in invocation) ([]Step, error) {
 		if !ok || in.failed() {
 			continue
 		}
-		if t, known := r.state.Files[p.abs()]; known && !t.Primed && !in.mayWrite() {
-			drifted, err := r.drift(ctx, t, ByOutside)
+		if t, known := r.state.Files[p.abs()]; known && !t.Editing && !in.mayWrite() {
+			changedMeanwhile, err := r.checkFile(ctx, t, ByOutside)
 			if err != nil {
 				return steps, err
 			}
-			steps = append(steps, drifted...)
+			steps = append(steps, changedMeanwhile...)
 		}
 		steps = append(steps, Step{Kind: Read, Path: p.Path, Base: r.base(ctx, p.Root), Start: read.Start, End: read.End, Command: in.Command})
 	}

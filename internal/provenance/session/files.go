@@ -14,13 +14,13 @@ import (
 type touched struct {
 	place
 	worktree.File
-	// Primed says that it was looked at just before an edit that has not ended yet.
-	Primed   bool   `json:"primed,omitempty"`
-	PrimedBy string `json:"primed_by,omitempty"` // the subagent
+	// Editing says that it was looked at just before an edit that has not ended yet.
+	Editing   bool   `json:"primed,omitempty"`
+	EditingBy string `json:"primed_by,omitempty"` // the subagent
 	// Rules is how the ignore rules stood when it was last known not to be ignored.
 	Rules string `json:"rules,omitempty"`
-	// Litter says that it is untracked and that only test runs have written it, as they do a log.
-	Litter bool `json:"litter,omitempty"`
+	// TestOutput says that it is untracked and that only test runs have written it, as they do a log.
+	TestOutput bool `json:"litter,omitempty"`
 }
 
 // base returns the commit that a checkout stands on.
@@ -42,7 +42,7 @@ func (r *Recorder) changed(ctx context.Context, p place, origin Origin, from, to
 	if from.Unread || to.Unread {
 		step.Change = Change{Origin: origin, Uncaptured: uncapturedTooLarge}
 	}
-	r.remember(touched{place: p, File: to, Rules: r.rules(p)})
+	r.remember(touched{place: p, File: to, Rules: r.ignoreStamp(p)})
 	return step
 }
 
@@ -53,8 +53,8 @@ func (r *Recorder) remember(t touched) {
 	r.state.Files[t.abs()] = t
 }
 
-// drift looks at a touched file, and returns a step if it is not as the session left it.
-func (r *Recorder) drift(ctx context.Context, t touched, origin Origin) ([]Step, error) {
+// checkFile looks at a touched file, and returns a step if it is not as the session left it.
+func (r *Recorder) checkFile(ctx context.Context, t touched, origin Origin) ([]Step, error) {
 	// The first look keeps nothing, since the file may be an ignored one by now.
 	now, err := (&worktree.Reader{Format: r.format()}).Look(t.abs(), t.File)
 	switch {
@@ -76,8 +76,8 @@ func (r *Recorder) drift(ctx context.Context, t touched, origin Origin) ([]Step,
 	return []Step{r.changed(ctx, t.place, origin, t.File, now)}, nil
 }
 
-// driftAll is drift for every touched file, other than those in the middle of an edit.
-func (r *Recorder) driftAll(ctx context.Context, origin Origin) ([]Step, error) {
+// checkAllFiles is checkFile for every touched file, other than those in the middle of an edit.
+func (r *Recorder) checkAllFiles(ctx context.Context, origin Origin) ([]Step, error) {
 	var steps []Step
 	gone := map[string]bool{} // a removed worktree's files were not deleted from the project
 	for _, path := range slices.Sorted(maps.Keys(r.state.Files)) {
@@ -85,10 +85,10 @@ func (r *Recorder) driftAll(ctx context.Context, origin Origin) ([]Step, error) 
 		if _, known := gone[t.Root]; !known {
 			gone[t.Root] = t.repo().Root == ""
 		}
-		if t.Primed || gone[t.Root] {
+		if t.Editing || gone[t.Root] {
 			continue
 		}
-		more, err := r.drift(ctx, t, origin)
+		more, err := r.checkFile(ctx, t, origin)
 		if err != nil {
 			return nil, err
 		}
@@ -101,19 +101,19 @@ func (r *Recorder) driftAll(ctx context.Context, origin Origin) ([]Step, error) 
 // It drops calls that never ended, and records what has changed behind the session's back.
 func (r *Recorder) Rest(ctx context.Context) error {
 	r.abandonWatches("")
-	r.unprime(func(touched) bool { return true })
-	steps, err := r.driftAll(ctx, ByOutside)
+	r.abandonEdits(func(touched) bool { return true })
+	steps, err := r.checkAllFiles(ctx, ByOutside)
 	if err != nil {
 		return err
 	}
-	return r.add(ctx, mark{after: fromHook}, steps...)
+	return r.add(ctx, lineHead{after: fromHook}, steps...)
 }
 
-// unprime gives up on edits that were begun, and then refused or failed.
-func (r *Recorder) unprime(over func(touched) bool) {
+// abandonEdits gives up on edits that were begun, and then refused or failed.
+func (r *Recorder) abandonEdits(over func(touched) bool) {
 	for path, t := range r.state.Files {
-		if t.Primed && over(t) {
-			t.Primed, t.PrimedBy = false, ""
+		if t.Editing && over(t) {
+			t.Editing, t.EditingBy = false, ""
 			r.state.Files[path] = t
 		}
 	}
@@ -129,24 +129,25 @@ func (r *Recorder) unchanged(t touched) bool {
 func editedPaths(c agent.Call) []string {
 	var paths []string
 	for _, e := range c.Edits {
-		if paths = append(paths, e.Path); e.MoveTo != "" {
+		paths = append(paths, e.Path)
+		if e.MoveTo != "" {
 			paths = append(paths, e.MoveTo)
 		}
 	}
 	return paths
 }
 
-// prime keeps a file's content before an edit.
-func (r *Recorder) prime(ctx context.Context, p place, subagent string) (steps []Step, err error) {
+// beginEdit keeps a file's content before an edit.
+func (r *Recorder) beginEdit(ctx context.Context, p place, subagent string) (steps []Step, err error) {
 	t, known := r.state.Files[p.abs()]
 	switch {
 	case !known:
 		t.File, err = r.files.Look(p.abs(), worktree.File{})
-	case !t.Primed: // otherwise what has changed is an edit whose hook is yet to run
-		steps, err = r.drift(ctx, t, ByOutside)
+	case !t.Editing: // otherwise what has changed is an edit whose hook is yet to run
+		steps, err = r.checkFile(ctx, t, ByOutside)
 		t = r.state.Files[p.abs()]
 	}
-	t.place, t.Primed, t.PrimedBy, t.Rules = p, true, subagent, r.rules(p)
+	t.place, t.Editing, t.EditingBy, t.Rules = p, true, subagent, r.ignoreStamp(p)
 	r.remember(t)
 	r.announceEdit(p, "")
 	return steps, err
@@ -160,13 +161,15 @@ func (r *Recorder) edited(ctx context.Context, p place, e agent.Edit) (steps []S
 		return nil, err
 	}
 	r.announceEdit(p, now.Blob)
-	onDisk, _ := r.recall(now.Blob)
+	onDisk, _ := r.readSpool(now.Blob)
 	before := t.File
-	earlier, kept := r.recall(before.Blob)
+	earlier, kept := r.readSpool(before.Blob)
 	applied, fits := e.Apply(earlier)
+	explained := known && kept && fits && applied == onDisk
+	startIsKnown := t.Editing || e.Before == nil
 	switch {
-	case now.Unread || known && kept && fits && applied == onDisk && (t.Primed || e.Before == nil):
-	case !t.Primed:
+	case now.Unread, explained && startIsKnown:
+	case !t.Editing:
 		// No hook ran before the edit, so what it started from has to be worked out.
 		if before, err = r.unedited(ctx, p, e, onDisk, t, known); err != nil {
 			return nil, err

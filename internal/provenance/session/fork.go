@@ -66,7 +66,7 @@ func (s *Store) Fork(ctx context.Context, session Session, o ForkOptions) (Fork,
 		return f, problem.Unavailable("no_worktree", "%w", err).WithHint("name another folder with --dir")
 	}
 	if f.Repo, err = git.Discover(ctx, o.Dir); err == nil {
-		err = s.furnish(ctx, &f, session, o)
+		err = s.writeFork(ctx, &f, session, o)
 	}
 	if err != nil { // all or nothing
 		_, undo := s.project.Output(ctx, nil, "worktree", "remove", "--force", "--", o.Dir)
@@ -75,7 +75,7 @@ func (s *Store) Fork(ctx context.Context, session Session, o ForkOptions) (Fork,
 	return f, nil
 }
 
-func (s *Store) furnish(ctx context.Context, f *Fork, session Session, o ForkOptions) error {
+func (s *Store) writeFork(ctx context.Context, f *Fork, session Session, o ForkOptions) error {
 	steps, files := session.Steps[:o.Step], s.filesAt(ctx, session, o.Step)
 	p := &project.Project{Repo: f.Repo}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -93,7 +93,7 @@ func (s *Store) furnish(ctx context.Context, f *Fork, session Session, o ForkOpt
 		}
 		if f.Commit != baseAt(steps) && change.After != "" && change.Mode != worktree.ModeSymlink {
 			var clean bool
-			if content, clean, err = s.carry(ctx, p, path, s.original(ctx, session, steps, path), content); err != nil {
+			if content, clean, err = s.mergeOnto(ctx, p, path, s.original(ctx, session, steps, path), content); err != nil {
 				return err
 			} else if !clean {
 				f.Conflicts = append(f.Conflicts, path)
@@ -125,8 +125,8 @@ func (s *Store) original(ctx context.Context, session Session, steps []Step, pat
 	return content
 }
 
-// carry merges the change from original to content into the file that the fork has, and reports whether that went cleanly.
-func (s *Store) carry(ctx context.Context, p *project.Project, path string, original, content []byte) ([]byte, bool, error) {
+// mergeOnto merges the change from original to content into the file that the fork has, and reports whether that went cleanly.
+func (s *Store) mergeOnto(ctx context.Context, p *project.Project, path string, original, content []byte) ([]byte, bool, error) {
 	ours, err := p.Contain(path)
 	if _, absent := os.Stat(ours); err != nil || absent != nil {
 		return content, true, err

@@ -18,7 +18,7 @@ func FuzzJournal(f *testing.F) {
 		if err := os.WriteFile(path, []byte(held), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := journal(path).append(mark{"key", id, fromHook}, []Step{{Text: text}}); err != nil {
+		if err := journal(path).append(lineHead{"key", id, fromHook}, []Step{{Text: text}}); err != nil {
 			t.Fatal(err)
 		}
 		lines, err := journal(path).lines()

@@ -15,8 +15,10 @@ func handover(session Session, n int, instruction string) string {
 	size, first := 0, slices.IndexFunc(session.Steps, func(s Step) bool { return s.Kind == Prompt })
 	for i, step := range slices.Backward(session.Steps[:n]) {
 		line := storyLine(step)
-		if line != "" && (size < budget || i == first) {
-			story, size = append(story, fmt.Sprintf("%d. %s\n", step.Number, line)), size+len(line)
+		wanted := size < budget || i == first
+		if line != "" && wanted {
+			story = append(story, fmt.Sprintf("%d. %s\n", step.Number, line))
+			size += len(line)
 		}
 	}
 	slices.Reverse(story)

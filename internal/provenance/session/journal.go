@@ -17,7 +17,7 @@ import (
 	"annals/internal/store/fault"
 )
 
-// A journal is a session's append-only log. Each line is one happening, such as
+// A journal is a session's append-only log. Each line is one thing that happened, such as
 // a tool call with all its steps, so that a kill leaves it whole or absent:
 //
 //	KEY ID AFTER STEPS
@@ -26,8 +26,8 @@ import (
 // Lines are numbered from 1.
 type journal string
 
-// mark is the head of a line.
-type mark struct {
+// lineHead is the head of a line.
+type lineHead struct {
 	// key is a digest of what happened, by which a hook's account of it and a transcript's are matched.
 	key string
 	// id is the agent's own id for it, if it has one.
@@ -44,7 +44,7 @@ const (
 
 // line is where a line lies in the file.
 type line struct {
-	mark
+	lineHead
 	number        int
 	offset, bytes int64 // of its steps
 }
@@ -52,7 +52,7 @@ type line struct {
 func (l line) hasSteps() bool { return l.bytes > int64(len("null")) }
 
 // append adds a line. The caller holds the session's lock.
-func (j journal) append(m mark, steps []Step) error {
+func (j journal) append(m lineHead, steps []Step) error {
 	body, err := event.Marshal(steps)
 	if err != nil {
 		return err
@@ -63,14 +63,14 @@ func (j journal) append(m mark, steps []Step) error {
 	}
 	// The newline comes first, so that a line torn by a kill or a full disk cannot spoil the next.
 	err = fault.Step("append to journal", func() error {
-		_, err := fmt.Fprintf(f, "\n%s %s %d %s", cmp.Or(m.key, none), cmp.Or(word(m.id), none), m.after, body)
+		_, err := fmt.Fprintf(f, "\n%s %s %d %s", cmp.Or(m.key, none), cmp.Or(shortID(m.id), none), m.after, body)
 		return err
 	})
 	return errors.Join(err, f.Close())
 }
 
-// word makes an agent's id fit for a line's head.
-func word(id string) string {
+// shortID makes an agent's id fit for a line's head.
+func shortID(id string) string {
 	if len(id) > 100 || strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' }) {
 		return event.Digest(id)
 	}
@@ -139,7 +139,7 @@ func (j journal) lines() ([]line, error) {
 func parseHead(text []byte) line {
 	words := bytes.SplitN(text, []byte(" "), 4)
 	if len(words) < 4 {
-		return line{mark: mark{after: fromHook}}
+		return line{lineHead: lineHead{after: fromHook}}
 	}
 	l := line{offset: int64(len(text) - len(words[3]))}
 	l.after, _ = strconv.Atoi(string(words[2]))

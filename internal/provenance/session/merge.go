@@ -27,9 +27,12 @@ func (r *Recorder) newMerger() (*merger, error) {
 	m := &merger{Recorder: r, lines: len(lines), byID: map[string]int{}, unmatched: map[string][]line{}}
 	matched := map[int]bool{}
 	for _, l := range lines {
-		if m.byID[l.id] = l.number; !l.hasSteps() {
-			m.byID[l.id], matched[l.after] = max(l.after, 0), true
+		if l.hasSteps() {
+			m.byID[l.id] = l.number
+			continue
 		}
+		m.byID[l.id] = max(l.after, 0)
+		matched[l.after] = true
 	}
 	delete(m.byID, "")
 	for _, l := range lines {
@@ -53,7 +56,8 @@ func (m *merger) merge(ctx context.Context, src transcript.Source, key string, c
 	// A call without a result may yet get one, so it waits for whatever comes next.
 	var waiting []transcript.Entry
 	c.Offset, done, err = src.Read(ctx, c.Offset, limit, func(e transcript.Entry) error {
-		if waiting = append(waiting, e); e.Call != nil && e.Call.Result == nil {
+		waiting = append(waiting, e)
+		if e.Call != nil && e.Call.Result == nil {
 			return nil
 		}
 		defer func() { waiting = waiting[:0] }()
@@ -91,7 +95,8 @@ func underWay(src transcript.Source, call transcript.Entry) bool {
 	defer f.Close()
 	var last [1]byte
 	_, err = f.ReadAt(last[:], src.Size-1)
-	return time.Since(call.Time) < time.Hour || err == nil && last[0] != '\n' && last[0] != '}'
+	halfWritten := err == nil && last[0] != '\n' && last[0] != '}'
+	return halfWritten || time.Since(call.Time) < time.Hour
 }
 
 // take appends an entry to the journal unless it is there, and moves the cursor's line to it.
@@ -120,18 +125,20 @@ func (m *merger) take(ctx context.Context, e transcript.Entry, rebuild *rebuilde
 			steps[i].Base = rebuild.base(ctx)
 		}
 	}
-	if err := m.add(ctx, mark{id: e.ID, after: c.Line}, steps...); err != nil {
+	if err := m.add(ctx, lineHead{id: e.ID, after: c.Line}, steps...); err != nil {
 		return err
 	}
-	m.lines, m.added = m.lines+1, m.added+len(steps)
-	c.Line, m.byID[word(e.ID)] = m.lines, m.lines
+	m.lines++
+	m.added += len(steps)
+	m.byID[shortID(e.ID)] = m.lines
+	c.Line = m.lines
 	return nil
 }
 
 // match returns the journal's line that an entry is, or 0. It goes by the
 // agent's own id where both have one, and otherwise by what happened.
 func (m *merger) match(e transcript.Entry, kind Kind) (int, error) {
-	if at, ok := m.byID[word(e.ID)]; ok {
+	if at, ok := m.byID[shortID(e.ID)]; ok {
 		return at, nil
 	}
 	if len(m.unmatched) == 0 {
@@ -147,8 +154,9 @@ func (m *merger) match(e transcript.Entry, kind Kind) (int, error) {
 	}
 	at := m.unmatched[key][i].number
 	m.unmatched[key] = slices.Delete(m.unmatched[key], i, i+1)
-	m.lines, m.byID[word(e.ID)] = m.lines+1, at
-	return at, m.journal.append(mark{id: e.ID, after: at}, nil)
+	m.lines++
+	m.byID[shortID(e.ID)] = at
+	return at, m.journal.append(lineHead{id: e.ID, after: at}, nil)
 }
 
 func kindOf(kind agent.EventKind) Kind {
@@ -173,7 +181,11 @@ func (m *merger) lineBefore(t time.Time) (at int) {
 	}
 	defer f.Close()
 	for _, l := range slices.Backward(lines) {
-		if steps := l.read(f); len(steps) > 0 && steps[0].Subagent == "" && (t.IsZero() || !steps[0].Time.After(t)) {
+		steps := l.read(f)
+		if len(steps) == 0 || steps[0].Subagent != "" {
+			continue
+		}
+		if t.IsZero() || !steps[0].Time.After(t) {
 			return l.number
 		}
 	}

@@ -83,7 +83,8 @@ func (s *Store) create() error {
 		os.WriteFile(filepath.Join(temp, "config"), []byte(config), 0o600),
 	)
 	if err == nil {
-		if err = os.Rename(temp, s.GitDir()); s.exists() { // perhaps by another process
+		err = os.Rename(temp, s.GitDir())
+		if s.exists() { // perhaps by another process
 			return nil
 		}
 	}

@@ -12,7 +12,8 @@ func (s Session) InOrder() []Step {
 			after = -1
 		}
 		if after >= 0 && after < step.Number {
-			late[after], after = append(late[after], step), step.Number
+			late[after] = append(late[after], step)
+			after = step.Number
 		} else {
 			timely = append(timely, step)
 		}

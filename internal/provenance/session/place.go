@@ -68,27 +68,29 @@ func isProjectPath(rel string) bool {
 		!slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || strings.EqualFold(part, ".git") })
 }
 
-// rules returns a value that changes when an ignore file that bears on p does. It reads none of them.
-func (r *Recorder) rules(p place) string {
+// ignoreStamp returns a value that changes when an ignore file that bears on p does. It reads none of them.
+func (r *Recorder) ignoreStamp(p place) string {
 	names := []string{filepath.Join(r.project.CommonDir, "info", "exclude")}
 	for dir := p.Path; dir != "."; {
 		dir = path.Dir(dir)
 		names = append(names, place{p.Root, path.Join(dir, ".gitignore")}.abs())
 	}
-	var mark int64
+	var stamp int64
 	for _, name := range names {
 		if info, err := os.Stat(name); err == nil {
-			mark += info.ModTime().UnixNano() + info.Size()
+			stamp += info.ModTime().UnixNano() + info.Size()
 		}
 	}
-	return fmt.Sprintf("%x", mark)
+	return fmt.Sprintf("%x", stamp)
 }
 
 // ignored reports whether git passes over a file, and then stops following it.
 // Of a touched file git is asked only if the rules have changed, as they do when
 // a session writes a .env first and ignores it afterwards.
 func (r *Recorder) ignored(ctx context.Context, p place) bool {
-	if t, known := r.state.Files[p.abs()]; known && t.Rules == r.rules(p) || !p.repo().IgnoredUntracked(ctx, p.Path) {
+	t, known := r.state.Files[p.abs()]
+	sameRules := known && t.Rules == r.ignoreStamp(p)
+	if sameRules || !p.repo().IgnoredUntracked(ctx, p.Path) {
 		return false
 	}
 	delete(r.state.Files, p.abs())

@@ -38,7 +38,10 @@ func (s *Store) find(ctx context.Context, name string) (tip, error) {
 		return tip{}, err
 	}
 	for _, is := range []func(id, name string) bool{strings.EqualFold, strings.HasPrefix} {
-		found := slices.DeleteFunc(slices.Clone(tips), func(t tip) bool { return name == "" || !is(string(t.ID), name) && !is(t.AgentSession, name) })
+		found := slices.DeleteFunc(slices.Clone(tips), func(t tip) bool {
+			named := is(string(t.ID), name) || is(t.AgentSession, name)
+			return name == "" || !named
+		})
 		switch len(found) {
 		case 0:
 		case 1:
@@ -106,7 +109,8 @@ func (s *Store) filesAt(ctx context.Context, session Session, n int) map[string]
 		if _, known := files[step.Path]; known || met[step.Path] || !step.Captured() {
 			continue
 		}
-		if met[step.Path] = true; step.Before == "" || step.Before != committed[step.Path] {
+		met[step.Path] = true
+		if step.Before == "" || step.Before != committed[step.Path] {
 			files[step.Path] = Change{Origin: step.Origin, After: step.Before, Mode: step.Mode}
 		}
 	}

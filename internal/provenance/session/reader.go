@@ -88,9 +88,11 @@ func (r *Reader) stepsTo(name string, commit []byte) (steps []stored, err error)
 			return nil, fmt.Errorf("read step %s: %w", name, err)
 		}
 		record.Commit = name
-		steps, name = append(steps, record), firstParent(commit)
+		steps = append(steps, record)
+		name = firstParent(commit)
 	}
-	if slices.Reverse(steps); name == "" {
+	slices.Reverse(steps)
+	if name == "" {
 		return steps, nil
 	}
 	return slices.Concat(known.steps, steps), nil
@@ -123,11 +125,13 @@ func number(id ID, records []stored) ([]Step, error) {
 	steps, lastOfLine := make([]Step, len(records)), map[int]int{}
 	for i, record := range records {
 		step := record.Step
-		if step.Number = i + 1; record.LateAfter != nil && lastOfLine[*record.LateAfter] != i {
+		step.Number = i + 1
+		if record.LateAfter != nil && lastOfLine[*record.LateAfter] != i {
 			step.Follows = new(lastOfLine[*record.LateAfter])
 		}
 		// A pulled session is anyone's writing, and these go to git and to the disk.
-		if step.Path != "" && !isProjectPath(step.Path) || !isHex(step.Base+step.Before+step.After) {
+		badPath := step.Path != "" && !isProjectPath(step.Path)
+		if badPath || !isHex(step.Base+step.Before+step.After) {
 			return nil, fmt.Errorf("step %d of session %s is malformed", step.Number, id)
 		}
 		steps[i], lastOfLine[record.Line] = step, step.Number

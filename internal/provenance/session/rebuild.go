@@ -61,7 +61,8 @@ func (b *rebuilder) relative(ctx context.Context, dir, name string) (string, boo
 	rel := path.Clean(name)
 	if b.root != "" {
 		var below bool
-		if rel, below = strings.CutPrefix(rel, strings.TrimSuffix(b.root, "/")+"/"); !below {
+		rel, below = strings.CutPrefix(rel, strings.TrimSuffix(b.root, "/")+"/")
+		if !below {
 			return "", false
 		}
 	}
@@ -111,7 +112,7 @@ func (b *rebuilder) edit(ctx context.Context, dir string, e agent.Edit) ([]Step,
 	case !ok:
 		step.Uncaptured, step.Patch = uncapturedUnknown, patchOf(rel, e)
 		return []Step{step}, nil
-	case len(after) > worktree.MaxFileBytes || before != nil && len(*before) > worktree.MaxFileBytes:
+	case len(after) > worktree.MaxFileBytes, before != nil && len(*before) > worktree.MaxFileBytes:
 		step.Uncaptured = uncapturedTooLarge
 		return []Step{step}, nil
 	}
@@ -127,7 +128,11 @@ func (b *rebuilder) edit(ctx context.Context, dir string, e agent.Edit) ([]Step,
 		steps = append(steps, Step{Kind: Outside, Path: rel, Change: Change{Origin: ByAmbiguous, Before: known.Blob, After: step.Before}})
 	}
 	moved, inside := b.relative(ctx, dir, e.MoveTo)
-	if !e.Delete && (e.MoveTo == "" || inside && !b.isIgnored(ctx, moved)) { // moved out of sight, it is only deleted
+	gone := e.Delete
+	if e.MoveTo != "" && !gone { // moved out of sight, it is only deleted
+		gone = !inside || b.isIgnored(ctx, moved)
+	}
+	if !gone {
 		if step.After, err = b.keepText(after); err != nil {
 			return nil, err
 		}
@@ -161,7 +166,7 @@ func (b *rebuilder) sides(ctx context.Context, rel string, e agent.Edit) (before
 		func() (string, bool) { return *cmp.Or(e.Before, new("")), e.Before != nil },
 		func() (string, bool) {
 			f := b.state.Rebuilt[rel]
-			content, kept := b.recall(f.Blob)
+			content, kept := b.readSpool(f.Blob)
 			return content, kept && f.Blob != ""
 		},
 		func() (string, bool) {

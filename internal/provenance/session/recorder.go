@@ -35,15 +35,15 @@ type state struct {
 	Summary Summary `json:"summary"`
 	Sealed  int64   `json:"sealed"` // the journal's size when it was last sealed
 	Hooked  bool    `json:"hooked"`
-	// Seen is the journal's size when this was saved, and Stranger its size when a file last changed without a step.
-	Seen     int64 `json:"seen"`
-	Stranger int64 `json:"stranger,omitempty"`
+	// Seen is the journal's size when this was saved, and Unrecorded its size when a file last changed without a step.
+	Seen       int64 `json:"seen"`
+	Unrecorded int64 `json:"stranger,omitempty"`
 
-	Files   map[string]touched       `json:"files,omitempty"`   // by absolute path
-	Cursors map[string]cursor        `json:"cursors,omitempty"` // by transcript
-	Rebuilt map[string]worktree.File `json:"rebuilt,omitempty"` // files as a transcript leaves them, by path
-	Fired   []fired                  `json:"fired,omitempty"`
-	Notes   json.RawMessage          `json:"notes,omitempty"`
+	Files        map[string]touched       `json:"files,omitempty"`   // by absolute path
+	Cursors      map[string]cursor        `json:"cursors,omitempty"` // by transcript
+	Rebuilt      map[string]worktree.File `json:"rebuilt,omitempty"` // files as a transcript leaves them, by path
+	RecentEvents []hookEvent              `json:"fired,omitempty"`
+	Notes        json.RawMessage          `json:"notes,omitempty"`
 }
 
 // Recorder adds to one session, whose lock it holds until it is closed.
@@ -82,7 +82,8 @@ func (s *Store) resume(ctx context.Context, id ID) (*Recorder, error) {
 	if _, err := r.lock.TryLockContext(ctx, time.Millisecond); err != nil {
 		return nil, fmt.Errorf("wait for the lock of session %s: %w", id, err)
 	}
-	if r.loaded, _ = os.ReadFile(filepath.Join(r.dir, stateFile)); json.Unmarshal(r.loaded, &r.state) != nil {
+	r.loaded, _ = os.ReadFile(filepath.Join(r.dir, stateFile))
+	if json.Unmarshal(r.loaded, &r.state) != nil {
 		saved, _ := os.ReadFile(filepath.Join(r.dir, nameFile))
 		name, agentSession, _ := strings.Cut(string(saved), " ")
 		r.state = state{Summary: Summary{ID: id, Agent: agent.Name(name), AgentSession: agentSession}}
@@ -113,7 +114,7 @@ func (r *Recorder) replay() {
 			continue
 		}
 		for _, step := range l.read(f) {
-			r.entitle(step)
+			r.setTitle(step)
 			r.state.Hooked = r.state.Hooked || !step.Imported
 			for path, t := range r.state.Files {
 				if step.Captured() && t.Path == step.Path && t.Blob == step.Before {
@@ -124,8 +125,8 @@ func (r *Recorder) replay() {
 	}
 }
 
-// entitle names the session after its first prompt.
-func (r *Recorder) entitle(s Step) {
+// setTitle names the session after its first prompt.
+func (r *Recorder) setTitle(s Step) {
 	if r.state.Summary.Title == "" && s.Kind == Prompt {
 		r.state.Summary.Title = text.Line(s.Text, maxTitle)
 	}
@@ -183,12 +184,12 @@ func (r *Recorder) words(ctx context.Context, s Step) error {
 	if strings.TrimSpace(s.Text) == "" {
 		return nil
 	}
-	return r.add(ctx, mark{key: r.wordsKey(s.Kind, s.Text), after: fromHook}, s)
+	return r.add(ctx, lineHead{key: r.wordsKey(s.Kind, s.Text), after: fromHook}, s)
 }
 
 func (r *Recorder) wordsKey(kind Kind, words string) string {
-	const telling = 500 // bytes; a transcript may have cut the rest
-	return event.Digest(string(kind), text.Line(r.redactor().Text(words), telling))
+	const compared = 500 // bytes; a transcript may have cut the rest
+	return event.Digest(string(kind), text.Line(r.redactor().Text(words), compared))
 }
 
 // callKey is the same for a hook's account of a call and a transcript's.
@@ -207,7 +208,7 @@ func callKey(c agent.Call) string {
 }
 
 // add appends steps to the journal as one line. It is the one way in: it redacts their text and bounds it.
-func (r *Recorder) add(ctx context.Context, m mark, steps ...Step) error {
+func (r *Recorder) add(ctx context.Context, m lineHead, steps ...Step) error {
 	if len(steps) == 0 {
 		return nil
 	}
@@ -220,12 +221,18 @@ func (r *Recorder) add(ctx context.Context, m mark, steps ...Step) error {
 	names, summary := redact.New(), &r.state.Summary
 	for i := range steps {
 		s := &steps[i]
-		s.Text, s.Command, s.Output, s.Patch = clean(s.Text, maxText), clean(s.Command, maxText), clean(s.Output, maxOutput), clean(s.Patch, maxText)
-		s.Path, s.Tool, s.Subagent = names.Text(s.Path), text.Line(names.Text(s.Tool), 100), word(s.Subagent)
-		if s.Time = cmp.Or(s.Time, time.Now()).UTC().Truncate(time.Millisecond); m.after == fromHook && s.Base == "" {
+		s.Text = clean(s.Text, maxText)
+		s.Command = clean(s.Command, maxText)
+		s.Output = clean(s.Output, maxOutput)
+		s.Patch = clean(s.Patch, maxText)
+		s.Path = names.Text(s.Path)
+		s.Tool = text.Line(names.Text(s.Tool), 100)
+		s.Subagent = shortID(s.Subagent)
+		s.Time = cmp.Or(s.Time, time.Now()).UTC().Truncate(time.Millisecond)
+		if m.after == fromHook && s.Base == "" {
 			s.Base = r.base(ctx, r.project.Root)
 		}
-		r.entitle(*s)
+		r.setTitle(*s)
 	}
 	if m.after == fromHook && !r.state.Hooked {
 		r.state.Hooked, summary.Branch = true, names.Text(r.project.Branch(ctx))

@@ -10,8 +10,8 @@ import (
 	"annals/internal/store/event"
 )
 
-// fired is a hook event that was seen lately.
-type fired struct {
+// hookEvent is a hook event that was seen lately.
+type hookEvent struct {
 	Digest string     `json:"digest"`
 	Via    agent.Name `json:"via"`
 	At     time.Time  `json:"at"`
@@ -34,14 +34,20 @@ func (r *Recorder) Repeats(e agent.Event) bool {
 		what = append(what, fmt.Sprint(e.Call.Reads), e.Call.Input, cmp.Or(e.Call.Result, &agent.Result{}).Output)
 	}
 	digest := event.Digest(what...)
-	r.state.Fired = slices.DeleteFunc(r.state.Fired, func(f fired) bool { return time.Since(f.At) > window })
-	for i, f := range slices.Backward(r.state.Fired) {
+	r.state.RecentEvents = slices.DeleteFunc(r.state.RecentEvents, func(f hookEvent) bool { return time.Since(f.At) > window })
+	for i, f := range slices.Backward(r.state.RecentEvents) {
+		if f.Digest != digest {
+			continue
+		}
 		// Through one agent's settings, the same thing may well happen again, but not twice running.
-		if f.Digest == digest && (f.Via != e.Via && !f.Paired || i == len(r.state.Fired)-1 || e.Call != nil && e.Call.ID != "") {
-			r.state.Fired[i].Paired = true
+		throughOtherSettings := f.Via != e.Via && !f.Paired
+		twiceRunning := i == len(r.state.RecentEvents)-1
+		sameCallID := e.Call != nil && e.Call.ID != ""
+		if throughOtherSettings || twiceRunning || sameCallID {
+			r.state.RecentEvents[i].Paired = true
 			return true
 		}
 	}
-	r.state.Fired = append(r.state.Fired[max(len(r.state.Fired)-kept, 0):], fired{Digest: digest, Via: e.Via, At: time.Now()})
+	r.state.RecentEvents = append(r.state.RecentEvents[max(len(r.state.RecentEvents)-kept, 0):], hookEvent{Digest: digest, Via: e.Via, At: time.Now()})
 	return false
 }

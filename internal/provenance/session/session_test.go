@@ -254,17 +254,17 @@ func TestATornLineSpoilsNoOther(t *testing.T) {
 	j := journal(filepath.Join(t.TempDir(), "journal"))
 	long := strings.Repeat("x", 200<<10)
 	g := rig{T: t}
-	g.check(j.append(mark{"key", "an id", fromHook}, []Step{{Text: long}}))
+	g.check(j.append(lineHead{"key", "an id", fromHook}, []Step{{Text: long}}))
 	whole := j.size()
-	g.check(j.append(mark{after: 1}, []Step{{Text: "torn"}}))
+	g.check(j.append(lineHead{after: 1}, []Step{{Text: "torn"}}))
 	content, err := os.ReadFile(string(j))
 	g.check(err)
 	for size := whole + 1; size < int64(len(content)); size += 3 {
-		g.check(errors.Join(os.WriteFile(string(j), content[:size], 0o600), j.append(mark{after: 2}, []Step{{Text: "last"}})))
+		g.check(errors.Join(os.WriteFile(string(j), content[:size], 0o600), j.append(lineHead{after: 2}, []Step{{Text: "last"}})))
 		lines, err := j.lines()
 		f, openErr := os.Open(string(j))
 		g.check(errors.Join(err, openErr))
-		if len(lines) != 3 || lines[0].key != "key" || lines[0].id != word("an id") || lines[0].read(f)[0].Text != long ||
+		if len(lines) != 3 || lines[0].key != "key" || lines[0].id != shortID("an id") || lines[0].read(f)[0].Text != long ||
 			lines[1].read(f) != nil || lines[2].after != 2 || lines[2].read(f)[0].Text != "last" {
 			t.Errorf("cut at %d, the lines are %+v", size, lines)
 		}
@@ -285,7 +285,7 @@ func TestArrange(t *testing.T) {
 	} {
 		var pending []line
 		for i, after := range tc.after {
-			pending = append(pending, line{mark: mark{after: after}, number: tc.first + i, bytes: 99})
+			pending = append(pending, line{lineHead: lineHead{after: after}, number: tc.first + i, bytes: 99})
 		}
 		var got []int
 		for _, l := range arrange(pending) {

@@ -110,7 +110,7 @@ func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
 	// Such a file is encrypted on its way into the project's history, and here it is not.
 	attributes, err := s.project.Output(ctx, strings.NewReader(strings.Join(shipment.Files, "\x00")), "check-attr", "-z", "--stdin", "filter")
 	for triple := range slices.Chunk(strings.Split(string(attributes), "\x00"), 3) {
-		if len(triple) == 3 && (strings.Contains(triple[2], "crypt") || strings.Contains(triple[2], "sops") || strings.Contains(triple[2], "secret")) {
+		if len(triple) == 3 && encrypts(triple[2]) {
 			found[Secret{Path: triple[0], Rule: "filter=" + triple[2]}] = paths[triple[0]]
 		}
 	}
@@ -122,6 +122,11 @@ func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
 		return strings.Compare(fmt.Sprint(a.Path, a.Line, a.Rule), fmt.Sprint(b.Path, b.Line, b.Rule))
 	})
 	return shipment, err
+}
+
+// encrypts reports whether the name of a git filter is that of one that encrypts.
+func encrypts(filter string) bool {
+	return strings.Contains(filter, "crypt") || strings.Contains(filter, "sops") || strings.Contains(filter, "secret")
 }
 
 // Push sends sessions to a remote, each to a ref of its own. It pushes from the
@@ -162,14 +167,14 @@ func (s *Store) Pull(ctx context.Context, remote string) (pulled []Summary, err 
 		if _, err := git.Run(cmd); err != nil {
 			return unreachable(remote, err)
 		}
-		pulled, err = s.adopt(ctx)
+		pulled, err = s.fastForward(ctx)
 		return err
 	})
 	return pulled, err
 }
 
-// adopt moves this clone's refs forward to those that were fetched.
-func (s *Store) adopt(ctx context.Context) (adopted []Summary, err error) {
+// fastForward moves this clone's refs forward to those that were fetched.
+func (s *Store) fastForward(ctx context.Context) (moved []Summary, err error) {
 	theirs, err := s.tips(ctx, pulledPrefix)
 	if err != nil {
 		return nil, err
@@ -193,10 +198,10 @@ func (s *Store) adopt(ctx context.Context) (adopted []Summary, err error) {
 		default:
 			continue
 		}
-		adopted = append(adopted, t.Summary)
+		moved = append(moved, t.Summary)
 	}
 	_, err = s.objects.Output(ctx, strings.NewReader(updates.String()), "update-ref", "--stdin")
-	return adopted, err
+	return moved, err
 }
 
 func unreachable(remote string, err error) error {

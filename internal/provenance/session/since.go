@@ -21,7 +21,7 @@ type FileChange struct {
 // order of their first change, leaving out those that are back as they were and
 // what test runs left behind. It returns none if the steps do not tell all that changed.
 func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange, error) {
-	if r.state.Stranger > moment {
+	if r.state.Unrecorded > moment {
 		return nil, nil
 	}
 	lines, err := r.journal.lines()
@@ -44,14 +44,15 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 			if !seen {
 				changes, span = append(changes, FileChange{Path: step.Path}), step.Change
 			}
-			if span.After = step.After; step.Origin == ByOutside || step.Origin == ByAmbiguous {
+			span.After = step.After
+			if step.Origin == ByOutside || step.Origin == ByAmbiguous {
 				span.Origin = ByOutside
 			}
 			spans[step.Path] = span
 		}
 	}
 	for _, t := range r.state.Files {
-		if t.Litter {
+		if t.TestOutput {
 			delete(spans, t.Path)
 		}
 	}
@@ -59,7 +60,8 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 	const diffed = 20 // files
 	for i := range changes {
 		c, span := &changes[i], spans[changes[i].Path]
-		if c.Own = span.Origin != ByOutside; i >= diffed {
+		c.Own = span.Origin != ByOutside
+		if i >= diffed {
 			continue
 		}
 		before, hasBefore := r.content(ctx, span.Before)
@@ -72,7 +74,7 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 
 // content returns a blob from wherever it is by now: the spool, the session store or the project.
 func (r *Recorder) content(ctx context.Context, blob string) (string, bool) {
-	if spooled, ok := r.recall(blob); ok {
+	if spooled, ok := r.readSpool(blob); ok {
 		return spooled, true
 	}
 	content, err := r.objects.Blob(ctx, blob)
@@ -86,31 +88,31 @@ func (r *Recorder) content(ctx context.Context, blob string) (string, bool) {
 func (r *Recorder) Touched() []string {
 	var paths []string
 	for _, t := range r.state.Files {
-		if !t.Litter {
+		if !t.TestOutput {
 			paths = append(paths, t.Path)
 		}
 	}
 	return paths
 }
 
-// noteStranger notes that a file has changed and gets no step, so that the steps no longer tell all that changed.
-func (r *Recorder) noteStranger(path string) {
+// noteUnrecorded notes that a file has changed and gets no step, so that the steps no longer tell all that changed.
+func (r *Recorder) noteUnrecorded(path string) {
 	if !code.IsProse(path) {
-		r.state.Stranger = r.journal.size()
+		r.state.Unrecorded = r.journal.size()
 	}
 }
 
-// noteStrangers is noteStranger for what changed between one command's end and the next one's start.
+// noteUnrecordedBetween is noteUnrecorded for what changed between one command's end and the next one's start.
 // Untracked files are left out, since a server that is left running writes those.
-func (r *Recorder) noteStrangers(last, next watch) {
+func (r *Recorder) noteUnrecordedBetween(last, next watch) {
 	if last.Snapshot.Head != next.Snapshot.Head {
-		r.noteStranger("")
+		r.noteUnrecorded("")
 	}
 	for _, w := range []watch{last, next} {
 		for path, d := range w.Snapshot.Dirty {
 			_, known := r.state.Files[place{w.Root, path}.abs()]
 			if !known && !d.Untracked && last.Snapshot.Dirty[path].Blob != next.Snapshot.Dirty[path].Blob {
-				r.noteStranger(path)
+				r.noteUnrecorded(path)
 			}
 		}
 	}

@@ -24,8 +24,8 @@ func (r *Recorder) keepText(content string) (string, error) {
 	return blob, r.keep(blob, []byte(content))
 }
 
-// recall returns spooled content. No blob is an empty file.
-func (r *Recorder) recall(blob string) (string, bool) {
+// readSpool returns spooled content. No blob is an empty file.
+func (r *Recorder) readSpool(blob string) (string, bool) {
 	if blob == "" {
 		return "", true
 	}
@@ -33,8 +33,8 @@ func (r *Recorder) recall(blob string) (string, bool) {
 	return string(content), err == nil
 }
 
-// sweep empties the spool of all that no later step can start from. Every step must be sealed.
-func (r *Recorder) sweep() {
+// cleanSpool empties the spool of all that no later step can start from. Every step must be sealed.
+func (r *Recorder) cleanSpool() {
 	needed := map[string]bool{}
 	for _, f := range r.state.Files {
 		needed[f.Blob] = true
@@ -50,7 +50,7 @@ func (r *Recorder) sweep() {
 	entries, _ := os.ReadDir(filepath.Join(r.dir, spoolDir))
 	for _, entry := range entries {
 		if !needed[entry.Name()] {
-			_ = os.Remove(r.spooled(entry.Name())) // the next sweep tries again
+			_ = os.Remove(r.spooled(entry.Name())) // the next seal tries again
 		}
 	}
 }

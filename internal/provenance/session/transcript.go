@@ -52,8 +52,10 @@ func (r *Recorder) Follow(e agent.Event) {
 	if e.Kind == agent.EventStop || e.Kind == agent.EventSay {
 		limit *= 16
 	}
-	if info, err := os.Stat(c.Path); err == nil && (info.Size() > limit || r.forgotten(r.ID())) {
-		c.Offset, c.Size = info.Size(), info.Size()
+	if info, err := os.Stat(c.Path); err == nil {
+		if info.Size() > limit || r.forgotten(r.ID()) {
+			c.Offset, c.Size = info.Size(), info.Size()
+		}
 	}
 	r.setCursor(followKey(c.Path), c)
 }

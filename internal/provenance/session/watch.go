@@ -68,8 +68,8 @@ func (r *Recorder) saveWatch(name string, w watch) error {
 	return replace(filepath.Join(r.dir, name), data)
 }
 
-// survey takes a snapshot of a checkout, reading only the files that earlier does not vouch for.
-func (r *Recorder) survey(ctx context.Context, repo git.Repo, earlier watch) (w watch, err error) {
+// snapshot takes a snapshot of a checkout, reading only the files that earlier does not vouch for.
+func (r *Recorder) snapshot(ctx context.Context, repo git.Repo, earlier watch) (w watch, err error) {
 	if earlier.Root != repo.Root {
 		earlier = watch{}
 	}
@@ -79,9 +79,9 @@ func (r *Recorder) survey(ctx context.Context, repo git.Repo, earlier watch) (w 
 	return w, err
 }
 
-// workplace returns the checkout that a call works in. One that has left the
+// checkoutFor returns the checkout that a call works in. One that has left the
 // project may still write into it, so then it is the session's own.
-func (r *Recorder) workplace(ctx context.Context, in invocation) (repo git.Repo, inside bool) {
+func (r *Recorder) checkoutFor(ctx context.Context, in invocation) (repo git.Repo, inside bool) {
 	if repo, _, ok := r.checkoutOf(ctx, in.dir); ok {
 		return repo, true
 	}
@@ -90,20 +90,20 @@ func (r *Recorder) workplace(ctx context.Context, in invocation) (repo git.Repo,
 
 // watch begins to watch a call, and returns steps for what had changed before it.
 func (r *Recorder) watch(ctx context.Context, in invocation) ([]Step, error) {
-	repo, _ := r.workplace(ctx, in)
+	repo, _ := r.checkoutFor(ctx, in)
 	r.announceCommand(repo, in.watchName())
 	last := loadWatch(filepath.Join(r.dir, lastWatch))
-	w, err := r.survey(ctx, repo, last)
+	w, err := r.snapshot(ctx, repo, last)
 	if err != nil {
 		return nil, err
 	}
 	w.Subagent = in.subagent
 	// An edit that has left its file as it was may have been refused. One that has not is about to end.
-	r.unprime(r.unchanged)
+	r.abandonEdits(r.unchanged)
 	if last.Root == w.Root {
-		r.noteStrangers(last, w)
+		r.noteUnrecordedBetween(last, w)
 	}
-	steps, err := r.driftAll(ctx, ByOutside)
+	steps, err := r.checkAllFiles(ctx, ByOutside)
 	return steps, errors.Join(err, r.saveWatch(watchPrefix+in.watchName(), w))
 }
 
@@ -112,7 +112,9 @@ func (r *Recorder) watch(ctx context.Context, in invocation) ([]Step, error) {
 func (r *Recorder) abandonWatches(subagent string) {
 	for _, path := range r.openWatches() {
 		w := loadWatch(path)
-		if info, err := os.Stat(path); w.Subagent == subagent || err == nil && time.Since(info.ModTime()) > runningLife {
+		info, err := os.Stat(path)
+		veryOld := err == nil && time.Since(info.ModTime()) > runningLife
+		if w.Subagent == subagent || veryOld {
 			r.endCommand(place{Root: w.Root}.repo(), strings.TrimPrefix(filepath.Base(path), watchPrefix))
 			_ = os.Remove(path) // the next rest tries again
 		}
@@ -124,23 +126,23 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 	path := filepath.Join(r.dir, watchPrefix+in.watchName())
 	before := loadWatch(path)
 	_ = os.Remove(path) // it may never have begun
-	repo, inside := r.workplace(ctx, in)
+	repo, inside := r.checkoutFor(ctx, in)
 	if began, ok := git.At(before.Root); ok && before.Root != "" {
 		repo = began
 	}
 	step, run := r.commandStep(in, repo.Root)
-	after, err := r.survey(ctx, repo, before)
-	company := r.endCommand(repo, in.watchName()) // only now, or an edit begun in between would seem to be the command's
+	after, err := r.snapshot(ctx, repo, before)
+	others := r.endCommand(repo, in.watchName()) // only now, or an edit begun in between would seem to be the command's
 	if err != nil {
 		return []Step{step}, nil, err
 	}
 
 	var changes []Step
 	if before.Root == repo.Root {
-		changes, err = r.attribute(ctx, in, repo, before, after, company, run != nil && (run.Tests || run.Failed))
+		changes, err = r.attribute(ctx, in, repo, before, after, others, run.isCheck())
 	} else { // no hook saw it begin, so nothing says who made a change
 		before = after
-		changes, err = r.driftAll(ctx, ByAmbiguous)
+		changes, err = r.checkAllFiles(ctx, ByAmbiguous)
 	}
 	step.Base = before.Snapshot.Head
 	if !inside {
@@ -149,10 +151,11 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 	if run != nil && err == nil {
 		run.Moment = r.journal.size()
 		ranOn := before.Snapshot
-		if slices.ContainsFunc(changes, func(s Step) bool { return s.Kind == Edit && !r.state.Files[place{repo.Root, s.Path}.abs()].Litter }) {
+		if slices.ContainsFunc(changes, func(s Step) bool { return s.Kind == Edit && !r.state.Files[place{repo.Root, s.Path}.abs()].TestOutput }) {
 			ranOn = after.Snapshot // as in `sed -i … && make test`
 		}
-		if run.Content, err = ranOn.Content(ctx, repo); step.Kind == Test {
+		run.Content, err = ranOn.Content(ctx, repo)
+		if step.Kind == Test {
 			step.Content = run.Content.All
 		}
 	}

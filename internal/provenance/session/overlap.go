@@ -28,15 +28,16 @@ const (
 	editBegun = "?"
 )
 
-// company is what other sessions did while a command ran.
-type company struct {
+// overlap is what other sessions did while a command ran.
+type overlap struct {
 	commands bool
 	edits    map[string]string // each file's last blob
 }
 
 // origin says whose a change to a file is, which the command would otherwise be credited with.
-func (c company) origin(path, blob string) Origin {
-	switch theirs, edited := c.edits[path]; {
+func (c overlap) origin(path, blob string) Origin {
+	theirs, edited := c.edits[path]
+	switch {
 	case edited && theirs == blob:
 		return ByOutside
 	case edited || c.commands:
@@ -52,7 +53,9 @@ func (r *Recorder) runningFile(repo git.Repo, name string) string {
 // tellOthers adds a note for each command that another session is running, and reports whether there is any.
 func (r *Recorder) tellOthers(repo git.Repo, note string) (told bool) {
 	for _, path := range r.othersIn(repo, runningDir) {
-		told = appendNote(path, note, 0) || told
+		if appendNote(path, note, 0) {
+			told = true
+		}
 	}
 	return told
 }
@@ -96,15 +99,16 @@ func appendNote(path, note string, flag int) bool {
 	return err == nil
 }
 
-// announceEdit tells the commands that are running of an edit. Until it has a blob, it also leaves word for those that are yet to start.
+// announceEdit tells the commands that are running of an edit. Until it has a blob, it also leaves a note for those that are yet to start.
 func (r *Recorder) announceEdit(p place, blob string) {
-	repo, note := p.repo(), cmp.Or(blob, editBegun)+" "+strings.ReplaceAll(p.Path, "\n", " ")+"\n"
-	word := filepath.Join(project.CheckoutState(repo), editingDir, string(r.ID())+"-"+event.Digest(p.Path))
+	repo := p.repo()
+	note := cmp.Or(blob, editBegun) + " " + strings.ReplaceAll(p.Path, "\n", " ") + "\n"
+	noteFile := filepath.Join(project.CheckoutState(repo), editingDir, string(r.ID())+"-"+event.Digest(p.Path))
 	if blob == "" {
-		_ = os.MkdirAll(filepath.Dir(word), 0o700)
-		appendNote(word, time.Now().Format(time.RFC3339)+"\n"+note, os.O_CREATE|os.O_TRUNC)
+		_ = os.MkdirAll(filepath.Dir(noteFile), 0o700)
+		appendNote(noteFile, time.Now().Format(time.RFC3339)+"\n"+note, os.O_CREATE|os.O_TRUNC)
 	} else {
-		defer os.Remove(word)
+		defer os.Remove(noteFile)
 	}
 	r.tellOthers(repo, note)
 }
@@ -132,8 +136,8 @@ func (r *Recorder) announceCommand(repo git.Repo, name string) {
 	}
 }
 
-func (r *Recorder) endCommand(repo git.Repo, name string) company {
-	c := company{edits: map[string]string{}}
+func (r *Recorder) endCommand(repo git.Repo, name string) overlap {
+	c := overlap{edits: map[string]string{}}
 	if repo.Root == "" {
 		return c
 	}
@@ -144,7 +148,9 @@ func (r *Recorder) endCommand(repo git.Repo, name string) company {
 		if blob, path, isEdit := strings.Cut(strings.TrimSuffix(note, "\n"), " "); isEdit {
 			c.edits[path] = blob
 		}
-		c.commands = c.commands || note == commandNote
+		if note == commandNote {
+			c.commands = true
+		}
 	}
 	return c
 }

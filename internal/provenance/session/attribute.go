@@ -13,8 +13,8 @@ import (
 // maxChanges is how many files' changes one command gets steps for.
 const maxChanges = 1000
 
-// verdict is who changed one file while a command ran, and from what.
-type verdict struct {
+// attribution is who changed one file while a command ran, and from what.
+type attribution struct {
 	origin Origin
 	from   worktree.File
 	// brought, if set, is what git had made of the file before the command itself changed it.
@@ -24,26 +24,27 @@ type verdict struct {
 }
 
 // attribute returns a step for each file that changed between two watches. A check is a command that ran tests or failed.
-func (r *Recorder) attribute(ctx context.Context, in invocation, repo git.Repo, before, after watch, company company, check bool) ([]Step, error) {
-	verdicts, err := judge(ctx, in, repo, before, after)
+func (r *Recorder) attribute(ctx context.Context, in invocation, repo git.Repo, before, after watch, others overlap, check bool) ([]Step, error) {
+	attributions, err := whoChanged(ctx, in, repo, before, after)
 	if err != nil {
 		return nil, err
 	}
 	var steps []Step
-	for _, path := range slices.Sorted(maps.Keys(verdicts)) {
-		p, v := place{repo.Root, path}, verdicts[path]
+	for _, path := range slices.Sorted(maps.Keys(attributions)) {
+		p, v := place{repo.Root, path}, attributions[path]
 		t, known := r.state.Files[p.abs()]
 		dirty, isDirty := after.Snapshot.Dirty[path]
 		if v.origin == ByCommand {
-			v.origin = company.origin(path, dirty.Blob)
+			v.origin = others.origin(path, dirty.Blob)
 		}
 		// Of what others changed, only a file that the session cares about, or that its commit does not explain, is worth a step.
-		unexplained := isDirty && company.edits[path] == ""
-		if !isProjectPath(path) || t.Primed {
+		unexplained := isDirty && others.edits[path] == ""
+		if !isProjectPath(path) || t.Editing {
 			continue
 		}
-		if len(steps) >= maxChanges || v.origin == ByOutside && !known && !unexplained {
-			r.noteStranger(path)
+		unrelated := v.origin == ByOutside && !known && !unexplained
+		if len(steps) >= maxChanges || unrelated {
+			r.noteUnrecorded(path)
 			continue
 		}
 		if v.unlisted && isFile(p.abs()) {
@@ -65,10 +66,13 @@ func (r *Recorder) attribute(ctx context.Context, in invocation, repo git.Repo, 
 			}
 			v.from = *v.brought
 		}
-		if now.Blob != v.from.Blob || now.Mode != v.from.Mode && (known || isDirty) {
+		modeIsKnown := known || isDirty
+		modeChanged := modeIsKnown && now.Mode != v.from.Mode
+		if now.Blob != v.from.Blob || modeChanged {
 			steps = append(steps, r.changed(ctx, p, v.origin, v.from, now))
 			changed := r.state.Files[p.abs()]
-			changed.Litter = check && dirty.Untracked && (!known || t.Litter)
+			writtenOnlyByChecks := !known || t.TestOutput
+			changed.TestOutput = check && dirty.Untracked && writtenOnlyByChecks
 			r.remember(changed)
 		}
 	}
@@ -80,31 +84,31 @@ func isFile(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// judge says, of each file that may have changed between two watches, whether
+// whoChanged says, of each file that may have changed between two watches, whether
 // the command wrote it. What git already had is not the agent's writing: a
 // pull, a checkout, a merge or a stash only brings it.
-func judge(ctx context.Context, in invocation, repo git.Repo, before, after watch) (map[string]verdict, error) {
+func whoChanged(ctx context.Context, in invocation, repo git.Repo, before, after watch) (map[string]attribution, error) {
 	m, err := traceMove(ctx, repo, before.Snapshot.Head, after.Snapshot.Head)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := map[string]verdict{}
+	attributions := map[string]attribution{}
 	for path, shift := range m.shifts {
-		verdicts[path] = verdict{from: worktree.File{Blob: shift.From}}
+		attributions[path] = attribution{from: worktree.File{Blob: shift.From}}
 	}
 	var written []string // the blobs of dirty files that changed
 	for path, d := range after.Snapshot.Dirty {
-		if _, shifted := verdicts[path]; !shifted {
-			verdicts[path] = verdict{from: worktree.File{Blob: d.HeadBlob}}
+		if _, shifted := attributions[path]; !shifted {
+			attributions[path] = attribution{from: worktree.File{Blob: d.HeadBlob}}
 		}
 		if d.Blob != "" && !d.Unread && d.Blob != before.Snapshot.Dirty[path].Blob {
 			written = append(written, d.Blob)
 		}
 	}
 	for path, d := range before.Snapshot.Dirty {
-		verdicts[path] = verdict{from: d.File}
+		attributions[path] = attribution{from: d.File}
 		if now, dirty := after.Snapshot.Dirty[path]; dirty && now.Blob == d.Blob && now.Mode == d.Mode {
-			delete(verdicts, path)
+			delete(attributions, path)
 		}
 	}
 
@@ -115,14 +119,17 @@ func judge(ctx context.Context, in invocation, repo git.Repo, before, after watc
 			return nil, err
 		}
 	}
-	for path, v := range verdicts {
+	for path, v := range attributions {
 		now, dirty := after.Snapshot.Dirty[path]
 		own, committed := m.committed[path]
 		shift, shifted := m.shifts[path]
-		v.unlisted = !dirty && shift.To == "" && (shifted || before.Snapshot.Dirty[path].HeadBlob == "")
-		switch v.origin = ByCommand; {
+		wasUntracked := before.Snapshot.Dirty[path].HeadBlob == ""
+		notInHead := shifted || wasUntracked
+		v.unlisted = !dirty && shift.To == "" && notInHead
+		v.origin = ByCommand
+		switch {
 		case !brings:
-			if !dirty && !shifted && before.Snapshot.Dirty[path].HeadBlob != "" {
+			if !dirty && !shifted && !wasUntracked {
 				v.origin = ByOutside // it is back to what HEAD has
 			}
 		case in.effect.OnlyGit:
@@ -136,9 +143,9 @@ func judge(ctx context.Context, in invocation, repo git.Repo, before, after watc
 		case shifted:
 			v.brought = &worktree.File{Blob: shift.To}
 		}
-		verdicts[path] = v
+		attributions[path] = v
 	}
-	return verdicts, nil
+	return attributions, nil
 }
 
 // move is how HEAD moved while a command ran.
