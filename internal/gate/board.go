@@ -101,17 +101,21 @@ func (b *Board) Standing(it item.Item) *Standing {
 		if slices.Contains(task.After(other), it.ID) {
 			s.Blocks = append(s.Blocks, other.ID)
 		}
-		if s.ParallelSafe && other.ID != it.ID && (len(b.waiting[other.ID]) == 0 || b.active[other.ID] != "") {
-			s.ParallelSafe = !slices.ContainsFunc(other.Paths, func(theirs string) bool { return mayMeet(it.Paths, theirs) })
+		mayRunNow := len(b.waiting[other.ID]) == 0 || b.active[other.ID] != ""
+		if s.ParallelSafe && other.ID != it.ID && mayRunNow {
+			s.ParallelSafe = !slices.ContainsFunc(other.Paths, func(theirs string) bool { return mayOverlap(it.Paths, theirs) })
 		}
 	}
 	return s
 }
 
-// mayMeet reports whether a file could lie both in a scope and under a pattern. For two globs it errs towards yes.
-func mayMeet(scope []string, pattern string) bool {
+// mayOverlap reports whether a file could lie both in a scope and under a pattern. For two globs it errs towards yes.
+func mayOverlap(scope []string, pattern string) bool {
 	return slices.ContainsFunc(scope, func(own string) bool {
-		return item.Overlap(own, pattern) || item.IsGlob(own) && item.IsGlob(pattern) && item.Overlap(item.Stem(own), item.Stem(pattern))
+		if item.Overlap(own, pattern) {
+			return true
+		}
+		return item.IsGlob(own) && item.IsGlob(pattern) && item.Overlap(item.Stem(own), item.Stem(pattern))
 	})
 }
 

@@ -29,8 +29,8 @@ func failEach[T any](v *Verdict, all []T, describe func(T) Finding) {
 }
 
 // orWaive ends a repair with the other way out.
-func (t *trial) orWaive(repair, doctrine string) string {
-	return fmt.Sprintf("%s; if it is meant, a person can run `annals task waive %s %s --why WHY`", repair, cmp.Or(string(t.task.ID), "TASK"), doctrine)
+func (in *inspection) orWaive(repair, doctrine string) string {
+	return fmt.Sprintf("%s; if it is meant, a person can run `annals task waive %s %s --why WHY`", repair, cmp.Or(string(in.task.ID), "TASK"), doctrine)
 }
 
 func within(patterns []string, path string) bool {
@@ -38,40 +38,40 @@ func within(patterns []string, path string) bool {
 }
 
 // scope: what changed since the start lies in scope.
-func (t *trial) scope(_ context.Context, v *Verdict) error {
-	in, out := t.then.Terms.Scope, union(t.then.Terms.OutOfScope, t.now.Terms.OutOfScope)
-	if len(in)+len(out) == 0 {
+func (in *inspection) scope(_ context.Context, v *Verdict) error {
+	scope, out := in.then.Terms.Scope, union(in.then.Terms.OutOfScope, in.now.Terms.OutOfScope)
+	if len(scope)+len(out) == 0 {
 		v.skip("no scope is set")
 		return nil
 	}
-	changed := changedPaths(t.changes)
+	changed := changedPaths(in.changes)
 	v.Detail = text.Plural(len(changed), "file") + " changed"
-	strays := slices.DeleteFunc(changed, func(path string) bool { return !within(out, path) && (len(in) == 0 || within(in, path)) })
-	failEach(v, strays, func(path string) Finding {
-		message := fmt.Sprintf("%s changed, and is not in the scope (%s)", path, strings.Join(in, ", "))
+	outside := slices.DeleteFunc(changed, func(path string) bool { return !within(out, path) && (len(scope) == 0 || within(scope, path)) })
+	failEach(v, outside, func(path string) Finding {
+		message := fmt.Sprintf("%s changed, and is not in the scope (%s)", path, strings.Join(scope, ", "))
 		if within(out, path) {
 			message = path + " changed, and is out of scope"
 		}
-		return Finding{message, t.orWaive("undo the change, or have git ignore the file if it is build output", task.Scope), path}
+		return Finding{message, in.orWaive("undo the change, or have git ignore the file if it is build output", task.Scope), path}
 	})
-	return t.changesErr
+	return in.changesErr
 }
 
 // evidence: each required token has evidence, and what that covered has not changed.
-func (t *trial) evidence(_ context.Context, v *Verdict) error {
-	required := union(t.then.Terms.Required, t.now.Terms.Required)
-	t.markStale(t.facts.Evidence, t.content.All)
-	t.inputs[task.InEvidence] = []string{fmt.Sprint(t.facts.Evidence)}
+func (in *inspection) evidence(_ context.Context, v *Verdict) error {
+	required := union(in.then.Terms.Required, in.now.Terms.Required)
+	in.markStale(in.facts.Evidence, in.content.All)
+	in.inputs[task.InEvidence] = []string{fmt.Sprint(in.facts.Evidence)}
 	if len(required) == 0 {
 		v.skip("none is required")
 	}
 	repair := func(token string) string {
-		return fmt.Sprintf("annals task evidence %s %s --command CMD, or --artifact PATH", t.task.ID, token)
+		return fmt.Sprintf("annals task evidence %s %s --command CMD, or --artifact PATH", in.task.ID, token)
 	}
-	for _, token := range t.facts.Missing(required) {
+	for _, token := range in.facts.Missing(required) {
 		v.fail(repair(token), "there is no evidence for %s", token)
 	}
-	for _, e := range t.facts.Evidence {
+	for _, e := range in.facts.Evidence {
 		if e.Stale && slices.Contains(required, e.Token) {
 			v.fail(repair(e.Token), "the evidence for %s is stale: %s has changed since it was recorded", e.Token, cmp.Or(e.Artifact, "the work tree"))
 		}
@@ -80,21 +80,21 @@ func (t *trial) evidence(_ context.Context, v *Verdict) error {
 }
 
 // dependencies: every task that it waits on is done, on this branch.
-func (t *trial) dependencies(ctx context.Context, v *Verdict) error {
-	waiting, err := t.waitingOn(ctx, t.task)
-	t.inputs[task.InDependencies] = []string{}
+func (in *inspection) dependencies(ctx context.Context, v *Verdict) error {
+	waiting, err := in.waitingOn(ctx, in.task)
+	in.inputs[task.InDependencies] = []string{}
 	for _, other := range waiting {
-		t.inputs[task.InDependencies] = append(t.inputs[task.InDependencies], string(other.ID))
+		in.inputs[task.InDependencies] = append(in.inputs[task.InDependencies], string(other.ID))
 		switch {
 		case other.Type == "" || other.Place == item.Unmerged:
 			v.fail("merge the branch that holds it", "it waits on task %s, which this branch lacks", other.ID)
 		case other.Status == task.Ready:
 			v.fail("finish that task first", "it waits on task %s, which is not done: %s", other.ID, text.Line(other.Title, 80))
 		default:
-			v.fail(t.orWaive("do that work in a new task", task.Dependencies), "it waits on task %s, which was %s", other.ID, other.Status)
+			v.fail(in.orWaive("do that work in a new task", task.Dependencies), "it waits on task %s, which was %s", other.ID, other.Status)
 		}
 	}
-	if len(task.After(t.task)) == 0 {
+	if len(task.After(in.task)) == 0 {
 		v.skip("it waits on no task")
 	}
 	return err
@@ -115,21 +115,21 @@ func (g *Gate) waitingOn(ctx context.Context, it item.Item) (waiting []item.Item
 }
 
 // blockers: no question on the task is open.
-func (t *trial) blockers(ctx context.Context, v *Verdict) error {
-	t.inputs[task.InQuestions] = []string{}
-	if t.task.ID == "" {
+func (in *inspection) blockers(ctx context.Context, v *Verdict) error {
+	in.inputs[task.InQuestions] = []string{}
+	if in.task.ID == "" {
 		v.skip("there is no task")
 		return nil
 	}
-	open := index.Filter{Types: []string{"question"}, Status: "open", Keys: []item.Key{index.LinkingTo(t.task.ID)}}
-	ids, _, err := t.Store.Index.List(ctx, open, index.Window{})
+	open := index.Filter{Types: []string{"question"}, Status: "open", Keys: []item.Key{index.LinkingTo(in.task.ID)}}
+	ids, _, err := in.Store.Index.List(ctx, open, index.Window{})
 	if err != nil {
 		return err
 	}
-	questions, err := t.Store.Index.Items(ctx, ids)
+	questions, err := in.Store.Index.Items(ctx, ids)
 	for _, q := range questions {
 		if q.Place != item.Unmerged {
-			t.inputs[task.InQuestions] = append(t.inputs[task.InQuestions], string(q.ID))
+			in.inputs[task.InQuestions] = append(in.inputs[task.InQuestions], string(q.ID))
 			v.fail(fmt.Sprintf("get the answer, then `annals answer %s TEXT`; or finish with --outcome blocked", q.ID), "question %s is open: %s", q.ID, text.Line(q.Title, 120))
 		}
 	}
@@ -137,46 +137,46 @@ func (t *trial) blockers(ctx context.Context, v *Verdict) error {
 }
 
 // state: the checkout is on the branch that the task began on, with nothing half merged.
-func (t *trial) state(_ context.Context, v *Verdict) error {
+func (in *inspection) state(_ context.Context, v *Verdict) error {
 	name := func(branch string) string { return cmp.Or(branch, "a detached HEAD") }
-	if t.Store.Branch != t.baseline.Branch {
-		v.fail("switch back, or move the task here with `annals task pause` and `annals task start "+string(t.task.ID)+"`",
-			"the task began on %s, and the checkout is on %s", name(t.baseline.Branch), name(t.Store.Branch))
+	if in.Store.Branch != in.baseline.Branch {
+		v.fail("switch back, or move the task here with `annals task pause` and `annals task start "+string(in.task.ID)+"`",
+			"the task began on %s, and the checkout is on %s", name(in.baseline.Branch), name(in.Store.Branch))
 	}
-	if operation := t.Store.Project.UnderWay(); operation != "" {
+	if operation := in.Store.Project.UnderWay(); operation != "" {
 		v.fail(fmt.Sprintf("`git %s --continue`, or `git %[1]s --abort`", operation), "a %s is under way", operation)
 	}
-	unmerged := slices.DeleteFunc(slices.Sorted(maps.Keys(t.snapshot.Dirty)), func(path string) bool { return !t.snapshot.Dirty[path].Unmerged })
+	unmerged := slices.DeleteFunc(slices.Sorted(maps.Keys(in.snapshot.Dirty)), func(path string) bool { return !in.snapshot.Dirty[path].Unmerged })
 	failEach(v, unmerged, func(path string) Finding {
 		return Finding{path + " has an unresolved conflict", "resolve it, and `git add` it", path}
 	})
-	t.inputs[task.InBranch] = []string{fmt.Sprint(v.Findings)}
+	in.inputs[task.InBranch] = []string{fmt.Sprint(v.Findings)}
 	return nil
 }
 
 // testsIntact: no test was deleted or newly skipped, other than with the code that it tested.
-func (t *trial) testsIntact(ctx context.Context, v *Verdict) error {
-	losses, err := testLosses(ctx, t.Store.Project.Repo, t.changes, t.baseline.Outlines)
+func (in *inspection) testsIntact(ctx context.Context, v *Verdict) error {
+	losses, err := testLosses(ctx, in.Store.Project.Repo, in.changes, in.baseline.Outlines)
 	failEach(v, losses, func(l code.Loss) Finding {
 		what := "was deleted, or no longer checks anything"
 		if l.Skipped {
 			what = "is newly skipped"
 		}
-		return Finding{fmt.Sprintf("%s in %s %s", l.Test, l.Path, what), t.orWaive("put the test back and make it pass", task.TestsIntact), l.Path}
+		return Finding{fmt.Sprintf("%s in %s %s", l.Test, l.Path, what), in.orWaive("put the test back and make it pass", task.TestsIntact), l.Path}
 	})
-	return cmp.Or(t.changesErr, err)
+	return cmp.Or(in.changesErr, err)
 }
 
 // note: an outcome other than completed says what is to happen next, or why not.
-func (t *trial) note(_ context.Context, v *Verdict) error {
-	switch given := strings.TrimSpace(t.Note) != ""; {
+func (in *inspection) note(_ context.Context, v *Verdict) error {
+	switch given := strings.TrimSpace(in.Note) != ""; {
 	case given:
-	case t.Outcome == task.Completed:
+	case in.Outcome == task.Completed:
 		v.skip("a completed task needs none")
-	case t.Outcome == task.Partial || t.Outcome == task.Stuck:
-		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs the next action", t.Outcome)
+	case in.Outcome == task.Partial || in.Outcome == task.OutcomeBlocked:
+		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs the next action", in.Outcome)
 	default:
-		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs a reason", t.Outcome)
+		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs a reason", in.Outcome)
 	}
 	return nil
 }

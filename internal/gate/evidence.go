@@ -18,7 +18,9 @@ import (
 // Prove records evidence for a task: a command, which is run and must pass, or
 // a file, which is hashed. Words are no evidence.
 func (g *Gate) Prove(ctx context.Context, name string, e task.Evidenced) (item.Item, error) {
-	if e.Token = strings.TrimSpace(e.Token); e.Token == "" || (e.Command == "") == (e.Artifact == "") {
+	e.Token = strings.TrimSpace(e.Token)
+	hasOneProof := (e.Command == "") != (e.Artifact == "")
+	if e.Token == "" || !hasOneProof {
 		return item.Item{}, problem.Invalid("narrative_refused", "evidence is a token with one command or one file behind it; narrative is refused").
 			WithHint("give --command CMD, which Annals runs, or --artifact PATH, which it hashes")
 	}
@@ -38,15 +40,15 @@ func (g *Gate) Prove(ctx context.Context, name string, e task.Evidenced) (item.I
 
 // proveByRunning returns the content that a command passed on.
 func (g *Gate) proveByRunning(ctx context.Context, command string) (_ string, err error) {
-	t := &trial{Gate: g, now: task.Started{Settings: g.Settings}}
-	if err := t.look(ctx); err != nil {
+	in := &inspection{Gate: g, now: task.Started{Settings: g.Settings}}
+	if err := in.readWorkTree(ctx); err != nil {
 		return "", err
 	}
-	c, err := t.check(ctx, command, t.timeLimit())
+	c, err := in.check(ctx, command, in.timeLimit())
 	if err == nil && len(c.findings) > 0 {
 		err = problem.Refused("evidence_refused", "%s", c.findings[0].Message).WithHint("%s", c.findings[0].Repair)
 	}
-	return t.content.All, err
+	return in.content.All, err
 }
 
 func (g *Gate) hashArtifact(rel string) (string, error) {

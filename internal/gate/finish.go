@@ -48,47 +48,48 @@ type Judgement struct {
 }
 
 // A doctrine fills in its verdict. An error means that it could not run, which refuses.
-type doctrine func(*trial, context.Context, *Verdict) error
+type doctrine func(*inspection, context.Context, *Verdict) error
 
 func doctrineNamed(name string) doctrine {
 	return map[string]doctrine{
-		task.Verification: (*trial).verification,
-		task.Scope:        (*trial).scope,
-		task.HasEvidence:  (*trial).evidence,
-		task.Dependencies: (*trial).dependencies,
-		task.Blockers:     (*trial).blockers,
-		task.State:        (*trial).state,
-		task.TestsIntact:  (*trial).testsIntact,
-		task.GateIntact:   (*trial).gateIntact,
-		task.Rules:        (*trial).rules,
-		task.Note:         (*trial).note,
+		task.Verification: (*inspection).verification,
+		task.Scope:        (*inspection).scope,
+		task.HasEvidence:  (*inspection).evidence,
+		task.Dependencies: (*inspection).dependencies,
+		task.Blockers:     (*inspection).blockers,
+		task.State:        (*inspection).state,
+		task.TestsIntact:  (*inspection).testsIntact,
+		task.GateIntact:   (*inspection).gateIntact,
+		task.Rules:        (*inspection).rules,
+		task.Note:         (*inspection).note,
 	}[name]
 }
 
 // Finish judges a claim by every doctrine. Unless it is a forecast, a refusal is
 // noted in the local store, and anything else is written to the ledger and ends the task's being active.
 func (g *Gate) Finish(ctx context.Context, c Claim) (Judgement, error) {
-	if c.Outcome = cmp.Or(c.Outcome, task.Completed); !slices.Contains(task.Outcomes(), c.Outcome) {
+	c.Outcome = cmp.Or(c.Outcome, task.Completed)
+	if !slices.Contains(task.Outcomes(), c.Outcome) {
 		return Judgement{}, problem.Invalid("usage", "%q is no outcome", c.Outcome).WithHint("they are: %s", strings.Join(task.Outcomes(), ", "))
 	}
-	t, err := g.newTrial(ctx, c)
+	in, err := g.newInspection(ctx, c)
 	if err != nil {
 		return Judgement{}, err
 	}
-	j, err := t.judge(ctx, task.Doctrines())
+	j, err := in.judge(ctx, task.Doctrines())
 	if err != nil || c.Forecast {
 		return j, err
 	}
 	var summaries []store.Draft
 	if j.Accepted && g.Summarise != nil {
-		summaries = g.Summarise(ctx, task.FactsOf(t.task).Attempts)
+		summaries = g.Summarise(ctx, task.FactsOf(in.task).Attempts)
 	}
 	return j, g.Store.Locked(ctx, func() error {
-		if active, err := g.Active(ctx); err != nil || active != t.task.ID {
-			return cmp.Or[error](err, problem.Invalid("task_not_active", "task %s stopped being active while it was judged", t.task.ID).
-				WithHint("`annals show %s` says what became of it", t.task.ID))
+		if active, err := g.Active(ctx); err != nil || active != in.task.ID {
+			return cmp.Or[error](err, problem.Invalid("task_not_active", "task %s stopped being active while it was judged", in.task.ID).
+				WithHint("`annals show %s` says what became of it", in.task.ID))
 		}
-		draft := store.Draft{Item: t.task.ID, Op: task.OpRefused, Body: t.record(j)}
+		draft := store.Draft{Item: in.task.ID, Op: task.OpRefused, Body: in.record(j)}
 		if !j.Accepted {
 			return g.Store.Note(ctx, draft)
 		}
@@ -96,20 +97,20 @@ func (g *Gate) Finish(ctx context.Context, c Claim) (Judgement, error) {
 		if _, err := g.Store.Commit(ctx, append(summaries, draft)...); err != nil {
 			return err
 		}
-		return g.leave(ctx, t, c.Outcome == task.Completed)
+		return g.deactivate(ctx, in, c.Outcome == task.Completed)
 	})
 }
 
 // Foresee judges the work since a base by the doctrines that run no command, and writes nothing. It also returns the files changed.
 func (g *Gate) Foresee(ctx context.Context, base Base) (Judgement, []string, error) {
-	t, err := g.newTrial(ctx, Claim{Outcome: task.Completed, Forecast: true, Base: &base})
+	in, err := g.newInspection(ctx, Claim{Outcome: task.Completed, Forecast: true, Base: &base})
 	if err != nil {
 		return Judgement{}, nil, err
 	}
 	// A reviewer is to see which tests went, above all when that was excused.
-	t.waivers = slices.DeleteFunc(slices.Clone(t.waivers), func(w task.Waiver) bool { return w.Doctrine == task.TestsIntact })
-	j, err := t.judge(ctx, cheapDoctrines())
-	return j, changedPaths(t.changes), err
+	in.waivers = slices.DeleteFunc(slices.Clone(in.waivers), func(w task.Waiver) bool { return w.Doctrine == task.TestsIntact })
+	j, err := in.judge(ctx, cheapDoctrines())
+	return j, changedPaths(in.changes), err
 }
 
 // cheapDoctrines are those that run no command, and that can hold at any point of the work.
@@ -118,18 +119,18 @@ func cheapDoctrines() []string {
 }
 
 // judge runs the named doctrines. The only error is that the user stopped a command.
-func (t *trial) judge(ctx context.Context, names []string) (Judgement, error) {
-	j := Judgement{Accepted: true, Task: t.task.ID, Outcome: t.Outcome, Forecast: t.Forecast}
+func (in *inspection) judge(ctx context.Context, names []string) (Judgement, error) {
+	j := Judgement{Accepted: true, Task: in.task.ID, Outcome: in.Outcome, Forecast: in.Forecast}
 	for _, name := range names {
 		v := Verdict{Name: name, Result: task.Pass, Findings: []Finding{}}
 		var err error
-		switch waiver := t.waiver(name); {
+		switch waiver := in.waiver(name); {
 		case waiver != nil:
 			v.skip("waived by %s: %s", waiver.By, waiver.Why)
-		case t.Outcome != task.Completed && name != task.Note: // owning up must never be harder than claiming to be done
-			v.skip("the outcome is %s", t.Outcome)
+		case in.Outcome != task.Completed && name != task.Note: // owning up must never be harder than claiming to be done
+			v.skip("the outcome is %s", in.Outcome)
 		default:
-			err = doctrineNamed(name)(t, ctx, &v)
+			err = doctrineNamed(name)(in, ctx, &v)
 		}
 		if err != nil {
 			e := problem.From(err)
@@ -143,24 +144,25 @@ func (t *trial) judge(ctx context.Context, names []string) (Judgement, error) {
 		}
 		j.Doctrines = append(j.Doctrines, v)
 	}
-	j.Retried = t.retried
+	j.Retried = in.retried
 	return j, nil
 }
 
 // record returns a judgement as an event holds it.
-func (t *trial) record(j Judgement) task.Judged {
-	terms, _ := event.Marshal(t.now) // plain data always encodes
-	t.inputs[task.InContent], t.inputs[task.InCommands] = []string{t.content.All}, []string{string(terms)}
-	t.inputs[task.InNote] = []string{t.Store.Redactor().Text(strings.TrimSpace(t.Note))}
-	body := task.Judged{Outcome: t.Outcome, Note: strings.TrimSpace(t.Note), Results: map[string]string{}, Digests: map[string]string{}, Retried: t.retried}
-	for input, parts := range t.inputs {
+func (in *inspection) record(j Judgement) task.Judged {
+	terms, _ := event.Marshal(in.now) // plain data always encodes
+	in.inputs[task.InContent], in.inputs[task.InCommands] = []string{in.content.All}, []string{string(terms)}
+	in.inputs[task.InNote] = []string{in.Store.Redactor().Text(strings.TrimSpace(in.Note))}
+	body := task.Judged{Outcome: in.Outcome, Note: strings.TrimSpace(in.Note), Results: map[string]string{}, Digests: map[string]string{}, Retried: in.retried}
+	for input, parts := range in.inputs {
 		body.Digests[input] = event.Digest(parts...)
 	}
 	for _, v := range j.Doctrines {
-		if body.Results[v.Name] = v.Result; v.Result == task.Fail {
+		body.Results[v.Name] = v.Result
+		if v.Result == task.Fail {
 			body.Causes = append(body.Causes, v.Name+": "+text.Line(v.Findings[0].Message, 200))
 		}
 	}
-	body.OnlyFlakes = t.onlyFlakes && slices.Equal(body.Refusing(), []string{task.Verification})
+	body.OnlyFlakes = in.onlyFlakes && slices.Equal(body.Refusing(), []string{task.Verification})
 	return body
 }

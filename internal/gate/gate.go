@@ -76,15 +76,15 @@ type Gate struct {
 	Progress func(string)
 }
 
-// actives holds each checkout's active task, by checkout. It is private state
+// activeTasks holds each checkout's active task, by checkout. It is private state
 // and no event, so a task is never active by a merge, and nothing that a clone brings is run unasked.
-func (g *Gate) actives() local.Table[event.ItemID] {
+func (g *Gate) activeTasks() local.Table[event.ItemID] {
 	return local.NewTable[event.ItemID](g.Store.Local, "active task")
 }
 
 // Active returns this checkout's active task, or "".
 func (g *Gate) Active(ctx context.Context) (event.ItemID, error) {
-	id, _, err := g.actives().Get(ctx, g.Store.Checkout)
+	id, _, err := g.activeTasks().Get(ctx, g.Store.Checkout)
 	if err != nil || id == "" {
 		return "", err
 	}
@@ -100,7 +100,7 @@ func (g *Gate) Active(ctx context.Context) (event.ItemID, error) {
 func (g *Gate) activeAnywhere(ctx context.Context) (map[event.ItemID]string, error) {
 	where := map[event.ItemID]string{}
 	for _, checkout := range append(project.CheckoutIDs(g.Store.Project.Repo), g.Store.Checkout) {
-		id, _, err := g.actives().Get(ctx, checkout)
+		id, _, err := g.activeTasks().Get(ctx, checkout)
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +125,8 @@ func (g *Gate) open(ctx context.Context, name string) (item.Item, error) {
 	if err != nil {
 		return item.Item{}, err
 	}
-	if name = cmp.Or(name, string(active)); name == "" {
+	name = cmp.Or(name, string(active))
+	if name == "" {
 		return item.Item{}, problem.Invalid("no_active_task", "no task is active in this checkout").
 			WithHint("start one with `annals task start --title TITLE`, or `annals task start ID`")
 	}

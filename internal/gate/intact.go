@@ -13,32 +13,33 @@ import (
 )
 
 // gateIntact: nothing that the gate judges by has been weakened, and the ledger has lost no event.
-func (t *trial) gateIntact(ctx context.Context, v *Verdict) error {
-	then := t.then
-	if t.Base != nil {
-		then.Rules = slices.Concat(then.Rules, t.Base.Lapsed)
+func (in *inspection) gateIntact(ctx context.Context, v *Verdict) error {
+	then := in.then
+	if in.Base != nil {
+		then.Rules = slices.Concat(then.Rules, in.Base.Lapsed)
 	}
-	for _, weakening := range slices.Compact(weakenings(then, t.now)) {
-		v.fail(t.orWaive("put it back", task.GateIntact), "%s", weakening)
+	for _, weakening := range slices.Compact(weakenings(then, in.now)) {
+		v.fail(in.orWaive("put it back", task.GateIntact), "%s", weakening)
 	}
-	gone, err := t.goneEvents(ctx)
-	if t.inputs[task.InLedger] = gone; len(gone) > 0 {
+	gone, err := in.goneEvents(ctx)
+	in.inputs[task.InLedger] = gone
+	if len(gone) > 0 {
 		v.fail("annals restore", "the ledger has lost %s", text.Plural(len(gone), "event"))
 	}
 	return err
 }
 
 // goneEvents returns the events that the ledger held at the start, committed or not, and holds no longer.
-func (t *trial) goneEvents(ctx context.Context) (ids []string, err error) {
+func (in *inspection) goneEvents(ctx context.Context) (ids []string, err error) {
 	var gone []event.Event
-	if began := t.baseline.Snapshot.Head; began != "" && t.snapshot.Head != "" {
-		if _, gone, err = t.Store.Compare(ctx, began); err != nil {
+	if began := in.baseline.Snapshot.Head; began != "" && in.snapshot.Head != "" {
+		if _, gone, err = in.Store.Compare(ctx, began); err != nil {
 			return nil, err
 		}
 	}
-	unsaved, err := t.Store.Index.Unsaved(ctx)
+	unsaved, err := in.Store.Index.Unsaved(ctx)
 	for _, e := range unsaved {
-		if e.Time.Before(t.baseline.At) && !slices.Contains(t.baseline.Unsaved, e.ID) && t.Store.Branch == t.baseline.Branch {
+		if e.Time.Before(in.baseline.At) && !slices.Contains(in.baseline.Unsaved, e.ID) && in.Store.Branch == in.baseline.Branch {
 			gone = append(gone, e.Event)
 		}
 	}
@@ -56,7 +57,7 @@ func Weakened(it item.Item) []string {
 		return nil
 	}
 	then, now := task.Started{Terms: facts.First.Terms}, task.Started{Terms: task.TermsOf(it)}
-	then.Terms.Verify = withoutMended(then.Terms.Verify, now.Terms.Verify)
+	then.Terms.Verify = withoutReplaced(then.Terms.Verify, now.Terms.Verify)
 	return weakenings(then, now)
 }
 

@@ -40,16 +40,19 @@ func (g *Gate) baselines() local.Table[baseline] {
 
 func (g *Gate) baselineKey(id event.ItemID) string { return g.Store.Checkout + " " + string(id) }
 
-// survey takes a snapshot of the checkout, and adds the outlines of its dirty source files to b.
-func (g *Gate) survey(ctx context.Context, b *baseline) (worktree.Snapshot, error) {
+// takeSnapshot takes a snapshot of the checkout, and adds the outlines of its dirty source files to b.
+func (g *Gate) takeSnapshot(ctx context.Context, b *baseline) (worktree.Snapshot, error) {
 	repo := g.Store.Project.Repo
 	s, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, worktree.Snapshot{})
 	if b.Outlines == nil {
 		b.Outlines = map[string]code.Outline{}
 	}
 	for path, d := range s.Dirty {
-		if _, known := b.Outlines[outlineKey(path, d.Blob)]; !known && code.IsSource(path) && d.Blob != "" && !d.Unread {
-			b.Outlines[outlineKey(path, d.Blob)] = code.OutlineOf(path, worktree.Bytes(repo, path))
+		key := outlineKey(path, d.Blob)
+		_, known := b.Outlines[key]
+		readable := d.Blob != "" && !d.Unread
+		if !known && readable && code.IsSource(path) {
+			b.Outlines[key] = code.OutlineOf(path, worktree.Bytes(repo, path))
 		}
 	}
 	return s, err
@@ -66,7 +69,8 @@ func (g *Gate) Start(ctx context.Context, name string, p Plan) (it item.Item, er
 			return err
 		}
 		if name != "" {
-			if it, err = g.open(ctx, name); err != nil || it.ID == active {
+			it, err = g.open(ctx, name)
+			if err != nil || it.ID == active {
 				return err
 			}
 		}
@@ -78,7 +82,7 @@ func (g *Gate) Start(ctx context.Context, name string, p Plan) (it item.Item, er
 			it, err = g.addUnsaved(ctx, p)
 		}
 		if err == nil {
-			err = g.begin(ctx, it)
+			err = g.activate(ctx, it)
 		}
 		if err == nil {
 			it, err = g.item(ctx, it.ID)
@@ -99,7 +103,7 @@ func (g *Gate) addUnsaved(ctx context.Context, p Plan) (item.Item, error) {
 	return g.item(ctx, draft.Item)
 }
 
-func (g *Gate) begin(ctx context.Context, it item.Item) error {
+func (g *Gate) activate(ctx context.Context, it item.Item) error {
 	where, err := g.activeAnywhere(ctx)
 	if err != nil {
 		return err
@@ -120,7 +124,7 @@ func (g *Gate) begin(ctx context.Context, it item.Item) error {
 		b.Unsaved = append(b.Unsaved, e.ID)
 	}
 	b.Reflog = len(g.Store.Project.Reflog(ctx, b.Branch))
-	if b.Snapshot, err = g.survey(ctx, &b); err != nil {
+	if b.Snapshot, err = g.takeSnapshot(ctx, &b); err != nil {
 		return err
 	}
 	// Working this out now spares finish from it.
@@ -137,38 +141,38 @@ func (g *Gate) begin(ctx context.Context, it item.Item) error {
 	if err := g.baselines().Put(ctx, g.baselineKey(it.ID), b); err != nil {
 		return err
 	}
-	return g.actives().Put(ctx, g.Store.Checkout, it.ID)
+	return g.activeTasks().Put(ctx, g.Store.Checkout, it.ID)
 }
 
 // Pause leaves the active task for later. It does not touch the work tree.
 func (g *Gate) Pause(ctx context.Context) (it item.Item, err error) {
 	err = g.Store.Locked(ctx, func() error {
-		t, err := g.newTrial(ctx, Claim{})
+		in, err := g.newInspection(ctx, Claim{})
 		if err != nil {
 			return err
 		}
-		if err := g.Store.Note(ctx, store.Draft{Item: t.task.ID, Op: task.OpPaused, Body: task.Reason{}}); err != nil {
+		if err := g.Store.Note(ctx, store.Draft{Item: in.task.ID, Op: task.OpPaused, Body: task.Reason{}}); err != nil {
 			return err
 		}
-		if it, err = g.item(ctx, t.task.ID); err != nil {
+		if it, err = g.item(ctx, in.task.ID); err != nil {
 			return err
 		}
-		return g.leave(ctx, t, false)
+		return g.deactivate(ctx, in, false)
 	})
 	return it, err
 }
 
-// leave ends a task's being active. Unless it is done, its changes so far are kept for when it is started again.
-func (g *Gate) leave(ctx context.Context, t *trial, done bool) error {
-	kept := baseline{Earlier: t.changes, Outlines: t.baseline.Outlines}
-	if t.changesErr != nil {
-		kept.Earlier = t.baseline.Earlier
+// deactivate ends a task's being active. Unless it is done, its changes so far are kept for when it is started again.
+func (g *Gate) deactivate(ctx context.Context, in *inspection, done bool) error {
+	kept := baseline{Earlier: in.changes, Outlines: in.baseline.Outlines}
+	if in.changesErr != nil {
+		kept.Earlier = in.baseline.Earlier
 	}
 	if done {
 		kept = baseline{}
 	}
-	if err := g.baselines().Put(ctx, g.baselineKey(t.task.ID), kept); err != nil {
+	if err := g.baselines().Put(ctx, g.baselineKey(in.task.ID), kept); err != nil {
 		return err
 	}
-	return g.actives().Put(ctx, g.Store.Checkout, "")
+	return g.activeTasks().Put(ctx, g.Store.Checkout, "")
 }

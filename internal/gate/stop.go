@@ -27,59 +27,60 @@ func (g *Gate) Stop(ctx context.Context, failed *LastTest) (failing []Verdict, m
 	if active, err := g.Active(ctx); err != nil || active == "" {
 		return nil, StopOff, err
 	}
-	t, err := g.newTrial(ctx, Claim{Outcome: task.Completed, Forecast: true})
+	in, err := g.newInspection(ctx, Claim{Outcome: task.Completed, Forecast: true})
 	if err != nil {
 		return nil, StopOff, err
 	}
 	// The stronger of the start's setting and today's holds, so that an agent cannot turn it off.
-	mode = stopModes()[max(slices.Index(stopModes(), t.then.Settings.Stop), slices.Index(stopModes(), t.now.Settings.Stop))]
-	if mode == StopOff || slices.Contains(t.baseline.SentBack, t.content.All) {
+	mode = stopModes()[max(slices.Index(stopModes(), in.then.Settings.Stop), slices.Index(stopModes(), in.now.Settings.Stop))]
+	if mode == StopOff || slices.Contains(in.baseline.SentBack, in.content.All) {
 		return nil, mode, nil
 	}
-	j, err := t.judge(ctx, cheapDoctrines())
+	j, err := in.judge(ctx, cheapDoctrines())
 	if err != nil {
 		return nil, mode, err
 	}
-	tests, err := t.foreseeTests(ctx, failed)
+	tests, err := in.forecastTests(ctx, failed)
 	if err != nil {
 		return nil, mode, err
 	}
 	j.Doctrines = append([]Verdict{tests}, j.Doctrines...)
-	if failing = slices.DeleteFunc(slices.Clone(j.Doctrines), func(v Verdict) bool { return v.Result != task.Fail }); len(failing) == 0 {
+	failing = slices.DeleteFunc(slices.Clone(j.Doctrines), func(v Verdict) bool { return v.Result != task.Fail })
+	if len(failing) == 0 {
 		return nil, mode, nil
 	}
 	return failing, mode, g.Store.Locked(ctx, func() error {
-		b, _, err := g.baselines().Get(ctx, g.baselineKey(t.task.ID))
+		b, _, err := g.baselines().Get(ctx, g.baselineKey(in.task.ID))
 		if err != nil {
 			return err
 		}
 		const kept = 100
-		b.SentBack = append(b.SentBack[max(len(b.SentBack)-kept, 0):], t.content.All)
-		if err := g.baselines().Put(ctx, g.baselineKey(t.task.ID), b); err != nil {
+		b.SentBack = append(b.SentBack[max(len(b.SentBack)-kept, 0):], in.content.All)
+		if err := g.baselines().Put(ctx, g.baselineKey(in.task.ID), b); err != nil {
 			return err
 		}
-		record := t.record(j)
+		record := in.record(j)
 		record.Outcome = ""
-		return g.Store.Note(ctx, store.Draft{Item: t.task.ID, Op: task.OpStopped, Body: record})
+		return g.Store.Note(ctx, store.Draft{Item: in.task.ID, Op: task.OpStopped, Body: record})
 	})
 }
 
-// foreseeTests stands in for verification, by the session's own last test run and the quick command.
-func (t *trial) foreseeTests(ctx context.Context, failed *LastTest) (Verdict, error) {
+// forecastTests stands in for verification, by the session's own last test run and the quick command.
+func (in *inspection) forecastTests(ctx context.Context, failed *LastTest) (Verdict, error) {
 	v := Verdict{Name: task.Verification, Result: task.Skipped}
-	if t.waiver(task.Verification) != nil {
+	if in.waiver(task.Verification) != nil {
 		return v, nil
 	}
 	switch {
-	case failed == nil || t.verified(ctx):
-	case failed.Content == t.content.All:
+	case failed == nil || in.verified(ctx):
+	case failed.Content == in.content.All:
 		v.fail("mend it, and run the tests again", "the last test run, `%s`, failed: %s", failed.Command, failed.Failure)
 	default:
 		v.fail("run the tests again", "the last test run, `%s`, failed, and files have changed since with no new run: %s", failed.Command, failed.Failure)
 	}
 	// Only what was set when the task was started here is run unasked.
-	if quick := t.baseline.Quick; quick != "" {
-		c, err := t.check(ctx, quick, min(t.timeLimit(), QuickLimit))
+	if quick := in.baseline.Quick; quick != "" {
+		c, err := in.check(ctx, quick, min(in.timeLimit(), QuickLimit))
 		if err != nil {
 			return v, err
 		}
@@ -92,10 +93,10 @@ func (t *trial) foreseeTests(ctx context.Context, failed *LastTest) (Verdict, er
 }
 
 // verified reports whether every verify command has passed on this content. The hooks do not see such a run by `annals run`.
-func (t *trial) verified(ctx context.Context) bool {
-	commands := t.verifyCommands()
+func (in *inspection) verified(ctx context.Context) bool {
+	commands := in.verifyCommands()
 	return len(commands) > 0 && !slices.ContainsFunc(commands, func(command string) bool {
-		passed, _ := t.passedEarlier(ctx, command) // if it cannot be told, the session's run stands
+		passed, _ := in.passedEarlier(ctx, command) // if it cannot be told, the session's run stands
 		return !passed
 	})
 }

@@ -73,7 +73,8 @@ func (g *Gate) Amend(ctx context.Context, name string, a item.Amendment) (item.I
 	return g.change(ctx, name, func(it item.Item) (event.Op, any, error) {
 		after := item.Content{Title: it.Title, Fields: maps.Clone(it.Fields)}
 		for field, value := range a.Fields {
-			if after.Fields[field] = g.Store.Redactor().Text(value); value == "" {
+			after.Fields[field] = g.Store.Redactor().Text(value)
+			if value == "" {
 				delete(after.Fields, field)
 			}
 		}
@@ -116,7 +117,8 @@ func (g *Gate) Cancel(ctx context.Context, name, why string) (item.Item, error) 
 
 // Waive records that a doctrine is excused for a task. It counts only if a person gave it.
 func (g *Gate) Waive(ctx context.Context, name, doctrine, why string) (item.Item, error) {
-	if doctrine = strings.ReplaceAll(doctrine, "_", "-"); !slices.Contains(task.Doctrines(), doctrine) {
+	doctrine = strings.ReplaceAll(doctrine, "_", "-")
+	if !slices.Contains(task.Doctrines(), doctrine) {
 		return item.Item{}, problem.Invalid("unknown_doctrine", "%q is no doctrine", doctrine).WithHint("they are: %s", strings.Join(task.Doctrines(), ", "))
 	}
 	return g.change(ctx, name, func(item.Item) (event.Op, any, error) {

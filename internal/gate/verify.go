@@ -29,34 +29,35 @@ const (
 )
 
 // verification: the task's and the project's verify commands pass.
-func (t *trial) verification(ctx context.Context, v *Verdict) error {
-	commands := t.verifyCommands()
+func (in *inspection) verification(ctx context.Context, v *Verdict) error {
+	commands := in.verifyCommands()
 	if len(commands) == 0 {
-		return t.unverified(ctx, v)
+		return in.unverified(ctx, v)
 	}
 	var details []string
-	t.onlyFlakes = true
+	in.onlyFlakes = true
 	for _, command := range commands {
-		c, err := t.check(ctx, command, t.timeLimit())
+		c, err := in.check(ctx, command, in.timeLimit())
 		if err != nil {
 			return err
 		}
-		if v.Findings = append(v.Findings, c.findings...); len(c.findings) == 0 {
+		v.Findings = append(v.Findings, c.findings...)
+		if len(c.findings) == 0 {
 			details = append(details, c.detail)
 			v.Detail = strings.Join(details, "; ")
 		}
-		t.onlyFlakes = t.onlyFlakes && (len(c.findings) == 0 || c.onlyFlakes)
+		in.onlyFlakes = in.onlyFlakes && (len(c.findings) == 0 || c.onlyFlakes)
 	}
 	return nil
 }
 
 // unverified stands in for verification where there is nothing to run, by the runs that were seen.
-func (t *trial) unverified(ctx context.Context, v *Verdict) error {
+func (in *inspection) unverified(ctx context.Context, v *Verdict) error {
 	v.skip("no verify command is set, so nothing was run; gate.verify in the config or a task's --verify sets one")
-	if t.RedTests == nil {
+	if in.RedTests == nil {
 		return nil
 	}
-	red, err := t.RedTests(ctx, t.content)
+	red, err := in.RedTests(ctx, in.content)
 	for _, test := range red[:min(len(red), maxFindings/5)] {
 		v.fail("mend it; or name the tests that count, with gate.verify in the config or `annals amend ID --field verify=CMD`",
 			"%s failed on this very content, and no verify command is set", test)
@@ -64,22 +65,22 @@ func (t *trial) unverified(ctx context.Context, v *Verdict) error {
 	return err
 }
 
-func (t *trial) verifyCommands() []string {
-	return union(union(t.then.Terms.Verify, t.then.Settings.Verify), union(t.now.Terms.Verify, t.now.Settings.Verify))
+func (in *inspection) verifyCommands() []string {
+	return union(union(in.then.Terms.Verify, in.then.Settings.Verify), union(in.now.Terms.Verify, in.now.Settings.Verify))
 }
 
-// passedEarlier reports whether a stored command has passed on the trial's content.
-func (t *trial) passedEarlier(ctx context.Context, command string) (bool, error) {
-	passed, _, err := t.passes().Get(ctx, t.passKey(command))
-	return slices.Contains(passed, t.content.All), err
+// passedEarlier reports whether a stored command has passed on the inspection's content.
+func (in *inspection) passedEarlier(ctx context.Context, command string) (bool, error) {
+	passed, _, err := in.passes().Get(ctx, in.passKey(command))
+	return slices.Contains(passed, in.content.All), err
 }
 
 // rules: each proven rule whose paths were touched passes.
-func (t *trial) rules(ctx context.Context, v *Verdict) error {
-	changed := changedPaths(t.changes)
+func (in *inspection) rules(ctx context.Context, v *Verdict) error {
+	changed := changedPaths(in.changes)
 	v.skip("no proven rule concerns the changed files")
-	rules := slices.Clone(t.then.Rules)
-	for _, rule := range t.now.Rules { // one proven since the start holds too
+	rules := slices.Clone(in.then.Rules)
+	for _, rule := range in.now.Rules { // one proven since the start holds too
 		if !slices.ContainsFunc(rules, func(r task.Rule) bool {
 			return r.ID == rule.ID && r.Command == rule.Command && slices.Equal(r.Paths, rule.Paths)
 		}) {
@@ -90,7 +91,7 @@ func (t *trial) rules(ctx context.Context, v *Verdict) error {
 		if !slices.ContainsFunc(changed, func(path string) bool { return within(rule.Paths, path) }) {
 			continue
 		}
-		c, err := t.check(ctx, rule.Command, t.timeLimit())
+		c, err := in.check(ctx, rule.Command, in.timeLimit())
 		if err != nil {
 			return err
 		}
@@ -107,83 +108,84 @@ func (t *trial) rules(ctx context.Context, v *Verdict) error {
 	if len(rules) == 0 {
 		return nil
 	}
-	return t.changesErr
+	return in.changesErr
 }
 
 // timeLimit is the longer of the start's and today's: more time weakens nothing.
-func (t *trial) timeLimit() time.Duration {
-	then, _ := time.ParseDuration(t.then.Settings.Timeout)
-	now, _ := time.ParseDuration(t.now.Settings.Timeout)
+func (in *inspection) timeLimit() time.Duration {
+	then, _ := time.ParseDuration(in.then.Settings.Timeout)
+	now, _ := time.ParseDuration(in.now.Settings.Timeout)
 	return max(then, now)
 }
 
-// checked is what running a command proved. With no findings, it passed.
-type checked struct {
+// checkResult is what running a command proved. With no findings, it passed.
+type checkResult struct {
 	findings   []Finding
 	detail     string
 	onlyFlakes bool
 }
 
-func refused(repair, format string, args ...any) checked {
-	return checked{findings: []Finding{{Message: fmt.Sprintf(format, args...), Repair: repair}}}
+func refused(repair, format string, args ...any) checkResult {
+	return checkResult{findings: []Finding{{Message: fmt.Sprintf(format, args...), Repair: repair}}}
 }
 
-// check finds out whether a stored command passes on the trial's content, by an earlier pass or by running it.
-func (t *trial) check(ctx context.Context, command string, limit time.Duration) (c checked, err error) {
+// check finds out whether a stored command passes on the inspection's content, by an earlier pass or by running it.
+func (in *inspection) check(ctx context.Context, command string, limit time.Duration) (c checkResult, err error) {
 	shown := "`" + text.Line(command, 120) + "`"
 	if shell.CannotFail(command) {
 		return refused("replace it with a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
 	}
-	if passed, err := t.passedEarlier(ctx, command); err != nil || passed {
-		return checked{detail: shown + " passed earlier on this content"}, err
+	if passed, err := in.passedEarlier(ctx, command); err != nil || passed {
+		return checkResult{detail: shown + " passed earlier on this content"}, err
 	}
 	for try := 0; ; try++ {
-		if c, err = t.try(ctx, command, shown, limit); err != nil || !c.onlyFlakes || try == flakeRetries {
+		c, err = in.runOnce(ctx, command, shown, limit)
+		if err != nil || !c.onlyFlakes || try == flakeRetries {
 			return c, err
 		}
-		t.retried = append(t.retried, command)
+		in.retried = append(in.retried, command)
 	}
 }
 
-func (t *trial) try(ctx context.Context, command, shown string, limit time.Duration) (checked, error) {
-	t.Progress("running " + text.Line(command, 120))
-	repo := t.Store.Project.Repo
-	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: t.Store.Redactor().Text})
+func (in *inspection) runOnce(ctx context.Context, command, shown string, limit time.Duration) (checkResult, error) {
+	in.Progress("running " + text.Line(command, 120))
+	repo := in.Store.Project.Repo
+	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: in.Store.Redactor().Text})
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	exit, err := proc.Shell(limited, t.runnable(command), repo.Root, parser)
+	exit, err := proc.Shell(limited, in.runnable(command), repo.Root, parser)
 	switch {
 	case err != nil:
 		return refused("see that a shell is installed", "%s could not be started: %v", shown, err), nil
 	case exit.TimedOut:
 		return refused("find what hangs, or raise gate.timeout in the config", "%s did not end within %v, and was killed", shown, limit), nil
 	case exit.Interrupted:
-		return checked{}, problem.Unavailable(codeInterrupted, "%s was interrupted, and nothing was judged", shown).WithHint("run this again")
+		return checkResult{}, problem.Unavailable(codeInterrupted, "%s was interrupted, and nothing was judged", shown).WithHint("run this again")
 	}
 
-	after, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, t.snapshot)
+	after, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, in.snapshot)
 	if err != nil {
-		return checked{}, err
+		return checkResult{}, err
 	}
 	if content, err := after.Content(ctx, repo); err != nil {
-		return checked{}, err
-	} else if content.All != t.content.All {
-		moved := movedPaths(t.snapshot, after)
-		t.snapshot, t.content = after, content // the next command is not to blame for it
+		return checkResult{}, err
+	} else if content.All != in.content.All {
+		moved := movedPaths(in.snapshot, after)
+		in.snapshot, in.content = after, content // the next command is not to blame for it
 		return refused("run this again on content that stays put; have git ignore any file that the command itself writes",
 			"the content changed while %s ran: %s", shown, text.Line(strings.Join(moved, ", "), 300)), nil
 	}
 
-	run := Run{Command: command, Content: t.content, Failed: exit.Code != 0, Report: parser.Report(exit.Code != 0), Forecast: t.Forecast}
-	known, err := t.Recall(ctx, run)
+	run := Run{Command: command, Content: in.content, Failed: exit.Code != 0, Report: parser.Report(exit.Code != 0), Forecast: in.Forecast}
+	known, err := in.Recall(ctx, run)
 	if err != nil {
-		return checked{}, err
+		return checkResult{}, err
 	}
 	c := judgeRun(run, exit.Code, shown, known)
-	if t.Forecast {
+	if in.Forecast {
 		return c, nil
 	}
-	return c, t.NoteRun(ctx, run)
+	return c, in.NoteRun(ctx, run)
 }
 
 // movedPaths names the files that differ between two snapshots.
@@ -212,17 +214,17 @@ func (r Run) failures() []testrun.Failure {
 	})
 }
 
-func judgeRun(run Run, code int, shown string, known []Known) checked {
+func judgeRun(run Run, code int, shown string, known []Known) checkResult {
 	const mend = "mend it, and finish again"
 	switch failures := run.failures(); {
 	case run.proves():
-		return checked{detail: shown + " passed"}
+		return checkResult{detail: shown + " passed"}
 	case run.Report.NoTests && len(failures) == 0:
 		return refused("make it select the tests that prove this work, or write one", "%s ran no test", shown)
 	case len(failures) == 0:
 		return refused(mend, "%s failed with exit code %d", shown, code)
 	}
-	c := checked{onlyFlakes: true}
+	c := checkResult{onlyFlakes: true}
 	for i, f := range run.Report.Failures {
 		c.onlyFlakes = c.onlyFlakes && known[i].Flaky
 		if i == maxFindings/5 {
@@ -260,7 +262,8 @@ func (g *Gate) NoteRun(ctx context.Context, run Run) error {
 	if err != nil || slices.Contains(passed, run.Content.All) == run.proves() {
 		return err
 	}
-	if passed = slices.DeleteFunc(passed, func(content string) bool { return content == run.Content.All }); run.proves() {
+	passed = slices.DeleteFunc(passed, func(content string) bool { return content == run.Content.All })
+	if run.proves() {
 		passed = append(passed[max(len(passed)-keptPasses, 0):], run.Content.All)
 	}
 	return g.passes().Put(ctx, key, passed)

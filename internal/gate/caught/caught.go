@@ -56,7 +56,8 @@ type Tally struct {
 
 // add counts once more. Tasks are taken one after another, so a repeat is the last.
 func (t *Tally) add(id event.ItemID) {
-	if t.Count++; len(t.Tasks) == 0 || t.Tasks[len(t.Tasks)-1] != id {
+	t.Count++
+	if len(t.Tasks) == 0 || t.Tasks[len(t.Tasks)-1] != id {
 		t.Tasks = append(t.Tasks, id)
 	}
 }
@@ -75,8 +76,8 @@ type Wait struct {
 	Tasks         []event.ItemID `json:"tasks"`
 }
 
-// happening is as much of an event as counting needs.
-type happening struct {
+// taskEvent is as much of an event as counting needs.
+type taskEvent struct {
 	*event.Event
 	at         time.Time // zero unless it is a judgement
 	imported   bool
@@ -103,32 +104,36 @@ func (d digests) of(input string) string {
 	return digest
 }
 
-func (h *happening) judge(j task.Judged) {
-	h.at, h.outcome, h.refusing, h.digests, h.onlyFlakes = j.When(h.Time), j.Outcome, j.Refusing(), pack(j.Digests), j.OnlyFlakes
-	h.imported = !j.At.IsZero()
+func (te *taskEvent) setJudged(j task.Judged) {
+	te.at, te.imported = j.When(te.Time), !j.At.IsZero()
+	te.outcome, te.refusing = j.Outcome, j.Refusing()
+	te.digests, te.onlyFlakes = pack(j.Digests), j.OnlyFlakes
 }
 
-func (h happening) finishes() bool { return h.Op == task.OpFinished }
+func (te taskEvent) finishes() bool { return te.Op == task.OpFinished }
 
-func (h happening) accepts() bool { return h.finishes() && h.outcome == task.Completed }
+func (te taskEvent) accepts() bool { return te.finishes() && te.outcome == task.Completed }
 
 // Count reads every checkout's ledger and the local store, and counts what happened at or after since.
 func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error) {
 	tasks, ledgers, err := read(ctx, s)
 	a := Answer{Ledgers: ledgers, CountsOnly: CountsOnly}
-	if a.Observed = slices.ContainsFunc(ledgers, func(l Ledger) bool { return l.TaskLines > 0 }); err != nil || !a.Observed {
+	a.Observed = slices.ContainsFunc(ledgers, func(l Ledger) bool { return l.TaskLines > 0 })
+	if err != nil || !a.Observed {
 		return a, err
 	}
 	empty := Tally{Tasks: []event.ItemID{}}
 	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty}
 	var waits []float64
 	for _, id := range slices.Sorted(maps.Keys(tasks)) {
-		history := slices.DeleteFunc(judgements(tasks[id]), func(h happening) bool { return h.at.Before(since) })
+		history := slices.DeleteFunc(judgements(tasks[id]), func(te taskEvent) bool { return te.at.Before(since) })
 		if wait, ok := f.add(id, history); ok {
-			waits, f.TimeToAcceptance.Tasks = append(waits, wait.Seconds()), append(f.TimeToAcceptance.Tasks, id)
+			waits = append(waits, wait.Seconds())
+			f.TimeToAcceptance.Tasks = append(f.TimeToAcceptance.Tasks, id)
 		}
 	}
-	if slices.Sort(waits); len(waits) > 0 {
+	slices.Sort(waits)
+	if len(waits) > 0 {
 		f.TimeToAcceptance.MedianSeconds = new((waits[(len(waits)-1)/2] + waits[len(waits)/2]) / 2)
 	}
 	slices.SortStableFunc(f.Refusals, func(a, b Refusal) int { return cmp.Compare(a.At.UnixMicro(), b.At.UnixMicro()) })
@@ -137,16 +142,17 @@ func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error)
 }
 
 // add counts one task, and returns its time to acceptance if it was refused and then accepted.
-func (f *Figures) add(id event.ItemID, history []happening) (wait time.Duration, waited bool) {
+func (f *Figures) add(id event.ItemID, history []taskEvent) (wait time.Duration, waited bool) {
 	firstRefusal, wasCaught := -1, false
-	for i, h := range history {
-		switch h.Op {
+	for i, te := range history {
+		switch te.Op {
 		case task.OpStopped:
 			f.Stops.add(id)
 		case task.OpRefused:
-			class := classify(h, history[i+1:])
-			f.Refusals, wasCaught = append(f.Refusals, Refusal{id, class, h.refusing, h.at}), wasCaught || class == Caught
-			for _, doctrine := range h.refusing {
+			class := classify(te, history[i+1:])
+			f.Refusals = append(f.Refusals, Refusal{id, class, te.refusing, te.at})
+			wasCaught = wasCaught || class == Caught
+			for _, doctrine := range te.refusing {
 				tally := f.ByDoctrine[doctrine]
 				tally.add(id)
 				f.ByDoctrine[doctrine] = tally
@@ -156,7 +162,7 @@ func (f *Figures) add(id event.ItemID, history []happening) (wait time.Duration,
 			}
 		}
 	}
-	accepted := slices.ContainsFunc(history, happening.accepts)
+	accepted := slices.ContainsFunc(history, taskEvent.accepts)
 	if accepted {
 		f.Accepted.add(id)
 	}
@@ -167,7 +173,7 @@ func (f *Figures) add(id event.ItemID, history []happening) (wait time.Duration,
 		return 0, false
 	}
 	later := history[firstRefusal:]
-	if i := slices.IndexFunc(later, happening.accepts); i >= 0 {
+	if i := slices.IndexFunc(later, taskEvent.accepts); i >= 0 {
 		f.RefusedThenAccepted.add(id)
 		return max(later[i].at.Sub(later[0].at), 0), true
 	}
@@ -178,14 +184,14 @@ func (f *Figures) add(id event.ItemID, history []happening) (wait time.Duration,
 }
 
 // classify says what came of a refusal, given what happened to its task afterwards.
-func classify(refusal happening, later []happening) string {
-	next, acceptance := slices.IndexFunc(later, happening.finishes), slices.IndexFunc(later, happening.accepts)
+func classify(refusal taskEvent, later []taskEvent) string {
+	next, acceptance := slices.IndexFunc(later, taskEvent.finishes), slices.IndexFunc(later, taskEvent.accepts)
 	switch {
 	case next < 0:
 		return Pending
 	case slices.Index(task.Outcomes(), later[next].outcome) > slices.Index(task.Outcomes(), refusal.outcome):
 		return Downgraded
-	case len(refusal.digests) == 0 || acceptance >= 0 && len(later[acceptance].digests) == 0:
+	case refusal.digests == "", acceptance >= 0 && later[acceptance].digests == "":
 		return DigestUnknown
 	case acceptance < 0 || refusal.onlyFlakes:
 		return Unanswered

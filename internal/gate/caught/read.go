@@ -23,7 +23,7 @@ type Ledger struct {
 
 // reader gathers each task's events from many ledgers, each event once.
 type reader struct {
-	tasks map[event.ItemID][]happening
+	tasks map[event.ItemID][]taskEvent
 	seen  map[event.ID]bool
 	// files holds what each file was found to hold. Worktrees share most of theirs, and it is enough to decode one copy.
 	files map[file]Ledger
@@ -36,8 +36,8 @@ type file struct {
 }
 
 // read reads the ledger of every checkout that git lists, and the local store.
-func read(ctx context.Context, s *store.Store) (map[event.ItemID][]happening, []Ledger, error) {
-	r := reader{tasks: map[event.ItemID][]happening{}, seen: map[event.ID]bool{}, files: map[file]Ledger{}}
+func read(ctx context.Context, s *store.Store) (map[event.ItemID][]taskEvent, []Ledger, error) {
+	r := reader{tasks: map[event.ItemID][]taskEvent{}, seen: map[event.ID]bool{}, files: map[file]Ledger{}}
 	checkouts, err := s.Project.Checkouts(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -81,38 +81,39 @@ func (r *reader) counting(l *Ledger) func(event.Event) error {
 		if !strings.HasPrefix(string(e.Op), task.OpPrefix) {
 			return nil
 		}
-		if l.TaskLines++; r.seen[e.ID] {
+		l.TaskLines++
+		if r.seen[e.ID] {
 			return nil
 		}
 		r.seen[e.ID] = true
-		h := happening{Event: &event.Event{ID: e.ID, Head: event.Head{Op: e.Op, Follows: e.Follows, Time: e.Time, Key: e.Key}}}
+		te := taskEvent{Event: &event.Event{ID: e.ID, Head: event.Head{Op: e.Op, Follows: e.Follows, Time: e.Time, Key: e.Key}}}
 		if e.Op == task.OpRefused || e.Op == task.OpFinished || e.Op == task.OpStopped {
 			var body task.Judged
 			if _, purged := event.Decode(e.Body, &body); purged == nil {
-				h.judge(body)
+				te.setJudged(body)
 			}
 		}
-		r.tasks[e.Item] = append(r.tasks[e.Item], h)
+		r.tasks[e.Item] = append(r.tasks[e.Item], te)
 		return nil
 	}
 }
 
 // judgements returns the stops, refusals and finishes among a task's events, in order and each once.
-func judgements(events []happening) []happening {
+func judgements(events []taskEvent) []taskEvent {
 	// Two events with one key are one fact, as when two clones import the same line.
 	// The second goes only once all are in order, since others may follow it.
 	facts := map[string]bool{}
-	history := slices.DeleteFunc(event.Order(events, func(h happening) *event.Event { return h.Event }), func(h happening) bool {
-		fact := string(h.Op) + h.Key
-		if h.at.IsZero() || facts[fact] {
+	history := slices.DeleteFunc(event.Order(events, func(te taskEvent) *event.Event { return te.Event }), func(te taskEvent) bool {
+		fact := string(te.Op) + te.Key
+		if te.at.IsZero() || facts[fact] {
 			return true
 		}
 		facts[fact] = true
 		return false
 	})
 	// An older ledger may have been imported after a newer one.
-	if !slices.ContainsFunc(history, func(h happening) bool { return !h.imported }) {
-		slices.SortStableFunc(history, func(a, b happening) int { return a.at.Compare(b.at) })
+	if !slices.ContainsFunc(history, func(te taskEvent) bool { return !te.imported }) {
+		slices.SortStableFunc(history, func(a, b taskEvent) int { return a.at.Compare(b.at) })
 	}
 	return history
 }

@@ -105,7 +105,8 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 func (r *Result) read(text string) (entries []entry) {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; len(r.Faults) == maxFaults {
+		number++
+		if len(r.Faults) == maxFaults {
 			r.Faults = append(r.Faults, Fault{number, fmt.Sprintf("reading stopped here, after %d faults", maxFaults)})
 			break
 		}

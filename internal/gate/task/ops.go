@@ -35,14 +35,14 @@ const Completed = "completed"
 
 // The other outcomes, which return it to ready.
 const (
-	Partial = "partial"
-	Stuck   = "blocked"
-	NoMatch = "no_match"
-	Failed  = "failed"
+	Partial        = "partial"
+	OutcomeBlocked = "blocked"
+	NoMatch        = "no_match"
+	Failed         = "failed"
 )
 
 // Outcomes lists the outcomes, from the highest to the lowest.
-func Outcomes() []string { return []string{Completed, Partial, Stuck, NoMatch, Failed} }
+func Outcomes() []string { return []string{Completed, Partial, OutcomeBlocked, NoMatch, Failed} }
 
 // Added is the body of OpAdded.
 type Added struct{ item.Content }

@@ -63,8 +63,10 @@ func TermsOf(it item.Item) Terms {
 	}
 	for _, criterion := range t.Acceptance {
 		_, named, _ := strings.Cut(criterion, evidenceMark)
-		if token, _, closed := strings.Cut(named, "]"); closed && !slices.Contains(t.Required, strings.TrimSpace(token)) {
-			t.Required = append(t.Required, strings.TrimSpace(token))
+		token, _, closed := strings.Cut(named, "]")
+		token = strings.TrimSpace(token)
+		if closed && !slices.Contains(t.Required, token) {
+			t.Required = append(t.Required, token)
 		}
 	}
 	return t
@@ -73,7 +75,8 @@ func TermsOf(it item.Item) Terms {
 func lines(s string) []string {
 	all := []string{}
 	for line := range strings.Lines(s) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			all = append(all, line)
 		}
 	}
@@ -243,7 +246,9 @@ func list(it item.Item) item.Listing {
 	for _, a := range facts.Attempts {
 		l.Keys = append(l.Keys, AssignmentOf(it, a).key())
 	}
-	if len(facts.Attempts) > 0 && facts.GivenUp != "" || len(facts.Attempts) > 1 && it.Status == Done {
+	givenUp := len(facts.Attempts) > 0 && facts.GivenUp != ""
+	doneAfterSeveral := len(facts.Attempts) > 1 && it.Status == Done
+	if givenUp || doneAfterSeveral {
 		l.Keys = append(l.Keys, Contested())
 	}
 	if handover := facts.Handover; handover != nil && it.Status == Ready {

@@ -49,7 +49,8 @@ func (s Snapshot) Content(ctx context.Context, repo git.Repo) (Content, error) {
 	tracked, blobs := all, s.blobsAsCommitted(ctx, repo)
 	for path, d := range s.Dirty {
 		for _, blob := range []string{d.HeadBlob, blobs[path]} {
-			if all.toggle(path, blob); !d.Untracked {
+			all.toggle(path, blob)
+			if !d.Untracked {
 				tracked.toggle(path, blob)
 			}
 		}
@@ -62,7 +63,8 @@ func (s Snapshot) blobsAsCommitted(ctx context.Context, repo git.Repo) map[strin
 	blobs := map[string]string{}
 	var convertible []string
 	for path, d := range s.Dirty {
-		if blobs[path] = d.Blob; d.CRLF && d.Mode != ModeSymlink {
+		blobs[path] = d.Blob
+		if d.CRLF && d.Mode != ModeSymlink {
 			convertible = append(convertible, path)
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Scratch) copyChanges(ctx context.Context) error {
 func (s *Scratch) linkPackages(ctx context.Context) error {
 	ignored, err := s.source.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	for _, name := range ignored {
-		if name = path.Clean(name); path.Base(name) == "node_modules" {
+		name = path.Clean(name)
+		if path.Base(name) == "node_modules" {
 			s.linkModules(name)
 		} else if holdsPackages(path.Base(name)) {
 			s.link(name)

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
 	"time"
 
 	"annals/internal/store/git"
@@ -23,8 +22,8 @@ const (
 	maxSnapshotFiles = 3000
 )
 
-// settleTime is how old a file must be before its size and time can vouch for its content.
-const settleTime = 2 * time.Second
+// trustedAge is how old a file must be before its size and time can vouch for its content.
+const trustedAge = 2 * time.Second
 
 // Git's modes for the files that are not plain.
 const (
@@ -65,7 +64,7 @@ func (r *Reader) Look(path string, known File) (File, error) {
 		return known, nil
 	}
 	f := File{}
-	if time.Since(info.ModTime()) >= settleTime {
+	if time.Since(info.ModTime()) >= trustedAge {
 		f.Stamp = stamp
 	}
 	r.files++
@@ -89,7 +88,8 @@ func (r *Reader) read(path string, info fs.FileInfo, f *File) ([]byte, bool) {
 	if !info.Mode().IsRegular() || info.Size() > MaxFileBytes || r.files > maxSnapshotFiles || r.bytes > maxSnapshotBytes {
 		return nil, false
 	}
-	if r.bytes += info.Size(); info.Mode()&0o100 != 0 {
+	r.bytes += info.Size()
+	if info.Mode()&0o100 != 0 {
 		f.Mode = ModeExecutable
 	}
 	content, err := os.ReadFile(path)

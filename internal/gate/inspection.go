@@ -33,8 +33,8 @@ type Base struct {
 	Settings task.Settings // as its config has them
 }
 
-// trial is one judging of a claim: all that the doctrines read, gathered once.
-type trial struct {
+// inspection is one judging of a claim: all that the doctrines read, gathered once.
+type inspection struct {
 	*Gate
 	Claim
 	task  item.Item // none if a Base is judged without one
@@ -55,88 +55,91 @@ type trial struct {
 	onlyFlakes bool
 }
 
-func (g *Gate) newTrial(ctx context.Context, c Claim) (*trial, error) {
-	t := &trial{Gate: g, Claim: c, facts: &task.Facts{}, inputs: map[string][]string{}}
-	if err := t.findTask(ctx); err != nil {
+func (g *Gate) newInspection(ctx context.Context, c Claim) (*inspection, error) {
+	in := &inspection{Gate: g, Claim: c, facts: &task.Facts{}, inputs: map[string][]string{}}
+	if err := in.findTask(ctx); err != nil {
 		return nil, err
 	}
 	rules, err := g.Rules(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.now = task.Started{Terms: task.TermsOf(t.task), Settings: g.redacted(g.Settings), Rules: rules}
-	t.then, t.waivers = *cmp.Or(t.facts.First, &t.now), t.facts.Waivers
-	if t.then.Settings.Stop == "" { // it was imported, with no settings
-		t.then.Settings = t.now.Settings
+	in.now = task.Started{Terms: task.TermsOf(in.task), Settings: g.redacted(g.Settings), Rules: rules}
+	in.then, in.waivers = *cmp.Or(in.facts.First, &in.now), in.facts.Waivers
+	if in.then.Settings.Stop == "" { // it was imported, with no settings
+		in.then.Settings = in.now.Settings
 	}
 	if c.Base != nil {
-		t.then.Settings = g.redacted(c.Base.Settings)
-		t.baseline = baseline{Branch: g.Store.Branch, Snapshot: worktree.Snapshot{Head: c.Base.Commit}}
-		if t.task.ID == "" {
-			t.waivers, err = g.waiversSince(ctx, c.Base.Commit)
+		in.then.Settings = g.redacted(c.Base.Settings)
+		in.baseline = baseline{Branch: g.Store.Branch, Snapshot: worktree.Snapshot{Head: c.Base.Commit}}
+		if in.task.ID == "" {
+			in.waivers, err = g.waiversSince(ctx, c.Base.Commit)
 		}
 	} else {
-		t.baseline, _, err = g.baselines().Get(ctx, g.baselineKey(t.task.ID))
+		in.baseline, _, err = g.baselines().Get(ctx, g.baselineKey(in.task.ID))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if t.waiver(task.GateIntact) != nil {
-		t.then = t.now
+	if in.waiver(task.GateIntact) != nil {
+		in.then = in.now
 	}
-	t.then.Terms.Verify = withoutMended(t.then.Terms.Verify, t.now.Terms.Verify)
-	t.then.Settings.Verify = withoutMended(t.then.Settings.Verify, t.now.Settings.Verify)
+	in.then.Terms.Verify = withoutReplaced(in.then.Terms.Verify, in.now.Terms.Verify)
+	in.then.Settings.Verify = withoutReplaced(in.then.Settings.Verify, in.now.Settings.Verify)
 
 	repo := g.Store.Project.Repo
-	if err := t.look(ctx); err != nil {
+	if err := in.readWorkTree(ctx); err != nil {
 		return nil, err
 	}
-	from, to := t.baseline.Snapshot.Head, t.snapshot.Head
+	from, to := in.baseline.Snapshot.Head, in.snapshot.Head
 	var moves []git.Move
 	switch {
 	case from == to || to == "":
 	case c.Base != nil:
 		moves = []git.Move{{From: from, To: to}}
 	default:
-		moves, t.changesErr = repo.OwnMoves(ctx, t.baseline.Branch, from, t.baseline.Reflog)
+		moves, in.changesErr = repo.OwnMoves(ctx, in.baseline.Branch, from, in.baseline.Reflog)
 	}
-	if t.changesErr == nil {
-		t.changes, t.changesErr = changesSince(ctx, repo, t.baseline, t.snapshot, moves)
+	if in.changesErr == nil {
+		in.changes, in.changesErr = changesSince(ctx, repo, in.baseline, in.snapshot, moves)
 	}
-	return t, nil
+	return in, nil
 }
 
-// withoutMended drops the start's commands that cannot fail, once one that can
+// withoutReplaced drops the start's commands that cannot fail, once one that can
 // has been added. That is the repair that their refusal asks for, and weakens nothing.
-func withoutMended(then, now []string) []string {
+func withoutReplaced(then, now []string) []string {
 	if len(slices.DeleteFunc(missingFrom(then, now), shell.CannotFail)) == 0 {
 		return then
 	}
 	return slices.DeleteFunc(slices.Clone(then), shell.CannotFail)
 }
 
-// look notes what the work tree holds.
-func (t *trial) look(ctx context.Context) (err error) {
-	if t.snapshot, err = t.survey(ctx, &t.baseline); err == nil {
-		t.content, err = t.snapshot.Content(ctx, t.Store.Project.Repo)
+// readWorkTree notes what the work tree holds.
+func (in *inspection) readWorkTree(ctx context.Context) (err error) {
+	in.snapshot, err = in.takeSnapshot(ctx, &in.baseline)
+	if err != nil {
+		return err
 	}
+	in.content, err = in.snapshot.Content(ctx, in.Store.Project.Repo)
 	return err
 }
 
-func (t *trial) findTask(ctx context.Context) error {
-	active, err := t.Active(ctx)
+func (in *inspection) findTask(ctx context.Context) error {
+	active, err := in.Active(ctx)
 	switch {
 	case err != nil:
-	case t.Base == nil:
-		if t.task, err = t.open(ctx, t.Task); err == nil && t.task.ID != active {
-			err = problem.Invalid("task_not_active", "task %s is not active in this checkout, so there is no start to judge it from", t.task.ID).
-				WithHint("`annals task start %s` starts it; `annals finish %[1]s --check --base REV` judges it from a commit", t.task.ID)
+	case in.Base == nil:
+		in.task, err = in.open(ctx, in.Task)
+		if err == nil && in.task.ID != active {
+			err = problem.Invalid("task_not_active", "task %s is not active in this checkout, so there is no start to judge it from", in.task.ID).
+				WithHint("`annals task start %s` starts it; `annals finish %[1]s --check --base REV` judges it from a commit", in.task.ID)
 		}
-	case t.Task != "" || active != "":
-		t.task, err = t.Find(ctx, cmp.Or(t.Task, string(active)))
+	case in.Task != "" || active != "":
+		in.task, err = in.Find(ctx, cmp.Or(in.Task, string(active)))
 	}
-	if err == nil && t.task.ID != "" {
-		t.facts = task.FactsOf(t.task)
+	if err == nil && in.task.ID != "" {
+		in.facts = task.FactsOf(in.task)
 	}
 	return err
 }
@@ -165,7 +168,10 @@ func (g *Gate) waiversSince(ctx context.Context, commit string) (waivers []task.
 	added, _, err := g.Store.Compare(ctx, commit)
 	for _, e := range added {
 		w := task.Waiver{By: e.Actor}
-		if _, undecodable := event.Decode(e.Body, &w.Waived); e.Op == task.OpWaived && undecodable == nil {
+		if e.Op != task.OpWaived {
+			continue
+		}
+		if _, err := event.Decode(e.Body, &w.Waived); err == nil {
 			waivers = append(waivers, w)
 		}
 	}
@@ -173,8 +179,8 @@ func (g *Gate) waiversSince(ctx context.Context, commit string) (waivers []task.
 }
 
 // waiver returns the waiver that excuses a doctrine, or nil.
-func (t *trial) waiver(doctrine string) *task.Waiver {
-	for _, w := range t.waivers {
+func (in *inspection) waiver(doctrine string) *task.Waiver {
+	for _, w := range in.waivers {
 		if w.Doctrine == doctrine && w.Counts() {
 			return &w
 		}
