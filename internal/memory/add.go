@@ -66,7 +66,8 @@ func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
 			return err
 		}
 		var drafts []store.Draft
-		if added.Created = !h.Found || h.Item.Removed(); added.Created || h.Item.Place == item.Unmerged {
+		added.Created = !h.Found || h.Item.Removed()
+		if added.Created || h.Item.Place == item.Unmerged {
 			drafts = append(drafts, store.Draft{Item: h.Item.ID, Op: record.OpAdded, Key: digest, Body: record.Added{Content: r.Content}})
 		} else {
 			for _, link := range r.Links {
@@ -111,7 +112,8 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if err != nil {
 			return err
 		}
-		if body.Occurrences = []failure.Occurrence{o}; r.occurrences != nil {
+		body.Occurrences = []failure.Occurrence{o}
+		if r.occurrences != nil {
 			body.Occurrences = r.occurrences
 		}
 		added.Counted = facts != nil && !facts.Counts(o.Key)
@@ -189,7 +191,8 @@ func (m Memory) reportedOccurrence(ctx context.Context, r Report, body failure.A
 		return o, false, nil
 	}
 	ts, err := m.tellingsOf(ctx, known)
-	switch o.Key = ts.keyOf(o); {
+	o.Key = ts.keyOf(o)
+	switch {
 	case counted != "" && facts.Counts(counted):
 		o.Key = counted
 	case r.Note == "" && facts.Counts(o.Key) && !slices.Contains(facts.Reports, body.Report):

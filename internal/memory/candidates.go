@@ -44,7 +44,8 @@ func (m Memory) propose(ctx context.Context, reds []Red, edits []FileEdit, run R
 			return err
 		}
 		if !recorded && earlier == nil {
-			if body.Signatures = append(body.Signatures, s); len(body.Signatures) == 1 {
+			body.Signatures = append(body.Signatures, s)
+			if len(body.Signatures) == 1 {
 				body.Occurrence = m.runOccurrence(red.Command, red.Incident, s.Excerpt)
 			}
 		}

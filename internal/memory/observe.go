@@ -51,6 +51,7 @@ type Sighted struct {
 	Flaky bool
 
 	incident string // the key that its occurrence has, or would have
+	ongoing  bool   // an earlier run counted that incident
 }
 
 // Observe recalls a run's failures, counts those that are recorded and have
@@ -70,10 +71,12 @@ func (m Memory) Observe(ctx context.Context, run Run) (o Observed, err error) {
 		if err := t.load(ctx); err != nil {
 			return err
 		}
-		if o.Flaked, err = m.noteFlakes(ctx, t.passed(run)); err != nil {
+		o.Flaked, err = m.noteFlakes(ctx, t.passed(run))
+		if err != nil {
 			return err
 		}
-		if o.Failures, err = m.noteFailures(ctx, t, run); err != nil {
+		o.Failures, err = m.noteFailures(ctx, t, run)
+		if err != nil {
 			return err
 		}
 		// A run that failed in silence replaces the last one too, or its fix would be tied to that one's failure.
@@ -126,42 +129,14 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 	if err != nil {
 		return nil, err
 	}
-	// One record may answer to several of the run's failures. It gains one
-	// occurrence, and none if any of them is part of an incident already counted.
 	sighted := make([]Sighted, len(recalled))
-	incident := map[event.ItemID]string{}
 	for i, r := range recalled {
 		s := t.failed(r.Failure, run.Command)
-		sighted[i] = Sighted{Recalled: r, Flaky: s.Flaky, incident: s.Key}
-		if it, ok := r.Exact(); ok && s.Counted {
-			incident[it.ID] = s.Key
-		}
+		sighted[i] = Sighted{Recalled: r, Flaky: s.Flaky, incident: s.Key, ongoing: s.Counted}
 	}
-	var drafts []store.Draft
-	counted := map[event.ItemID]bool{}
-	for _, s := range sighted {
-		it, ok := s.Exact()
-		o := m.runOccurrence(run.Command, s.incident, s.Excerpt)
-		if run.ByGate {
-			o.Source = failure.SourceFinish
-		}
-		if c := s.Candidate; c != nil && candidate.FactsOf(*c).IsNews(s.Fingerprint, o.Key) {
-			drafts = append(drafts, store.Draft{Item: c.ID, Op: candidate.OpSeen, Key: o.Key, Body: o})
-		}
-		if !ok {
-			continue
-		}
-		if incident[it.ID] == "" {
-			if o.Key, err = m.runIncident(ctx, it, o); err != nil {
-				return nil, err
-			}
-			drafts = append(drafts, store.Draft{Item: it.ID, Op: failure.OpSeen, Key: s.incident, Body: o})
-			incident[it.ID], counted[it.ID] = o.Key, o.Key == s.incident
-		}
-		t.count(s.Fingerprint, incident[it.ID])
-		if s.Flaky && !failure.FactsOf(it).Flaky {
-			drafts = append(drafts, flaked(it.ID))
-		}
+	drafts, counted, err := m.countSightings(ctx, t, run, sighted)
+	if err != nil {
+		return nil, err
 	}
 	if len(drafts) > 0 {
 		if err := m.store.Note(ctx, drafts...); err != nil {
@@ -169,14 +144,59 @@ func (m Memory) noteFailures(ctx context.Context, t *tracker, run Run) ([]Sighte
 		}
 	}
 	for i, s := range sighted {
-		if it, ok := s.Exact(); ok {
-			if s.Known[0].Item, err = m.item(ctx, it.ID); err != nil {
-				return nil, err
-			}
-			sighted[i].Counted, sighted[i].Flaky = counted[it.ID], failure.FactsOf(s.Known[0].Item).Flaky
+		it, recorded := s.Exact()
+		if !recorded {
+			continue
 		}
+		it, err = m.item(ctx, it.ID) // with its new occurrence
+		if err != nil {
+			return nil, err
+		}
+		sighted[i].Known[0].Item = it
+		sighted[i].Counted = counted[it.ID]
+		sighted[i].Flaky = failure.FactsOf(it).Flaky
 	}
 	return sighted, nil
+}
+
+// countSightings returns the events that count a run's failures, and the records that gain an
+// occurrence by them. One record may answer to several of the failures. It gains one
+// occurrence, and none if any of them is part of an incident that is counted already.
+func (m Memory) countSightings(ctx context.Context, t *tracker, run Run, sighted []Sighted) (drafts []store.Draft, counted map[event.ItemID]bool, err error) {
+	incidents := map[event.ItemID]string{}
+	for _, s := range sighted {
+		if it, recorded := s.Exact(); recorded && s.ongoing {
+			incidents[it.ID] = s.incident
+		}
+	}
+	counted = map[event.ItemID]bool{}
+	for _, s := range sighted {
+		o := m.runOccurrence(run.Command, s.incident, s.Excerpt)
+		if run.ByGate {
+			o.Source = failure.SourceFinish
+		}
+		if c := s.Candidate; c != nil && candidate.FactsOf(*c).IsNews(s.Fingerprint, o.Key) {
+			drafts = append(drafts, store.Draft{Item: c.ID, Op: candidate.OpSeen, Key: o.Key, Body: o})
+		}
+		it, recorded := s.Exact()
+		if !recorded {
+			continue
+		}
+		if incidents[it.ID] == "" {
+			o.Key, err = m.runIncident(ctx, it, o)
+			if err != nil {
+				return nil, nil, err
+			}
+			drafts = append(drafts, store.Draft{Item: it.ID, Op: failure.OpSeen, Key: s.incident, Body: o})
+			incidents[it.ID] = o.Key
+			counted[it.ID] = o.Key == s.incident
+		}
+		t.count(s.Fingerprint, incidents[it.ID])
+		if s.Flaky && !failure.FactsOf(it).Flaky {
+			drafts = append(drafts, flaked(it.ID))
+		}
+	}
+	return drafts, counted, nil
 }
 
 // clears reports whether the run shows that a streak's failure is gone. That it

@@ -12,33 +12,15 @@ import (
 	"annals/internal/memory"
 	"annals/internal/memory/exchange"
 	"annals/internal/memory/record"
-	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
-	"annals/internal/store/project"
 	"annals/internal/testenv"
 	"annals/internal/text"
 )
 
 // These tests measure recall and search on public data that lies beside the
 // checkout. Run them with -v to see the figures.
-
-func emptyLedger(t *testing.T) *store.Store {
-	t.Helper()
-	dir := testenv.Repo(t)
-	testenv.Write(t, dir, project.ConfigFile, "")
-	p, err := project.Find(t.Context(), dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := store.Open(t.Context(), p, store.Options{Catalog: item.NewCatalog(memory.Parts()...), Actor: event.Actor{Kind: event.Person, Name: "Dev"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { s.Close() })
-	return s
-}
 
 func readSharedRows[T any](t *testing.T, name string) (rows []T) {
 	t.Helper()

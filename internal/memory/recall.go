@@ -165,7 +165,8 @@ func (m Memory) similar(ctx context.Context, s failure.Signature, exact event.It
 	likeness := map[event.ItemID]float64{}
 	var known []Known
 	for _, it := range items {
-		if likeness[it.ID] = failure.Likeness(s, it); likeness[it.ID] > 0 {
+		likeness[it.ID] = failure.Likeness(s, it)
+		if likeness[it.ID] > 0 {
 			known = append(known, Known{it, MatchSimilar})
 		}
 	}

@@ -70,7 +70,8 @@ func (t *tracker) table() local.Table[map[string]streak] {
 }
 
 func (t *tracker) load(ctx context.Context) (err error) {
-	if t.streaks, _, err = t.table().Get(ctx, t.store.Checkout); t.streaks == nil {
+	t.streaks, _, err = t.table().Get(ctx, t.store.Checkout)
+	if t.streaks == nil {
 		t.streaks = map[string]streak{}
 	}
 	return err

@@ -63,7 +63,8 @@ func (m Memory) AboutFiles(ctx context.Context, told *Told, paths []string) (str
 		}
 		told.Files = append(told.Files, path)
 		shown := items[:min(len(items), perFile, left)]
-		if left -= len(shown); len(shown) > 0 {
+		left -= len(shown)
+		if len(shown) > 0 {
 			fmt.Fprintf(&out, "%s records about %s:\n", brief.NotePrefix, text.Line(path, 200))
 		}
 		for _, it := range shown {
@@ -160,7 +161,11 @@ func AboutFailures(told *Told, observed Observed, session, output string) string
 	const most, detail = 3, 700
 	var exact, unconfirmed, similar []string
 	isNews := func(id event.ItemID, have []string) bool {
-		return len(have) < most && once(&told.Fixes, id) && !strings.Contains(output, string(id))
+		if len(have) == most {
+			return false
+		}
+		untold := once(&told.Fixes, id)
+		return untold && !strings.Contains(output, string(id))
 	}
 	for _, f := range observed.Failures {
 		here := f.Signature().Headline()
@@ -174,11 +179,16 @@ func AboutFailures(told *Told, observed Observed, session, output string) string
 				exact = append(exact, fmt.Sprintf("%s this failure is recorded%s:\n%s", brief.NotePrefix, which, brief.Quote(it, detail)))
 			}
 		case f.Candidate != nil:
-			if f.Candidate.Fields[candidate.FieldSession] != session && isNews(f.Candidate.ID, unconfirmed) {
+			if f.Candidate.Fields[candidate.FieldSession] == session {
+				continue
+			}
+			if isNews(f.Candidate.ID, unconfirmed) {
 				unconfirmed = append(unconfirmed, quoteCandidate(*f.Candidate, here))
 			}
 		case len(f.Known) > 0 && len(similar) == 0 && !slices.Contains(told.Fixes, f.Known[0].Item.ID):
-			if it := f.Known[0].Item; once(&told.Similar, it.ID) && !strings.Contains(output, string(it.ID)) {
+			it := f.Known[0].Item
+			untold := once(&told.Similar, it.ID)
+			if untold && !strings.Contains(output, string(it.ID)) {
 				similar = append(similar, fmt.Sprintf("%s no record is of this very failure (%s), but one is similar:\n%s", brief.NotePrefix, here, brief.Quote(it, detail)))
 			}
 		}

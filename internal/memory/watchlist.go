@@ -56,45 +56,67 @@ type RunOrigin struct {
 	Tests bool
 }
 
-// Keep takes in a run that has been observed.
+// Keep updates a session's watchlist after a run. It adds the failures that have no record, and
+// drops those that passed. If the session's edits made them pass, those become a candidate.
 func (m Memory) Keep(ctx context.Context, list *Watchlist, run Run, observed Observed, origin RunOrigin) error {
 	run.Command = m.commandLine(run.Command)
-	cleared := map[int64][]Red{} // those that went red together are mended together
-	list.Reds = slices.DeleteFunc(list.Reds, func(red Red) bool {
-		s := newStreak(red.Failure)
-		s.State, s.Command = streakRed, red.Command
-		gone := run.clears(s)
-		if gone && red.Content != run.Content.All { // on the same content it is a flake
-			cleared[red.Moment] = append(cleared[red.Moment], red)
-		}
-		return gone || red.Silenced && slices.ContainsFunc(run.Report.Failures, red.sameSite)
-	})
-	for _, s := range observed.Failures {
-		if _, recorded := s.Exact(); !recorded && !s.Flaky && len(list.Reds) < maxReds && origin.worthWatching(s.Failure) && !list.watches(s.Failure, origin) {
-			list.Reds = append(list.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: origin.Moment})
-		}
-	}
-	for _, moment := range slices.Sorted(maps.Keys(cleared)) {
+	passed := list.dropPassed(run)
+	list.add(run, observed, origin)
+	for _, moment := range slices.Sorted(maps.Keys(passed)) {
+		reds := passed[moment]
 		edits, err := origin.EditsSince(moment)
 		if err != nil {
 			return err
 		}
 		edits = slices.DeleteFunc(edits, func(e FileEdit) bool { return code.IsProse(e.Path) })
-		if silences(edits, cleared[moment][0].Silenced) {
-			for _, red := range cleared[moment] {
+		switch {
+		case silences(edits, reds[0].Silenced):
+			for _, red := range reds {
 				red.Silenced = true
 				list.Reds = append(list.Reds, red)
 			}
-			continue
-		}
-		if !isFix(edits) {
-			continue
-		}
-		if err := m.store.Locked(ctx, func() error { return m.propose(ctx, cleared[moment], edits, run, origin.Session) }); err != nil {
-			return err
+		case isFix(edits):
+			err := m.store.Locked(ctx, func() error { return m.propose(ctx, reds, edits, run, origin.Session) })
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// dropPassed removes the failures that a run shows to be gone. It returns those that passed
+// on other content, by the moment at which they failed: what broke together is fixed together.
+func (list *Watchlist) dropPassed(run Run) map[int64][]Red {
+	passed := map[int64][]Red{}
+	var kept []Red
+	for _, red := range list.Reds {
+		s := newStreak(red.Failure)
+		s.State, s.Command = streakRed, red.Command
+		failsAgain := red.Silenced && slices.ContainsFunc(run.Report.Failures, red.sameSite)
+		gone := run.clears(s)
+		if gone && red.Content != run.Content.All { // on the same content it is a flake
+			passed[red.Moment] = append(passed[red.Moment], red)
+		}
+		if !gone && !failsAgain {
+			kept = append(kept, red)
+		}
+	}
+	list.Reds = kept
+	return passed
+}
+
+// add starts to watch the failures of a run that have no record.
+func (list *Watchlist) add(run Run, observed Observed, origin RunOrigin) {
+	for _, s := range observed.Failures {
+		_, recorded := s.Exact()
+		if recorded || s.Flaky || len(list.Reds) >= maxReds {
+			continue
+		}
+		if origin.worthWatching(s.Failure) && !list.watches(s.Failure, origin) {
+			list.Reds = append(list.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: origin.Moment})
+		}
+	}
 }
 
 // watches reports whether f is being watched, or is only what an attempt made of a test that is.
@@ -115,14 +137,20 @@ func (origin RunOrigin) worthWatching(f testrun.Failure) bool {
 	return f.Kind == testrun.KindTest || origin.Tests || f.Module != ""
 }
 
-// silences reports whether a pass may be owed to changed tests: only they changed, or they are still as they were changed when that was so.
-func silences(edits []FileEdit, before bool) bool {
-	return slices.ContainsFunc(edits, func(e FileEdit) bool { return code.IsTest(e.Path) }) &&
-		(before || !slices.ContainsFunc(edits, func(e FileEdit) bool { return !code.IsTest(e.Path) }))
+// silences reports whether a pass may be owed to changed tests: only they changed, or they
+// were the only change at an earlier pass and have not been put back.
+func silences(edits []FileEdit, silencedBefore bool) bool {
+	return slices.ContainsFunc(edits, FileEdit.isTest) && (silencedBefore || !changesCode(edits))
 }
 
-// isFix reports whether edits can be what mended a failure: they are all the session's own, and not all to tests.
+// isFix reports whether edits can be what fixed a failure: they are few, all the session's own, and not all to tests.
 func isFix(edits []FileEdit) bool {
-	return len(edits) <= maxFixFiles && !slices.ContainsFunc(edits, func(e FileEdit) bool { return !e.Own }) &&
-		slices.ContainsFunc(edits, func(e FileEdit) bool { return !code.IsTest(e.Path) })
+	byOthers := slices.ContainsFunc(edits, func(e FileEdit) bool { return !e.Own })
+	return len(edits) <= maxFixFiles && !byOthers && changesCode(edits)
+}
+
+func (e FileEdit) isTest() bool { return code.IsTest(e.Path) }
+
+func changesCode(edits []FileEdit) bool {
+	return slices.ContainsFunc(edits, func(e FileEdit) bool { return !e.isTest() })
 }

@@ -131,7 +131,8 @@ func fold(it *item.Item, steps []item.Step) {
 				it.Status = StatusOpen
 			}
 		case *Closed:
-			if it.Status = StatusDismissed; body.Record != "" {
+			it.Status = StatusDismissed
+			if body.Record != "" {
 				it.Status, it.Links = StatusAccepted, append(it.Links, item.Link{Type: "became", To: body.Record})
 			}
 		}

@@ -86,7 +86,8 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Split:
 			split[body.Occurrence] = true
 		case *Distilled:
-			if f.Distilled = body; body.Decision != string(f.Rule) {
+			f.Distilled = body
+			if body.Decision != string(f.Rule) {
 				f.Rule, watch = "", guard{}
 			}
 		case *Guarded:

@@ -80,7 +80,8 @@ type tail struct {
 
 func (t *tail) Write(b []byte) (int, error) {
 	const kept = 1500
-	if t.bytes = append(t.bytes, b[max(len(b)-kept, 0):]...); len(t.bytes) > kept {
+	t.bytes = append(t.bytes, b[max(len(b)-kept, 0):]...)
+	if len(t.bytes) > kept {
 		t.bytes = t.bytes[len(t.bytes)-kept:]
 	}
 	return t.parser.Write(b)

@@ -147,7 +147,8 @@ func fold(it *item.Item, steps []item.Step) {
 	if !retired {
 		delete(it.Fields, "retired_because")
 	}
-	switch it.Detail, it.Status = f, Unproven; {
+	it.Detail, it.Status = f, Unproven
+	switch {
 	case retired:
 		it.Status = Retired
 	case f.Proof == nil:
