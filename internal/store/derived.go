@@ -58,11 +58,13 @@ func (s *Store) derivedFor(ctx context.Context, ids, linked []event.ItemID, outs
 			lacking := lackingDerived(h)
 			if !outside {
 				had := len(lacking)
-				if lacking = withoutOutside(h, lacking); had > 0 && lacking == nil && i >= given {
+				lacking = withoutOutside(h, lacking)
+				if had > 0 && lacking == nil && i >= given {
 					s.opts.Progress(fmt.Sprintf("holding back %s, which quotes a source outside the repository; `annals save --atoms --outside` saves it", h.Item.ID))
 				}
 			}
-			if events = append(events, lacking...); i < given || len(lacking) > 0 {
+			events = append(events, lacking...)
+			if i < given || len(lacking) > 0 {
 				for _, link := range h.Item.Links {
 					queue = append(queue, link.To)
 				}
@@ -95,7 +97,8 @@ func withoutOutside(h item.History, events []event.Event) []event.Event {
 	}
 	first := slices.IndexFunc(events, isOutside)
 	if first >= 0 && !slices.ContainsFunc(h.Events, func(e item.Stored) bool {
-		return e.Op == events[first].Op && (e.Place == item.Saved || !isOutside(e.Event))
+		shareable := e.Place == item.Saved || !isOutside(e.Event)
+		return e.Op == events[first].Op && shareable
 	}) {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (s *Store) Lost(ctx context.Context) (Lost, error) {
 		return Lost{}, err
 	}
 	var lost Lost
-	if lost.Reverted, err = s.eventsBeyond(ctx, present, versions, present.lacks); err != nil {
+	if lost.Reverted, err = s.committedEventsNotIn(ctx, present, versions, present.lacks); err != nil {
 		return Lost{}, err
 	}
 	lost.Stranded, err = s.stranded(ctx, present)
@@ -63,17 +63,20 @@ func (s *Store) Compare(ctx context.Context, rev string) (added, gone []event.Ev
 		}
 	}
 	differs := func(name ledger.Name) bool { return !same[name] }
-	before := holdings{events: map[event.ID]bool{}}
-	if gone, err = s.eventsBeyond(ctx, before, files, differs); err != nil {
+	before := inventory{events: map[event.ID]bool{}}
+	if gone, err = s.committedEventsNotIn(ctx, before, files, differs); err != nil {
 		return nil, nil, err
 	}
 	// Only packing and purging put an event in a second file.
-	everything := len(gone) > 0 || slices.ContainsFunc(names, func(name ledger.Name) bool { return name.Packed() && differs(name) })
+	isNewPack := func(name ledger.Name) bool { return name.Packed() && differs(name) }
+	everything := len(gone) > 0 || slices.ContainsFunc(names, isNewPack)
 	present := map[event.ID]bool{}
 	for _, name := range names {
 		if differs(name) || everything {
 			_, _ = s.ledger.Read(name, func(e event.Event) error { // verify reports damage
-				if before.events[e.ID] = before.events[e.ID] || same[name]; !present[e.ID] && differs(name) {
+				if same[name] {
+					before.events[e.ID] = true
+				} else if !present[e.ID] {
 					added = append(added, e)
 				}
 				present[e.ID] = true
@@ -85,20 +88,20 @@ func (s *Store) Compare(ctx context.Context, rev string) (added, gone []event.Ev
 	return added, slices.DeleteFunc(gone, func(e event.Event) bool { return present[e.ID] }), nil
 }
 
-// holdings is the events that have been seen, and the files that hold all that their names promise.
-type holdings struct {
+// inventory is the events that have been seen, and the files that hold all that their names promise.
+type inventory struct {
 	events map[event.ID]bool
 	whole  map[ledger.Name]bool
 }
 
-func (s *Store) readLedger() (holdings, error) {
-	h := holdings{events: map[event.ID]bool{}, whole: map[ledger.Name]bool{}}
+func (s *Store) readLedger() (inventory, error) {
+	h := inventory{events: map[event.ID]bool{}, whole: map[ledger.Name]bool{}}
 	return h, h.read(s.ledger)
 }
 
-func (h holdings) lacks(name ledger.Name) bool { return !h.whole[name] }
+func (h inventory) lacks(name ledger.Name) bool { return !h.whole[name] }
 
-func (h holdings) read(l *ledger.Ledger) error {
+func (h inventory) read(l *ledger.Ledger) error {
 	names, err := l.Files()
 	for _, name := range names {
 		if h.lacks(name) {
@@ -112,8 +115,8 @@ func (h holdings) read(l *ledger.Ledger) error {
 	return err
 }
 
-// eventsBeyond returns the events that h lacks from the committed files that want selects, and adds them to h.
-func (s *Store) eventsBeyond(ctx context.Context, h holdings, files []git.File, want func(ledger.Name) bool) ([]event.Event, error) {
+// committedEventsNotIn returns the events that h lacks from the committed files that want selects, and adds them to h.
+func (s *Store) committedEventsNotIn(ctx context.Context, h inventory, files []git.File, want func(ledger.Name) bool) ([]event.Event, error) {
 	var events []event.Event
 	err := s.decodeBlobs(ctx, files, want, func(_ ledger.Name, _ []byte, found []event.Event, _ bool) error {
 		for _, e := range found {
@@ -148,7 +151,7 @@ func (s *Store) decodeBlobs(ctx context.Context, files []git.File, want func(led
 	})
 }
 
-func (s *Store) stranded(ctx context.Context, seen holdings) ([]event.Event, error) {
+func (s *Store) stranded(ctx context.Context, seen inventory) ([]event.Event, error) {
 	unmerged, err := s.Index.Unmerged(ctx)
 	if err != nil || len(unmerged) == 0 {
 		return nil, err
@@ -169,7 +172,7 @@ func (s *Store) stranded(ctx context.Context, seen holdings) ([]event.Event, err
 			canSave[[2]string{id, branch}] = true
 		}
 	}
-	events := slices.DeleteFunc(bare(unmerged), func(e event.Event) bool {
+	events := slices.DeleteFunc(eventsOf(unmerged), func(e event.Event) bool {
 		return e.Op == item.OpPurged || seen.events[e.ID] || canSave[[2]string{e.Checkout, e.Branch}]
 	})
 	if len(events) == 0 {
@@ -189,6 +192,6 @@ func (s *Store) stranded(ctx context.Context, seen holdings) ([]event.Event, err
 		}
 		files = append(files, tree...)
 	}
-	_, err = s.eventsBeyond(ctx, seen, files, seen.lacks)
+	_, err = s.committedEventsNotIn(ctx, seen, files, seen.lacks)
 	return slices.DeleteFunc(events, func(e event.Event) bool { return seen.events[e.ID] }), err
 }

@@ -101,10 +101,11 @@ func (s *Store) packFolder(ctx context.Context, p *Packed, names []ledger.Name, 
 		needless := true
 		damage, err := s.ledger.Read(name, func(e event.Event) error {
 			inHead, packed := safe[e.ID]
-			if needless = needless && inHead; packed {
+			needless = needless && inHead
+			if packed {
 				return nil
 			}
-			e, err := s.asKept(ctx, e)
+			e, err := s.withoutPurgedBody(ctx, e)
 			unpacked, safe[e.ID] = append(unpacked, e), false
 			return err
 		})
@@ -129,8 +130,8 @@ func (s *Store) packFolder(ctx context.Context, p *Packed, names []ledger.Name, 
 	return err
 }
 
-// asKept returns e as it may be copied: without its body if a purge covers it.
-func (s *Store) asKept(ctx context.Context, e event.Event) (event.Event, error) {
+// withoutPurgedBody returns e as it may be copied: without its body if a purge covers it.
+func (s *Store) withoutPurgedBody(ctx context.Context, e event.Event) (event.Event, error) {
 	h, err := s.Index.History(ctx, e.Item)
 	if h.Purged(e) {
 		e = e.WithoutBody()

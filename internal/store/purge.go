@@ -72,7 +72,7 @@ func (s *Store) purgeLedger(repo git.Repo, h item.History) (rewrote bool, err er
 	if err != nil {
 		return false, err
 	}
-	missing := bare(h.Tombstones)
+	missing := eventsOf(h.Tombstones)
 	concerned := repo == s.Project.Repo
 	failures := []error{l.Sweep()}
 	for _, name := range names {
@@ -119,8 +119,8 @@ func (s *Store) purgeState(ctx context.Context, dirs []string, h item.History, f
 			failures = append(failures, err)
 			continue
 		}
-		purged := slices.DeleteFunc(bare(h.Events), func(e event.Event) bool { return !h.Purged(e) })
-		failures = append(failures, other.Add(ctx, bare(h.Tombstones)), other.DropBodies(ctx, purged), other.Scrub(ctx, forget...), other.Close())
+		purged := slices.DeleteFunc(eventsOf(h.Events), func(e event.Event) bool { return !h.Purged(e) })
+		failures = append(failures, other.Add(ctx, eventsOf(h.Tombstones)), other.DropBodies(ctx, purged), other.Scrub(ctx, forget...), other.Close())
 	}
 	return errors.Join(failures...)
 }

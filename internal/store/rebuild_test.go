@@ -193,7 +193,7 @@ func TestLargeLedgerChangesAreSeenAtOnce(t *testing.T) {
 		testenv.Write(t, dir, file.Path(), content)
 	}
 	past := time.Now().Add(-time.Hour)
-	settle := func() {
+	age := func() {
 		past = past.Add(time.Second)
 		check(t, filepath.WalkDir(filepath.Join(dir, project.LedgerDir), func(path string, _ fs.DirEntry, _ error) error {
 			return os.Chtimes(path, past, past)
@@ -214,15 +214,15 @@ func TestLargeLedgerChangesAreSeenAtOnce(t *testing.T) {
 	put(upstream, "pulled", "x")
 	testenv.Commit(t, upstream, "one more")
 
-	settle()
+	age()
 	testenv.Git(t, dir, "pull", "--quiet", ".", "upstream")
 	want("a pull", "pulled", "x")
 
-	settle()
+	age()
 	testenv.Git(t, dir, "switch", "--quiet", "--detach", "HEAD~")
 	want("a switch", "pulled", "")
 
-	settle()
+	age()
 	file, _ := segment("n1", "x")
 	check(t, os.Remove(pathOf(dir, file)))
 	put(dir, "n1", "y")
@@ -230,16 +230,16 @@ func TestLargeLedgerChangesAreSeenAtOnce(t *testing.T) {
 
 	file, content := segment("slow", "x")
 	testenv.Write(t, dir, file.Path(), content[:50])
-	settle()
+	age()
 	want("half a write", "slow", "")
 	testenv.Write(t, dir, file.Path(), content) // in place, so the folder's time stays
 	want("the other half", "slow", "x")
 
-	settle()
+	age()
 	save(t, dir, decision("own", "x"))
 	check(t, drift(t.Context(), dir))
 
-	settle()
+	age()
 	file, _ = segment("n2", "x")
 	testenv.Write(t, dir, file.Path(), "edited in place")
 	if codes := harms(t, dir); !slices.Equal(codes, []string{"damaged_file"}) {

@@ -40,11 +40,11 @@ func (s *Store) Restore(ctx context.Context) (r Restored, err error) {
 		}
 		var events []event.Event
 		seen := map[event.ID]bool{}
-		for _, e := range slices.Concat(lost.Reverted, lost.Stranded, bare(unsaved)) {
+		for _, e := range slices.Concat(lost.Reverted, lost.Stranded, eventsOf(unsaved)) {
 			if seen[e.ID] {
 				continue
 			}
-			if e, err = s.asKept(ctx, e); err != nil {
+			if e, err = s.withoutPurgedBody(ctx, e); err != nil {
 				return err
 			}
 			events, seen[e.ID] = append(events, e), true

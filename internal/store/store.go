@@ -75,7 +75,7 @@ func Open(ctx context.Context, p *project.Project, opts Options) (*Store, error)
 	if s.Local, err = local.Open(ctx, dir); err != nil {
 		return nil, err
 	}
-	// What was written on the other side of a sandbox's wall is merged in.
+	// What was written inside a sandbox, or outside it, is merged in.
 	for _, other := range []string{project.CommonState(p.Repo), project.SandboxState(p.Repo)} {
 		if other == dir {
 			continue
@@ -118,7 +118,8 @@ func (s *Store) Locked(ctx context.Context, do func() error) error {
 // Find folds the item that a user named by its id, an alias, or a unique prefix of either.
 func (s *Store) Find(ctx context.Context, name string) (item.History, error) {
 	const shown = 5
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return item.History{}, problem.Invalid("missing_id", "no id was given").WithHint("`annals list` shows ids")
 	}
 	ids, err := s.Index.Named(ctx, name, shown)

@@ -62,7 +62,7 @@ func (s *Store) Commit(ctx context.Context, drafts ...Draft) (saved Saved, err e
 		if err != nil {
 			return err
 		}
-		saved, err = s.publish(ctx, append(needed, bare(unsaved)...), start.Seq)
+		saved, err = s.publish(ctx, append(needed, eventsOf(unsaved)...), start.Seq)
 		return err
 	})
 	return saved, err
@@ -129,8 +129,8 @@ func (s *Store) withTombstones(ctx context.Context, events []event.Event) ([]eve
 	return all, nil
 }
 
-// bare returns the events without their places.
-func bare(stored []item.Stored) []event.Event {
+// eventsOf returns the events without their places.
+func eventsOf(stored []item.Stored) []event.Event {
 	events := make([]event.Event, len(stored))
 	for i, e := range stored {
 		events[i] = e.Event

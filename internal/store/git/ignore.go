@@ -16,7 +16,7 @@ const maxProbedIndex = 4 << 20
 // IgnoredUntracked reports whether git passes over path: it is ignored, and not
 // tracked in spite of that. For most tracked files it starts no process.
 func (r Repo) IgnoredUntracked(ctx context.Context, path string) bool {
-	if r.plainlyTracked(path) {
+	if r.listedInIndex(path) {
 		return false
 	}
 	// Only exit code 1 says that it is not ignored. If git cannot tell, a private file must not be taken for a public one.
@@ -25,9 +25,9 @@ func (r Repo) IgnoredUntracked(ctx context.Context, path string) bool {
 	return !ok || exit.ExitCode() != 1
 }
 
-// plainlyTracked looks for an entry of the index: the path's length in its
+// listedInIndex looks for an entry of the index: the path's length in its
 // flags, the path, and a NUL. It misses paths that a newer index abbreviates.
-func (r Repo) plainlyTracked(path string) bool {
+func (r Repo) listedInIndex(path string) bool {
 	f, err := os.Open(filepath.Join(r.GitDir, "index"))
 	if err != nil {
 		return false

@@ -94,7 +94,8 @@ func readLog(r *bufio.Reader, visit func(Commit) error) error {
 	for {
 		_, err := r.Peek(1)
 		field := strings.TrimLeft(next(), "\n")
-		if c.ID != "" && (errors.Is(err, io.EOF) || strings.HasPrefix(field, "\x01")) {
+		commitEnded := errors.Is(err, io.EOF) || strings.HasPrefix(field, "\x01")
+		if c.ID != "" && commitEnded {
 			if err := visit(c); err != nil {
 				return err
 			}
@@ -112,7 +113,8 @@ func readLog(r *bufio.Reader, visit func(Commit) error) error {
 			if len(meta) < 5 {
 				continue
 			}
-			if f.Shift = (Shift{From: blobOrNone(meta[2]), To: blobOrNone(meta[3])}); meta[4][0] == 'R' || meta[4][0] == 'C' {
+			f.Shift = Shift{From: blobOrNone(meta[2]), To: blobOrNone(meta[3])}
+			if meta[4][0] == 'R' || meta[4][0] == 'C' {
 				f.Was, f.Path = f.Path, next()
 			}
 			c.Files = append(c.Files, f)
@@ -124,7 +126,8 @@ func readLog(r *bufio.Reader, visit func(Commit) error) error {
 func (r Repo) Commits(ctx context.Context, ids []string) (map[string]Commit, error) {
 	commits := map[string]Commit{}
 	// git reads options from its input too.
-	if ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !IsID(id) }); len(ids) == 0 {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !IsID(id) })
+	if len(ids) == 0 {
 		return commits, nil
 	}
 	o := LogOptions{Args: []string{"--no-walk", "--stdin"}, Stdin: strings.NewReader(strings.Join(ids, "\n") + "\n"), Files: true}

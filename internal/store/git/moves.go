@@ -32,7 +32,8 @@ func (r Repo) OwnMoves(ctx context.Context, branch, from string, length int) ([]
 	if start < 0 || length == 0 || !isFrom(entries[start]) {
 		start = slices.IndexFunc(entries, isFrom)
 	}
-	if start < 0 && (from != "" || len(entries) == 0) {
+	fromFirstEntry := from == "" && len(entries) > 0
+	if start < 0 && !fromFirstEntry {
 		return r.firstParentMoves(ctx, from)
 	}
 	if start >= 0 {
@@ -42,7 +43,9 @@ func (r Repo) OwnMoves(ctx context.Context, branch, from string, length int) ([]
 	at := from
 	for _, entry := range slices.Backward(entries) {
 		to, action, _ := strings.Cut(entry, " ")
-		if isOwnCommit(action) || strings.HasPrefix(action, "reset:") && from != "" && to != from && r.Value(ctx, "merge-base", "--end-of-options", from, to) == to {
+		resetElsewhere := strings.HasPrefix(action, "reset:") && from != "" && to != from
+		resetToAncestor := resetElsewhere && r.Value(ctx, "merge-base", "--end-of-options", from, to) == to
+		if isOwnCommit(action) || resetToAncestor {
 			moves = appendMove(moves, Move{at, to})
 		}
 		at = to

@@ -38,7 +38,8 @@ func (r Repo) Branch(ctx context.Context) string {
 func (r Repo) Commit(ctx context.Context) string {
 	head := readLine(filepath.Join(r.GitDir, "HEAD"))
 	if ref, ok := strings.CutPrefix(head, "ref: "); ok {
-		if head = readLine(filepath.Join(r.CommonDir, filepath.FromSlash(ref))); head == "" {
+		head = readLine(filepath.Join(r.CommonDir, filepath.FromSlash(ref)))
+		if head == "" {
 			head = r.packedRef(ref)
 		}
 	}
@@ -111,8 +112,11 @@ func (r Repo) Branches(ctx context.Context) ([]string, error) {
 
 // MayBeDefault reports, without starting git, whether a branch could be the default one.
 func (r Repo) MayBeDefault(branch string) bool {
+	if slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) {
+		return true
+	}
 	head, _ := os.ReadFile(filepath.Join(r.CommonDir, "refs", "remotes", "origin", "HEAD"))
-	return branch != "" && (slices.Contains([]string{"main", "master", "trunk", "develop"}, branch) || strings.HasSuffix(string(head), "/origin/"+branch+"\n"))
+	return branch != "" && strings.HasSuffix(string(head), "/origin/"+branch+"\n")
 }
 
 // DefaultBranch returns the branch that others are merged into, or "" if nothing says which.

@@ -79,7 +79,7 @@ func StampOf(p *project.Project) Stamp {
 	stamp := []byte(local.Revision(project.CommonState(p.Repo)) + local.Revision(project.SandboxState(p.Repo)))
 	for _, folder := range folders {
 		info, err := l.Stat(folder)
-		if err != nil || !settled(info) {
+		if err != nil || !timeIsReliable(info) {
 			return ""
 		}
 		stamp = fmt.Appendf(stamp, " %q%d", folder, info.ModTime().UnixNano())

@@ -61,11 +61,11 @@ type Sources struct {
 
 // Index is one checkout's index, for one goroutine. Nothing is opened until the first question.
 type Index struct {
-	src     Sources
-	path    string // "" in memory
-	db      *sqlite.DB
-	current bool
-	viewing bool
+	src        Sources
+	path       string // "" in memory
+	db         *sqlite.DB
+	current    bool
+	inSnapshot bool
 }
 
 // ErrBehind says that bringing the index up to date would take longer than the caller has.
@@ -100,12 +100,12 @@ func (ix *Index) Recheck() { ix.current = false }
 // many questions for the cost of one transaction. If the index proves
 // damaged, it is rebuilt and read runs once more, so read must start afresh.
 func (ix *Index) Snapshot(ctx context.Context, read func() error) error {
-	if ix.viewing {
+	if ix.inSnapshot {
 		return read()
 	}
-	ix.viewing = true
-	defer func() { ix.viewing = false }()
-	return ix.healing(ctx, func() error {
+	ix.inSnapshot = true
+	defer func() { ix.inSnapshot = false }()
+	return ix.rebuildIfDamaged(ctx, func() error {
 		if !ix.current {
 			if err := ix.refresh(ctx, scope{}); err != nil {
 				return err
@@ -115,7 +115,7 @@ func (ix *Index) Snapshot(ctx context.Context, read func() error) error {
 	})
 }
 
-func (ix *Index) healing(ctx context.Context, do func() error) error {
+func (ix *Index) rebuildIfDamaged(ctx context.Context, do func() error) error {
 	attempt := func() error {
 		if err := ix.open(ctx); err != nil {
 			return err
@@ -163,15 +163,15 @@ func (ix *Index) connect(ctx context.Context) (err error) {
 // sound one. Failing costs only time, so it reports nothing.
 func (ix *Index) copySibling() {
 	for _, dir := range project.CheckoutStates(ix.src.Project.Repo) {
-		if from := filepath.Join(dir, File); from != ix.path && copyAtRest(from, ix.path) == nil {
+		if from := filepath.Join(dir, File); from != ix.path && copyIfIdle(from, ix.path) == nil {
 			return
 		}
 	}
 }
 
-// copyAtRest copies a database unless it was being written meanwhile, which a
+// copyIfIdle copies a database unless it was being written meanwhile, which a
 // sandboxed process cannot prevent since it does not share the writer's lock.
-func copyAtRest(from, to string) error {
+func copyIfIdle(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err

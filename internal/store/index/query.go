@@ -33,16 +33,25 @@ func (ix *Index) events(ctx context.Context, where string, args ...any) ([]item.
 		if err != nil {
 			return errDamaged
 		}
-		place := item.Unmerged
-		if e.Fetched = fetched; copies > 0 || ix.src.Replica {
-			place = item.Saved
-		} else if !fetched && (e.Private || e.Derived || e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch) {
-			place = item.Unsaved
-		}
-		all = append(all, item.Stored{Event: e, Place: place})
+		e.Fetched = fetched
+		all = append(all, item.Stored{Event: e, Place: ix.placeOf(e, copies)})
 		return nil
 	})
 	return all, err
+}
+
+// placeOf returns the place of an event that the ledger holds this many copies of.
+func (ix *Index) placeOf(e event.Event, copies int) item.Place {
+	writtenHere := e.Checkout == ix.src.Checkout && e.Branch == ix.src.Branch
+	switch {
+	case copies > 0 || ix.src.Replica:
+		return item.Saved
+	case e.Fetched:
+		return item.Unmerged
+	case e.Private || e.Derived || writtenHere:
+		return item.Unsaved
+	}
+	return item.Unmerged
 }
 
 // Items folds several items, in the order given, passing over any that do not exist.

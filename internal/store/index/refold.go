@@ -99,7 +99,8 @@ func (u *update) relist(ctx context.Context, batch *batch, h item.History) error
 		return err
 	}
 	now, keys, err := newEntry(h)
-	if now.n = old.n; err != nil || now == old {
+	now.n = old.n
+	if err != nil || now == old {
 		return err
 	}
 	if now.keys != old.keys {

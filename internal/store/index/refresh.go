@@ -13,8 +13,8 @@ import (
 	"annals/internal/store/sqlite"
 )
 
-// outlook is what the index reflects besides the ledger's files.
-type outlook struct {
+// localState is what the index reflects besides the ledger's files.
+type localState struct {
 	Local  local.Position `json:"local"`
 	Origin string         `json:"origin"`
 }
@@ -28,7 +28,7 @@ const fromHub = "hub"
 // Wrote brings the index up to date after the caller, holding the lock since
 // its last question, has added events to the local store and these files to the ledger.
 func (ix *Index) Wrote(ctx context.Context, files []ledger.Name) error {
-	return ix.healing(ctx, func() error {
+	return ix.rebuildIfDamaged(ctx, func() error {
 		if !ix.current {
 			return ix.refresh(ctx, scope{})
 		}
@@ -38,7 +38,7 @@ func (ix *Index) Wrote(ctx context.Context, files []ledger.Name) error {
 
 // Reread brings the index up to date with the bytes of every ledger file, trusting no file's time.
 func (ix *Index) Reread(ctx context.Context) error {
-	return ix.healing(ctx, func() error { return ix.refresh(ctx, scope{everyByte: true}) })
+	return ix.rebuildIfDamaged(ctx, func() error { return ix.refresh(ctx, scope{everyByte: true}) })
 }
 
 func (ix *Index) refresh(ctx context.Context, s scope) error {
@@ -85,7 +85,7 @@ func (ix *Index) dataVersion(ctx context.Context) (int, error) {
 type update struct {
 	*Index
 	changes
-	old, now outlook
+	old, now localState
 	version  int
 	dirty    map[event.ItemID]bool
 	// lostCopies says that some dirty item may have an event that neither store holds any longer.
@@ -119,7 +119,7 @@ func (ix *Index) plan(ctx context.Context, s scope) (*update, error) {
 	if u.now.Local, err = ix.src.Local.End(ctx); err != nil {
 		return nil, err
 	}
-	u.changes, err = ix.survey(ctx, s)
+	u.changes, err = ix.diff(ctx, s)
 	return u, err
 }
 
@@ -160,7 +160,7 @@ func (u *update) applyFiles(ctx context.Context) error {
 	for name, f := range u.folders {
 		query, args := "DELETE FROM folders WHERE name = ?", []any{name}
 		if f != nil {
-			query, args = "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", append(args, f.mtime, f.settled, f.files, f.names)
+			query, args = "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?, ?)", append(args, f.mtime, f.timeIsReliable, f.files, f.names)
 		}
 		if err := u.db.Exec(ctx, query, args...); err != nil {
 			return err

@@ -195,7 +195,8 @@ func best(scores []float32, k int) (top []match, total int) {
 			if below < 0 {
 				below = len(top)
 			}
-			if top = top[:min(below, keep)]; len(top) == keep {
+			top = top[:min(below, keep)]
+			if len(top) == keep {
 				floor = math.Nextafter32(floor, math.MaxFloat32) // the tie is full
 			}
 		}
@@ -205,11 +206,14 @@ func best(scores []float32, k int) (top []match, total int) {
 		if score <= 0 {
 			continue
 		}
-		if total++; score >= floor {
-			if top = append(top, match{n, score}); len(top) > limit {
-				trim()
-				limit = 2*len(top) + 4*k
-			}
+		total++
+		if score < floor {
+			continue
+		}
+		top = append(top, match{n, score})
+		if len(top) > limit {
+			trim()
+			limit = 2*len(top) + 4*k
 		}
 	}
 	trim()

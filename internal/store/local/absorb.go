@@ -45,7 +45,7 @@ func (s *Store) absorb(ctx context.Context, other *Store, trusted func() bool) e
 	if err != nil {
 		return other.explain(err)
 	}
-	other.beforeHubs = version < 2
+	other.lacksFetchedColumn = version < 2
 	latest, err := sqlite.Value[int64](ctx, other.db, "SELECT time FROM state WHERE kind != ? ORDER BY time DESC LIMIT 1", absorbedTable)
 	if err != nil {
 		return other.explain(err)

@@ -43,8 +43,8 @@ INSERT INTO state (kind, key, value) VALUES ('store', 'id', json_quote(lower(hex
 type Store struct {
 	db   *sqlite.DB
 	path string
-	// beforeHubs says that it is open for reading only, and lacks the column fetched.
-	beforeHubs bool
+	// lacksFetchedColumn says that the store is of the first schema, and is open for reading only.
+	lacksFetchedColumn bool
 }
 
 // Open opens the store in dir, creating it if need be. An empty dir gives one in memory.
@@ -114,9 +114,10 @@ func (s *Store) AddEach(ctx context.Context, n int, next func(i int) (event.Even
 	var nextErr error
 	err := s.db.Write(ctx, func() error {
 		for i := range n {
-			var e event.Event
-			if e, nextErr = next(i); nextErr != nil {
-				return nextErr
+			e, err := next(i)
+			if err != nil {
+				nextErr = err
+				return err
 			}
 			if err := s.db.Exec(ctx, "INSERT OR IGNORE INTO events (id, line, fetched) VALUES (?, ?, ?)", e.ID, e.Line, e.Fetched); err != nil {
 				return err
@@ -164,7 +165,7 @@ func (s *Store) since(ctx context.Context, seq int64, visit func(event.Event) er
 	var fetched bool
 	var visitErr error
 	query := "SELECT line, fetched FROM events WHERE seq > ? ORDER BY seq"
-	if s.beforeHubs {
+	if s.lacksFetchedColumn {
 		query = "SELECT line, 0 FROM events WHERE seq > ? ORDER BY seq"
 	}
 	err = s.db.Each(ctx, query, []any{seq}, []any{&line, &fetched}, func() error {

@@ -134,7 +134,8 @@ const maxPartialLine = 64 << 10
 
 func (t *tee) Write(b []byte) (int, error) {
 	end := bytes.LastIndexByte(b, '\n') + 1
-	if t.partial = append(t.partial, b[:end]...); end > 0 || len(t.partial) > maxPartialLine {
+	t.partial = append(t.partial, b[:end]...)
+	if end > 0 || len(t.partial) > maxPartialLine {
 		t.flush()
 	}
 	t.partial = append(t.partial, b[end:]...)

@@ -28,7 +28,7 @@ type Identity struct {
 // branch has none uses the copy that `annals init` left in the clone.
 // With neither, it returns nil.
 func (p *Project) ReadConfig() ([]byte, error) {
-	for _, path := range []string{filepath.Join(p.Root, ConfigFile), p.spareConfig()} {
+	for _, path := range []string{filepath.Join(p.Root, ConfigFile), p.fallbackConfig()} {
 		switch data, err := ReadFile(path, MaxSettingsBytes); {
 		case err == nil:
 			return data, nil
@@ -39,7 +39,7 @@ func (p *Project) ReadConfig() ([]byte, error) {
 	return nil, nil
 }
 
-func (p *Project) spareConfig() string {
+func (p *Project) fallbackConfig() string {
 	return filepath.Join(CommonState(p.Repo), filepath.Base(ConfigFile))
 }
 
@@ -55,7 +55,7 @@ func DecodeConfig(text string, config any) (unknown []string, err error) {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		err = fmt.Errorf("line %d: %s", line, plainly(syntax, text))
+		err = fmt.Errorf("line %d: %s", line, describeTOMLError(syntax, text))
 	}
 	if err != nil {
 		return nil, BadConfig("%w", err)
@@ -63,8 +63,8 @@ func DecodeConfig(text string, config any) (unknown []string, err error) {
 	return nil, nil
 }
 
-// plainly words a fault in text for someone who knows neither Go's types nor UTF-8's bytes.
-func plainly(fault *toml.DecodeError, text string) string {
+// describeTOMLError words a fault in text for someone who knows neither Go's types nor UTF-8's bytes.
+func describeTOMLError(fault *toml.DecodeError, text string) string {
 	message := strings.TrimPrefix(fault.Error(), "toml: ")
 	if _, goType, ok := strings.Cut(message, " of type "); ok && len(fault.Key()) > 0 {
 		wants := map[string]string{"int": "a whole number", "bool": "true or false", "string": "text in quotes", "[]string": `a list, such as ["a", "b"]`}

@@ -58,7 +58,9 @@ func FollowExisting(name string) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
 	}
-	if info, statErr := os.Lstat(name); statErr == nil && info.Mode()&fs.ModeSymlink != 0 || filepath.Dir(name) == name {
+	info, statErr := os.Lstat(name)
+	isDangling := statErr == nil && info.Mode()&fs.ModeSymlink != 0
+	if isDangling || filepath.Dir(name) == name {
 		return "", err
 	}
 	parent, err := FollowExisting(filepath.Dir(name))

@@ -49,9 +49,9 @@ type Project struct {
 // Open opens a checkout, making its private folders if need be.
 func Open(repo git.Repo) *Project {
 	p := &Project{Repo: repo}
-	if !p.claim(CommonState(repo)) || os.MkdirAll(CheckoutState(repo), 0o700) != nil {
+	if !p.useForLock(CommonState(repo)) || os.MkdirAll(CheckoutState(repo), 0o700) != nil {
 		p.Mode = Sandboxed
-		if p.prepareSandbox() != nil || !p.claim(SandboxState(repo)) {
+		if p.prepareSandbox() != nil || !p.useForLock(SandboxState(repo)) {
 			p.Mode = ReadOnly
 		}
 	}
@@ -72,9 +72,9 @@ func Find(ctx context.Context, dir string) (*Project, error) {
 	return Open(repo), nil
 }
 
-// claim takes dir for the lock file if it can be written. It tries a write,
+// useForLock takes dir for the lock file if it can be written. It tries a write,
 // because sandboxes refuse writes that permission bits allow.
-func (p *Project) claim(dir string) bool {
+func (p *Project) useForLock(dir string) bool {
 	if os.MkdirAll(dir, 0o700) != nil {
 		return false
 	}
@@ -155,13 +155,19 @@ func CheckoutIDs(r git.Repo) (ids []string) {
 func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
 	_, dir := p.StateDirs()
 	path := filepath.Join(dir, checkoutFile)
-	if id := CheckoutID(p.Repo); p.Mode == ReadOnly || id != "" && (p.Mode == Sandboxed || exists(path)) {
+	id := CheckoutID(p.Repo)
+	if p.Mode == ReadOnly {
 		return id, nil
 	}
-	var id string
+	inPlace := p.Mode == Sandboxed || exists(path)
+	if id != "" && inPlace {
+		return id, nil
+	}
 	err := p.WithLock(ctx, func() error {
 		// An id that a sandbox made is adopted, but never one that came with a clone.
-		if id = CheckoutID(p.Repo); id == "" || !exists(path) && p.TracksSandbox(ctx) {
+		id = CheckoutID(p.Repo)
+		cameWithClone := id != "" && !exists(path) && p.TracksSandbox(ctx)
+		if id == "" || cameWithClone {
 			id = RandomHex(8)
 		}
 		return WriteFile(path, []byte(id+"\n"), 0o600)

@@ -37,7 +37,7 @@ func (p *Project) Setup(config []byte) error {
 	if err := p.Protect(); err != nil || p.Mode != Normal {
 		return err
 	}
-	return WriteFile(p.spareConfig(), config, 0o600)
+	return WriteFile(p.fallbackConfig(), config, 0o600)
 }
 
 // Protect creates whichever of the git files are absent.

@@ -65,12 +65,11 @@ func (p *Project) Apply(ctx context.Context, plan Plan) error {
 		if err := p.locate(j); err != nil {
 			return err
 		}
-		err := p.carryOut(ctx, j)
-		if j.Done = err == nil; j.Done {
-			_ = p.settle(j) // only litter is left, which the next Recover clears
-			return nil
+		if err := p.carryOut(ctx, j); err != nil {
+			return fmt.Errorf("publish: %w", errors.Join(err, p.rollBack(j)))
 		}
-		return fmt.Errorf("publish: %w", errors.Join(err, p.settle(j)))
+		_ = p.cleanUp(j) // only temporary files are left, which the next Recover removes
+		return nil
 	})
 }
 
@@ -81,23 +80,30 @@ func (p *Project) Recover(ctx context.Context) error {
 		if !p.Interrupted() {
 			return nil
 		}
-		var j journal
-		data, err := os.ReadFile(p.journalFile())
-		if err == nil {
-			err = json.Unmarshal(data, &j)
-		}
-		if err == nil {
-			err = p.locate(&j)
-		}
-		if err == nil {
-			err = p.settle(&j)
-		}
-		if err != nil {
+		if err := p.recoverJournal(); err != nil {
 			return problem.Unavailable("publish_interrupted", "undo an interrupted publication: %w", err).
 				WithHint("mend that, or delete %s to keep the files as they are", p.journalFile())
 		}
 		return nil
 	})
+}
+
+func (p *Project) recoverJournal() error {
+	data, err := os.ReadFile(p.journalFile())
+	if err != nil {
+		return err
+	}
+	var j journal
+	if err := json.Unmarshal(data, &j); err != nil {
+		return err
+	}
+	if err := p.locate(&j); err != nil {
+		return err
+	}
+	if j.Done {
+		return p.cleanUp(&j)
+	}
+	return p.rollBack(&j)
 }
 
 func (p *Project) begin(plan Plan) *journal {
@@ -164,27 +170,40 @@ func (p *Project) writeJournal(j journal) error {
 	return WriteFile(p.journalFile(), data, 0o600)
 }
 
-// settle undoes a transaction that is not done, and clears what it left. It may be repeated.
-func (p *Project) settle(j *journal) error {
+// rollBack undoes a transaction that was not committed. It may be repeated.
+func (p *Project) rollBack(j *journal) error {
 	for _, c := range j.Changes {
-		err := fault.Step("settle file", func() error {
-			if !j.Done {
-				if err := c.undo(); err != nil {
-					return err
-				}
-			}
-			return errors.Join(removeIfThere(c.staged), removeIfThere(c.kept))
-		})
-		if err != nil {
+		if err := fault.Step("undo change", c.undo); err != nil {
+			return err
+		}
+		if err := fault.Step("remove temporary files", c.removeTemporaries); err != nil {
 			return err
 		}
 	}
 	for _, rel := range slices.Backward(j.Folders) {
-		if dir, err := p.Contain(rel); err == nil && !j.Done && isDir(dir) {
+		if dir, err := p.Contain(rel); err == nil && isDir(dir) {
 			_ = os.Remove(dir) // fails, as it should, if someone has put a file there
 		}
 	}
+	return p.removeJournal()
+}
+
+// cleanUp removes what a committed transaction left. It may be repeated.
+func (p *Project) cleanUp(j *journal) error {
+	for _, c := range j.Changes {
+		if err := fault.Step("remove temporary files", c.removeTemporaries); err != nil {
+			return err
+		}
+	}
+	return p.removeJournal()
+}
+
+func (p *Project) removeJournal() error {
 	return fault.Step("remove journal", func() error { return removeIfThere(p.journalFile()) })
+}
+
+func (c change) removeTemporaries() error {
+	return errors.Join(removeIfThere(c.staged), removeIfThere(c.kept))
 }
 
 func (c change) stage() error {
@@ -230,7 +249,10 @@ func (c change) swap() error {
 // undo puts back what was there, if the file is as this change left it.
 func (c change) undo() error {
 	now, err := os.ReadFile(c.place)
-	switch swapped := err == nil && sumOf(now) == c.Sum || c.Sum == "" && !exists(c.place); {
+	written := err == nil && sumOf(now) == c.Sum
+	removed := c.Sum == "" && !exists(c.place)
+	swapped := written || removed
+	switch {
 	case !swapped || exists(c.staged):
 		return nil
 	case exists(c.kept):

@@ -113,7 +113,7 @@ func (db *DB) transact(ctx context.Context, begin string, do func() error) (err 
 
 // Script runs statements that take no arguments.
 func (db *DB) Script(ctx context.Context, script string) error {
-	_, err := db.conn.ExecContext(steady(ctx), script)
+	_, err := db.conn.ExecContext(uncancelled(ctx), script)
 	return err
 }
 
@@ -121,7 +121,7 @@ func (db *DB) Script(ctx context.Context, script string) error {
 func (db *DB) Exec(ctx context.Context, query string, args ...any) error {
 	statement, err := db.prepare(ctx, query)
 	if err == nil {
-		_, err = statement.ExecContext(steady(ctx), args...)
+		_, err = statement.ExecContext(uncancelled(ctx), args...)
 	}
 	return err
 }
@@ -133,7 +133,7 @@ func (db *DB) Each(ctx context.Context, query string, args, into []any, visit fu
 	if err != nil {
 		return err
 	}
-	rows, err := statement.QueryContext(steady(ctx), args...)
+	rows, err := statement.QueryContext(uncancelled(ctx), args...)
 	if err != nil {
 		return err
 	}
@@ -176,16 +176,16 @@ func (db *DB) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
 	if statement, ok := db.statements[query]; ok {
 		return statement, nil
 	}
-	statement, err := db.conn.PrepareContext(steady(ctx), query)
+	statement, err := db.conn.PrepareContext(uncancelled(ctx), query)
 	if err == nil {
 		db.statements[query] = statement
 	}
 	return statement, err
 }
 
-// steady hides cancellation from the driver, which would start a goroutine for
+// uncancelled hides cancellation from the driver, which would start a goroutine for
 // every statement to watch for it. prepare checks it between statements instead.
-func steady(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
+func uncancelled(ctx context.Context) context.Context { return context.WithoutCancel(ctx) }
 
 // AwaitsRollback reports whether err says that a file cannot be read until a
 // process that may write it has undone the work of one that was killed.

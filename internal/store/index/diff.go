@@ -12,28 +12,28 @@ import (
 )
 
 const (
-	// settleTime is how old a file or folder must be when it is looked at
-	// before its modification time can vouch for it. Anything younger may be
+	// minReliableAge is how old a file or folder must be when it is looked at
+	// for its modification time to be reliable. Anything younger may be
 	// written again within the same tick of the file system's clock.
-	settleTime = 2 * time.Second
+	minReliableAge = 2 * time.Second
 	// smallLedger is the number of files up to which each is looked at on every
 	// read. Beyond it, an edit in place is seen only by `verify`, `doctor` and `pack`.
 	smallLedger = 200
-	// settleBatch is how many files must have settled before that alone is worth a write.
-	settleBatch = 32
+	// minTouchedFiles is how many files must have reached that age before that alone is worth a write.
+	minTouchedFiles = 32
 )
 
-// scope says how hard a survey must look.
+// scope says how hard diff must look.
 type scope struct {
 	everyByte bool          // read every file, whatever its size and time
 	written   []ledger.Name // the index was current until this process added these, so look no further
 }
 
 type folderRow struct {
-	mtime   int64
-	settled bool
-	files   int
-	names   int64 // a digest of the files' names, in any order
+	mtime          int64
+	timeIsReliable bool // see minReliableAge; stored as "settled"
+	files          int
+	names          int64 // a digest of the files' names, in any order
 }
 
 func (f *folderRow) count(names ...ledger.Name) {
@@ -52,17 +52,17 @@ type fileRow struct {
 // changes is how the ledger differs from what the index reflects.
 type changes struct {
 	folders map[string]*folderRow   // nil for a folder that is gone
-	touched map[ledger.Name]fileRow // the same bytes, with another time or now settled
+	touched map[ledger.Name]fileRow // the same bytes, with another time or now old enough to be judged by it
 	read    []ledger.Name           // new or changed
 	gone    []ledger.Name
 }
 
 func (c changes) worthWriting() bool {
-	return len(c.folders)+len(c.read)+len(c.gone) > 0 || len(c.touched) >= settleBatch
+	return len(c.folders)+len(c.read)+len(c.gone) > 0 || len(c.touched) >= minTouchedFiles
 }
 
-// survey compares the ledger with the index, and writes nothing.
-func (ix *Index) survey(ctx context.Context, s scope) (changes, error) {
+// diff compares the ledger with the index, and writes nothing.
+func (ix *Index) diff(ctx context.Context, s scope) (changes, error) {
 	c := changes{folders: map[string]*folderRow{}, touched: map[ledger.Name]fileRow{}}
 	known, total, err := ix.knownFolders(ctx)
 	if err != nil {
@@ -80,7 +80,7 @@ func (ix *Index) survey(ctx context.Context, s scope) (changes, error) {
 	slices.Sort(all)
 	for _, folder := range slices.Compact(all) {
 		old := known[folder]
-		now, names, err := ix.surveyFolder(folder, old, s, s.everyByte || total <= smallLedger)
+		now, names, err := ix.diffFolder(folder, old, s, s.everyByte || total <= smallLedger)
 		if err != nil {
 			return c, err
 		}
@@ -106,7 +106,7 @@ func (ix *Index) survey(ctx context.Context, s scope) (changes, error) {
 		}
 	}
 	for name, row := range watched {
-		ix.surveyFile(&c, name, row, s.everyByte)
+		ix.diffFile(&c, name, row, s.everyByte)
 	}
 	c.read = append(c.read, s.written...)
 	slices.Sort(c.read)
@@ -114,37 +114,38 @@ func (ix *Index) survey(ctx context.Context, s scope) (changes, error) {
 	return c, nil
 }
 
-// surveyFolder returns a folder's present state and, if its files have to be
+// diffFolder returns a folder's present state and, if its files have to be
 // compared one by one, their names.
-func (ix *Index) surveyFolder(folder string, old folderRow, s scope, thorough bool) (folderRow, []ledger.Name, error) {
+func (ix *Index) diffFolder(folder string, old folderRow, s scope, thorough bool) (folderRow, []ledger.Name, error) {
 	now := old
 	info, err := ix.src.Ledger.Stat(folder)
 	if err != nil {
 		return now, []ledger.Name{}, ledger.AbsentIsEmpty(err)
 	}
-	now.mtime, now.settled = info.ModTime().UnixNano(), settled(info)
+	now.mtime, now.timeIsReliable = info.ModTime().UnixNano(), timeIsReliable(info)
 	if s.written != nil {
 		now.count(slices.DeleteFunc(slices.Clone(s.written), func(n ledger.Name) bool { return n.Folder() != folder })...)
 		if now.files == old.files {
 			return old, nil, nil
 		}
-		now.settled = false
+		now.timeIsReliable = false
 		return now, nil, nil
 	}
 	unchanged := now.mtime == old.mtime && !thorough
-	if unchanged && old.settled {
+	if unchanged && old.timeIsReliable {
 		return old, nil, nil
 	}
 	names, err := ix.src.Ledger.List(folder)
 	now.files, now.names = 0, 0
 	now.count(names...)
-	if err != nil || unchanged && now.names == old.names {
+	sameFiles := unchanged && now.names == old.names
+	if err != nil || sameFiles {
 		return now, nil, err
 	}
 	return now, append([]ledger.Name{}, names...), nil
 }
 
-func (ix *Index) surveyFile(c *changes, name ledger.Name, old fileRow, everyByte bool) {
+func (ix *Index) diffFile(c *changes, name ledger.Name, old fileRow, everyByte bool) {
 	info, err := ix.src.Ledger.Stat(string(name))
 	if err != nil {
 		c.gone = append(c.gone, name)
@@ -163,17 +164,17 @@ func (ix *Index) surveyFile(c *changes, name ledger.Name, old fileRow, everyByte
 }
 
 func describeFile(info fs.FileInfo, data []byte) fileRow {
-	return fileRow{size: info.Size(), mtime: info.ModTime().UnixNano(), sum: crc32.ChecksumIEEE(data), fresh: !settled(info)}
+	return fileRow{size: info.Size(), mtime: info.ModTime().UnixNano(), sum: crc32.ChecksumIEEE(data), fresh: !timeIsReliable(info)}
 }
 
-func settled(info fs.FileInfo) bool { return time.Since(info.ModTime()).Abs() >= settleTime }
+func timeIsReliable(info fs.FileInfo) bool { return time.Since(info.ModTime()).Abs() >= minReliableAge }
 
 func (ix *Index) knownFolders(ctx context.Context) (folders map[string]folderRow, files int, err error) {
 	folders = map[string]folderRow{}
 	var name string
 	var f folderRow
 	err = ix.db.Each(ctx, "SELECT name, mtime, settled, files, names FROM folders", nil,
-		[]any{&name, &f.mtime, &f.settled, &f.files, &f.names}, func() error {
+		[]any{&name, &f.mtime, &f.timeIsReliable, &f.files, &f.names}, func() error {
 			folders[name] = f
 			files += f.files
 			return nil
