@@ -67,7 +67,8 @@ func parse(s string) question {
 			continue
 		}
 		for phrase := range strings.FieldsSeq(phrases) {
-			if phrase = strings.ReplaceAll(phrase, "-", " "); strings.Contains(said, " "+phrase+" ") {
+			phrase = strings.ReplaceAll(phrase, "-", " ")
+			if strings.Contains(said, " "+phrase+" ") {
 				q.wants[i] = true
 				ignored = append(ignored, phrase)
 			}

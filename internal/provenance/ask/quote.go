@@ -49,7 +49,8 @@ func Quote(question, code string, passages []Passage) []Sentence {
 		if repeat || taken[c.passage] == maxPerPassage {
 			continue
 		}
-		if taken[c.passage]++; taken[c.passage] == 1 {
+		taken[c.passage]++
+		if taken[c.passage] == 1 {
 			order = append(order, c.passage)
 		}
 		picked = append(picked, c)

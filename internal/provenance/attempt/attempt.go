@@ -90,7 +90,8 @@ func Summarize(s session.Summary, files []File) (bodies []Summarized) {
 		if n > maxLines {
 			continue
 		}
-		if lines += n; lines > maxLines {
+		lines += n
+		if lines > maxLines {
 			content := item.Content{Type: Type, Title: fmt.Sprintf("The lines that %s wrote in session %.8s", s.Agent, s.ID)}
 			bodies, lines = append(bodies, Summarized{Content: content, Session: s.ID, Agent: s.Agent, AgentSession: s.AgentSession}), n
 		}

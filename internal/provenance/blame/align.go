@@ -49,7 +49,8 @@ func (r *resolver) weigh(line int) int {
 func (r *resolver) evidenceOf(h *hunk, s mark.Span, shift int) (e evidence) {
 	for line := s.Start; line < s.End; line++ {
 		weight := r.weigh(line)
-		if e.all += weight; h.Owns(line + shift) {
+		e.all += weight
+		if h.Owns(line + shift) {
 			e.own += weight
 		}
 	}

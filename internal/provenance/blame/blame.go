@@ -50,8 +50,9 @@ type Writer struct {
 	Tests  []trail.Test `json:"-"`
 	Prompt string       `json:"-"`
 
-	base          string
-	mends, fixing bool
+	base string // the commit that was checked out
+	// turnedGreen says that the step made a failing test pass, and fixRequested that its prompt or task asked for a fix.
+	turnedGreen, fixRequested bool
 }
 
 // IsAgent reports whether an agent wrote the line, with a tool or a command.
@@ -128,7 +129,7 @@ func (b Blamer) File(ctx context.Context, path, rev string) (*File, error) {
 	if err := r.findOutside(); err != nil {
 		return nil, err
 	}
-	if err := r.doubtOutside(); err != nil {
+	if err := r.confirmOutside(); err != nil {
 		return nil, err
 	}
 	return f, r.label(ctx)

@@ -23,7 +23,8 @@ func (r *resolver) callChanged(c claim) bool {
 	for line := r.calls[c.line].Start; line < r.calls[c.line].End; line++ {
 		at := c.at + line - c.line
 		differs := 0 <= at && at < len(c.hunk.Lines) && c.hunk.Lines[at] != r.file.Marks[line]
-		if differs || r.isLandmark(line) && !c.hunk.Owns(at) {
+		othersLandmark := r.isLandmark(line) && !c.hunk.Owns(at)
+		if differs || othersLandmark {
 			return true
 		}
 	}

@@ -12,14 +12,16 @@ func (r *resolver) noteEarlier(h *hunk, runs []*run) {
 	replaced := func(was, now mark.Span) {
 		gone := false
 		for i := was.Start; i < was.End; i++ {
-			gone = gone || h.Owns(i) && !h.Lines[i].Slight() && r.at[h.Lines[i]] == nil
+			if h.Owns(i) && !h.Lines[i].Slight() && r.at[h.Lines[i]] == nil {
+				gone = true
+			}
 		}
 		for line := now.Start; gone && now.Len() <= maxGap && line < now.End; line++ {
 			r.verdicts[line].earlier = append(r.verdicts[line].earlier, h)
 		}
 	}
 	for i, a := range runs {
-		if a.chain.all < enough/2 {
+		if a.chain.all < minEvidence/2 {
 			continue
 		}
 		if i == 0 && h.atStart() {
@@ -72,7 +74,9 @@ func (h *hunk) discarded(hunks []*hunk) (bypassed bool) {
 		if slices.ContainsFunc(replaced, wrote) {
 			return false
 		}
-		bypassed = bypassed || later.writer.Session != h.writer.Session && !slices.ContainsFunc(replaced, isNew)
+		if later.writer.Session != h.writer.Session && !slices.ContainsFunc(replaced, isNew) {
+			bypassed = true
+		}
 	}
 	return bypassed
 }
@@ -83,7 +87,8 @@ func earlierThan(w Writer, hunks []*hunk) (earlier []Writer) {
 	for _, h := range hunks {
 		e := h.writer
 		same := func(other Writer) bool { return other.Session == e.Session && other.Step == e.Step }
-		if !same(w) && !slices.ContainsFunc(earlier, same) && (w.Time.IsZero() || !e.Time.After(w.Time)) {
+		cameLater := !w.Time.IsZero() && e.Time.After(w.Time)
+		if !same(w) && !slices.ContainsFunc(earlier, same) && !cameLater {
 			earlier = append(earlier, *e)
 		}
 	}

@@ -23,7 +23,7 @@ func (r *resolver) followBlobs(ctx context.Context, content string) error {
 	for line, p := range r.places {
 		if blob := blobs[place{p.commit, p.path, 0}]; r.verdicts[line].open() && r.byAfter[blob] != nil {
 			w := walk{resolver: r, line: line}
-			w.from(w.leavers(blob, nil), p.line)
+			w.from(w.producers(blob, nil), p.line)
 			w.conclude()
 		}
 	}
@@ -70,11 +70,12 @@ func directness(e *edit) int {
 	return slices.Index([]session.Origin{session.ByOutside, session.ByAmbiguous, session.ByCommand, session.ByAgent}, e.Origin)
 }
 
-// leavers returns the steps that may have left a version for next to start from: of each session, the latest.
-func (w *walk) leavers(version string, next *edit) (edits []*edit) {
+// producers returns the steps that may have left a version for next to start from: of each session, the latest.
+func (w *walk) producers(version string, next *edit) (edits []*edit) {
 	for _, e := range w.byAfter[version] {
+		tooLate := next != nil && e.Time.After(next.Time)
 		switch {
-		case e == next || e.Before == e.After || next != nil && e.Time.After(next.Time) || w.predates(w.line, e.writer):
+		case e == next || e.Before == e.After || tooLate || w.predates(w.line, e.writer):
 		case len(edits) == 0 || directness(e) > directness(edits[0]):
 			edits = []*edit{e}
 		case directness(e) < directness(edits[0]):
@@ -110,7 +111,7 @@ func (w *walk) along(e *edit, line int) {
 		}
 		p := e.previous
 		if p == nil || p.After != e.Before || !p.writer.IsAgent() {
-			w.from(w.leavers(e.Before, e), before)
+			w.from(w.producers(e.Before, e), before)
 			return
 		}
 		e, line = p, before
@@ -140,9 +141,10 @@ func (w *walk) conclude() {
 		return
 	}
 	c := claim{line: w.line, hunk: writer, at: at, traced: true}
-	if c.grip = w.gripOn(c); c.grip >= between {
+	c.anchoring = w.anchoringOf(c)
+	if c.anchoring >= betweenLandmarks {
 		w.credit(w.line, writer, at, Exact)
-	} else if c.grip >= intact {
+	} else if c.anchoring >= inWholeHunk {
 		v.traced = &c
 	}
 }

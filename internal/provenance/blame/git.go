@@ -24,11 +24,13 @@ const ignoreRevsFile = ".git-blame-ignore-revs"
 func (b Blamer) open(ctx context.Context, path, rev string) (f *File, content string, err error) {
 	f = &File{Path: path, Paths: []string{path}, Commits: map[string]*Commit{}}
 	if rev != "" {
-		if f.Rev, err = b.Project.Resolve(ctx, rev); err != nil {
+		f.Rev, err = b.Project.Resolve(ctx, rev)
+		if err != nil {
 			return nil, "", err
 		}
 	}
-	if content, err = b.read(ctx, path, f.Rev); err != nil {
+	content, err = b.read(ctx, path, f.Rev)
+	if err != nil {
 		return nil, "", err
 	}
 	if text.IsBinary(content) {
@@ -101,7 +103,8 @@ func unblamed(f *File) []place {
 // gitBlame gives each line its commit and author.
 func (b Blamer) gitBlame(ctx context.Context, f *File, content string) ([]place, error) {
 	places := unblamed(f)
-	if content == "" || f.Rev == "" && b.Project.Commit(ctx) == "" {
+	noCommits := f.Rev == "" && b.Project.Commit(ctx) == ""
+	if content == "" || noCommits {
 		return places, nil
 	}
 	run := func(options ...string) ([]byte, error) {
@@ -119,8 +122,10 @@ func (b Blamer) gitBlame(ctx context.Context, f *File, content string) ([]place,
 	if err != nil && strings.Contains(err.Error(), "no such path") {
 		return places, nil // untracked
 	}
-	if first := err; err != nil {
-		if out, err = run("--no-ignore-revs-file"); err != nil {
+	if err != nil {
+		first := err
+		out, err = run("--no-ignore-revs-file")
+		if err != nil {
 			return nil, first
 		}
 		b.Warn("the list of commits to ignore was passed over: %v", first)
@@ -144,7 +149,8 @@ func (f *File) readBlame(out string, places []place) {
 		switch numbers := strings.Fields(value); {
 		case c == nil && git.IsID(key) && len(numbers) == 3:
 			from, to, n = atoi(numbers[0])-1, atoi(numbers[1])-1, atoi(numbers[2])
-			if c = f.Commits[key]; c == nil {
+			c = f.Commits[key]
+			if c == nil {
 				c = &Commit{ID: key, First: true}
 			}
 		case c == nil:
@@ -157,7 +163,8 @@ func (f *File) readBlame(out string, places []place) {
 		case key == "previous":
 			c.First = false
 		case key == "filename":
-			if c.Path = git.Unquote(value); !slices.Contains(f.Paths, c.Path) {
+			c.Path = git.Unquote(value)
+			if !slices.Contains(f.Paths, c.Path) {
 				f.Paths = append(f.Paths, c.Path)
 			}
 			for i := 0; i < n && to+i < len(places) && strings.Trim(c.ID, "0") != ""; i++ {

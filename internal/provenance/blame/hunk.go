@@ -40,10 +40,10 @@ func (r *resolver) noteCommon(h *hunk) {
 		if !h.Owns(i) || len(r.at[m]) != 1 {
 			continue
 		}
-		if typist, typed := r.typists[m]; typed && typist != h.writer.Session {
+		if writer, typed := r.typedBy[m]; typed && writer != h.writer.Session {
 			r.common[m] = true
 		}
-		r.typists[m] = h.writer.Session
+		r.typedBy[m] = h.writer.Session
 	}
 }
 

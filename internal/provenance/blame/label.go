@@ -57,7 +57,7 @@ func (r *resolver) findTasks(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			w.Task, w.fixing = cmp.Or(w.Task, task.ID), w.fixing || task.Fixing
+			w.Task, w.fixRequested = cmp.Or(w.Task, task.ID), w.fixRequested || task.Fixing
 		}
 		return nil
 	})
@@ -77,13 +77,21 @@ func (r *resolver) firstWriter() (first *Writer) {
 // replaces another task's line, or if a fix was asked for in other work's code.
 func agentLabel(line *Line, first *Writer) string {
 	otherTask := func(w Writer) bool { return line.Task != "" && w.Task != "" && w.Task != line.Task }
-	otherWork := func(w Writer) bool { return w.Task != line.Task || w.Task == "" && w.Session != line.Session }
+	otherWork := func(w Writer) bool {
+		if w.Task == "" && line.Task == "" {
+			return w.Session != line.Session
+		}
+		return w.Task != line.Task
+	}
+	inOthersFile := false
+	if first != nil {
+		inOthersFile = otherTask(*first) || (otherWork(*first) && !line.turnedGreen)
+	}
+	inOthersCode := inOthersFile || slices.ContainsFunc(line.Earlier, otherWork)
 	switch {
-	case slices.ContainsFunc(line.Earlier, otherTask),
-		line.fixing && slices.ContainsFunc(line.Earlier, otherWork),
-		line.fixing && first != nil && (otherTask(*first) || otherWork(*first) && !line.mends):
+	case slices.ContainsFunc(line.Earlier, otherTask), line.fixRequested && inOthersCode:
 		return LaterFix
-	case line.mends:
+	case line.turnedGreen:
 		return TestsDerived
 	}
 	return Attempt

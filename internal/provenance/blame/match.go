@@ -8,8 +8,8 @@ import (
 	"annals/internal/provenance/session"
 )
 
-// enough is the evidence on which lines are taken for a hunk's: one long line that is unique in the file, or a few short ones.
-const enough = 28
+// minEvidence is the evidence on which lines are taken for a hunk's: one long line that is unique in the file, or a few short ones.
+const minEvidence = 28
 
 // claim is a hunk's case for having written a line.
 type claim struct {
@@ -19,8 +19,8 @@ type claim struct {
 	// near is the evidence of the lines right around it, and far that of its whole series.
 	near, far int
 	// whole says that all that the hunk wrote stands in the file.
-	whole bool
-	grip  grip
+	whole     bool
+	anchoring anchoring
 	// traced says that the chain of blobs leads to it too.
 	traced bool
 }
@@ -42,8 +42,17 @@ func (r *resolver) match(hunks []*hunk) {
 		}
 	}
 	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(b.grip, a.grip), compareBool(b.traced, a.traced), b.near-a.near, compareBool(b.whole, a.whole), b.hunk.writer.Time.Compare(a.hunk.writer.Time),
-			b.hunk.writer.Step-a.hunk.writer.Step, b.far-a.far, a.line-b.line, a.at-b.at)
+		return cmp.Or(
+			cmp.Compare(b.anchoring, a.anchoring),
+			compareBool(b.traced, a.traced),
+			b.near-a.near,
+			compareBool(b.whole, a.whole),
+			b.hunk.writer.Time.Compare(a.hunk.writer.Time),
+			b.hunk.writer.Step-a.hunk.writer.Step,
+			b.far-a.far,
+			a.line-b.line,
+			a.at-b.at,
+		)
 	})
 	byLine := map[int][]claim{}
 	for _, c := range claims {
@@ -54,7 +63,7 @@ func (r *resolver) match(hunks []*hunk) {
 		case !v.open() || c.hunk.taken[c.at]:
 		case !c.hunk.writer.IsAgent():
 			v.fallback, v.fallbackBasis = session.ByAmbiguous, Matched
-		case !c.traced && slices.ContainsFunc(byLine[c.line], c.equalled):
+		case !c.traced && slices.ContainsFunc(byLine[c.line], c.tiedWith):
 			v.disputed, v.fallbackBasis = true, Matched
 		case c.traced:
 			r.credit(c.line, c.hunk, c.at, Exact)
@@ -64,10 +73,11 @@ func (r *resolver) match(hunks []*hunk) {
 	}
 }
 
-// equalled reports whether another session has as good a claim. For a line that looks like others, any claim is.
-func (c claim) equalled(by claim) bool {
+// tiedWith reports whether another session has as good a claim. For a line that looks like others, any claim is.
+func (c claim) tiedWith(by claim) bool {
 	rival := by.hunk.writer.Session != c.hunk.writer.Session && by.hunk.writer.IsAgent() && !by.hunk.taken[by.at]
-	return rival && (c.grip != itself || by.near == c.near && by.whole == c.whole)
+	asGood := by.near == c.near && by.whole == c.whole
+	return rival && (c.anchoring != onLandmark || asGood)
 }
 
 func compareBool(a, b bool) int {
@@ -88,7 +98,8 @@ func (r *resolver) appendClaims(claims []claim, h *hunk, runs []*run) []claim {
 	for _, run := range runs {
 		// Context and braces alone prove nothing, or a discarded function would claim the ends of the one that replaced it.
 		intact := run.Len() == len(h.Lines) && run.Len() > 1 // with all its context, however short
-		if !intact && (run.chain.all < enough || run.chain.own == 0) {
+		wellEvidenced := run.chain.all >= minEvidence && run.chain.own > 0
+		if !intact && !wellEvidenced {
 			continue
 		}
 		for line := run.Start; line < run.End; line++ {
@@ -99,7 +110,8 @@ func (r *resolver) appendClaims(claims []claim, h *hunk, runs []*run) []claim {
 			around := r.file.Marks.Around(mark.Span{Start: line, End: line + 1})
 			near := mark.Span{Start: max(around.Start, run.Start), End: min(around.End, run.End)}
 			c := claim{line: line, hunk: h, at: at, near: r.evidenceOf(h, near, run.shift).all + near.Len(), far: run.chain.all, whole: whole}
-			if c.grip = r.gripOn(c); c.grip >= following {
+			c.anchoring = r.anchoringOf(c)
+			if c.anchoring >= afterContext {
 				claims = append(claims, c)
 			}
 		}

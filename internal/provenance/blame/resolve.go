@@ -19,9 +19,9 @@ type resolver struct {
 	at       map[mark.Mark][]int
 	verdicts []verdict
 	split    []bool // the lines that a formatter has made of a longer one
-	// common holds the lines known to have been typed more than once, and typists who typed each of the file's.
+	// common holds the lines known to have been typed more than once, and typedBy who typed each of the file's.
 	common  map[mark.Mark]bool
-	typists map[mark.Mark]session.ID
+	typedBy map[mark.Mark]session.ID
 	cuts    map[trail.Seam]bool
 	// calls gives the wrapped call that each line is part of, if any.
 	calls []mark.Span
@@ -46,6 +46,7 @@ type verdict struct {
 	traced *claim
 }
 
+// open reports whether the line's writer is yet to be found.
 func (v verdict) open() bool { return v.writer == nil && !v.disputed }
 
 // edit is a step of a trail.
@@ -57,9 +58,17 @@ type edit struct {
 }
 
 func newResolver(b Blamer, f *File, places []place) *resolver {
-	r := &resolver{Blamer: b, file: f, places: places, at: map[mark.Mark][]int{}, byAfter: map[string][]*edit{}, verdicts: make([]verdict, len(places))}
-	r.split, r.common, r.typists = make([]bool, len(places)), stock(), map[mark.Mark]session.ID{}
-	r.cuts, r.calls = map[trail.Seam]bool{}, wrappedCalls(f.Lines)
+	r := &resolver{
+		Blamer: b, file: f, places: places,
+		at:       map[mark.Mark][]int{},
+		verdicts: make([]verdict, len(places)),
+		split:    make([]bool, len(places)),
+		common:   stockMarks(),
+		typedBy:  map[mark.Mark]session.ID{},
+		cuts:     map[trail.Seam]bool{},
+		calls:    wrappedCalls(f.Lines),
+		byAfter:  map[string][]*edit{},
+	}
 	for i, m := range f.Marks {
 		r.at[m] = append(r.at[m], i)
 	}
@@ -120,7 +129,7 @@ func (r *resolver) addTrail(t trail.Trail) {
 	for _, step := range t.Edits {
 		e := &edit{Edit: step, previous: previous, writer: &Writer{
 			Origin: step.Origin, Agent: t.Agent, Session: t.Session, AgentSession: t.AgentSession, Step: step.Step,
-			Time: step.Time, Path: t.Path, base: step.Base, mends: step.Mends, fixing: step.Fixing,
+			Time: step.Time, Path: t.Path, base: step.Base, turnedGreen: step.Mends, fixRequested: step.Fixing,
 		}}
 		for _, h := range step.Hunks {
 			e.hunks = append(e.hunks, r.addHunk(h, e.writer))
@@ -128,10 +137,13 @@ func (r *resolver) addTrail(t trail.Trail) {
 		for _, seam := range step.Cuts {
 			r.cuts[seam] = true
 		}
-		if r.edits, previous = append(r.edits, e), e; e.After == "" {
+		r.edits = append(r.edits, e)
+		previous = e
+		if e.After == "" {
 			continue
 		}
-		if r.byAfter[e.After] = append(r.byAfter[e.After], e); e.Blob != e.After {
+		r.byAfter[e.After] = append(r.byAfter[e.After], e)
+		if e.Blob != e.After {
 			r.byAfter[e.Blob] = append(r.byAfter[e.Blob], e)
 		}
 	}
@@ -141,7 +153,7 @@ func (r *resolver) addSummary(s *attempt.Summarized, f attempt.File) {
 	for _, step := range f.Steps {
 		w := &Writer{
 			Origin: step.Origin, Agent: s.Agent, Session: s.Session, AgentSession: s.AgentSession, Step: step.Number, Task: step.Task,
-			Time: step.Time, Path: f.Path, Tests: step.Tests, mends: len(step.Tests) > 0, fixing: step.Fixing,
+			Time: step.Time, Path: f.Path, Tests: step.Tests, turnedGreen: len(step.Tests) > 0, fixRequested: step.Fixing,
 		}
 		for _, excerpt := range step.Hunks {
 			if w.IsAgent() {

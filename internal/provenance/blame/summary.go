@@ -42,8 +42,9 @@ func (b Blamer) Survivors(ctx context.Context, s session.Session) (files []attem
 }
 
 func (r *resolver) survivors(id session.ID, mended map[int][]trail.Test) (steps []attempt.Step) {
-	const bridged = 4 // others' lines that one hunk may span
-	for line, covered := 0, map[*Writer]int{}; line < len(r.verdicts); line++ {
+	const bridged = 4            // others' lines that one hunk may span
+	covered := map[*Writer]int{} // the line at which each writer's last hunk ended
+	for line := range r.verdicts {
 		w := r.verdicts[line].writer
 		if w == nil || w.Session != id || line < covered[w] {
 			continue
@@ -57,7 +58,8 @@ func (r *resolver) survivors(id session.ID, mended map[int][]trail.Test) (steps 
 		covered[w] = span.End
 		i := slices.IndexFunc(steps, func(s attempt.Step) bool { return s.Number == w.Step })
 		if i < 0 {
-			i, steps = len(steps), append(steps, attempt.Step{Number: w.Step, Origin: w.Origin, Time: w.Time, Task: w.Task, Fixing: w.fixing, Tests: mended[w.Step]})
+			i = len(steps)
+			steps = append(steps, attempt.Step{Number: w.Step, Origin: w.Origin, Time: w.Time, Task: w.Task, Fixing: w.fixRequested, Tests: mended[w.Step]})
 		}
 		excerpt, _ := r.file.Marks.Excerpt(span, func(line int) bool { return r.verdicts[line].writer == w })
 		steps[i].Hunks = append(steps[i].Hunks, excerpt)

@@ -116,7 +116,8 @@ func (w *world) edit(mayMove bool) {
 
 func (w *world) commit(options string) {
 	w.git(w.anyone(), fmt.Sprintf("commit --all --allow-empty --message %s %s", w.name(), options))
-	if w.head = w.file; options == "" {
+	w.head = w.file
+	if options == "" {
 		w.commits++
 	}
 }

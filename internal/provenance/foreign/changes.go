@@ -4,10 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"annals/internal/store/git"
+	"annals/internal/text/unidiff"
 )
 
 // change is what a commit did to a file.
@@ -40,47 +40,35 @@ func diffTree() []string {
 	return []string{"diff-tree", "--stdin", "--root", "-r", "-M", "-U0", "--inter-hunk-context=0", "--no-prefix", "--no-ext-diff", "--no-textconv", "--"}
 }
 
-func parseChanges(patch string) map[Version]*change {
+// parseChanges reads what diffTree prints: each commit's id on a line, and then its patch.
+func parseChanges(out string) map[Version]*change {
+	patches := map[string]*strings.Builder{}
+	patch := &strings.Builder{}
+	for line := range strings.Lines(out) {
+		if id := strings.TrimSuffix(line, "\n"); git.IsID(id) {
+			patch = &strings.Builder{}
+			patches[id] = patch
+		} else {
+			patch.WriteString(line)
+		}
+	}
 	changes := map[Version]*change{}
-	var commit string
-	current, inHunks := &change{}, false
-	for line := range strings.SplitSeq(patch, "\n") {
-		switch {
-		case git.IsID(line):
-			commit = line
-		case strings.HasPrefix(line, "diff "):
-			current, inHunks = &change{}, false
-		case strings.HasPrefix(line, "@@ "):
-			_, after, _ := strings.Cut(line, " +")
-			after, _, _ = strings.Cut(after, " ")
-			first, count, _ := strings.Cut(after, ",")
-			start, _ := strconv.Atoi(first)
-			n, err := strconv.Atoi(count)
-			if err != nil {
-				n = 1
+	for commit, patch := range patches {
+		for _, file := range unidiff.Parse(patch.String()) {
+			if file.To != "" {
+				changes[Version{commit, file.To}] = &change{from: file.From, added: addedLines(file)}
 			}
-			for i := range n {
-				current.added = append(current.added, start+i)
-			}
-			inHunks = true
-		case inHunks: // a line of the file, whatever it looks like
-		case strings.HasPrefix(line, "--- "):
-			current.from = patchPath(line[4:])
-		case strings.HasPrefix(line, "+++ ") && patchPath(line[4:]) != "":
-			changes[Version{commit, patchPath(line[4:])}] = current
 		}
 	}
 	return changes
 }
 
-// patchPath returns the path in a patch's header, or "" for no file.
-func patchPath(s string) string {
-	s = strings.TrimSuffix(s, "\t")
-	if plain, err := strconv.Unquote(s); err == nil && s[0] == '"' {
-		return plain
+// addedLines returns the numbers of the lines that a diff without context adds.
+func addedLines(file unidiff.File) (numbers []int) {
+	for _, hunk := range file.Hunks {
+		for i := range hunk.Without(unidiff.Removed) {
+			numbers = append(numbers, hunk.NewStart+i)
+		}
 	}
-	if s == "/dev/null" {
-		return ""
-	}
-	return s
+	return numbers
 }

@@ -36,7 +36,8 @@ func editsIn(source transcript.Source, e transcript.Entry, writer Claim) (edits 
 // resolve joins paths of any system, starting afresh at each that is absolute.
 func resolve(parts ...string) (joined string) {
 	for _, part := range parts {
-		if part = strings.ReplaceAll(part, `\`, "/"); strings.HasPrefix(part, "/") || strings.Index(part, ":/") == 1 {
+		part = strings.ReplaceAll(part, `\`, "/")
+		if strings.HasPrefix(part, "/") || strings.Index(part, ":/") == 1 {
 			joined = ""
 		}
 		joined = path.Join(joined, part)

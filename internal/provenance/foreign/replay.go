@@ -52,7 +52,8 @@ func replay(before string, edits []edit, committed string, added []int) writers 
 
 // become returns the draft with a new text, whose new lines are the writer's.
 func (d draft) become(text string, writer *Claim) draft {
-	if text = withLF(text); text == d.text {
+	text = withLF(text)
+	if text == d.text {
 		return d
 	}
 	next := draft{text: text, lines: splitLines(text)}

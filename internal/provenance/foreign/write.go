@@ -68,7 +68,8 @@ func (c Commit) Note() []byte {
 func noteRanges(claims []Claim) (list string, lines int) {
 	ranges := make([]string, len(claims))
 	for i, c := range claims {
-		if ranges[i] = strconv.Itoa(c.Start); c.End > c.Start {
+		ranges[i] = strconv.Itoa(c.Start)
+		if c.End > c.Start {
 			ranges[i] += "-" + strconv.Itoa(c.End)
 		}
 		lines += c.End - c.Start + 1

@@ -104,7 +104,8 @@ func (d *differ) uniquePairs(old, now Span) []pair {
 			continue
 		}
 		n := sort.Search(len(tails), func(n int) bool { return pairs[tails[n]].a > i })
-		if previous = append(previous, -1); n > 0 {
+		previous = append(previous, -1)
+		if n > 0 {
 			previous[len(pairs)] = tails[n-1]
 		}
 		if n == len(tails) {
@@ -176,7 +177,8 @@ func (ms Marks) Wraps() iter.Seq2[Span, Mark] {
 		for start := range ms {
 			joined := Blank
 			for end := start; end < min(len(ms), start+maxLines) && ms[end] != Blank && joined.Len() < maxLen; end++ {
-				if joined = joined.Join(ms[end]); joined.Len() >= minLen && !yield(Span{start, end + 1}, joined) {
+				joined = joined.Join(ms[end])
+				if joined.Len() >= minLen && !yield(Span{start, end + 1}, joined) {
 					return
 				}
 			}

@@ -2,7 +2,8 @@ package mark
 
 import (
 	"slices"
-	"strings"
+
+	"annals/internal/text/unidiff"
 )
 
 // Excerpt is some lines of a file that one writer wrote, with the lines around them.
@@ -61,11 +62,16 @@ func (ms Marks) Around(s Span) Span { return Span{ms.reach(s.Start-1, -1) + 1, m
 
 // reach walks from a line over the context on one side, and returns the first line beyond it.
 func (ms Marks) reach(line, direction int) int {
-	const tellingLines, mostLines = 2, 6
-	for telling, n := 0, 0; line >= 0 && line < len(ms) && telling < tellingLines && n < mostLines; line, n = line+direction, n+1 {
-		if !ms[line].Slight() {
-			telling++
+	const wantedLines, mostLines = 2, 6
+	found := 0
+	for range mostLines {
+		if line < 0 || line >= len(ms) || found == wantedLines {
+			break
 		}
+		if !ms[line].Slight() {
+			found++
+		}
+		line += direction
 	}
 	return line
 }
@@ -79,18 +85,17 @@ type Patch struct {
 
 // ReadPatch reads one or more unified diffs, which may be cut short.
 func ReadPatch(diff string) (p Patch) {
-	inHunk := false
-	for line := range strings.Lines(diff) {
-		switch {
-		case strings.HasPrefix(line, "@@"):
-			p.Hunks, inHunk = append(p.Hunks, Excerpt{}), true
-		case strings.HasPrefix(line, "--- a/"):
-			inHunk = false
-		case !inHunk:
-		case line[0] == '-':
-			p.Removed = append(p.Removed, Of(line[1:]))
-		case line[0] == '+' || line[0] == ' ':
-			p.Hunks[len(p.Hunks)-1].Append(line[0] == '+', Of(line[1:]))
+	for _, file := range unidiff.Parse(diff) {
+		for _, hunk := range file.Hunks {
+			var after Excerpt
+			for _, line := range hunk.Lines {
+				if line.Op == unidiff.Removed {
+					p.Removed = append(p.Removed, Of(line.Text))
+				} else {
+					after.Append(line.Op == unidiff.Added, Of(line.Text))
+				}
+			}
+			p.Hunks = append(p.Hunks, after)
 		}
 	}
 	return p

@@ -41,15 +41,15 @@ func (e Edit) Repeats(p Path) bool {
 			continue
 		}
 		total += m.Len()
-		if was := tokens(line); slices.ContainsFunc(e.added, func(now []string) bool { return e.echoes(now, was) }) {
+		if was := tokens(line); slices.ContainsFunc(e.added, func(now []string) bool { return e.resembles(now, was) }) {
 			repeated += m.Len()
 		}
 	}
 	return repeated >= minLen && float64(repeated) >= minShare*float64(total)
 }
 
-// echoes reports whether a new line is like a rejected one, and more so than the line that it replaces was.
-func (e Edit) echoes(now, rejected []string) bool {
+// resembles reports whether a new line is like a rejected one, and more so than the line that it replaces was.
+func (e Edit) resembles(now, rejected []string) bool {
 	const alike = 0.7
 	score := likeness(now, rejected)
 	return score >= alike && !slices.ContainsFunc(e.removed, func(old []string) bool { return likeness(old, rejected) >= score })
@@ -65,7 +65,8 @@ func likeness(a, b []string) float64 {
 			left[i], shared = "", shared+1
 		}
 		if isWordByte(token[0]) {
-			if words++; i >= 0 {
+			words++
+			if i >= 0 {
 				sharedWords++
 			}
 		}

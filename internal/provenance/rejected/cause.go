@@ -28,10 +28,11 @@ func causeBetween(steps []session.Step, wrote, removed int) (c cause, found bool
 		switch step.Kind {
 		case session.Think, session.Say, session.Prompt:
 			if said == "" && removed-at <= near {
-				if admitsSlip(step.Text) {
+				if admitsTypo(step.Text) {
 					return cause{}, false
 				}
-				if said = objection(step.Text); said != "" {
+				said = objection(step.Text)
+				if said != "" {
 					c, found = cause{at, said}, true
 				}
 			}
@@ -44,7 +45,7 @@ func causeBetween(steps []session.Step, wrote, removed int) (c cause, found bool
 			})
 			if len(failing) > 0 && !tested {
 				class := classOf(step, failing[0])
-				return cause{at, strings.TrimSpace(said + " " + failure(step, failing, class))}, !isSlipClass(class)
+				return cause{at, strings.TrimSpace(said + " " + failure(step, failing, class))}, !isCompileError(class)
 			}
 			tested = true
 		default:
@@ -74,8 +75,8 @@ func classOf(step session.Step, t trail.Test) string {
 	return ""
 }
 
-// isSlipClass reports whether an error is what a compiler would have caught, in a language that has one.
-func isSlipClass(class string) bool {
+// isCompileError reports whether an error is what a compiler would have caught, in a language that has one.
+func isCompileError(class string) bool {
 	kind, _, _ := strings.Cut(class, ":")
 	return slices.Contains([]string{"SyntaxError", "IndentationError", "TabError", "NameError", "ReferenceError"}, kind)
 }

@@ -17,7 +17,8 @@ func FuzzDiff(f *testing.F) {
 		p := Path{Path: "f", Diff: text.Unified("f", before, after)}
 		var fromLines mark.Marks
 		for _, line := range p.Lines() {
-			if fromLines = append(fromLines, mark.Of(line)); !strings.Contains(after, line) {
+			fromLines = append(fromLines, mark.Of(line))
+			if !strings.Contains(after, line) {
 				t.Errorf("%q was not written", line)
 			}
 		}

@@ -52,7 +52,8 @@ func wholeLines(s string, limit int) string {
 func (k Keeper) Once(ctx context.Context, source, state string, derive func(last string) ([]Path, error)) error {
 	examined := local.NewTable[string](k.Store.Local, "examined for rejected paths")
 	last, _, err := examined.Get(ctx, source)
-	if err != nil || last == state && state != "" || k.Store.Project.Mode == project.ReadOnly {
+	upToDate := last == state && state != ""
+	if err != nil || upToDate || k.Store.Project.Mode == project.ReadOnly {
 		return err
 	}
 	paths, err := derive(last)
@@ -91,7 +92,8 @@ func (k Keeper) Reject(ctx context.Context, sessions *session.Store, s session.S
 	}
 	named := upTo[n-1]
 	for _, step := range s.Steps {
-		if step.Number != n && (named.Origin != "" || step.Kind != session.Edit || step.Call != named.Call) {
+		madeByCommand := named.Origin == "" && step.Kind == session.Edit && step.Call == named.Call
+		if step.Number != n && !madeByCommand {
 			continue
 		}
 		diff, err := sessions.Diff(ctx, step)
@@ -110,7 +112,7 @@ func (k Keeper) Reject(ctx context.Context, sessions *session.Store, s session.S
 		return nil, err
 	}
 	for i, p := range paths {
-		it, err := k.settle(ctx, p.ID, settled{Status: Confirmed, Why: why})
+		it, err := k.setStatus(ctx, p.ID, statusChange{Status: Confirmed, Why: why})
 		if err != nil {
 			return nil, err
 		}
@@ -121,17 +123,17 @@ func (k Keeper) Reject(ctx context.Context, sessions *session.Store, s session.S
 
 // Became notes that a rejected path is now a decision record.
 func (k Keeper) Became(ctx context.Context, id, decision event.ItemID) error {
-	_, err := k.settle(ctx, id, settled{Status: Accepted, Decision: decision})
+	_, err := k.setStatus(ctx, id, statusChange{Status: Accepted, Decision: decision})
 	return err
 }
 
 // Dismiss says that a change was no rejected path. It is not shown, told or noticed again.
 func (k Keeper) Dismiss(ctx context.Context, id event.ItemID, why string) (item.Item, error) {
-	return k.settle(ctx, id, settled{Status: Dismissed, Why: why})
+	return k.setStatus(ctx, id, statusChange{Status: Dismissed, Why: why})
 }
 
-func (k Keeper) settle(ctx context.Context, id event.ItemID, s settled) (item.Item, error) {
-	if err := k.Store.Note(ctx, store.Draft{Item: id, Op: OpSettled, Body: s}); err != nil {
+func (k Keeper) setStatus(ctx context.Context, id event.ItemID, s statusChange) (item.Item, error) {
+	if err := k.Store.Note(ctx, store.Draft{Item: id, Op: OpStatusChanged, Body: s}); err != nil {
 		return item.Item{}, err
 	}
 	h, err := k.Store.Index.History(ctx, id)

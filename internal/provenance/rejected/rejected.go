@@ -16,6 +16,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/text"
+	"annals/internal/text/unidiff"
 )
 
 // Type is the type of a rejected path's item.
@@ -62,12 +63,16 @@ func stepID(id session.ID, step int, path string) event.ItemID {
 }
 
 // Lines returns the rejected lines that say something.
-func (p Path) Lines() []string { return p.side("+", "+++ b/") }
+func (p Path) Lines() []string { return p.side(unidiff.Added) }
 
-func (p Path) side(sign, header string) (lines []string) {
-	for line := range strings.Lines(p.Diff) {
-		if changed, ok := strings.CutPrefix(line, sign); ok && !strings.HasPrefix(line, header) && !mark.Of(changed).Slight() {
-			lines = append(lines, strings.TrimSpace(changed))
+func (p Path) side(op unidiff.Op) (lines []string) {
+	for _, file := range unidiff.Parse(p.Diff) {
+		for _, hunk := range file.Hunks {
+			for _, line := range hunk.Lines {
+				if line.Op == op && !mark.Of(line.Text).Slight() {
+					lines = append(lines, strings.TrimSpace(line.Text))
+				}
+			}
 		}
 	}
 	return lines
@@ -78,7 +83,7 @@ func (p Path) Gist(limit int) string {
 	if lines := p.Lines(); len(lines) > 0 {
 		return text.Line(strings.Join(lines, " "), limit)
 	}
-	return text.Line("taking out "+cmp.Or(strings.Join(p.side("-", "--- a/"), " "), "lines"), limit)
+	return text.Line("taking out "+cmp.Or(strings.Join(p.side(unidiff.Removed), " "), "lines"), limit)
 }
 
 // ShareIn returns how much of the rejected lines a file holds after all, from 0 to 1.
@@ -104,14 +109,14 @@ func (p Path) title() string {
 
 // The operations on a rejected path.
 const (
-	OpNoticed event.Op = "path.rejected"
-	OpSettled event.Op = "path.settled"
+	OpNoticed       event.Op = "path.rejected"
+	OpStatusChanged event.Op = "path.settled"
 )
 
 type noticed struct{ item.Content }
 
-// settled is the body of OpSettled.
-type settled struct {
+// statusChange is the body of OpStatusChanged.
+type statusChange struct {
 	Status   string       `json:"status"`
 	Why      string       `json:"why,omitempty"`
 	Decision event.ItemID `json:"decision,omitempty"`
@@ -145,7 +150,8 @@ func (p Path) AsDecision() item.Content {
 
 // Of returns the rejected path that an item is, or that a decision record was accepted from.
 func Of(it item.Item) (Path, bool) {
-	if len(it.Paths) == 0 || it.Type != Type && it.Fields[fieldDiff] == "" {
+	holdsDiff := it.Type == Type || it.Fields[fieldDiff] != ""
+	if len(it.Paths) == 0 || !holdsDiff {
 		return Path{}, false
 	}
 	p := Path{ID: it.ID, Path: it.Paths[0], Time: it.CreatedAt}
@@ -170,12 +176,13 @@ func Part() item.Part {
 	creates := item.OpOf[noticed](OpNoticed, item.Creates)
 	creates.Private = true
 	return item.Part{
-		Ops: []item.Op{creates, item.OpOf[settled](OpSettled, item.Changes)},
+		Ops: []item.Op{creates, item.OpOf[statusChange](OpStatusChanged, item.Changes)},
 		Fold: func(it *item.Item, steps []item.Step) {
 			it.Status = Noticed
 			for _, step := range steps {
-				if s, ok := step.Body.(*settled); ok {
-					if it.Status, it.Detail = s.Status, s.Decision; s.Status == Confirmed {
+				if s, ok := step.Body.(*statusChange); ok {
+					it.Status, it.Detail = s.Status, s.Decision
+					if s.Status == Confirmed {
 						it.Fields["reason"] = s.Why
 					}
 					if s.Decision != "" {

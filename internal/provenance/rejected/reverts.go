@@ -53,7 +53,8 @@ func reverted(objects *git.Objects, c git.Commit) (paths []Path) {
 	revert, _ := commitmsg.Reverts(c.Message)
 	reason := fmt.Sprintf("%s reverted %q in %.7s: %s", c.Author, text.Line(cmp.Or(revert.Subject, c.Subject()), 100), c.ID, cmp.Or(text.Line(revert.Reason, 400), NoReason))
 	for _, f := range c.Files {
-		if len(paths) == mostFiles || code.IsTest(f.Path) || code.IsProse(f.Path) || f.From == "" || f.Path[0] == '.' && !code.IsSource(f.Path) {
+		isSetting := f.Path[0] == '.' && !code.IsSource(f.Path)
+		if len(paths) == mostFiles || code.IsTest(f.Path) || code.IsProse(f.Path) || f.From == "" || isSetting {
 			continue
 		}
 		// A partial clone may lack either side, and then there is nothing to show.
@@ -66,7 +67,8 @@ func reverted(objects *git.Objects, c git.Commit) (paths []Path) {
 			continue
 		}
 		p := Path{ID: event.ItemID(event.Digest("rejected/1", c.ID, f.Path)), Path: f.Path, Commit: c.ID, Time: c.Time, Reason: reason, Source: FromRevert}
-		if p.Diff = text.Unified(f.Path, string(restored), string(tried)); p.Diff != "" {
+		p.Diff = text.Unified(f.Path, string(restored), string(tried))
+		if p.Diff != "" {
 			paths = append(paths, p)
 		}
 	}

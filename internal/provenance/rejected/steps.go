@@ -124,7 +124,8 @@ func (f *follower) noteRemoval(at int, changes []mark.Change, after string) {
 		}
 	}
 	// A switch of branch or a stash takes lines out too, and rejects nothing.
-	if step := f.steps[at]; len(lines) == 0 || step.Kind == session.Outside && !f.discards(at) {
+	setAside := f.steps[at].Kind == session.Outside && !f.discards(at)
+	if len(lines) == 0 || setAside {
 		return
 	}
 	why, found := causeBetween(f.steps, first, at)
@@ -175,8 +176,9 @@ func (f *follower) isRejection(r *removal) (bool, error) {
 	}
 	gone := 0
 	for _, line := range r.lines {
-		if m := mark.Of(line); standing[m] == 0 && !isIncidental(line) && !slices.ContainsFunc(replacements, func(now string) bool { return isSlip(line, now) }) {
-			if gone += m.Len(); gone >= minLen {
+		if m := mark.Of(line); standing[m] == 0 && !isIncidental(line) && !slices.ContainsFunc(replacements, func(now string) bool { return isCorrection(line, now) }) {
+			gone += m.Len()
+			if gone >= minLen {
 				return true, nil
 			}
 		}
@@ -199,7 +201,8 @@ func Abandoned(r *session.Reader, s session.Session, during func(session.Step) b
 			return nil, err
 		}
 		p := Path{ID: stepID(s.ID, last.Number, path), Session: s.ID, Step: last.Number, Path: path, Time: last.Time, Reason: reason, Source: FromAttempt}
-		if p.Diff = text.Unified(path, before, after); len(p.Lines()) > 0 && !code.IsTest(path) && !code.IsProse(path) {
+		p.Diff = text.Unified(path, before, after)
+		if len(p.Lines()) > 0 && !code.IsTest(path) && !code.IsProse(path) {
 			paths = append(paths, p)
 		}
 	}

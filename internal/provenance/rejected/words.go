@@ -37,8 +37,8 @@ func objection(words string) string {
 	return ""
 }
 
-// admitsSlip reports whether words say that the next edit is only a correction of form.
-func admitsSlip(words string) bool {
+// admitsTypo reports whether words say that the next edit is only a correction of form.
+func admitsTypo(words string) bool {
 	return len(words) < 400 && containsAny(strings.ToLower(words), "typo", "misspel", "renam", "syntax error")
 }
 
@@ -52,8 +52,8 @@ func isIncidental(line string) bool {
 	}, func(prefix string) bool { return strings.HasPrefix(line, prefix) }) || len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"'
 }
 
-// isSlip reports whether one line is another with a typo mended, or with something added that it lacked.
-func isSlip(was, now string) bool {
+// isCorrection reports whether one line is another with a typo mended, or with something added that it lacked.
+func isCorrection(was, now string) bool {
 	if within(strings.Join(strings.Fields(was), ""), strings.Join(strings.Fields(now), ""), 2) {
 		return true
 	}

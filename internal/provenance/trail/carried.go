@@ -33,7 +33,8 @@ func newTaken() taken {
 func (t *taken) add(run mark.Marks, counts map[mark.Mark]int) {
 	const remembered = 8 // places of one line
 	for i, m := range run {
-		if t.now[m] = true; !m.Slight() && counts[m] == 1 {
+		t.now[m] = true
+		if !m.Slight() && counts[m] == 1 {
 			spots := t.at[m]
 			t.at[m] = append(spots[max(len(spots)-remembered+1, 0):], spot{len(t.runs), i})
 		}

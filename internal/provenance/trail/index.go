@@ -64,7 +64,8 @@ func (ix *Index) open(ctx context.Context, p *project.Project, sessions *session
 	if path != "" {
 		path = filepath.Join(path, indexFile)
 	}
-	if ix.db, err = sqlite.Open(ctx, path); err != nil {
+	ix.db, err = sqlite.Open(ctx, path)
+	if err != nil {
 		return err
 	}
 	if err := ix.db.Migrate(ctx, schema); err != nil {
@@ -106,7 +107,8 @@ func (ix *Index) update(ctx context.Context, sessions *session.Store, revision s
 	var id session.ID
 	var tip string
 	err = ix.db.Each(ctx, "SELECT id, tip FROM sessions", nil, []any{&id, &tip}, func() error {
-		if gone = gone || tips[id] == ""; tips[id] == tip {
+		gone = gone || tips[id] == ""
+		if tips[id] == tip {
 			delete(behind, id)
 		}
 		return nil

@@ -135,7 +135,8 @@ func (t *tracer) read(step session.Step) (change, error) {
 	after, err := t.version(step.Path, step.After)
 	c.Before, c.After, c.before, c.after = before.name, after.name, before.lines, after.lines
 	c.Changes, c.counts = mark.Diff(c.before, c.after), c.before.Counts()
-	if c.Cuts, c.Lost = c.cuts(), c.lost(); step.Origin != session.ByOutside {
+	c.Cuts, c.Lost = c.cuts(), c.lost()
+	if step.Origin != session.ByOutside {
 		for _, change := range c.Changes {
 			t.taken.add(c.before.In(change.Old), c.counts)
 		}
@@ -153,7 +154,8 @@ func (t *tracer) version(path, blob string) (version, error) {
 	content, err := t.reader.Content(blob)
 	v := version{blob: blob, name: blob}
 	if !text.IsBinary(content) {
-		if v.lines = mark.Lines(content); strings.Contains(content, "\r\n") {
+		v.lines = mark.Lines(content)
+		if strings.Contains(content, "\r\n") {
 			v.name = Version(t.reader.Format, content)
 		}
 	}

@@ -116,7 +116,8 @@ func weighBody(body string, skipItems bool) int {
 	var all cue
 	closes := false
 	for line := range strings.Lines(body[:min(len(body), bodyLimit)]) {
-		if line = strings.TrimSpace(line); skipItems && isItem(line) {
+		line = strings.TrimSpace(line)
+		if skipItems && isItem(line) {
 			continue
 		}
 		s := scanner{lexicon: lexicon(), rest: line}

@@ -100,8 +100,8 @@ type clause struct {
 
 func readClause(s *scanner) clause {
 	var (
-		cl      clause
-		settled bool // the matter has been named, and the rest is circumstance
+		cl    clause
+		named bool // the matter has been named, and the rest is circumstance
 		// chore says that the phrase is beside the product if it ends here. A phrase
 		// is about its last noun, so "test runner" is not, though "test failure" is.
 		chore bool
@@ -110,10 +110,10 @@ func readClause(s *scanner) clause {
 	)
 	for {
 		c, more := s.next()
-		if !settled {
+		if !named {
 			ends := !more || c&(link|joint|citation|wrong|mend) != 0 || c&trouble != 0 && c&harm == 0
 			cl.beside = cl.beside || c&cosmetic != 0 || chore && ends
-			settled = c&occasion != 0 || s.said("with")
+			named = c&occasion != 0 || s.said("with")
 		}
 		if !more || c&joint != 0 {
 			// A typo may be what crashed the product, and a test that had to be mended had broken.
@@ -121,7 +121,8 @@ func readClause(s *scanner) clause {
 			return cl
 		}
 		if c&(filler|citation) == 0 {
-			if cl.words++; cl.words == 1 || cl.words == 2 && c&remedy != 0 && s.said("around") {
+			cl.words++
+			if cl.words == 1 || cl.words == 2 && c&remedy != 0 && s.said("around") {
 				cl.lead = c
 			}
 		}

@@ -9,9 +9,9 @@ import (
 
 func (v verdict) outside() bool { return v.open() && v.fallback == session.ByOutside }
 
-// doubtOutside takes back the word outside from lines that may only have been moved, wrapped or
+// confirmOutside takes back the origin "outside" from lines that may only have been moved, wrapped or
 // brought by git, and so may be an agent's. It stands for new lines, and for those that came in one piece with them.
-func (r *resolver) doubtOutside() error {
+func (r *resolver) confirmOutside() error {
 	if !slices.ContainsFunc(r.verdicts, verdict.outside) {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (r *resolver) doubtOutside() error {
 	if err != nil {
 		return err
 	}
-	d := doubter{resolver: r, old: old, unfound: r.unfound()}
+	d := noveltyCheck{resolver: r, old: old, unmatched: r.unmatched()}
 	var doubted []int
 	for line, v := range r.verdicts {
 		if v.outside() && !d.isNew(line) && !d.cameWithNew(line) {
@@ -32,26 +32,26 @@ func (r *resolver) doubtOutside() error {
 	return nil
 }
 
-// doubter knows which of the file's lines may have been there already.
-type doubter struct {
+// noveltyCheck knows which of the file's lines may have been there already.
+type noveltyCheck struct {
 	*resolver
-	old     []bool
-	unfound map[mark.Mark]bool
+	old       []bool
+	unmatched map[mark.Mark]bool
 }
 
-// unheardOf reports whether a line came from outside, and nothing like it is known from before.
-func (d doubter) unheardOf(line int) bool {
+// isUnseen reports whether a line came from outside, and nothing like it is known from before.
+func (d noveltyCheck) isUnseen(line int) bool {
 	m := d.file.Marks[line]
-	return d.verdicts[line].outside() && !m.Slight() && !d.old[line] && !d.unfound[m]
+	return d.verdicts[line].outside() && !m.Slight() && !d.old[line] && !d.unmatched[m]
 }
 
 // isNew reports whether a line was typed outside. A wrapped call in which no agent has a line is as new as its landmarks.
-func (d doubter) isNew(line int) (isNew bool) {
+func (d noveltyCheck) isNew(line int) (isNew bool) {
 	call := d.calls[line]
 	if call.Len() == 0 {
-		return d.unheardOf(line)
+		return d.isUnseen(line)
 	}
-	newLandmark := func(line int) bool { return d.isLandmark(line) && d.unheardOf(line) }
+	newLandmark := func(line int) bool { return d.isLandmark(line) && d.isUnseen(line) }
 	for part := call.Start; part < call.End; part++ {
 		if d.verdicts[part].writer != nil {
 			return newLandmark(line)
@@ -62,18 +62,18 @@ func (d doubter) isNew(line int) (isNew bool) {
 }
 
 // cameWithNew reports whether a line like many others adjoins new ones: on both sides, if an agent's like is missing.
-func (d doubter) cameWithNew(line int) bool {
+func (d noveltyCheck) cameWithNew(line int) bool {
 	switch {
 	case d.isLandmark(line) || d.calls[line].Len() > 0:
 		return false
-	case d.unfound[d.file.Marks[line]]:
+	case d.unmatched[d.file.Marks[line]]:
 		return d.leadsToNew(line, -1) && d.leadsToNew(line, 1)
 	}
 	return d.leadsToNew(line, -1) || d.leadsToNew(line, 1)
 }
 
 // leadsToNew reports whether lines of one commit, all from outside, lead from a line to a new one.
-func (d doubter) leadsToNew(line, direction int) bool {
+func (d noveltyCheck) leadsToNew(line, direction int) bool {
 	const reach = 8
 	for n := 1; n <= reach; n++ {
 		next := line + n*direction
@@ -87,20 +87,20 @@ func (d doubter) leadsToNew(line, direction int) bool {
 	return false
 }
 
-// unfound returns the lines that agents wrote or put back, and that are not accounted for.
-func (r *resolver) unfound() map[mark.Mark]bool {
-	unfound := map[mark.Mark]bool{}
+// unmatched returns the lines that agents wrote or put back, and that are not accounted for.
+func (r *resolver) unmatched() map[mark.Mark]bool {
+	unmatched := map[mark.Mark]bool{}
 	for _, h := range r.hunks {
 		for i, m := range h.Lines {
 			if h.Owns(i) && !h.taken[i] {
-				unfound[m] = true
+				unmatched[m] = true
 			}
 		}
 		for _, m := range h.Carried {
-			unfound[m] = true
+			unmatched[m] = true
 		}
 	}
-	return unfound
+	return unmatched
 }
 
 // oldLines says of each line whether the first version that a step saw had its like, however wrapped.

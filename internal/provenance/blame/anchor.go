@@ -2,18 +2,18 @@ package blame
 
 import "annals/internal/provenance/mark"
 
-// grip is how a claim tells its line from others that look the same. Only a
-// landmark can: a line that, as far as anyone knows, was typed just once.
-type grip int
+// anchoring is how firmly a claim's line is tied to its place, weakest first. Only a landmark
+// tells a line from others that look the same. A landmark is a line that, as far as anyone knows, was typed just once.
+type anchoring int
 
 const (
-	loose     grip = iota // nothing tells it apart, so it is no claim
-	intact                // no landmark comes before it, but all of the hunk and its context is there
-	following             // it follows on from a landmark in the context
-	leading               // it leads up to a landmark of the writer's
-	between               // it has landmarks on both sides, as it had
-	trailing              // it follows on from a landmark of the writer's
-	itself                // it is a landmark, or part of a wrapped call that has one
+	unanchored       anchoring = iota // nothing tells it apart, so it is no claim
+	inWholeHunk                       // no landmark comes before it, but all of the hunk and its context is there
+	afterContext                      // it follows on from a landmark in the context
+	beforeOwn                         // it leads up to a landmark of the writer's
+	betweenLandmarks                  // it has landmarks on both sides, as it had
+	afterOwn                          // it follows on from a landmark of the writer's
+	onLandmark                        // it is a landmark, or part of a wrapped call that has one
 )
 
 // stockLines are typed by everyone, so they are no landmarks even in a file that has each just once.
@@ -55,7 +55,7 @@ import (
 #endif
 </div>`
 
-func stock() map[mark.Mark]bool {
+func stockMarks() map[mark.Mark]bool {
 	marks := map[mark.Mark]bool{}
 	for _, m := range mark.Lines(stockLines) {
 		marks[m] = true
@@ -68,33 +68,34 @@ func (r *resolver) isLandmark(line int) bool {
 	return !m.Slight() && len(r.at[m]) == 1 && !r.common[m]
 }
 
-func (r *resolver) gripOn(c claim) grip {
+func (r *resolver) anchoringOf(c claim) anchoring {
 	if r.wroteCall(c) {
-		return itself
+		return onLandmark
 	}
 	if r.isLandmark(c.line) {
 		if r.mayBeRetyped(c) {
-			return loose
+			return unanchored
 		}
-		return itself
+		return onLandmark
 	}
-	switch above, below := r.landmarkFrom(c, -1), r.landmarkFrom(c, 1); {
+	above, below := r.landmarkFrom(c, -1), r.landmarkFrom(c, 1)
+	switch {
 	case above.cut || below.cut || r.callChanged(c):
-		return loose
+		return unanchored
 	case above.own && (above.together || below.found):
-		return trailing
+		return afterOwn
 	case above.found && below.found:
-		return between
+		return betweenLandmarks
 	case r.hasTwin(c):
-		return loose
+		return unanchored
 	case below.own && below.together:
-		return leading
+		return beforeOwn
 	case above.found && !above.own:
-		return following
+		return afterContext
 	case r.file.Marks.Agreement(c.line, c.hunk.Lines, c.at).Len() == len(c.hunk.Lines):
-		return intact
+		return inWholeHunk
 	}
-	return loose
+	return unanchored
 }
 
 // landmark is what lies on one side of a claim's line.
