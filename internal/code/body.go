@@ -17,7 +17,7 @@ func checks(body tokens) bool {
 
 func isCheck(body tokens, i int) bool {
 	t, next := body[i], body.at(i+1)
-	if t.kind != word || body.from(i+1).startsWith("( true )") || body.from(i+1).startsWith("( True )") || next.text == "True" {
+	if t.kind != Word || body.from(i+1).startsWith("( true )") || body.from(i+1).startsWith("( True )") || next.text == "True" {
 		return false
 	}
 	name := strings.ToLower(t.text)
@@ -114,7 +114,7 @@ func skips(statement tokens) bool {
 func uses(body tokens, isHelper map[string]bool) []string {
 	var names []string
 	for i, t := range body {
-		if t.kind != word || len(t.text) > maxName {
+		if t.kind != Word || len(t.text) > maxName {
 			continue
 		}
 		named := body.at(i+1).text == "(" || unicode.IsUpper(rune(t.text[0]))

@@ -5,7 +5,7 @@ func (s *survey) readJavaScript(ts tokens, in scope) {
 	for i := 0; i < len(ts) && in.depth < maxDepth; i++ {
 		t, previous := ts[i], ts.at(i-1)
 		switch {
-		case t.kind != word:
+		case t.kind != Word:
 		case in.testCode && previous.text != "." && t.is("it xit fit test xtest specify describe xdescribe fdescribe context xcontext suite"):
 			i += s.readJavaScriptCall(ts.from(i), in)
 		case previous.text == "function", previous.is("const let var") && (t.indent == 0 || in.testCode && ts.at(i+2).is("( async function")):
@@ -42,7 +42,7 @@ func (s *survey) readJavaScriptCall(ts tokens, in scope) int {
 	}
 	arguments := ts.inside(i)
 	title := arguments.at(0)
-	if ts.at(i).text != "(" || !title.isString() && (title.kind != word || !isSuite && arguments.at(1).text != ",") {
+	if ts.at(i).text != "(" || !title.isString() && (title.kind != Word || !isSuite && arguments.at(1).text != ",") {
 		return 0
 	}
 	body := arguments.from(arguments.seek(0, ",") + 1)

@@ -1,101 +1,163 @@
 package code
 
-import "strings"
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+)
 
-// lex cuts source into tokens, without its comments. It accepts any text: a quote
-// that is never closed is a symbol, and a bracket that is never closed runs to the end.
-func lex(source string, lang language) tokens {
-	var (
-		all    tokens
-		open   []int // the brackets still to be closed
-		indent int
-		first  = true
-	)
-	for rest := strings.TrimPrefix(source, "\uFEFF"); rest != ""; {
-		n, kind := lang.next(rest, all.at(len(all)-1))
-		text := rest[:n]
-		rest = rest[n:]
-		switch {
-		case text == "\n":
-			first, indent = true, len(rest)-len(strings.TrimLeft(rest, " \t"))
-			continue
-		case kind == blank:
-			continue
-		case text == "(" || text == "[" || text == "{":
-			open = append(open, len(all))
-		case len(open) > 0 && closes(text, all[open[len(open)-1]].text):
-			i := open[len(open)-1]
-			all[i].reach, open = len(all)-i, open[:len(open)-1]
+// Kind is the sort of a [Lexeme].
+type Kind uint8
+
+// The kinds of lexeme.
+const (
+	Word      Kind = iota + 1 // a name or a keyword
+	Number                    // with any prefix or suffix that it has
+	String                    // or a character, or a regular expression
+	Symbol                    // one character of any other sort
+	Comment                   // of a line or a block
+	Docstring                 // a string that documents what it is in
+)
+
+// Lexeme is one piece of a source, given as byte offsets.
+type Lexeme struct {
+	Kind     Kind
+	From, To int
+	// TextFrom and TextTo bound a comment or a docstring without its marks.
+	TextFrom, TextTo int
+}
+
+// Lex yields all of a source but its white space, in order. It accepts any text:
+// a quote that is never closed is a symbol, and a comment that is never closed runs to the end.
+func (s *Syntax) Lex(source string) iter.Seq[Lexeme] {
+	return func(yield func(Lexeme) bool) {
+		l := lexer{Syntax: s, source: source, commentMarks: strings.Fields(s.lineComments)}
+		l.at = len(source) - len(strings.TrimPrefix(source, "\uFEFF"))
+		for l.at < len(source) {
+			if source[l.at] <= ' ' {
+				l.at++
+				continue
+			}
+			next := l.next()
+			if !yield(next) {
+				return
+			}
+			if next.Kind != Comment {
+				l.previous = source[next.From:next.To]
+			}
+			l.at = next.To
 		}
-		all, first = append(all, token{text: text, kind: kind, first: first, indent: indent}), false
 	}
-	for _, i := range open {
-		all[i].reach = len(all) - i
-	}
-	return all
 }
 
-func closes(closer, opener string) bool {
-	return opener == "(" && closer == ")" || opener == "[" && closer == "]" || opener == "{" && closer == "}"
+type lexer struct {
+	*Syntax
+	source       string
+	commentMarks []string
+	at           int
+	previous     string // the latest lexeme that is no comment
+	// unclosed holds, for each quote, how far a search for its end has failed, so that no text is searched twice.
+	unclosed [utf8.RuneSelf]int
 }
 
-// next returns the length, which is never 0, and the kind of the token that s starts with.
-func (l language) next(s string, previous token) (int, kind) {
-	hashComments := l == python || l == ruby
+// next returns the lexeme at l.at, which is never empty.
+func (l *lexer) next() Lexeme {
+	if comment, ok := l.comment(); ok {
+		return comment
+	}
+	rest := l.source[l.at:]
+	if n := l.stringLength(rest); n > 0 {
+		end := l.at + n
+		if l.docstrings && n >= 6 && isTripled(rest) && startsStatement(l.source[:l.at]) {
+			return Lexeme{Kind: Docstring, From: l.at, To: end, TextFrom: l.at + 3, TextTo: end - 3}
+		}
+		return Lexeme{Kind: String, From: l.at, To: end}
+	}
+	end := len(l.source) - len(strings.TrimLeftFunc(rest, isWordRune))
 	switch {
-	case s[0] <= ' ':
-		return 1, blank
-	case hashComments && s[0] == '#', !hashComments && strings.HasPrefix(s, "//"):
-		line, _, _ := strings.Cut(s, "\n")
-		return len(line), blank
-	case !hashComments && strings.HasPrefix(s, "/*"):
-		return through(s, len("/*"), "*/"), blank
-	case l == ruby && strings.HasPrefix(s, "=begin"):
-		return through(s, 0, "\n=end"), blank
+	case end == l.at:
+		return Lexeme{Kind: Symbol, From: l.at, To: l.at + 1}
+	case '0' <= rest[0] && rest[0] <= '9':
+		return Lexeme{Kind: Number, From: l.at, To: end}
 	}
-	if n := l.literal(s, previous); n > 0 {
-		return n, literal
-	}
-	switch n := len(s) - len(strings.TrimLeftFunc(s, isWordRune)); {
-	case n == 0:
-		return 1, symbol
-	case '0' <= s[0] && s[0] <= '9':
-		return n, literal
-	default:
-		return n, word
-	}
+	return Lexeme{Kind: Word, From: l.at, To: end}
 }
 
-func isWordRune(r rune) bool {
-	return r == '_' || r > '~' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-}
-
-// literal returns the length of the string, character or regular expression that s starts with, or 0.
-func (l language) literal(s string, previous token) int {
-	switch c := s[0]; {
-	case l == rust && (c == 'r' || strings.HasPrefix(s, "br")):
-		rest := strings.TrimLeft(s[strings.IndexByte(s, 'r')+1:], "#")
-		if head := s[:len(s)-len(rest)]; strings.HasPrefix(rest, `"`) {
-			return through(s, len(head)+1, `"`+strings.TrimLeft(head, "br"))
+func (l *lexer) comment() (_ Lexeme, ok bool) {
+	rest := l.source[l.at:]
+	if l.blockOpen != "" && strings.HasPrefix(rest, l.blockOpen) {
+		text, after, _ := strings.Cut(rest[len(l.blockOpen):], l.blockClose)
+		textFrom := l.at + len(l.blockOpen)
+		return Lexeme{Kind: Comment, From: l.at, To: len(l.source) - len(after), TextFrom: textFrom, TextTo: textFrom + len(text)}, true
+	}
+	followsText := l.at > 0 && l.source[l.at-1] > ' '
+	if rest[0] == '#' && followsText && !l.hashAnywhere {
+		return Lexeme{}, false
+	}
+	for _, mark := range l.commentMarks {
+		if strings.HasPrefix(rest, mark) {
+			line, _, _ := strings.Cut(rest, "\n")
+			end := l.at + len(line)
+			text := strings.TrimLeft(line, mark[:1])
+			return Lexeme{Kind: Comment, From: l.at, To: end, TextFrom: end - len(text), TextTo: end}, true
 		}
-	case l == cpp && strings.HasPrefix(s, `R"`):
-		tag, _, _ := strings.Cut(s[len(`R"`):], "(")
-		return through(s, len(`R"`), ")"+tag+`"`)
-	case l == csharp && strings.HasPrefix(s, `@"`):
-		return through(s, len(`@"`), `"`)
-	case l == python && (strings.HasPrefix(s, `"""`) || strings.HasPrefix(s, "'''")):
-		return quoted(s, s[:3], true)
-	case (l == jvm || l == csharp) && strings.HasPrefix(s, `"""`):
+	}
+	return Lexeme{}, false
+}
+
+// stringLength returns the length of the string, character or regular expression that s starts with, or 0.
+func (l *lexer) stringLength(s string) int {
+	if l.prefixed != nil {
+		if n := l.prefixed(s); n > 0 {
+			return n
+		}
+	}
+	quote := s[:1]
+	if !strings.Contains("\"'`/", quote) {
+		return 0
+	}
+	tripled := isTripled(s) && strings.Contains(l.triple, quote)
+	switch {
+	case tripled && l.rawTriples:
 		return through(s, 3, s[:3])
-	case l == golang && c == '`':
-		return through(s, 1, "`")
-	case l == javascript && c == '`':
-		return template(s)
-	case l == rust && c == '\'' && len(s) > 2 && s[1] != '\\' && s[1] <= '~' && s[2] != '\'': // a lifetime
-	case c == '"' || c == '\'' || c == '`':
-		return quoted(s, s[:1], l == rust)
-	case c == '/' && (l == javascript || l == ruby) && previous.is("( , = : [ ! & | ? ; > ~ return") && !strings.HasPrefix(s, "/>"):
-		return quoted(s, "/", false)
+	case tripled:
+		return l.quoted(s, s[:3], true)
+	case strings.Contains(l.raw, quote):
+		return through(s, 1, quote)
+	case strings.Contains(l.multiline, quote):
+		return l.quoted(s, quote, true)
+	case strings.Contains(l.oneLine, quote), quote == "'" && isCharacter(s), l.startsRegexp(s):
+		return l.quoted(s, quote, false)
+	}
+	return 0
+}
+
+func (l *lexer) startsRegexp(s string) bool {
+	if !l.regexps || s[0] != '/' || strings.HasPrefix(s, "/>") {
+		return false
+	}
+	return among(l.previous, "( , = : [ ! & | ? ; > ~ return")
+}
+
+// quoted returns the length of a string with backslash escapes, or 0 if it is not closed.
+func (l *lexer) quoted(s, quote string, multiline bool) int {
+	if len(quote) == 1 && l.at < l.unclosed[quote[0]] {
+		return 0
+	}
+	inClass := false // in a regular expression, [/] closes nothing
+	i := len(quote)
+	for ; i < len(s) && (multiline || s[i] != '\n'); i++ {
+		switch {
+		case s[i] == '\\':
+			i++
+		case quote == "/" && (s[i] == '[' || s[i] == ']'):
+			inClass = s[i] == '['
+		case !inClass && strings.HasPrefix(s[i:], quote):
+			return i + len(quote)
+		}
+	}
+	if len(quote) == 1 {
+		l.unclosed[quote[0]] = l.at + i
 	}
 	return 0
 }
@@ -106,36 +168,28 @@ func through(s string, from int, closer string) int {
 	return len(s) - len(rest)
 }
 
-// quoted returns the length of a literal with backslash escapes, or 0 if it is not closed.
-func quoted(s, quote string, multiline bool) int {
-	inClass := false // in a regular expression, [/] closes nothing
-	for i := len(quote); i < len(s) && (multiline || s[i] != '\n'); i++ {
-		switch {
-		case s[i] == '\\':
-			i++
-		case quote == "/" && (s[i] == '[' || s[i] == ']'):
-			inClass = s[i] == '['
-		case !inClass && strings.HasPrefix(s[i:], quote):
-			return i + len(quote)
-		}
-	}
-	return 0
+func isTripled(s string) bool { return len(s) >= 3 && s[1] == s[0] && s[2] == s[0] }
+
+// isCharacter tells 'a' and '\n' from Rust's lifetime 'a and Lisp's quoted 'name.
+func isCharacter(s string) bool {
+	r, size := utf8.DecodeRuneInString(s[1:])
+	return r == '\\' || strings.HasPrefix(s[1+size:], "'")
 }
 
-// template returns the length of a JavaScript template, in which others may nest, or 0.
-func template(s string) int {
-	open := []byte{'`'}
-	for i := 1; i < len(s); i++ {
-		switch inText := open[len(open)-1] == '`'; {
-		case s[i] == '\\':
-			i++
-		case inText && s[i] == '`', !inText && s[i] == '}':
-			if open = open[:len(open)-1]; len(open) == 0 {
-				return i + 1
-			}
-		case s[i] == '`', s[i] == '{' && (!inText || s[i-1] == '$' && s[i-2] != '\\'):
-			open = append(open, s[i])
-		}
+// startsStatement reports whether a Python string that follows some source is a statement of its own.
+func startsStatement(before string) bool {
+	before = strings.TrimRight(strings.TrimSuffix(before, "r"), " \t")
+	if before != "" && !strings.HasSuffix(before, "\n") {
+		return false
 	}
-	return 0
+	before = strings.TrimSpace(before)
+	return before == "" || !strings.Contains(`(,=\[`, before[len(before)-1:])
+}
+
+func isWordRune(r rune) bool {
+	switch {
+	case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', '0' <= r && r <= '9':
+		return true
+	}
+	return r == '_' || r > '~'
 }

@@ -14,7 +14,7 @@ func (s *survey) readMembers(ts tokens, in scope) {
 		case end > i:
 			m.add(mark)
 			i = end - 1
-		case t.is("class interface object record struct enum trait mod") && next.kind == word:
+		case t.is("class interface object record struct enum trait mod") && next.kind == Word:
 			inner := in.enter(next.text, m.skipped)
 			inner.testCode = inner.testCode || m.testCode
 			s.define(inner, next, nil)
@@ -23,12 +23,12 @@ func (s *survey) readMembers(ts tokens, in scope) {
 				i = ts.past(brace) - 1
 			}
 			m = marks{}
-		case t.kind != symbol && next.text == "(" && t.text != "pub", ts.at(i-1).text == "fn":
+		case t.kind != Symbol && next.text == "(" && t.text != "pub", ts.at(i-1).text == "fn":
 			i += s.readFunction(ts.from(i), in, m)
 			m = marks{}
 		case t.text == ";":
 			m = marks{}
-		case t.kind == word && next.is("= :") && t.text == strings.ToUpper(t.text): // a constant
+		case t.kind == Word && next.is("= :") && t.text == strings.ToUpper(t.text): // a constant
 			s.define(in, t, nil)
 		}
 	}

@@ -83,7 +83,7 @@ func OutlineOf(file string, content []byte) Outline {
 		return Outline{}
 	}
 	text := string(content)
-	source, s, top := lex(text, lang), survey{lang: lang}, scope{testCode: IsTest(file)}
+	source, s, top := tokenize(text, SyntaxOf(file)), survey{lang: lang}, scope{testCode: IsTest(file)}
 	switch lang {
 	case golang:
 		top.testCode, top.skipped = strings.HasSuffix(file, "_test.go"), goIgnores(file, text)
@@ -142,7 +142,7 @@ type survey struct {
 // define notes anything that is not a test. Only a function has a body.
 func (s *survey) define(in scope, name token, body tokens) {
 	switch {
-	case name.kind != word:
+	case name.kind != Word:
 	case !in.testCode:
 		s.defines = append(s.defines, name.text)
 	case len(body) > 0:

@@ -1,4 +1,5 @@
 // Package code tells what a project's files are for, and which tests a change took away.
+// It also has the one lexer of source code, [Syntax.Lex].
 package code
 
 import (

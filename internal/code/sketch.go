@@ -14,7 +14,7 @@ const sketchSize = 32
 func sketchOf(body tokens) Sketch {
 	var s Sketch
 	for _, t := range body {
-		if t.kind != symbol {
+		if t.kind != Symbol {
 			h := fnv.New32a()
 			h.Write([]byte(t.bare()))
 			s = append(s, uint16(h.Sum32()>>16^h.Sum32()))

@@ -5,18 +5,9 @@ import (
 	"strings"
 )
 
-type kind uint8
-
-const (
-	blank   kind = iota // space, a comment, or what lies past either end
-	word                // a name or a keyword
-	literal             // a string or a number
-	symbol              // one character of any other sort
-)
-
 type token struct {
 	text   string
-	kind   kind
+	kind   Kind
 	first  bool // on its line
 	indent int  // of its line
 	reach  int  // how many tokens on the bracket that it opens is closed, or 0
@@ -25,13 +16,54 @@ type token struct {
 // is reports whether t is one of the space-separated words of list.
 func (t token) is(list string) bool { return among(t.text, list) }
 
-func (t token) isString() bool { return t.kind == literal && strings.ContainsAny(t.text[:1], "\"'`") }
+func (t token) isString() bool { return t.kind == String && strings.ContainsAny(t.text[:1], "\"'`") }
+
+func (t token) closes(opener token) bool {
+	return t.kind == Symbol && among(opener.text+t.text, "() [] {}")
+}
 
 // bare returns t without its quotes.
 func (t token) bare() string { return strings.Trim(t.text, "\"'`") }
 
 // tokens is a stretch of source. Its methods accept any index, so that no broken file needs a check.
 type tokens []token
+
+// tokenize returns a source's lexemes without its comments. A bracket that is never closed runs to the end.
+func tokenize(source string, syntax *Syntax) tokens {
+	var (
+		all    tokens
+		open   []int // the brackets still to be closed
+		end    int   // of the lexeme before
+		indent int
+		first  = true
+	)
+	for lexeme := range syntax.Lex(source) {
+		space := source[end:lexeme.From]
+		if newline := strings.LastIndexByte(space, '\n'); newline >= 0 {
+			first, indent = true, len(space)-newline-1
+		}
+		end = lexeme.To
+		t := token{text: source[lexeme.From:lexeme.To], kind: lexeme.Kind, first: first, indent: indent}
+		switch {
+		case t.kind == Comment:
+			continue
+		case t.kind == Docstring:
+			t.kind = String
+		case t.text == "(" || t.text == "[" || t.text == "{":
+			open = append(open, len(all))
+		case len(open) > 0 && t.closes(all[open[len(open)-1]]):
+			i := open[len(open)-1]
+			all[i].reach = len(all) - i
+			open = open[:len(open)-1]
+		}
+		all = append(all, t)
+		first = false
+	}
+	for _, i := range open {
+		all[i].reach = len(all) - i
+	}
+	return all
+}
 
 func (ts tokens) at(i int) token {
 	if 0 <= i && i < len(ts) {

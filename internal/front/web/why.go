@@ -177,16 +177,18 @@ func (w *whyScreen) code() g.Node {
 	if len(w.bands) == 0 {
 		return empty("This file is empty.", "")
 	}
-	first, colours := w.bands[0][0].Line, newHighlighter(w.file.Path)
-	for _, line := range w.file.Lines[:first-1] {
-		colours.line(line.Text) // a comment may be open where the page begins
+	first := w.bands[0][0].Line
+	texts := make([]string, len(w.file.Lines))
+	for i, line := range w.file.Lines {
+		texts[i] = line.Text
 	}
+	coloured := highlight(w.file.Path, texts)
 	var bands g.Group
 	for _, band := range w.bands {
 		class, name := look(band[0])
 		var lines g.Group
 		for _, line := range band {
-			lines = append(lines, w.line(line, colours))
+			lines = append(lines, w.line(line, coloured[line.Line-1]))
 		}
 		picked := band[0].Line == w.picked[0].Line
 		bands = append(bands, Div(Class("band "+class), g.If(picked, Data("picked", "")),
@@ -205,7 +207,7 @@ func (w *whyScreen) code() g.Node {
 	}
 }
 
-func (w *whyScreen) line(line blame.Line, colours *highlighter) g.Node {
+func (w *whyScreen) line(line blame.Line, coloured g.Node) g.Node {
 	class, arrives := "line", 0
 	if w.arrives != nil {
 		if arrives = w.arrives[line.Line-1]; w.step > 0 && arrives > w.step {
@@ -213,5 +215,5 @@ func (w *whyScreen) line(line blame.Line, colours *highlighter) g.Node {
 		}
 	}
 	return Div(Class(class), ID(fmt.Sprint("L", line.Line)), g.If(arrives > 0, Data("arrives", strconv.Itoa(arrives))),
-		Span(Class("n"), Aria("hidden", "true"), txtf("%d", line.Line)), Code(colours.line(line.Text)))
+		Span(Class("n"), Aria("hidden", "true"), txtf("%d", line.Line)), Code(coloured))
 }

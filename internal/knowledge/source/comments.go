@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/code"
 )
 
 // codeLine is what a line of a program holds.
@@ -21,34 +23,26 @@ type codeLine struct {
 }
 
 // comments makes blocks of a program's comments, and returns its declarations.
-func (b *builder) comments(l *language) []section {
+func (b *builder) comments(syntax *code.Syntax) []section {
 	lines := make([]codeLine, len(b.lines))
 	for i, line := range b.lines {
 		lines[i].code = line
 	}
-	l.tokens(b.text, func(t token) {
-		first := b.lineAt(t.from) - 1
-		for i := first; i < len(lines) && b.starts[i] <= t.to; i++ {
-			line, start := &lines[i], b.starts[i]
+	for lexeme := range syntax.Lex(b.text) {
+		isComment := lexeme.Kind == code.Comment || lexeme.Kind == code.Docstring
+		if !isComment && !strings.Contains(b.text[lexeme.From:lexeme.To], "\n") {
+			continue
+		}
+		first := b.lineAt(lexeme.From) - 1
+		for i := first; i < len(lines) && b.starts[i] <= lexeme.To; i++ {
 			if i > first {
-				line.code = ""
+				lines[i].code = ""
 			}
-			if !t.comment {
-				continue
-			}
-			line.opens, line.inner, line.commented = max(0, t.from-start), i > first, true
-			line.docstring = hasPrefix(b.text[t.from:], `"`, "'")
-			line.code = line.code[:min(len(line.code), line.opens)]
-			line.to = max(0, min(t.inside.to-start, len(b.lines[i])))
-			line.from = min(line.to, max(0, t.inside.from-start))
-			text := b.lines[i][line.from:line.to]
-			if n := margin(text); !line.inner {
-				line.from += span(text, "*!")
-			} else if l.open == "/*" && byteAt(text, n) == '*' {
-				line.from += n + span(text[n:], "*")
+			if isComment {
+				b.markComment(&lines[i], i, lexeme)
 			}
 		}
-	})
+	}
 	assignOwners(lines)
 	b.paragraphs(lines)
 
@@ -60,6 +54,27 @@ func (b *builder) comments(l *language) []section {
 		sections[len(sections)-1].end = i + 1
 	}
 	return sections
+}
+
+// markComment notes the part of a comment that lies on line i.
+func (b *builder) markComment(line *codeLine, i int, comment code.Lexeme) {
+	start := b.starts[i]
+	line.commented = true
+	line.inner = comment.From < start
+	line.docstring = comment.Kind == code.Docstring
+	line.opens = max(0, comment.From-start)
+	line.code = line.code[:min(len(line.code), line.opens)]
+	line.to = max(0, min(comment.TextTo-start, len(b.lines[i])))
+	line.from = min(line.to, max(0, comment.TextFrom-start))
+
+	text := b.lines[i][line.from:line.to]
+	n := margin(text)
+	switch {
+	case !line.inner:
+		line.from += span(text, "*!")
+	case strings.HasPrefix(b.text[comment.From:], "/*") && byteAt(text, n) == '*':
+		line.from += n + span(text[n:], "*")
+	}
 }
 
 // paragraphs parts comments into blocks. What is not prose becomes Verbatim.

@@ -21,7 +21,7 @@ func (b *builder) html() {
 		t, n := scanTag(b.text[at:])
 		switch {
 		case n == 0:
-			n = 1 + closing(b.text[at+1:], "<", true)
+			n = 1 + closing(b.text[at+1:], "<")
 			p.prose(at, at+n)
 		case t.ends:
 			p.end(t.name, at, at+n)

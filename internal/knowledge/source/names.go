@@ -95,7 +95,7 @@ func formatOf(file string) Format {
 	switch {
 	case manifestReader(file) != nil:
 		return Manifest
-	case languageOf(name) != nil:
+	case code.IsProgram(name):
 		return Code
 	}
 	switch path.Ext(name) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"annals/internal/code"
 	"annals/internal/text/charset"
 )
 
@@ -85,7 +86,7 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 func (b *builder) parse(format Format, path string) ([]section, error) {
 	switch format {
 	case Code:
-		return b.comments(languageOf(path)), nil
+		return b.comments(code.SyntaxOf(path)), nil
 	case Markdown:
 		b.markdown(strings.HasSuffix(strings.ToLower(path), ".mdx"))
 	case RST:

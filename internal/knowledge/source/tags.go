@@ -19,9 +19,9 @@ func scanTag(s string) (t tag, n int) {
 	case !strings.HasPrefix(s, "<"):
 		return t, 0
 	case strings.HasPrefix(s, "<!--"):
-		return t, min(len(s), closing(s, "-->", true)+len("-->"))
+		return t, min(len(s), closing(s, "-->")+len("-->"))
 	case hasPrefix(s, "<!", "<?"):
-		return t, min(len(s), closing(s, ">", true)+1)
+		return t, min(len(s), closing(s, ">")+1)
 	}
 	t.ends = strings.HasPrefix(s, "</")
 	if n = 1 + boolInt(t.ends); !isLetter(byteAt(s, n)) {
@@ -60,11 +60,17 @@ func (t tag) rawText(s string) int {
 		return 0
 	}
 	for at := 0; ; at += 2 {
-		at += closing(s[at:], "</", true)
+		at += closing(s[at:], "</")
 		if end := at + 2 + len(t.name); end > len(s) {
 			return len(s)
 		} else if strings.EqualFold(s[at+2:end], t.name) {
 			return at
 		}
 	}
+}
+
+// closing returns where closer first stands in s, or the length of s.
+func closing(s, closer string) int {
+	before, _, _ := strings.Cut(s, closer)
+	return len(before)
 }
