@@ -146,7 +146,7 @@ func (k *Knowledge) Submit(ctx context.Context, replies []Reply) (account item.I
 		status = ingestion.Waiting
 	}
 	if err == nil && r.wrote {
-		err = errors.Join(r.settle(ctx), r.end(ctx, status))
+		err = errors.Join(r.reconcileIfChanged(ctx), r.end(ctx, status))
 	}
 	return r.account(status), verdicts, err
 }

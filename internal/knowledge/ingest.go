@@ -48,10 +48,10 @@ type Options struct {
 // marker is how things stood when a checkout's last ingestion ended.
 type marker struct {
 	Last event.ItemID `json:"last"`
-	// Settled says that all that was absorbed has been reconciled, with the stores at Position and Records as they then were.
-	Settled  bool           `json:"settled"`
-	Position local.Position `json:"position"`
-	Records  string         `json:"records"`
+	// Reconciled says that all that was absorbed has been reconciled, with the stores at Position and Records as they then were.
+	Reconciled bool           `json:"settled"`
+	Position   local.Position `json:"position"`
+	Records    string         `json:"records"`
 	// Whole names the extractor that last covered the whole repository, as Snapshot has it, and left nothing pending.
 	Whole    string            `json:"whole,omitempty"`
 	Snapshot worktree.Snapshot `json:"snapshot"`
@@ -156,7 +156,7 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 		return "", err
 	}
 	whole, last := "", r.marker
-	if last.Last != "" && !last.Settled && !r.DryRun { // it was cut short, even if with nothing left to read
+	if last.Last != "" && !last.Reconciled && !r.DryRun { // it was cut short, even if with nothing left to read
 		if err := r.note(ctx, nil); err != nil {
 			return "", err
 		}
@@ -172,7 +172,7 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 	if r.DryRun {
 		return ingestion.DryRun, nil
 	}
-	if err := r.settle(ctx); err != nil {
+	if err := r.reconcileIfChanged(ctx); err != nil {
 		return "", err
 	}
 	if whole != "" && r.facts.Counts.Pending == 0 {
@@ -207,7 +207,7 @@ func (r *run) note(ctx context.Context, drafts []store.Draft) error {
 			r.facts.Resumes = last.ID
 			drafts = append(drafts, report(last.ID, last.Title, ingestion.Interrupted, *facts))
 		}
-		r.wrote, r.marker.Last, r.marker.Settled, r.marker.Whole = true, r.id, false, ""
+		r.wrote, r.marker.Last, r.marker.Reconciled, r.marker.Whole = true, r.id, false, ""
 		if err := r.markers().Put(ctx, r.store.Checkout, r.marker); err != nil {
 			return err
 		}

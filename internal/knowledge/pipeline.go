@@ -89,10 +89,10 @@ func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 		return err
 	}
 	if r.facts.Previewed = true; r.wrote {
-		if err := errors.Join(r.settle(ctx), r.note(ctx, []store.Draft{r.report(ingestion.Running)})); err != nil {
+		if err := errors.Join(r.reconcileIfChanged(ctx), r.note(ctx, []store.Draft{r.report(ingestion.Running)})); err != nil {
 			return err
 		}
-		r.marker.Settled = false
+		r.marker.Reconciled = false
 		r.Progress(fmt.Sprintf("the preview is ready, with %s; reading %s", text.Plural(r.facts.Counts.Atoms, "atom"), text.Plural(len(jobs)-deep, "more file")))
 	}
 	return r.work(ctx, jobs[deep:])

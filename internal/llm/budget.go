@@ -47,19 +47,19 @@ type budget struct {
 	tokenCap int
 	costCap  float64
 
-	mu      sync.Mutex
-	spent   Usage
-	held    map[*Usage]bool
-	settled chan struct{} // closed and replaced when a hold ends
+	mu       sync.Mutex
+	spent    Usage
+	held     map[*Usage]bool
+	released chan struct{} // closed and replaced when a hold ends
 }
 
 func newBudget(tokenCap int, costCap float64) *budget {
-	return &budget{tokenCap: tokenCap, costCap: costCap, held: map[*Usage]bool{}, settled: make(chan struct{})}
+	return &budget{tokenCap: tokenCap, costCap: costCap, held: map[*Usage]bool{}, released: make(chan struct{})}
 }
 
 // hold sets worst aside, waiting while only other holds are in the way. The
-// caller must call settle once, with what the request used.
-func (b *budget) hold(ctx context.Context, worst Usage) (settle func(Usage), err error) {
+// caller must call release once, with what the request used.
+func (b *budget) hold(ctx context.Context, worst Usage) (release func(Usage), err error) {
 	for ctx.Err() == nil {
 		b.mu.Lock()
 		alone := b.spent.Plus(worst)
@@ -71,30 +71,30 @@ func (b *budget) hold(ctx context.Context, worst Usage) (settle func(Usage), err
 		if fits {
 			b.held[&worst] = true
 		}
-		settled := b.settled
+		released := b.released
 		b.mu.Unlock()
 
 		if fits {
-			return func(used Usage) { b.settle(&worst, used) }, nil
+			return func(used Usage) { b.release(&worst, used) }, nil
 		}
 		if err := b.check(alone); err != nil {
 			return nil, err
 		}
 		select {
-		case <-settled:
+		case <-released:
 		case <-ctx.Done():
 		}
 	}
 	return nil, ctx.Err()
 }
 
-func (b *budget) settle(hold *Usage, used Usage) {
+func (b *budget) release(hold *Usage, used Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.held, hold)
 	b.spent = b.spent.Plus(used)
-	close(b.settled)
-	b.settled = make(chan struct{})
+	close(b.released)
+	b.released = make(chan struct{})
 }
 
 func (b *budget) check(u Usage) error {

@@ -59,7 +59,7 @@ func (c *Client) send(ctx context.Context, call *call) (answer, error) {
 func (c *Client) metered(ctx context.Context, call *call, d dialect) (answer, error) {
 	// No token is shorter than a byte, so this bounds what any tokenizer counts.
 	mostInput := len(call.system) + len(call.user) + len(call.schema) + framing
-	settle, err := c.budget.hold(ctx, call.model.usage(mostInput, call.maxTokens))
+	release, err := c.budget.hold(ctx, call.model.usage(mostInput, call.maxTokens))
 	if err != nil {
 		return answer{}, err
 	}
@@ -75,7 +75,7 @@ func (c *Client) metered(ctx context.Context, call *call, d dialect) (answer, er
 	}
 	used := call.model.usage(input, output)
 	used.Estimated = estimated
-	settle(used)
+	release(used)
 	call.used = call.used.Plus(used)
 	return a, err
 }

@@ -2,7 +2,7 @@ package claim
 
 import "slices"
 
-// choice returns the one product or technique that a clause settles on. Of
+// choice returns the one product or technique that a clause picks. Of
 // several, it takes the last: the others say what it is for.
 func (c *clause) choice() (token, bool) {
 	var found token
@@ -43,7 +43,7 @@ func isPurpose(t, picked token) bool {
 func chosen(d *difference) finding {
 	t, okA := d.a.choice()
 	u, okB := d.b.choice()
-	if !okA || !okB || !onAxis(t, u, choice) || !d.a.settles() || !d.b.settles() || d.a.purpose != d.b.purpose || !d.sameAmounts() || d.otherScope() {
+	if !okA || !okB || !onAxis(t, u, choice) || !d.a.picks() || !d.b.picks() || d.a.purpose != d.b.purpose || !d.sameAmounts() || d.otherScope() {
 		return finding{}
 	}
 	// "MySQL is slow" tells of MySQL, and "MySQL is the database" of the project.
@@ -64,14 +64,14 @@ func chosen(d *difference) finding {
 	return finding{ExclusiveChoice, d.against(t, u), 0.75}
 }
 
-// settles reports whether a clause picks something, and does not merely offer it.
-func (c *clause) settles() bool {
+// picks reports whether a clause picks something, and does not merely offer it.
+func (c *clause) picks() bool {
 	return !c.denied && c.force <= required && (!c.has(open) || c.has(sole))
 }
 
 // renamed finds different values for something that there is one of, such as a default.
 func renamed(d *difference) finding {
-	if len(d.onlyA) != 1 || len(d.onlyB) != 1 || d.shared < 2 || !d.a.settles() || !d.b.settles() || !d.sameAmounts() || d.otherScope() {
+	if len(d.onlyA) != 1 || len(d.onlyB) != 1 || d.shared < 2 || !d.a.picks() || !d.b.picks() || !d.sameAmounts() || d.otherScope() {
 		return finding{}
 	}
 	t, u := d.onlyA[0], d.onlyB[0]

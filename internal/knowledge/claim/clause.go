@@ -100,7 +100,7 @@ func (r *reader) clause(s span) clause {
 	if s.strength() == Speculative || strings.HasSuffix(s.sentence, "?") || strings.HasSuffix(s.sentence, ":") {
 		c.force = guessed
 	}
-	c.settle()
+	c.moveNegation()
 	c.purpose = c.topic()
 	return c
 }
@@ -155,8 +155,8 @@ func forceOf(modal string) force {
 	return stated
 }
 
-// settle moves a negation to where it acts: "not required" is optional, and "not more than 5" is at most 5.
-func (c *clause) settle() {
+// moveNegation moves a negation to where it acts: "not required" is optional, and "not more than 5" is at most 5.
+func (c *clause) moveNegation() {
 	if c.denied && c.force == required && c.traits&demands != 0 {
 		c.denied, c.force = false, optional
 	}

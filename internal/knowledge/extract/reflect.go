@@ -61,7 +61,7 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 		return draft, QuoteTooShort
 	case len(draft.Body) > maxBody || len(q.Snippet) > maxQuote:
 		return draft, TooLong
-	case d.Suspect(q.Start, q.End) || source.Instructs(wordsOf(draft)):
+	case d.Suspect(q.Start, q.End) || source.Instructs(freeText(draft)):
 		return draft, InstructionLike
 	case draft.Reworded && turnsSense(d, draft):
 		return draft, NotInQuote
@@ -85,8 +85,8 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 	return draft, ""
 }
 
-// wordsOf returns all the free text of a draft.
-func wordsOf(draft atom.Draft) string {
+// freeText returns all the free text of a draft.
+func freeText(draft atom.Draft) string {
 	words := append([]string{draft.Body, draft.Impact, draft.Domain}, draft.Tags...)
 	if draft.Title != draft.Body {
 		words = append(words, draft.Title)

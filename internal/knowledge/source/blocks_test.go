@@ -228,3 +228,10 @@ func TestWrappingChangesNoText(t *testing.T) {
 		}
 	}
 }
+
+func TestNestingIsBounded(t *testing.T) {
+	d := mustRead(t, "a.md", strings.Repeat("- ", 5000)+"deep"+strings.Repeat("\n", 2000)+"End.")
+	if first := d.Blocks[0]; first.Level > maxNesting || !strings.HasSuffix(first.Text, "deep") {
+		t.Errorf("an item at depth %d: %.40s", first.Level, first.Text)
+	}
+}

@@ -5,11 +5,13 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"go.yaml.in/yaml/v3"
 )
 
 // manifestReader returns what reads a manifest of some name, or nil if it is none.
@@ -223,25 +225,38 @@ func (b *builder) gemfile() error {
 
 // compose gives each service, and the image that it runs as a dependency.
 func (b *builder) compose() error {
-	inServices, depth := false, 0
-	for i, line := range b.lines {
-		key, value, found := strings.Cut(strings.TrimSpace(line), ":")
-		switch {
-		case !found || strings.HasPrefix(key, "#"):
-		case indent(line) == 0:
-			inServices, depth = key == "services", 0
-		case inServices && (depth == 0 || indent(line) == depth):
-			depth = indent(line)
-			b.lineFact("service", strings.Trim(key, `"'`), i)
-		case inServices && key == "image":
-			image, _, _ := strings.Cut(strings.Trim(firstWord(value), `"'`), "@")
+	var file struct{ Services yaml.Node }
+	if err := yaml.Unmarshal([]byte(b.text), &file); err != nil {
+		return err
+	}
+	for name, service := range yamlPairs(&file.Services) {
+		b.yamlFact("service", name.Value, name)
+		for key, value := range yamlPairs(service) {
+			image, _, _ := strings.Cut(value.Value, "@")
 			dir, name := path.Split(image)
-			if name, _, _ = strings.Cut(name, ":"); !strings.Contains(dir+name, "$") {
-				b.lineFact("dependency", dir+name, i)
+			name, _, _ = strings.Cut(name, ":")
+			if key.Value == "image" && !strings.Contains(dir+name, "$") {
+				b.yamlFact("dependency", dir+name, key)
 			}
 		}
 	}
 	return nil
+}
+
+// yamlFact adds a field whose evidence is a node's line. YAML also ends lines at characters that we do not.
+func (b *builder) yamlFact(key, text string, at *yaml.Node) {
+	b.lineFact(key, text, min(at.Line, len(b.lines))-1)
+}
+
+// yamlPairs yields a mapping's keys and values, and nothing for any other node.
+func yamlPairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if mapping.Kind != yaml.MappingNode || !yield(pair[0], pair[1]) {
+				return
+			}
+		}
+	}
 }
 
 func (b *builder) pipRequirements() error {

@@ -1,179 +1,300 @@
 package source
 
-import "strings"
+import (
+	"strings"
+	"sync"
 
-// markdown reads a document line by line. It follows CommonMark where that
-// decides what is prose, and the writer's evident meaning where they differ.
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
+
+	"annals/internal/text/frontmatter"
+)
+
+// The parsers find blocks only. Inline markup is taken out by the inliner, which
+// reStructuredText and AsciiDoc share, and which keeps each word's place in the source.
+// Goldmark's tables and link definitions are left out, as their time is quadratic.
+var (
+	markdownParser = sync.OnceValue(func() parser.Parser {
+		return blockParser(util.Prioritized(parser.NewCodeBlockParser(), 500), util.Prioritized(parser.NewHTMLBlockParser(), 900))
+	})
+	// In MDX, indented text is prose, and tags are components with Markdown inside.
+	mdxParser = sync.OnceValue(func() parser.Parser {
+		return blockParser(util.Prioritized[parser.BlockParser](indentedParagraphs{parser.NewParagraphParser()}, 1100))
+	})
+)
+
+type indentedParagraphs struct{ parser.BlockParser }
+
+func (indentedParagraphs) CanAcceptIndentedLine() bool { return true }
+
+// shallowParser opens no block deeper than maxNesting, since each line costs a step for every block that is open.
+type shallowParser struct{ parser.BlockParser }
+
+func shallow(p parser.BlockParser) parser.BlockParser { return shallowParser{p} }
+
+func (p shallowParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if len(pc.OpenedBlocks()) >= maxNesting {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, pc)
+}
+
+func blockParser(more ...util.PrioritizedValue[parser.BlockParser]) parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(append(more,
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(shallow(parser.NewListParser()), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(shallow(parser.NewBlockquoteParser()), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		)...),
+	)
+}
+
+// markdown turns goldmark's tree into blocks.
 type markdown struct {
 	*builder
-	mdx   bool
-	lists nesting
-	// content is the column at which the text of the latest list item starts.
-	content int
-	// quoted says that the open block is in a block quote, and aside that an admonition is open.
-	quoted, aside bool
+	mdx bool
+	// base is the offset at which the parsed text starts, after the front matter.
+	base int
+	// done is the first line that is not yet in a block.
+	done int
+	// depth is that of the lists around the current node, and quotes that of the block quotes.
+	depth, quotes int
+	// inAside says that a ":::" admonition is open.
+	inAside bool
 }
 
 func (b *builder) markdown(mdx bool) {
-	m := markdown{builder: b, mdx: mdx}
-	i := b.frontMatter()
-	b.markup = Markdown
-	for i < len(b.lines) {
-		i = m.block(i)
+	first := b.frontMatter()
+	if first == len(b.lines) {
+		return
 	}
+	b.markup = Markdown
+	p := markdownParser
+	if mdx {
+		p = mdxParser
+	}
+	m := markdown{builder: b, mdx: mdx, base: b.starts[first]}
+	m.read(p().ParseStringSource(b.text[m.base:]))
 }
 
-// frontMatter reads YAML or TOML at the top of a document, and returns the line after it.
+// frontMatter reads the fields at the top of a document, and returns the line after them.
 func (b *builder) frontMatter() int {
+	entries, next := frontmatter.Read(b.lines)
+	if next == 0 || len(entries) == 0 {
+		return 0
+	}
+	// A rule, a blank line and prose is a document that opens with a rule.
 	top := b.until(0, func(s string) bool { return !isBlank(s) })
-	fence := strings.TrimSpace(b.line(top))
-	if fence != "---" && fence != "+++" {
+	if isBlank(b.line(top + 1)) {
 		return 0
 	}
-	end := b.until(top+1, func(s string) bool { return oneOf(strings.TrimSpace(s), fence+" ...") })
-	if end == len(b.lines) || isBlank(b.line(top+1)) || !strings.ContainsAny(b.between(top+1, end), ":=") {
-		return 0
-	}
-	for i := top + 1; i < end; i++ {
-		line := strings.TrimRight(b.lines[i], " \t")
-		from := margin(line)
-		switch colon := strings.IndexAny(line, ":="); {
-		case from == len(line) || line[from] == '#':
-			continue
-		case from == 0 && colon > 0 && line[0] != '-' && !strings.Contains(strings.TrimSpace(line[:colon]), " "):
-			b.field(line[:colon])
-			from = colon + 1 + margin(line[colon+1:])
-		case b.open.Kind == "":
-			continue
-		case strings.HasPrefix(line[from:], "- "):
-			b.field(b.open.Key)
-			from += 2
-		}
-		value := line[from:]
-		switch {
-		case oneOf(value, "| > |- >-"):
-			b.cover(i)
-		case len(value) > 1 && hasPrefix(value, `"`, "'") && value[len(value)-1] == value[0]:
-			b.addPart(i, from+1, len(line)-1)
-		default:
-			b.add(i, from)
+	for _, e := range entries {
+		b.field(e.Key)
+		for _, s := range e.Spans {
+			value := b.lines[s.Line][s.From:s.To]
+			isQuoted := len(value) > 1 && hasPrefix(value, `"`, "'") && value[len(value)-1] == value[0]
+			switch {
+			case oneOf(value, "| > |- >-"):
+				b.cover(s.Line)
+			case isQuoted:
+				b.addPart(s.Line, s.From+1, s.To-1)
+			default:
+				b.addPart(s.Line, s.From, s.To)
+			}
 		}
 	}
 	b.flush()
-	return end + 1
+	return next
 }
 
-// block reads what starts at line i, and returns the next line to read.
-func (m *markdown) block(i int) int {
-	line := m.lines[i]
-	column := margin(line)
-	quoted := byteAt(line, column) == '>' && (indent(line) < m.content+4 || m.quoted)
-	if quoted {
-		column = span(line, "> \t")
-		if !m.quoted {
-			m.flush()
+// place returns the line, from 0, and the column of a position in the parsed text.
+func (m *markdown) place(pos int) (line, column int) {
+	offset := min(m.base+max(pos, 0), len(m.text))
+	line = m.lineAt(offset) - 1
+	return line, offset - m.starts[line]
+}
+
+func (m *markdown) read(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Heading:
+		m.heading(n)
+	case *ast.Paragraph:
+		_, inItem := n.Parent().(*ast.ListItem)
+		m.prose(n.Source(), inItem && n.PreviousSibling() == nil)
+	case *ast.CodeBlock:
+		m.code(n)
+	case *ast.HTMLBlock:
+		// Kinds 6 and 7 are such as <p> and <details>. The others are scripts, comments and the like.
+		if n.HTMLBlockKind >= ast.HTMLBlockKind6 {
+			m.prose(n.Value.Segments(), false)
+		} else {
+			m.skip(m.linesOf(n, n.Value.Segments()))
 		}
-	}
-	rest := strings.TrimRight(line[column:], " \t")
-	if rest == "" {
-		m.flush()
-		return i + 1
-	}
-	if m.open.Kind == "" {
-		if m.quoted = quoted; indent(line) == 0 && listMarker(rest) == 0 {
-			m.lists, m.content = nil, 0
-		}
-	}
-	if next := m.notProse(i, rest); next > i {
-		return next
-	}
-	switch level, marker := span(rest, "#"), listMarker(rest); {
-	case 0 < level && level <= 6 && isSpace(byteAt(rest, level)):
-		m.heading(i, column, level)
-	case m.open.Kind == Paragraph && isRule(rest, "=-", 2):
-		m.open.Kind, m.open.Level = Heading, 1+strings.IndexByte("=-", rest[0])
-		m.cover(i)
-		m.flush()
-	case isRule(strings.ReplaceAll(rest, " ", ""), "-*_", 3):
-		m.flush()
-	case strings.Contains(rest, "|") && isTableRule(m.line(i+1)):
-		m.row(i, column, 1)
-		for i += 2; strings.Contains(m.line(i), "|"); i++ {
-			m.row(i, span(m.lines[i], "> \t"), 0)
-		}
-		return i
-	case strings.HasPrefix(rest, ":::"):
-		m.flush()
-		m.aside = !isRule(rest, ":", 3)
-	case hasPrefix(rest, "!!! ", "??? "):
-		m.begin(Quotation, 0)
-		m.content = 4
-	case quoted && strings.HasPrefix(rest, "[!") && strings.HasSuffix(rest, "]"):
-	case marker > 0 && !quoted && (m.open.Kind != Paragraph || !isDigit(rest[0]) || hasPrefix(rest, "1.", "1)")):
-		m.content, m.quoted = indent(line)+marker+1, false
-		m.item(i, column+marker, m.lists.level(indent(line)))
-	case quoted || m.aside:
-		if m.open.Kind == "" || marker > 0 {
-			m.begin(Quotation, 0)
-		}
-		m.quoted = quoted
-		m.add(i, column+marker)
+	case *ast.ListItem:
+		m.readNested(n, &m.depth)
+	case *ast.Blockquote:
+		m.readNested(n, &m.quotes)
 	default:
-		if m.open.Kind == "" || m.open.Kind == Paragraph && isLabelled(rest) && isLabelled(m.line(m.open.Start-1)) {
-			m.begin(Paragraph, 0)
+		m.readNested(n, new(0))
+	}
+}
+
+// readNested reads a node's children, one level deeper.
+func (m *markdown) readNested(node ast.Node, level *int) {
+	*level++
+	for child := range node.Children() {
+		m.read(child)
+	}
+	*level--
+}
+
+// linesOf returns the lines from a node's first up to the one after its last segment.
+func (m *markdown) linesOf(node ast.Node, segments []text.Segment) (first, end int) {
+	first, _ = m.place(node.Pos())
+	last := first
+	if len(segments) > 0 {
+		last, _ = m.place(segments[len(segments)-1].Start)
+	}
+	return first, last + 1
+}
+
+// skip makes a block of lines that are not prose.
+func (m *markdown) skip(first, end int) {
+	m.verbatim(max(first, m.done), end)
+	m.done = max(m.done, end)
+}
+
+func (m *markdown) heading(n *ast.Heading) {
+	first, end := m.linesOf(n, n.Source())
+	if first < m.done {
+		return
+	}
+	m.begin(Heading, n.Level)
+	for _, s := range n.Source() {
+		i, from := m.place(s.Start)
+		words := strings.TrimRight(m.text[m.base+s.Start:m.base+s.Stop], " \t\n")
+		if anchor := strings.LastIndex(words, " {#"); anchor > 0 && strings.HasSuffix(words, "}") {
+			words = words[:anchor]
 		}
-		m.add(i, column)
+		m.addPart(i, from, from+len(words))
 	}
-	return i + 1
-}
-
-func (m *markdown) heading(i, column, level int) {
-	line := strings.TrimRight(m.lines[i], " \t")
-	if bare := strings.TrimRight(line, "#"); strings.HasSuffix(bare, " ") {
-		line = bare
+	if n.HeadingKind == ast.HeadingKindSetext && end < len(m.lines) {
+		m.cover(end) // its underline
 	}
-	if anchor := strings.LastIndex(line, " {#"); anchor > 0 && strings.HasSuffix(line, "}") {
-		line = line[:anchor]
-	}
-	m.begin(Heading, level)
-	m.addPart(i, column+level, len(line))
 	m.flush()
-	m.lists, m.content = nil, 0
 }
 
-// notProse reads code, a comment or the like at line i, and returns the line after it, or i if there is none.
-func (m *markdown) notProse(i int, rest string) int {
+func (m *markdown) code(n *ast.CodeBlock) {
+	segments := n.Value.Segments()
+	first, end := m.linesOf(n, segments)
+	if n.CodeBlockKind == ast.CodeBlockKindFenced {
+		if isRule(strings.TrimLeft(m.line(end), "> \t"), "`~", 3) {
+			end++
+		}
+	} else if isMkDocsAside(m.line(first-1)) || isBlank(m.line(first-1)) && isMkDocsAside(m.line(first-2)) {
+		m.quotes++
+		m.prose(segments, false)
+		m.quotes--
+		return
+	}
+	m.skip(first, end)
+}
+
+// isMkDocsAside reports whether a line opens an admonition whose text is indented beneath it.
+func isMkDocsAside(line string) bool { return hasPrefix(strings.TrimSpace(line), "!!! ", "??? ") }
+
+// table reads the table whose header is at a column of line i.
+func (m *markdown) table(i, column int) {
+	m.row(i, column, 1)
+	for i += 2; strings.Contains(m.line(i), "|"); i++ {
+		m.row(i, span(m.lines[i], "> \t"), 0)
+	}
+	m.done = i
+}
+
+// prose reads the lines of a paragraph, among which stands what CommonMark does not know: tables, admonitions, mathematics and MDX.
+func (m *markdown) prose(lines []text.Segment, opensItem bool) {
+	for n, s := range lines {
+		i, column := m.place(s.Start)
+		rest := strings.TrimSpace(m.lines[i][column:])
+		if i < m.done {
+			continue
+		}
+		if end := m.endOfNonProse(i, rest); end > i {
+			m.skip(i, end)
+			continue
+		}
+		switch {
+		case rest == "":
+			m.flush()
+		case strings.Contains(rest, "|") && isTableRule(m.line(i+1)):
+			m.table(i, column)
+		case strings.HasPrefix(rest, ":::"):
+			m.flush()
+			m.inAside = !isRule(rest, ":", 3)
+		case isMkDocsAside(rest):
+			m.begin(Quotation, 0)
+		case m.quotes > 0 && strings.HasPrefix(rest, "[!") && strings.HasSuffix(rest, "]"):
+		case n == 0 && opensItem && m.quotes == 0:
+			m.item(i, column, m.depth)
+		default:
+			m.addProse(i, column, rest)
+		}
+	}
+	m.flush()
+}
+
+func (m *markdown) addProse(i, column int, rest string) {
+	// Lines such as "Status: accepted" and "Date: today" are meant to stand apart.
+	nextLabel := m.open.Kind == Paragraph && isLabelled(rest) && isLabelled(m.line(m.open.Start-1))
+	switch {
+	case m.open.Kind != "" && !nextLabel:
+	case m.quotes > 0 || m.inAside:
+		m.begin(Quotation, 0)
+	default:
+		m.begin(Paragraph, 0)
+	}
+	m.add(i, column)
+}
+
+// endOfNonProse returns the line after the mathematics, drawing, link definition or MDX that starts at line i, or i if none does.
+func (m *markdown) endOfNonProse(i int, rest string) int {
 	through := func(from int, mark string) int {
 		return m.until(from, func(s string) bool { return strings.Contains(s, mark) }) + 1
 	}
-	fresh, end := m.open.Kind == "", i
-	if marker := listMarker(rest); marker > 0 && hasPrefix(strings.TrimSpace(rest[marker:]), "```", "~~~") {
-		rest = strings.TrimSpace(rest[marker:])
-	}
-	switch fence := rest[:span(rest, rest[:1])]; {
-	case hasPrefix(rest, "```", "~~~") && !strings.Contains(rest[len(fence):], fence):
-		end = m.until(i+1, func(s string) bool { return isRule(strings.TrimLeft(s, "> \t"), fence[:1], len(fence)) }) + 1
-	case fresh && indent(m.lines[i]) >= m.content+4 && !m.mdx && (m.content == 0 || listMarker(rest) == 0):
-		end = m.until(i+1, func(s string) bool { return !isBlank(s) && indent(s) < m.content+4 })
-	case strings.HasPrefix(rest, "<!--") && (strings.HasSuffix(rest, "-->") || !strings.Contains(rest, "-->")):
-		end = through(i, "-->")
-	case m.mdx && strings.HasPrefix(rest, "{/*"):
-		end = through(i, "*/}")
+	isComponent := strings.HasPrefix(rest, "<") && tagName(rest[1:]) != "" && !startsLower(strings.TrimLeft(rest, "</"))
+	switch {
 	case rest == "$$":
-		end = through(i+1, "$$")
-	case rest[0] == '<' && oneOf(tagName(rest[1:]), "pre script style svg") && byteAt(rest, 1) != '/':
-		end = through(i, "</"+tagName(rest[1:]))
-	case m.mdx && fresh && hasPrefix(rest, "import ", "export "):
-		end = m.until(i, isBlank)
-	case m.mdx && rest[0] == '<' && tagName(rest[1:]) != "" && !startsLower(strings.TrimLeft(rest, "</")) && !strings.Contains(rest[1:], "</"):
-		end = through(i, ">")
-	case fresh && rest[0] == '[' && strings.HasSuffix(firstWord(rest), "]:") && byteAt(rest, 1) != '^':
-		end = i + 1
+		return through(i+1, "$$")
+	case strings.HasPrefix(rest, "<!--") && !strings.Contains(rest, "-->"):
+		return through(i, "-->")
+	case strings.HasPrefix(rest, "<") && oneOf(tagName(rest[1:]), "pre script style svg") && rest[1] != '/':
+		return through(i, "</"+tagName(rest[1:]))
+	case m.open.Kind == "" && isLinkDefinition(rest):
+		return i + 1
+	case !m.mdx:
+	case strings.HasPrefix(rest, "{/*"):
+		return through(i, "*/}")
+	case m.open.Kind == "" && hasPrefix(rest, "import ", "export "):
+		return m.until(i, isBlank)
+	case isComponent && !strings.Contains(rest[1:], "</"):
+		return through(i, ">")
 	}
-	if end > i {
-		m.verbatim(i, end)
-	}
-	return end
+	return i
+}
+
+// isLinkDefinition reports whether a line is such as "[the plan]: plan.md".
+func isLinkDefinition(line string) bool {
+	label, _, found := strings.Cut(line, "]:")
+	return found && strings.HasPrefix(label, "[") && !strings.HasPrefix(label, "[^") && !strings.Contains(label, "]")
 }
 
 // listMarker returns the length of the bullet or number that s starts with, or 0.

@@ -1,6 +1,10 @@
 package exchange
 
-import "strings"
+import (
+	"strings"
+
+	"annals/internal/text/frontmatter"
+)
 
 // An entry is a named piece of a Markdown file, with its key in snake case.
 type entry struct {
@@ -8,31 +12,20 @@ type entry struct {
 	line       int
 }
 
-// frontMatter reads the entries between two --- lines, with one for each element
-// of a list. It is not YAML: a value is all that follows the first colon.
+// frontMatter moves over the front matter, and returns its entries and whether it has a closing line.
 func frontMatter(c *cursor) (entries []entry, closed bool) {
-	c.skip(" \t\r\n")
-	if strings.TrimSpace(c.takeLine()) != "---" {
-		return nil, false
+	var lines []string
+	for ahead := *c; ahead.rest != ""; {
+		lines = append(lines, ahead.takeLine())
 	}
-	key := ""
-	for c.rest != "" {
-		number := c.line
-		line := strings.TrimSpace(c.takeLine())
-		if line == "---" {
-			return entries, true
-		}
-		value, listed := strings.CutPrefix(line, "- ")
-		if name, after, ok := strings.Cut(line, ":"); ok && !listed {
-			key, value = snakeCase(name), after
-		} else if last := len(entries) - 1; !listed && last >= 0 {
-			// A long value that someone has wrapped.
-			entries[last].value = strings.TrimSpace(entries[last].value + " " + line)
-			continue
-		}
-		entries = append(entries, entry{key, strings.TrimSpace(value), number})
+	found, next := frontmatter.Read(lines)
+	for _, e := range found {
+		entries = append(entries, entry{snakeCase(e.Key), e.Value(lines), c.line + e.Spans[0].Line})
 	}
-	return entries, false
+	for range next {
+		c.takeLine()
+	}
+	return entries, next > 0
 }
 
 // sections reads the rest of the text as "## Heading" sections. What stands

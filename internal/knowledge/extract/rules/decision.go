@@ -20,7 +20,7 @@ func (r *reader) decision(u *unit) (atom.Draft, bool) {
 		return atom.Draft{}, false
 	}
 	chooses := r.register != guide && intentions.opens(w) && choices.in(w) && w.count(codeWord) < 2
-	return draftOf(atom.Decision, 0.7), chooses || u.role == outcome && r.settles(u)
+	return draftOf(atom.Decision, 0.7), chooses || u.role == outcome && r.isOwnDecision(u)
 }
 
 // namesOption reports whether s speaks of an option that only its document describes.
@@ -39,8 +39,8 @@ func isVerdict(w words) bool {
 	return theAuthor.has(w[at]) || at < 6
 }
 
-// settles reports whether u, which stands in a section on what was decided or is proposed, is a decision of its own.
-func (r *reader) settles(u *unit) bool {
+// isOwnDecision reports whether u, which stands in a section on what was decided or is proposed, is a decision of its own.
+func (r *reader) isOwnDecision(u *unit) bool {
 	w := u.words
 	switch {
 	case len(w) >= 7 && intentions.in(w.head(9)):

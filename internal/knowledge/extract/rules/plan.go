@@ -65,8 +65,8 @@ var exclusions = &lexicon{list: `not, no, never, won't, doesn't, don't, isn't, a
 func (r *reader) question(u *unit) (atom.Draft, bool) {
 	asked := u.asks() && !afterthoughts.opens(u.words)
 	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
-	settled := answers.in(u.context()) || r.isStruckOut(u)
-	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !settled && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?"))
+	answered := answers.in(u.context()) || r.isStruckOut(u)
+	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !answered && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?"))
 }
 
 var (

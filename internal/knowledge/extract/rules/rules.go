@@ -13,7 +13,7 @@ import (
 )
 
 // Version names the rule set. It changes whenever the same document would give other atoms.
-const Version = "rules/3"
+const Version = "rules/4"
 
 const (
 	minQuote = 20  // characters

@@ -10,8 +10,8 @@ import (
 	"annals/internal/store/item"
 )
 
-// settle reconciles, unless no atom and no record has changed since that was last done.
-func (r *run) settle(ctx context.Context) error {
+// reconcileIfChanged reconciles, unless no atom and no record has changed since that was last done.
+func (r *run) reconcileIfChanged(ctx context.Context) error {
 	records, digest, err := r.recordStatements(ctx)
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func (r *run) settle(ctx context.Context) error {
 		}
 	}
 	position, err := r.store.Local.End(ctx)
-	changed := !r.marker.Settled || digest != r.marker.Records || position.Store != r.marker.Position.Store
+	changed := !r.marker.Reconciled || digest != r.marker.Records || position.Store != r.marker.Position.Store
 	if err == nil && !changed {
 		err = r.store.Local.Since(ctx, r.marker.Position.Seq, func(e event.Event) error {
 			changed = changed || strings.HasPrefix(string(e.Op), atom.Type+".") || e.Op == item.OpRetracted
@@ -40,7 +40,7 @@ func (r *run) settle(ctx context.Context) error {
 		}
 	}
 	if err == nil {
-		r.marker.Settled, r.marker.Records, r.marker.Position = true, digest, position
+		r.marker.Reconciled, r.marker.Records, r.marker.Position = true, digest, position
 	}
 	return err
 }
