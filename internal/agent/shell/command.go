@@ -9,19 +9,17 @@ import (
 // command is the program that a part runs in the end.
 type command struct {
 	name        string // in lower case; "" if the part runs none, and "?" if it is not known
-	program     string // as it was written, where that has been asked for
+	program     word
+	wrappers    []string
 	args        arguments
 	assignments []word
 	// from and to bound the wrappers and assignments before the program, in the source.
 	from, to int
 }
 
-// unwrap looks through keywords, assignments, and programs that only run another.
+// unwrap looks through assignments, and programs that only run another.
 func (p part) unwrap() command {
 	words := p.words
-	for len(words) > 0 && among(words[0].raw, "! { } if then elif else fi while until do done") {
-		words = words[1:]
-	}
 	if len(words) == 0 {
 		return command{from: p.start, to: p.start}
 	}
@@ -31,12 +29,14 @@ func (p part) unwrap() command {
 			c.assignments, words = append(c.assignments, words[0]), words[1:]
 			continue
 		}
-		c.name, c.args, c.to = programName(words[0]), words[1:], words[0].start
+		c.name, c.program, c.args, c.to = programName(words[0]), words[0], words[1:], words[0].start
 		n := c.wrapping()
 		if n < 0 || n >= len(c.args) {
 			break
 		}
-		c.name, words = "", c.args[n:]
+		c.wrappers = append(c.wrappers, c.name)
+		words = c.args[n:]
+		c.name, c.program, c.args = "", word{}, nil
 	}
 	if c.name == "" {
 		c.to = c.from
@@ -71,7 +71,8 @@ func (c command) wrapping() int {
 // programName returns the name by which a program is known here. One in the project keeps its path, and so stays unknown.
 func programName(w word) string {
 	name := strings.ToLower(strings.ReplaceAll(w.path(), `\`, "/"))
-	if w.kind != literal && name != "[" && name != "[[" || name == "" {
+	spelledOut := w.kind == literal || name == "["
+	if !spelledOut || name == "" {
 		return "?"
 	}
 	dir, base := path.Split(name)
@@ -112,6 +113,7 @@ func (c command) line() (string, bool) {
 		return "", false
 	}
 	option := strings.ToLower(c.args.at(n - 2))
-	return c.args.at(n - 1), among(c.name, "sh bash zsh dash") && among(option, "-c -lc -ec -euc") ||
-		among(c.name, "pwsh powershell") && among(option, "-c -command")
+	posix := among(c.name, "sh bash zsh dash") && among(option, "-c -lc -ec -euc")
+	powerShell := among(c.name, "pwsh powershell") && among(option, "-c -command")
+	return c.args.at(n - 1), posix || powerShell
 }

@@ -5,18 +5,19 @@ import (
 	"strings"
 )
 
-// trimTail drops the parts at the end that only filter or comment on what the
-// others print. It also reports whether a failure may be missing from the exit code.
-func trimTail(parts []part) (core []part, masked bool) {
-	for i, p := range parts {
-		last := i == len(parts)-1
-		masked = masked || p.then == "&" || !last && among(p.then, "| || ;") ||
-			len(p.words) > 0 && p.words[0].raw == "!"
-	}
+// mayHideFailure reports whether a failure of one of parts may be missing from the exit code.
+func mayHideFailure(parts []part) bool {
+	return slices.ContainsFunc(parts, func(p part) bool {
+		return among(p.then, "| || ; &") || p.negated || p.branches || mayHideFailure(p.body)
+	})
+}
+
+// trimTail drops the parts at the end that only filter or comment on what the others print.
+func trimTail(parts []part) []part {
 	for n := len(parts); n > 1 && isAfterthought(parts[n-2].then, parts[n-1]); n-- {
 		parts = parts[:n-1]
 	}
-	return parts, masked
+	return parts
 }
 
 // isAfterthought reports whether p, coming after the operator op, adds nothing to what a line tests.
@@ -31,6 +32,10 @@ func isAfterthought(op string, p part) bool {
 	return among(op, "&& || ;") && among(c.name, "true : echo printf exit")
 }
 
+func hasDocument(parts []part) bool {
+	return slices.ContainsFunc(parts, func(p part) bool { return p.document || hasDocument(p.body) })
+}
+
 // text returns the source of consecutive parts, without their wrappers.
 func (s script) text(parts []part) string {
 	if len(parts) == 0 {
@@ -38,13 +43,13 @@ func (s script) text(parts []part) string {
 	}
 	var text strings.Builder
 	at, end := parts[0].start, parts[len(parts)-1].end
-	for _, p := range parts {
-		if c := p.unwrap(); c.to > c.from {
+	for _, p := range simpleParts(parts) {
+		if c := p.unwrap(); c.to > c.from && c.from >= at && c.to <= end {
 			text.WriteString(s.source[at:c.from] + c.environment())
 			at = c.to
 		}
 	}
-	if slices.ContainsFunc(parts, func(p part) bool { return p.document }) {
+	if hasDocument(parts) {
 		end = len(s.source) // the body comes after whatever ends the line
 	}
 	return strings.TrimSpace(text.String() + s.source[at:end])

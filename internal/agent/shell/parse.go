@@ -1,192 +1,196 @@
 package shell
 
-import "strings"
+import (
+	"strings"
 
-// maxDepth bounds substitutions and shells within one another, and so the stack and the time.
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxDepth bounds shells within one another, and so the time.
 const maxDepth = 8
 
-// maxBytes is how much of a line is read.
+// maxBytes is the longest line that is read.
 const maxBytes = 1 << 20
 
-// script is a command line, cut into parts. Control flow is not kept: any part may run.
+// script is a command line as a list of parts.
 type script struct {
-	source      string
-	parts       []part
-	substituted []part // those inside $(...) and its kin
+	source string
+	parts  []part
 }
 
-// part is a simple command, or a parenthesis, which has no words.
+// part is a simple command, or a compound one such as a loop, which has a body and no words.
 type part struct {
-	words      []word
-	start, end int    // its place in the source, without a final redirection that only joins or drops output
-	then       string // the operator after it, with ";" for a new line
-	writes     bool   // it redirects output to a file
-	document   bool   // it reads a here-document
-	closes     bool   // it is a closing parenthesis
+	words       []word
+	body        []part
+	substituted []part // the commands inside its $(...) and the like
+	start, end  int    // its place in the source, without a final redirection that only joins or drops output
+	then        string // the operator after it, with ";" for a new line and "" for none
+	subshell    bool   // the body is in parentheses
+	branches    bool   // the body may run in part, several times or never
+	negated     bool   // it starts a pipeline that has a ! before it
+	redirected  bool   // it has a redirection of any kind
+	writes      bool   // it redirects output to a file
+	document    bool   // it reads a here-document
 }
 
-// document is a here-document whose body is still to come.
-type document struct {
-	delimiter string
-	expands   bool
-}
-
-type parser struct {
-	script
-	at        int
-	depth     int
-	documents []document
-	failed    bool
-}
-
-// parse reports false for a line that is unfinished, or beyond this parser.
+// parse reports false for a line that is not whole and valid, and then gives the statements before the fault.
 func parse(line string, depth int) (script, bool) {
-	p := parser{script: script{source: line[:min(len(line), maxBytes)]}, depth: depth, failed: depth > maxDepth}
-	p.parts = p.list(false)
-	return p.script, !p.failed && len(line) <= maxBytes
-}
-
-// list reads parts up to the end of the source or, in a substitution, up to its closing parenthesis.
-func (p *parser) list(substitution bool) []part {
-	var parts []part
-	open := 0
-	for p.skipBlanks(); p.more(); p.skipBlanks() {
-		start := p.at
-		switch op := p.take("&&", "||", "|&", "|", ";", "\n", "(", ")"); {
-		case op == ")" && open == 0:
-			p.failed = p.failed || !substitution
-			return parts
-		case op == "(":
-			open++
-			parts = append(parts, part{start: start, end: p.at, then: op})
-		case op == ")":
-			open--
-			parts = append(parts, part{start: start, end: p.at, closes: true})
-		case op != "":
-			p.connect(parts, op)
-		case !p.sees("&>") && p.take("&") != "":
-			p.connect(parts, "&")
-		default:
-			// A redirection that changes nothing, as after a parenthesis, is no part.
-			if s := p.simple(); s.end > s.start {
-				parts = append(parts, s)
-			}
+	s := script{source: line}
+	if depth > maxDepth || len(line) > maxBytes {
+		return s, false
+	}
+	var statements []*syntax.Stmt
+	valid := true
+	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+		if err != nil {
+			valid = false
+		} else if valid {
+			statements = append(statements, statement)
 		}
 	}
-	p.failed = p.failed || substitution || open > 0
+	s.parts = s.list(statements)
+	return s, valid
+}
+
+// list returns the parts of statements that run one after another.
+func (s script) list(statements []*syntax.Stmt) []part {
+	var parts []part
+	for i, statement := range statements {
+		parts = s.appendParts(parts, statement)
+		switch last := &parts[len(parts)-1]; {
+		case statement.Background:
+			last.then = "&"
+		case i < len(statements)-1:
+			last.then = ";"
+		}
+	}
 	return parts
 }
 
-// connect notes the operator that follows the last of parts.
-func (p *parser) connect(parts []part, op string) {
-	switch op {
-	case "\n":
-		p.skipDocuments()
-		op = ";"
-	case "|&":
-		op = "|"
-	}
-	if n := len(parts); n > 0 && parts[n-1].then == "" {
-		parts[n-1].then = op
-	}
-}
-
-// simple reads words and redirections up to the next operator.
-func (p *parser) simple() part {
-	s := part{start: p.at, end: p.at}
-	for ; p.more() && (p.sees("&>") || !p.seesAny(";&|()\n")); p.skipBlanks() {
-		if op := p.redirection(); op != "" {
-			p.redirect(&s, op)
-			continue
-		}
-		s.words = append(s.words, p.word())
-		s.end = p.at
-	}
-	return s
-}
-
-// redirection takes a redirection's operator, and the descriptor before it, if one comes next.
-func (p *parser) redirection() string {
-	start := p.at
-	if p.seesAny("0123456789") {
-		p.at++
-	}
-	if !p.sees("<(") && !p.sees(">(") {
-		if op := p.take("&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">&", ">|", ">"); op != "" {
-			return op
-		}
-	}
-	p.at = start
-	return ""
-}
-
-// redirect reads the target of a redirection in s.
-func (p *parser) redirect(s *part, op string) {
-	p.skipBlanks()
-	target := p.word()
+// appendParts adds at least one part.
+func (s script) appendParts(parts []part, statement *syntax.Stmt) []part {
+	first := len(parts)
+	binary, isBinary := statement.Cmd.(*syntax.BinaryCmd)
+	timed, isTimed := statement.Cmd.(*syntax.TimeClause)
 	switch {
-	case target.raw == "":
-		p.failed = true
-	case op == "<<" || op == "<<-":
-		p.documents = append(p.documents, document{target.text, target.text == target.raw})
-		s.document = true
-	case !strings.Contains(op, ">"):
-	case among(target.raw, "/dev/null /dev/stdout /dev/stderr $null"), op == ">&" && among(target.raw, "1 2 -"):
+	case isBinary:
+		parts = s.appendParts(parts, binary.X)
+		left := &parts[len(parts)-1]
+		left.then = binary.Op.String()
+		if binary.Op == syntax.PipeAll {
+			left.then, left.redirected = "|", true
+		}
+		parts = s.appendParts(parts, binary.Y)
+	case isTimed && timed.Stmt != nil:
+		parts = s.appendParts(parts, timed.Stmt)
+		if p := &parts[first]; len(p.words) > 0 {
+			p.words = append([]word{s.keyword("time", timed)}, p.words...)
+		}
+	default:
+		parts = append(parts, s.part(statement))
+	}
+	parts[first].start = s.offset(statement.Pos())
+	parts[first].negated = parts[first].negated || statement.Negated
+	return parts
+}
+
+// part returns a statement that has no operator in it.
+func (s script) part(statement *syntax.Stmt) part {
+	p := part{start: s.offset(statement.Pos())}
+	p.end = p.start
+	if statement.Cmd != nil {
+		p.end = s.offset(statement.Cmd.End())
+	}
+	switch c := statement.Cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		p.words, p.substituted = s.words(c.Assigns, c.Args), s.substitutions(c)
+	case *syntax.DeclClause:
+		p.words = append([]word{s.keyword(c.Variant.Value, c)}, s.words(c.Args, nil)...)
+		p.substituted = s.substitutions(c)
+	case *syntax.TestClause:
+		p.words, p.substituted = []word{s.keyword("[[", c)}, s.substitutions(c)
+	case *syntax.Subshell:
+		p.body, p.subshell = s.list(c.Stmts), true
+	case *syntax.Block:
+		p.body = s.list(c.Stmts)
+	case *syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.FuncDecl:
+		p.body, p.substituted, p.branches = s.list(statementsIn(c)), s.substitutions(c), true
+	default: // arithmetic or a coprocess
+		p.words, p.substituted = []word{{kind: unknown, start: p.start}}, s.substitutions(c)
+	}
+	for _, r := range statement.Redirs {
+		s.redirect(&p, r)
+	}
+	return p
+}
+
+// redirect notes a redirection of p.
+func (s script) redirect(p *part, r *syntax.Redirect) {
+	p.redirected = true
+	p.substituted = append(p.substituted, s.substitutions(r)...)
+	target := s.word(r.Word).raw
+	switch {
+	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
+		p.document = true
+	case !strings.Contains(r.Op.String(), ">"):
+	case among(target, "/dev/null /dev/stdout /dev/stderr $null"), r.Op == syntax.DplOut && among(target, "1 2 -"):
 		return
 	default:
-		s.writes = true
+		p.writes = true
 	}
-	s.end = p.at
+	p.end = max(p.end, s.offset(r.Word.End()))
 }
 
-// skipDocuments passes over the bodies of the here-documents that the last line opened.
-func (p *parser) skipDocuments() {
-	for _, d := range p.documents {
-		for line := range strings.Lines(p.source[p.at:]) {
-			p.at += len(line)
-			if strings.TrimSpace(line) == d.delimiter {
-				break
-			}
-			if d.expands && (strings.Contains(line, "$(") || strings.Contains(line, "`")) {
-				p.runsUnknown()
-			}
+// statementsIn returns the conditions and bodies of a compound command.
+func statementsIn(compound syntax.Node) (statements []*syntax.Stmt) {
+	syntax.Walk(compound, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			statements = append(statements, node)
+			return false
+		case *syntax.Word:
+			return false
 		}
-	}
-	p.documents = nil
+		return true
+	})
+	return statements
 }
 
-// runsUnknown notes that the line runs something that was not read.
-func (p *parser) runsUnknown() {
-	p.substituted = append(p.substituted, part{words: []word{{kind: unknown}}})
-}
-
-// skipBlanks passes over spaces, joined lines and a comment.
-func (p *parser) skipBlanks() {
-	for p.seesAny(" \t\r") || p.sees("\\\n") {
-		p.take(" ", "\t", "\r", "\\\n")
-	}
-	if p.sees("#") {
-		for p.more() && !p.sees("\n") {
-			p.at++
+// substitutions returns the commands that are substituted in the words of a node, but not in its body.
+func (s script) substitutions(in syntax.Node) (parts []part) {
+	syntax.Walk(in, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			parts = append(parts, s.list(node.Stmts)...)
+		case *syntax.ProcSubst:
+			parts = append(parts, s.list(node.Stmts)...)
+		case *syntax.Stmt:
+			return false
 		}
-	}
+		return true
+	})
+	return parts
 }
 
-func (p *parser) more() bool { return !p.failed && p.at < len(p.source) }
+func (s script) offset(at syntax.Pos) int { return min(int(at.Offset()), len(s.source)) }
 
-func (p *parser) sees(text string) bool { return strings.HasPrefix(p.source[p.at:], text) }
-
-func (p *parser) seesAny(chars string) bool {
-	return p.at < len(p.source) && strings.IndexByte(chars, p.source[p.at]) >= 0
-}
-
-// take consumes and returns the first of texts that comes next, or "".
-func (p *parser) take(texts ...string) string {
-	for _, text := range texts {
-		if p.sees(text) {
-			p.at += len(text)
-			return text
+// simpleParts returns the simple commands among parts and in their bodies. The first in a body
+// starts where the compound command does, and the last has the operator that follows it.
+func simpleParts(parts []part) []part {
+	var simple []part
+	for _, p := range parts {
+		if len(p.body) == 0 {
+			simple = append(simple, p)
+			continue
 		}
+		body := simpleParts(p.body)
+		body[0].start, body[len(body)-1].then = p.start, p.then
+		for i := range body {
+			body[i].writes = body[i].writes || p.writes
+			body[i].document = body[i].document || p.document
+		}
+		simple = append(simple, body...)
 	}
-	return ""
+	return simple
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // harmless lists the programs that write no file and start no other, whatever their arguments.
-const harmless = `cat ls grep egrep fgrep head tail nl wc echo printf pwd cd pushd popd true false : test [ [[ for read exit
+const harmless = `cat ls grep egrep fgrep head tail nl wc echo printf pwd cd pushd popd true false : test [ [[ read exit
 	which type whoami id uname date sleep seq stat du df basename dirname realpath readlink cut tr tac rev paste column fold
 	comm cmp diff jq od hexdump strings md5sum sha1sum sha256sum shasum printenv ps pgrep
 	get-content gc get-childitem gci dir get-item get-location set-location select-string sls select-object

@@ -24,7 +24,7 @@ func reads(parts []part) []agent.Read {
 	var all []agent.Read
 	var v view
 	piped, moved := false, false
-	for _, p := range parts {
+	for _, p := range simpleParts(parts) {
 		c := p.unwrap()
 		moved = moved || movesDir(c.name)
 		switch next := c.view(); {
@@ -35,7 +35,8 @@ func reads(parts []part) []agent.Read {
 		default:
 			v = next
 		}
-		if piped = p.then == "|"; !piped {
+		piped = p.then == "|"
+		if !piped {
 			all = append(all, v.reads(moved)...)
 		}
 	}
@@ -69,7 +70,9 @@ func (v view) through(kept []span) view {
 	outer, left := v.spans[0], view{files: v.files}
 	for _, k := range kept {
 		s := span{outer.start + k.start - 1, outer.end}
-		if end := outer.start + k.end - 1; k.end != 0 && (s.end == 0 || end < s.end) {
+		end := outer.start + k.end - 1
+		endsSooner := s.end == 0 || end < s.end
+		if k.end != 0 && endsSooner {
 			s.end = end
 		}
 		if s.end == 0 || s.start <= s.end {

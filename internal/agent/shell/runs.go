@@ -1,41 +1,28 @@
 package shell
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
 )
 
-// commands returns every simple command of a line, those that it substitutes or hands to a shell included.
-func commands(line string, depth int) (all []command) {
-	s, _ := parse(line, depth) // what was read before any fault is still part of it
-	for _, p := range slices.Concat(s.parts, s.substituted) {
-		c := p.unwrap()
-		if inner, ok := c.line(); ok && depth < maxDepth {
-			all = append(all, commands(inner, depth+1)...)
-		} else if c.name != "" {
-			i := len(p.words) - len(c.args) - 1
-			c.program = p.words[i].text
-			all = append(all, c)
-		}
-	}
-	return all
-}
-
 // Programs returns the words of a line that name something to run: each command's program, and the script
 // that an interpreter is given. A path is given from the folder that the line starts in.
 func Programs(line string) (names []string) {
-	for dir, c := range located(line) {
-		if strings.Contains(c.program, "/") {
-			c.program = from(dir, c.program)
+	commands, _ := Commands(line) // what comes before a fault still runs
+	for _, c := range commands {
+		if strings.Contains(c.Program, "/") {
+			names = append(names, from(c.Dir, c.Program))
+		} else if c.Name != "" {
+			names = append(names, c.Program)
 		}
-		names = append(names, c.program)
 		operands := c.args.operands("")
-		if among(c.name, "go deno bun uv npx") && len(operands) > 1 && among(operands[0].text, "run tsx ts-node") {
-			names = append(names, from(dir, operands[1].text))
-		} else if among(strings.TrimRight(c.name, "0123456789."), "sh bash zsh dash source python node ruby perl php pwsh tsx") && len(operands) > 0 && c.args.index("-m") < 0 {
-			names = append(names, from(dir, operands[0].text))
+		launcher := among(c.Name, "go deno bun uv npx")
+		interpreter := among(strings.TrimRight(c.Name, "0123456789."), "sh bash zsh dash source python node ruby perl php pwsh tsx")
+		if launcher && len(operands) > 1 && among(operands[0].text, "run tsx ts-node") {
+			names = append(names, from(c.Dir, operands[1].text))
+		} else if interpreter && len(operands) > 0 && c.args.index("-m") < 0 {
+			names = append(names, from(c.Dir, operands[0].text))
 		}
 	}
 	return names
@@ -43,28 +30,16 @@ func Programs(line string) (names []string) {
 
 // Words returns the programs and arguments of a line, without their quotes, as paths from the folder that it starts in.
 func Words(line string) (words []string) {
-	for dir, c := range located(line) {
-		words = append(words, from(dir, c.program))
-		for _, arg := range c.args {
-			words = append(words, from(dir, arg.text))
+	commands, _ := Commands(line) // what comes before a fault still runs
+	for _, c := range commands {
+		if c.Name != "" {
+			words = append(words, from(c.Dir, c.Program))
+		}
+		for _, arg := range c.Args {
+			words = append(words, from(c.Dir, arg))
 		}
 	}
 	return words
-}
-
-// located yields each command of a line with the folder that it runs in, or "" for the first. A subshell's cd is taken to last.
-func located(line string) iter.Seq2[string, command] {
-	return func(yield func(string, command) bool) {
-		dir := ""
-		for _, c := range commands(line, 0) {
-			if !yield(dir, c) {
-				return
-			}
-			if operands := c.args.operands(""); c.name == "cd" && len(operands) == 1 {
-				dir = from(dir, operands[0].text)
-			}
-		}
-	}
 }
 
 func from(dir, name string) string {
@@ -77,14 +52,14 @@ func from(dir, name string) string {
 // Pipelines cuts a line where one pipeline ends and the next begins. In doubt it leaves the line whole.
 func Pipelines(line string) (pipelines []string) {
 	s, ok := parse(line, 0)
-	if !ok || slices.ContainsFunc(s.parts, func(p part) bool { return p.document }) {
+	if !ok || hasDocument(s.parts) {
 		return []string{line}
 	}
-	first := 0
-	for i, p := range s.parts {
-		if !among(p.then, "| |&") {
-			pipelines, first = append(pipelines, line[s.parts[first].start:p.end]), i+1
-		}
+	parts := simpleParts(s.parts)
+	for len(parts) > 0 {
+		last := max(slices.IndexFunc(parts, func(p part) bool { return p.then != "|" }), 0)
+		pipelines = append(pipelines, line[parts[0].start:parts[last].end])
+		parts = parts[last+1:]
 	}
 	return pipelines
 }
@@ -93,27 +68,57 @@ func Pipelines(line string) (pipelines []string) {
 // phrases and documents that it prints, searches for, commits or records. In doubt it leaves the line whole.
 func WithoutProse(line string) string {
 	s, ok := parse(line, 0)
-	if !ok {
+	if !ok || runsItsProse(simpleParts(s.parts)) {
 		return line
 	}
 	var out strings.Builder
 	for i, p := range s.parts {
-		c := p.unwrap()
-		inert := among(c.name, "echo printf cat grep egrep rg annals gh tee") || c.name == "git" && among(c.args.at(0), "commit log grep tag notes")
-		if p.then == "|" && i+1 < len(s.parts) && among(s.parts[i+1].unwrap().name, "sh bash zsh dash xargs eval") || p.document && !inert {
-			return line
-		}
 		at := p.start
-		for _, w := range c.args {
-			quoted := w.kind == literal || strings.HasPrefix(w.raw, `"$(cat <<'`)
-			if inert && quoted && strings.ContainsAny(w.raw, " \n") {
-				out.WriteString(line[at:w.start] + `""`)
-				at = w.start + len(w.raw)
-			}
+		for _, w := range phrases(p) {
+			out.WriteString(line[at:max(at, w.start)] + `""`)
+			at = w.start + len(w.raw)
 		}
-		if out.WriteString(line[at:p.end]); i+1 < len(s.parts) && p.then != "(" && p.then != "" {
+		out.WriteString(line[at:max(at, p.end)])
+		if i < len(s.parts)-1 {
 			out.WriteString(" " + p.then + " ")
 		}
 	}
 	return strings.ReplaceAll(out.String(), "\\\n", "")
+}
+
+// runsItsProse reports whether text that one of parts prints or is given may be run.
+func runsItsProse(parts []part) bool {
+	for i, p := range parts {
+		c := p.unwrap()
+		piped := i > 0 && parts[i-1].then == "|"
+		if piped && among(c.name, "sh bash zsh dash xargs eval") {
+			return true
+		}
+		if p.document && !c.takesProse() {
+			return true
+		}
+	}
+	return false
+}
+
+// phrases returns the words in a part that are only prose.
+func phrases(in part) (found []word) {
+	for _, p := range simpleParts([]part{in}) {
+		c := p.unwrap()
+		for _, w := range c.args {
+			quoted := w.kind == literal || strings.HasPrefix(w.raw, `"$(cat <<'`)
+			if c.takesProse() && quoted && strings.ContainsAny(w.raw, " \n") {
+				found = append(found, w)
+			}
+		}
+	}
+	return found
+}
+
+// takesProse reports whether c never runs the text that it is given.
+func (c command) takesProse() bool {
+	if c.name == "git" {
+		return among(c.args.at(0), "commit log grep tag notes")
+	}
+	return among(c.name, "echo printf cat grep egrep rg annals gh tee")
 }

@@ -1,6 +1,11 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // SameCommand returns a line that does what command does, without the differences
 // that spacing, quoting and a wrapping `sh -c` make. Commands that could behave
@@ -9,18 +14,18 @@ func SameCommand(command string) string { return canonical(command, 0) }
 
 func canonical(line string, depth int) string {
 	s, ok := parse(line, depth)
-	if !ok || !s.isPlain() {
+	if !ok || strings.Contains(line, "\r") || !isPlain(s.parts) {
 		return strings.TrimLeft(line, " \t\n")
 	}
-	if len(s.parts) == 1 && among(s.parts[0].then+";", "; ;;") {
+	if len(s.parts) == 1 && s.parts[0].then == "" {
 		if a := arguments(s.parts[0].words); len(a) == 3 && among(a.at(0), "sh /bin/sh") && a.at(1) == "-c" && a[2].kind == literal {
 			return canonical(a.at(2), depth+1)
 		}
 	}
 	var words []string
-	for i, p := range s.parts {
+	for _, p := range s.parts {
 		words = append(words, p.canonicalWords()...)
-		if p.then != "" && (p.then != ";" || i < len(s.parts)-1) {
+		if p.then != "" {
 			words = append(words, p.then)
 		}
 	}
@@ -28,20 +33,10 @@ func canonical(line string, depth int) string {
 }
 
 // isPlain reports whether the words and operators of the parts say all that the line does.
-func (s script) isPlain() bool {
-	var between strings.Builder
-	at := 0
-	for _, p := range s.parts {
-		if len(p.words) == 0 || among(p.words[0].text, keywords+" ! time") {
-			return false
-		}
-		for _, w := range p.words {
-			between.WriteString(s.source[at:w.start] + " ")
-			at = w.start + len(w.raw)
-		}
-	}
-	rest := between.String() + s.source[at:]
-	return !strings.ContainsAny(rest, "<>\r") && !strings.Contains(rest, "|&")
+func isPlain(parts []part) bool {
+	return !slices.ContainsFunc(parts, func(p part) bool {
+		return len(p.words) == 0 || p.negated || p.redirected || p.words[0].raw == "" || syntax.IsKeyword(p.words[0].text)
+	})
 }
 
 // canonicalWords quotes the literal words of p in one way, and leaves the others as written.

@@ -7,6 +7,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"annals/internal/agent"
@@ -42,7 +43,7 @@ func analyze(line string, depth int) Effect {
 	}
 	e := Effect{ReadOnly: true, OnlyGit: true}
 	parts := s.parts
-	for len(parts) > 1 && (parts[0].then == "&&" || parts[0].then == ";") {
+	for len(parts) > 1 && among(parts[0].then, "&& ;") {
 		dir, ok := parts[0].destination()
 		if !ok {
 			break
@@ -50,8 +51,8 @@ func analyze(line string, depth int) Effect {
 		e.Dir, parts = join(e.Dir, dir), parts[1:]
 	}
 	e.Reads = reads(parts)
-	core, masked := trimTail(parts)
-	e.Core, e.Masked = s.text(core), masked
+	core := trimTail(parts)
+	e.Core, e.Masked = s.text(core), mayHideFailure(parts)
 
 	for i, p := range parts {
 		own := p.effect(depth)
@@ -59,9 +60,6 @@ func analyze(line string, depth int) Effect {
 		if i == 0 && len(core) == 1 {
 			e.adopt(p, own)
 		}
-	}
-	for _, p := range s.substituted {
-		e.include(p.effect(depth))
 	}
 	return e
 }
@@ -85,8 +83,17 @@ func (e *Effect) adopt(p part, own Effect) {
 	}
 }
 
-// effect returns what a part does by itself. Only a shell that is given a line has a Core or Reads.
+// effect returns what a part does, with its body and the commands that it substitutes.
 func (p part) effect(depth int) Effect {
+	e := p.ownEffect(depth)
+	for _, inner := range slices.Concat(p.body, p.substituted) {
+		e.include(inner.effect(depth))
+	}
+	return e
+}
+
+// ownEffect returns what a part does by itself. Only a shell that is given a line has a Core or Reads.
+func (p part) ownEffect(depth int) Effect {
 	c := p.unwrap()
 	var e Effect
 	switch line, isShell := c.line(); {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"annals/internal/agent/shell"
 )
@@ -31,7 +32,7 @@ var notReadOnly = []string{
 	"git commit -m x", "git diff --output=a", "git -c core.pager=./x log", "git stash", "git branch -D x", "git grep -Ovim x",
 	"GIT_EXTERNAL_DIFF=./x git diff", "PATH=.; ls", "gh pr checkout 3", "annals add x", "annals run -- make", "env make", "time -o f ls",
 	"bash x.sh", "bash x.sh -c ls", "bash -c 'rm a'", `bash -c "$x"`, "bash -c ls > a", "cat() { rm a; }; cat", "Get-Content a | Set-Content b",
-	strings.Repeat("echo $(", 50) + strings.Repeat(")", 50),
+	strings.Repeat("echo $(", 50) + "rm a" + strings.Repeat(")", 50), "for f in $(rm a); do ls; done", "{ ls; } > a",
 }
 
 func TestReadOnly(t *testing.T) {
@@ -162,6 +163,8 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(command)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		shell.Commands(text)
+		shell.Pipelines(shell.WithoutProse(text))
 		e := shell.Analyze(text)
 		if e.ReadOnly && (e.Brings || !e.OnlyGit) {
 			t.Errorf("contradiction: %+v", e)
@@ -171,7 +174,7 @@ func FuzzAnalyze(f *testing.F) {
 				t.Errorf("impossible read: %+v", r)
 			}
 		}
-		if !shell.Analyze("echo " + shell.Quote(text)).ReadOnly {
+		if utf8.ValidString(text) && !shell.Analyze("echo "+shell.Quote(text)).ReadOnly {
 			t.Error("quoted text was taken for code")
 		}
 	})

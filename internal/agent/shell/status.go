@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// keywords are the words that shape a line when they come first in a part.
-const keywords = "{ } [[ if then elif else fi for while until do done case esac select function coproc"
-
 // CannotFail reports whether a command line exits with 0 whatever the project does:
 // it checks nothing, or it hides the result of what it checks. In doubt it is false.
 func CannotFail(command string) bool { return !run{}.line(command).mayFail() }
@@ -25,15 +22,15 @@ func (o outcome) mayFail() bool { return o&fails != 0 }
 
 // run follows every way through a line that one shell may take.
 type run struct {
-	depth             int
-	errexit, pipefail bool
-	exits             outcome // how the shell may have ended before the end of the line
+	options
+	depth int
+	exits outcome // how the shell may have ended before the end of the line
 }
 
 func (r run) line(text string) outcome {
 	s, ok := parse(text, r.depth)
-	unfinished := len(s.parts) > 0 && among(s.parts[len(s.parts)-1].then, "&& || |")
-	if !ok || unfinished || strings.Contains(text, "${") && strings.Contains(text, "?") { // ${X:?} ends the shell
+	mayExit := strings.Contains(text, "${") && strings.Contains(text, "?") // as ${X:?} does
+	if !ok || mayExit {
 		return either
 	}
 	return r.subshell(s.parts)
@@ -41,7 +38,8 @@ func (r run) line(text string) outcome {
 
 // subshell returns how parts end in a shell of their own.
 func (r run) subshell(parts []part) outcome {
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		return either
 	}
 	r.exits = 0
@@ -58,16 +56,10 @@ func (r run) subshell(parts []part) outcome {
 	return status | r.exits
 }
 
-// cutAfter splits parts after the first that one of operators follows, outside parentheses.
+// cutAfter splits parts after the first that one of operators follows.
 func cutAfter(parts []part, operators string) (head, tail []part) {
-	open := 0
 	for i, p := range parts {
-		if p.then == "(" {
-			open++
-		} else if p.closes {
-			open--
-		}
-		if open == 0 && among(p.then, operators) {
+		if among(p.then, operators) {
 			return parts[:i+1], parts[i+1:]
 		}
 	}
@@ -86,7 +78,8 @@ func (r *run) andOr(parts []part, status outcome) outcome {
 			}
 			status = status&^needs | own
 		}
-		if needs = succeeds; pipeline[len(pipeline)-1].then == "||" {
+		needs = succeeds
+		if pipeline[len(pipeline)-1].then == "||" {
 			needs = fails
 		}
 	}
@@ -94,32 +87,32 @@ func (r *run) andOr(parts []part, status outcome) outcome {
 }
 
 func (r *run) pipeline(parts []part, before outcome) outcome {
-	stage, rest := cutAfter(parts, "|")
-	status := r.stage(stage, before)
-	for len(rest) > 0 {
+	status := r.stage(parts[0], before)
+	for _, stage := range parts[1:] {
 		earlier := status
-		stage, rest = cutAfter(rest, "|")
-		if status = succeeds; !stage[0].unwrap().onlyFilters() {
-			status = r.subshell(stage)
+		status = succeeds
+		if !stage.unwrap().onlyFilters() {
+			stage.then = ""
+			status = r.subshell([]part{stage})
 		}
 		if r.pipefail {
 			status |= earlier & fails
 		}
 	}
-	if len(parts[0].words) > 0 && parts[0].words[0].raw == "!" {
+	if parts[0].negated {
 		return either
 	}
 	return status
 }
 
-// stage follows a simple command, or a list in parentheses.
-func (r *run) stage(parts []part, before outcome) outcome {
-	p, c := parts[0], parts[0].unwrap()
+// stage follows one part of a pipeline.
+func (r *run) stage(p part, before outcome) outcome {
+	c := p.unwrap()
 	line, isShell := c.line()
 	switch {
-	case p.then == "(" && parts[len(parts)-1].closes:
-		return r.subshell(parts[1 : len(parts)-1])
-	case len(parts) > 1 || len(p.words) == 0 || among(p.words[0].raw, keywords+" exec eval source . trap return kill"):
+	case p.subshell:
+		return r.subshell(p.body)
+	case len(p.words) == 0 || among(p.words[0].raw, "[[ exec eval source . trap return kill"):
 		r.exits = either // Control flow is not followed, and may end the shell.
 	case slices.ContainsFunc(p.words, func(w word) bool { return w.text == "timeout" }) && c.name == "sleep":
 	case c.name == "exit":
@@ -150,11 +143,15 @@ func (r *run) exit(a arguments, before outcome) {
 	}
 }
 
-// set takes the options that let a failure through. Turning one off is not followed.
-func (r *run) set(a arguments) {
+// options are the shell's options that let a failure through.
+type options struct{ errexit, pipefail bool }
+
+// set takes the arguments of `set`. Turning an option off is not followed.
+func (o *options) set(a arguments) {
 	for _, w := range a {
-		r.errexit = r.errexit || w.text == "errexit" || w.isFlag() && strings.Contains(w.text, "e")
-		r.pipefail = r.pipefail || w.text == "pipefail"
+		shortErrexit := w.isFlag() && strings.Contains(w.text, "e")
+		o.errexit = o.errexit || shortErrexit || w.text == "errexit"
+		o.pipefail = o.pipefail || w.text == "pipefail"
 	}
 }
 

@@ -7,28 +7,20 @@ import (
 )
 
 // RunsTests knows a test command by its words, for when its output does not tell.
-func RunsTests(command string) bool { return runsTests(command, 0) }
-
-func runsTests(line string, depth int) bool {
-	s, ok := parse(line, depth)
-	return ok && slices.ContainsFunc(s.parts, func(p part) bool {
-		c := p.unwrap()
-		if inner, isShell := c.line(); isShell {
-			return runsTests(inner, depth+1)
-		}
-		return c.runsTests()
-	})
+func RunsTests(line string) bool {
+	commands, valid := Commands(line)
+	return valid && slices.ContainsFunc(commands, func(c Command) bool { return !c.Substituted && c.RunsTests() })
 }
 
-// runsTests looks past the programs that launch others for a test runner, or a task named for tests.
-func (c command) runsTests() bool {
-	words := []string{c.name}
+// RunsTests looks past the programs that launch others for a test runner, or a task named for tests.
+func (c Command) RunsTests() bool {
+	words := []string{c.Name}
 	for _, w := range c.args.operands("-C -f -pl --prefix --filter --workspace --with --project") {
 		if w.text != "" && !strings.Contains(w.text, "=") {
 			words = append(words, w.text)
 		}
 	}
-	if among(c.name, "node tsx") && c.args.index("--test") >= 0 {
+	if among(c.Name, "node tsx") && c.args.index("--test") >= 0 {
 		return true
 	}
 	for i, w := range words {

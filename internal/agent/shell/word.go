@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // wordKind says how much is known of what a word becomes.
 type wordKind int
@@ -13,7 +17,7 @@ const (
 
 // word is one argument of a command.
 type word struct {
-	text  string // without its quotes
+	text  string // without its quotes; a variable or substitution stays as it was written
 	raw   string // as it was written
 	start int
 	kind  wordKind
@@ -29,80 +33,84 @@ func (w word) path() string {
 	return w.raw
 }
 
-// word reads up to the next blank or operator that is not quoted.
-func (p *parser) word() word {
-	w := word{start: p.at}
+// keyword returns the word that a node starts with.
+func (s script) keyword(text string, node syntax.Node) word {
+	return word{text: text, raw: text, start: s.offset(node.Pos())}
+}
+
+// written returns the source of a node.
+func (s script) written(node syntax.Node) string {
+	start := s.offset(node.Pos())
+	return s.source[start:max(start, s.offset(node.End()))]
+}
+
+func (s script) words(assignments []*syntax.Assign, args []*syntax.Word) []word {
+	words := make([]word, 0, len(assignments)+len(args))
+	for _, a := range assignments {
+		words = append(words, s.assignment(a))
+	}
+	for _, arg := range args {
+		words = append(words, s.word(arg))
+	}
+	return words
+}
+
+func (s script) assignment(a *syntax.Assign) word {
+	w := word{text: s.written(a), raw: s.written(a), start: s.offset(a.Pos())}
+	if a.Array != nil {
+		w.kind = unknown
+	} else if a.Value != nil {
+		value := s.word(a.Value)
+		w.text, w.kind = strings.TrimSuffix(w.raw, value.raw)+value.text, value.kind
+	}
+	return w
+}
+
+func (s script) word(node *syntax.Word) word {
+	w := word{raw: s.written(node), start: s.offset(node.Pos())}
 	var text strings.Builder
-	if p.sees("~") {
-		w.kind = pattern
+	w.kind = s.unquote(&text, node.Parts, false)
+	if strings.HasPrefix(w.raw, "~") {
+		w.kind = max(w.kind, pattern)
 	}
-	for quoted := false; ; {
-		switch {
-		case !p.more():
-			p.failed = p.failed || quoted
-			fallthrough
-		case !quoted && p.seesAny(" \t\r\n;&|()<>") && !p.sees("<(") && !p.sees(">("):
-			w.text, w.raw = text.String(), p.source[w.start:p.at]
-			return w
-		case p.take("\\\n") != "":
-		case p.take(`\`) != "":
-			if quoted && !p.seesAny("\"\\$`") {
-				text.WriteByte('\\')
+	w.text = text.String()
+	return w
+}
+
+// unquote writes the text of a word's pieces, and returns how much is known of them.
+func (s script) unquote(text *strings.Builder, pieces []syntax.WordPart, quoted bool) wordKind {
+	kind := literal
+	for _, piece := range pieces {
+		switch piece := piece.(type) {
+		case *syntax.Lit:
+			kind = max(kind, unescape(text, piece.Value, quoted))
+		case *syntax.DblQuoted:
+			kind = max(kind, s.unquote(text, piece.Parts, true))
+		case *syntax.SglQuoted:
+			text.WriteString(piece.Value)
+			if piece.Dollar {
+				kind = unknown
 			}
-			if p.more() {
-				text.WriteByte(p.source[p.at])
-				p.at++
-			}
-		case p.take(`"`) != "":
-			quoted = !quoted
-		case !quoted && p.take("'") != "":
-			text.WriteString(p.until("'"))
-		case p.expansion(quoted):
-			w.kind = unknown
 		default:
-			if !quoted && p.seesAny("*?[{") {
-				w.kind = max(w.kind, pattern)
-			}
-			text.WriteByte(p.source[p.at])
-			p.at++
+			text.WriteString(s.written(piece))
+			kind = unknown
 		}
 	}
+	return kind
 }
 
-// expansion reads a substitution or the start of a variable, and reports whether one came next.
-func (p *parser) expansion(quoted bool) bool {
-	switch {
-	case p.take("$(") != "", !quoted && p.take("<(", ">(") != "":
-		p.depth++
-		p.failed = p.failed || p.depth > maxDepth
-		parts := p.list(true)
-		p.substituted = append(p.substituted, parts...)
-		p.depth--
-	case p.take("`") != "":
-		p.until("`")
-		p.runsUnknown()
-	case p.take("${") != "":
-		if strings.ContainsAny(p.until("}"), "(`'\" \t\n") {
-			p.runsUnknown()
+// unescape writes plain text without the backslashes that escape, and says whether it is a pattern.
+func unescape(text *strings.Builder, plain string, quoted bool) wordKind {
+	kind := literal
+	for i := 0; i < len(plain); i++ {
+		escapes := plain[i] == '\\' && i+1 < len(plain)
+		switch {
+		case escapes && (!quoted || strings.IndexByte("\"\\$`", plain[i+1]) >= 0):
+			i++
+		case !quoted && strings.IndexByte("*?[{", plain[i]) >= 0:
+			kind = pattern
 		}
-	case !quoted && p.take("$'") != "":
-		// An escaped quote would put the rest of the line out of step.
-		p.failed = strings.HasSuffix(p.until("'"), `\`) || p.failed
-	case quoted && p.sees(`$"`):
-		return false
-	default:
-		return p.take("$") != ""
+		text.WriteByte(plain[i])
 	}
-	return true
-}
-
-// until consumes the source up to and including end, and returns what came before it.
-func (p *parser) until(end string) string {
-	text, _, found := strings.Cut(p.source[p.at:], end)
-	if !found {
-		p.failed = true
-		return ""
-	}
-	p.at += len(text) + len(end)
-	return text
+	return kind
 }
