@@ -36,8 +36,9 @@ func (e Edit) Apply(before string) (string, bool) {
 		if i < at {
 			i = strings.Index(before, r.Old)
 		}
+		placeUnknown := r.Old == "" && before != ""
 		switch {
-		case i < 0 || r.Old == "" && before != "":
+		case i < 0 || placeUnknown:
 			return "", false
 		case r.All:
 			before, at = strings.ReplaceAll(before, r.Old, r.New), 0

@@ -70,12 +70,13 @@ type message struct {
 // sender returns the agent that sent the message. Cursor and Copilot CLI run the hooks in
 // Claude Code's settings as well as their own, and only their keys give them away.
 func (m *message) sender(via agent.Name) agent.Name {
+	copilotAsClaude := m.Timestamp != nil && m.PermissionMode == ""
 	switch {
 	case via != agent.Claude:
 		return via
 	case m.CursorVersion != "" || m.ConversationID != "":
 		return agent.Cursor
-	case m.CopilotSessionID != "" || m.Timestamp != nil && m.PermissionMode == "":
+	case m.CopilotSessionID != "" || copilotAsClaude:
 		return agent.Copilot
 	}
 	return via
@@ -89,7 +90,8 @@ func (m *message) session() string {
 // subagent returns the id of the subagent that acts, or "" if the session itself does, and the
 // transcript of whichever it is. It never passes off the session's transcript as a subagent's.
 func (m *message) subagent(h hook) (id, transcript string) {
-	if id = cmp.Or(m.AgentID, m.CopilotAgentID, m.SubagentID); id == "" && !h.subagent {
+	id = cmp.Or(m.AgentID, m.CopilotAgentID, m.SubagentID)
+	if id == "" && !h.subagent {
 		return m.Subagent, cmp.Or(m.Transcript, m.CopilotTranscript)
 	}
 	// Where Cursor gives no id, the transcript's name is one.

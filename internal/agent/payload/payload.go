@@ -68,7 +68,8 @@ func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 			e.Text = cmp.Or(e.Text, m.PromptResponse)
 		}
 	case agent.EventPreTool, agent.EventPostTool:
-		if e.Call = m.call(e.Agent, h); e.Call == nil {
+		e.Call = m.call(e.Agent, h)
+		if e.Call == nil {
 			return e, errors.New("no tool name")
 		}
 	}

@@ -24,7 +24,11 @@ func (a arguments) index(list string) int {
 // known reports that no argument could turn into an option when it is expanded.
 func (a arguments) known() bool {
 	return !slices.ContainsFunc(a, func(w word) bool {
-		return w.kind == unknown || w.kind == pattern && (w.isFlag() || strings.HasPrefix(w.text, "{") && w.text != "{}")
+		if w.kind == pattern {
+			braces := strings.HasPrefix(w.text, "{") && w.text != "{}"
+			return braces || w.isFlag()
+		}
+		return w.kind == unknown
 	})
 }
 
@@ -36,7 +40,8 @@ func (a arguments) lack(options string) bool {
 		}
 		name, _, _ := strings.Cut(w.text, "=")
 		for option := range strings.FieldsSeq(options) {
-			if strings.HasPrefix(option, name) || len(option) == 2 && w.text[1] != '-' && strings.Contains(name, option[1:]) {
+			inCluster := len(option) == 2 && w.text[1] != '-' && strings.Contains(name, option[1:])
+			if inCluster || strings.HasPrefix(option, name) {
 				return true
 			}
 		}

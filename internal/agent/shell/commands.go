@@ -72,7 +72,9 @@ func (w *walk) list(source string, parts []part, in *scope) {
 	negated := false
 	for i, p := range parts {
 		piped := i > 0 && parts[i-1].then == "|"
-		negated = p.negated || negated && piped
+		if !piped {
+			negated = p.negated
+		}
 		// With set -e a failure ends the shell, unless && follows it.
 		endsShell := in.errexit && !among(p.then, "&& &")
 		overtaken := i <= lastSeparator && !endsShell
@@ -144,7 +146,8 @@ func (in *scope) follow(c command) {
 	case movesDir(c.name) && len(operands) == 1:
 		dir := operands[0]
 		spelledOut := dir.kind == literal && dir.text != "-"
-		in.dirUnknown = !spelledOut || in.dirUnknown && !isAbs(dir.path())
+		fromUnknown := in.dirUnknown && !isAbs(dir.path())
+		in.dirUnknown = !spelledOut || fromUnknown
 		in.dir = join(in.dir, dir.path())
 	case movesDir(c.name) || c.name == "popd":
 		in.dirUnknown = true

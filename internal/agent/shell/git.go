@@ -14,7 +14,8 @@ func gitEffect(a arguments) Effect {
 			}
 			a = a[1:]
 		case among(option, "-c --git-dir --work-tree --namespace"):
-			configured = configured || !strings.HasPrefix(a[1].text, "color.") && a[1].text != "core.pager=cat"
+			cosmetic := strings.HasPrefix(a[1].text, "color.") || a[1].text == "core.pager=cat"
+			configured = configured || !cosmetic
 			a = a[1:]
 		case !among(option, "--no-pager -P --no-optional-locks --literal-pathspecs"):
 			configured = true
@@ -29,8 +30,10 @@ func gitEffect(a arguments) Effect {
 	e.ReadOnly = looks && !configured && a.lack("--output --ext-diff -O --open-files-in-pager")
 	e.Brings = !looks && among(verb, "pull merge checkout switch restore reset rebase stash cherry-pick revert am worktree clean "+
 		"clone submodule bisect sparse-checkout read-tree checkout-index")
-	writesItself := among(verb, "apply mv rm merge-file format-patch") || looks && !a.lack("--output") && a.known()
-	runsCommands := among(verb+"-"+a.at(0), "bisect-run submodule-foreach") || verb == "rebase" && !a.lack("-x --exec") && a.known()
+	writesReport := looks && a.known() && !a.lack("--output")
+	writesItself := writesReport || among(verb, "apply mv rm merge-file format-patch")
+	rebaseRuns := verb == "rebase" && a.known() && !a.lack("-x --exec")
+	runsCommands := rebaseRuns || among(verb+"-"+a.at(0), "bisect-run submodule-foreach")
 	e.OnlyGit = !writesItself && !runsCommands
 	return e
 }

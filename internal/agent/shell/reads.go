@@ -47,7 +47,8 @@ func reads(parts []part) []agent.Read {
 func (v view) reads(moved bool) []agent.Read {
 	var all []agent.Read
 	for _, file := range v.files {
-		if file.kind != literal || file.text == "-" || file.text == "" || moved && !isAbs(file.text) {
+		lost := moved && !isAbs(file.text)
+		if file.kind != literal || file.text == "-" || file.text == "" || lost {
 			continue
 		}
 		for _, s := range v.spans {

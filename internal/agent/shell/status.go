@@ -157,5 +157,8 @@ func (o *options) set(a arguments) {
 
 // onlyFilters reports whether c passes on its input and succeeds whatever that holds.
 func (c command) onlyFilters() bool {
-	return among(c.name, "head tail tee cat cut tr uniq wc nl less more") || c.name == "sort" && c.args.lack("-c -C --check")
+	if c.name == "sort" {
+		return c.args.lack("-c -C --check")
+	}
+	return among(c.name, "head tail tee cat cut tr uniq wc nl less more")
 }

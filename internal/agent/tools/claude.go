@@ -21,7 +21,8 @@ func finishClaude(call *agent.Call, v loose.Value) {
 		sawLines(call, file.Int("startLine"), file.Int("startLine")+file.Int("numLines")-1)
 	case call.Kind == agent.CallEdit:
 		before := o.Get("originalFile", "originalFileContents", "original_file")
-		if kind := o.Text("type"); kind == "create" || kind == "" && string(before) == `""` {
+		editedNothing := !o.Has("type") && string(before) == `""`
+		if o.Text("type") == "create" || editedNothing {
 			before = nil
 		}
 		sawContent(call, before, o.Get("content", "updated_file"))

@@ -36,7 +36,9 @@ func Finish(a agent.Name, call *agent.Call, response json.RawMessage, failed boo
 		finishPlain(call, v)
 	}
 	r := call.Result
-	r.Failed = r.Failed || r.Exit != nil && *r.Exit != 0
+	if r.Exit != nil && *r.Exit != 0 {
+		r.Failed = true
+	}
 	r.Output = Shorten(r.Output)
 }
 
@@ -60,7 +62,8 @@ func finishPlain(call *agent.Call, v loose.Value) {
 	r, o := call.Result, v.Object()
 	if o == nil {
 		r.Output = v.Prose()
-		if o = loose.Of([]byte(r.Output)).Object(); !o.Has("exitCode", "exit_code") {
+		o = loose.Of([]byte(r.Output)).Object()
+		if !o.Has("exitCode", "exit_code") {
 			return
 		}
 	}

@@ -66,14 +66,16 @@ func geminiCommand(r *agent.Result) {
 		if !ok || before == "" {
 			continue
 		}
-		switch s = before; {
+		s = before
+		switch {
 		case label == "Exit Code: ":
 			r.Exit = exitCode(value)
 		case label == "Signal: " && value != "(none)" && value != "0":
 			r.Exit, r.Unfinished = nil, true
 		}
 	}
-	if r.Output = s; s == "(empty)" {
+	r.Output = s
+	if s == "(empty)" {
 		r.Output = ""
 	}
 }

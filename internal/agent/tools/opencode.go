@@ -15,12 +15,14 @@ func finishOpenCode(call *agent.Call, v loose.Value) {
 	metadata := o.Object("metadata")
 	r.Output = cmp.Or(v.Prose(), o.Get("output", "error", "content").Prose())
 	r.Failed = r.Failed || o.Text("status") == "error"
-	r.Unfinished = metadata.Bool("interrupted") || r.Failed && r.Output == "Tool execution aborted"
+	aborted := r.Failed && r.Output == "Tool execution aborted"
+	r.Unfinished = metadata.Bool("interrupted") || aborted
 
 	switch call.Kind {
 	case agent.CallCommand:
 		r.Exit = exitCode(string(metadata.Get("exit")))
-		r.Unfinished = r.Unfinished || metadata.Has("output") && r.Exit == nil
+		timedOut := metadata.Has("output") && r.Exit == nil
+		r.Unfinished = r.Unfinished || timedOut
 		// Plugins, ours among them, add their notes to the output but not to this copy of it.
 		if own := metadata.Get("output"); own.IsString() && strings.HasPrefix(r.Output, own.Text()) && !metadata.Bool("truncated") {
 			r.Output = own.Text()

@@ -16,7 +16,8 @@ func parsePatch(patch string) []agent.Edit {
 	for section := range strings.SplitSeq(body, "\n*** ") {
 		header, lines, _ := strings.Cut(section+"\n", "\n")
 		verb, path, _ := strings.Cut(header, ":")
-		switch path = strings.TrimSpace(path); {
+		path = strings.TrimSpace(path)
+		switch {
 		case path == "":
 			if verb == "End of File" && all != nil { // which ends a hunk, not always the last
 				last := &all[len(all)-1]
@@ -42,7 +43,8 @@ func parseChanges(changes loose.Object) []agent.Edit {
 	for path, value := range changes.All() {
 		change := value.Object()
 		edit := agent.Edit{Path: path, MoveTo: change.Text("move_path"), Replacements: hunks(change.Text("unified_diff"))}
-		if edit.Delete = change.Text("type") == "delete"; edit.Delete {
+		edit.Delete = change.Text("type") == "delete"
+		if edit.Delete {
 			edit.Before = change.Get("content").Optional()
 		} else {
 			edit.Content = change.Get("content").Optional()
@@ -58,7 +60,8 @@ func hunks(lines string) []agent.Replacement {
 	var all []agent.Replacement
 	for section := range strings.SplitSeq("\n"+strings.TrimRight(lines, "\n"), "\n@@") {
 		anchor, body, _ := strings.Cut(section+"\n", "\n")
-		if anchor = strings.TrimSpace(anchor); anchor != "" && !strings.Contains(anchor, "@@") {
+		anchor = strings.TrimSpace(anchor)
+		if anchor != "" && !strings.Contains(anchor, "@@") {
 			all = append(all, agent.Replacement{Old: anchor, New: anchor})
 		}
 		if r := hunk(body); r.Old != r.New {
@@ -72,7 +75,8 @@ func hunks(lines string) []agent.Replacement {
 func hunk(lines string) agent.Replacement {
 	var before, after strings.Builder
 	for line := range strings.Lines(lines) {
-		if lines = lines[len(line):]; strings.HasPrefix(lines, `\ No newline`) && line != "\n" {
+		lines = lines[len(line):]
+		if strings.HasPrefix(lines, `\ No newline`) && line != "\n" {
 			line = strings.TrimSuffix(line, "\n")
 		}
 		switch line[0] {

@@ -96,7 +96,8 @@ func (c codex) output(q *queue, id string, output loose.Value) {
 			result := *h.Call.Result
 			result.Output = tools.Shorten(started.Call.Result.Output + result.Output)
 			result.Unfinished = result.Exit == nil
-			if started.Call.Result = &result; !result.Unfinished {
+			started.Call.Result = &result
+			if !result.Unfinished {
 				delete(q.waiting, started.Call.ID)
 				delete(c.running, process)
 			}

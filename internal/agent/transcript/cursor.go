@@ -16,7 +16,8 @@ import (
 const cursorTranscripts = "agent-transcripts"
 
 func describeCursor(s *Source, line loose.Object) bool {
-	if role := line.Text("role"); role != "user" && role != "assistant" || !line.Object("message").Has("content") {
+	isMessage := line.Text("role") == "user" || line.Text("role") == "assistant"
+	if !isMessage || !line.Object("message").Has("content") {
 		return false
 	}
 	s.Session = stem(s.Path)

@@ -77,7 +77,7 @@ func (r reading) database(ctx context.Context) error {
 			m := openCodeMessage{id: messageID, info: loose.Of(info).Object()}
 			err := db.Each(ctx, `SELECT id, data FROM part WHERE message_id = ? ORDER BY id`,
 				[]any{messageID}, []any{&partID, &data}, func() error {
-					part, _ := newScanner(bytes.NewReader(data), 0).message() // shrunk as it would be in an export
+					part, _ := scannerAt(bytes.NewReader(data), 0).message() // shrunk as it would be in an export
 					m.part(r.queue, partID, part)
 					return r.release(false)
 				})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -153,14 +152,10 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 	return f, info, err
 }
 
-func scannerAt(f io.ReaderAt, offset int64) *scanner {
-	return newScanner(io.NewSectionReader(f, offset, math.MaxInt64-offset), offset)
-}
-
 // documentHead returns what precedes the messages of a transcript that is one
 // document, and the offset at which they start. For any other it returns nil.
 func documentHead(f io.ReaderAt) (loose.Object, int64) {
-	in := newScanner(io.NewSectionReader(f, 0, maxHeadBytes), 0)
+	in := scannerAt(io.NewSectionReader(f, 0, maxHeadBytes), 0)
 	head := in.opening()
 	return head, in.offset
 }

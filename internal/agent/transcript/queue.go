@@ -102,7 +102,8 @@ func (q *queue) call(id, fallback, tool string, input loose.Value) {
 		return
 	}
 	h.Call = new(tools.Call(q.source.Agent, tool, json.RawMessage(input)))
-	if h.Call.ID = id; id != "" {
+	h.Call.ID = id
+	if id != "" {
 		q.waiting[id] = h
 	}
 }

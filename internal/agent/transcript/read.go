@@ -29,7 +29,8 @@ func (s Source) Read(ctx context.Context, from, limit int64, visit func(Entry) e
 	if !known {
 		return from, false, fmt.Errorf("read %s: %w", s.Path, ErrNotTranscript)
 	}
-	if next, done, err = r.file(ctx, from, limit); err == nil && done {
+	next, done, err = r.file(ctx, from, limit)
+	if err == nil && done {
 		err = r.release(true)
 	}
 	if err != nil {
@@ -52,7 +53,8 @@ func Decode(ctx context.Context, content []byte) (s Source, entries []Entry, err
 		entries = append(entries, e)
 		return nil
 	})
-	if _, _, err = r.text(ctx, f, 0, 0); err == nil {
+	_, _, err = r.text(ctx, f, 0, 0)
+	if err == nil {
 		err = r.release(true)
 	}
 	return s, entries, err
@@ -110,10 +112,13 @@ func (r reading) lines(ctx context.Context, f io.ReaderAt, from, limit int64) (n
 		if err := errors.Join(unlessEOF(readErr), r.record(ctx, start, record)); err != nil {
 			return 0, false, err
 		}
-		if done = errors.Is(readErr, io.EOF); done && record == nil {
+		done = errors.Is(readErr, io.EOF)
+		if done && record == nil {
 			return r.resumeAt(start), true, nil // the last line may be half written
 		}
-		if next = r.resumeAt(in.offset); done || limit > 0 && next-from >= limit {
+		next = r.resumeAt(in.offset)
+		enough := limit > 0 && next-from >= limit
+		if done || enough {
 			return next, done, nil
 		}
 	}

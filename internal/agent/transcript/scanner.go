@@ -3,7 +3,9 @@ package transcript
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
+	"math"
 	"unicode/utf8"
 
 	"annals/internal/agent/tools/loose"
@@ -22,19 +24,39 @@ const cutMark = "[… too long to keep …]"
 
 // scanner splits a stream of JSON into records, and shrinks those that are huge as it reads them.
 type scanner struct {
+	file   io.ReaderAt
 	in     *bufio.Reader
 	offset int64 // of the next byte
 	record []byte
 }
 
-func newScanner(r io.Reader, offset int64) *scanner {
-	return &scanner{in: bufio.NewReaderSize(r, 32<<10), offset: offset}
+func scannerAt(file io.ReaderAt, offset int64) *scanner {
+	s := &scanner{file: file, in: bufio.NewReaderSize(nil, 64<<10)}
+	s.seek(offset)
+	return s
+}
+
+func (s *scanner) seek(offset int64) {
+	s.offset = offset
+	s.in.Reset(io.NewSectionReader(s.file, offset, math.MaxInt64-offset))
 }
 
 // line returns the object on the next line, or nil if it holds none. With the
 // last line, which has no line feed and may be empty, it returns io.EOF.
 // An object is good until the scanner's next use.
 func (s *scanner) line() (loose.Object, error) {
+	start := s.offset
+	s.record = s.record[:0]
+	for len(s.record) <= maxString {
+		piece, err := s.in.ReadSlice('\n')
+		s.record = append(s.record, piece...)
+		s.offset += int64(len(piece))
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return s.object(), err
+		}
+	}
+	// Only a line that may have to be shrunk is looked at byte by byte.
+	s.seek(start)
 	err := s.scan(func(c byte, _ int) bool { return c == '\n' })
 	return s.object(), err
 }
@@ -42,7 +64,11 @@ func (s *scanner) line() (loose.Object, error) {
 // opening reads a document up to the start of its list of messages and returns
 // the members that came before. It returns nil if the stream is no such document.
 func (s *scanner) opening() loose.Object {
-	if s.scan(func(c byte, depth int) bool { return c == '[' && depth == 2 || c == '}' && depth <= 0 }) != nil {
+	err := s.scan(func(c byte, depth int) bool {
+		opensList, closesDocument := c == '[' && depth == 2, c == '}' && depth <= 0
+		return opensList || closesDocument
+	})
+	if err != nil {
 		return nil
 	}
 	s.record = append(s.record, "]}"...)
@@ -54,7 +80,10 @@ func (s *scanner) opening() loose.Object {
 
 // message returns the next element of the list that opening found, or io.EOF.
 func (s *scanner) message() (loose.Object, error) {
-	err := s.scan(func(c byte, depth int) bool { return c == '}' && depth == 0 || depth < 0 })
+	err := s.scan(func(c byte, depth int) bool {
+		closesMessage, closesList := c == '}' && depth == 0, depth < 0
+		return closesMessage || closesList
+	})
 	if err == nil && bytes.HasSuffix(s.record, []byte("]")) {
 		err = io.EOF
 	}
@@ -118,7 +147,8 @@ func (s *scanner) scan(ends func(c byte, depth int) bool) error {
 			if inString && len(s.record)-stringAt > maxString {
 				s.cutString(stringAt)
 			}
-			if dropped = len(s.record) > maxRecord; dropped {
+			dropped = len(s.record) > maxRecord
+			if dropped {
 				s.record = s.record[:0]
 			}
 		}

@@ -65,7 +65,8 @@ func (v Value) Items() iter.Seq[Value] {
 		rest, ok := bytes.CutPrefix(v, []byte("["))
 		for ok {
 			var item Value
-			if item, rest = split(rest); item == nil || !yield(item) {
+			item, rest = split(rest)
+			if item == nil || !yield(item) {
 				return
 			}
 			rest, ok = bytes.CutPrefix(rest, []byte(","))

@@ -22,10 +22,12 @@ func (v Value) Object() Object {
 	o := make(Object, 0, 8)
 	for ok {
 		var m member
-		if m.key, rest = split(rest); !m.key.IsString() {
+		m.key, rest = split(rest)
+		if !m.key.IsString() {
 			break
 		}
-		if rest, ok = bytes.CutPrefix(rest, []byte(":")); !ok {
+		rest, ok = bytes.CutPrefix(rest, []byte(":"))
+		if !ok {
 			return nil
 		}
 		m.value, rest = split(rest)

@@ -31,7 +31,8 @@ func length(data []byte) int {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '"':
-			if i = closingQuote(data, i); i < 0 {
+			i = closingQuote(data, i)
+			if i < 0 {
 				return 0
 			}
 			if depth == 0 {
@@ -43,7 +44,8 @@ func length(data []byte) int {
 			if depth == 0 {
 				return i
 			}
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case ',', ' ', '\t', '\r', '\n':
@@ -107,9 +109,11 @@ func unescape(s []byte) string {
 
 // codePoint returns the character that s starts with as \uXXXX or as a pair of those, and its length there, or 0.
 func codePoint(s []byte) (r rune, n int) {
-	if r, n = codeUnit(s); utf16.IsSurrogate(r) {
+	r, n = codeUnit(s)
+	if utf16.IsSurrogate(r) {
 		low, m := codeUnit(s[n:])
-		if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, low)
+		if r != utf8.RuneError {
 			n += m
 		}
 	}
