@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/hub"
 	"annals/internal/testenv/surface"
 )
@@ -23,7 +23,7 @@ func TestSurface(t *testing.T) {
 		}
 		s.Add("route", pattern)
 	}
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		if c.OnHub { // its input and answer are among the lines of annals
 			s.Add("route POST", c.Route())
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/testenv"
 )
 
@@ -64,7 +65,7 @@ func TestManualNamesRealCommandsAndFlags(t *testing.T) {
 			mention, _, _ = strings.Cut(mention, " -- ")
 			words := strings.Fields(mention)
 			name := words[:1]
-			if len(words) > 1 && slices.ContainsFunc(app.Capabilities(), func(c app.Capability) bool { return c.Name == words[0]+"."+words[1] }) {
+			if len(words) > 1 && slices.ContainsFunc(registry.All(), func(c app.Capability) bool { return c.Name == words[0]+"."+words[1] }) {
 				name = words[:2]
 			}
 			key := strings.Join(name, " ")

@@ -15,11 +15,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"annals/internal/app"
 	"annals/internal/hub"
 	"annals/internal/llm"
 	"annals/internal/testenv"
 	"annals/internal/testenv/surface"
+	"annals/internal/workspace"
 )
 
 var freezeAs = flag.String("freeze", "", "keep what the story writes in testdata/frozen/`NAME`, which must be new")
@@ -48,7 +48,7 @@ func TestFreeze(t *testing.T) {
 	}
 	into.take(t, filepath.Join(params.WorkdirRoot, "script-story"), questions)
 
-	into.usesEveryKey(t, "annals/config.toml", surface.Keys("", reflect.TypeFor[app.Config]()))
+	into.usesEveryKey(t, "annals/config.toml", surface.Keys("", reflect.TypeFor[workspace.Config]()))
 	into.usesEveryKey(t, "settings.toml", slices.Concat(surface.Keys("model", reflect.TypeFor[llm.Settings]()), surface.Keys("hub", reflect.TypeFor[hub.Settings]())))
 	into.lacks(t, params.WorkdirRoot)
 	into.opensWhole(t)

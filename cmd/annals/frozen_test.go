@@ -16,12 +16,12 @@ import (
 	"strings"
 	"testing"
 
-	"annals/internal/app"
 	"annals/internal/hub"
 	"annals/internal/llm"
 	"annals/internal/store/event"
 	"annals/internal/store/local"
 	"annals/internal/testenv"
+	"annals/internal/workspace"
 )
 
 var frozenDir = filepath.Join("testdata", "frozen")
@@ -216,7 +216,7 @@ func holdEveryOperation(t *testing.T, all ...specimen) {
 			held[e.Op] = held[e.Op] || e.Private
 		}
 	}
-	for _, op := range app.Catalog().Ops() {
+	for _, op := range workspace.Catalog().Ops() {
 		if !held[op] {
 			t.Errorf("%s is not frozen: have story.txtar write it, and freeze that as docs/compatibility.md says", op)
 		}

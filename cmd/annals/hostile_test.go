@@ -14,6 +14,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
+	"annals/internal/app/registry"
 	"annals/internal/store/event"
 	"annals/internal/testenv"
 )
@@ -92,7 +93,7 @@ func TestHostileText(t *testing.T) {
 	t.Setenv("GIT_TRACE", trace)
 
 	t.Run("stored text steers no terminal", func(t *testing.T) {
-		for _, c := range app.Capabilities() {
+		for _, c := range registry.All() {
 			if !c.Writes && inputs[c.Name] == nil {
 				t.Errorf("%s reads, and has no input here", c.Name)
 			}
@@ -111,7 +112,7 @@ func TestHostileText(t *testing.T) {
 	testenv.Git(t, dir, "remote", "add", "origin", testenv.Repo(t, "--bare"))
 	inputs["session.fork"] = []object{{"id": inputs["session.show"][0]["id"], "step": 2, "dir": filepath.Join(testenv.Dir(t), "fork")}}
 	inputs["rule.prove"] = []object{{"id": at(annals(t, dir, "distil", inputs["promote"][0]["id"].(string), "--as", "rule", "--why", "It recurs", "--command", "test -f red.log", "--path", "."), "id")}}
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		for _, param := range c.Params() {
 			value := map[reflect.Type]any{reflect.TypeFor[string](): option, reflect.TypeFor[[]string](): []string{option}}[param.Type]
 			if value == nil || c.Audience == app.Terminal {

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/testenv"
 )
 
@@ -192,7 +193,7 @@ func TestTransportsAgree(t *testing.T) {
 			}
 		}
 	}
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		if !c.Writes && c.OfferedOn(app.MCP) && !compared[c.Name] {
 			t.Errorf("%s reads, and has no case here", c.Name)
 		}
@@ -216,7 +217,7 @@ func TestToolsListed(t *testing.T) {
 
 	all, err := connect(t, dir, "--all").ListTools(t.Context(), nil)
 	must(t, err)
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		listed := slices.ContainsFunc(all.Tools, func(tool *mcp.Tool) bool { return tool.Name == c.Tool() })
 		if listed != (c.Audience == app.Anyone) {
 			t.Errorf("%s, for the audience %q: listed is %v", c.Name, c.Audience, listed)

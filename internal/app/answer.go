@@ -88,8 +88,8 @@ func decodeStrictly(data []byte, v any) error {
 	return nil
 }
 
-// orEmpty returns a list that encodes as [] and never as null.
-func orEmpty[T any](list []T) []T {
+// OrEmpty returns a list that encodes as [] and never as null.
+func OrEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

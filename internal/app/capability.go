@@ -1,42 +1,16 @@
-// Package app is the capability registry. A capability is one operation,
-// declared once with a typed input and output; the CLI, HTTP and MCP front ends
-// offer whatever is declared here, and hold no code for any one of them.
+// Package app says what a capability is, and who may call it. A capability is one operation,
+// declared once with a typed input and output; the CLI, HTTP and MCP front ends offer whatever
+// is declared, and hold no code for any one of them. A package for each noun, below this one,
+// holds inputs, outputs and their rendering, and package registry lists them all.
 package app
 
 import (
 	"context"
 	"reflect"
-	"slices"
 	"strings"
 
 	"annals/internal/app/page"
 )
-
-// Capabilities returns every capability, in the order of the manual.
-func Capabilities() []Capability {
-	return slices.Concat(
-		group("Memory", addCapability(), runCapability(), recallCapability(), briefCapability(), searchCapability(),
-			listCapability(), showCapability(), occurredCapability(), amendCapability(), answerCapability(),
-			linkCapability(), splitCapability(), retractCapability(), acceptCapability(), dismissCapability()),
-		group("Rules and lessons", slices.Concat(scanCapabilities(), []Capability{distilCapability(), ruleProveCapability(), ruleRetireCapability()}, lessonCapabilities())...),
-		group("Gate", taskAddCapability(), taskStartCapability(), taskPauseCapability(), taskAdoptCapability(), taskEvidenceCapability(), taskCancelCapability(),
-			taskWaiveCapability(), finishCapability(), caughtCapability(), reportCapability()),
-		group("Provenance", whyCapability(), blameCapability(), rejectedCapability(), filesCapability()),
-		group("Sessions", sessionListCapability(), sessionShowCapability(), sessionFileCapability(), sessionForkCapability(),
-			sessionRejectCapability(), sessionImportCapability(), sessionPushCapability(), sessionPullCapability(), sessionForgetCapability(), sessionPruneCapability()),
-		group("Knowledge", slices.Concat([]Capability{ingestCapability(), viewCapability(), excerptsCapability(), extractNextCapability(), extractSubmitCapability()}, reviewCapabilities(),
-			[]Capability{regressRunCapability(), regressPromoteCapability()})...),
-		group("Set-up and care", initCapability(), uninstallCapability(), statusCapability(), saveCapability(), syncCapability(), verifyCapability(), doctorCapability(),
-			restoreCapability(), packCapability(), importCapability(), exportCapability(), capabilitiesCapability(), versionCapability()),
-	)
-}
-
-func group(name string, capabilities ...Capability) []Capability {
-	for i := range capabilities {
-		capabilities[i].Group = name
-	}
-	return capabilities
-}
 
 // Transport is a way of calling capabilities.
 type Transport string
@@ -78,7 +52,7 @@ type Capability struct {
 	OnHub bool
 
 	In, Out reflect.Type
-	invoke  func(context.Context, *Call, any) (Output, error)
+	invoke  func(context.Context, *Env, any) (Output, error)
 }
 
 // Output is an answer. Its JSON is what programs get on every transport, and Render is what people get.
@@ -91,14 +65,14 @@ type Verdict interface {
 	ExitCode() int
 }
 
-// define completes a capability with the function that carries it out.
+// Define completes a capability with the function that carries it out.
 //
 // The fields of In are its parameters. The json tag names one, and makes it
 // optional with omitempty or omitzero; the jsonschema tag describes it; the cli
 // tag says how a command line gives it (see Param).
-func define[In any, Out Output](c Capability, do func(context.Context, *Call, In) (Out, error)) Capability {
+func Define[In any, Out Output](c Capability, do func(context.Context, *Env, In) (Out, error)) Capability {
 	c.In, c.Out = reflect.TypeFor[In](), reflect.TypeFor[Out]()
-	c.invoke = func(ctx context.Context, call *Call, in any) (Output, error) { return do(ctx, call, *in.(*In)) }
+	c.invoke = func(ctx context.Context, env *Env, in any) (Output, error) { return do(ctx, env, *in.(*In)) }
 	return c
 }
 

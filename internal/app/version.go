@@ -2,12 +2,8 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"runtime/debug"
 	"strings"
-
-	"annals/internal/app/page"
-	"annals/internal/store/event"
 )
 
 // version is a release's tag, set with -ldflags "-X annals/internal/app.version=…".
@@ -54,18 +50,3 @@ func (b Build) String() string {
 	}
 	return b.Version + " (" + commit + ")"
 }
-
-// VersionOutput is the answer of version.
-type VersionOutput struct {
-	Build
-	Format int `json:"format" jsonschema:"the version of the events that it writes"`
-}
-
-func versionCapability() Capability {
-	return define(Capability{Name: "version", Summary: "Print the version"}, func(context.Context, *Call, noInput) (VersionOutput, error) {
-		return VersionOutput{ThisBuild(), event.Version}, nil
-	})
-}
-
-// Render prints the version.
-func (o VersionOutput) Render(p *page.Page) { p.Line("annals %v", o.String()) }

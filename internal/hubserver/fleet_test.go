@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"annals/internal/app"
 	"annals/internal/hub"
 	"annals/internal/knowledge/extract"
 	"annals/internal/llm/llmtest"
@@ -23,6 +22,7 @@ import (
 	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/testenv"
+	"annals/internal/workspace"
 )
 
 // Each client is a checkout of its own, with the real stores and the code of `annals sync`.
@@ -92,7 +92,7 @@ func TestAFleetConvergesThoughAHubAWorkerAndTheDatabaseAreKilled(t *testing.T) {
 		dir := filepath.Join(root, fmt.Sprint(i))
 		check(os.CopyFS(dir, os.DirFS(template)))
 		check(os.Mkdir(filepath.Join(dir, project.Dir), 0o755))
-		stores[i] = must(store.Open(t.Context(), must(project.Find(t.Context(), dir)), store.Options{Catalog: app.Catalog(), Actor: event.Actor{Kind: event.Agent}}))
+		stores[i] = must(store.Open(t.Context(), must(project.Find(t.Context(), dir)), store.Options{Catalog: workspace.Catalog(), Actor: event.Actor{Kind: event.Agent}}))
 		t.Cleanup(func() { stores[i].Close() })
 	})
 	written := make([]string, clients*rounds)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/front/httpapi"
 	"annals/internal/hub"
 	"annals/internal/hubserver/db"
@@ -19,6 +20,7 @@ import (
 	"annals/internal/store/git"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
+	"annals/internal/workspace"
 )
 
 // pollInterval is how often a replica looks at the log when nobody asks it anything.
@@ -48,7 +50,7 @@ type pass struct {
 }
 
 func newReplica(d *db.DB, p hub.ProjectID, dir string, log *slog.Logger) *replica {
-	offered := slices.DeleteFunc(app.Capabilities(), func(c app.Capability) bool { return !c.OnHub })
+	offered := slices.DeleteFunc(registry.All(), func(c app.Capability) bool { return !c.OnHub })
 	return &replica{
 		db: d, project: p, dir: dir, log: log, wake: make(chan struct{}, 1), next: &pass{done: make(chan struct{})},
 		routes: httpapi.Routes(app.Caller{Transport: app.HTTP, Dir: dir, Replica: true}, offered),
@@ -146,7 +148,7 @@ func (r *replica) extend(ctx context.Context) (at hub.Cursor, err error) {
 	if !ok {
 		return at, os.ErrNotExist
 	}
-	s, err := store.Open(ctx, project.Open(repo), store.Options{Catalog: app.Catalog(), Replica: true})
+	s, err := store.Open(ctx, project.Open(repo), store.Options{Catalog: workspace.Catalog(), Replica: true})
 	if err != nil {
 		return at, err
 	}

@@ -17,6 +17,7 @@ import (
 	"annals/internal/hubserver/jobs"
 	"annals/internal/problem"
 	"annals/internal/store/item"
+	"annals/internal/workspace"
 )
 
 // Options is what a server needs.
@@ -45,7 +46,7 @@ type Server struct {
 
 // New returns a server, which follows the log into the replicas that its cache holds until it is closed.
 func New(o Options) (*Server, error) {
-	s := &Server{Options: o, mux: http.NewServeMux(), catalog: app.Catalog(), limits: newLimits(o.Rate)}
+	s := &Server{Options: o, mux: http.NewServeMux(), catalog: workspace.Catalog(), limits: newLimits(o.Rate)}
 	var err error
 	if s.replicas, err = openReplicas(o.DB, o.Cache, o.Log); err != nil {
 		return nil, err

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"annals/internal/app"
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/testenv"
+	"annals/internal/workspace"
 )
 
 func formatPage() string {
@@ -53,8 +53,8 @@ func jsonNames(typ reflect.Type) (names []string) {
 
 func TestFormatPageNamesEveryOperationAndField(t *testing.T) {
 	page, names := formatPage(), jsonNames(reflect.TypeFor[event.Head]())
-	for _, name := range app.Catalog().Ops() {
-		op, _ := app.Catalog().Op(name)
+	for _, name := range workspace.Catalog().Ops() {
+		op, _ := workspace.Catalog().Op(name)
 		names = append(names, jsonNames(reflect.TypeOf(op.New()))...)
 		if !strings.Contains(page, "| `"+string(name)+"` | "+map[item.Role]string{item.Creates: "creates", item.Changes: "changes", item.Sights: "sights"}[op.Role]) {
 			t.Errorf("docs/format.md has no row for %s with its role", name)

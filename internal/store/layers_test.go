@@ -21,8 +21,12 @@ var layers = [][]string{
 	{"cmd", "bench"},
 	{"hubserver"}, // out of reach of all that annals links
 	{"front"},
+	{"app/registry"},
 	{"app"},
-	{"hub"},
+	{"workflow/hook"}, // no other workflow speaks to an agent
+	{"workflow"},
+	{"workspace"},
+	{"hub"}, // its protocol carries what an extractor reads and finds
 	parts,
 	{"agent", "llm", "testrun", "code", "text"},
 	{"store"},

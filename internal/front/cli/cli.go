@@ -18,6 +18,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
+	"annals/internal/app/registry"
 	"annals/internal/front/hook"
 	"annals/internal/problem"
 )
@@ -80,7 +81,7 @@ func (p *program) root(args []string) *cobra.Command {
 	root.SetVersionTemplate("annals {{.Version}}\n")
 	root.PersistentFlags().StringArrayVarP(&p.dirs, "directory", "C", nil, "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, the same that HTTP and MCP return")
-	capabilities := app.Capabilities()
+	capabilities := registry.All()
 	unnamed := func(c app.Capability) bool { return len(args) == 0 || c.Command()[0] != args[0] }
 	if named := slices.DeleteFunc(slices.Clone(capabilities), unnamed); len(named) > 0 {
 		capabilities = named

@@ -10,6 +10,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
+	"annals/internal/app/registry"
 	"annals/internal/front/hook"
 	"annals/internal/front/httpapi"
 	"annals/internal/front/mcpserver"
@@ -58,7 +59,7 @@ func (p *program) listen(ctx context.Context, caller app.Caller, addr string, no
 	if _, err := project.Find(ctx, caller.Dir); err != nil {
 		return nil, err
 	}
-	server, err := httpapi.Listen(ctx, unshield(addr), os.Getenv("ANNALS_TOKEN"), caller, app.Capabilities())
+	server, err := httpapi.Listen(ctx, unshield(addr), os.Getenv("ANNALS_TOKEN"), caller, registry.All())
 	if err != nil {
 		return nil, err
 	}

@@ -9,35 +9,38 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/app"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/registry"
 	"annals/internal/gate"
 	"annals/internal/hub"
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/extract"
 	"annals/internal/llm"
 	"annals/internal/testenv/surface"
+	"annals/internal/workspace"
 )
 
 // The command line reaches every other front end, so the surface of the whole program is listed here.
 func TestSurface(t *testing.T) {
-	s, capabilities := surface.Of("annals"), app.Capabilities()
+	s, capabilities := surface.Of("annals"), registry.All()
 	s.AddCommands((&program{}).root(nil), func(command string) bool {
 		return slices.ContainsFunc(capabilities, func(c app.Capability) bool { return strings.Join(c.Command(), " ") == command })
 	})
 
-	item := reflect.TypeFor[app.Item]()
+	item := reflect.TypeFor[itemcmd.Item]()
 	for _, c := range capabilities {
 		addOffers(s, c)
 		s.AddAnswer(c.Name, c.Out, surface.Shapes{item: "item"})
 	}
 	for name, answer := range map[string]any{
-		"serve": serving{}, "demo": built{}, "(any)": app.Envelope{}, "(item)": app.Item{},
+		"serve": serving{}, "demo": built{}, "(any)": app.Envelope{}, "(item)": itemcmd.Item{},
 		"(atom.evidence)": atom.Facts{}.Evidence, "(task.evidence)": gate.Standing{}.Evidence,
 	} {
 		s.AddAnswer(name, reflect.TypeOf(answer), nil)
 	}
 
 	for file, keys := range map[string][]surface.Key{
-		"config":   surface.Keys("", reflect.TypeFor[app.Config]()),
+		"config":   surface.Keys("", reflect.TypeFor[workspace.Config]()),
 		"settings": slices.Concat(surface.Keys("model", reflect.TypeFor[llm.Settings]()), surface.Keys("hub", reflect.TypeFor[hub.Settings]())),
 		"tuning":   surface.Keys("", reflect.TypeFor[extract.Tuning]()),
 	} {

@@ -14,8 +14,8 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/agent/payload"
-	"annals/internal/app"
 	"annals/internal/store/project"
+	"annals/internal/workflow/hook"
 )
 
 const (
@@ -80,14 +80,14 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 	} else if err != nil {
 		return result{err: err}
 	}
-	p := app.HookProject(ctx, e.Dir, r.dir)
+	p := hook.Project(ctx, e.Dir, r.dir)
 	if p == nil {
 		return result{}
 	}
 	r.project.Store(p)
-	app.MarkHook(p, e.Agent)
-	reply, err := app.Hook(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
-	return result{payload.Render(e, reply), errors.Join(err, app.SyncInBackground(p, e))}
+	hook.MarkRun(p, e.Agent)
+	reply, err := hook.Handle(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
+	return result{payload.Render(e, reply), errors.Join(err, hook.SyncInBackground(p, e))}
 }
 
 // log says why something was left undone: in the log, or if that cannot be
@@ -95,9 +95,9 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 func (r *run) log(ctx context.Context, fault error, stderr io.Writer) {
 	p := r.project.Load()
 	if p == nil {
-		p = app.HookProject(ctx, r.dir)
+		p = hook.Project(ctx, r.dir)
 	}
-	if (p == nil || app.LogHook(p, string(r.via)+" "+r.event, fault) != nil) && r.via != agent.Gemini {
+	if (p == nil || hook.LogFault(p, string(r.via)+" "+r.event, fault) != nil) && r.via != agent.Gemini {
 		fmt.Fprintf(stderr, "annals: hook: %.300q\n", fault.Error())
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/problem"
 	"annals/internal/testenv"
 )
@@ -36,7 +37,7 @@ func post(t *testing.T, h http.Handler, name, body string, edit func(*http.Reque
 }
 
 func TestGuard(t *testing.T) {
-	h := guard("secret", "cookie", Routes(app.Caller{Transport: app.HTTP}, app.Capabilities()))
+	h := guard("secret", "cookie", Routes(app.Caller{Transport: app.HTTP}, registry.All()))
 	header := func(name, value string) func(*http.Request) {
 		return func(r *http.Request) { r.Header.Set(name, value) }
 	}
@@ -77,7 +78,7 @@ func TestImportStaysInsideTheRepository(t *testing.T) {
 	dir, outside := testenv.Repo(t), testenv.Dir(t)
 	testenv.Write(t, dir, "rows.jsonl", row)
 	testenv.Write(t, outside, "rows.jsonl", row)
-	h := Routes(app.Caller{Transport: app.HTTP, Dir: dir}, app.Capabilities())
+	h := Routes(app.Caller{Transport: app.HTTP, Dir: dir}, registry.All())
 	post(t, h, "init", "", nil)
 
 	want := map[string]int{"rows.jsonl": 200, filepath.Join(outside, "rows.jsonl"): 400, "../" + filepath.Base(outside) + "/rows.jsonl": 400}
@@ -92,7 +93,7 @@ func TestImportStaysInsideTheRepository(t *testing.T) {
 }
 
 func TestStoredCommandsNeedLeave(t *testing.T) {
-	capabilities := app.Capabilities()
+	capabilities := registry.All()
 	for i := range capabilities {
 		capabilities[i].RunsStored = true
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/store/event"
 )
 
@@ -21,7 +22,7 @@ const instructions = "Annals is this repository's memory. brief gives what is wo
 // everyday tools, which cost an agent little context, or all of them.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, caller app.Caller, all bool) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "annals", Version: app.Version()}, &mcp.ServerOptions{Instructions: instructions})
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		if c.OfferedOn(app.MCP) && (all || c.Everyday) {
 			server.AddTool(&mcp.Tool{
 				Name:        c.Tool(),

@@ -2,8 +2,6 @@
 // Its test fails when docs/reference.md is out of date.
 package reference
 
-//go:generate go test . -update
-
 import (
 	"fmt"
 	"reflect"
@@ -13,6 +11,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"annals/internal/app"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/registry"
 )
 
 const preface = `# Reference
@@ -29,7 +29,7 @@ func Page() string {
 	var page strings.Builder
 	page.WriteString(preface)
 	group := ""
-	for _, c := range app.Capabilities() {
+	for _, c := range registry.All() {
 		if c.Group != group {
 			group = c.Group
 			fmt.Fprintf(&page, "\n## %s\n", group)
@@ -80,7 +80,7 @@ func describe(page *strings.Builder, c app.Capability) {
 
 // shape lists an object's fields, with an item's own given as one word.
 func shape(s *jsonschema.Schema) string {
-	item := app.SchemaOf(reflect.TypeFor[app.Item]()).PropertyOrder
+	item := app.SchemaOf(reflect.TypeFor[itemcmd.Item]()).PropertyOrder
 	names := s.PropertyOrder
 	var parts []string
 	if !slices.ContainsFunc(item, func(name string) bool { return !slices.Contains(names, name) }) {

@@ -10,6 +10,11 @@ import (
 	"strings"
 
 	"annals/internal/app"
+	"annals/internal/app/documentcmd"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/recordcmd"
+	"annals/internal/app/rulecmd"
+	"annals/internal/app/sessioncmd"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/problem"
 	"annals/internal/store/item"
@@ -49,15 +54,15 @@ func act(v *visit) (screen, error) {
 	}
 	made := "/"
 	switch out := out.(type) {
-	case app.ForkOutput:
+	case sessioncmd.ForkOutput:
 		return forkedScreen(out), nil
-	case app.IngestOutput:
+	case documentcmd.IngestOutput:
 		v.notices = append([]string{accountOf(out)}, v.notices...)
-	case app.AddOutput:
+	case recordcmd.AddOutput:
 		made = itemURL(out.ID)
-	case app.Changed:
+	case itemcmd.Changed:
 		made = itemURL(out.ID)
-	case app.DistilOutput:
+	case rulecmd.DistilOutput:
 		if out.Item != nil {
 			made = itemURL(out.ID)
 		}
@@ -87,7 +92,7 @@ func withNotices(page string, notices []string) string {
 	return to(u.Path, query)
 }
 
-func accountOf(out app.IngestOutput) string {
+func accountOf(out documentcmd.IngestOutput) string {
 	if out.Status == ingestion.Unchanged {
 		return "No document has changed since they were last read."
 	}

@@ -11,7 +11,8 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/taskcmd"
 	"annals/internal/gate/caught"
 	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
@@ -35,7 +36,7 @@ func tasksPage(v *visit) (screen, error) {
 	}
 	var cards g.Group
 	for _, status := range statuses {
-		l, err := call[app.ItemList](v, "list", input{"type": task.Type, "status": status, "limit": limit, "cursor": v.param("cursor")})
+		l, err := call[itemcmd.ItemList](v, "list", input{"type": task.Type, "status": status, "limit": limit, "cursor": v.param("cursor")})
 		if err != nil {
 			return screen{area: "Gate"}, err
 		}
@@ -50,12 +51,12 @@ func tasksPage(v *visit) (screen, error) {
 	return gateScreen("Tasks", cards, g.If(len(cards) == 0, card("", empty("There are no tasks.", noTasks)))), nil
 }
 
-func (v *visit) taskRow(it app.Item) g.Node {
+func (v *visit) taskRow(it itemcmd.Item) g.Node {
 	const named = 3
 	var waits g.Node
 	if it.Standing != nil && it.Wave > 0 && len(it.WaitsOn) > 0 {
 		waits = Div(Class("muted small"), txt("after "), g.Map(it.WaitsOn[:min(len(it.WaitsOn), named)], func(id event.ItemID) g.Node {
-			other, _ := call[app.ShowOutput](v, "show", input{"id": id}) // one that this branch lacks goes by its id
+			other, _ := call[itemcmd.ShowOutput](v, "show", input{"id": id}) // one that this branch lacks goes by its id
 			return A(Class("cite"), Href(itemURL(id)), txt(text.Line(cmp.Or(other.Title, string(id)), 60)))
 		}), g.If(len(it.WaitsOn) > named, txtf(" and %d more", len(it.WaitsOn)-named)))
 	}
@@ -66,7 +67,7 @@ func (v *visit) taskRow(it app.Item) g.Node {
 	return Li(Div(Class("grow"), g.If(it.Fields["ticket"] != "", muted(txt(it.Fields["ticket"]+" "))), link(itemURL(it.ID), prose(it.Title)), waits), attempts, badge(it.Status))
 }
 
-func (v *visit) taskDetail(out app.ShowOutput) g.Node {
+func (v *visit) taskDetail(out itemcmd.ShowOutput) g.Node {
 	s := out.Standing
 	var judged, handover g.Group
 	for _, h := range out.History {
@@ -128,7 +129,7 @@ func tile(url, value, label string) g.Node {
 
 func caughtPage(v *visit) (screen, error) {
 	const tab = "What it caught"
-	out, err := call[app.CaughtOutput](v, "caught", input{})
+	out, err := call[taskcmd.CaughtOutput](v, "caught", input{})
 	if err != nil || !out.Observed {
 		return gateScreen(tab, card("", empty("Not observed.", "No ledger holds a task event, so there are no figures, and that is not a zero. "+noTasks))), err
 	}
@@ -155,7 +156,7 @@ func (v *visit) tasksBehind(f figure) g.Node {
 	ids, pager := partOf(v, f.Tasks)
 	return Section(Class("card"), ID("tasks"), H2(txt("The tasks behind: "+f.label)), g.If(len(f.Tasks) == 0, P(Class("muted"), txt("There are none."))),
 		Ul(Class("rows"), g.Map(ids, func(id event.ItemID) g.Node {
-			out, err := call[app.ShowOutput](v, "show", input{"id": id})
+			out, err := call[itemcmd.ShowOutput](v, "show", input{"id": id})
 			if err != nil {
 				return Li(muted(txtf("%s, which another worktree holds", id)))
 			}

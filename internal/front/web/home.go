@@ -9,7 +9,9 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/sessioncmd"
+	"annals/internal/app/setupcmd"
 	"annals/internal/gate/task"
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
@@ -20,14 +22,14 @@ import (
 func home(v *visit) (s screen, err error) {
 	const few = 5
 	s = screen{title: "What needs you", live: true}
-	status, err := call[app.StatusOutput](v, "status", input{})
+	status, err := call[setupcmd.StatusOutput](v, "status", input{})
 	if err != nil {
 		return s, err
 	}
 	var needs g.Group
 	for _, a := range status.Awaiting {
 		state, typ, _ := strings.Cut(a.What, " ")
-		l, err := call[app.ItemList](v, "list", input{"type": typ, "status": state, "limit": few})
+		l, err := call[itemcmd.ItemList](v, "list", input{"type": typ, "status": state, "limit": few})
 		if err != nil {
 			return s, err
 		}
@@ -37,7 +39,7 @@ func home(v *visit) (s screen, err error) {
 	if len(needs) == 0 {
 		needs = g.Group{card("", empty("Nothing needs you now.", "Contradictions, failures that have come back, open questions and unconfirmed fixes will show here."))}
 	}
-	sessions, err := call[app.SessionList](v, "session.list", input{"limit": few})
+	sessions, err := call[sessioncmd.SessionList](v, "session.list", input{"limit": few})
 	if err != nil {
 		return s, err
 	}

@@ -8,7 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/itemcmd"
 	"annals/internal/gate/task"
 	"annals/internal/knowledge"
 	"annals/internal/memory/brief"
@@ -23,7 +23,7 @@ import (
 )
 
 func itemPage(v *visit) (screen, error) {
-	out, err := call[app.ShowOutput](v, "show", input{"id": v.PathValue("id")})
+	out, err := call[itemcmd.ShowOutput](v, "show", input{"id": v.PathValue("id")})
 	if err != nil {
 		return screen{area: "Ledger"}, err
 	}
@@ -63,7 +63,7 @@ func itemPage(v *visit) (screen, error) {
 	return s, err
 }
 
-func (v *visit) fieldsCard(it app.Item) g.Node {
+func (v *visit) fieldsCard(it itemcmd.Item) g.Node {
 	amendable := v.offers("amend") && !it.Removed() && (record.Required(it.Type) != nil || it.Type == task.Type && it.Wave > 0 || it.Guarding != nil)
 	if len(it.Fields) == 0 && !amendable {
 		return nil
@@ -93,7 +93,7 @@ func fieldValue(name, value string) g.Node {
 	return Span(Class("kept"), prose(value))
 }
 
-func (v *visit) failureDetail(it app.Item) g.Node {
+func (v *visit) failureDetail(it itemcmd.Item) g.Node {
 	const shown = 20
 	latest := it.Occurrences[max(len(it.Occurrences)-shown, 0):]
 	return card("Seen "+text.Plural(len(it.Occurrences), "time"), occurrenceChart(it.Occurrences),
@@ -109,7 +109,7 @@ func excerptOf(signatures []failure.Signature) g.Node {
 	return fold("As it was first seen", Pre(TabIndex("0"), txt(signatures[0].Excerpt)))
 }
 
-func ruleDetail(it app.Item) g.Node {
+func ruleDetail(it itemcmd.Item) g.Node {
 	proof := it.Proof
 	if it.Status != rule.Proven || proof == nil {
 		return card("Proof", P(txt(strings.TrimPrefix(it.Lapse+". It blocks nothing until it is proven: ", ". ")), Code(txtf("annals rule prove %.8s --help", it.ID))))
@@ -120,7 +120,7 @@ func ruleDetail(it app.Item) g.Node {
 		g.If(proof.Matches != "", g.Group{row("It refuses", Code(txt(proof.Matches))), row("It allows", Code(txt(proof.Allows)))})))
 }
 
-func linksCard(out app.ShowOutput) g.Node {
+func linksCard(out itemcmd.ShowOutput) g.Node {
 	one := func(label string, id event.ItemID) g.Node {
 		title, here := out.TitleOf(id)
 		if !here {
@@ -130,14 +130,14 @@ func linksCard(out app.ShowOutput) g.Node {
 	}
 	return g.If(len(out.Links)+len(out.Backlinks) > 0 && out.Disputed == nil, card("Links", Ul(Class("rows"),
 		g.Map(out.Links, func(l item.Link) g.Node { return one(words(l.Type)+" →", l.To) }),
-		g.Map(out.Backlinks, func(l app.Backlink) g.Node { return one("← "+words(l.Type), l.From) }))))
+		g.Map(out.Backlinks, func(l itemcmd.Backlink) g.Node { return one("← "+words(l.Type), l.From) }))))
 }
 
-func historyCard(history []app.Happening) g.Node {
+func historyCard(history []itemcmd.Happening) g.Node {
 	const shown = 100
 	latest := slices.Clone(history[max(len(history)-shown, 0):])
 	slices.Reverse(latest)
-	return card("History", Ul(Class("rows"), g.Map(latest, func(h app.Happening) g.Node {
+	return card("History", Ul(Class("rows"), g.Map(latest, func(h itemcmd.Happening) g.Node {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
 		body, _ := json.MarshalIndent(h.Body, "", "  ") // it was decoded from JSON
 		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+h.Actor.String()), muted(txt(" · "+h.Time.Format("2 Jan 2006, 15:04")+" UTC"))),

@@ -7,7 +7,8 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/documentcmd"
+	"annals/internal/app/itemcmd"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
@@ -24,7 +25,7 @@ const noAtoms = "Reading the documents finds their decisions, requirements and r
 // knowledgeScreen is a page that fills in while an ingestion runs.
 func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 	var running g.Node
-	if l, err := call[app.ItemList](v, "list", input{"type": ingestion.Type, "limit": 1}); err == nil && len(l.Items) > 0 && l.Items[0].Status == ingestion.Running {
+	if l, err := call[itemcmd.ItemList](v, "list", input{"type": ingestion.Type, "limit": 1}); err == nil && len(l.Items) > 0 && l.Items[0].Status == ingestion.Running {
 		c := l.Items[0].Ingested.Counts
 		running = Span(Class("muted"), Role("status"), txtf("Reading: %d of %s, %s", c.Read+c.Unchanged, text.Plural(c.Files, "file"), text.Plural(c.Atoms, "atom")))
 	}
@@ -38,7 +39,7 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 }
 
 func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
-	l, err := call[app.ItemList](v, "list", v.paged(input{"type": atom.Type, "kind": v.param("kind"), "status": v.param("status"), "entity": v.param("entity")}))
+	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"type": atom.Type, "kind": v.param("kind"), "status": v.param("status"), "entity": v.param("entity")}))
 	var nothing g.Node
 	if err != nil { // such as an entity's name that is mistyped, which the filters should stay to mend
 		nothing = v.failure(nil, err)
@@ -53,7 +54,7 @@ func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has th
 		filters("/knowledge", choice("Kind", "kind", v.param("kind"), kinds...),
 			choice("Status", "status", v.param("status"), "", atom.Active, atom.Stale, atom.Proposed, atom.Rejected, atom.Superseded, atom.Merged, atom.Dismissed, atom.Obsolete),
 			field("Entity", "entity", v.param("entity"))),
-		card("", nothing, Ul(Class("atoms"), g.Map(l.Items, func(it app.Item) g.Node {
+		card("", nothing, Ul(Class("atoms"), g.Map(l.Items, func(it itemcmd.Item) g.Node {
 			e := it.Extracted.Evidence[0]
 			return Li(Div(P(Span(Class("kind"), txt(words(string(it.Kind)))), g.If(it.Status != atom.Active, badge(it.Status)), g.If(it.Verified, badge("verified"))),
 				link(itemURL(it.ID), prose(it.Body))), evidence(knowledge.Excerpt{Evidence: e}))
@@ -69,8 +70,8 @@ func evidence(x knowledge.Excerpt) g.Node {
 		BlockQuote(txt(strings.TrimLeft(x.Before, "\n")), quote, txt(strings.TrimRight(x.After, "\n"))))
 }
 
-func (v *visit) atomDetail(it app.Item) (g.Node, error) {
-	excerpts, err := call[app.Excerpts](v, "excerpts", input{"id": it.ID})
+func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
+	excerpts, err := call[documentcmd.ExcerptsOutput](v, "excerpts", input{"id": it.ID})
 	review := func(verb, label string) g.Node {
 		return action("review."+verb, input{"ids": it.ID, nextField: itemURL(it.ID)}, submit(label))
 	}
@@ -89,13 +90,13 @@ func (v *visit) atomDetail(it app.Item) (g.Node, error) {
 }
 
 func contradictionsPage(v *visit) (screen, error) {
-	l, err := call[app.ItemList](v, "list", v.paged(input{"type": contradiction.Type}))
+	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"type": contradiction.Type}))
 	return v.knowledgeScreen("Contradictions",
 		g.If(l.Total == 0, card("", empty("No contradiction is known.", "Statements are compared whenever the documents are read, or a decision or requirement is recorded."))),
-		g.Map(l.Items, func(it app.Item) g.Node { return contradictionCard(it, v.with()) }), v.pager(len(l.Items), l.Total, l.Next)), err
+		g.Map(l.Items, func(it itemcmd.Item) g.Node { return contradictionCard(it, v.with()) }), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
-func contradictionCard(it app.Item, next string) g.Node {
+func contradictionCard(it itemcmd.Item, next string) g.Node {
 	var sides g.Group
 	bothAtoms := true // a merge cannot change a record's words
 	for i, s := range it.Sides {
@@ -128,15 +129,15 @@ func contradictionCard(it app.Item, next string) g.Node {
 }
 
 func entitiesPage(v *visit) (screen, error) {
-	l, err := call[app.ItemList](v, "list", v.paged(input{"type": entity.Type}))
+	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"type": entity.Type}))
 	return v.knowledgeScreen("Entities", card("", g.If(l.Total == 0, empty("No entity is known.", "Systems, services and teams appear here once the documents name them.")),
-		Ul(Class("rows"), g.Map(l.Items, func(it app.Item) g.Node {
+		Ul(Class("rows"), g.Map(l.Items, func(it itemcmd.Item) g.Node {
 			return Li(A(Class("grow"), Href(itemURL(it.ID)), txt(it.Title)), g.If(len(it.DependsOn) > 0, muted(txt("depends on "+text.Line(strings.Join(it.DependsOn, ", "), 60)))),
 				muted(txt(text.Plural(len(it.Mentions), "mention"))))
 		}))), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
-func entityDetail(it app.Item) g.Node {
+func entityDetail(it itemcmd.Item) g.Node {
 	mentions := it.Mentions[:min(len(it.Mentions), pageSize)]
 	return g.Group{
 		g.If(len(it.Aliases) > 1 || len(it.ExternalIDs) > 0, card("", Dl(Class("facts"), row("Names", txt(strings.Join(it.Aliases, ", "))),
@@ -150,7 +151,7 @@ func entityDetail(it app.Item) g.Node {
 
 func viewPage(v *visit) (screen, error) {
 	name := v.PathValue("name")
-	out, err := call[app.ViewOutput](v, "view", input{"name": name, "since": v.param("since"), "stored": true})
+	out, err := call[documentcmd.ViewOutput](v, "view", input{"name": name, "since": v.param("since"), "stored": true})
 	if err != nil {
 		return screen{area: "Knowledge"}, err
 	}

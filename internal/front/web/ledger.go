@@ -7,7 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/itemcmd"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
@@ -27,7 +27,7 @@ func ledgerPage(v *visit) (screen, error) {
 	if query := strings.TrimSpace(v.param("q")); query != "" {
 		capability, in = "search", input{"query": query, "type": v.param("type")}
 	}
-	l, err := call[app.ItemList](v, capability, v.paged(in))
+	l, err := call[itemcmd.ItemList](v, capability, v.paged(in))
 	rows := itemRows(l.Items)
 	if len(l.Items) == 0 {
 		rows = empty("Nothing matches.", "")
@@ -70,7 +70,7 @@ func recordField(typ, name, value string, attributes ...g.Node) g.Node {
 	return longField(brief.Label(name), "fields."+name, value, attributes...)
 }
 
-func amendForm(it app.Item) g.Node {
+func amendForm(it itemcmd.Item) g.Node {
 	return fold("Amend", action("amend", input{"id": it.ID}, field("Title", "title", it.Title, Required()),
 		g.Map(record.FieldOrder(it.Item), func(name string) g.Node {
 			switch value := it.Fields[name]; {
@@ -88,17 +88,17 @@ func amendForm(it app.Item) g.Node {
 }
 
 func recurringPage(v *visit) (screen, error) {
-	l, err := call[app.ItemList](v, "list", v.paged(input{"recurring": true}))
+	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"recurring": true}))
 	return v.ledgerScreen("Recurring failures",
 		g.If(l.Total == 0, card("", empty("No failure has been seen twice.", "Once is an incident. Twice is a pattern, and then this page asks: rule, skill or neither?"))),
-		g.Map(l.Items, func(it app.Item) g.Node {
+		g.Map(l.Items, func(it itemcmd.Item) g.Node {
 			return Section(Class("card"), H2(link(itemURL(it.ID), prose(it.Title)), badge(it.Status)),
 				P(Class("muted"), prose(brief.Gist(it.Item, brief.FullDetail))), occurrenceChart(it.Occurrences), v.distilQuestion(it))
 		}), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
 // distilQuestion asks "rule, skill or neither?", or gives the answer.
-func (v *visit) distilQuestion(it app.Item) g.Node {
+func (v *visit) distilQuestion(it itemcmd.Item) g.Node {
 	if d := it.Distilled; d != nil && it.Status != failure.StatusBreached {
 		return P(txt("Settled as "), link(href("/items/"+d.Decision), txt(d.As)), txt(": "+d.Why))
 	}

@@ -10,8 +10,8 @@ import (
 	"annals/internal/provenance/ask"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/rejected"
-	"annals/internal/provenance/why"
 	"annals/internal/text"
+	"annals/internal/workflow/why"
 )
 
 // panel gives the chain behind the picked band.

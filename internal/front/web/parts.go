@@ -11,7 +11,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/itemcmd"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/text"
@@ -150,8 +150,8 @@ func (v *visit) paged(in input) input {
 	return in
 }
 
-func itemRows(items []app.Item) g.Node {
-	return Ul(Class("rows"), g.Map(items, func(it app.Item) g.Node {
+func itemRows(items []itemcmd.Item) g.Node {
+	return Ul(Class("rows"), g.Map(items, func(it itemcmd.Item) g.Node {
 		kind := it.Type
 		if it.Extracted != nil {
 			kind = string(it.Kind)

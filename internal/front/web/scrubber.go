@@ -9,7 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/sessioncmd"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/session"
 )
@@ -26,7 +26,7 @@ func (w *whyScreen) loadSession() error {
 	if id == "" {
 		return nil
 	}
-	loaded, absent := call[app.SessionOutput](w.visit, "session.show", input{"id": id})
+	loaded, absent := call[sessioncmd.SessionOutput](w.visit, "session.show", input{"id": id})
 	if absent != nil || len(loaded.Steps) == 0 {
 		return nil //nolint:nilerr // only its summary is here, so there are no steps to scrub
 	}
@@ -53,7 +53,7 @@ func (w *whyScreen) loadSession() error {
 // changesSince compares the file with what it was at a step, under any of its names.
 func (w *whyScreen) changesSince(step int) []mark.Change {
 	for _, name := range w.file.Paths {
-		if then, err := call[app.FileOutput](w.visit, "session.file", input{"id": w.session.ID, "path": name, "step": step}); err == nil {
+		if then, err := call[sessioncmd.FileOutput](w.visit, "session.file", input{"id": w.session.ID, "path": name, "step": step}); err == nil {
 			return mark.Diff(mark.Lines(then.Content), w.file.Marks)
 		}
 	}

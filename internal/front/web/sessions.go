@@ -10,7 +10,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/sessioncmd"
 	"annals/internal/provenance/session"
 	"annals/internal/text"
 )
@@ -19,7 +19,7 @@ const untitled = "(no prompt was recorded)"
 
 func sessionsPage(v *visit) (screen, error) {
 	s := screen{title: "Sessions", area: "Sessions", live: true}
-	l, err := call[app.SessionList](v, "session.list", v.paged(input{}))
+	l, err := call[sessioncmd.SessionList](v, "session.list", v.paged(input{}))
 	s.body = g.Group{H1(txt("Sessions")), card("", sessionRows(l.Items)), v.pager(len(l.Items), l.Total, l.Next)}
 	return s, err
 }
@@ -46,7 +46,7 @@ func sessionHead(s session.Summary) g.Node {
 func sessionPage(v *visit) (screen, error) {
 	const opened = 12 // diffs shown at once; the rest are a link away
 	s := screen{area: "Sessions"}
-	out, err := call[app.SessionOutput](v, "session.show", input{"id": v.PathValue("id")})
+	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id")})
 	if err != nil {
 		return s, err
 	}
@@ -64,7 +64,7 @@ func sessionPage(v *visit) (screen, error) {
 func stepPage(v *visit) (screen, error) {
 	s := screen{title: "Step " + v.PathValue("step"), area: "Sessions"}
 	n, _ := strconv.Atoi(v.PathValue("step"))
-	out, err := call[app.SessionOutput](v, "session.show", input{"id": v.PathValue("id"), "step": cmp.Or(n, -1)})
+	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id"), "step": cmp.Or(n, -1)})
 	if err != nil {
 		return s, err
 	}
@@ -101,7 +101,7 @@ func (v *visit) stepBody(id session.ID, step session.Step, withDiff bool) g.Node
 }
 
 func (v *visit) stepDiff(id session.ID, step session.Step) g.Node {
-	out, err := call[app.SessionOutput](v, "session.show", input{"id": id, "step": step.Number})
+	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": id, "step": step.Number})
 	if err != nil || out.Diff == "" {
 		return P(Class("muted"), txt("No change of content was kept. "+step.Uncaptured))
 	}
@@ -114,7 +114,7 @@ func forkForm(id session.ID, step int) g.Node {
 		field("A new folder for the worktree", "dir", filepath.Join("..", fmt.Sprintf("fork-%.8s-%d", id, step)), Required()), primary("Fork")))
 }
 
-func forkedScreen(f app.ForkOutput) screen {
+func forkedScreen(f sessioncmd.ForkOutput) screen {
 	return screen{title: "Forked", area: "Sessions", body: g.Group{H1(txt("Forked")), card("",
 		P(txt("A new worktree stands as things did at "), link(stepURL(f.Parent.Session, f.Parent.Step), txtf("step %d", f.Parent.Step)), txt(". Start the agent there:")),
 		Pre(TabIndex("0"), txt(f.Command)),

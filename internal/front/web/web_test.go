@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"annals/internal/app"
+	"annals/internal/app/registry"
 	"annals/internal/problem"
 	"annals/internal/testenv"
 )
@@ -28,7 +29,7 @@ type pages struct {
 
 func newPages(t *testing.T) pages {
 	p := pages{t, testenv.Repo(t), http.NewServeMux()}
-	Mount(p.mux, app.Caller{Transport: app.HTTP, Dir: p.dir}, app.Capabilities(), func(*problem.Error) int { return http.StatusBadRequest })
+	Mount(p.mux, app.Caller{Transport: app.HTTP, Dir: p.dir}, registry.All(), func(*problem.Error) int { return http.StatusBadRequest })
 	p.post(t.Context(), "init", "agents=none")
 	return p
 }

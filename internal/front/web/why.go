@@ -11,7 +11,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app"
+	"annals/internal/app/whycmd"
 	"annals/internal/problem"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/session"
@@ -71,7 +71,7 @@ func crumbs(name string) g.Node {
 
 // tree lists a part of a folder. If the project has no such folder, it holds only the way up.
 func (v *visit) tree(dir, current string) (_ g.Node, found bool, err error) {
-	l, err := call[app.FileList](v, "files", input{"dir": dir, "limit": filesAtOnce, "cursor": v.param("cursor")})
+	l, err := call[whycmd.FileList](v, "files", input{"dir": dir, "limit": filesAtOnce, "cursor": v.param("cursor")})
 	if err != nil && problem.From(err).Code != "no_such_folder" {
 		return nil, false, err
 	}
@@ -85,7 +85,7 @@ func (v *visit) tree(dir, current string) (_ g.Node, found bool, err error) {
 	if l.Next != nil {
 		later = Li(link(v.with("cursor", *l.Next), txt("More…")))
 	}
-	return Nav(Class("tree"), ID("tree"), Data("scroll", ""), Aria("label", "Files"), Ul(up, earlier, g.Map(l.Items, func(e app.Entry) g.Node {
+	return Nav(Class("tree"), ID("tree"), Data("scroll", ""), Aria("label", "Files"), Ul(up, earlier, g.Map(l.Items, func(e whycmd.Entry) g.Node {
 		url := fileURL(e.Path, 0)
 		if !e.Folder {
 			url = href("/why/"+e.Path, "cursor", v.param("cursor")) // it is shown beside this same part
@@ -102,7 +102,7 @@ type whyScreen struct {
 	file    *blame.File
 	bands   [][]blame.Line // of the lines that are shown
 	picked  []blame.Line
-	why     app.WhyOutput
+	why     whycmd.WhyOutput
 	session *session.Session
 	step    int
 	// arrives holds, for each line, the session's step from which it was there.
@@ -110,7 +110,7 @@ type whyScreen struct {
 }
 
 func (w *whyScreen) load(name string) error {
-	blamed, err := call[app.BlameOutput](w.visit, "blame", input{"file": name})
+	blamed, err := call[whycmd.BlameOutput](w.visit, "blame", input{"file": name})
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (w *whyScreen) load(name string) error {
 	})
 	w.picked = w.bands[max(i, 0)]
 	target := fmt.Sprintf("%s:%d-%d", w.file.Path, w.picked[0].Line, w.picked[len(w.picked)-1].Line)
-	if w.why, err = call[app.WhyOutput](w.visit, "why", input{"target": target, "ask": w.param("ask")}); err != nil {
+	if w.why, err = call[whycmd.WhyOutput](w.visit, "why", input{"target": target, "ask": w.param("ask")}); err != nil {
 		return err
 	}
 	return w.loadSession()

@@ -1,0 +1,27 @@
+package app
+
+import (
+	"time"
+
+	"annals/internal/problem"
+)
+
+type IDInput struct {
+	ID string `json:"id" cli:"-" jsonschema:"an id, or any unique prefix of it"`
+}
+
+func ParseDate(given string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.Parse(layout, given); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, problem.Invalid("usage", "%q is not a date", given).WithHint("write it as YYYY-MM-DD")
+}
+
+type NoInput struct{}
+
+type ReasonInput struct {
+	IDInput
+	Why string `json:"why" cli:",W" jsonschema:"the reason"`
+}

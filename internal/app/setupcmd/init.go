@@ -1,0 +1,230 @@
+// Package setupcmd declares init, uninstall, status and version.
+package setupcmd
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/app"
+	"annals/internal/app/carecmd"
+	"annals/internal/app/documentcmd"
+	"annals/internal/app/page"
+	"annals/internal/app/scancmd"
+	"annals/internal/app/sessioncmd"
+	"annals/internal/gate"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/ingestion"
+	"annals/internal/memory"
+	"annals/internal/problem"
+	"annals/internal/provenance/session"
+	"annals/internal/store/git"
+	"annals/internal/store/project"
+	"annals/internal/text"
+	"annals/internal/workflow/wiring"
+	"annals/internal/workspace"
+)
+
+type initInput struct {
+	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
+	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the documents, the history, or the transcripts that agents have left"`
+	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
+	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
+}
+
+// InitOutput is the answer of init.
+type InitOutput struct {
+	Root         string       `json:"root"`
+	RepositoryID string       `json:"repository_id,omitempty"`
+	Changed      []string     `json:"changed" jsonschema:"the files written, or that would be"`
+	Agents       []agent.Name `json:"agents"`
+	wiring.Wired
+	Learned Learned `json:"learned"`
+	Local   bool    `json:"local"`
+	DryRun  bool    `json:"dry_run"`
+
+	own    []string // those of Changed that are Annals' own
+	shared bool     // an earlier --local is undone
+	hidden bool     // --local hides what git saw before
+}
+
+// Learned says what init found out about the repository.
+type Learned struct {
+	Documents ingestion.Counts `json:"documents"`
+	Sessions  int              `json:"sessions"`
+	Steps     int              `json:"steps"`
+	History   scancmd.Found    `json:"history" jsonschema:"what scan found in git's history"`
+	Verify    []string         `json:"verify" jsonschema:"the commands that finish will run"`
+}
+
+// Init declares `annals init`.
+func Init() app.Capability {
+	return app.Define(app.Capability{
+		Name:    "init",
+		Summary: "Give this repository a memory, and wire the agents that work in it",
+		Details: "It merges its hooks and MCP server into the agents' settings, and reads the documents, the history and the transcripts that agents have left for this repository. " +
+			"It may be run again at any time. After --local, a plain init shares what was recorded.",
+		Writes: true, Audience: app.Person,
+	}, func(ctx context.Context, env *app.Env, in initInput) (InitOutput, error) {
+		repo, err := git.Discover(ctx, env.Dir)
+		if err != nil {
+			return InitOutput{}, err
+		}
+		unopened := &project.Project{Repo: repo} // opening would make its folders
+		out := InitOutput{Root: repo.Root, Agents: wiring.ChooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
+		out.Learned.Verify = []string{}
+		excluded := unopened.Excluded(project.Dir)
+		out.own, out.shared = unopened.Missing(), !in.Local && excluded
+		out.hidden = in.Local && len(out.own) == 0 && !excluded && !isCommitted(ctx, unopened)
+		if out.Wired, err = wiring.Install(ctx, env.Workspace, unopened, out.Agents, wiring.Options{Local: in.Local, DryRun: in.DryRun}); err != nil {
+			return out, err
+		}
+		out.Changed = append([]string{}, out.own...)
+		for _, s := range out.Settings {
+			out.Changed = append(out.Changed, s.Path)
+		}
+		if in.DryRun {
+			return out, nil
+		}
+		if err := setUp(ctx, project.Open(repo), in.Local); err != nil {
+			return out, err
+		}
+		return out, learn(ctx, env, &out, in.NoLearn)
+	})
+}
+
+func setUp(ctx context.Context, p *project.Project, local bool) error {
+	if local && p.Mode != project.Normal {
+		return problem.Unavailable("read_only", "--local has to write to the git directory, which is read-only").
+			WithHint("run it outside the sandbox")
+	}
+	return p.WithLock(ctx, func() error {
+		// A ledger that teammates share already must not be hidden.
+		if err := p.Exclude(project.Dir, local && !isCommitted(ctx, p)); err != nil {
+			return err
+		}
+		config, err := p.ReadConfig()
+		if err != nil {
+			return err
+		}
+		if config == nil {
+			config = workspace.NewConfig(gate.Propose(ctx, p.Repo))
+		}
+		return p.Setup(config)
+	})
+}
+
+func isCommitted(ctx context.Context, p *project.Project) bool {
+	return p.Value(ctx, "ls-files", "--", project.ConfigFile) != ""
+}
+
+// learn indexes the ledger, so that no hook has to, and reads the history and past transcripts.
+func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error {
+	s, err := env.OpenStore(ctx)
+	if err != nil {
+		return err
+	}
+	out.RepositoryID, out.Learned.Verify = env.Config.RepositoryID, app.OrEmpty(env.Config.Gate.Verify)
+	for _, f := range slices.Concat(carecmd.CheckIgnored(ctx, s), carecmd.CheckProgram(out.Agents)) {
+		env.Warn("%s; %s", f.Message, f.Repair)
+	}
+	if _, err := s.Index.Tallies(ctx); err != nil || skip || s.Project.Mode != project.Normal {
+		return err
+	}
+	// An occurrence would be an unsaved event, and setting up must leave no guess to be committed.
+	if scanned, err := memory.New(s).Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
+		env.Warn("the history was not scanned: %v", err)
+	} else {
+		out.Learned.History = scancmd.FoundIn(scanned)
+	}
+	if out.Learned.Documents, err = ingestAtInit(ctx, env); err != nil {
+		return err
+	}
+	past, err := sessioncmd.ImportPast(ctx, env, session.Open(s.Project))
+	for _, fault := range past.Errors {
+		env.Warn("a transcript was not read: %s", fault.Message)
+	}
+	out.Learned.Sessions, out.Learned.Steps = past.Imported, past.Steps
+	return err
+}
+
+// ingestAtInit reads the documents. Only being stopped is an error: set-up is done either way.
+func ingestAtInit(ctx context.Context, env *app.Env) (ingestion.Counts, error) {
+	out, err := documentcmd.IngestQuietly(ctx, env, knowledge.Options{})
+	if err != nil && problem.From(err).Code != "interrupted" {
+		env.Warn("the documents were not all read: %v", err)
+		err = nil
+	}
+	return out.Counts, err
+}
+
+// Render says what was written and learned, and what to do next.
+func (o InitOutput) Render(p *page.Page) {
+	verb := "Wrote"
+	if o.DryRun {
+		verb = "Would write"
+	}
+	if len(o.own) > 0 {
+		p.Line("%v %v", page.Good(verb), strings.Join(o.own, ", "))
+	}
+	switch is := map[bool]string{false: "is", true: "would be"}[o.DryRun]; {
+	case o.shared:
+		p.Line("%v %v hidden from git no longer.", project.Dir, is)
+	case o.hidden:
+		p.Line("%v %v hidden from git from now on; a plain `annals init` undoes that.", project.Dir, is)
+	case len(o.Changed) == 0:
+		p.Line("Annals is set up here already; nothing changed.")
+	}
+	o.Learned.render(p, !o.DryRun && slices.Contains(o.own, project.ConfigFile))
+	if renderWired(o.Wired, p, o.DryRun); !o.DryRun {
+		p.Line("\n%v", page.Faint("Next:"))
+		p.Table("  ", o.next())
+	}
+}
+
+func (l Learned) render(p *page.Page, proposed bool) {
+	if len(l.Verify) > 0 && proposed {
+		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
+	} else if proposed {
+		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
+	}
+	if l.Sessions > 0 {
+		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
+	}
+	if c := l.Documents; c.NewAtoms > 0 {
+		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
+	}
+	if n := l.Documents.Contradictions; n > 0 {
+		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
+	}
+	if l.History.Any() {
+		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
+	}
+}
+
+func (o InitOutput) next() (rows [][]any) {
+	add := func(command, why string) { rows = append(rows, []any{command, page.Faint(why)}) }
+	paths := []string{project.Dir}
+	for _, s := range o.Settings {
+		paths = append(paths, s.Path)
+	}
+	if !o.Local && (o.shared || len(o.Changed) > 0) {
+		if len(paths) > 3 {
+			paths = append(paths[:1], "…")
+		}
+		add("git add "+strings.Join(paths, " "), "commit these, so that every clone and worktree has them")
+	}
+	if len(o.Agents) == 0 {
+		add("annals init --agent NAME", "wire an agent; none was")
+	}
+	tests := "YOUR TESTS"
+	if len(o.Learned.Verify) > 0 && !strings.ContainsAny(o.Learned.Verify[0], "&|;<>$=") {
+		tests = o.Learned.Verify[0]
+	}
+	add("annals brief", "what an agent is told when it starts here")
+	add("annals run -- "+tests, "a failure that was seen before comes with its fix")
+	add("annals serve", "see why each line is there")
+	const shown = 3
+	return rows[:shown]
+}

@@ -1,0 +1,120 @@
+package setupcmd
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"annals/internal/app"
+	"annals/internal/app/itemcmd"
+	"annals/internal/app/page"
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/contradiction"
+	"annals/internal/memory/candidate"
+	"annals/internal/memory/failure"
+	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
+	"annals/internal/store"
+	"annals/internal/store/index"
+	"annals/internal/store/project"
+	"annals/internal/text"
+	"annals/internal/workflow/judge"
+)
+
+// StatusOutput is the answer of status.
+type StatusOutput struct {
+	RepositoryID string         `json:"repository_id"`
+	Branch       string         `json:"branch" jsonschema:"empty on a detached HEAD"`
+	ActiveTask   *itemcmd.Item  `json:"active_task,omitempty"`
+	Items        map[string]int `json:"items" jsonschema:"how many there are of each type"`
+	Unsaved      int            `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
+	Uncommitted  int            `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
+	Awaiting     []Awaiting     `json:"awaiting" jsonschema:"what awaits a person"`
+}
+
+// Awaiting is a kind of thing that awaits a person.
+type Awaiting struct {
+	What    string `json:"what"`
+	Count   int    `json:"count"`
+	Command string `json:"command"`
+}
+
+// Status declares `annals status`.
+func Status() app.Capability {
+	return app.Define(app.Capability{
+		Name: "status", Summary: "Say what is recorded, what is unsaved, and what awaits a person", Everyday: true,
+	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, _ app.NoInput) (StatusOutput, error) {
+		out := StatusOutput{RepositoryID: env.Config.RepositoryID, Branch: s.Branch, Items: map[string]int{}, Awaiting: []Awaiting{}}
+		tallies, err := s.Index.Tallies(ctx)
+		if err != nil {
+			return out, err
+		}
+		for _, t := range tallies {
+			out.Items[t.Type] += t.Items
+			if t.Type == contradiction.Type && t.Status == contradiction.Open { // some may be so no longer
+				open, err := env.Knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
+				if t.Items = open.Total; err != nil {
+					return out, err
+				} else if t.Items == 0 {
+					continue
+				}
+			}
+			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring || t.Status == failure.StatusBreached || t.Status == rule.Unproven {
+				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
+			}
+		}
+		// What Annals only noticed comes after what people or their documents said.
+		slices.SortStableFunc(out.Awaiting, func(a, b Awaiting) int {
+			return strings.Count(a.What, candidate.Type) - strings.Count(b.What, candidate.Type)
+		})
+		if out.ActiveTask, err = activeTask(ctx, env); err != nil {
+			return out, err
+		}
+		unsaved, err := s.Index.Unsaved(ctx)
+		if err != nil {
+			return out, err
+		}
+		untracked, err := s.Project.Fields(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--", project.LedgerDir)
+		out.Unsaved, out.Uncommitted = len(unsaved), len(untracked)
+		return out, err
+	}))
+}
+
+func activeTask(ctx context.Context, env *app.Env) (*itemcmd.Item, error) {
+	id, err := judge.Gate(env.Workspace).Active(ctx)
+	if err != nil || id == "" {
+		return nil, err
+	}
+	h, err := env.Store().Index.History(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	views, err := itemcmd.Views(ctx, env, h.Item)
+	return &views[0], err
+}
+
+// Render prints the counts, and a command for whatever needs one.
+func (o StatusOutput) Render(p *page.Page) {
+	var counts []string
+	for _, typ := range slices.Sorted(maps.Keys(o.Items)) {
+		counts = append(counts, text.Plural(o.Items[typ], typ))
+	}
+	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "nothing is recorded yet"))
+	if t := o.ActiveTask; t != nil {
+		p.Line("Task %v is %v: %v", page.Strong(t.ID), t.Status, text.Line(t.Title, 100))
+	}
+	var rows [][]any
+	add := func(n int, what, command string) {
+		if n > 0 {
+			rows = append(rows, []any{page.Notice(text.Plural(n, what)), page.Faint(command)})
+		}
+	}
+	add(o.Unsaved, "unsaved event", "annals save")
+	add(o.Uncommitted, "untracked ledger file", "git add "+project.Dir)
+	for _, a := range o.Awaiting {
+		add(a.Count, a.What, a.Command)
+	}
+	p.Table("  ", rows)
+}

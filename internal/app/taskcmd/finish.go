@@ -1,0 +1,98 @@
+package taskcmd
+
+import (
+	"context"
+	"strings"
+
+	"annals/internal/app"
+	"annals/internal/app/page"
+	"annals/internal/gate"
+	"annals/internal/gate/task"
+	"annals/internal/problem"
+	"annals/internal/store/project"
+	"annals/internal/workflow/judge"
+	"annals/internal/workflow/rejection"
+)
+
+type finishInput struct {
+	ID      string `json:"id,omitempty" cli:"-" jsonschema:"the task (default: the active one)"`
+	Outcome string `json:"outcome,omitempty" jsonschema:"completed (default), partial, blocked, no_match or failed"`
+	Note    string `json:"note,omitempty" cli:",TEXT" jsonschema:"the next action or reason, unless completed"`
+	Check   bool   `json:"check,omitempty" jsonschema:"forecast; write nothing"`
+	Base    string `json:"base,omitempty" cli:",REV" jsonschema:"with check: judge all since the merge base with REV"`
+}
+
+// FinishOutput is the answer of finish.
+type FinishOutput struct{ gate.Judgement }
+
+// Finish declares `annals finish`.
+func Finish() app.Capability {
+	return app.Define(app.Capability{
+		Name:    "finish",
+		Summary: "Claim that the task is done; it is checked, tests and all, and may be refused",
+		Details: "There is no override: only a person's `annals task waive` excuses a doctrine. An outcome other than completed needs only " +
+			"its note, and returns the task to ready. Exit 1 means that it was refused.",
+		Example: "annals finish\nannals finish --outcome partial --note \"the CSV export still rounds\"\nannals finish --check --base origin/main",
+		Writes:  true, Everyday: true, RunsStored: true,
+	}, withGate(func(ctx context.Context, env *app.Env, g *gate.Gate, in finishInput) (FinishOutput, error) {
+		if err := judge.RefuseFetchedTask(ctx, env.Workspace, in.ID); err != nil {
+			return FinishOutput{}, err
+		}
+		claim := gate.Claim{Task: in.ID, Outcome: in.Outcome, Note: in.Note, Forecast: in.Check}
+		if in.Base != "" {
+			if !in.Check {
+				return FinishOutput{}, problem.Invalid("usage", "--base goes with --check").WithHint("a real finish is judged from the task's start")
+			}
+			base, err := judge.Base(ctx, env.Workspace, in.Base)
+			if err != nil {
+				return FinishOutput{}, err
+			}
+			claim.Base = &base
+		}
+		j, err := g.Finish(ctx, claim)
+		if err == nil && j.Accepted && !j.Forecast {
+			rejection.AfterTaskClosed(ctx, env.Workspace)
+		}
+		return FinishOutput{j}, err
+	}))
+}
+
+// ExitCode is 1 if a doctrine refused.
+func (o FinishOutput) ExitCode() int {
+	if o.Accepted {
+		return 0
+	}
+	return 1
+}
+
+// Render prints each doctrine's result, and each cause with its repair.
+func (o FinishOutput) Render(p *page.Page) {
+	var rows [][]any
+	for _, v := range o.Doctrines {
+		switch {
+		case v.Result == task.Fail:
+			rows = append(rows, []any{page.Bad(v.Result), v.Name, strings.TrimSpace(judge.DescribeFindings(v.Findings, ""))})
+		case v.Result == task.Pass:
+			rows = append(rows, []any{page.Good(v.Result), v.Name, page.Faint(v.Detail)})
+		case o.Outcome == task.Completed:
+			rows = append(rows, []any{page.Faint(v.Result), page.Faint(v.Name), page.Faint(v.Detail)})
+		}
+	}
+	p.Table("  ", rows)
+	if len(o.Retried) > 0 {
+		p.Line("%v", page.Notice("Run again after known flakes: "+strings.Join(o.Retried, "; ")))
+	}
+	switch {
+	case o.Forecast && o.Accepted:
+		p.Line("%v Nothing was written.", page.Good("It would be accepted."))
+	case o.Forecast:
+		p.Line("%v Nothing was written.", page.Bad("It would be refused."))
+	case !o.Accepted:
+		p.Line("%v Task %v is not done. Mend these and finish again, or own up with --outcome partial --note TEXT.", page.Bad("Refused."), o.Task)
+	case o.Outcome == task.Completed:
+		p.Line("%v Task %v is done.", page.Good("Accepted."), o.Task)
+		p.NextCommit(project.Dir + " with your change")
+	default:
+		p.Line("%v Task %v is ready again, and the next session's brief carries the note.", page.Notice("Recorded as "+o.Outcome+"."), o.Task)
+	}
+}

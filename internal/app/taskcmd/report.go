@@ -1,0 +1,48 @@
+package taskcmd
+
+import (
+	"context"
+
+	"annals/internal/app"
+	"annals/internal/app/page"
+	"annals/internal/gate"
+	"annals/internal/problem"
+	"annals/internal/workflow/judge"
+	"annals/internal/workflow/report"
+)
+
+type reportInput struct {
+	Base string `json:"base" cli:",REV" jsonschema:"the branch that the pull request goes into"`
+}
+
+// ReportOutput is the answer of report.
+type ReportOutput struct {
+	Markdown string `json:"markdown"`
+}
+
+// Report declares `annals report`.
+func Report() app.Capability {
+	return app.Define(app.Capability{
+		Name:    "report",
+		Summary: "Write Markdown for a pull request's reviewer",
+		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, rules proven or retired, the records added, " +
+			"and the decisions that concern the changed files. It runs no stored command.",
+		Example: `annals report --base origin/main >> "$GITHUB_STEP_SUMMARY"`,
+	}, withGate(func(ctx context.Context, env *app.Env, g *gate.Gate, in reportInput) (ReportOutput, error) {
+		if in.Base == "" {
+			return ReportOutput{}, problem.Invalid("usage", "a report needs a base").WithHint("name the target branch, as in --base origin/main")
+		}
+		base, err := judge.Base(ctx, env.Workspace, in.Base)
+		if err != nil {
+			return ReportOutput{}, err
+		}
+		r := report.Report{Gate: g, Sections: map[string][]string{}}
+		if err := r.Gather(ctx, base); err != nil {
+			return ReportOutput{}, err
+		}
+		return ReportOutput{r.Markdown()}, nil
+	}))
+}
+
+// Render prints the Markdown.
+func (o ReportOutput) Render(p *page.Page) { p.Document(o.Markdown) }

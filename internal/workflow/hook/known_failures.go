@@ -1,0 +1,49 @@
+package hook
+
+import (
+	"context"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/memory"
+	"annals/internal/provenance/session"
+	"annals/internal/workspace"
+)
+
+// knownFailures counts a command's failures and hands back their fixes. When a failure
+// with no record goes away, it keeps the edits in between as a candidate.
+func knownFailures() adviser {
+	return adviser{
+		name:   "failure",
+		events: []agent.EventKind{agent.EventPostTool},
+		due:    func(_ context.Context, m *moment) bool { return m.outcome.Run != nil && !isOwnCommand(m.outcome.Run) },
+		advise: withStore(recallFailures),
+	}
+}
+
+// isOwnCommand reports whether the agent ran Annals, whose answer quotes failures that it has counted itself.
+func isOwnCommand(run *session.Run) bool { return strings.HasPrefix(run.Command, "annals ") }
+
+// toldRecords holds the records that this model context has been told.
+func (m *moment) toldRecords() *memory.Told { return contextNote[memory.Told](m, "told") }
+
+func recallFailures(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
+	ran := m.outcome.Run
+	run := memory.Run{Command: ran.Command, Content: ran.Content, Failed: ran.Failed, Unproven: ran.Unproven, Report: ran.Report}
+	observed, err := ws.Memory().Observe(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	known := memory.AboutFailures(m.toldRecords(), observed, string(m.session), m.Call.Result.Output)
+
+	origin := memory.RunOrigin{Session: string(m.session), Moment: ran.Moment, Touched: m.recorder.Touched(), Tests: ran.Tests}
+	origin.EditsSince = func(since int64) ([]memory.FileEdit, error) {
+		changes, err := m.recorder.ChangesSince(ctx, since)
+		edits := make([]memory.FileEdit, len(changes))
+		for i, c := range changes {
+			edits[i] = memory.FileEdit(c)
+		}
+		return edits, err
+	}
+	return note(known), ws.Memory().Keep(ctx, sessionNote[memory.Watchlist](m, "vigil"), run, observed, origin)
+}

@@ -1,0 +1,50 @@
+package hook
+
+import (
+	"context"
+	"errors"
+
+	"annals/internal/agent"
+	"annals/internal/memory"
+	"annals/internal/store/index"
+	"annals/internal/workflow/briefing"
+	"annals/internal/workspace"
+)
+
+// openingBrief briefs the model as a session starts, and at the first chance after it has lost its context.
+func openingBrief() adviser {
+	return adviser{name: "brief", due: briefIsDue, advise: withStore(giveBrief)}
+}
+
+func (m *moment) briefed() *bool { return sessionNote[bool](m, "briefed") }
+
+// briefIsOwed says that the model is to be briefed at the first event that can carry it.
+func (m *moment) briefIsOwed() *bool { return sessionNote[bool](m, "owed") }
+
+func briefIsDue(_ context.Context, m *moment) bool {
+	if m.Subagent != "" {
+		return false
+	}
+	if m.lostContext {
+		*m.briefIsOwed() = true
+	}
+	if m.Kind == agent.EventStart && !*m.briefed() {
+		return true
+	}
+	return *m.briefIsOwed() && m.CanTell
+}
+
+func giveBrief(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
+	const bytesPerToken = 4 // at most, by text.Tokens
+	budget := min(ws.Config.Brief.Budget, m.room()/bytesPerToken)
+	b, err := briefing.Compose(ctx, ws, "", memory.Focus{}, budget)
+	if errors.Is(err, index.ErrBehind) {
+		b.Text = "Annals has not indexed this repository's ledger yet. `annals brief` does, and gives what is most worth knowing here.\n"
+	} else if err != nil {
+		*m.briefIsOwed() = true
+		return nil, err
+	}
+	*m.briefed() = true
+	*m.briefIsOwed() = false
+	return note(b.Text), err
+}

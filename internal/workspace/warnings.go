@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"annals/internal/text"
+)
+
+// Warn notes something that was passed over, for the answer to report.
+func (w *Workspace) Warn(format string, args ...any) {
+	w.warnings = append(w.warnings, fmt.Sprintf(format, args...))
+}
+
+// WarnAll notes the first few of many warnings.
+func (w *Workspace) WarnAll(warnings []string) {
+	const shown = 20
+	w.warnings = append(w.warnings, warnings[:min(len(warnings), shown)]...)
+	if len(warnings) > shown {
+		w.Warn("and %d more like these", len(warnings)-shown)
+	}
+}
+
+// Warnings returns what has been noted so far.
+func (w *Workspace) Warnings() []string { return w.warnings }
+
+// DamageIsReported says that the answer itself lists damage and unknown keys, so that WarnOfDamage does not.
+func (w *Workspace) DamageIsReported() { w.damageReported = true }
+
+// WarnOfDamage warns of whatever the open store had to pass over in the config and the ledger.
+func (w *Workspace) WarnOfDamage(ctx context.Context) {
+	if w.store == nil {
+		return
+	}
+	troubles, err := w.store.Index.Troubles(ctx)
+	if !w.damageReported {
+		for _, key := range w.Config.Unknown {
+			w.Warn("%s", UnknownKey(key))
+		}
+		const shown = 5
+		for _, damage := range troubles.Damage[:min(len(troubles.Damage), shown)] {
+			w.Warn("damaged ledger file: %s; the rest was loaded, and `annals restore` mends it", damage)
+		}
+		if more := len(troubles.Damage) - shown; more > 0 {
+			w.Warn("and %s in the ledger; `annals verify` lists them", text.Plural(more, "more fault"))
+		}
+	}
+	if len(troubles.Unread) > 0 {
+		w.Warn("the ledger holds what this version does not know (%s); it is kept, and a newer annals reads it",
+			text.Line(strings.Join(troubles.Unread, ", "), 300))
+	}
+	if err != nil {
+		w.Warn("%v", err)
+	}
+}
+
+// WarnOfUnread warns of documents that have changed since they were last read.
+func (w *Workspace) WarnOfUnread(documents []string) {
+	if len(documents) > 0 {
+		w.Warn("`annals ingest` has yet to read what is new in %s", text.Line(strings.Join(documents, ", "), 200))
+	}
+}
