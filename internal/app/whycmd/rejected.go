@@ -3,17 +3,15 @@ package whycmd
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
 	"annals/internal/app/sessioncmd"
-	"annals/internal/provenance/mark"
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store"
 	"annals/internal/text"
+	"annals/internal/text/unidiff"
 	"annals/internal/workflow/rejection"
 )
 
@@ -42,18 +40,13 @@ func Rejected() app.Capability {
 			}
 			path = paths[0]
 		}
-		if err := rejection.Refresh(ctx, env.Workspace, ""); err != nil {
+		if err := rejection.Refresh(ctx, env.Workspace); err != nil {
 			return RejectedList{}, err
 		}
-		all, err := rejection.In(ctx, env.Workspace, "")
+		all, err := rejection.List(ctx, env.Workspace, path)
 		if err != nil {
 			return RejectedList{}, err
 		}
-		all = rejection.FollowRenames(ctx, env.Workspace, all, path)
-		// What was reverted has often come back since.
-		all = slices.DeleteFunc(all, func(p rejected.Path) bool {
-			return p.Source == rejected.FromRevert && p.IsBackIn(mark.Lines(env.WorkFile(p.Path)).Counts())
-		})
 		part, err := app.SlicePage(all, in.Paging)
 		return RejectedList{part}, err
 	}))
@@ -69,14 +62,12 @@ func (l RejectedList) Render(p *page.Page) {
 	for _, r := range l.Items {
 		p.Line("%v %v %v", page.Strong(r.Path), page.Faint(r.ID), page.Faint(originOfRejected(r)))
 		p.Line("  %v", r.Reason)
-		lines := slices.DeleteFunc(strings.Split(r.Diff, "\n"), func(line string) bool {
-			return line == "" || line[0] != '+' && line[0] != '-' || strings.HasPrefix(line, "+++ b/") || strings.HasPrefix(line, "--- a/")
-		})
+		lines := r.ChangedLines()
 		for _, line := range lines[:min(len(lines), shown)] {
-			if line[0] == '+' {
-				p.Line("    %v", page.Bad(line))
+			if line.Op == unidiff.Added {
+				p.Line("    %v", page.Bad("+"+line.Text))
 			} else {
-				p.Line("    %v", page.Faint(line))
+				p.Line("    %v", page.Faint("-"+line.Text))
 			}
 		}
 		if len(lines) > shown {

@@ -14,6 +14,7 @@ import (
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/mark"
 	"annals/internal/text"
+	"annals/internal/workflow/rejection"
 	"annals/internal/workflow/why"
 )
 
@@ -56,14 +57,19 @@ func Why() app.Capability {
 			return WhyOutput{}, err
 		}
 		out := WhyOutput{Path: f.Path, Answer: []ask.Sentence{}, question: strings.TrimSpace(in.Ask)}
-		if out.Bands, err = why.ExplainSpan(ctx, env.Workspace, f, span); err != nil {
+		if err := rejection.Refresh(ctx, env.Workspace, f.Paths...); err != nil {
+			env.Warn("some rejected paths may be missing: %v", err)
+		}
+		out.Bands, err = why.Explain(ctx, env.Workspace, f, span)
+		if err != nil {
 			return out, err
 		}
 		if last := out.Bands[len(out.Bands)-1]; last.End < span.End {
 			out.Rest = f.Path + ":" + strconv.Itoa(last.End+1) + "-" + strconv.Itoa(span.End)
 		}
 		if out.question != "" {
-			answer(ctx, env, &out)
+			answer := why.Ask(ctx, env.Workspace, out.Bands, out.question)
+			out.Answer, out.Model, out.Usage = append(out.Answer, answer.Sentences...), answer.Model, answer.Usage
 		}
 		return out, nil
 	})
@@ -101,26 +107,4 @@ func spanOf(f *blame.File, lines string) (mark.Span, error) {
 			WithHint("for a line of an older version, give its commit with --rev")
 	}
 	return mark.Span{Start: start - 1, End: min(end, len(f.Lines))}, nil
-}
-
-// answer answers the question with the user's model if there is one and it has something to say, and otherwise in quotes.
-func answer(ctx context.Context, env *app.Env, out *WhyOutput) {
-	passages := why.Passages(out.Bands)
-	var code strings.Builder
-	for _, b := range out.Bands {
-		code.WriteString(b.Text + "\n")
-	}
-	client, err := llm.FromSettings(env.Store().Redactor().Text)
-	if client != nil {
-		var written []ask.Sentence
-		written, err = ask.Write(ctx, client, out.question, code.String(), passages)
-		if out.Usage = new(client.Spent()); len(written) > 0 {
-			out.Answer, out.Model = written, client.Model(false)
-			return
-		}
-	}
-	if err != nil {
-		env.Warn("the model gave no answer, so the evidence is quoted: %s", problem.From(err).Message)
-	}
-	out.Answer = append(out.Answer, ask.Quote(out.question, code.String(), passages)...)
 }

@@ -64,7 +64,8 @@ func cite(citations ...string) string {
 	short := make([]string, len(citations))
 	for i, c := range citations {
 		id, step, isStep := strings.Cut(c, ":")
-		if short[i] = id[:min(len(id), 8)]; isStep {
+		short[i] = id[:min(len(id), 8)]
+		if isStep {
 			short[i] += ":" + step
 		}
 	}
@@ -189,7 +190,7 @@ func (c *chain) addPast(b why.Band) {
 	}
 	for _, r := range b.Rejected {
 		if c.isNew(r.ID) {
-			c.add("Rejected", "%s %s%s", text.Line(r.Reason, 400), cite(string(r.ID)), cmp.Or(quoteLines(r.Lines()), "\n  "+r.Gist(140)))
+			c.add("Rejected", "%s %s%s", text.Line(r.Reason, 400), cite(string(r.ID)), cmp.Or(quoteLines(r.Lines()), "\n  "+r.Summary(140)))
 		}
 	}
 	for _, it := range b.Items {
@@ -235,7 +236,8 @@ func quoteLines(lines []string) (quoted string) {
 		if i == shown {
 			return quoted + "\n  │ …"
 		}
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			quoted += "\n  │ " + text.Cut(line, 140)
 		}
 	}

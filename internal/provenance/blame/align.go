@@ -39,7 +39,7 @@ func (r *resolver) weigh(line int) int {
 		return m.Len() + bonus
 	case r.split[line]:
 		return m.Len()
-	case m.Slight():
+	case m.Trivial():
 		return 0
 	default:
 		return min(little, m.Len()/len(r.at[m]))
@@ -62,7 +62,7 @@ func (r *resolver) align(h *hunk) (runs []*run) {
 	const maxCopies = 8      // a commoner line is found only beside another
 	reached := map[int]int{} // by shift, the end of the last run
 	for i, m := range h.Lines {
-		if m.Slight() || len(r.at[m]) > maxCopies {
+		if m.Trivial() || len(r.at[m]) > maxCopies {
 			continue
 		}
 		for _, line := range r.at[m] {

@@ -65,7 +65,7 @@ func stockMarks() map[mark.Mark]bool {
 
 func (r *resolver) isLandmark(line int) bool {
 	m := r.file.Marks[line]
-	return !m.Slight() && len(r.at[m]) == 1 && !r.common[m]
+	return !m.Trivial() && len(r.at[m]) == 1 && !r.common[m]
 }
 
 func (r *resolver) anchoringOf(c claim) anchoring {

@@ -12,7 +12,7 @@ func (r *resolver) noteEarlier(h *hunk, runs []*run) {
 	replaced := func(was, now mark.Span) {
 		gone := false
 		for i := was.Start; i < was.End; i++ {
-			if h.Owns(i) && !h.Lines[i].Slight() && r.at[h.Lines[i]] == nil {
+			if h.Owns(i) && !h.Lines[i].Trivial() && r.at[h.Lines[i]] == nil {
 				gone = true
 			}
 		}
@@ -35,13 +35,13 @@ func (r *resolver) noteEarlier(h *hunk, runs []*run) {
 	}
 }
 
-// atStart and atEnd report that a hunk has no telling context on that side, so that it stood at that end of the file.
+// atStart and atEnd report that a hunk has no significant context on that side, so that it stood at that end of the file.
 func (h *hunk) atStart() bool {
-	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{End: h.Own[0].Start}).Telling()) == 0
+	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{End: h.Own[0].Start}).Significant()) == 0
 }
 
 func (h *hunk) atEnd() bool {
-	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{Start: h.Own[len(h.Own)-1].End, End: len(h.Lines)}).Telling()) == 0
+	return len(h.Own) > 0 && len(h.Lines.In(mark.Span{Start: h.Own[len(h.Own)-1].End, End: len(h.Lines)}).Significant()) == 0
 }
 
 // dropDiscarded takes from each line's earlier hunks the attempts at the same place that never led to it.
@@ -70,7 +70,7 @@ func (h *hunk) discarded(hunks []*hunk) (bypassed bool) {
 		if later == h || later.summarized || later.writer.Time.Before(h.writer.Time) {
 			continue
 		}
-		replaced := later.Replaced.Telling()
+		replaced := later.Replaced.Significant()
 		if slices.ContainsFunc(replaced, wrote) {
 			return false
 		}

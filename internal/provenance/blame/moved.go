@@ -32,7 +32,7 @@ func (r *resolver) loadMoved(ctx context.Context) error {
 		r.fit(r.hunks[known:])
 		for _, h := range r.hunks[known:] {
 			for i, m := range h.Lines {
-				h.taken[i] = standing[m] > 0 && !m.Slight()
+				h.taken[i] = standing[m] > 0 && !m.Trivial()
 			}
 			if h.Written().Share(standing) > 0.5 {
 				h.Own = nil

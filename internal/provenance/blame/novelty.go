@@ -42,7 +42,7 @@ type noveltyCheck struct {
 // isUnseen reports whether a line came from outside, and nothing like it is known from before.
 func (d noveltyCheck) isUnseen(line int) bool {
 	m := d.file.Marks[line]
-	return d.verdicts[line].outside() && !m.Slight() && !d.old[line] && !d.unmatched[m]
+	return d.verdicts[line].outside() && !m.Trivial() && !d.old[line] && !d.unmatched[m]
 }
 
 // isNew reports whether a line was typed outside. A wrapped call in which no agent has a line is as new as its landmarks.

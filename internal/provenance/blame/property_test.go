@@ -69,7 +69,7 @@ func (all *scores) add(w *world, f *blame.File) {
 	failed, missed := false, false
 	for i, truth := range w.file.truth() {
 		line, s, remark := f.Lines[i], &all.repeated, ""
-		if f.Marks[i].Slight() {
+		if f.Marks[i].Trivial() {
 			s = &all.slight
 		} else if truth.distinctive {
 			s = &all.distinctive

@@ -81,7 +81,7 @@ func (d *differ) compare(old, now Span) {
 	d.compare(old, now)
 }
 
-// uniquePairs returns the longest rising run of telling lines that occur once on each side.
+// uniquePairs returns the longest rising run of significant lines that occur once on each side.
 func (d *differ) uniquePairs(old, now Span) []pair {
 	if old.Len() == 0 || now.Len() == 0 {
 		return nil
@@ -100,7 +100,7 @@ func (d *differ) uniquePairs(old, now Span) []pair {
 	var previous, tails []int // tails[n] is the pair that ends the best run of n+1
 	for j := now.Start; j < now.End; j++ {
 		i, shared := at[d.b[j]]
-		if !shared || i == repeated || counts[d.b[j]] > 1 || d.b[j].Slight() {
+		if !shared || i == repeated || counts[d.b[j]] > 1 || d.b[j].Trivial() {
 			continue
 		}
 		n := sort.Search(len(tails), func(n int) bool { return pairs[tails[n]].a > i })

@@ -68,7 +68,7 @@ func (ms Marks) reach(line, direction int) int {
 		if line < 0 || line >= len(ms) || found == wantedLines {
 			break
 		}
-		if !ms[line].Slight() {
+		if !ms[line].Trivial() {
 			found++
 		}
 		line += direction

@@ -54,8 +54,8 @@ func pack(hash uint64, n int) Mark { return Mark(uint64(min(n, maxLen))<<lenShif
 // Len returns how many bytes of the line count.
 func (m Mark) Len() int { return int(m >> lenShift) }
 
-// Slight reports whether a line says too little to be told from others, as a blank line or a lone brace does.
-func (m Mark) Slight() bool { return m&wordBit == 0 }
+// Trivial reports whether a line says too little to be told from others, as a blank line or a lone brace does.
+func (m Mark) Trivial() bool { return m&wordBit == 0 }
 
 // Join returns the mark that two lines would have as one.
 func (m Mark) Join(next Mark) Mark {
@@ -96,8 +96,8 @@ func (ms Marks) Joined() (joined Mark) {
 	return joined
 }
 
-// Telling returns those that are not slight.
-func (ms Marks) Telling() Marks { return slices.DeleteFunc(slices.Clone(ms), Mark.Slight) }
+// Significant returns those that are not trivial.
+func (ms Marks) Significant() Marks { return slices.DeleteFunc(slices.Clone(ms), Mark.Trivial) }
 
 // Counts returns how often each mark occurs.
 func (ms Marks) Counts() map[Mark]int {

@@ -42,7 +42,7 @@ func TestAMarkIgnoresOnlyWhatFormattersChange(t *testing.T) {
 		}
 	}
 	for line, slight := range map[string]bool{"": true, "\t});": true, "// --": true, "x": false, "0": false, "款": false} {
-		if Of(line).Slight() != slight {
+		if Of(line).Trivial() != slight {
 			t.Errorf("%q is slight: %v", line, !slight)
 		}
 	}

@@ -22,10 +22,10 @@ func FuzzDiff(f *testing.F) {
 				t.Errorf("%q was not written", line)
 			}
 		}
-		if fromPatch := mark.ReadPatch(p.Diff).Added().Telling(); len(fromLines) != len(fromPatch) {
+		if fromPatch := mark.ReadPatch(p.Diff).Added().Significant(); len(fromLines) != len(fromPatch) {
 			t.Errorf("%q has %d lines one way and %d the other", p.Diff, len(fromLines), len(fromPatch))
 		}
-		if !text.IsBinary(before+after) && !slices.Equal(mark.ReadPatch(text.Unified("f", "", after)).Added().Telling(), mark.Lines(after).Telling()) {
+		if !text.IsBinary(before+after) && !slices.Equal(mark.ReadPatch(text.Unified("f", "", after)).Added().Significant(), mark.Lines(after).Significant()) {
 			t.Errorf("the diff of a new file lacks lines of %q", after)
 		}
 		if NewEdit(after, after).Repeats(p) {

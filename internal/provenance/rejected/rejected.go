@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,20 +67,26 @@ func stepID(id session.ID, step int, path string) event.ItemID {
 func (p Path) Lines() []string { return p.side(unidiff.Added) }
 
 func (p Path) side(op unidiff.Op) (lines []string) {
-	for _, file := range unidiff.Parse(p.Diff) {
-		for _, hunk := range file.Hunks {
-			for _, line := range hunk.Lines {
-				if line.Op == op && !mark.Of(line.Text).Slight() {
-					lines = append(lines, strings.TrimSpace(line.Text))
-				}
-			}
+	for _, line := range p.ChangedLines() {
+		if line.Op == op && !mark.Of(line.Text).Trivial() {
+			lines = append(lines, strings.TrimSpace(line.Text))
 		}
 	}
 	return lines
 }
 
-// Gist returns what was tried, on one line of at most limit bytes.
-func (p Path) Gist(limit int) string {
+// ChangedLines returns the lines of the diff without their context.
+func (p Path) ChangedLines() (lines []unidiff.Line) {
+	for _, file := range unidiff.Parse(p.Diff) {
+		for _, hunk := range file.Hunks {
+			lines = append(lines, hunk.Lines...)
+		}
+	}
+	return slices.DeleteFunc(lines, func(line unidiff.Line) bool { return line.Op == unidiff.Kept })
+}
+
+// Summary returns what was tried, on one line of at most limit bytes.
+func (p Path) Summary(limit int) string {
 	if lines := p.Lines(); len(lines) > 0 {
 		return text.Line(strings.Join(lines, " "), limit)
 	}
@@ -88,7 +95,7 @@ func (p Path) Gist(limit int) string {
 
 // ShareIn returns how much of the rejected lines a file holds after all, from 0 to 1.
 func (p Path) ShareIn(file map[mark.Mark]int) float64 {
-	return mark.ReadPatch(p.Diff).Added().Telling().Share(file)
+	return mark.ReadPatch(p.Diff).Added().Significant().Share(file)
 }
 
 // IsBackIn reports whether a file holds the lines after all, and nobody has said that it should not.
@@ -104,7 +111,7 @@ func (p Path) title() string {
 			longest = line
 		}
 	}
-	return fmt.Sprintf("Rejected in %s: %s", p.Path, cmp.Or(text.Line(longest, 80), p.Gist(80)))
+	return fmt.Sprintf("Rejected in %s: %s", p.Path, cmp.Or(text.Line(longest, 80), p.Summary(80)))
 }
 
 // The operations on a rejected path.
@@ -144,7 +151,7 @@ func (p Path) AsDecision() item.Content {
 		why = item.Unknown
 	}
 	return item.Content{Title: p.title(), Paths: []string{p.Path}, Fields: map[string]string{
-		"what": "Do not make this change to " + p.Path, "alternatives": p.Gist(600), "why": why, fieldDiff: p.Diff,
+		"what": "Do not make this change to " + p.Path, "alternatives": p.Summary(600), "why": why, fieldDiff: p.Diff,
 	}}
 }
 

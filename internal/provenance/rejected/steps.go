@@ -115,7 +115,7 @@ func (f *follower) noteRemoval(at int, changes []mark.Change, after string) {
 	first, last := at, 0
 	for _, c := range changes {
 		for line := c.Old.Start; line < c.Old.End; line++ {
-			if wrote := f.wrote[line] - 1; wrote >= 0 && !f.marks[line].Slight() {
+			if wrote := f.wrote[line] - 1; wrote >= 0 && !f.marks[line].Trivial() {
 				if all == nil {
 					all = strings.Split(f.content, "\n")
 				}

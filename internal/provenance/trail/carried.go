@@ -34,7 +34,7 @@ func (t *taken) add(run mark.Marks, counts map[mark.Mark]int) {
 	const remembered = 8 // places of one line
 	for i, m := range run {
 		t.now[m] = true
-		if !m.Slight() && counts[m] == 1 {
+		if !m.Trivial() && counts[m] == 1 {
 			spots := t.at[m]
 			t.at[m] = append(spots[max(len(spots)-remembered+1, 0):], spot{len(t.runs), i})
 		}
@@ -63,7 +63,7 @@ func (t *taken) carried(added, removed mark.Marks) []bool {
 		}
 	}
 	for i := range min(len(added), len(removed)) {
-		if len(added) == len(removed) && !added[i].Slight() { // however short a line is, changing it back is not writing it
+		if len(added) == len(removed) && !added[i].Trivial() { // however short a line is, changing it back is not writing it
 			carried[i] = carried[i] || t.swaps[swap{added[i], removed[i]}]
 			t.swaps[swap{removed[i], added[i]}] = true
 		}

@@ -31,7 +31,7 @@ func (c change) cuts() (cuts []Seam) {
 			if line < 0 || line >= len(c.before) {
 				return
 			}
-			if m := c.before[line]; !m.Slight() && c.counts[m] == 1 {
+			if m := c.before[line]; !m.Trivial() && c.counts[m] == 1 {
 				cuts = append(cuts, SeamOf(c.before, line, removed))
 				return
 			}
@@ -67,5 +67,5 @@ func (c change) lost() (lost mark.Marks) {
 			}
 		}
 	}
-	return slices.DeleteFunc(lost, func(m mark.Mark) bool { return m.Slight() || added[m] })
+	return slices.DeleteFunc(lost, func(m mark.Mark) bool { return m.Trivial() || added[m] })
 }

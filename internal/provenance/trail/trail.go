@@ -36,7 +36,7 @@ type Edit struct {
 	Changes             []mark.Change
 	// Hunks hold what it wrote. Lines that it only moved, wrapped anew or put back are not its own.
 	Hunks []Hunk
-	// Cuts are the seams that it cut by taking lines out, and Lost the telling ones that it did not put in elsewhere.
+	// Cuts are the seams that it cut by taking lines out, and Lost the significant ones that it did not put in elsewhere.
 	Cuts []Seam
 	Lost mark.Marks
 	// Mends says that a test that was failing passed afterwards, and Fixing that the prompt asked for a fix.
@@ -187,7 +187,7 @@ func (t *tracer) hunk(c change, lines mark.Change) Hunk {
 	for i, m := range added {
 		if carried[i] {
 			h.Carried = append(h.Carried, m)
-		} else if !m.Slight() && c.counts[m] > 0 {
+		} else if !m.Trivial() && c.counts[m] > 0 {
 			h.Common = append(h.Common, m)
 		}
 	}

@@ -26,16 +26,22 @@ import (
 // revertDepth is how many commits are looked through for reverts.
 const revertDepth = 10_000
 
-// Refresh notes the paths that were rejected since it last ran, in the sessions that touched a file or with none in any.
-func Refresh(ctx context.Context, ws *workspace.Workspace, file string) error {
+// Refresh notes the paths that were rejected since it last ran, in the sessions that touched some files or with none in any.
+func Refresh(ctx context.Context, ws *workspace.Workspace, files ...string) error {
 	p, err := ws.Provenance(ctx)
 	if err != nil {
 		return err
 	}
 	keeper := rejected.Keeper{Store: ws.Store()}
-	reworks, err := p.Trails.Reworks(ctx, file)
-	for _, r := range reworks {
-		err = errors.Join(err, keeper.NoteSession(ctx, p.Sessions, r.Session, r.Tip))
+	if len(files) == 0 {
+		files = []string{""}
+	}
+	for _, file := range files {
+		reworks, listErr := p.Trails.Reworks(ctx, file)
+		err = errors.Join(err, listErr)
+		for _, r := range reworks {
+			err = errors.Join(err, keeper.NoteSession(ctx, p.Sessions, r.Session, r.Tip))
+		}
 	}
 	return errors.Join(err, keeper.NoteReverts(ctx, revertDepth), noticeAbandoned(ctx, ws))
 }
@@ -110,8 +116,19 @@ func In(ctx context.Context, ws *workspace.Workspace, path string) ([]rejected.P
 	return paths, err
 }
 
-// FollowRenames gives rejected paths their files' present names, and keeps those that lie within a path by either name.
-func FollowRenames(ctx context.Context, ws *workspace.Workspace, all []rejected.Path, within string) (kept []rejected.Path) {
+// List returns the rejected paths in a file or folder, by its present name or an earlier one. Reverted changes that have come back are left out.
+func List(ctx context.Context, ws *workspace.Workspace, within string) ([]rejected.Path, error) {
+	all, err := In(ctx, ws, "")
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(followRenames(ctx, ws, all, within), func(p rejected.Path) bool {
+		return p.Source == rejected.FromRevert && p.IsBackIn(mark.Lines(ws.WorkFile(p.Path)).Counts())
+	}), nil
+}
+
+// followRenames gives rejected paths their files' present names, and keeps those that lie within a path by either name.
+func followRenames(ctx context.Context, ws *workspace.Workspace, all []rejected.Path, within string) (kept []rejected.Path) {
 	if len(all) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"annals/internal/provenance/mark"
 	"annals/internal/store/git"
 	"annals/internal/text"
+	"annals/internal/text/unidiff"
 )
 
 // change is what one commit did to the lines asked about. The work tree's has no commit.
@@ -22,7 +23,7 @@ type change struct {
 // block is lines that took the place of others.
 type block struct {
 	removed, added []string
-	above, below   mark.Mark // the nearest telling lines
+	above, below   mark.Mark // the nearest significant lines
 }
 
 func marksOf(lines []string) mark.Marks {
@@ -37,30 +38,21 @@ func marksOf(lines []string) mark.Marks {
 func readChange(commit git.Commit, diff string) change {
 	c := change{commit: commit.ID, merge: commit.Parents > 1}
 	var old, now []string
-	inHunk := false
-	for line := range strings.Lines(diff) {
-		switch line = strings.TrimRight(line, "\r\n"); {
-		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, "diff --git"):
-			inHunk = line[0] == '@'
-		case !inHunk:
-			if name, ok := strings.CutPrefix(line, "--- "); ok && name != "/dev/null" {
-				c.was = strings.TrimPrefix(git.Unquote(strings.TrimSuffix(name, "\t")), "a/")
-			}
-		case line == "" || line[0] == '\\':
-		case line[0] == '-':
-			old = append(old, line[1:])
-		case line[0] == '+':
-			now = append(now, line[1:])
-		default:
-			old, now = append(old, line[1:]), append(now, line[1:])
+	for _, file := range unidiff.Parse(diff) {
+		if file.From != "" {
+			c.was = strings.TrimPrefix(file.From, "a/")
+		}
+		for _, hunk := range file.Hunks {
+			old = append(old, hunk.Without(unidiff.Added)...)
+			now = append(now, hunk.Without(unidiff.Removed)...)
 		}
 	}
 	marks := marksOf(now)
 	for _, ch := range mark.Diff(marksOf(old), marks) {
 		const reach = 4 // lines
 		b := block{removed: old[ch.Old.Start:ch.Old.End], added: now[ch.New.Start:ch.New.End]}
-		above := marks.In(mark.Span{Start: ch.New.Start - reach, End: ch.New.Start}).Telling()
-		below := marks.In(mark.Span{Start: ch.New.End, End: ch.New.End + reach}).Telling()
+		above := marks.In(mark.Span{Start: ch.New.Start - reach, End: ch.New.Start}).Significant()
+		below := marks.In(mark.Span{Start: ch.New.End, End: ch.New.End + reach}).Significant()
 		if len(above) > 0 && len(below) > 0 {
 			b.above, b.below = above[len(above)-1], below[0]
 		}
@@ -80,12 +72,14 @@ func (c change) undo(followed map[mark.Mark]bool) (wrote []string, touched bool)
 	var replaced []string
 	for _, b := range c.blocks {
 		ours := slices.DeleteFunc(slices.Clone(b.added), func(line string) bool { return !followed[mark.Of(line)] })
-		touched = touched || len(ours) > 0 || len(b.added) == 0 && followed[b.above] && followed[b.below]
-		if ours = slices.DeleteFunc(ours, func(line string) bool { return wasThere[mark.Of(line)] > 0 }); len(ours) == 0 {
+		cutBetweenOurs := len(b.added) == 0 && followed[b.above] && followed[b.below]
+		touched = touched || len(ours) > 0 || cutBetweenOurs
+		ours = slices.DeleteFunc(ours, func(line string) bool { return wasThere[mark.Of(line)] > 0 })
+		if len(ours) == 0 {
 			continue
 		}
 		// Of a block that wrote other lines too, only those that are like ours were replaced by ours.
-		whole, words := len(ours) == len(marksOf(b.added).Telling()), text.SetOf(strings.Join(ours, " "))
+		whole, words := len(ours) == len(marksOf(b.added).Significant()), text.SetOf(strings.Join(ours, " "))
 		for _, line := range b.removed {
 			if isThere[mark.Of(line)] == 0 && (whole || resembles(line, words)) {
 				replaced = append(replaced, line)
@@ -96,7 +90,7 @@ func (c change) undo(followed map[mark.Mark]bool) (wrote []string, touched bool)
 	for _, m := range marksOf(wrote) {
 		delete(followed, m)
 	}
-	for _, m := range marksOf(replaced).Telling() {
+	for _, m := range marksOf(replaced).Significant() {
 		followed[m] = true
 	}
 	return wrote, touched
@@ -116,12 +110,12 @@ func merged(lines string, older []change) (sources mark.Marks) {
 			sources = append(sources, marksOf(slices.DeleteFunc(slices.Clone(b.added), func(line string) bool { return !resembles(line, words) }))...)
 		}
 	}
-	return sources.Telling()
+	return sources.Significant()
 }
 
 // follow picks the band's own history out of its span's, by following its lines, and then those that they replaced.
 func (b *Band) follow(changes []change) {
-	present := mark.Lines(b.Text).Telling().Counts()
+	present := mark.Lines(b.Text).Significant().Counts()
 	followed, unwritten := map[mark.Mark]bool{}, map[mark.Mark]bool{}
 	for m := range present {
 		followed[m], unwritten[m] = true, true
@@ -142,7 +136,8 @@ func (b *Band) follow(changes []change) {
 			}
 		}
 		wrote, touched := c.undo(followed)
-		if !touched && i != own || c.commit == "" {
+		concernsBand := touched || i == own
+		if !concernsBand || c.commit == "" {
 			continue
 		}
 		var earlier []string
@@ -154,7 +149,8 @@ func (b *Band) follow(changes []change) {
 				earlier = append(earlier, line)
 			}
 		}
-		if b.Commits = append(b.Commits, Commit{ID: c.commit}); share > most && b.Commit != "" {
+		b.Commits = append(b.Commits, Commit{ID: c.commit})
+		if share > most && b.Commit != "" {
 			b.wroteIn, most = c.commit, share
 		}
 		if len(earlier) > 0 {

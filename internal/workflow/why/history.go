@@ -18,7 +18,7 @@ import (
 const maxHistory = 8
 
 // addHistory gives each band the commits that changed its lines, and what they replaced.
-func (e *Explainer) addHistory(ctx context.Context, bands []Band) error {
+func (e *explainer) addHistory(ctx context.Context, bands []Band) error {
 	changes, err := e.changes(ctx, mark.Span{Start: bands[0].Start - 1, End: bands[len(bands)-1].End}, len(bands))
 	if err != nil {
 		return err
@@ -35,7 +35,8 @@ func (e *Explainer) addHistory(ctx context.Context, bands []Band) error {
 		}
 	}
 	slices.Sort(ids)
-	if e.commits, err = e.Repo.Commits(ctx, slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == "" })); err != nil {
+	e.commits, err = e.repo.Commits(ctx, slices.Compact(ids))
+	if err != nil {
 		return err
 	}
 	for _, b := range bands {
@@ -50,7 +51,7 @@ func (e *Explainer) addHistory(ctx context.Context, bands []Band) error {
 }
 
 // commit describes a commit that addHistory has read. There is none for "".
-func (e *Explainer) commit(id string) *Commit {
+func (e *explainer) commit(id string) *Commit {
 	if id == "" {
 		return nil
 	}
@@ -67,33 +68,35 @@ func (e *Explainer) commit(id string) *Commit {
 }
 
 // changes returns the history of a span of the file, newest first.
-func (e *Explainer) changes(ctx context.Context, span mark.Span, bands int) (changes []change, err error) {
-	rev, path := e.File.Rev, e.File.Path
+func (e *explainer) changes(ctx context.Context, span mark.Span, bands int) (changes []change, err error) {
+	rev, path := e.file.Rev, e.file.Path
 	if rev == "" {
 		var committed []byte
-		rev = e.Repo.Commit(ctx)
+		rev = e.repo.Commit(ctx)
 		// After a git mv, the last commit has the file under an earlier name.
-		named := slices.IndexFunc(e.File.Paths, func(name string) bool {
+		named := slices.IndexFunc(e.file.Paths, func(name string) bool {
 			committed, err = e.objects.Read(rev + ":" + name)
 			return err == nil
 		})
 		if named < 0 || rev == "" {
 			return nil, nil
 		}
-		path = e.File.Paths[named]
+		path = e.file.Paths[named]
 		var uncommitted change
 		uncommitted, span = e.sinceCommit(string(committed), span)
-		if changes = append(changes, uncommitted); span.Len() == 0 {
+		changes = append(changes, uncommitted)
+		if span.Len() == 0 {
 			return changes, nil
 		}
 	}
 	args := append([]string{"log", fmt.Sprint("--max-count=", maxHistory*min(bands+1, 8)), fmt.Sprintf("-L%d,%d:%s", span.Start+1, span.End, path)}, git.LogFormat()...)
-	out, err := e.Repo.Output(ctx, nil, append(args, rev)...)
+	out, err := e.repo.Output(ctx, nil, append(args, rev)...)
 	for record := range strings.SplitSeq("\n"+string(out), "\n\x01") {
 		head, diff, _ := strings.Cut(record, "\x00")
 		if c, ok := git.ParseCommit(head); ok {
 			change := readChange(c, diff)
-			if changes = append(changes, change); change.was != "" && !slices.Contains(e.names, change.was) {
+			changes = append(changes, change)
+			if change.was != "" && !slices.Contains(e.names, change.was) {
 				e.names = append(e.names, change.was)
 			}
 		}
@@ -102,8 +105,8 @@ func (e *Explainer) changes(ctx context.Context, span mark.Span, bands int) (cha
 }
 
 // sinceCommit returns what the work tree has changed in a span, and where the span lies in the committed content.
-func (e *Explainer) sinceCommit(committed string, span mark.Span) (c change, was mark.Span) {
-	changes, lines := mark.Diff(mark.Lines(committed), e.File.Marks), strings.Split(committed, "\n")
+func (e *explainer) sinceCommit(committed string, span mark.Span) (c change, was mark.Span) {
+	changes, lines := mark.Diff(mark.Lines(committed), e.file.Marks), strings.Split(committed, "\n")
 	back := func(line int) mark.Span {
 		at, kept := mark.Back(changes, line)
 		if !kept {
@@ -111,8 +114,8 @@ func (e *Explainer) sinceCommit(committed string, span mark.Span) (c change, was
 		}
 		return mark.Span{Start: at, End: at + 1}
 	}
-	now := make([]string, len(e.File.Lines))
-	for i, line := range e.File.Lines {
+	now := make([]string, len(e.file.Lines))
+	for i, line := range e.file.Lines {
 		now[i] = line.Text
 	}
 	for _, ch := range changes {
@@ -124,11 +127,11 @@ func (e *Explainer) sinceCommit(committed string, span mark.Span) (c change, was
 }
 
 // isCutOff reports whether a shallow clone's history ends at a commit, which then seems to have written everything.
-func (e *Explainer) isCutOff(commit string) bool {
+func (e *explainer) isCutOff(commit string) bool {
 	if commit == "" || e.commits[commit].Parents > 0 {
 		return false
 	}
-	shallow, _ := os.ReadFile(filepath.Join(e.Repo.CommonDir, "shallow")) // most clones have none
+	shallow, _ := os.ReadFile(filepath.Join(e.repo.CommonDir, "shallow")) // most clones have none
 	return strings.Contains(string(shallow), commit)
 }
 

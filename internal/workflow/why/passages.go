@@ -8,8 +8,8 @@ import (
 	"annals/internal/provenance/ask"
 )
 
-// Passages returns all that bands hold, as evidence to answer a question from.
-func Passages(bands []Band) (all []ask.Passage) {
+// passages returns all that bands hold, as evidence to answer a question from.
+func passages(bands []Band) (all []ask.Passage) {
 	add := func(p ask.Passage) {
 		i := slices.IndexFunc(all, func(have ask.Passage) bool { return have.Citation == p.Citation && have.Text == p.Text })
 		if i >= 0 { // what is outdated for one band may be the reason for another
@@ -45,7 +45,7 @@ func Passages(bands []Band) (all []ask.Passage) {
 			}
 		}
 		for _, p := range b.Rejected {
-			add(ask.Passage{Citation: string(p.ID), Kind: ask.KindRejected, Text: fmt.Sprintf("Tried and rejected: `%s`. %s", p.Gist(200), p.Reason)})
+			add(ask.Passage{Citation: string(p.ID), Kind: ask.KindRejected, Text: fmt.Sprintf("Tried and rejected: `%s`. %s", p.Summary(200), p.Reason)})
 		}
 		for _, it := range b.Items {
 			add(ask.Passage{Citation: string(it.ID), Kind: ask.KindRecord, Text: it.Title + "\n\n" + it.Text})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/gate/task"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
@@ -22,10 +23,10 @@ type story struct {
 }
 
 // story returns a writer's session, or nil if this clone lacks it or its step.
-func (e *Explainer) story(w blame.Writer) *story {
+func (e *explainer) story(w blame.Writer) *story {
 	s, tried := e.loaded[w.Session]
 	if !tried && w.Session != "" {
-		if loaded, err := e.Sessions.Session(w.Session); err == nil {
+		if loaded, err := e.sessions.Session(w.Session); err == nil {
 			s = &story{loaded, loaded.InOrder(), trail.Mended(loaded.Steps)}
 		}
 		e.loaded[w.Session] = s
@@ -73,16 +74,20 @@ func (s *story) reasoning(n int) (words []Quote) {
 	speaks := func(step session.Step) bool {
 		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && strings.TrimSpace(step.Text) != ""
 	}
-	passed := false // a command lies between here and the step
+	pastCommand := false // a command lies between here and the step
 	for _, step := range slices.Backward(before) {
-		// What was said before another deed was about that one.
-		deed := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
+		acts := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
+		aboutAnother := acts && len(words) > 0   // what was said before another action was about that one
 		sentBack := step.Stopped && speaks(step) // and so was wrong to stop
-		if step.Kind == session.Prompt || sentBack || len(words) == most || deed && len(words) > 0 || len(trail.Failing(step)) > 0 {
+		if step.Kind == session.Prompt || sentBack || len(words) == most || aboutAnother || len(trail.Failing(step)) > 0 {
 			break
 		}
-		// A thought may lead through commands to an edit. A message announces only the next deed, or ends a turn.
-		if passed = passed || deed && step.Kind != session.Edit; speaks(step) && (step.Kind == session.Think || !passed) {
+		if acts && step.Kind != session.Edit {
+			pastCommand = true
+		}
+		// A thought may lead through commands to an edit. A message announces only the next action, or ends a turn.
+		reaches := step.Kind == session.Think || !pastCommand
+		if speaks(step) && reaches {
 			words = slices.Insert(words, 0, s.quote(step))
 		}
 	}
@@ -120,7 +125,8 @@ func (s *story) read(n int) (files []Quote) {
 	before, _ := s.around(n)
 	var paths []string
 	for _, step := range slices.Backward(before) {
-		if step.Kind == session.Prompt && len(files) > 0 || len(files) == most {
+		turnBegins := step.Kind == session.Prompt && len(files) > 0
+		if turnBegins || len(files) == most {
 			break
 		}
 		if step.Kind == session.Read && !slices.Contains(paths, step.Path) {
@@ -131,15 +137,16 @@ func (s *story) read(n int) (files []Quote) {
 }
 
 // intent returns what a writer was asked to do, or nil, and the number of its attempt if that was a task.
-func (e *Explainer) intent(ctx context.Context, w blame.Writer) (*Quote, int, error) {
+func (e *explainer) intent(ctx context.Context, w blame.Writer) (*Quote, int, error) {
 	if w.Task != "" {
-		task, found, err := e.Task(ctx, w.Task)
+		h, err := e.ws.Store().Index.History(ctx, w.Task)
 		if err != nil {
 			return nil, 0, err
 		}
-		if found {
-			words := strings.TrimSpace(task.Ticket + " " + task.Title + "\n" + task.Why)
-			return &Quote{"task", words, string(w.Task)}, slices.Index(task.Attempts, w.Session) + 1, nil
+		if facts := task.FactsOf(h.Item); facts != nil && !h.Item.Removed() {
+			words := strings.TrimSpace(h.Item.Fields["ticket"] + " " + h.Item.Title + "\n" + h.Item.Fields["why"])
+			attempt := slices.IndexFunc(facts.Attempts, func(a task.Attempt) bool { return a.Session == string(w.Session) })
+			return &Quote{"task", words, string(w.Task)}, attempt + 1, nil
 		}
 	}
 	if s := e.story(w); s != nil {
@@ -149,10 +156,11 @@ func (e *Explainer) intent(ctx context.Context, w blame.Writer) (*Quote, int, er
 }
 
 // addIntent adds what the band's own writer was after, and said. For anyone but an agent that is the commit's message.
-func (e *Explainer) addIntent(ctx context.Context, b *Band) error {
+func (e *explainer) addIntent(ctx context.Context, b *Band) error {
 	intent, number, err := e.intent(ctx, b.Writer)
 	s := e.story(b.Writer)
-	if b.Intent = intent; b.Session != "" {
+	b.Intent = intent
+	if b.Session != "" {
 		b.Attempt = &Attempt{Number: number, Session: b.Session, Agent: string(b.Agent), Whole: s != nil}
 	}
 	if s != nil {

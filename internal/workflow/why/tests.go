@@ -38,8 +38,8 @@ type Test struct {
 	Latest   *Result `json:"latest" jsonschema:"its last result seen on the default branch; null if none was"`
 }
 
-// Run is a run of tests on the default branch.
-type Run struct {
+// testRun is a run of tests on the default branch.
+type testRun struct {
 	Branch string
 	testrun.Outcome
 }
@@ -55,7 +55,7 @@ type Result struct {
 
 const maxTests = 5
 
-func (e *Explainer) addTests(ctx context.Context, b *Band) error {
+func (e *explainer) addTests(ctx context.Context, b *Band) error {
 	words := text.SetOf(b.Text + " " + e.stem())
 	for _, q := range append(slices.Clip(b.Reasoning), *cmp.Or(b.Intent, &Quote{})) {
 		maps.Copy(words, text.SetOf(q.Text))
@@ -88,7 +88,7 @@ func (e *Explainer) addTests(ctx context.Context, b *Band) error {
 	return e.addResults(ctx, b)
 }
 
-func (e *Explainer) turnedGreen(w blame.Writer) (tests []Test) {
+func (e *explainer) turnedGreen(w blame.Writer) (tests []Test) {
 	mended := w.Tests
 	if s := e.story(w); s != nil {
 		mended = s.mended[w.Step]
@@ -110,9 +110,9 @@ type changedTest struct {
 
 // changedWith returns the tests that changed in a commit, or for uncommitted lines in a step's turn, the most fitting first.
 // Where much changed at once, one is taken to be about the band only if it lies near and shares a word, or its name shares two.
-func (e *Explainer) changedWith(w blame.Writer, commit string, words text.Set) (tests []Test) {
+func (e *explainer) changedWith(w blame.Writer, commit string, words text.Set) (tests []Test) {
 	const few = 3
-	if code.IsProse(e.File.Path) || e.isCutOff(commit) {
+	if code.IsProse(e.file.Path) || e.isCutOff(commit) {
 		return nil
 	}
 	changed := slices.Clone(e.changedIn(commit))
@@ -121,8 +121,10 @@ func (e *Explainer) changedWith(w blame.Writer, commit string, words text.Set) (
 	}
 	if len(changed) > few || len(e.commits[commit].Files) > 2*few {
 		changed = slices.DeleteFunc(changed, func(t changedTest) bool {
-			near := path.Dir(t.Module) == path.Dir(e.File.Path) || strings.Contains(path.Base(t.Module), e.stem())
-			return t.words.Shared(words) == 0 || !near && text.SetOf(t.Name).Shared(words) < 2
+			near := path.Dir(t.Module) == path.Dir(e.file.Path) || strings.Contains(path.Base(t.Module), e.stem())
+			nameFits := text.SetOf(t.Name).Shared(words) >= 2
+			plausible := near || nameFits
+			return t.words.Shared(words) == 0 || !plausible
 		})
 	}
 	slices.SortStableFunc(changed, func(a, b changedTest) int {
@@ -134,7 +136,7 @@ func (e *Explainer) changedWith(w blame.Writer, commit string, words text.Set) (
 	return tests
 }
 
-func (e *Explainer) changedIn(commit string) []changedTest {
+func (e *explainer) changedIn(commit string) []changedTest {
 	const mostFiles = 10
 	if tests, known := e.changed[commit]; known {
 		return tests
@@ -157,16 +159,16 @@ func (e *Explainer) changedIn(commit string) []changedTest {
 }
 
 // stem returns the file's name without its folder or ending.
-func (e *Explainer) stem() string {
-	return strings.TrimSuffix(path.Base(e.File.Path), path.Ext(e.File.Path))
+func (e *explainer) stem() string {
+	return strings.TrimSuffix(path.Base(e.file.Path), path.Ext(e.file.Path))
 }
 
 // mayTest reports whether a file may hold tests of this one. In Rust they may stand in the file itself.
-func (e *Explainer) mayTest(file string) bool {
-	return code.IsSource(file) && (code.IsTest(file) || file == e.File.Path)
+func (e *explainer) mayTest(file string) bool {
+	return code.IsSource(file) && (code.IsTest(file) || file == e.file.Path)
 }
 
-func (e *Explainer) changedAround(s *story, n int) (tests []changedTest) {
+func (e *explainer) changedAround(s *story, n int) (tests []changedTest) {
 	before, after := s.around(n)
 	isPrompt := func(step session.Step) bool { return step.Kind == session.Prompt }
 	for i := slices.IndexFunc(before, isPrompt); i >= 0; i = slices.IndexFunc(before, isPrompt) {
@@ -177,8 +179,8 @@ func (e *Explainer) changedAround(s *story, n int) (tests []changedTest) {
 	}
 	for _, step := range slices.Concat(before, after) {
 		if step.Kind == session.Edit && step.After != "" && e.mayTest(step.Path) {
-			old, _ := e.Sessions.Content(step.Before)
-			now, _ := e.Sessions.Content(step.After)
+			old, _ := e.sessions.Content(step.Before)
+			now, _ := e.sessions.Content(step.After)
 			tests = append(tests, changedTests(step.Path, []byte(old), []byte(now), Cite(s.ID, step.Number))...)
 		}
 	}
@@ -211,18 +213,32 @@ func sameTest(a, b string) bool {
 	return bare(a) == bare(b) || bare(last(a)) == bare(b) || bare(a) == bare(last(b))
 }
 
-func (e *Explainer) addResults(ctx context.Context, b *Band) error {
+// defaultBranchRuns returns the latest runs of tests on the default branch, newest first.
+func (e *explainer) defaultBranchRuns(ctx context.Context) ([]testRun, error) {
+	if e.runs != nil {
+		return e.runs, nil
+	}
+	branch := e.repo.DefaultBranch(ctx)
+	outcomes, err := e.ws.Memory().Outcomes(ctx, branch)
+	e.runs = make([]testRun, len(outcomes))
+	for i, o := range outcomes {
+		e.runs[i] = testRun{Branch: branch, Outcome: o}
+	}
+	return e.runs, err
+}
+
+func (e *explainer) addResults(ctx context.Context, b *Band) error {
 	if len(b.Tests) == 0 {
 		return nil
 	}
-	runs, err := e.Runs(ctx)
+	runs, err := e.defaultBranchRuns(ctx)
 	for _, run := range runs {
 		// A run that names no pass speaks for a test only if it had these lines, and so the test, to run.
 		hadLines := sync.OnceValue(func() bool {
 			if s := e.story(b.Writer); s != nil && s.Branch == run.Branch && run.Time.After(b.Time) {
 				return true
 			}
-			return b.Commit != "" && run.Commit != "" && e.Repo.IsAncestor(ctx, b.Commit, run.Commit)
+			return b.Commit != "" && run.Commit != "" && e.repo.IsAncestor(ctx, b.Commit, run.Commit)
 		})
 		for i, t := range b.Tests {
 			if t.Latest != nil {

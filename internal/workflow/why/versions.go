@@ -16,7 +16,7 @@ func sameStep(a, b blame.Writer) bool {
 }
 
 // addEarlier joins the steps that wrote here before to the versions that commits hold.
-func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
+func (e *explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 	var uncommitted []Version
 	for _, line := range b.lines {
 		for _, w := range line.Earlier {
@@ -25,7 +25,8 @@ func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 				continue
 			}
 			v := Version{Writer: w, Text: shorten(e.replacedBy(b, w))}
-			if v.Intent, _, err = e.intent(ctx, w); err != nil {
+			v.Intent, _, err = e.intent(ctx, w)
+			if err != nil {
 				return err
 			}
 			if s := e.story(w); s != nil {
@@ -33,13 +34,13 @@ func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 			}
 			i := slices.IndexFunc(b.Earlier, func(committed Version) bool {
 				older := committed.Commit != nil && committed.Commit.Time.Before(w.Time.Truncate(time.Second)) // the step only wrote the same again
-				return committed.Session == "" && !older && mark.Lines(committed.Text).Telling().Share(mark.Lines(v.Text).Counts()) > 0.5
+				return committed.Session == "" && !older && mark.Lines(committed.Text).Significant().Share(mark.Lines(v.Text).Counts()) > 0.5
 			})
 			switch {
 			case i >= 0:
 				v.Text, v.Commit = b.Earlier[i].Text, b.Earlier[i].Commit
 				b.Earlier[i] = v
-			case !slices.ContainsFunc(e.givenUp, func(p rejected.Path) bool { return p.Session == w.Session && p.Step == w.Step }):
+			case !slices.ContainsFunc(e.rejected, func(p rejected.Path) bool { return p.Session == w.Session && p.Step == w.Step }):
 				uncommitted = append(uncommitted, v)
 			}
 		}
@@ -50,16 +51,16 @@ func (e *Explainer) addEarlier(ctx context.Context, b *Band) (err error) {
 }
 
 // replacedBy returns the lines that an earlier writer wrote where a band now stands, if its session is here.
-func (e *Explainer) replacedBy(b *Band, w blame.Writer) (lines []string) {
+func (e *explainer) replacedBy(b *Band, w blame.Writer) (lines []string) {
 	s := e.story(w)
 	if s == nil {
 		return nil
 	}
-	before, _ := e.Sessions.Content(s.Steps[w.Step-1].Before) // without them, the step is still cited
-	after, _ := e.Sessions.Content(s.Steps[w.Step-1].After)
+	before, _ := e.sessions.Content(s.Steps[w.Step-1].Before) // without them, the step is still cited
+	after, _ := e.sessions.Content(s.Steps[w.Step-1].After)
 	marks, texts := mark.Lines(after), strings.Split(after, "\n")
 	wrote := mark.Diff(mark.Lines(before), marks)
-	for _, c := range mark.Diff(marks, e.File.Marks) {
+	for _, c := range mark.Diff(marks, e.file.Marks) {
 		for line := c.Old.Start; c.New.Start <= b.End && b.Start-1 <= c.New.End && line < c.Old.End; line++ {
 			if _, kept := mark.Back(wrote, line); !kept {
 				lines = append(lines, strings.TrimRight(texts[line], "\r"))
@@ -70,11 +71,11 @@ func (e *Explainer) replacedBy(b *Band, w blame.Writer) (lines []string) {
 }
 
 // later returns the first line of each band that has replaced something which b's step wrote.
-func (e *Explainer) later(b *Band) (lines []blame.Line) {
+func (e *explainer) later(b *Band) (lines []blame.Line) {
 	if b.Session == "" {
 		return nil
 	}
-	for _, band := range blame.Bands(e.File.Lines) {
+	for _, band := range blame.Bands(e.file.Lines) {
 		line := band[0]
 		sameWork := line.Session == b.Session && line.Task == b.Task
 		if !sameWork && len(lines) < maxHistory && len(line.Earlier) > 0 && sameStep(line.Earlier[0], b.Writer) {
@@ -84,7 +85,7 @@ func (e *Explainer) later(b *Band) (lines []blame.Line) {
 	return lines
 }
 
-func (e *Explainer) addLater(ctx context.Context, b *Band) error {
+func (e *explainer) addLater(ctx context.Context, b *Band) error {
 	for _, line := range e.later(b) {
 		intent, _, err := e.intent(ctx, line.Writer)
 		if err != nil {

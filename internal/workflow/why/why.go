@@ -16,6 +16,8 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/worktree"
+	"annals/internal/workflow/rejection"
+	"annals/internal/workspace"
 )
 
 // Band is a run of lines with one writer, and why they are there.
@@ -92,43 +94,54 @@ type Item struct {
 	Line  int    `json:"line,omitempty"`
 }
 
-// Task is what the gate knows of a task.
-type Task struct {
-	Title, Ticket, Why string
-	Attempts           []session.ID
-}
+// explainer explains the lines of one file.
+type explainer struct {
+	ws       *workspace.Workspace
+	repo     git.Repo
+	file     *blame.File
+	sessions *session.Reader
+	objects  *git.Objects
 
-// Explainer explains the lines of one file.
-type Explainer struct {
-	Repo     git.Repo
-	File     *blame.File
-	Sessions *session.Reader
-	// Rejected returns the rejected paths under one of the file's names.
-	Rejected func(ctx context.Context, path string) ([]rejected.Path, error)
-	// Task looks a task up, and reports false if this checkout lacks it.
-	Task func(context.Context, event.ItemID) (Task, bool, error)
-	// Items returns what bears on a band, whose intent is known by then.
-	Items func(context.Context, Band) ([]Item, error)
-	// Runs returns the latest test runs on the default branch, newest first.
-	Runs func(context.Context) ([]Run, error)
-
-	names   []string // that the file has had
-	givenUp []rejected.Path
-	loaded  map[session.ID]*story
-	commits map[string]git.Commit
-	objects *git.Objects
-	changed map[string][]changedTest // by commit
+	// What has been read so far.
+	names    []string // that the file has had
+	rejected []rejected.Path
+	loaded   map[session.ID]*story
+	commits  map[string]git.Commit
+	changed  map[string][]changedTest // by commit
+	runs     []testRun
 }
 
 // MaxBands is how many bands are explained at once.
 const MaxBands = 40
 
-// Explain returns the bands of a span of the file, up to MaxBands of them.
-func (e *Explainer) Explain(ctx context.Context, span mark.Span) ([]Band, error) {
-	e.loaded, e.changed, e.objects = map[session.ID]*story{}, map[string][]changedTest{}, e.Repo.LocalObjects(ctx, worktree.MaxFileBytes)
-	e.names, e.givenUp = slices.Clone(e.File.Paths), nil
+// Explain returns the bands of a span of a file, up to MaxBands of them. It writes nothing,
+// and so has only the rejected paths that have been noted: call [rejection.Refresh] first.
+func Explain(ctx context.Context, ws *workspace.Workspace, f *blame.File, span mark.Span) ([]Band, error) {
+	e, err := newExplainer(ctx, ws, f)
+	if err != nil {
+		return nil, err
+	}
 	defer e.objects.Close()
-	runs := blame.Bands(e.File.Lines[span.Start:span.End])
+	return e.explain(ctx, span)
+}
+
+func newExplainer(ctx context.Context, ws *workspace.Workspace, f *blame.File) (*explainer, error) {
+	p, err := ws.Provenance(ctx)
+	if err != nil {
+		return nil, err
+	}
+	repo := ws.Project().Repo
+	return &explainer{
+		ws: ws, repo: repo, file: f, sessions: p.Sessions,
+		objects: repo.LocalObjects(ctx, worktree.MaxFileBytes),
+		names:   slices.Clone(f.Paths),
+		loaded:  map[session.ID]*story{},
+		changed: map[string][]changedTest{},
+	}, nil
+}
+
+func (e *explainer) explain(ctx context.Context, span mark.Span) ([]Band, error) {
+	runs := blame.Bands(e.file.Lines[span.Start:span.End])
 	bands := make([]Band, min(len(runs), MaxBands))
 	for i := range bands {
 		bands[i] = newBand(runs[i])
@@ -137,11 +150,11 @@ func (e *Explainer) Explain(ctx context.Context, span mark.Span) ([]Band, error)
 		return nil, err
 	}
 	for _, name := range e.names {
-		paths, err := e.Rejected(ctx, name)
+		paths, err := rejection.In(ctx, e.ws, name)
 		if err != nil {
 			return nil, err
 		}
-		e.givenUp = append(e.givenUp, paths...)
+		e.rejected = append(e.rejected, paths...)
 	}
 	for i := range bands {
 		for _, add := range []func(context.Context, *Band) error{e.addIntent, e.addEarlier, e.addLater, e.addTests, e.addRejected, e.addItems} {
@@ -159,7 +172,8 @@ func newBand(lines []blame.Line) Band {
 		Reasoning: []Quote{}, Read: []Quote{}, Tests: []Test{}, Commits: []Commit{}, Earlier: []Version{}, Later: []Version{}, Rejected: []rejected.Path{}, Items: []Item{},
 	}
 	for _, line := range lines[1:] {
-		if b.Text += "\n" + line.Text; line.Basis == blame.Matched {
+		b.Text += "\n" + line.Text
+		if line.Basis == blame.Matched {
 			b.Basis = blame.Matched // a band is as sure as its least sure line
 		}
 	}
@@ -171,17 +185,17 @@ func (b *Band) span() mark.Span { return mark.Span{Start: b.Start - 1, End: b.En
 // Cite returns the citation of a step.
 func Cite(id session.ID, step int) string { return fmt.Sprintf("%s:%d", id, step) }
 
-func (e *Explainer) addItems(ctx context.Context, b *Band) error {
-	items, err := e.Items(ctx, *b)
+func (e *explainer) addItems(ctx context.Context, b *Band) error {
+	items, err := bearingOn(ctx, e.ws, e.file.Paths, *b)
 	b.Items = append(b.Items, items...)
 	return err
 }
 
 // addRejected adds the paths that were rejected on the way to a band's lines, or at their place.
-func (e *Explainer) addRejected(_ context.Context, b *Band) error {
+func (e *explainer) addRejected(_ context.Context, b *Band) error {
 	const most = 5
-	standing, around := e.File.Marks.Counts(), e.File.Marks.In(e.File.Marks.Around(b.span()))
-	for _, p := range e.givenUp {
+	standing, around := e.file.Marks.Counts(), e.file.Marks.In(e.file.Marks.Around(b.span()))
+	for _, p := range e.rejected {
 		if len(b.Rejected) == most || p.IsBackIn(standing) {
 			continue
 		}
@@ -190,9 +204,9 @@ func (e *Explainer) addRejected(_ context.Context, b *Band) error {
 		for _, hunk := range patch.Hunks {
 			place = append(place, hunk.Lines...)
 		}
-		here := slices.ContainsFunc(place, func(m mark.Mark) bool { return standing[m] == 1 && !m.Slight() && slices.Contains(around, m) })
+		here := slices.ContainsFunc(place, func(m mark.Mark) bool { return standing[m] == 1 && !m.Trivial() && slices.Contains(around, m) })
 		if len(p.Lines()) == 0 { // it only took lines out, so it is about those and not their neighbours
-			here = patch.Removed.Telling().Share(e.File.Marks.In(b.span()).Counts()) > 0
+			here = patch.Removed.Significant().Share(e.file.Marks.In(b.span()).Counts()) > 0
 		}
 		if here || b.cameThrough(p) {
 			b.Rejected = append(b.Rejected, p)
@@ -203,6 +217,9 @@ func (e *Explainer) addRejected(_ context.Context, b *Band) error {
 
 // cameThrough reports whether a path was rejected by the work that wrote the band or an earlier version of it.
 func (b *Band) cameThrough(p rejected.Path) bool {
-	return p.Session != "" && (p.Session == b.Session || slices.ContainsFunc(b.Earlier, func(v Version) bool { return v.Session == p.Session })) ||
-		slices.ContainsFunc(b.Commits, func(c Commit) bool { return c.ID == p.Commit })
+	if slices.ContainsFunc(b.Commits, func(c Commit) bool { return c.ID == p.Commit }) {
+		return true
+	}
+	wroteEarlier := slices.ContainsFunc(b.Earlier, func(v Version) bool { return v.Session == p.Session })
+	return p.Session != "" && (p.Session == b.Session || wroteEarlier)
 }
