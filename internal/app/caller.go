@@ -10,6 +10,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/project"
+	"annals/internal/workspace"
 )
 
 // Caller is who calls capabilities, and from where.
@@ -21,6 +22,8 @@ type Caller struct {
 	MayRunStored bool
 	// Replica says that Dir is a hub's copy of a project's log, and has no files to judge anything by.
 	Replica bool
+	// Blames, if set, keeps blamed files from one call to the next.
+	Blames *workspace.BlameCache
 
 	// The CLI alone sets these.
 	Stdin          io.Reader

@@ -18,7 +18,7 @@ type Env struct {
 }
 
 func newEnv(c Caller) *Env {
-	return &Env{c, workspace.New(workspace.Options{Dir: c.Dir, Actor: c.Actor, Replica: c.Replica, Progress: c.Progress})}
+	return &Env{c, workspace.New(workspace.Options{Dir: c.Dir, Actor: c.Actor, Replica: c.Replica, Progress: c.Progress, Blames: c.Blames})}
 }
 
 // WithStore adapts a function that needs the store to Define.

@@ -76,5 +76,8 @@ func (w *Workspace) Blame(ctx context.Context, path, rev string) (*blame.File, e
 	if err != nil {
 		return nil, err
 	}
+	if w.Blames != nil {
+		return w.cachedBlame(ctx, p, path, rev)
+	}
 	return p.File(ctx, path, rev)
 }

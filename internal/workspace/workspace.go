@@ -32,6 +32,8 @@ type Options struct {
 	Hurried bool
 	// Progress is told of slow work. It may be nil.
 	Progress func(string)
+	// Blames, if set, keeps blamed files for later workspaces.
+	Blames *BlameCache
 }
 
 // Workspace is a checkout as one call or one hook sees it. It is not safe for concurrent use.

@@ -14,8 +14,10 @@ import (
 )
 
 type searchInput struct {
-	Query string `json:"query" cli:"-,words" jsonschema:"words, a question or a pasted trace"`
-	Type  string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type"`
+	Query  string `json:"query" cli:"-,words" jsonschema:"words, a question or a pasted trace"`
+	Type   string `json:"type,omitempty" cli:",T" jsonschema:"only items of this type"`
+	Status string `json:"status,omitempty" cli:",S" jsonschema:"only items with this status"`
+	Path   string `json:"path,omitempty" cli:",P" jsonschema:"only items that concern this file, folder or glob"`
 	app.Paging
 }
 
@@ -36,6 +38,9 @@ func Search() app.Capability {
 		query := index.Query{Terms: text.Query(in.Query), Types: types(env, in.Type, nil), Window: w}
 		if isAtomKind(in.Type) {
 			query.Also = atom.OfKind(atom.Kind(in.Type))
+		}
+		if in.Status != "" || in.Path != "" {
+			return searchWithin(ctx, env, query, in)
 		}
 		list := ItemList{app.Page[Item]{Items: []Item{}}, "Nothing matches."}
 		// Which atoms no longer belong here is known only once they are read, so others are fetched in their place.

@@ -40,6 +40,7 @@ type Happening struct {
 	Commit string         `json:"commit,omitempty"`
 	Place  item.Place     `json:"place"`
 	Body   map[string]any `json:"body,omitempty" jsonschema:"absent once purged"`
+	Undone bool           `json:"undone,omitempty" jsonschema:"it was taken back, and no longer counts"`
 }
 
 // Backlink is a link seen from its target.
@@ -74,7 +75,7 @@ func Show() app.Capability {
 		}
 		out.Links = app.OrEmpty(slices.Concat(standing, found))
 		for _, e := range h.Events {
-			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place}
+			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place, Undone: h.Undone[e.ID]}
 			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none
 			out.History = append(out.History, happening)
 		}
@@ -147,6 +148,9 @@ func (o ShowOutput) Render(p *page.Page) {
 	}
 	for _, h := range o.History {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
+		if h.Undone {
+			verb += " (taken back)"
+		}
 		if h.Place != item.Saved {
 			verb += " (" + string(h.Place) + ")"
 		}

@@ -19,7 +19,7 @@ import (
 type forkInput struct {
 	SessionInput
 	Step        int    `json:"step" cli:",N" jsonschema:"the moment to start from"`
-	Dir         string `json:"dir" jsonschema:"a new folder for the worktree"`
+	Dir         string `json:"dir" jsonschema:"a new folder for the worktree, outside this checkout or ignored by git"`
 	Instruction string `json:"instruction,omitempty" cli:",TEXT" jsonschema:"what the agent is to do differently"`
 	Onto        string `json:"onto,omitempty" cli:",REV" jsonschema:"carry the session's changes onto this commit, and not the one that it stood on"`
 }
@@ -48,11 +48,15 @@ func Fork() app.Capability {
 		if in.Dir == "" {
 			return ForkOutput{}, problem.Invalid("usage", "a fork needs a folder").WithHint("name a new one with --dir")
 		}
+		dir, err := forkDir(ctx, env, in.Dir)
+		if err != nil {
+			return ForkOutput{}, err
+		}
 		loaded, err := s.Load(ctx, in.ID)
 		if err != nil {
 			return ForkOutput{}, err
 		}
-		f, err := s.Fork(ctx, loaded, session.ForkOptions{Step: in.Step, Dir: env.Absolute(in.Dir), Instruction: in.Instruction, Onto: in.Onto})
+		f, err := s.Fork(ctx, loaded, session.ForkOptions{Step: in.Step, Dir: dir, Instruction: in.Instruction, Onto: in.Onto})
 		if err != nil {
 			return ForkOutput{}, err
 		}

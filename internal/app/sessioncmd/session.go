@@ -35,40 +35,6 @@ type SessionInput struct {
 	ID string `json:"id" cli:"-" jsonschema:"a session's id or the agent's own, or any unique prefix of either"`
 }
 
-// SessionList is the answer of session list.
-type SessionList struct{ app.Page[session.Summary] }
-
-// List declares `annals session list`.
-func List() app.Capability {
-	return app.Define(app.Capability{
-		Name: "session.list", Summary: "List agents' sessions, the most recently active first",
-	}, WithSessions(func(ctx context.Context, _ *app.Env, s *session.Store, in app.Paging) (SessionList, error) {
-		all, err := s.List(ctx)
-		if err != nil {
-			return SessionList{}, err
-		}
-		part, err := app.SlicePage(all, in)
-		return SessionList{part}, err
-	}))
-}
-
-// Render prints a line for each session.
-func (l SessionList) Render(p *page.Page) {
-	if l.Total == 0 {
-		p.Line("No session is recorded yet. `annals doctor` says whether hooks run, and `annals session import` reads past transcripts.")
-	}
-	renderSessions(p, l.Items)
-	l.RenderRest(p)
-}
-
-func renderSessions(p *page.Page, sessions []session.Summary) {
-	var rows [][]any
-	for _, s := range sessions {
-		rows = append(rows, []any{page.Faint(s.ID), s.Agent, s.UpdatedAt.Format(app.MinuteLayout), text.Plural(s.StepCount, "step"), text.Line(s.Title, 70)})
-	}
-	p.Table("", rows)
-}
-
 type sessionShowInput struct {
 	SessionInput
 	Step int `json:"step,omitempty" cli:",N" jsonschema:"give only this step, in full and with its diff"`

@@ -12,6 +12,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/memory"
 	"annals/internal/problem"
+	"annals/internal/provenance/overview"
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
@@ -186,7 +187,7 @@ func forgetCandidates(ctx context.Context, env *app.Env, gone ...session.Summary
 			return err
 		}
 	}
-	return errors.Join(trail.Drop(env.Project()), memory.New(store).ForgetSessions(ctx, ids))
+	return errors.Join(trail.Drop(env.Project()), store.Local.Scrub(ctx, overview.Table), memory.New(store).ForgetSessions(ctx, ids))
 }
 
 type pruneInput struct {

@@ -14,7 +14,8 @@ import (
 )
 
 type filesInput struct {
-	Dir string `json:"dir,omitempty" cli:"-" jsonschema:"a folder (default: the top one)"`
+	Dir   string `json:"dir,omitempty" cli:"-" jsonschema:"a folder (default: the top one)"`
+	Query string `json:"query,omitempty" cli:",WORDS" jsonschema:"give the files at any depth whose names match, best first"`
 	app.Paging
 }
 
@@ -47,24 +48,38 @@ func Files() app.Capability {
 		if err != nil {
 			return out, err
 		}
-		byName := map[string]Entry{}
-		for _, name := range names {
-			if rest, below := strings.CutPrefix(name, prefix); below && !strings.HasPrefix(name, project.Dir+"/") {
-				first, _, deeper := strings.Cut(rest, "/")
-				byName[first] = Entry{Path: prefix + first, Folder: deeper}
-			}
-		}
-		if len(byName) == 0 && prefix != "" {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return !strings.HasPrefix(name, prefix) || strings.HasPrefix(name, project.Dir+"/")
+		})
+		if len(names) == 0 && prefix != "" {
 			return out, problem.NotFound("no_such_folder", "the project has no folder %s", dirs[0]).WithHint("`annals files` lists the top one")
 		}
-		kind := map[bool]int{true: 0, false: 1}
-		out.Page, err = app.SlicePage(slices.SortedFunc(maps.Values(byName), func(a, b Entry) int {
-			return cmp.Or(kind[a.Folder]-kind[b.Folder], strings.Compare(a.Path, b.Path))
-		}), in.Paging)
+		var entries []Entry
+		if strings.TrimSpace(in.Query) == "" {
+			entries = entriesOf(prefix, names)
+		} else {
+			for _, name := range findFiles(names, in.Query) {
+				entries = append(entries, Entry{Path: name})
+			}
+		}
+		out.Page, err = app.SlicePage(entries, in.Paging)
 		for i := 0; i < len(out.Items) && err == nil; i++ {
 			out.Items[i].Agents, err = p.Trails.Touches(ctx, out.Items[i].Path)
 		}
 		return out, err
+	})
+}
+
+// entriesOf returns a folder's own entries, folders first, given all the files below it.
+func entriesOf(prefix string, names []string) []Entry {
+	byName := map[string]Entry{}
+	for _, name := range names {
+		first, _, deeper := strings.Cut(strings.TrimPrefix(name, prefix), "/")
+		byName[first] = Entry{Path: prefix + first, Folder: deeper}
+	}
+	kind := map[bool]int{true: 0, false: 1}
+	return slices.SortedFunc(maps.Values(byName), func(a, b Entry) int {
+		return cmp.Or(kind[a.Folder]-kind[b.Folder], strings.Compare(a.Path, b.Path))
 	})
 }
 

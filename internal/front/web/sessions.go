@@ -24,11 +24,11 @@ func sessionsPage(v *visit) (screen, error) {
 	return s, err
 }
 
-func sessionRows(sessions []session.Summary) g.Node {
+func sessionRows(sessions []sessioncmd.Listed) g.Node {
 	if len(sessions) == 0 {
 		return empty("No session is recorded yet.", "After `annals init`, each conversation with an agent is kept here, one commit a step.")
 	}
-	return Ul(Class("rows"), g.Map(sessions, func(s session.Summary) g.Node {
+	return Ul(Class("rows"), g.Map(sessions, func(s sessioncmd.Listed) g.Node {
 		return Li(Span(Class("kind"), txt(string(s.Agent))), A(Class("grow"), Href(href("/sessions/"+string(s.ID))), txt(cmp.Or(s.Title, untitled))),
 			muted(txt(text.Plural(s.StepCount, "step"))), muted(day(s.UpdatedAt)))
 	}))

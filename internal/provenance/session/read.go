@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/problem"
+	"annals/internal/store/event"
 )
 
 // Session is a session with all its steps.
@@ -33,6 +34,11 @@ func (s *Store) List(ctx context.Context) ([]Summary, error) {
 
 // find returns the session that a user named by its id or the agent's own, or a unique prefix of either.
 func (s *Store) find(ctx context.Context, name string) (tip, error) {
+	if event.IsItemID(name) { // a whole id needs no look at the others
+		if own, err := s.tips(ctx, ID(name).Ref()); err == nil && len(own) == 1 {
+			return own[0], nil
+		}
+	}
 	tips, err := s.tips(ctx, refPrefix)
 	if err != nil {
 		return tip{}, err

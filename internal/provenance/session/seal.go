@@ -228,8 +228,12 @@ func writeCommit(w io.Writer, t trailer, record stored, parent string) error {
 // Headline says on one line of about n bytes what the step was about.
 func (s Step) Headline(n int) string {
 	what := cmp.Or(s.Path, s.Command, strings.TrimSpace(s.Tool+" "+s.Text))
-	if s.Kind == Read && s.Start > 0 {
-		what += strings.TrimSuffix(fmt.Sprintf(":%d-%d", s.Start, s.End), "-0")
+	switch {
+	case s.Kind != Read:
+	case s.Start > 0 && s.End > 0:
+		what += fmt.Sprintf(":%d-%d", s.Start, s.End)
+	case s.Start > 1:
+		what += fmt.Sprintf(" from line %d", s.Start)
 	}
 	return text.Line(what, n)
 }

@@ -16,6 +16,8 @@ type History struct {
 	Events []Stored
 	// Steps holds the events that the item was folded from.
 	Steps []Step
+	// Undone holds the events that were taken back.
+	Undone map[event.ID]bool
 	// Tombstones holds the item's purges.
 	Tombstones []Stored
 	// Leftovers holds events that a purge covers and that still have their bodies.
@@ -54,8 +56,12 @@ func (c *Catalog) Fold(id event.ItemID, events []Stored) History {
 	// may purge it, but may not alter it.
 	held := slices.ContainsFunc(h.Events, func(e Stored) bool { return e.Place != Unmerged && c.creates(e) })
 	alters := func(e Stored) bool { return !held || e.Place != Unmerged || e.Op == OpPurged }
+	h.Undone = undone(h.Events, alters)
 	var counted, removals []Stored
 	for _, e := range h.Events {
+		if h.Undone[e.ID] {
+			continue
+		}
 		if alters(e) || c.ops[e.Op].Role != Changes {
 			counted = append(counted, e)
 		}

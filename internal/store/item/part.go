@@ -141,6 +141,7 @@ func NewCatalog(parts ...Part) *Catalog {
 		OpOf[Link](OpLinked, Changes),
 		OpOf[Removal](OpRetracted, Changes),
 		OpOf[Removal](OpPurged, Changes),
+		OpOf[Undoing](OpUndone, Changes),
 	} {
 		c.ops[op.Name] = declared{Op: op}
 	}

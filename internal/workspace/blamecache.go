@@ -1,0 +1,60 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"annals/internal/provenance/blame"
+)
+
+// BlameCache keeps the files that were blamed last, for a reader who asks about one line after another.
+// An entry holds while the file, HEAD and the sessions stay as they were. Its owner clears it to see any other change.
+type BlameCache struct {
+	mu      sync.Mutex
+	entries []cachedBlame
+}
+
+type cachedBlame struct {
+	key  blameKey
+	file *blame.File
+}
+
+type blameKey struct{ root, path, rev, head, sessions, content string }
+
+// Clear forgets every file.
+func (c *BlameCache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries = nil
+}
+
+func (c *BlameCache) get(key blameKey) *blame.File {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.entries, func(e cachedBlame) bool { return e.key == key })
+	if i < 0 {
+		return nil
+	}
+	return c.entries[i].file
+}
+
+func (c *BlameCache) put(key blameKey, file *blame.File) {
+	const most = 4
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries = append([]cachedBlame{{key, file}}, c.entries[:min(len(c.entries), most-1)]...)
+}
+
+// cachedBlame is Blame for a workspace that has a cache. Callers share the result, and must not change it.
+func (w *Workspace) cachedBlame(ctx context.Context, p *Provenance, path, rev string) (*blame.File, error) {
+	key := blameKey{w.project.Root, path, rev, w.project.Commit(ctx), p.SessionStore.Revision(), w.WorkFile(path)}
+	if file := w.Blames.get(key); file != nil {
+		return file, nil
+	}
+	file, err := p.File(ctx, path, rev)
+	if err == nil {
+		w.Blames.put(key, file)
+	}
+	return file, err
+}
