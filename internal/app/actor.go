@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"os"
 
 	"annals/internal/store/event"
@@ -16,13 +17,18 @@ func ShellActor() event.Actor {
 		{"gemini", "GEMINI_CLI", ""},
 		{"cursor", "CURSOR_AGENT", ""},
 		{"copilot", "COPILOT_CLI", ""},
+		{"copilot", "COPILOT_AGENT", ""},
 		{"opencode", "OPENCODE", ""},
+		{"amp", "AMP_CURRENT_THREAD_ID", "AMP_CURRENT_THREAD_ID"},
+		{"augment", "AUGMENT_AGENT", ""},
+		{"antigravity", "ANTIGRAVITY_AGENT", ""},
 	} {
 		if os.Getenv(a.mark) != "" {
 			return event.Actor{Kind: event.Agent, Name: a.name, Session: os.Getenv(a.session)}
 		}
 	}
-	if name := os.Getenv("ANNALS_AGENT"); name != "" {
+	// AI_AGENT is the mark that agents have in common. Like ours, it holds the agent's name.
+	if name := cmp.Or(os.Getenv("ANNALS_AGENT"), os.Getenv("AI_AGENT")); name != "" {
 		return event.Actor{Kind: event.Agent, Name: name}
 	}
 	return event.Actor{Kind: event.Person}

@@ -101,18 +101,6 @@ func (g *Gate) Finish(ctx context.Context, c Claim) (Judgement, error) {
 	})
 }
 
-// Foresee judges the work since a base by the doctrines that run no command, and writes nothing. It also returns the files changed.
-func (g *Gate) Foresee(ctx context.Context, base Base) (Judgement, []string, error) {
-	in, err := g.newInspection(ctx, Claim{Outcome: task.Completed, Forecast: true, Base: &base})
-	if err != nil {
-		return Judgement{}, nil, err
-	}
-	// A reviewer is to see which tests went, above all when that was excused.
-	in.waivers = slices.DeleteFunc(slices.Clone(in.waivers), func(w task.Waiver) bool { return w.Doctrine == task.TestsIntact })
-	j, err := in.judge(ctx, cheapDoctrines())
-	return j, changedPaths(in.changes), err
-}
-
 // cheapDoctrines are those that run no command, and that can hold at any point of the work.
 func cheapDoctrines() []string {
 	return []string{task.Scope, task.State, task.TestsIntact, task.GateIntact}

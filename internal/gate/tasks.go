@@ -20,6 +20,22 @@ type Plan struct {
 	After []string // the tasks that it waits on
 }
 
+// AddTerms writes terms other than the scope into the plan's fields.
+func (p Plan) AddTerms(terms task.Terms) error {
+	for field, values := range map[string][]string{
+		task.FieldOutOfScope: terms.OutOfScope, task.FieldVerify: terms.Verify, task.FieldEvidence: terms.Required, task.FieldAcceptance: terms.Acceptance,
+	} {
+		for _, value := range values {
+			value = strings.TrimSpace(value)
+			if value == "" || strings.Contains(value, "\n") {
+				return problem.Invalid("invalid_task", "each entry of %s is one line, and not blank", field).WithHint("put a longer command in a script")
+			}
+			p.Fields[field] = strings.TrimSpace(p.Fields[field] + "\n" + value)
+		}
+	}
+	return nil
+}
+
 // Add writes a task to the ledger.
 func (g *Gate) Add(ctx context.Context, p Plan) (it item.Item, err error) {
 	err = g.Store.Locked(ctx, func() error {

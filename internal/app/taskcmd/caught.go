@@ -37,7 +37,8 @@ func Caught() app.Capability {
 				return out, err
 			}
 		}
-		if out.Answer, err = caught.Count(ctx, s, since); err == nil && env.Replica {
+		out.Answer, err = caught.Count(ctx, s, since)
+		if err == nil && env.Replica {
 			log := out.Ledgers[len(out.Ledgers)-1] // the local store, whose place on the hub's disk is no client's business
 			log.Path = "hub"
 			out.Ledgers = []caught.Ledger{log}

@@ -5,9 +5,8 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/page"
-	"annals/internal/gate"
 	"annals/internal/problem"
-	"annals/internal/workflow/judge"
+	"annals/internal/store"
 	"annals/internal/workflow/report"
 )
 
@@ -28,19 +27,12 @@ func Report() app.Capability {
 		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, rules proven or retired, the records added, " +
 			"and the decisions that concern the changed files. It runs no stored command.",
 		Example: `annals report --base origin/main >> "$GITHUB_STEP_SUMMARY"`,
-	}, withGate(func(ctx context.Context, env *app.Env, g *gate.Gate, in reportInput) (ReportOutput, error) {
+	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in reportInput) (ReportOutput, error) {
 		if in.Base == "" {
 			return ReportOutput{}, problem.Invalid("usage", "a report needs a base").WithHint("name the target branch, as in --base origin/main")
 		}
-		base, err := judge.Base(ctx, env.Workspace, in.Base)
-		if err != nil {
-			return ReportOutput{}, err
-		}
-		r := report.Report{Gate: g, Sections: map[string][]string{}}
-		if err := r.Gather(ctx, base); err != nil {
-			return ReportOutput{}, err
-		}
-		return ReportOutput{r.Markdown()}, nil
+		markdown, err := report.Markdown(ctx, env.Workspace, in.Base)
+		return ReportOutput{markdown}, err
 	}))
 }
 

@@ -54,17 +54,7 @@ func (in planInput) plan(env *app.Env) (gate.Plan, error) {
 	if at, _ := env.Project().Relative(env.Dir, "."); len(in.Verify) > 0 && at != "." && at != "" && env.Transport == app.CLI {
 		env.Warn("verify commands run from the repository's root, and not from %s", at)
 	}
-	for field, values := range map[string][]string{
-		task.FieldOutOfScope: in.OutOfScope, task.FieldVerify: in.Verify, task.FieldEvidence: in.Evidence, task.FieldAcceptance: in.Acceptance,
-	} {
-		if slices.ContainsFunc(values, func(v string) bool { return strings.TrimSpace(v) == "" || strings.Contains(strings.TrimSpace(v), "\n") }) {
-			return p, problem.Invalid("invalid_task", "each entry of %s is one line, and not blank", field).WithHint("put a longer command in a script")
-		}
-		if len(values) > 0 {
-			p.Fields[field] = strings.TrimSpace(p.Fields[field] + "\n" + strings.Join(values, "\n"))
-		}
-	}
-	return p, nil
+	return p, p.AddTerms(task.Terms{OutOfScope: in.OutOfScope, Verify: in.Verify, Required: in.Evidence, Acceptance: in.Acceptance})
 }
 
 // Add declares `annals task add`.

@@ -47,7 +47,8 @@ func recall(ctx context.Context, ws *workspace.Workspace, run gate.Run) ([]gate.
 	for i, f := range observed.Failures {
 		known[i].Flaky = f.Flaky
 		if it, ok := f.Exact(); ok {
-			if known[i].Flaky = failure.FactsOf(it).Flaky; it.Fields["fix"] != item.Unknown && !known[i].Flaky {
+			known[i].Flaky = failure.FactsOf(it).Flaky
+			if it.Fields["fix"] != item.Unknown && !known[i].Flaky {
 				known[i].Fix = fmt.Sprintf("the recorded fix (%s) is: %s", it.ID, record.Summary(it.Fields["fix"], 400))
 			}
 		}
@@ -125,7 +126,8 @@ func NotePass(ctx context.Context, ws *workspace.Workspace, argv []string, run m
 func RefuseFetchedTask(ctx context.Context, ws *workspace.Workspace, name string) error {
 	if name == "" {
 		active, err := Gate(ws).Active(ctx)
-		if name = string(active); err != nil || name == "" {
+		name = string(active)
+		if err != nil || name == "" {
 			return err
 		}
 	}

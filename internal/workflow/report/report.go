@@ -1,4 +1,4 @@
-// Package report tells a reviewer what a branch did to the ledger, and how the gate judges it.
+// Package report tells a pull request's reviewer what a branch did, and how the gate judges it.
 package report
 
 import (
@@ -8,53 +8,76 @@ import (
 	"strings"
 
 	"annals/internal/gate"
-	"annals/internal/gate/task"
-	"annals/internal/knowledge/atom"
-	"annals/internal/knowledge/contradiction"
-	"annals/internal/knowledge/regress"
-	"annals/internal/memory"
-	"annals/internal/memory/record"
-	"annals/internal/memory/rule"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/text"
+	"annals/internal/workflow/judge"
 	"annals/internal/workspace"
 )
 
-// The sections of a report, in order.
-const (
-	gateSection      = "Gate"
-	testsSection     = "Tests removed or skipped"
-	waiverSection    = "Waivers"
-	agentSection     = "Done by an agent, and meant for a person"
-	rulesSection     = "Rules"
-	recordSection    = "Records added"
-	decisionsSection = "Decisions that concern the changed files"
-)
-
-type Report struct {
-	Gate     *gate.Gate
-	Sections map[string][]string
-}
-
-// add adds a line to a section. Every argument is a user's text, and stays text.
-func (r Report) add(section, format string, args ...any) {
-	if len(r.Sections[section]) > maxReported {
-		return
-	}
-	for i, arg := range args {
-		args[i] = text.Markdown(text.Line(fmt.Sprint(arg), 300))
-	}
-	if line := fmt.Sprintf(format, args...); !slices.Contains(r.Sections[section], line) {
-		r.Sections[section] = append(r.Sections[section], line)
+// sections lists the parts of a report, in order. One with no lines is left out.
+func sections() []section {
+	return []section{
+		{"Gate", gateResults},
+		{"Tests removed or skipped", lostTests},
+		{"Waivers", waivers},
+		{"Done by an agent, and meant for a person", doneByAgents},
+		{"Rules", ruleChanges},
+		{"Records added", recordsAdded},
+		{"Decisions that concern the changed files", decisions},
 	}
 }
 
-func (r Report) Gather(ctx context.Context, base gate.Base) error {
-	s := r.Gate.Store
-	added, _, err := s.Compare(ctx, base.Commit)
+type section struct {
+	heading string
+	fill    func(context.Context, *branch, *lines) error
+}
+
+// branch is what a report is about: all that has happened since a base.
+type branch struct {
+	ws   *workspace.Workspace
+	base gate.Base
+	// review is the gate's view of the work as it stands. It names the changed files.
+	review gate.Review
+	// items holds each item that the branch has written about, with the branch's own steps only.
+	items []item.History
+}
+
+// Markdown returns the report on all since this branch parted from a revision. It runs no stored command.
+func Markdown(ctx context.Context, ws *workspace.Workspace, rev string) (string, error) {
+	b, err := readBranch(ctx, ws, rev)
 	if err != nil {
-		return err
+		return "", err
+	}
+	var out strings.Builder
+	out.WriteString("## Annals report\n")
+	for _, s := range sections() {
+		var l lines
+		if err := s.fill(ctx, b, &l); err != nil {
+			return "", err
+		}
+		if len(l) > maxLines {
+			l[maxLines] = "And more."
+		}
+		if len(l) > 0 {
+			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", s.heading, strings.Join(l, "\n- "))
+		}
+	}
+	return out.String(), nil
+}
+
+func readBranch(ctx context.Context, ws *workspace.Workspace, rev string) (*branch, error) {
+	base, err := judge.Base(ctx, ws, rev)
+	if err != nil {
+		return nil, err
+	}
+	b := &branch{ws: ws, base: base}
+	if b.review, err = judge.Gate(ws).Review(ctx, base); err != nil {
+		return nil, err
+	}
+	added, _, err := ws.Store().Compare(ctx, base.Commit)
+	if err != nil {
+		return nil, err
 	}
 	own := map[event.ID]bool{}
 	for _, e := range added {
@@ -66,111 +89,40 @@ func (r Report) Gather(ctx context.Context, base gate.Base) error {
 			continue
 		}
 		seen[e.Item] = true
-		h, err := s.Index.History(ctx, e.Item)
+		h, err := ws.Store().Index.History(ctx, e.Item)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		r.addItem(h, slices.DeleteFunc(h.Steps, func(step item.Step) bool { return !own[step.ID] }))
+		steps := slices.DeleteFunc(h.Steps, func(step item.Step) bool { return !own[step.ID] })
+		b.items = append(b.items, item.History{Item: h.Item, Steps: steps})
 	}
-	if len(r.Sections[gateSection]) == 0 {
-		r.add(gateSection, "No task was finished on this branch, so the gate has not judged it.")
-	}
-
-	forecast, changed, err := r.Gate.Foresee(ctx, base)
-	if err != nil {
-		return err
-	}
-	for _, v := range forecast.Doctrines {
-		for _, f := range v.Findings {
-			if v.Name == task.TestsIntact {
-				r.add(testsSection, "%s", f.Message)
-			} else {
-				r.add(gateSection, "**As the branch stands, %s fails:** %s", v.Name, f.Message)
-			}
-		}
-	}
-	decisions, err := memory.New(s).DecisionsAbout(ctx, changed)
-	for _, it := range decisions {
-		r.add(decisionsSection, "%s (%s): %s", it.Title, it.ID, it.Fields["why"])
-	}
-	return err
+	return b, nil
 }
 
-// maxReported is how many lines a section shows.
-const maxReported = 200
-
-// addItem reports what the branch's own steps did to an item.
-func (r Report) addItem(h item.History, steps []item.Step) {
-	it, refusals, outcome := h.Item, 0, ""
-	for _, step := range steps {
-		if step.Actor.Kind == event.Agent && isForAPerson(step.Op) {
-			r.add(agentSection, "%s on %s (%s), by %s", step.Op, it.Title, it.ID, step.Actor)
+// eachStep visits the branch's own steps, item by item.
+func (b *branch) eachStep(visit func(item.Item, item.Step)) {
+	for _, h := range b.items {
+		for _, step := range h.Steps {
+			visit(h.Item, step)
 		}
-		switch body := step.Body.(type) {
-		case *task.Waived:
-			if (task.Waiver{By: step.Actor}).Counts() {
-				r.add(waiverSection, "%s for %s (%s), by %s: %s", body.Doctrine, it.Title, it.ID, step.Actor, body.Why)
-			}
-		case *task.Judged:
-			switch {
-			case !body.At.IsZero(): // it was imported: this gate never judged it
-			case step.Op == task.OpRefused:
-				refusals, outcome = refusals+1, ""
-			case step.Op == task.OpFinished:
-				outcome = describeFinish(body)
-			}
-		case *rule.Proof:
-			r.add(rulesSection, "Proved: %s (%s)", it.Title, it.ID)
-		case *rule.Retirement:
-			r.add(rulesSection, "**Retired:** %s (%s), by %s: %s", it.Title, it.ID, step.Actor, body.Why)
-		case *item.Removal:
-			r.add(recordSection, "Retracted: %s (%s): %s", it.Title, it.ID, body.Why)
-		}
-		if step.Op == task.OpCancelled {
-			outcome = "cancelled"
-		}
-		if op, _ := workspace.Catalog().Op(step.Op); op.Role == item.Creates && record.Required(it.Type) != nil && !it.Removed() {
-			r.add(recordSection, "%s: %s (%s)", it.Type, it.Title, it.ID)
-		}
-	}
-	switch {
-	case outcome != "":
-		r.add(gateSection, "%s (%s): %s; %s before", it.Title, it.ID, outcome, text.Plural(refusals, "refusal"))
-	case refusals > 0:
-		r.add(gateSection, "%s (%s): **refused**, and not accepted since", it.Title, it.ID)
 	}
 }
 
-// isForAPerson reports whether an operation is written only by capabilities that MCP never offers.
-func isForAPerson(op event.Op) bool {
-	return slices.Contains([]event.Op{
-		task.OpWaived, task.OpCancelled, item.OpPurged, rule.OpRetired, atom.OpReviewed, contradiction.OpReviewed, regress.OpPromoted,
-	}, op)
-}
+// maxLines is how many lines a section shows.
+const maxLines = 200
 
-func describeFinish(j *task.Judged) string {
-	switch {
-	case j.Outcome != task.Completed:
-		return strings.TrimSuffix("left as "+j.Outcome+": "+j.Note, ": ")
-	case j.Results[task.Verification] != task.Pass:
-		return "accepted, with no verify command run"
-	case len(j.Retried) > 0:
-		return "accepted, after a known flake was retried"
-	}
-	return "accepted"
-}
+// lines is the list under one heading.
+type lines []string
 
-func (r Report) Markdown() string {
-	var out strings.Builder
-	out.WriteString("## Annals report\n")
-	for _, heading := range []string{gateSection, testsSection, waiverSection, agentSection, rulesSection, recordSection, decisionsSection} {
-		lines := r.Sections[heading]
-		if len(lines) > 0 {
-			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", heading, strings.Join(lines[:min(len(lines), maxReported)], "\n- "))
-		}
-		if len(lines) > maxReported {
-			out.WriteString("- And more.\n")
-		}
+// add adds a line, unless it is there already. The format is Markdown, and every argument is a user's text, which stays text.
+func (l *lines) add(format string, args ...any) {
+	if len(*l) > maxLines {
+		return
 	}
-	return out.String()
+	for i, arg := range args {
+		args[i] = text.Markdown(text.Line(fmt.Sprint(arg), 300))
+	}
+	if line := fmt.Sprintf(format, args...); !slices.Contains(*l, line) {
+		*l = append(*l, line)
+	}
 }
