@@ -89,6 +89,7 @@ type Event struct {
 	Session    string // the agent's own id; inside a subagent, the parent's
 	Subagent   string // "" outside one
 	Dir        string // where the agent works, or ""
+	Stamp      string // the time that the agent gave the event, if any: the same for every hook that it runs for it
 	Transcript string // the path of the session's or subagent's transcript, or ""
 	// Forgot is set on a start after which the model no longer has what it was told.
 	Forgot bool

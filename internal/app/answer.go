@@ -24,6 +24,8 @@ type Answer struct {
 	Warnings []string
 	// Unshared says that the call wrote to a ledger which is hidden from git.
 	Unshared bool
+	// Private says that it wrote to a private memory.
+	Private bool
 }
 
 // Failed returns the answer to a call that could not be made.
@@ -33,6 +35,7 @@ func Failed(err error) Answer { return Answer{Err: problem.From(err)} }
 type Envelope struct {
 	Error    *problem.Error `json:"error,omitempty"`
 	Warnings []string       `json:"warnings,omitempty" jsonschema:"what was passed over, such as a damaged ledger file"`
+	Private  bool           `json:"private_memory,omitempty" jsonschema:"what was written stays in this clone, until annals init shares it"`
 }
 
 // JSON returns the answer as the one object that every transport gives.
@@ -48,7 +51,7 @@ func (a Answer) object() []byte {
 	if err != nil {
 		return Failed(err).object()
 	}
-	envelope, _ := event.Marshal(Envelope{a.Err, a.Warnings}) // strings always encode
+	envelope, _ := event.Marshal(Envelope{a.Err, a.Warnings, a.Private}) // strings always encode
 	switch {
 	case body == nil || string(object) == "{}":
 		return envelope

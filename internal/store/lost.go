@@ -178,7 +178,10 @@ func (s *Store) stranded(ctx context.Context, seen inventory) ([]event.Event, er
 	if len(events) == 0 {
 		return nil, nil
 	}
-	// It is not lost either if a merge can still bring it.
+	// It is not lost either if `init` or a merge can still bring it.
+	if err := seen.read(ledger.OpenPrivate(s.Project)); err != nil {
+		return nil, err
+	}
 	for _, repo := range checkouts[1:] {
 		if err := seen.read(ledger.Open(&project.Project{Repo: repo})); err != nil {
 			return nil, err

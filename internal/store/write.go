@@ -8,6 +8,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/store/ledger"
+	"annals/internal/store/project"
 )
 
 // Draft is an event that has not been written yet.
@@ -72,6 +73,9 @@ func (s *Store) Commit(ctx context.Context, drafts ...Draft) (saved Saved, err e
 // the local store's events after seq. It holds one segment in memory at a
 // time, however many there are. The caller holds the lock.
 func (s *Store) publish(ctx context.Context, events []event.Event, seq int64) (saved Saved, err error) {
+	if s.Project.Mode == project.Sandboxed && s.Project.Private() {
+		return saved, s.Index.Wrote(ctx, nil) // the ledger is out of reach, and the next write from outside saves them
+	}
 	if events, err = s.withTombstones(ctx, events); err != nil {
 		return saved, err
 	}

@@ -47,7 +47,7 @@ func Parse(via agent.Name, event string, stdin []byte) (agent.Event, error) {
 // event translates the message, which came with the event of that name.
 func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 	h := hookNamed(name)
-	e := agent.Event{Kind: h.kind, Native: m.Event, Agent: m.sender(via), Via: via, Session: m.session(), Dir: m.dir()}
+	e := agent.Event{Kind: h.kind, Native: m.Event, Agent: m.sender(via), Via: via, Session: m.session(), Dir: m.dir(), Stamp: string(m.Timestamp)}
 	e.Subagent, e.Transcript = m.subagent(h)
 	switch {
 	case e.Session == "":

@@ -54,7 +54,7 @@ func Save() app.Capability {
 		if err == nil {
 			err = restoreConfig(s)
 		}
-		if err == nil && in.Stage && !s.Project.Excluded(project.Dir) {
+		if err == nil && in.Stage && !s.Project.Unshared() {
 			_, err = s.Project.Output(ctx, nil, "add", "--", project.Dir)
 		}
 		return SaveOutput{saved.Events, pathsOf(saved.Files), in.Stage}, err
@@ -63,7 +63,7 @@ func Save() app.Capability {
 
 // restoreConfig writes the config again from the clone's copy, if the checkout has lost it.
 func restoreConfig(s *store.Store) error {
-	if !slices.Contains(s.Project.Missing(), project.ConfigFile) {
+	if s.Project.Private() || !slices.Contains(s.Project.Missing(), project.ConfigFile) {
 		return nil
 	}
 	config, err := s.Project.ReadConfig()

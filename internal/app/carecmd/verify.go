@@ -115,7 +115,7 @@ func (f Findings) Render(p *page.Page) {
 
 // CheckIgnored finds a ledger that git would never commit, other than by `init --local`.
 func CheckIgnored(ctx context.Context, s *store.Store) []store.Finding {
-	if s.Project.Excluded(project.Dir) || !s.Project.Ignored(ctx, project.LedgerDir+"/2000-01/segment.jsonl") {
+	if s.Project.Unshared() || !s.Project.Ignored(ctx, project.LedgerDir+"/2000-01/segment.jsonl") {
 		return nil
 	}
 	return []store.Finding{{

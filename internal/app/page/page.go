@@ -18,6 +18,7 @@ type Page struct {
 	Colour   bool   // and the user has not turned colour off
 	Prefix   string // begins every line
 	Unshared bool   // the ledger is hidden from git
+	Private  bool   // the ledger is private
 }
 
 // Styled is text with an emphasis.
@@ -96,7 +97,9 @@ func (p *Page) Next(format string, args ...any) {
 
 // NextCommit suggests committing something, unless git would refuse it.
 func (p *Page) NextCommit(what string) {
-	if !p.Unshared {
+	if p.Private {
+		p.Line("%v", Faint("This stays private to this clone; `annals init` shares it."))
+	} else if !p.Unshared {
 		p.Next("commit %v", what)
 	}
 }

@@ -197,7 +197,7 @@ func (p *program) report(a app.Answer, w io.Writer) {
 		}
 	default:
 		out := p.page(w)
-		out.Unshared = a.Unshared
+		out.Unshared, out.Private = a.Unshared, a.Private
 		a.Output.Render(out)
 	}
 	for _, warning := range a.Warnings {

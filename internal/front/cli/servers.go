@@ -14,7 +14,7 @@ import (
 	"annals/internal/front/hook"
 	"annals/internal/front/httpapi"
 	"annals/internal/front/mcpserver"
-	"annals/internal/store/project"
+	"annals/internal/workspace"
 )
 
 // serving is what `annals serve` prints once it listens.
@@ -56,7 +56,7 @@ func listenFlags(cmd *cobra.Command, listen *string, noOpen *bool) {
 
 // listen binds the server of the caller's repository, prints its URL, and opens that for a person.
 func (p *program) listen(ctx context.Context, caller app.Caller, addr string, noOpen bool) (*httpapi.Server, error) {
-	if _, err := project.Find(ctx, caller.Dir); err != nil {
+	if _, err := workspace.Find(ctx, caller.Dir); err != nil {
 		return nil, err
 	}
 	server, err := httpapi.Listen(ctx, unshield(addr), os.Getenv("ANNALS_TOKEN"), caller, registry.All())

@@ -14,12 +14,13 @@ import (
 type hookEvent struct {
 	Digest string     `json:"digest"`
 	Via    agent.Name `json:"via"`
+	Stamp  string     `json:"stamp,omitempty"`
 	At     time.Time  `json:"at"`
 	Paired bool       `json:"paired,omitempty"`
 }
 
 // Repeats notes an event, and reports whether it is one that was just seen:
-// some agents run each other's settings as well as their own.
+// agents run the user's hooks as well as the project's, and some run each other's.
 func (r *Recorder) Repeats(e agent.Event) bool {
 	const (
 		window = 15 * time.Second
@@ -43,11 +44,12 @@ func (r *Recorder) Repeats(e agent.Event) bool {
 		throughOtherSettings := f.Via != e.Via && !f.Paired
 		twiceRunning := i == len(r.state.RecentEvents)-1
 		sameCallID := e.Call != nil && e.Call.ID != ""
-		if throughOtherSettings || twiceRunning || sameCallID {
+		sameStamp := e.Stamp != "" && e.Stamp == f.Stamp
+		if throughOtherSettings || twiceRunning || sameCallID || sameStamp {
 			r.state.RecentEvents[i].Paired = true
 			return true
 		}
 	}
-	r.state.RecentEvents = append(r.state.RecentEvents[max(len(r.state.RecentEvents)-kept, 0):], hookEvent{Digest: digest, Via: e.Via, At: time.Now()})
+	r.state.RecentEvents = append(r.state.RecentEvents[max(len(r.state.RecentEvents)-kept, 0):], hookEvent{Digest: digest, Via: e.Via, Stamp: e.Stamp, At: time.Now()})
 	return false
 }

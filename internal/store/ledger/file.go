@@ -72,7 +72,12 @@ type Ledger struct {
 
 // Open returns the ledger of p. It touches no file.
 func Open(p *project.Project) *Ledger {
-	return &Ledger{project: p, dir: filepath.Join(p.Root, filepath.FromSlash(project.LedgerDir))}
+	return &Ledger{project: p, dir: p.Path(project.LedgerDir)}
+}
+
+// OpenPrivate returns the clone's private ledger, for reading, whether or not p uses it.
+func OpenPrivate(p *project.Project) *Ledger {
+	return &Ledger{dir: filepath.Join(project.PrivateDir(p.Repo), path.Base(project.LedgerDir))}
 }
 
 // Folders returns the names of the month folders, sorted.

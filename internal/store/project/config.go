@@ -28,7 +28,7 @@ type Identity struct {
 // branch has none uses the copy that `annals init` left in the clone.
 // With neither, it returns nil.
 func (p *Project) ReadConfig() ([]byte, error) {
-	for _, path := range []string{filepath.Join(p.Root, ConfigFile), p.fallbackConfig()} {
+	for _, path := range []string{p.Path(ConfigFile), p.fallbackConfig()} {
 		switch data, err := ReadFile(path, MaxSettingsBytes); {
 		case err == nil:
 			return data, nil

@@ -14,7 +14,15 @@ import (
 // Contain returns the place on disk of the repository-relative path rel. It is
 // an error if rel leaves the work tree or enters a git directory, through
 // ".." or through any symlink on the way. The file need not exist.
+// A path below Dir lies in the private memory, where that is in use.
 func (p *Project) Contain(rel string) (string, error) {
+	if path, ok := p.privatePath(rel); ok {
+		return path, nil
+	}
+	return p.containInWorkTree(rel)
+}
+
+func (p *Project) containInWorkTree(rel string) (string, error) {
 	resolved, err := FollowExisting(filepath.Join(p.Root, filepath.FromSlash(rel)))
 	if err != nil {
 		return "", outside(rel)

@@ -58,6 +58,9 @@ func Open(repo git.Repo) *Project {
 	return p
 }
 
+// NotInitialized is the code of Find's error for a checkout that has no memory.
+const NotInitialized = "not_initialized"
+
 // Find opens the checkout that holds dir. It is an error if `annals init` has
 // been run neither in this clone nor by whoever committed this branch.
 func Find(ctx context.Context, dir string) (*Project, error) {
@@ -66,8 +69,8 @@ func Find(ctx context.Context, dir string) (*Project, error) {
 		return nil, err
 	}
 	if !exists(filepath.Join(repo.Root, Dir)) && !exists(CommonState(repo)) {
-		return nil, problem.Unavailable("not_initialized", "%s has no Annals memory yet", repo.Root).
-			WithHint("run `annals init`")
+		return nil, problem.Unavailable(NotInitialized, "%s has no Annals memory yet", repo.Root).
+			WithHint("run `annals init`, or `annals init --global` once for all your repositories")
 	}
 	return Open(repo), nil
 }
@@ -128,12 +131,24 @@ func (p *Project) StateDirs() (common, checkout string) {
 	}
 }
 
-const checkoutFile = "checkout"
+// The files that hold a checkout's id. It has another while it uses a private memory, so that
+// what it wrote there is not taken for unsaved, and published, once a teammate's ledger arrives.
+const (
+	checkoutFile        = "checkout"
+	privateCheckoutFile = "checkout-private"
+)
+
+func checkoutFileOf(r git.Repo) string {
+	if (&Project{Repo: r}).Private() {
+		return privateCheckoutFile
+	}
+	return checkoutFile
+}
 
 // CheckoutID returns the id that a checkout signs its events with, or "" if it has none yet.
 func CheckoutID(r git.Repo) string {
 	for _, dir := range []string{CheckoutState(r), SandboxState(r)} {
-		if id, err := os.ReadFile(filepath.Join(dir, checkoutFile)); err == nil && len(id) > 0 {
+		if id, err := os.ReadFile(filepath.Join(dir, checkoutFileOf(r))); err == nil && len(id) > 0 {
 			return strings.TrimSpace(string(id))
 		}
 	}
@@ -143,8 +158,10 @@ func CheckoutID(r git.Repo) string {
 // CheckoutIDs returns the id of every checkout that git knows of and that has one.
 func CheckoutIDs(r git.Repo) (ids []string) {
 	for _, dir := range CheckoutStates(r) {
-		if id, err := os.ReadFile(filepath.Join(dir, checkoutFile)); err == nil {
-			ids = append(ids, strings.TrimSpace(string(id)))
+		for _, name := range []string{checkoutFile, privateCheckoutFile} {
+			if id, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+				ids = append(ids, strings.TrimSpace(string(id)))
+			}
 		}
 	}
 	return ids
@@ -154,7 +171,7 @@ func CheckoutIDs(r git.Repo) (ids []string) {
 // so that it outlasts a renamed folder and says nothing about the machine.
 func (p *Project) EnsureCheckoutID(ctx context.Context) (string, error) {
 	_, dir := p.StateDirs()
-	path := filepath.Join(dir, checkoutFile)
+	path := filepath.Join(dir, checkoutFileOf(p.Repo))
 	id := CheckoutID(p.Repo)
 	if p.Mode == ReadOnly {
 		return id, nil

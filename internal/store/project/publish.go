@@ -26,7 +26,7 @@ func (p *Project) Publish(rel string, data []byte) error {
 
 // PublishIfAbsent is Publish for a file that the user may have edited: one that exists is left alone.
 func (p *Project) PublishIfAbsent(rel string, data []byte) error {
-	if exists(filepath.Join(p.Root, filepath.FromSlash(rel))) {
+	if exists(p.Path(rel)) {
 		return nil
 	}
 	return p.Publish(rel, data)

@@ -42,6 +42,9 @@ func (p *Project) Setup(config []byte) error {
 
 // Protect creates whichever of the git files are absent.
 func (p *Project) Protect() error {
+	if p.Private() {
+		return nil
+	}
 	for _, f := range gitFiles {
 		if err := p.PublishIfAbsent(f.path, []byte(f.content)); err != nil {
 			return err

@@ -17,7 +17,7 @@ func SyncInBackground(p *project.Project, e agent.Event) error {
 	if s, _ := hub.ReadSettings(); !s.Background { // whatever else reads the settings reports a fault in them
 		return nil
 	}
-	if p.Excluded(project.Dir) { // init --local is for trying Annals alone
+	if p.Unshared() {
 		return nil
 	}
 	if err := proc.Detach(p.Root, "sync", "--background"); err != nil {
