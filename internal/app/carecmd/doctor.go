@@ -17,7 +17,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/project"
 	"annals/internal/text"
-	"annals/internal/workflow/hook"
+	"annals/internal/workflow/hooklog"
 )
 
 // DoctorOutput is the answer of doctor.
@@ -79,14 +79,14 @@ func (o *DoctorOutput) checkAgents(p *project.Project) {
 	wired := wire.Wired(p.Root)
 	o.Agents = []AgentHealth{}
 	for _, name := range append(agent.Known(), agent.Generic) {
-		if h := (AgentHealth{name, slices.Contains(wired, name), hook.LastRun(p, name)}); h.Wired || !h.LastHook.IsZero() {
+		if h := (AgentHealth{name, slices.Contains(wired, name), hooklog.LastRun(p, name)}); h.Wired || !h.LastHook.IsZero() {
 			o.Agents = append(o.Agents, h)
 		}
 	}
 	o.add(CheckProgram(wired)...)
-	if faults := hook.RecentFaults(p, time.Now().Add(-24*time.Hour)); len(faults) > 0 {
+	if faults := hooklog.RecentFaults(p, time.Now().Add(-24*time.Hour)); len(faults) > 0 {
 		o.add(store.Finding{
-			Code: "hook_faults", Severity: store.Untidy, Repair: "read " + hook.LogFile(p),
+			Code: "hook_faults", Severity: store.Untidy, Repair: "read " + hooklog.File(p),
 			Message: fmt.Sprintf("hooks logged %s in the last day, the latest: %s", text.Plural(len(faults), "fault"), text.Line(faults[len(faults)-1], 300)),
 		})
 	}

@@ -15,7 +15,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/text"
-	"annals/internal/workflow/hook"
+	"annals/internal/workflow/hooklog"
 )
 
 type syncInput struct {
@@ -46,11 +46,11 @@ func Sync() app.Capability {
 			return out, err
 		}
 		for _, warning := range env.Warnings() { // nobody reads its answer
-			err = errors.Join(err, hook.LogFault(s.Project, "sync", errors.New(warning)))
+			err = errors.Join(err, hooklog.Fault(s.Project, "sync", errors.New(warning)))
 		}
 		// One user's settings serve all their repositories, so the others meet this at every session.
 		if err != nil && !hub.Is(err, hub.CodeWrongRepository) {
-			err = errors.Join(err, hook.LogFault(s.Project, "sync", err))
+			err = errors.Join(err, hooklog.Fault(s.Project, "sync", err))
 		}
 		return out, err
 	}))

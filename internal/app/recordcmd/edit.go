@@ -21,6 +21,7 @@ import (
 	"annals/internal/store/project"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/told"
 	"annals/internal/workspace"
 )
 
@@ -181,6 +182,9 @@ func Retract() app.Capability {
 		}
 		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why, knowledge.Private()...)
 		if err != nil {
+			return itemcmd.Changed{}, err
+		}
+		if err := told.Erase(env.Project(), it.ID); err != nil {
 			return itemcmd.Changed{}, err
 		}
 		more, err := env.Knowledge().PurgeProse(ctx, it.ID)

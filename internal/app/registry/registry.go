@@ -70,6 +70,7 @@ func All() []app.Capability {
 			whycmd.CommitShow(),
 		),
 		group("Sessions",
+			sessioncmd.Told(),
 			sessioncmd.List(),
 			sessioncmd.Show(),
 			sessioncmd.File(),

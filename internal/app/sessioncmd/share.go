@@ -17,6 +17,7 @@ import (
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
 	"annals/internal/text"
+	"annals/internal/workflow/told"
 )
 
 type remoteInput struct {
@@ -183,6 +184,9 @@ func forgetCandidates(ctx context.Context, env *app.Env, gone ...session.Summary
 	ids := make([]string, len(gone))
 	for i, s := range gone {
 		ids[i] = string(s.ID)
+		if err := told.Forget(env.Project(), s.ID); err != nil {
+			return err
+		}
 		if err := (rejected.Keeper{Store: store}).Forget(ctx, s.ID); err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"annals/internal/agent/payload"
 	"annals/internal/store/project"
 	"annals/internal/workflow/hook"
+	"annals/internal/workflow/hooklog"
 )
 
 const (
@@ -85,7 +86,7 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 		return result{}
 	}
 	r.project.Store(p)
-	hook.MarkRun(p, e.Agent)
+	hooklog.MarkRun(p, e.Agent)
 	reply, err := hook.Handle(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
 	return result{payload.Render(e, reply), errors.Join(err, hook.SyncInBackground(p, e))}
 }
@@ -97,7 +98,7 @@ func (r *run) log(ctx context.Context, fault error, stderr io.Writer) {
 	if p == nil {
 		p = hook.Project(ctx, r.dir)
 	}
-	if (p == nil || hook.LogFault(p, string(r.via)+" "+r.event, fault) != nil) && r.via != agent.Gemini {
+	if (p == nil || hooklog.Fault(p, string(r.via)+" "+r.event, fault) != nil) && r.via != agent.Gemini {
 		fmt.Fprintf(stderr, "annals: hook: %.300q\n", fault.Error())
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/store/event"
 	"annals/internal/text"
+	"annals/internal/workflow/told"
 )
 
 // maxContext is the most that a hook tells at once, in bytes: under every agent's own limit.
@@ -14,10 +16,10 @@ const maxContext = 7900
 type adviceKind string
 
 const (
-	kindNote     adviceKind = "note"      // a fact for the model, held until an event that can carry it
-	kindRefusal  adviceKind = "refusal"   // the call that is about to be made is refused
-	kindSendBack adviceKind = "send_back" // at a stop, the agent is to go on
-	kindWarning  adviceKind = "warning"   // at a stop, a word for the user
+	kindNote     adviceKind = "note"           // a fact for the model, held until an event that can carry it
+	kindRefusal  adviceKind = told.KindRefusal // the call that is about to be made is refused
+	kindSendBack adviceKind = "send_back"      // at a stop, the agent is to go on
+	kindWarning  adviceKind = "warning"        // at a stop, a word for the user
 )
 
 // advice is one thing to say.
@@ -27,6 +29,8 @@ type advice struct {
 	// facts names what it says, such as items' ids. Advice is dropped if this model
 	// context has been told all of its facts, by any adviser. With none it is always told.
 	facts []string
+	// items are those that it quotes, for the log.
+	items []event.ItemID
 
 	adviser string
 }
@@ -62,9 +66,10 @@ func (m *moment) room() int {
 	return max(room, 0)
 }
 
-// deliver turns the advice into the reply, in order of rank. It tells each fact once, and holds the budget.
+// deliver turns the advice into the reply, in order of rank. It tells each fact once, and holds the budget, and logs what was told.
 func (m *moment) deliver() error {
 	d := m.delivery()
+	var entries []told.Entry
 	for _, a := range m.advice {
 		untold := slices.DeleteFunc(slices.Clone(a.facts), m.wasTold)
 		if len(a.facts) > 0 && len(untold) == 0 {
@@ -83,6 +88,7 @@ func (m *moment) deliver() error {
 		}
 		if a.text != "" {
 			d.Facts = append(d.Facts, untold...)
+			entries = append(entries, m.logEntry(a))
 		}
 	}
 	m.advice = nil
@@ -90,7 +96,9 @@ func (m *moment) deliver() error {
 		m.reply.Context = joinLines(m.reply.Context, d.Waiting)
 		d.Waiting = ""
 	}
-	return nil
+	observations := m.observations
+	m.observations = nil
+	return told.Append(m.project, m.session, entries, observations)
 }
 
 // wholeLines returns as many whole lines of s as fit in room bytes.

@@ -63,7 +63,8 @@ func (m *moment) withSession(ctx context.Context, do func() error) error {
 	}
 	m.recorder, m.session, m.notes = r, r.ID(), notes{}
 	r.LoadNotes(&m.notes)
-	err = errors.Join(do(), r.SaveNotes(m.notes), r.Close())
+	err = do()
+	err = errors.Join(err, r.SaveNotes(m.notes.withoutEmpty()), r.Close())
 	m.recorder = nil
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/project"
+	"annals/internal/workflow/told"
 	"annals/internal/workspace"
 )
 
@@ -28,6 +29,8 @@ type moment struct {
 	notes  notes
 	advice []advice // given so far, and not yet delivered
 	reply  agent.Reply
+	// observations are those of the log that are not yet written.
+	observations []told.Observation
 
 	stamp        *index.Stamp
 	workspace    *workspace.Workspace

@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,22 +48,27 @@ func sessionNote[T any](m *moment, key string) *T {
 	return stored.value.(*T)
 }
 
-// contextNote is sessionNote for what the model has been told. It is dropped when the model loses its context.
+// contextNote is sessionNote for what the model has been told. Each subagent has a context
+// of its own, and the note is dropped when that context is lost.
 func contextNote[T any](m *moment, key string) *T {
 	return sessionNote[T](m, m.contextPrefix()+key)
 }
 
-func (m *moment) contextPrefix() string { return "context/" }
+func (m *moment) contextPrefix() string { return "context/" + m.Subagent + "/" }
 
 // followContext drops the notes of a model context that is lost.
 func (m *moment) followContext() {
 	restarted := m.Kind == agent.EventStart && m.Forgot
-	m.lostContext = m.Subagent == "" && (m.Kind == agent.EventCompact || restarted)
-	if !m.lostContext {
+	subagentEnded := m.Subagent != "" && m.Kind == agent.EventSay // it is heard from only as it ends
+	if m.Kind != agent.EventCompact && !restarted && !subagentEnded {
 		return
 	}
-	*m.hasEverLostContext() = true
-	maps.DeleteFunc(m.notes, func(key string, _ *storedNote) bool { return strings.HasPrefix(key, m.contextPrefix()) })
+	prefix := m.contextPrefix()
+	maps.DeleteFunc(m.notes, func(key string, _ *storedNote) bool { return strings.HasPrefix(key, prefix) })
+	if m.Subagent == "" {
+		m.lostContext = true
+		*m.hasEverLostContext() = true
+	}
 }
 
 func (m *moment) hasEverLostContext() *bool { return sessionNote[bool](m, "forgot") }
@@ -78,4 +84,15 @@ func (m *moment) followTurn() {
 	if turnIsOver && m.Subagent == "" {
 		*changed = false
 	}
+}
+
+// withoutEmpty leaves out the notes that were asked for and hold nothing, so that looking at one writes nothing.
+func (n notes) withoutEmpty() notes {
+	maps.DeleteFunc(n, func(_ string, stored *storedNote) bool {
+		if stored == nil {
+			return true
+		}
+		return stored.value != nil && reflect.ValueOf(stored.value).Elem().IsZero()
+	})
+	return n
 }

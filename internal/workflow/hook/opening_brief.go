@@ -46,5 +46,9 @@ func giveBrief(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advic
 	}
 	*m.briefed() = true
 	*m.briefIsOwed() = false
-	return note(b.Text), err
+	given := advice{kind: kindNote, text: b.Text}
+	for _, e := range b.Entries {
+		given.items = append(given.items, e.Item.ID)
+	}
+	return []advice{given}, err
 }

@@ -1,4 +1,6 @@
-package hook
+// Package hooklog keeps word of hooks in the clone's private folder: when each last ran, and what went wrong.
+// A hook itself may print nothing but its answer.
+package hooklog
 
 import (
 	"errors"
@@ -15,10 +17,10 @@ import (
 )
 
 const (
-	logName   = "hook.log"
-	hookMarks = "hooks"
-	// maxHookLog is the size at which the log is set aside and begun anew.
-	maxHookLog = 1 << 20
+	logName  = "hook.log"
+	marksDir = "hooks"
+	// maxLog is the size at which the log is set aside and begun anew.
+	maxLog = 1 << 20
 )
 
 func statePath(p *project.Project, names ...string) string {
@@ -28,7 +30,7 @@ func statePath(p *project.Project, names ...string) string {
 
 // MarkRun notes that an agent's hook has run.
 func MarkRun(p *project.Project, name agent.Name) {
-	path, now := statePath(p, hookMarks, string(name)), time.Now()
+	path, now := statePath(p, marksDir, string(name)), time.Now()
 	if p.Mode != project.ReadOnly && os.Chtimes(path, now, now) != nil && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = os.WriteFile(path, nil, 0o600) // doctor will say that it has not run, which is the useful hint
 	}
@@ -36,20 +38,20 @@ func MarkRun(p *project.Project, name agent.Name) {
 
 // LastRun returns when an agent's hook last ran in this clone, or the zero time.
 func LastRun(p *project.Project, name agent.Name) time.Time {
-	info, err := os.Stat(filepath.Join(project.CommonState(p.Repo), hookMarks, string(name)))
+	info, err := os.Stat(filepath.Join(project.CommonState(p.Repo), marksDir, string(name)))
 	if err != nil {
 		return time.Time{}
 	}
 	return info.ModTime().UTC().Truncate(time.Second)
 }
 
-// LogFault adds a redacted line to the log of hooks' faults.
-func LogFault(p *project.Project, what string, fault error) error {
+// Fault adds a redacted line to the log of hooks' faults.
+func Fault(p *project.Project, what string, fault error) error {
 	if p.Mode == project.ReadOnly {
 		return errors.New("nothing can be written")
 	}
-	path := LogFile(p)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxHookLog {
+	path := File(p)
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLog {
 		_ = os.Rename(path, path+".old") // if another hook got there first, so much the better
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
@@ -63,7 +65,7 @@ func LogFault(p *project.Project, what string, fault error) error {
 
 // RecentFaults returns the log's lines since a time.
 func RecentFaults(p *project.Project, since time.Time) (lines []string) {
-	log, _ := os.ReadFile(LogFile(p))
+	log, _ := os.ReadFile(File(p))
 	for line := range strings.Lines(string(log)) {
 		stamp, _, _ := strings.Cut(line, " ")
 		if at, err := time.Parse(time.RFC3339, stamp); err == nil && at.After(since) {
@@ -73,5 +75,5 @@ func RecentFaults(p *project.Project, since time.Time) (lines []string) {
 	return lines
 }
 
-// LogFile returns the file in which hooks log their faults.
-func LogFile(p *project.Project) string { return statePath(p, logName) }
+// File returns the file in which hooks log their faults.
+func File(p *project.Project) string { return statePath(p, logName) }
