@@ -14,6 +14,8 @@ type Usage struct {
 	OutputTokens int     `json:"output_tokens"`
 	Cost         float64 `json:"cost,omitempty"`      // zero where no prices are set
 	Estimated    bool    `json:"estimated,omitempty"` // some counts are not the server's
+	// SchemaDropped says that the server refused an answer's schema, so that only the prompt asked for it.
+	SchemaDropped bool `json:"schema_dropped,omitempty"`
 }
 
 // Tokens returns input and output tokens together.
@@ -22,12 +24,21 @@ func (u Usage) Tokens() int { return u.InputTokens + u.OutputTokens }
 // Plus returns the sum of two usages.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
-		Requests:     u.Requests + v.Requests,
-		InputTokens:  u.InputTokens + v.InputTokens,
-		OutputTokens: u.OutputTokens + v.OutputTokens,
-		Cost:         u.Cost + v.Cost,
-		Estimated:    u.Estimated || v.Estimated,
+		Requests:      u.Requests + v.Requests,
+		InputTokens:   u.InputTokens + v.InputTokens,
+		OutputTokens:  u.OutputTokens + v.OutputTokens,
+		Cost:          u.Cost + v.Cost,
+		Estimated:     u.Estimated || v.Estimated,
+		SchemaDropped: u.SchemaDropped || v.SchemaDropped,
 	}
+}
+
+// Warning returns what the user should know of how the calls went, or "".
+func (u Usage) Warning() string {
+	if u.SchemaDropped {
+		return "the model's server refused the schema for its answers, so they were asked for without one, and more may be malformed"
+	}
+	return ""
 }
 
 type model struct {
@@ -108,6 +119,9 @@ func (b *budget) check(u Usage) error {
 	}
 	return nil
 }
+
+// allows reports whether the caps leave room for a request, once those under way have ended.
+func (b *budget) allows(worst Usage) bool { return b.check(b.total().Plus(worst)) == nil }
 
 func (b *budget) total() Usage {
 	b.mu.Lock()

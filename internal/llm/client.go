@@ -37,7 +37,7 @@ type Request struct {
 	// Without a schema the answer is plain text.
 	Schema json.RawMessage
 
-	MaxTokens int  // of the answer; 1,024 if zero
+	MaxTokens int  // of the answer, without any thinking; 1,024 if zero
 	Stronger  bool // use the stronger model, if the user named one
 }
 
@@ -129,8 +129,10 @@ func (c *Client) Complete(ctx context.Context, r Request, into any) (Usage, erro
 		case a.declined:
 			return call.used, problem.Unavailable("model_declined", "%w", ErrDeclined).WithHint("%s", hint)
 		case a.cutOff:
-			err = problem.Unavailable("model_cut_off", "%w at %d tokens", ErrCutOff, call.maxTokens).WithHint("%s", hint)
-			call.maxTokens *= 2
+			err = problem.Unavailable("model_cut_off", "%w at %d tokens", ErrCutOff, call.limit).
+				WithHint("raise thinking_tokens in your model settings, or name a more capable model")
+			call.answerTokens *= 2
+			call.thinkingTokens *= 2
 			call.user += "\n\nKeep the answer short."
 		default:
 			if err = decode(a.text); err == nil {
@@ -150,16 +152,18 @@ type call struct {
 	model        model
 	system, user string
 	schema       json.RawMessage
-	maxTokens    int
-	used         Usage
+	// answerTokens and thinkingTokens are the room that is wanted, and limit what the last request gave for both.
+	answerTokens, thinkingTokens, limit int
+	used                                Usage
 }
 
 func (c *Client) prepare(r Request) *call {
 	call := &call{
-		model:     c.model(r.Stronger),
-		system:    c.Redact(r.System),
-		user:      c.Redact(r.User),
-		maxTokens: cmp.Or(max(r.MaxTokens, 0), defaultMaxTokens),
+		model:          c.model(r.Stronger),
+		system:         c.Redact(r.System),
+		user:           c.Redact(r.User),
+		answerTokens:   cmp.Or(max(r.MaxTokens, 0), defaultMaxTokens),
+		thinkingTokens: c.settings.ThinkingTokens,
 	}
 	if len(r.Schema) > 0 {
 		call.schema = mapStrings(r.Schema, c.Redact)

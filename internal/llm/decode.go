@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -66,7 +67,7 @@ func jsonIn(s string) []byte {
 }
 
 // checkShape holds a value to its schema's plain types and required properties,
-// since a server may ignore the schema.
+// since a server may ignore the schema. A property that may be null may also be absent.
 func checkShape(value any, schema object, path string) error {
 	got := "null"
 	switch value.(type) {
@@ -87,12 +88,14 @@ func checkShape(value any, schema object, path string) error {
 	switch value := value.(type) {
 	case object:
 		required, _ := schema["required"].([]any)
+		properties, _ := schema["properties"].(object)
 		for _, name := range required {
-			if _, ok := value[fmt.Sprint(name)]; !ok {
+			rules, _ := properties[fmt.Sprint(name)].(object)
+			types, _ := rules["type"].([]any)
+			if _, ok := value[fmt.Sprint(name)]; !ok && !slices.Contains(types, "null") {
 				return fmt.Errorf("%s lacks %q", path, name)
 			}
 		}
-		properties, _ := schema["properties"].(object)
 		for name, member := range value {
 			rules, _ := properties[name].(object)
 			if err := checkShape(member, rules, path+"."+name); err != nil {

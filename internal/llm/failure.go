@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -27,6 +28,7 @@ type failure struct {
 	detail              string
 	retryAfter          time.Duration
 	unreached, timedOut bool
+	outOfCredit         bool
 }
 
 func (f *failure) Error() string { return "model request failed" }
@@ -43,6 +45,9 @@ func (f *failure) rejected() bool {
 
 // passing reports whether the same request may succeed in a moment.
 func (f *failure) passing() bool {
+	if f.outOfCredit {
+		return false
+	}
 	if f.status == 0 {
 		return !f.unreached && !f.timedOut
 	}
@@ -56,7 +61,34 @@ func (f *failure) mayBeBilled() bool {
 }
 
 func refusal(response *http.Response, body []byte) *failure {
-	return &failure{status: response.StatusCode, detail: complaint(body), retryAfter: retryAfter(response.Header)}
+	return &failure{
+		status: response.StatusCode, detail: complaint(body), retryAfter: retryAfter(response.Header),
+		outOfCredit: bytes.Contains(body, []byte(`"insufficient_quota"`)),
+	}
+}
+
+// failureInside returns the error that a gateway reports in a response with status 200, or nil.
+// One that names no status of its own counts as a bad gateway, and so is tried again.
+func failureInside(body []byte) *failure {
+	type reported struct{ Error json.RawMessage }
+	var reply struct {
+		reported
+		Choices []reported
+	}
+	_ = json.Unmarshal(body, &reply) // a body of another shape reports nothing
+	for _, r := range append(reply.Choices, reply.reported) {
+		if len(r.Error) == 0 || string(r.Error) == "null" {
+			continue
+		}
+		var inner struct{ Code int }
+		_ = json.Unmarshal(r.Error, &inner) // the code may also be a word
+		f := &failure{status: http.StatusBadGateway, detail: complaint(r.Error)}
+		if inner.Code >= 400 && inner.Code < 600 {
+			f.status = inner.Code
+		}
+		return f
+	}
+	return nil
 }
 
 // complaint finds the message in an error body, whose shape differs by server.
@@ -110,6 +142,8 @@ func (c *Client) explain(f *failure, tries int) error {
 		what, hint = "gave no answer in time", "raise timeout_seconds in your model settings"
 	case f.status == 0:
 		what, hint = "dropped the connection", "try again later"
+	case f.outOfCredit:
+		hint = "add credit to your account with the provider"
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
 		hint = "check key or key_env in your model settings, or ANNALS_MODEL_KEY"
 	case f.status/100 == 3:

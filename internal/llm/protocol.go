@@ -1,10 +1,14 @@
 package llm
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // protocol is one vendor's wire format.
@@ -23,6 +27,8 @@ type object = map[string]any
 // dialect is the ways in which a server departs from the usual request.
 type dialect struct {
 	noSchema, noJSONMode, noTemperature, completionTokens bool
+	// noThinkingRoom is for a model whose context or answers are too short for it.
+	noThinkingRoom bool
 }
 
 type answer struct {
@@ -40,6 +46,29 @@ func aboutFormat(complaint string) bool {
 	return false
 }
 
+func aboutLength(complaint string) bool {
+	return slices.ContainsFunc([]string{"max_tokens", "max_completion_tokens", "context length", "context window", "context size"}, func(words string) bool {
+		return strings.Contains(complaint, words)
+	})
+}
+
+// content is an answer's text, which servers give as a string or as a list of parts. Parts that are thinking are left out.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += content(part.Text)
+		}
+	}
+	return err
+}
+
 type openAI struct{}
 
 func (openAI) authorize(h http.Header, key string) {
@@ -55,9 +84,9 @@ func (openAI) body(c *call, d dialect) object {
 	}
 	body := object{"model": c.model.name, "messages": append(messages, object{"role": "user", "content": c.user})}
 	if d.completionTokens {
-		body["max_completion_tokens"] = c.maxTokens
+		body["max_completion_tokens"] = c.limit
 	} else {
-		body["max_tokens"] = c.maxTokens
+		body["max_tokens"] = c.limit
 	}
 	if !d.noTemperature {
 		body["temperature"] = 0
@@ -87,12 +116,17 @@ func (openAI) adapt(d dialect, complaint string) dialect {
 func (openAI) parse(body []byte) (answer, error) {
 	var reply struct {
 		Choices []struct {
-			Message struct{ Content, Refusal string }
-			Finish  string `json:"finish_reason"`
+			Message struct {
+				Content content
+				Refusal string
+			}
+			Finish string `json:"finish_reason"`
 		}
 		Usage struct {
 			Input  int `json:"prompt_tokens"`
 			Output int `json:"completion_tokens"`
+			// Some servers count thinking only here.
+			Total int `json:"total_tokens"`
 		}
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
@@ -103,9 +137,9 @@ func (openAI) parse(body []byte) (answer, error) {
 	}
 	choice := reply.Choices[0]
 	return answer{
-		text:     choice.Message.Content,
+		text:     string(choice.Message.Content),
 		input:    reply.Usage.Input,
-		output:   reply.Usage.Output,
+		output:   max(reply.Usage.Output, reply.Usage.Total-reply.Usage.Input),
 		cutOff:   choice.Finish == "length",
 		declined: choice.Message.Refusal != "" || choice.Finish == "content_filter",
 	}, nil
@@ -121,14 +155,36 @@ func (anthropic) authorize(h http.Header, key string) {
 }
 
 func (anthropic) body(c *call, d dialect) object {
-	body := object{"model": c.model.name, "max_tokens": c.maxTokens, "messages": []object{{"role": "user", "content": c.user}}}
+	body := object{"model": c.model.name, "max_tokens": c.limit, "messages": []object{{"role": "user", "content": c.user}}}
 	if c.system != "" {
 		body["system"] = c.system
 	}
 	if c.schema != nil && !d.noSchema {
-		body["output_config"] = object{"format": object{"type": "json_schema", "schema": c.schema}}
+		body["output_config"] = object{"format": object{"type": "json_schema", "schema": withoutBounds(c.schema)}}
 	}
 	return body
+}
+
+// bound matches a keyword of a compact schema that limits a number or a length, with the marks around it.
+var bound = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([{,])"(?:(?:min|max)(?:Items|Length|imum)|multipleOf)":[-0-9.]+([,}])`)
+})
+
+// withoutBounds takes out of a schema the keywords that Anthropic refuses. The prompt still has them.
+func withoutBounds(schema json.RawMessage) json.RawMessage {
+	for bound().Match(schema) {
+		schema = bound().ReplaceAllFunc(schema, func(match []byte) []byte {
+			before, after := match[0], match[len(match)-1]
+			switch {
+			case before == ',':
+				return []byte{after}
+			case after == ',':
+				return []byte{before}
+			}
+			return []byte("{}")
+		})
+	}
+	return schema
 }
 
 func (anthropic) adapt(d dialect, complaint string) dialect {
@@ -138,7 +194,7 @@ func (anthropic) adapt(d dialect, complaint string) dialect {
 
 func (anthropic) parse(body []byte) (answer, error) {
 	var reply struct {
-		Content []struct{ Type, Text string }
+		Content content
 		Stop    string `json:"stop_reason"`
 		Usage   struct {
 			Input        int `json:"input_tokens"`
@@ -150,17 +206,11 @@ func (anthropic) parse(body []byte) (answer, error) {
 	if err := json.Unmarshal(body, &reply); err != nil {
 		return answer{}, err
 	}
-	if reply.Content == nil && reply.Stop == "" {
+	if reply.Content == "" && reply.Stop == "" {
 		return answer{}, errors.New("no content")
 	}
-	var all strings.Builder
-	for _, block := range reply.Content {
-		if block.Type == "text" {
-			all.WriteString(block.Text)
-		}
-	}
 	return answer{
-		text:     all.String(),
+		text:     string(reply.Content),
 		input:    reply.Usage.Input + reply.Usage.CacheWritten + reply.Usage.CacheRead,
 		output:   reply.Usage.Output,
 		cutOff:   reply.Stop == "max_tokens" || reply.Stop == "model_context_window_exceeded",

@@ -41,7 +41,12 @@ func (c *Client) send(ctx context.Context, call *call) (answer, error) {
 		if ctx.Err() != nil {
 			return answer{}, ctx.Err()
 		}
-		if plainer := c.protocol.adapt(d, strings.ToLower(f.detail)); f.rejected() && plainer != d {
+		complaint := strings.ToLower(f.detail)
+		plainer := c.protocol.adapt(d, complaint)
+		if plainer == d && call.limit > call.answerTokens && aboutLength(complaint) {
+			plainer.noThinkingRoom = true
+		}
+		if f.rejected() && plainer != d {
 			d = plainer
 			continue
 		}
@@ -59,7 +64,8 @@ func (c *Client) send(ctx context.Context, call *call) (answer, error) {
 func (c *Client) metered(ctx context.Context, call *call, d dialect) (answer, error) {
 	// No token is shorter than a byte, so this bounds what any tokenizer counts.
 	mostInput := len(call.system) + len(call.user) + len(call.schema) + framing
-	release, err := c.budget.hold(ctx, call.model.usage(mostInput, call.maxTokens))
+	call.limit = c.limitFor(call, d, mostInput)
+	release, err := c.budget.hold(ctx, call.model.usage(mostInput, call.limit))
 	if err != nil {
 		return answer{}, err
 	}
@@ -68,16 +74,28 @@ func (c *Client) metered(ctx context.Context, call *call, d dialect) (answer, er
 	input, output, estimated := a.input, a.output, false
 	f, failed := errors.AsType[*failure](err)
 	if failed && f.mayBeBilled() || err == nil && (input <= 0 || output < 0) {
-		input, output, estimated = min(text.Tokens(call.system+call.user), mostInput), call.maxTokens, true
+		input, output, estimated = min(text.Tokens(call.system+call.user), mostInput), call.limit, true
 		if !failed {
 			output = min(text.Tokens(a.text), output)
 		}
 	}
 	used := call.model.usage(input, output)
-	used.Estimated = estimated
+	used.Estimated, used.SchemaDropped = estimated, err == nil && d.noSchema && call.schema != nil
 	release(used)
 	call.used = call.used.Plus(used)
 	return a, err
+}
+
+// limitFor returns the most tokens that an answer may take. Room for thinking gives way to the caps.
+func (c *Client) limitFor(call *call, d dialect, mostInput int) int {
+	if d.noThinkingRoom {
+		return call.answerTokens
+	}
+	thinking := call.thinkingTokens
+	for thinking > 0 && !c.budget.allows(call.model.usage(mostInput, call.answerTokens+thinking)) {
+		thinking /= 2
+	}
+	return call.answerTokens + thinking
 }
 
 // post returns a *failure for whatever goes wrong once the request is built.
@@ -107,6 +125,9 @@ func (c *Client) post(ctx context.Context, body object) (answer, error) {
 		return answer{}, broken(err)
 	case len(data) > maxResponse:
 		return answer{}, &failure{status: http.StatusOK, detail: fmt.Sprintf("the response is over %d MiB", maxResponse>>20)}
+	}
+	if f := failureInside(data); f != nil {
+		return answer{}, f
 	}
 	a, err := c.protocol.parse(data)
 	if err != nil {

@@ -22,6 +22,7 @@ const (
 	defaultConcurrency = 4
 	defaultTimeout     = 120
 	defaultTokenCap    = 2_000_000
+	defaultThinking    = 8192
 )
 
 // Settings say which model to call and how much it may cost. They are the
@@ -36,6 +37,8 @@ type Settings struct {
 
 	Concurrency    int `toml:"concurrency"`
 	TimeoutSeconds int `toml:"timeout_seconds"` // for one HTTP request
+	// ThinkingTokens is added to the limit of every answer, since a model's thinking counts against that.
+	ThinkingTokens int `toml:"thinking_tokens"`
 
 	// Caps hold for the life of a Client. Zero is no cap.
 	TokenCap int     `toml:"token_cap"`
@@ -68,7 +71,7 @@ func FromSettings(redact func(string) string) (*Client, error) {
 func readSettings() (Settings, error) {
 	file := struct {
 		Model Settings `toml:"model"`
-	}{Settings{TokenCap: defaultTokenCap}}
+	}{Settings{TokenCap: defaultTokenCap, ThinkingTokens: defaultThinking}}
 	if err := settings.Read("model", &file); err != nil {
 		return Settings{}, badSettings("%w", err)
 	}
@@ -94,6 +97,7 @@ func (s *Settings) applyEnvironment() error {
 	return cmp.Or(
 		number("ANNALS_MODEL_CONCURRENCY", &s.Concurrency, strconv.Atoi),
 		number("ANNALS_MODEL_TIMEOUT_SECONDS", &s.TimeoutSeconds, strconv.Atoi),
+		number("ANNALS_MODEL_THINKING_TOKENS", &s.ThinkingTokens, strconv.Atoi),
 		number("ANNALS_MODEL_TOKEN_CAP", &s.TokenCap, strconv.Atoi),
 		number("ANNALS_MODEL_COST_CAP", &s.CostCap, decimal),
 		number("ANNALS_MODEL_INPUT_PRICE", &s.InputPrice, decimal),
@@ -128,8 +132,8 @@ func (s *Settings) resolve() (*url.URL, error) {
 		return nil, badSettings("the model has no name")
 	case strings.ContainsFunc(s.Key, func(r rune) bool { return r < ' ' || r > '~' }):
 		return nil, badSettings("the key holds a character that HTTP cannot carry")
-	case least < 0 || math.IsNaN(least) || min(s.Concurrency, s.TimeoutSeconds, s.TokenCap) < 0:
-		return nil, badSettings("caps, prices, concurrency and timeout_seconds must be zero or more")
+	case least < 0 || math.IsNaN(least) || min(s.Concurrency, s.TimeoutSeconds, s.TokenCap, s.ThinkingTokens) < 0:
+		return nil, badSettings("caps, prices, concurrency, thinking_tokens and timeout_seconds must be zero or more")
 	case s.CostCap > 0 && s.InputPrice+s.OutputPrice == 0:
 		return nil, badSettings("cost_cap needs input_price and output_price")
 	case s.CostCap > 0 && s.Stronger != "" && s.StrongerInputPrice+s.StrongerOutputPrice == 0:
