@@ -72,6 +72,8 @@ type run struct {
 	marker    marker
 	// wrote says that it has stored something, and so has an item of its own.
 	wrote bool
+	// answered counts the chunks for which the model gave an answer that could be read.
+	answered int
 	// mu guards the store, which the model's cache shares with the collector.
 	mu sync.Mutex
 
@@ -100,11 +102,21 @@ func (k *Knowledge) Ingest(ctx context.Context, o Options) (item.Item, error) {
 		err = problem.Unavailable("interrupted", "the ingestion was stopped after %s", text.Plural(r.facts.Counts.Read, "file")).
 			WithHint("what it learned is kept, and `annals ingest` goes on from there")
 	}
+	if err == nil && r.gotNothing() {
+		reasons := strings.Join(slices.Sorted(maps.Keys(r.facts.Rejected)), ", ")
+		err = problem.Unavailable("no_answer", "the model gave no answer that could be read for %s: %s", text.Plural(r.facts.Counts.Pending, "chunk"), strings.ReplaceAll(reasons, "_", " ")).
+			WithHint("run it again; if answers are cut off, raise thinking_tokens in your model settings, and otherwise name a more capable model")
+	}
 	if r.wrote {
 		err = errors.Join(err, r.end(context.WithoutCancel(ctx), status))
 	}
 	k.forget()
 	return r.account(status), err
+}
+
+// gotNothing reports whether a model was asked, and none of its answers could be read.
+func (r *run) gotNothing() bool {
+	return r.Extractor == extract.ByModel && !r.DryRun && r.facts.Counts.Pending > 0 && r.answered == 0
 }
 
 func (k *Knowledge) newRun(ctx context.Context, o Options) (r *run, err error) {

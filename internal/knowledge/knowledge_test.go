@@ -15,6 +15,7 @@ import (
 	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/llm/llmtest"
+	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -51,7 +52,9 @@ func ingested(t *testing.T, dir string, o knowledge.Options) (*knowledge.Knowled
 	k := knowledge.New(s, knowledge.Records{Types: []string{"decision"}, Statement: func(context.Context, item.Item) (string, error) { return "", nil }})
 	o.Progress = func(string) {}
 	account, err := k.Ingest(t.Context(), o)
-	check(t, err)
+	if err != nil && problem.From(err).Code != "no_answer" { // which a tiny model may bring about
+		t.Fatal(err)
+	}
 	return k, ingestion.FactsOf(account)
 }
 

@@ -34,6 +34,7 @@ type reading struct {
 	atoms     []atom.Extracted
 	rejected  map[string]int
 	chunks    int
+	answered  int // the chunks for which a model gave an answer
 	annotated int
 	piped     string
 	err       error // the ingestion cannot go on
@@ -206,6 +207,7 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 		extractor = extract.Agent{} // which says what would be sent, and sends nothing
 	}
 	offer, err := extractor.Extract(ctx, d)
+	out.answered = offer.Answered
 	out.err, out.chunks, out.annotated, out.rejected = err, len(d.Chunks), len(d.Annotations), offer.Rejected
 	if j.data != nil {
 		out.piped = strings.Join(d.Lines, "\n")
@@ -242,6 +244,7 @@ func (r *run) count(one reading) {
 		}
 	}
 	c.Chunks, c.Pending, c.Annotations, c.Atoms = c.Chunks+one.chunks, c.Pending+len(one.state.Pending), c.Annotations+one.annotated, c.Atoms+len(one.atoms)
+	r.answered += one.answered
 	for reason, n := range one.rejected {
 		r.facts.Rejected[reason] += n
 	}

@@ -33,12 +33,12 @@ func (u Usage) Plus(v Usage) Usage {
 	}
 }
 
-// Warning returns what the user should know of how the calls went, or "".
-func (u Usage) Warning() string {
+// Warnings returns what the user should know of how the calls went.
+func (u Usage) Warnings() []string {
 	if u.SchemaDropped {
-		return "the model's server refused the schema for its answers, so they were asked for without one, and more may be malformed"
+		return []string{"the model's server refused the schema for its answers, so they were asked for without one, and more may be malformed"}
 	}
-	return ""
+	return nil
 }
 
 type model struct {

@@ -39,14 +39,14 @@ func TestAnthropicGetsNoBounds(t *testing.T) {
 	r.Schema = json.RawMessage(`{"type":"object","properties":{"maxItems":{"minItems":2,"maxItems":3,"type":"array","items":{"maximum":9}},"b":{"type":"string","maxLength":4}}}`)
 	used, err := open(t, server.Settings(llm.Anthropic)).Complete(t.Context(), r, new(city))
 	const want = `"schema":{"type":"object","properties":{"maxItems":{"type":"array","items":{}},"b":{"type":"string"}}}`
-	if body := server.Requests()[0].Body; err != nil || !strings.Contains(body, want) || used.Warning() != "" {
+	if body := server.Requests()[0].Body; err != nil || !strings.Contains(body, want) || used.Warnings() != nil {
 		t.Errorf("%v, %+v: %s", err, used, body)
 	}
 }
 
 func TestADroppedSchemaIsReported(t *testing.T) {
 	c := llmtest.New(t, reply{Status: 400, Text: "bad schema"}, paris).Client(t)
-	if _, err := c.Complete(t.Context(), capital, new(city)); err != nil || c.Spent().Warning() == "" {
+	if _, err := c.Complete(t.Context(), capital, new(city)); err != nil || c.Spent().Warnings() == nil {
 		t.Errorf("%v, %+v", err, c.Spent())
 	}
 }

@@ -83,6 +83,7 @@ func Ingest() app.Capability {
 			}
 		}
 		out, err := ingestVia(ctx, env, o, via)
+		env.WarnAll(out.Usage.Warnings())
 		if err != nil && out.Type != "" && out.Counts.Read > 0 {
 			partial := *problem.From(err)
 			partial.Answer, err = out, &partial
@@ -91,6 +92,7 @@ func Ingest() app.Capability {
 	}))
 }
 
+// IngestQuietly runs an ingestion for another command, which says what came of it.
 func IngestQuietly(ctx context.Context, env *app.Env, o knowledge.Options) (IngestOutput, error) {
 	return ingestVia(ctx, env, o, nil)
 }

@@ -7,9 +7,6 @@ import (
 	"annals/internal/app"
 	"annals/internal/app/itemcmd"
 	"annals/internal/gate"
-	"annals/internal/knowledge"
-	"annals/internal/knowledge/view"
-	"annals/internal/problem"
 	"annals/internal/text"
 	"annals/internal/workflow/adopt"
 )
@@ -30,21 +27,11 @@ func Adopt() app.Capability {
 		Example: "annals view tasks\nannals task adopt 5e0c --verify 'go test ./export'",
 		Writes:  true,
 	}, withGate(func(ctx context.Context, env *app.Env, g *gate.Gate, in adoptInput) (itemcmd.Changed, error) {
-		h, err := env.Store().Find(ctx, in.ID)
+		d, err := adopt.Derive(ctx, env.Workspace, in.ID, in.Outside)
 		if err != nil {
 			return itemcmd.Changed{}, err
 		}
-		corpus, err := adopt.Corpus(ctx, env.Workspace, knowledge.Gathering{Shareable: !in.Outside})
-		if err != nil {
-			return itemcmd.Changed{}, err
-		}
-		d, ok := view.Derive(corpus, h.Item.ID)
-		switch {
-		case !ok && !in.Outside && len(knowledge.OutsideSources(h.Item)) > 0:
-			return itemcmd.Changed{}, problem.Refused("outside_quotes", "this would save to the ledger a quote from outside the repository").WithHint("give --outside if that is what you want")
-		case !ok:
-			return itemcmd.Changed{}, problem.Invalid("not_a_derived_task", "%s is no action item or requirement that is in force", h.Item.ID).WithHint("`annals view tasks` lists them")
-		case d.Task != "":
+		if d.Task != "" {
 			it, err := g.Find(ctx, string(d.Task))
 			return itemcmd.ChangedTask(ctx, env, it, err, "Already adopted as")
 		}

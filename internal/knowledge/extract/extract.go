@@ -30,6 +30,8 @@ type Offer struct {
 	Drafts []atom.Draft
 	// Pending holds the ids of the chunks that are yet to be answered for.
 	Pending []string
+	// Answered counts those for which a model gave an answer that could be read.
+	Answered int
 	// Rejected counts, by reason, what could not even be made a draft.
 	Rejected map[string]int
 }

@@ -81,6 +81,8 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 	for i, c := range chunks {
 		if errs[i] != nil {
 			offer.Pending = append(offer.Pending, c.ID)
+		} else {
+			offer.Answered++
 		}
 		if reason := Unreadable(errs[i]); reason != "" {
 			offer.Rejected[reason]++

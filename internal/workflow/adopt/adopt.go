@@ -14,6 +14,7 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/view"
 	"annals/internal/memory/record"
+	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
@@ -99,6 +100,26 @@ func adopted(ctx context.Context, ws *workspace.Workspace) (map[event.ItemID]ite
 		}
 	}
 	return adopted, err
+}
+
+// Derive returns the derived task that a name stands for. Outside agrees to save quotes from outside the repository.
+func Derive(ctx context.Context, ws *workspace.Workspace, name string, outside bool) (d view.Derived, err error) {
+	h, err := ws.Store().Find(ctx, name)
+	if err != nil {
+		return d, err
+	}
+	corpus, err := Corpus(ctx, ws, knowledge.Gathering{Shareable: !outside})
+	if err != nil {
+		return d, err
+	}
+	d, found := view.Derive(corpus, h.Item.ID)
+	switch {
+	case found:
+		return d, nil
+	case !outside && len(knowledge.OutsideSources(h.Item)) > 0:
+		return d, problem.Refused("outside_quotes", "this would save to the ledger a quote from outside the repository").WithHint("give --outside if that is what you want")
+	}
+	return d, problem.Invalid("not_a_derived_task", "%s is no action item or requirement that is in force", h.Item.ID).WithHint("`annals view tasks` lists them")
 }
 
 // CompletePlan completes a plan with what a derived task says.
