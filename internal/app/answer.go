@@ -22,6 +22,8 @@ type Answer struct {
 	Output   Output
 	Err      *problem.Error
 	Warnings []string
+	// Folder is where the caller is, relative to the repository's root.
+	Folder string
 	// Unshared says that the call wrote to a ledger which is hidden from git.
 	Unshared bool
 	// Private says that it wrote to a private memory.

@@ -46,7 +46,7 @@ func (c Capability) Invoke(ctx context.Context, caller Caller, input any) Answer
 		return Answer{Err: problem.From(err), Warnings: env.Warnings()}
 	}
 	p := env.Project()
-	return Answer{Output: out, Warnings: env.Warnings(), Unshared: c.Writes && p != nil && p.Excluded(project.Dir)}
+	return Answer{Output: out, Folder: env.folder(), Warnings: env.Warnings(), Unshared: c.Writes && p != nil && p.Excluded(project.Dir)}
 }
 
 // InvokeJSON is Invoke for an input in JSON.
@@ -85,4 +85,13 @@ func (c Capability) permit(caller Caller, input any) error {
 		}
 	}
 	return nil
+}
+
+// folder returns the caller's folder, relative to the repository's root.
+func (env *Env) folder() string {
+	if env.Project() == nil {
+		return "."
+	}
+	rel, _ := env.Project().Relative(env.Dir, ".") // outside the work tree, paths stay as they are
+	return rel
 }

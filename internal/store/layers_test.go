@@ -28,8 +28,9 @@ var layers = [][]string{
 	{"workspace"},
 	{"hub"}, // its protocol carries what an extractor reads and finds
 	parts,
-	{"agent", "llm", "testrun", "code", "text"},
+	{"agent", "llm", "testrun", "code", "text/commitmsg", "text/unidiff"},
 	{"store"},
+	{"text"}, // the store reads users' files and prints commands too
 	{"problem", "testenv"},
 }
 

@@ -4,7 +4,6 @@
 package payload
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,13 +12,11 @@ import (
 	"strings"
 
 	"annals/internal/agent"
+	"annals/internal/text/charset"
 )
 
 // ErrIgnored marks a sound event that is of no use, or that only repeats another.
 var ErrIgnored = errors.New("event ignored")
-
-// byteOrderMark is what Windows PowerShell may put before text that it pipes to a program.
-const byteOrderMark = "\uFEFF"
 
 // Parse reads the input of a hook that the settings of via hold.
 //
@@ -32,7 +29,8 @@ func Parse(via agent.Name, event string, stdin []byte) (agent.Event, error) {
 		return agent.Event{}, fmt.Errorf("unknown agent %q", via)
 	}
 	var m message
-	if err := json.Unmarshal(bytes.TrimPrefix(stdin, []byte(byteOrderMark)), &m); err != nil {
+	decoded, _ := charset.Read(stdin, charset.UTF8) // Windows PowerShell marks what it pipes to a program
+	if err := json.Unmarshal([]byte(decoded.Text), &m); err != nil {
 		if _, skipped := errors.AsType[*json.UnmarshalTypeError](err); !skipped {
 			return agent.Event{}, fmt.Errorf("read %s payload: %w", via, err)
 		}

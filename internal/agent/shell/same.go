@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/text"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -49,9 +51,9 @@ func (p part) canonicalWords() []string {
 		case w.kind != literal || strings.Contains(w.raw, "=~") || strings.Contains(w.raw, ":~"):
 			words[i] = w.raw
 		case assigning:
-			words[i] = name + "=" + Quote(value)
+			words[i] = name + "=" + text.ShellQuote(value)
 		default:
-			words[i] = Quote(w.text)
+			words[i] = text.ShellQuote(w.text)
 		}
 	}
 	return words

@@ -2,12 +2,12 @@ package shell_test
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"annals/internal/agent/shell"
+	quoting "annals/internal/text"
 )
 
 var readOnly = []string{
@@ -139,18 +139,6 @@ func TestCore(t *testing.T) {
 	}
 }
 
-func TestQuoteSurvivesARealShell(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
-	}
-	for _, word := range []string{"", "a/b.go", "it's", "a b\n", `$x\"*`, "~", "退款 é"} {
-		got, err := exec.CommandContext(t.Context(), "sh", "-c", "printf '[%s]' "+shell.Quote(word)).Output()
-		if err != nil || string(got) != "["+word+"]" {
-			t.Errorf("%q came back as %q, %v", word, got, err)
-		}
-	}
-}
-
 func TestALineTooLongToReadMayWrite(t *testing.T) {
 	echo := "echo " + strings.Repeat("x", 1<<20-10)
 	if !shell.Analyze(echo).ReadOnly || shell.Analyze(echo+"xxxxx; rm file").ReadOnly {
@@ -174,7 +162,7 @@ func FuzzAnalyze(f *testing.F) {
 				t.Errorf("impossible read: %+v", r)
 			}
 		}
-		if utf8.ValidString(text) && !shell.Analyze("echo "+shell.Quote(text)).ReadOnly {
+		if utf8.ValidString(text) && !shell.Analyze("echo "+quoting.ShellQuote(text)).ReadOnly {
 			t.Error("quoted text was taken for code")
 		}
 	})

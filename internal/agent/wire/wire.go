@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"annals/internal/agent"
-	"annals/internal/agent/shell"
 	"annals/internal/problem"
+	"annals/internal/text"
 )
 
 // Change is the new content of one file.
@@ -114,5 +114,5 @@ func StartCommand(name agent.Name, promptFile string) string {
 	if !ok {
 		return ""
 	}
-	return fmt.Sprintf(`%s "$(cat %s)"`, a.start, shell.Quote(promptFile))
+	return fmt.Sprintf(`%s "$(cat %s)"`, a.start, text.ShellQuote(promptFile))
 }

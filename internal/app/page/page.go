@@ -3,8 +3,10 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +21,8 @@ type Page struct {
 	Prefix   string // begins every line
 	Unshared bool   // the ledger is hidden from git
 	Private  bool   // the ledger is private
+	Folder   string // where the command ran, relative to the repository's root
+	Via      string // the folder that -C named, if any
 }
 
 // Styled is text with an emphasis.
@@ -92,7 +96,27 @@ func width(v any) int { return utf8.RuneCountInString(fmt.Sprint(v)) }
 
 // Next names the next useful command.
 func (p *Page) Next(format string, args ...any) {
-	p.Line("%v %v", Faint("Next:"), fmt.Sprintf(format, args...))
+	p.Line("%v %v", Faint("Next:"), p.Commands(fmt.Sprintf(format, args...)))
+}
+
+// Path returns a repository-relative path as one word of a command that is run where this one was.
+func (p *Page) Path(rel string) string {
+	if here, err := filepath.Rel(cmp.Or(p.Folder, "."), rel); err == nil {
+		rel = filepath.ToSlash(here)
+	}
+	if strings.HasPrefix(rel, "-") || strings.HasPrefix(rel, ":") { // not an option, nor git's magic
+		rel = "./" + rel
+	}
+	return text.ShellQuote(rel)
+}
+
+// Commands returns advice with this command's -C given to the commands in it: one that it begins with, and those in backticks.
+func (p *Page) Commands(advice string) string {
+	if p.Via == "" {
+		return advice
+	}
+	via := "-C " + text.ShellQuote(p.Via) + " "
+	return strings.NewReplacer("`annals ", "`annals "+via, "`git ", "`git "+via).Replace("`" + advice)[1:]
 }
 
 // NextCommit suggests committing something, unless git would refuse it.

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"annals/internal/agent"
-	"annals/internal/agent/shell"
 	"annals/internal/agent/wire"
 	"annals/internal/app"
 	"annals/internal/app/page"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store/project"
+	"annals/internal/text"
 	"annals/internal/workflow/wiring"
 )
 
@@ -68,11 +68,11 @@ func Fork() app.Capability {
 		}
 		start := wire.StartCommand(loaded.Agent, f.Handover)
 		if start == "" {
-			start = "cat " + shell.Quote(f.Handover)
+			start = "cat " + text.ShellQuote(f.Handover)
 		}
 		return ForkOutput{
 			Dir: f.Repo.Root, Commit: f.Commit, Parent: session.Parent{Session: loaded.ID, Step: in.Step}, Handover: f.Handover,
-			Command: "cd " + shell.Quote(f.Repo.Root) + " && " + start, Conflicts: app.OrEmpty(f.Conflicts), Missing: app.OrEmpty(f.Missing),
+			Command: "cd " + text.ShellQuote(f.Repo.Root) + " && " + start, Conflicts: app.OrEmpty(f.Conflicts), Missing: app.OrEmpty(f.Missing),
 		}, nil
 	}))
 }

@@ -179,7 +179,7 @@ func (o InitOutput) Render(p *page.Page) {
 	o.Learned.render(p, !o.DryRun && slices.Contains(o.own, project.ConfigFile))
 	if renderWired(o.Wired, p, o.DryRun); !o.DryRun {
 		p.Line("\n%v", page.Faint("Next:"))
-		p.Table("  ", o.next())
+		p.Table("  ", o.next(p))
 	}
 }
 
@@ -203,16 +203,14 @@ func (l Learned) render(p *page.Page, proposed bool) {
 	}
 }
 
-func (o InitOutput) next() (rows [][]any) {
-	add := func(command, why string) { rows = append(rows, []any{command, page.Faint(why)}) }
-	paths := []string{project.Dir}
+func (o InitOutput) next(p *page.Page) (rows [][]any) {
+	add := func(command, why string) { rows = append(rows, []any{p.Commands(command), page.Faint(why)}) }
+	paths := []string{p.Path(project.Dir)}
 	for _, s := range o.Settings {
-		paths = append(paths, s.Path)
+		paths = append(paths, p.Path(s.Path))
 	}
 	if !o.Local && (o.shared || len(o.Changed) > 0) {
-		if len(paths) > 3 {
-			paths = append(paths[:1], "…")
-		}
+		paths = slices.Compact(paths)
 		add("git add "+strings.Join(paths, " "), "commit these, so that every clone and worktree has them")
 	}
 	if len(o.Agents) == 0 {

@@ -108,11 +108,11 @@ func (o StatusOutput) Render(p *page.Page) {
 	var rows [][]any
 	add := func(n int, what, command string) {
 		if n > 0 {
-			rows = append(rows, []any{page.Notice(text.Plural(n, what)), page.Faint(command)})
+			rows = append(rows, []any{page.Notice(text.Plural(n, what)), page.Faint(p.Commands(command))})
 		}
 	}
 	add(o.Unsaved, "unsaved event", "annals save")
-	add(o.Uncommitted, "untracked ledger file", "git add "+project.Dir)
+	add(o.Uncommitted, "untracked ledger file", "git add "+p.Path(project.Dir))
 	for _, a := range o.Awaiting {
 		add(a.Count, a.What, a.Command)
 	}

@@ -72,7 +72,7 @@ func (o BlameOutput) Render(p *page.Page) {
 	}
 	p.Table("", rows)
 	p.Line("")
-	p.Next("annals why %s:LINE", o.Path)
+	p.Next("annals why %s:LINE", p.Path(o.Path))
 }
 
 func shortCommit(commit string) string { return cmp.Or(commit[:min(len(commit), 7)], "-") }

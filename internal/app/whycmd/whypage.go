@@ -26,7 +26,7 @@ func (o WhyOutput) Render(p *page.Page) {
 		renderBand(p, o.Path, b, said)
 	}
 	if o.Rest != "" {
-		p.Next("annals why %s", o.Rest)
+		p.Next("annals why %s", p.Path(o.Rest))
 	} else {
 		p.Next("--ask QUESTION answers from all this; annals session show SESSION:STEP, annals show ID or git show COMMIT opens a citation")
 	}

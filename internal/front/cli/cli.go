@@ -36,6 +36,8 @@ type program struct {
 	stdout, stderr io.Writer
 	dirs           []string
 	json           bool
+	encoding       string   // of the files that the command line reads
+	warnings       []string // about them
 	exit           int
 }
 
@@ -170,6 +172,7 @@ func (p *program) confirm(show func(*page.Page), question string) bool {
 
 // report prints an answer and sets the exit code. For a person, it is rendered to w.
 func (p *program) report(a app.Answer, w io.Writer) {
+	a.Warnings = append(p.warnings, a.Warnings...)
 	if verdict, ok := a.Output.(app.Verdict); ok {
 		p.exit = verdict.ExitCode()
 	}
@@ -193,11 +196,11 @@ func (p *program) report(a app.Answer, w io.Writer) {
 		}
 		notes.Line("%v %v", page.Bad("error:"), a.Err.Message)
 		if a.Err.Hint != "" {
-			notes.Line("%v %v", page.Faint("hint:"), a.Err.Hint)
+			notes.Line("%v %v", page.Faint("hint:"), notes.Commands(a.Err.Hint))
 		}
 	default:
 		out := p.page(w)
-		out.Unshared, out.Private = a.Unshared, a.Private
+		out.Unshared, out.Private, out.Folder = a.Unshared, a.Private, a.Folder
 		a.Output.Render(out)
 	}
 	for _, warning := range a.Warnings {
@@ -212,6 +215,9 @@ func (p *program) page(w io.Writer) *page.Page {
 	out.Colour = out.Terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	if w == p.stderr {
 		out.Prefix = "annals: "
+	}
+	if len(p.dirs) > 0 {
+		out.Via = p.dir()
 	}
 	return out
 }

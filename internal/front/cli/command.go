@@ -54,6 +54,9 @@ func (p *program) command(c app.Capability) *cobra.Command {
 			flag.NoOptDefVal = "true"
 		}
 	}
+	if slices.ContainsFunc(params, func(param app.Param) bool { return param.File }) {
+		cmd.Flags().StringVar(&p.encoding, "encoding", "", "the `NAME` of the file's encoding, such as windows-1251, if it is not Unicode")
+	}
 	return cmd
 }
 

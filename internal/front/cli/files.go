@@ -60,7 +60,14 @@ func (p *program) readText(name string) (string, error) {
 	case len(data) > app.MaxTextBytes:
 		return "", tooLarge
 	}
-	return charset.Decode(data), nil
+	decoded, err := charset.Read(data, p.encoding)
+	if name == "-" {
+		name = "the input"
+	}
+	if warning := decoded.Warning(name); warning != "" {
+		p.warnings = append(p.warnings, warning)
+	}
+	return decoded.Text, err
 }
 
 func unreadable(err error) error {

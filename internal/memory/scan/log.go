@@ -11,13 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"annals/internal/memory/failure"
 	"annals/internal/store/event"
 	"annals/internal/testrun"
 	"annals/internal/text"
+	"annals/internal/text/charset"
 )
 
 // Log is the output of a run in CI.
@@ -40,8 +38,7 @@ type Run struct {
 // The same bytes give the same ids, whatever the file is called.
 func ReadLog(log Log, o testrun.Options) (Run, error) {
 	const opening = 64 << 10
-	// PowerShell redirects output as UTF-16, with a mark.
-	in := bufio.NewReaderSize(transform.NewReader(log, unicode.BOMOverride(transform.Nop)), opening)
+	in := bufio.NewReaderSize(charset.NewReader(log), opening)
 	start, _ := in.Peek(opening) // an error comes again below
 	date := startOf(start, log.Time)
 	parser, sum := testrun.NewParser(o), sha256.New()

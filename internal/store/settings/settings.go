@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"annals/internal/text/charset"
 )
 
 // Path returns the file's place, or "" if the user has no home. A relative one
@@ -34,7 +36,7 @@ func Read(section string, file any) error {
 	if err != nil {
 		return err
 	}
-	err = toml.NewDecoder(strings.NewReader(strings.TrimPrefix(string(data), "\ufeff"))).DisallowUnknownFields().Decode(file)
+	err = toml.NewDecoder(strings.NewReader(charset.Decode(data))).DisallowUnknownFields().Decode(file)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			if key := e.Key(); len(key) > 1 && key[0] == section {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"annals/internal/agent/shell"
 	"annals/internal/gate"
 	"annals/internal/gate/task"
 	"annals/internal/memory"
@@ -19,6 +18,7 @@ import (
 	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/store/worktree"
+	"annals/internal/text"
 	"annals/internal/workflow/summary"
 	"annals/internal/workspace"
 )
@@ -115,11 +115,7 @@ func NotePass(ctx context.Context, ws *workspace.Workspace, argv []string, run m
 			return err
 		}
 	}
-	words := make([]string, len(argv))
-	for i, word := range argv {
-		words[i] = shell.Quote(word)
-	}
-	return Gate(ws).NoteRun(ctx, gate.Run{Command: strings.Join(words, " "), Content: run.Content, Failed: run.Failed, Report: run.Report})
+	return Gate(ws).NoteRun(ctx, gate.Run{Command: text.ShellJoin(argv...), Content: run.Content, Failed: run.Failed, Report: run.Report})
 }
 
 // RefuseFetchedTask keeps the gate from a task, or with no name the active one, whose commands may have come from a hub and not by git.
