@@ -7,15 +7,17 @@ import "strings"
 type form uint8
 
 const (
-	loose  form = iota // name: value, name = value, f(name=value)
+	apart  form = iota // name value, f("name", "value"), or any form after a name that says little
+	loose              // name: value, name = value, f(name=value)
 	option             // --name value, or "name: value" alone on its line
 	tight              // name=value
 	quoted             // name: "value"
 )
 
 const (
-	maxPassphrase = 128 // anything longer with spaces in it is prose
-	maxReread     = 128 // the longest rejected value that is searched for further names
+	maxPassphrase = 128     // anything longer with spaces in it is prose
+	maxValue      = 4 << 10 // the longest value that is read in a syntax other than NAME=VALUE
+	maxReread     = 128     // the longest rejected value that is searched for further names
 )
 
 // An assignment is a value given to a name.
@@ -30,6 +32,10 @@ func (a assignment) holdsSecret() bool {
 	switch {
 	case a.kind == ordinary, isPlaceholder(a.value), a.form != quoted && isCode(a.value), a.valueIsName():
 		return false
+	case a.form == apart && a.kind == password:
+		return looksLikePassword(a.value)
+	case a.form == apart:
+		return isOpaque(a.value)
 	case a.kind == password:
 		return a.holdsPassword()
 	}
@@ -43,7 +49,7 @@ func (a assignment) valueIsName() bool {
 	switch {
 	case !(letter | dash | underscore).all(v) || !secretWords.hasWordOf(v):
 		return false
-	case a.form == loose || isEnvName(v):
+	case a.form <= loose || isEnvName(v):
 		return true
 	}
 	return !isEnvName(a.name) && kindOf(v) == a.kind
@@ -93,11 +99,50 @@ var optionWords = wordList{
 func findNamedSecret(found []span, s string, at int) ([]span, int) {
 	const nameChar = nameChar &^ dot
 	start, end := nameChar.skipBack(s, at, at-maxName), nameChar.skip(upTo(s, at+maxName), at)
+	if !mayPrecedeValue(s, end) {
+		return found, end
+	}
+	name := strings.TrimLeft(s[start:end], "-")
+	k, before := kindOf(name), len(found)
+	found, resume := findAssigned(found, s, start, end, k)
+	if k == ordinary || len(found) > before {
+		return found, resume
+	}
+	for _, read := range syntaxes {
+		v := read(s, start, end)
+		found = v.appendIfSecret(found, s, name, k)
+		if len(found) > before {
+			return found, max(v.to, end)
+		}
+		if v.to-v.from >= maxReread {
+			resume = max(resume, v.to)
+		}
+	}
+	return found, resume
+}
+
+// mayPrecedeValue is a quick test of what follows a name that ends at s[end]. Most names in logs and code fail it.
+func mayPrecedeValue(s string, end int) bool {
+	next := byteAt(s, end+1)
+	switch byteAt(s, end) {
+	case '(':
+		return quote.has(next)
+	case ' ':
+		return next != '('
+	}
+	return !oneOf(byteAt(s, end), "./);")
+}
+
+// findAssigned finds a secret that an operator gives to the name s[start:end], which is of the kind k.
+func findAssigned(found []span, s string, start, end int, k kind) ([]span, int) {
 	from, form, ok := readOperator(s, start, end)
 	if !ok {
 		return found, end
 	}
-	a := assignment{name: strings.TrimLeft(s[start:end], "-"), kind: kindOf(s[start:end]), form: form}
+	a := assignment{name: strings.TrimLeft(s[start:end], "-"), kind: k, form: form}
+	if k == ordinary {
+		a.kind = weakKindOf(a.name, form)
+	}
 	if a.kind == ordinary {
 		return found, end
 	}
@@ -105,6 +150,8 @@ func findNamedSecret(found []span, s string, at int) ([]span, int) {
 	a.value = s[from:end]
 	next := byteAt(s, blank.skip(s, end))
 	switch {
+	case k == ordinary:
+		a.form = apart
 	case isQuoted:
 		a.form = quoted
 	case oneOf(next, ",)") && identifier.all(a.value) && hasPrefixFold(a.value, a.name):
@@ -133,7 +180,7 @@ func isSetting(s string, name, value int) bool {
 // value given to that name would begin.
 func readOperator(s string, start, end int) (value int, _ form, ok bool) {
 	i := (quote | backslash).skip(upTo(s, end+2), end)
-	if i > end && byteAt(s, i) == ']' {
+	if byteAt(s, i) == ']' && (i > end || byteAt(s, start-1) == '[') {
 		i++
 	}
 	i = blank.skip(s, i)

@@ -16,20 +16,27 @@ ok  	example.com/shop/internal/orders	0.412s	coverage: 81.0% of statements
 `
 
 func benchmarkText(b *testing.B, s string) {
-	r := New()
+	r := ForSharing(b.TempDir())
 	b.SetBytes(int64(len(s)))
 	for b.Loop() {
 		r.Text(s)
 	}
 }
 
-func BenchmarkLog(b *testing.B)   { benchmarkText(b, strings.Repeat(buildLog, 2000)) }
+func BenchmarkLog(b *testing.B) { benchmarkText(b, strings.Repeat(buildLog, 2000)) }
+
+func BenchmarkColouredLog(b *testing.B) {
+	colours := strings.NewReplacer("INFO", "\x1b[32mINFO\x1b[0m", "FAIL", "\x1b[31;1mFAIL\x1b[0m", "ok ", "\x1b[32mok\x1b[0m ")
+	benchmarkText(b, strings.Repeat(colours.Replace(buildLog), 2000))
+}
+
 func BenchmarkShort(b *testing.B) { benchmarkText(b, prose[:50]) }
 
 // BenchmarkHostile shows linear time as the same speed at both sizes.
 func BenchmarkHostile(b *testing.B) {
 	units := []string{
 		"key", "key=", "token=", `password="`, "password=$", "a://b:", "s.", "sk-", "curl -u ", "bearer ", "okta:1:",
+		"<password>", "name: password ", "token ", "mysql -", "cookie:a=b;", "a:b@", "\x1b[0m", "&#1", "<b ", "/home/", "?sig=", "token|",
 		markerPrefix, pemBegin, "SK" + hex32, "AGE-SECRET-KEY-1" + strings.Repeat("Q", 58), "PASSWORD=x ", "key=" + opaque + " ",
 	}
 	for _, unit := range units {

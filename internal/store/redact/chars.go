@@ -30,25 +30,28 @@ const (
 	wordChar   = tokenChar | other
 )
 
-func classOf(b byte) class {
-	switch {
-	case b-'a' < 26:
-		return lower
-	case b-'A' < 26:
-		return upper
-	case b-'0' < 10:
-		return digit
-	case punctuation[b] != 0:
-		return punctuation[b]
-	}
-	return other
-}
+func classOf(b byte) class { return classTable[b] }
 
-var punctuation = [256]class{
-	'-': dash, '_': underscore, '.': dot, '+': plusSlash, '/': plusSlash, '=': equals,
-	' ': blank, '\t': blank, '\n': newline, '\r': newline,
-	'"': quote, '\'': quote, '`': quote, '\\': backslash,
-}
+var classTable = func() [256]class {
+	table := [256]class{
+		'-': dash, '_': underscore, '.': dot, '+': plusSlash, '/': plusSlash, '=': equals,
+		' ': blank, '\t': blank, '\n': newline, '\r': newline,
+		'"': quote, '\'': quote, '`': quote, '\\': backslash,
+	}
+	for b := range table {
+		switch {
+		case 'a' <= b && b <= 'z':
+			table[b] = lower
+		case 'A' <= b && b <= 'Z':
+			table[b] = upper
+		case '0' <= b && b <= '9':
+			table[b] = digit
+		case table[b] == 0:
+			table[b] = other
+		}
+	}
+	return table
+}()
 
 // classesOf returns the classes that the bytes of s belong to.
 func classesOf(s string) (c class) {
@@ -106,7 +109,7 @@ type wordList []string
 
 func (l wordList) has(word string) bool {
 	for _, w := range l {
-		if len(w) == len(word) && strings.EqualFold(w, word) {
+		if len(w) == len(word) && fold(w[0]) == fold(word[0]) && strings.EqualFold(w, word) {
 			return true
 		}
 	}

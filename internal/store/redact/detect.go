@@ -16,38 +16,57 @@ var shapes = [...]struct {
 	{[]string{"://"}, findURLPassword},
 	{[]string{"bearer "}, findBearerToken},
 	{[]string{"basic "}, findBasicAuth},
-	{[]string{"pass", "pwd", "secret", "token", "key", "credential", "authorization"}, findNamedSecret},
+	{[]string{"authorization"}, findAuthorization},
+	{[]string{"cookie"}, findCookies},
+	{[]string{"sig=", "signature=", "code=", "hmac=", "ticket=", "sessid=", "sessionid="}, findSignature},
+	{[]string{"identified "}, findSQLPassword},
+	{[]string{":5432:"}, findPgpass},
+	{[]string{"--password-stdin", "chpasswd", "sudo -s"}, findPipedPassword},
+	{[]string{"htpasswd "}, findHtpasswd},
+	{[]string{"pass", "pw", "secret", "token", "key", "credential", "authorization", "masterauth"}, findNamedSecret},
 }
 
-const finderCount = len(shapes) + len(rules)
+const finderCount = len(rules) + len(shapes) + len(passwordOptions)
 
 // detect appends to found what the shapes and rules find in s.
 func detect(found []span, s string) []span {
 	x := keywordIndex()
 	var resume [finderCount]int
-	for at := range len(s) - 1 {
-		b := &x.buckets[bucketOf(s[at:])]
-		if b.third&(1<<fold(byteAt(s, at+2))) == 0 {
-			continue
-		}
-		for n := b.first; n != 0; n = x.keywords[n].next {
-			if k := &x.keywords[n]; at >= resume[k.id] && hasPrefixFold(s[at:], k.text) {
+	for at := x.next(s, 0); at < len(s)-1; at = x.next(s, at+1) {
+		for n := x.first[bucketOf(s[at:])]; n != 0; n = x.keywords[n].next {
+			if k := &x.keywords[n]; at >= resume[k.id] && k.isAt(s, at) {
 				found, resume[k.id] = k.find(found, s, at)
 			}
 		}
 	}
-	return found
+	return findBareUserinfo(found, s)
 }
 
-// An index tells from three bytes of text which keywords may start there.
+// An index tells from four bytes of text which keywords may start there. Its arrays go by the first two bytes, folded.
 type index struct {
-	buckets  [32 * 32]bucket // by the first two bytes, folded
-	keywords []keyword       // the first is unused, so that zero ends a chain
+	// following is two sets of folded bytes: those that may come third, and above them those that may come fourth.
+	following [buckets]uint64
+	first     [buckets]int32 // the head of a chain of keywords
+	keywords  []keyword      // the first is unused, so that zero ends a chain
 }
 
-type bucket struct {
-	third uint32 // the set of folded bytes that may come next
-	first int32  // the head of a chain of keywords
+const buckets = 32 * 32
+
+// next returns the first place from s[at] on where a keyword may start. Most of redaction's time is spent here.
+func (x *index) next(s string, at int) int {
+	if at+3 >= len(s) {
+		return at
+	}
+	a, b, c := fold(s[at]), fold(s[at+1]), fold(s[at+2])
+	for i, fourth := range []byte(s[at+3:]) {
+		d := fold(fourth)
+		sets := x.following[(a<<5|b)%buckets]
+		if (sets>>(c&63))&(sets>>((32+d)&63))&1 != 0 {
+			return at + i
+		}
+		a, b, c = b, c, d
+	}
+	return len(s) - 3
 }
 
 type keyword struct {
@@ -55,6 +74,11 @@ type keyword struct {
 	find finder
 	id   int32 // of the finder, which several keywords may share
 	next int32
+}
+
+func (k *keyword) isAt(s string, at int) bool {
+	last := len(k.text) - 1
+	return fold(byteAt(s, at+last)) == fold(k.text[last]) && hasPrefixFold(s[at:], k.text)
 }
 
 // fold maps a byte to five bits, the same for both cases of a letter.
@@ -77,19 +101,27 @@ func keywordIndex() *index {
 		for i, shape := range shapes {
 			theIndex.add(len(rules)+i, shape.keywords, shape.find)
 		}
+		for i := range passwordOptions {
+			o := &passwordOptions[i]
+			theIndex.add(len(rules)+len(shapes)+i, []string{o.program}, o.find)
+		}
 	})
 	return &theIndex
 }
 
 func (x *index) add(id int, keywords []string, find finder) {
 	for _, text := range keywords {
-		b := &x.buckets[bucketOf(text)]
-		if len(text) > 2 {
-			b.third |= 1 << fold(text[2])
-		} else {
-			b.third = ^uint32(0)
-		}
-		x.keywords = append(x.keywords, keyword{text, find, int32(id), b.first})
-		b.first = int32(len(x.keywords) - 1)
+		b := bucketOf(text)
+		x.following[b] |= setAt(text, 2) | setAt(text, 3)<<32
+		x.keywords = append(x.keywords, keyword{text, find, int32(id), x.first[b]})
+		x.first[b] = int32(len(x.keywords) - 1)
 	}
+}
+
+// setAt returns the set of folded bytes that may stand at a position of text which begins with a keyword.
+func setAt(keyword string, i int) uint64 {
+	if i >= len(keyword) {
+		return 1<<32 - 1
+	}
+	return 1 << fold(keyword[i])
 }

@@ -9,7 +9,7 @@ import (
 // that holds escapes is yielded twice: as written, and as a program receives it.
 func dotenv(text string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		rest := strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+		rest := strings.ReplaceAll(text, "\r\n", "\n")
 		for rest != "" {
 			i := space.skip(rest, 0)
 			if strings.HasPrefix(rest[i:], "export") && blank.has(byteAt(rest, i+len("export"))) {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"annals/internal/text/charset"
 )
 
 // The bounds of the search for .env files.
@@ -97,5 +99,5 @@ func readStart(path string) string {
 	}
 	defer f.Close()
 	data, _ := io.ReadAll(io.LimitReader(f, maxEnvBytes))
-	return string(data)
+	return charset.Decode(data)
 }

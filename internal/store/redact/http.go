@@ -15,7 +15,13 @@ func findURLPassword(found []span, s string, at int) ([]span, int) {
 	for wordChar.has(byteAt(s, end)) && !strings.HasPrefix(s[end:], "://") {
 		end++
 	}
+	if name, _, ok := strings.Cut(s[start:end], "@"); ok && identifier.all(name) && isOpaque(name) {
+		return append(found, span{start, start + len(name), ruleURLPassword}), end // a token in the user's place
+	}
 	user, rest, ok := strings.Cut(s[start:end], ":")
+	if ok && isOpaque(user) && strings.HasPrefix(strings.TrimPrefix(rest, "x-oauth-basic"), "@") {
+		return append(found, span{start, start + len(user), ruleURLPassword}), end
+	}
 	first := strings.IndexByte(rest, '@')
 	if !ok || first < 0 || strings.ContainsAny(user, "/?#[,") {
 		return found, end

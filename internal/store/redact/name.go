@@ -32,6 +32,10 @@ var (
 		"admin", "auth", "database", "db", "email", "ftp", "ldap", "mail", "mongo", "mysql", "pg",
 		"postgres", "proxy", "rabbitmq", "redis", "root", "smtp", "ssh", "user",
 	}
+	// passwordWords are other words for a password.
+	passwordWords = wordList{"bindpw", "keypass", "masterauth", "passcode", "pwd", "requirepass", "rootpw", "sshpass", "storepass"}
+	// variants follow the name of a secret to tell it from others, or to say how it is written.
+	variants = wordList{"confirmation", "data", "dev", "new", "old", "plain", "prod", "production", "staging", "string", "value"}
 	// publicQualifiers come before "key" or "token" when it is no secret.
 	publicQualifiers = wordList{
 		"cache", "cancel", "cancellation", "continuation", "dedup", "foreign", "idempotency", "next",
@@ -51,8 +55,10 @@ func kindOf(name string) kind {
 	before, _ := lastWord(rest)
 	is := strings.EqualFold
 	switch {
+	case variants.has(last) && !variants.has(before):
+		return kindOf(rest)
 	case hasSuffixFold(last, "password"), hasSuffixFold(last, "passwd"), is(last, "passphrase"),
-		is(last, "pwd"), is(last, "sshpass"), is(last, "pass") && accounts.has(before):
+		passwordWords.has(last), is(last, "pass") && accounts.has(before):
 		return password
 	case publicQualifiers.has(before):
 		return ordinary
@@ -61,6 +67,21 @@ func kindOf(name string) kind {
 		is(last, "key") && secretKeys.has(before),
 		hasSuffixFold(last, "key") && secretKeys.has(last[:len(last)-len("key")]),
 		hasSuffixFold(name, "secret_key_base"):
+		return token
+	}
+	return ordinary
+}
+
+// weakKindOf returns the kind of a name that often holds a secret, and as often does not.
+func weakKindOf(name string, f form) kind {
+	last, rest := lastWord(name)
+	isTestResult := name == "PASS" && f != tight
+	switch {
+	case isTestResult, namesPublicValue(name):
+		return ordinary
+	case strings.EqualFold(last, "pass"), strings.EqualFold(last, "pw"):
+		return password
+	case last == "KEY" && rest != "" && isEnvName(name):
 		return token
 	}
 	return ordinary

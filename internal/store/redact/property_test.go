@@ -2,6 +2,7 @@ package redact
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -44,6 +45,9 @@ func TestPlantedSecretsGo(t *testing.T) {
 func FuzzText(f *testing.F) {
 	for _, s := range harmless {
 		f.Add(s, "password")
+	}
+	for _, shape := range slices.Concat(passwordShapes, tokenShapes) {
+		f.Add(strings.ReplaceAll(shape, "§", opaque), "")
 	}
 	f.Add("PASSWORD="+weak+" a://b:c@d "+githubPAT+"\n"+pemBegin+"\n"+pemLine, "\nx")
 	f.Fuzz(func(t *testing.T, s, other string) {

@@ -15,7 +15,10 @@ import (
 )
 
 // A Redactor removes secrets from text. It is safe for concurrent use.
-type Redactor struct{ literals []string }
+type Redactor struct {
+	literals []string
+	machine  *machine // nil if paths stay as they are
+}
 
 // A Finding says where a secret is, without holding it.
 type Finding struct {
@@ -27,13 +30,38 @@ type Finding struct {
 // occurrence of literals, under the rule "env". Blank literals are ignored.
 func New(literals ...string) *Redactor {
 	blank := func(s string) bool { return strings.TrimSpace(s) == "" }
-	return &Redactor{slices.DeleteFunc(slices.Clone(literals), blank)}
+	return &Redactor{literals: slices.DeleteFunc(slices.Clone(literals), blank)}
 }
 
-// Text returns s with each secret replaced by "[redacted:RULE]". The result has
-// as many lines as s, and redacting it again changes nothing. Text without a
-// secret is returned as it is, not copied.
+// ForSharing returns the Redactor of text that others may read, for the checkout in root. Besides
+// secrets and the values of .env files, it removes this machine's folders and login: see Paths.
+func ForSharing(root string) *Redactor {
+	r := New(EnvSecrets(root)...)
+	r.machine = thisMachine(root)
+	return r
+}
+
+// Text is Secrets and Paths together. The result has as many lines as s, and redacting
+// it again changes nothing. Text that has nothing to remove is returned as it is, not copied.
 func (r *Redactor) Text(s string) string {
+	s = r.Secrets(s)
+	if hidden := r.Paths(s); hidden != s {
+		return r.Secrets(hidden)
+	}
+	return s
+}
+
+// Paths returns s with paths in the repository begun with ".", those in a home folder begun
+// with "~", and the login replaced by "USER". It changes nothing unless r came from ForSharing.
+func (r *Redactor) Paths(s string) string {
+	if r.machine == nil {
+		return s
+	}
+	return r.machine.hide(s)
+}
+
+// Secrets returns s with each secret replaced by "[redacted:RULE]".
+func (r *Redactor) Secrets(s string) string {
 	// Taking one secret out can uncover another that was glued to it.
 	for found := r.scan(s); len(found) > 0; found = r.scan(s) {
 		s = replace(s, found)
@@ -52,7 +80,7 @@ func (r *Redactor) Field(name, value string) string {
 	return value
 }
 
-// Find reports the secrets that Text would remove from s, in order of line.
+// Find reports the secrets that Secrets would remove from s, in order of line.
 func (r *Redactor) Find(s string) []Finding {
 	var findings []Finding
 	for found := r.scan(s); len(found) > 0; found = r.scan(s) {
@@ -74,14 +102,20 @@ func (r *Redactor) scan(s string) []span {
 	for at := 0; at < len(s); {
 		start, end := nextMarker(s, at)
 		text, first := s[at:start], len(found)
-		found = r.findLiterals(detect(found, text), text)
+		found = findUncoloured(found, text, r.findAsWrittenAndShown)
 		shift(found[first:], at)
 		at = end
 	}
 	return merge(found)
 }
 
-func (r *Redactor) findLiterals(found []span, s string) []span {
+func (r *Redactor) findAsWrittenAndShown(found []span, s string) []span {
+	return findRendered(r.find(found, s), s, r.find)
+}
+
+// find appends the secrets of s, which holds no marker, as it is written.
+func (r *Redactor) find(found []span, s string) []span {
+	found = detect(found, s)
 	for _, literal := range r.literals {
 		for at := 0; ; {
 			i := strings.Index(s[at:], literal)

@@ -1466,4 +1466,42 @@ var rules = [...]rule{
 		needs:   run{[2]uint64{0x3ff200000000000, 0x7fffffe87fffffe}, 20},
 		entropy: 3.5,
 	},
+	{
+		id: "annals-hub-token", scope: inWord, keywords: []string{"annals_"},
+		pattern: lazyRegexp{source: `\bannals_[0-9a-f]{8,}_[A-Za-z0-9]{16,}`},
+		needs:   run{[2]uint64{0x3ff000000000000, 0x7fffffe07fffffe}, 16},
+		entropy: 3,
+	},
+	{
+		id: "webhook-secret", scope: inWord, keywords: []string{"whsec_"},
+		pattern: lazyRegexp{source: `\bwhsec_[A-Za-z0-9+/=]{20,}`},
+		needs:   run{[2]uint64{0x23ff880000000000, 0x7fffffe07fffffe}, 20},
+		entropy: 3,
+	},
+	{
+		id: "google-oauth", scope: inWord, keywords: []string{"gocspx-", "ya29."},
+		pattern: lazyRegexp{source: `\b(?:GOCSPX-|ya29\.)[\w-]{20,}(?:\.[\w-]{8,})*`},
+		needs:   run{[2]uint64{0x3ff200000000000, 0x7fffffe87fffffe}, 20},
+		entropy: 3.5,
+	},
+	{
+		id: "discord-webhook", scope: inWord, keywords: []string{"/api/webhooks/"},
+		pattern: lazyRegexp{source: `/api/webhooks/\d{15,}/([\w-]{40,})`},
+		needs:   run{[2]uint64{0x3ff200000000000, 0x7fffffe87fffffe}, 40},
+		group:   1,
+		entropy: 3.5,
+	},
+	{
+		id: "telegram-bot-url", scope: inWord, keywords: []string{"telegram.org/bot"},
+		pattern: lazyRegexp{source: `telegram\.org/bot(\d{5,}:[\w-]{30,})`},
+		needs:   run{[2]uint64{0x3ff200000000000, 0x7fffffe87fffffe}, 30},
+		group:   1,
+		entropy: 3.5,
+	},
+	{
+		id: "vendor-token", scope: inWord, keywords: []string{"dckr_pat_", "figd_", "gsk_", "lsv2_", "napi_", "nvapi-", "pcsk_", "sb_secret_", "sbp_", "tskey-", "tvly-", "xai-"},
+		pattern: lazyRegexp{source: `\b(?:dckr_pat_|figd_|gsk_|lsv2_|napi_|nvapi-|pcsk_|sb_secret_|sbp_|tskey-|tvly-|xai-)[\w-]*[A-Za-z0-9]{20}[\w-]*`},
+		needs:   run{[2]uint64{0x3ff000000000000, 0x7fffffe07fffffe}, 20},
+		entropy: 3.5,
+	},
 }

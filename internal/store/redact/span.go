@@ -12,6 +12,7 @@ const markerPrefix = "[redacted:"
 const (
 	ruleBasicAuth   = "basic-auth"
 	ruleBearerToken = "bearer-token"
+	ruleCookie      = "cookie"
 	ruleEnv         = "env"
 	rulePassword    = "password"
 	rulePrivateKey  = "private-key"
@@ -54,7 +55,7 @@ func merge(spans []span) []span {
 
 // vagueness ranks the rules that name no vendor after those that do.
 func vagueness(rule string) int {
-	return slices.Index([]string{ruleURLPassword, ruleBearerToken, rulePassword, ruleSecret, ruleGeneric, ruleEnv}, rule)
+	return slices.Index([]string{ruleURLPassword, ruleBearerToken, ruleCookie, rulePassword, ruleSecret, ruleGeneric, ruleEnv}, rule)
 }
 
 // replace returns s with a marker for each of the merged spans, followed by the

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var (
 	// nonValues stand where a secret would, as a type, a state or a stand-in.
@@ -117,7 +120,7 @@ func pronounceable(word string) bool {
 // isRandom reports whether v looks like a machine's key and nothing else: some
 // part of it is a long jumble of letters and digits, and it is not in hex.
 func isRandom(v string) bool {
-	if len(v) < 10 || wordy(v) {
+	if len(v) < 10 || !mixed(v) || isHex(v) || wordy(v) {
 		return false
 	}
 	for at := 0; at < len(v); {
@@ -129,6 +132,35 @@ func isRandom(v string) bool {
 		at = end + 1
 	}
 	return false
+}
+
+// isOpaque reports whether v is long, and has no meaning that a person could read.
+func isOpaque(v string) bool {
+	if len(v) < 16 || classesOf(v)&space != 0 || isPlaceholder(v) || isSlug(v) {
+		return false
+	}
+	isTime := strings.Trim(v, "0123456789-:.+TZ") == ""
+	isPath := strings.HasPrefix(v, "~/") || strings.HasPrefix(v, "./")
+	if isTime || isPath {
+		return false
+	}
+	return isID(v) || isRandom(v) || isJumble(v)
+}
+
+// techniques begin the words with digits in them that follow "password" in prose.
+var techniques = [...]string{"aes", "argon2", "base64", "md5", "oauth", "pbkdf2", "rfc", "sha", "scram", "test", "utf"}
+
+// looksLikePassword reports whether v could hardly be anything else, though it only stands near the word.
+func looksLikePassword(v string) bool {
+	isTechnique := slices.ContainsFunc(techniques[:], func(t string) bool { return hasPrefixFold(v, t) })
+	hasStructure := strings.ContainsAny(v, " \t/\\:=(<") || strings.Count(v, "-")+strings.Count(v, "_")+strings.Count(v, ".") > 1
+	switch {
+	case isOpaque(v):
+		return true
+	case len(v) < 7 || isTechnique || hasStructure || isSlug(v):
+		return false
+	}
+	return mixed(v) || isJumble(v)
 }
 
 // isJumble reports whether v changes case too often to be words, digits or no.
