@@ -91,7 +91,7 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 func cmdRepo(ts *testscript.TestScript, args []string) {
 	ts.Check(ts.Exec("git", append([]string{"init", "--quiet"}, args...)...))
 	ts.Check(ts.Chdir(args[0]))
-	ts.Check(ts.Exec("annals", "init", "--agent", "none"))
+	ts.Check(ts.Exec("annals", "init", "--agent", "none", "--no-learn")) // or sessions would start to read it, and race with the script
 	cmdCommit(ts, nil)
 }
 

@@ -2,8 +2,11 @@ package app
 
 import (
 	"context"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"annals/internal/problem"
 	"annals/internal/store"
@@ -74,4 +77,15 @@ func (env *Env) Readable(given string) (string, error) {
 		return "", err
 	}
 	return env.Project().Contain(rel)
+}
+
+// Interruptible returns a context that ends at a terminal's Ctrl-C, so that long work can stop
+// tidily. A second Ctrl-C ends the process at once. The caller releases it.
+func (env *Env) Interruptible(ctx context.Context) (_ context.Context, release func()) {
+	if env.Transport != CLI {
+		return ctx, func() {}
+	}
+	ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, release)
+	return ctx, release
 }

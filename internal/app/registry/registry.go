@@ -93,6 +93,7 @@ func All() []app.Capability {
 		group("Knowledge", documentcmd.RegressRun(), documentcmd.RegressPromote()),
 		group("Set-up and care",
 			setupcmd.Init(),
+			setupcmd.Learn(),
 			setupcmd.Uninstall(),
 			setupcmd.Status(),
 			carecmd.Save(),

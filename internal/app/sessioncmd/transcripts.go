@@ -12,6 +12,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/text"
+	"annals/internal/workflow/catchup"
 )
 
 type sessionImportInput struct {
@@ -40,9 +41,9 @@ func Import() app.Capability {
 		Details: "With no path, it looks where the six agents keep theirs, for those of this repository's checkouts. " +
 			"It goes on from where it stopped, and never doubles what hooks have recorded.",
 		Writes: true,
-	}, WithSessions(func(ctx context.Context, env *app.Env, s *session.Store, in sessionImportInput) (TranscriptsOutput, error) {
+	}, WithSessions(func(ctx context.Context, env *app.Env, _ *session.Store, in sessionImportInput) (TranscriptsOutput, error) {
 		if len(in.Paths) == 0 {
-			return ImportPast(ctx, env, s)
+			return transcriptsOutput(catchup.ImportPast(ctx, env.Workspace, session.ImportOptions{}))
 		}
 		var sources []transcript.Source
 		for _, given := range in.Paths {
@@ -61,7 +62,7 @@ func Import() app.Capability {
 			}
 			sources = append(sources, found...)
 		}
-		return importTranscripts(ctx, env, s, sources)
+		return transcriptsOutput(catchup.Import(ctx, env.Workspace, sources, session.ImportOptions{}))
 	}))
 }
 
@@ -75,34 +76,7 @@ func spool(r io.Reader) (name string, err error) {
 	return f.Name(), errors.Join(err, f.Close())
 }
 
-// ImportPast imports the transcripts that agents left for this clone's checkouts.
-func ImportPast(ctx context.Context, env *app.Env, s *session.Store) (TranscriptsOutput, error) {
-	checkouts, err := env.Project().Checkouts(ctx)
-	if err != nil {
-		return TranscriptsOutput{}, err
-	}
-	var roots []string
-	for _, repo := range checkouts {
-		roots = append(roots, repo.Root)
-	}
-	home, _ := os.UserHomeDir() // without one, the agents' own variables may still say where
-	sources, err := transcript.Find(ctx, home, os.Getenv, roots)
-	if err != nil {
-		env.Warn("some transcripts could not be looked for: %v", err)
-	}
-	return importTranscripts(ctx, env, s, sources)
-}
-
-func importTranscripts(ctx context.Context, env *app.Env, s *session.Store, sources []transcript.Source) (TranscriptsOutput, error) {
-	const longWork = 20 << 20 // bytes
-	var size int64
-	for _, src := range sources {
-		size += src.Size
-	}
-	if size > longWork && env.Progress != nil {
-		env.Progress("reading " + text.Plural(len(sources), "transcript"))
-	}
-	result, err := s.Import(ctx, sources)
+func transcriptsOutput(result session.Imported, err error) (TranscriptsOutput, error) {
 	out := TranscriptsOutput{len(result.Sessions), result.Skipped, result.Steps, app.OrEmpty(result.Sessions), []Fault{}}
 	for _, fault := range result.Faults {
 		out.Errors = append(out.Errors, Fault{fault.Error()})

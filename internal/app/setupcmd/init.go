@@ -5,30 +5,24 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/agent"
 	"annals/internal/app"
 	"annals/internal/app/carecmd"
-	"annals/internal/app/documentcmd"
 	"annals/internal/app/page"
-	"annals/internal/app/scancmd"
-	"annals/internal/app/sessioncmd"
 	"annals/internal/gate"
-	"annals/internal/knowledge"
-	"annals/internal/knowledge/ingestion"
-	"annals/internal/memory"
 	"annals/internal/problem"
-	"annals/internal/provenance/session"
 	"annals/internal/store/git"
 	"annals/internal/store/project"
-	"annals/internal/text"
+	"annals/internal/workflow/catchup"
 	"annals/internal/workflow/wiring"
 	"annals/internal/workspace"
 )
 
 type initInput struct {
 	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
-	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the documents, the history, or the transcripts that agents have left"`
+	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the documents, the history, or the transcripts that agents have left, now or when a session starts"`
 	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
 	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
@@ -47,15 +41,6 @@ type InitOutput struct {
 	own    []string // those of Changed that are Annals' own
 	shared bool     // an earlier --local is undone
 	hidden bool     // --local hides what git saw before
-}
-
-// Learned says what init found out about the repository.
-type Learned struct {
-	Documents ingestion.Counts `json:"documents"`
-	Sessions  int              `json:"sessions"`
-	Steps     int              `json:"steps"`
-	History   scancmd.Found    `json:"history" jsonschema:"what scan found in git's history"`
-	Verify    []string         `json:"verify" jsonschema:"the commands that finish will run"`
 }
 
 // Init declares `annals init`.
@@ -119,7 +104,7 @@ func isCommitted(ctx context.Context, p *project.Project) bool {
 	return p.Value(ctx, "ls-files", "--", project.ConfigFile) != ""
 }
 
-// learn indexes the ledger, so that no hook has to, and reads the history and past transcripts.
+// learn indexes the ledger, so that no hook has to, and unless asked not to reads the documents, the history and past transcripts.
 func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error {
 	s, err := env.OpenStore(ctx)
 	if err != nil {
@@ -129,34 +114,16 @@ func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error 
 	for _, f := range slices.Concat(carecmd.CheckIgnored(ctx, s), carecmd.CheckProgram(out.Agents)) {
 		env.Warn("%s; %s", f.Message, f.Repair)
 	}
-	if _, err := s.Index.Tallies(ctx); err != nil || skip || s.Project.Mode != project.Normal {
+	if err := catchup.Allow(s.Project, !skip); err != nil {
 		return err
 	}
-	// An occurrence would be an unsaved event, and setting up must leave no guess to be committed.
-	if scanned, err := memory.New(s).Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
-		env.Warn("the history was not scanned: %v", err)
-	} else {
-		out.Learned.History = scancmd.FoundIn(scanned)
-	}
-	if out.Learned.Documents, err = ingestAtInit(ctx, env); err != nil {
+	if skip {
+		_, err = s.Index.Tallies(ctx) // any read builds the index
 		return err
 	}
-	past, err := sessioncmd.ImportPast(ctx, env, session.Open(s.Project))
-	for _, fault := range past.Errors {
-		env.Warn("a transcript was not read: %s", fault.Message)
-	}
-	out.Learned.Sessions, out.Learned.Steps = past.Imported, past.Steps
+	const patience = 10 * time.Second
+	out.Learned, err = catchUp(ctx, env, catchup.Options{Patience: patience})
 	return err
-}
-
-// ingestAtInit reads the documents. Only being stopped is an error: set-up is done either way.
-func ingestAtInit(ctx context.Context, env *app.Env) (ingestion.Counts, error) {
-	out, err := documentcmd.IngestQuietly(ctx, env, knowledge.Options{})
-	if err != nil && problem.From(err).Code != "interrupted" {
-		env.Warn("the documents were not all read: %v", err)
-		err = nil
-	}
-	return out.Counts, err
 }
 
 // Render says what was written and learned, and what to do next.
@@ -180,26 +147,6 @@ func (o InitOutput) Render(p *page.Page) {
 	if renderWired(o.Wired, p, o.DryRun); !o.DryRun {
 		p.Line("\n%v", page.Faint("Next:"))
 		p.Table("  ", o.next(p))
-	}
-}
-
-func (l Learned) render(p *page.Page, proposed bool) {
-	if len(l.Verify) > 0 && proposed {
-		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
-	} else if proposed {
-		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
-	}
-	if l.Sessions > 0 {
-		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
-	}
-	if c := l.Documents; c.NewAtoms > 0 {
-		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
-	}
-	if n := l.Documents.Contradictions; n > 0 {
-		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
-	}
-	if l.History.Any() {
-		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
 	}
 }
 

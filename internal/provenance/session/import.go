@@ -1,9 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
 
 	"annals/internal/agent/transcript"
 	"annals/internal/store/redact"
@@ -14,49 +20,127 @@ type Imported struct {
 	Sessions []ID // those that gained steps
 	Steps    int
 	Skipped  int // transcripts that held nothing new
+	Left     int // sessions that were not begun before the deadline
 	Faults   []error
 }
 
-// Import reads transcripts into their sessions. Each goes on from where it was
-// last read, and adds only what neither an earlier import nor a hook has
-// recorded. One that cannot be read is a fault, and the rest go on.
-func (s *Store) Import(ctx context.Context, sources []transcript.Source) (result Imported, err error) {
-	sealed, err := s.tips(ctx, refPrefix)
+// ImportOptions say how Import goes about its work.
+type ImportOptions struct {
+	// Deadline, if set, is when it begins no further session.
+	Deadline time.Time
+	// LeaveLive passes over sessions that may be going on, and whose hooks are about to record them.
+	LeaveLive bool
+	// Progress, if set, is called after each session, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// maxImporters is how many sessions are read at once at most, since each takes some tens of megabytes.
+const maxImporters = 4
+
+// importJob is one session's transcripts, and what came of reading them.
+type importJob struct {
+	id      ID
+	sources []transcript.Source
+	begun   bool
+	added   int
+	err     error
+}
+
+// lastActive returns when the session did something last. A copied file's time says little, so its start comes first.
+func (j *importJob) lastActive() time.Time {
+	return cmp.Or(j.sources[0].Started, j.sources[0].Modified)
+}
+
+func (j *importJob) mayBeLive() bool {
+	const quiet = 10 * time.Minute
+	return slices.ContainsFunc(j.sources, func(src transcript.Source) bool { return time.Since(src.Modified) < quiet })
+}
+
+// Import reads transcripts into their sessions, the newest first and several at once.
+// Each goes on from where it was last read, and adds only what neither an earlier
+// import nor a hook has recorded. One that cannot be read is a fault, and the rest go on.
+func (s *Store) Import(ctx context.Context, sources []transcript.Source, o ImportOptions) (result Imported, err error) {
+	jobs, skipped, err := s.importJobs(ctx, sources)
 	if err != nil {
 		return result, err
 	}
-	// A session that was pulled is whole already, and a forgotten one is to stay so.
-	leave := map[ID]bool{}
-	for _, t := range sealed {
-		leave[t.ID] = !s.recordedHere(t.ID)
+	if o.LeaveLive {
+		jobs = slices.DeleteFunc(jobs, (*importJob).mayBeLive)
 	}
-	var order []ID
-	parts := map[ID][]transcript.Source{}
+	s.runImports(ctx, jobs, o)
+
+	result.Skipped = skipped
+	for _, job := range jobs {
+		switch {
+		case !job.begun:
+			result.Left++
+		case job.err != nil:
+			result.Faults = append(result.Faults, fmt.Errorf("%s: %w", job.sources[0].Path, job.err))
+		case job.added == 0:
+			result.Skipped += len(job.sources)
+		default:
+			result.Sessions = append(result.Sessions, job.id)
+			result.Steps += job.added
+		}
+	}
+	return result, ctx.Err()
+}
+
+// importJobs groups transcripts by session, and counts those that are not to be read.
+func (s *Store) importJobs(ctx context.Context, sources []transcript.Source) (jobs []*importJob, skipped int, err error) {
+	sealed, err := s.tips(ctx, refPrefix)
+	if err != nil {
+		return nil, 0, err
+	}
+	// A session that was pulled is whole already, and a forgotten one is to stay so.
+	pulled := map[ID]bool{}
+	for _, t := range sealed {
+		pulled[t.ID] = !s.recordedHere(t.ID)
+	}
+	byID := map[ID]*importJob{}
 	for _, src := range sources {
 		id := IDOf(src.Agent, src.Session)
-		if leave[id] || s.forgotten(id) {
-			result.Skipped++
+		if pulled[id] || s.forgotten(id) {
+			skipped++
 			continue
 		}
-		if parts[id] == nil {
-			order = append(order, id)
+		if byID[id] == nil {
+			byID[id] = &importJob{id: id}
+			jobs = append(jobs, byID[id])
 		}
-		parts[id] = append(parts[id], src)
+		byID[id].sources = append(byID[id].sources, src)
 	}
-	for _, id := range order {
-		if err := ctx.Err(); err != nil {
-			return result, err
+	return jobs, skipped, nil
+}
+
+func (s *Store) runImports(ctx context.Context, jobs []*importJob, o ImportOptions) {
+	// The live heap is small and the garbage is not, so the usual pace would spend a quarter of the time collecting.
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
+
+	newestFirst := slices.SortedStableFunc(slices.Values(jobs), func(a, b *importJob) int { return b.lastActive().Compare(a.lastActive()) })
+	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxImporters))
+	var running sync.WaitGroup
+	var reporting sync.Mutex
+	done := 0
+	for _, job := range newestFirst {
+		slots <- struct{}{}
+		overdue := !o.Deadline.IsZero() && time.Now().After(o.Deadline)
+		if overdue || ctx.Err() != nil {
+			break
 		}
-		switch added, err := s.importSession(ctx, parts[id]); {
-		case err != nil:
-			result.Faults = append(result.Faults, fmt.Errorf("%s: %w", parts[id][0].Path, err))
-		case added == 0:
-			result.Skipped += len(parts[id])
-		default:
-			result.Sessions, result.Steps = append(result.Sessions, id), result.Steps+added
-		}
+		job.begun = true
+		running.Go(func() {
+			job.added, job.err = s.importSession(ctx, job.sources)
+			<-slots
+			reporting.Lock()
+			defer reporting.Unlock()
+			done++
+			if o.Progress != nil {
+				o.Progress(done, len(jobs))
+			}
+		})
 	}
-	return result, nil
+	running.Wait()
 }
 
 // importSession reads one session's transcript and those of its subagents.

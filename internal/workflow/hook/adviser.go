@@ -14,6 +14,7 @@ import (
 // rank: what comes first is asked first, is told first, and is cut last.
 func advisers() []adviser {
 	return []adviser{
+		catchUp(),
 		forbiddenCommands(),
 		lastTestRun(),
 		knownFailures(),

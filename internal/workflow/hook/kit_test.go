@@ -15,6 +15,7 @@ import (
 	"annals/internal/store/git"
 	"annals/internal/store/project"
 	"annals/internal/testenv"
+	"annals/internal/workflow/catchup"
 	"annals/internal/workspace"
 )
 
@@ -32,6 +33,7 @@ func newRepository(t *testing.T) repository {
 	repo, err := git.Discover(t.Context(), r.root)
 	r.check(err)
 	r.check(project.Open(repo).Setup(workspace.NewConfig(nil)))
+	r.check(catchup.Allow(project.Open(repo), false)) // it would start this test binary again
 	r.commit("start", map[string]string{"price.py": "def price(cents):\n    return cents - 10\n"})
 	return r
 }

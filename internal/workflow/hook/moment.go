@@ -25,6 +25,7 @@ type moment struct {
 	repeated         bool // the event was delivered before
 	lostContext      bool // the model has just lost all that it was told
 	turnChangedFiles bool
+	catchingUp       bool // the documents and the history are still being read
 
 	notes  notes
 	advice []advice // given so far, and not yet delivered

@@ -8,6 +8,7 @@ import (
 	"annals/internal/memory"
 	"annals/internal/store/index"
 	"annals/internal/workflow/briefing"
+	"annals/internal/workflow/catchup"
 	"annals/internal/workspace"
 )
 
@@ -21,11 +22,18 @@ func (m *moment) briefed() *bool { return sessionNote[bool](m, "briefed") }
 // briefIsOwed says that the model is to be briefed at the first event that can carry it.
 func (m *moment) briefIsOwed() *bool { return sessionNote[bool](m, "owed") }
 
-func briefIsDue(_ context.Context, m *moment) bool {
+// briefAwaitsCatchUp says that there was nothing to brief with until the checkout has been read.
+func (m *moment) briefAwaitsCatchUp() *bool { return sessionNote[bool](m, "awaits_catch_up") }
+
+func briefIsDue(ctx context.Context, m *moment) bool {
 	if m.Subagent != "" {
 		return false
 	}
 	if m.lostContext {
+		*m.briefIsOwed() = true
+	}
+	if *m.briefAwaitsCatchUp() && catchup.HasReadCheckout(ctx, m.project) {
+		*m.briefAwaitsCatchUp() = false
 		*m.briefIsOwed() = true
 	}
 	if m.Kind == agent.EventStart && !*m.briefed() {
@@ -38,6 +46,10 @@ func giveBrief(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advic
 	const bytesPerToken = 4 // at most, by text.Tokens
 	budget := min(ws.Config.Brief.Budget, m.room()/bytesPerToken)
 	b, err := briefing.Compose(ctx, ws, "", memory.Focus{}, budget)
+	if m.catchingUp && b.Text == "" {
+		*m.briefAwaitsCatchUp() = true
+		return nil, nil
+	}
 	if errors.Is(err, index.ErrBehind) {
 		b.Text = "Annals has not indexed this repository's ledger yet. `annals brief` does, and gives what is most worth knowing here.\n"
 	} else if err != nil {

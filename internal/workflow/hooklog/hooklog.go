@@ -77,3 +77,14 @@ func RecentFaults(p *project.Project, since time.Time) (lines []string) {
 
 // File returns the file in which hooks log their faults.
 func File(p *project.Project) string { return statePath(p, logName) }
+
+// Faults logs the warnings and the error of a command that ran in the background, whose answer nobody reads.
+func Faults(p *project.Project, what string, warnings []string, fault error) (err error) {
+	for _, warning := range warnings {
+		err = errors.Join(err, Fault(p, what, errors.New(warning)))
+	}
+	if fault != nil {
+		err = errors.Join(err, Fault(p, what, fault))
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package setupcmd
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"annals/internal/app"
+	"annals/internal/app/page"
+	"annals/internal/app/scancmd"
+	"annals/internal/knowledge/ingestion"
+	"annals/internal/store"
+	"annals/internal/text"
+	"annals/internal/workflow/catchup"
+	"annals/internal/workflow/hooklog"
+)
+
+// Learned says what was found out about the repository.
+type Learned struct {
+	Documents ingestion.Counts `json:"documents"`
+	Sessions  int              `json:"sessions"`
+	Steps     int              `json:"steps"`
+	// SessionsLeft is how many older sessions were still unread when the answer was given.
+	SessionsLeft int           `json:"sessions_left,omitempty" jsonschema:"older ones, which are being read in the background"`
+	History      scancmd.Found `json:"history" jsonschema:"what scan found in git's history"`
+	Verify       []string      `json:"verify" jsonschema:"the commands that finish will run"`
+}
+
+// catchUp reads what is new, and says what that was.
+func catchUp(ctx context.Context, env *app.Env, o catchup.Options) (Learned, error) {
+	ctx, release := env.Interruptible(ctx)
+	defer release()
+	r, err := catchup.Run(ctx, env.Workspace, o)
+	return Learned{
+		Documents: r.Documents, History: scancmd.FoundIn(r.History), Verify: app.OrEmpty(env.Config.Gate.Verify),
+		Sessions: len(r.Transcripts.Sessions), Steps: r.Transcripts.Steps, SessionsLeft: r.Transcripts.Left,
+	}, err
+}
+
+type learnInput struct {
+	Background bool `json:"background,omitempty" jsonschema:"as hooks run it: do nothing if nothing is due, and note a fault where doctor finds it"`
+}
+
+// LearnOutput is the answer of learn.
+type LearnOutput struct{ Learned }
+
+// Learn declares `annals learn`.
+func Learn() app.Capability {
+	return app.Define(app.Capability{
+		Name:    "learn",
+		Summary: "Read what is new in the documents, the history and agents' transcripts",
+		Details: "`init` does this, and so does the start of a session in a fresh clone or after HEAD has moved. It leaves the work tree as it is.",
+		Writes:  true,
+	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in learnInput) (LearnOutput, error) {
+		learned, err := catchUp(ctx, env, catchup.Options{Unasked: in.Background})
+		if in.Background {
+			err = errors.Join(err, hooklog.Faults(s.Project, "learn", env.Warnings(), err))
+		}
+		return LearnOutput{learned}, err
+	}))
+}
+
+// Render says what was read.
+func (o LearnOutput) Render(p *page.Page) {
+	o.render(p, false)
+	if o.Sessions+o.Documents.Read == 0 {
+		p.Line("No document or transcript has changed.")
+	}
+}
+
+func (l Learned) render(p *page.Page, proposed bool) {
+	if len(l.Verify) > 0 && proposed {
+		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
+	} else if proposed {
+		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
+	}
+	if l.Sessions > 0 {
+		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
+	}
+	if l.SessionsLeft > 0 {
+		p.Line("%v are being read in the background; `annals learn` waits for them.", text.Plural(l.SessionsLeft, "older session"))
+	}
+	if c := l.Documents; c.NewAtoms > 0 {
+		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
+	}
+	if n := l.Documents.Contradictions; n > 0 {
+		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
+	}
+	if l.History.Any() {
+		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
+	}
+}

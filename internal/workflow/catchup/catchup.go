@@ -1,0 +1,101 @@
+// Package catchup reads what a clone has not read yet: the ledger, the documents, the
+// history and agents' transcripts. It writes only to the clone's private stores.
+package catchup
+
+import (
+	"context"
+	"time"
+
+	"annals/internal/knowledge"
+	"annals/internal/knowledge/ingestion"
+	"annals/internal/memory"
+	"annals/internal/problem"
+	"annals/internal/provenance/session"
+	"annals/internal/store/project"
+	"annals/internal/workspace"
+)
+
+// Options say how a catch-up is run.
+type Options struct {
+	// Patience, if set, is how long the caller means to wait in all. The transcripts
+	// that are left by then are read by a process that goes on in the background.
+	Patience time.Duration
+	// Unasked says that a hook started it. It does nothing if another has caught up
+	// meanwhile, and reads transcripts only until they have all been read once.
+	Unasked bool
+}
+
+// Result says what was read.
+type Result struct {
+	Documents   ingestion.Counts
+	History     memory.Scanned
+	Transcripts session.Imported
+}
+
+// Run catches up. A part that cannot be read is a warning, and the rest go on. The store must be open.
+func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err error) {
+	began, p := time.Now(), ws.Project()
+	// Any read builds the index, so that no hook has to.
+	if _, err := ws.Store().Index.Tallies(ctx); err != nil || p.Mode != project.Normal {
+		return r, err
+	}
+	unlock, err := lock(ctx, p)
+	if err != nil {
+		return r, err
+	}
+	defer unlock()
+	if o.Unasked && !IsDue(ctx, p) {
+		return r, nil
+	}
+
+	commit := p.Commit(ctx)
+	if r.Documents, err = readDocuments(ctx, ws); err != nil {
+		return r, err
+	}
+	// An occurrence would be an unsaved event, and catching up must leave no guess to be committed.
+	if r.History, err = ws.Memory().Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
+		ws.Warn("the history was not scanned: %v", err)
+	}
+	if err := markCommit(p, commit); err != nil {
+		return r, err
+	}
+	if o.Unasked && hasReadTranscripts(p) {
+		return r, nil
+	}
+
+	r.Transcripts, err = ImportPast(ctx, ws, o.transcriptOptions(began))
+	for _, fault := range r.Transcripts.Faults {
+		ws.Warn("a transcript was not read: %v", fault)
+	}
+	if err == nil {
+		err = markTranscripts(p, r.Transcripts.Left == 0)
+	}
+	if err == nil && r.Transcripts.Left > 0 {
+		err = Start(p)
+	}
+	return r, err
+}
+
+func (o Options) transcriptOptions(began time.Time) session.ImportOptions {
+	const least = 2 * time.Second // however long the rest took, the newest sessions are worth this
+	options := session.ImportOptions{LeaveLive: o.Unasked}
+	if o.Patience > 0 {
+		options.Deadline = time.Now().Add(max(o.Patience-time.Since(began), least))
+	}
+	return options
+}
+
+// readDocuments reads what has changed. Only being stopped is an error.
+func readDocuments(ctx context.Context, ws *workspace.Workspace) (counts ingestion.Counts, err error) {
+	progress, stop := workspace.Steady(ws.Report, "reading", workspace.LongestSilence)
+	defer stop()
+	it, err := ws.Knowledge().Ingest(ctx, knowledge.Options{Progress: progress})
+	if facts := ingestion.FactsOf(it); facts != nil {
+		counts = facts.Counts
+	}
+	if err != nil && problem.From(err).Code != "interrupted" {
+		ws.Warn("the documents were not all read: %v", err)
+		return counts, nil
+	}
+	return counts, err
+}

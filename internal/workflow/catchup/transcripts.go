@@ -1,0 +1,43 @@
+package catchup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"annals/internal/agent/transcript"
+	"annals/internal/provenance/session"
+	"annals/internal/text"
+	"annals/internal/workspace"
+)
+
+// ImportPast imports the transcripts that agents have left for this clone's checkouts.
+func ImportPast(ctx context.Context, ws *workspace.Workspace, o session.ImportOptions) (session.Imported, error) {
+	checkouts, err := ws.Project().Checkouts(ctx)
+	if err != nil {
+		return session.Imported{}, err
+	}
+	var roots []string
+	for _, repo := range checkouts {
+		roots = append(roots, repo.Root)
+	}
+	home, _ := os.UserHomeDir() // without one, the agents' own variables may still say where
+	sources, err := transcript.Find(ctx, home, os.Getenv, roots)
+	if err != nil {
+		ws.Warn("some transcripts could not be looked for: %v", err)
+	}
+	return Import(ctx, ws, sources, o)
+}
+
+// Import reads transcripts into sessions, and says how far it is if that takes a while.
+func Import(ctx context.Context, ws *workspace.Workspace, sources []transcript.Source, o session.ImportOptions) (session.Imported, error) {
+	lastReport := time.Now()
+	o.Progress = func(done, total int) {
+		if time.Since(lastReport) > 2*time.Second {
+			lastReport = time.Now()
+			ws.Report(fmt.Sprintf("read %d of %s", done, text.Plural(total, "session")))
+		}
+	}
+	return session.Open(ws.Project()).Import(ctx, sources, o)
+}
