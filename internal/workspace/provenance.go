@@ -32,7 +32,7 @@ func (w *Workspace) Provenance(ctx context.Context) (*Provenance, error) {
 		return nil, err
 	}
 	p := &Provenance{SessionStore: session.Open(s.Project), gate: &gate.Gate{Store: s}, tasks: map[session.ID][]task.Assignment{}}
-	if err := p.SessionStore.SettleUnsealed(ctx); err != nil {
+	if err := p.SessionStore.SealPending(ctx); err != nil {
 		w.Warn("some steps cannot be read yet: %v", err)
 	}
 	trails, err := trail.Open(ctx, s.Project, p.SessionStore, w.Report)

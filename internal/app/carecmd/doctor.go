@@ -104,10 +104,10 @@ func CheckProgram(wired []agent.Name) []store.Finding {
 }
 
 func (o *DoctorOutput) checkSessions(ctx context.Context, s *session.Store) {
-	settleErr := s.Settle(ctx)
+	sealErr := s.SealAll(ctx)
 	all, err := s.List(ctx)
 	o.Sessions = SessionHealth{len(all), s.Size()}
-	if err = errors.Join(settleErr, err); err != nil {
+	if err = errors.Join(sealErr, err); err != nil {
 		o.add(store.Finding{
 			Code: "session_store_damaged", Severity: store.Harm, Message: err.Error(),
 			Repair: "move " + s.GitDir() + " away; this clone's steps are then sealed again from their journals, though most files' content is lost",

@@ -24,13 +24,14 @@ func WithSessions[In any, Out app.Output](do func(context.Context, *app.Env, *se
 			return out, err
 		}
 		sessions := session.Open(p)
-		if err := sessions.Settle(ctx); err != nil {
+		if err := sessions.SealAll(ctx); err != nil {
 			env.Warn("some steps cannot be read yet: %v", err)
 		}
 		return do(ctx, env, sessions, in)
 	}
 }
 
+// SessionInput names a session.
 type SessionInput struct {
 	ID string `json:"id" cli:"-" jsonschema:"a session's id or the agent's own, or any unique prefix of either"`
 }

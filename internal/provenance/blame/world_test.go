@@ -208,7 +208,7 @@ func (w *world) happen() {
 
 func (w *world) blame() *blame.File {
 	ctx := w.Context()
-	w.check(w.sessions.SettleUnsealed(ctx))
+	w.check(w.sessions.SealPending(ctx))
 	s, err := store.Open(ctx, w.project, store.Options{Catalog: item.NewCatalog(attempt.Part())})
 	w.check(err)
 	defer s.Close()

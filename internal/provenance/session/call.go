@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"annals/internal/agent"
@@ -26,6 +27,9 @@ type Outcome struct {
 	Planned []Planned
 	// Run is set for a command that ran to its end and may have run the project's code.
 	Run *Run
+	// Command is the step of a command that has ended, as it was recorded. Dir is where one that is about to run will.
+	Command *Step
+	Dir     string
 }
 
 // Planned is an edit to one of the project's files.
@@ -62,6 +66,7 @@ type invocation struct {
 	agent.Call
 	effect   shell.Effect
 	dir      string // where its relative paths start
+	folder   string // dir, as a step gives it
 	subagent string
 }
 
@@ -85,7 +90,7 @@ func (in invocation) mayWrite() bool {
 // Before notes how things stand as a tool call begins.
 func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
 	in := newInvocation(*e.Call, cmp.Or(e.Dir, r.project.Root), e.Subagent)
-	var out Outcome
+	out := Outcome{Dir: r.folderOf(ctx, in)}
 	var steps []Step
 	for _, name := range editedPaths(in.Call) {
 		if p, uncaptured := r.capturable(ctx, in.dir, name); uncaptured == "" {
@@ -115,6 +120,7 @@ func (r *Recorder) Before(ctx context.Context, e agent.Event) (Outcome, error) {
 // If its changes cannot be worked out, the call is recorded all the same.
 func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 	in := newInvocation(*e.Call, cmp.Or(e.Dir, r.project.Root), e.Subagent)
+	in.folder = r.folderOf(ctx, in)
 	var out Outcome
 	steps, err := r.reads(ctx, in)
 	if in.Kind == agent.CallEdit && !in.failed() {
@@ -144,7 +150,11 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 		}
 	}
 	head := lineHead{key: callKey(in.Call), id: in.ID, after: fromHook}
-	addErr := r.add(context.WithoutCancel(ctx), head, in.label(steps)...)
+	steps = in.label(steps)
+	addErr := r.add(context.WithoutCancel(ctx), head, steps...)
+	if i := slices.IndexFunc(steps, func(s Step) bool { return s.Kind == Command || s.Kind == Test }); i >= 0 {
+		out.Command = &steps[i]
+	}
 	return out, cmp.Or(addErr, err)
 }
 
@@ -169,15 +179,42 @@ func (in invocation) label(steps []Step) []Step {
 func (in invocation) plainStep() Step {
 	step := Step{Kind: Tool, Text: in.Input, Failed: in.failed()}
 	if in.Kind == agent.CallCommand {
-		step.Kind, step.Text, step.Command = Command, "", in.Command
+		step.Kind, step.Text, step.Command, step.Dir = Command, "", in.Command, in.folder
+		step.Unfinished = in.Result == nil || in.Result.Unfinished
 	}
-	if in.Result != nil {
-		step.Exit = in.Result.Exit
-		if in.Kind == agent.CallCommand && in.mayWrite() {
-			step.Output = in.Result.Output
-		}
+	if in.Result == nil {
+		return step
+	}
+	step.Exit = in.Result.Exit
+	switch {
+	case in.Kind != agent.CallCommand:
+	case in.mayWrite():
+		step.Output = in.Result.Output
+	default:
+		step.Output = rejectionOf(in.Command, in.Result.Output)
 	}
 	return step
+}
+
+// folderOf returns the folder of a command, as a step gives it.
+func (r *Recorder) folderOf(ctx context.Context, in invocation) string {
+	if in.Kind != agent.CallCommand || in.dir == r.project.Root {
+		return ""
+	}
+	p, inside := r.locate(ctx, in.dir, "file")
+	return folderOfFile(p.Path, inside)
+}
+
+// folderOfFile returns the folder of a file, as a step gives it.
+func folderOfFile(file string, inside bool) string {
+	switch dir := path.Dir(file); {
+	case !inside:
+		return Elsewhere
+	case dir == ".":
+		return ""
+	default:
+		return dir
+	}
 }
 
 // commandStep describes a call that may have run the project's code, as a test step if it ran tests.

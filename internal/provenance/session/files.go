@@ -97,9 +97,9 @@ func (r *Recorder) checkAllFiles(ctx context.Context, origin Origin) ([]Step, er
 	return steps, nil
 }
 
-// Rest marks a moment at which the main agent is running no tool, such as a prompt or a stop.
+// NoteIdle marks a moment at which the main agent is running no tool, such as a prompt or a stop.
 // It drops calls that never ended, and records what has changed behind the session's back.
-func (r *Recorder) Rest(ctx context.Context) error {
+func (r *Recorder) NoteIdle(ctx context.Context) error {
 	r.abandonWatches("")
 	r.abandonEdits(func(touched) bool { return true })
 	steps, err := r.checkAllFiles(ctx, ByOutside)

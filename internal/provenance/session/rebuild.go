@@ -72,6 +72,9 @@ func (b *rebuilder) relative(ctx context.Context, dir, name string) (string, boo
 func (b *rebuilder) call(ctx context.Context, e transcript.Entry) (steps []Step, err error) {
 	in := newInvocation(*e.Call, cmp.Or(e.Dir, b.src.Dir), e.Subagent)
 	in.ID = e.ID
+	if in.Kind == agent.CallCommand && slashed(in.dir) != b.root {
+		in.folder = folderOfFile(b.relative(ctx, in.dir, "file"))
+	}
 	for _, read := range in.Reads {
 		if rel, ok := b.relative(ctx, in.dir, read.Path); ok && !in.failed() {
 			steps = append(steps, Step{Kind: Read, Path: rel, Start: read.Start, End: read.End, Command: in.Command})

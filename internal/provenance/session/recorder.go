@@ -226,6 +226,7 @@ func (r *Recorder) add(ctx context.Context, m lineHead, steps ...Step) error {
 		s.Output = clean(s.Output, maxOutput)
 		s.Patch = clean(s.Patch, maxText)
 		s.Path = names.Text(s.Path)
+		s.Dir = names.Text(s.Dir)
 		s.Tool = text.Line(names.Text(s.Tool), 100)
 		s.Subagent = shortID(s.Subagent)
 		s.Time = cmp.Or(s.Time, time.Now()).UTC().Truncate(time.Millisecond)

@@ -76,6 +76,7 @@ func (r *Recorder) Seal(ctx context.Context) error {
 		return fmt.Errorf("seal session %s: %w", r.ID(), err)
 	}
 	r.state.Sealed = size
+	r.noteSeal(size)
 	r.cleanSpool()
 	_ = os.Remove(r.unsealedFlag(r.ID())) // one that stays only costs a look
 	return nil

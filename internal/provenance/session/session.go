@@ -105,14 +105,20 @@ type Step struct {
 	Change
 
 	Command string `json:"command,omitempty"`
+	Dir     string `json:"dir,omitempty" jsonschema:"the folder that the command ran in: absent for the root, and .. for one outside the repository"`
 	Exit    *int   `json:"exit_code,omitempty"`
 	Failed  bool   `json:"failed,omitempty"`
 	Output  string `json:"output,omitempty"`
+	// Unfinished steps prove nothing.
+	Unfinished bool `json:"unfinished,omitempty" jsonschema:"the command was declined, cut short or left running"`
 
 	Passed  *bool        `json:"passed,omitempty"`
 	Tests   []TestResult `json:"tests,omitempty"`
 	Content string       `json:"content,omitempty" jsonschema:"a digest of the work tree that the tests ran on"`
 }
+
+// Elsewhere is the Dir of a command that ran outside the repository.
+const Elsewhere = ".."
 
 // Change is what an edit or outside step did to its file.
 type Change struct {

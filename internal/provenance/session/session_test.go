@@ -53,7 +53,7 @@ func (g rig) open(name string) *Recorder {
 func (g rig) prompt(name, words string) {
 	g.Helper()
 	r := g.open(name)
-	g.check(errors.Join(r.Rest(g.Context()), r.Words(g.Context(), Prompt, "", words), r.Close()))
+	g.check(errors.Join(r.NoteIdle(g.Context()), r.Words(g.Context(), Prompt, "", words), r.Close()))
 }
 
 func (g rig) before(c agent.Call) {
@@ -79,7 +79,7 @@ func (g rig) private(name string) string {
 // expect compares session s's steps, each as its kind, origin, path and file's content before and after.
 func (g rig) expect(want ...string) Session {
 	g.Helper()
-	g.check(g.Settle(g.Context()))
+	g.check(g.SealAll(g.Context()))
 	s, err := g.Load(g.Context(), "s")
 	g.check(err)
 	var got []string
@@ -227,7 +227,7 @@ func TestSealingIsAllOrNothing(t *testing.T) {
 			}
 			return nil
 		}
-		failure := g.Settle(t.Context())
+		failure := g.SealAll(t.Context())
 		if s, err := g.Load(t.Context(), "s"); failure == nil || err != nil || len(s.Steps) != 1 {
 			t.Fatalf("fault %d: sealing gave %v, and then %d steps and %v", at, failure, len(s.Steps), err)
 		}

@@ -11,11 +11,11 @@ import (
 	"annals/internal/store/project"
 )
 
-// Settle seals the steps that hooks have left, with what their transcripts have
+// SealAll seals the steps that hooks have left, with what their transcripts have
 // gained since, in every session that has any. Readers call it first, so that a
 // session that was killed or is still going on can be read. An error names the
 // sessions that are left behind; the others are sealed all the same.
-func (s *Store) Settle(ctx context.Context) error {
+func (s *Store) SealAll(ctx context.Context) error {
 	tips, err := s.Tips(ctx)
 	if err != nil {
 		return err
@@ -24,9 +24,9 @@ func (s *Store) Settle(ctx context.Context) error {
 	return s.sealEach(ctx, s.journals(), func(id ID) bool { return tips[id] == "" })
 }
 
-// SettleUnsealed is Settle for the sessions that hooks have added to since they
+// SealPending is SealAll for the sessions that hooks have added to since they
 // were last sealed. Its cost does not grow with the number of others.
-func (s *Store) SettleUnsealed(ctx context.Context) error {
+func (s *Store) SealPending(ctx context.Context) error {
 	return s.sealEach(ctx, s.unsealedDir(), func(ID) bool { return false })
 }
 

@@ -116,7 +116,7 @@ func (r *Recorder) abandonWatches(subagent string) {
 		veryOld := err == nil && time.Since(info.ModTime()) > runningLife
 		if w.Subagent == subagent || veryOld {
 			r.endCommand(place{Root: w.Root}.repo(), strings.TrimPrefix(filepath.Base(path), watchPrefix))
-			_ = os.Remove(path) // the next rest tries again
+			_ = os.Remove(path) // the next prompt or stop tries again
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (m *moment) record(ctx context.Context) (outcome session.Outcome, err error
 	switch m.Kind {
 	case agent.EventPrompt:
 		if m.Subagent == "" {
-			err = errors.Join(r.Rest(ctx), r.Words(ctx, session.Prompt, "", m.Text))
+			err = errors.Join(r.NoteIdle(ctx), r.Words(ctx, session.Prompt, "", m.Text))
 		}
 	case agent.EventThink:
 		err = r.Words(ctx, session.Think, m.Subagent, m.Text)
@@ -94,7 +94,7 @@ func (m *moment) record(ctx context.Context) (outcome session.Outcome, err error
 
 func (m *moment) endTurn(ctx context.Context) error {
 	r := m.recorder
-	err := errors.Join(r.Rest(ctx), r.LastWords(ctx, m.Subagent, m.Text))
+	err := errors.Join(r.NoteIdle(ctx), r.LastWords(ctx, m.Subagent, m.Text))
 	caughtUp, readErr := r.CatchUp(ctx, stopReading)
 	if !caughtUp && readErr == nil {
 		return err // sealing fixes the steps' numbers, so it waits for the thoughts that belong between them
