@@ -150,7 +150,7 @@ func (in *inspection) check(ctx context.Context, command string, limit time.Dura
 func (in *inspection) runOnce(ctx context.Context, command, shown string, limit time.Duration) (checkResult, error) {
 	in.Progress("running " + text.Line(command, 120))
 	repo := in.Store.Project.Repo
-	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: in.Store.Redactor().Text})
+	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: in.Store.Redactor().Secrets})
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	exit, err := proc.Shell(limited, in.runnable(command), repo.Root, parser)

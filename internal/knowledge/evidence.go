@@ -16,6 +16,7 @@ import (
 	"annals/internal/knowledge/source"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
+	"annals/internal/store/redact"
 )
 
 // sight is what has been read of the work tree and the index, to judge many atoms at the cost of few reads.
@@ -100,8 +101,16 @@ func (k *Knowledge) document(ctx context.Context, name string) *source.Document 
 	return d
 }
 
+// sourceOf returns the name that evidence's source was read by. An event spells the user's home folder as "~".
+func sourceOf(e atom.Evidence) string {
+	if e.Outside {
+		return redact.ExpandHome(e.Path)
+	}
+	return e.Path
+}
+
 func (k *Knowledge) stateOf(ctx context.Context, e atom.Evidence) (state sourceState, err error) {
-	key := k.stateKey(e.Extractor, e.Path)
+	key := k.stateKey(e.Extractor, sourceOf(e))
 	state, known := k.sight().states[key]
 	if !known {
 		state, _, err = k.states().Get(ctx, key)
@@ -114,6 +123,7 @@ func (k *Knowledge) stateOf(ctx context.Context, e atom.Evidence) (state sourceS
 // whether it belongs here, which an unsaved piece no longer does once an ingestion has gone past it.
 func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence, belongs bool, err error) {
 	state, err := k.stateOf(ctx, e)
+	name := sourceOf(e)
 	listed := slices.Contains(state.Evidence, e.Key)
 	belongs = listed || e.Place == item.Saved
 	switch {
@@ -125,14 +135,14 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 		return e, belongs, nil
 	case strings.HasPrefix(e.Path, pipedPrefix):
 		return e, true, nil
-	case !belongs && state.Blob != "" && state.Blob == k.blobOf(e.Path): // these very bytes no longer give it
+	case !belongs && state.Blob != "" && state.Blob == k.blobOf(name): // these very bytes no longer give it
 		e.Stale = true
 		return e, false, nil
-	case e.Blob == k.blobOf(e.Path):
+	case e.Blob == k.blobOf(name):
 		return e, true, nil
 	}
-	places := []string{e.Path}
-	if k.blobOf(e.Path) == "" && belongs && !e.Outside {
+	places := []string{name}
+	if k.blobOf(name) == "" && belongs && !e.Outside {
 		places = k.renamesOf(ctx, e)
 	}
 	for _, place := range places {
@@ -142,13 +152,16 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 		}
 		q, found := d.Find(e.Snippet, e.Start)
 		if found && k.statusStands(d, e) {
-			e.Path, e.Start, e.End, e.Snippet = place, q.Start, q.End, q.Snippet
+			e.Start, e.End, e.Snippet = q.Start, q.End, q.Snippet
+			if place != name {
+				e.Path = place
+			}
 			return e, true, nil
 		}
 	}
 	// An agent's evidence stays listed while any chunk that it has answered is left, its own or not.
 	e.Stale = true
-	return e, e.Place == item.Saved || listed && (state.Blob == "" || state.Blob != k.blobOf(e.Path)), nil
+	return e, e.Place == item.Saved || listed && (state.Blob == "" || state.Blob != k.blobOf(name)), nil
 }
 
 // statusStands reports whether a document still gives evidence the status that it did.

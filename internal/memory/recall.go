@@ -57,7 +57,7 @@ func (r Recalled) Exact() (item.Item, bool) {
 
 // ParseOptions is how output is read here: with this repository's root and secrets.
 func (m Memory) ParseOptions() testrun.Options {
-	return testrun.Options{Root: m.store.Project.Root, Redact: m.store.Redactor().Text}
+	return testrun.Options{Root: m.store.Project.Root, Redact: m.store.Redactor().Secrets}
 }
 
 // Parse returns the failures that output shows. If it shows none, and no known

@@ -43,7 +43,7 @@ type Store struct {
 	Index    *index.Index
 	Checkout string
 	Branch   string
-	// Redactor is what the writer removes secrets with. Text that an id or key
+	// Redactor is what the writer removes secrets and this machine's folders with. Text that an id or key
 	// is derived from goes through it first.
 	Redactor func() *redact.Redactor
 
@@ -63,7 +63,7 @@ func Open(ctx context.Context, p *project.Project, opts Options) (*Store, error)
 	s := &Store{
 		Project:  p,
 		Branch:   redact.New().Text(p.Branch(ctx)),
-		Redactor: sync.OnceValue(func() *redact.Redactor { return redact.New(redact.EnvSecrets(p.Root)...) }),
+		Redactor: sync.OnceValue(func() *redact.Redactor { return redact.ForSharing(p.Root) }),
 		ledger:   ledger.Open(p),
 		opts:     opts,
 	}

@@ -14,6 +14,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/provenance/mark"
 	"annals/internal/store/git"
+	"annals/internal/store/redact"
 	"annals/internal/store/worktree"
 	"annals/internal/text"
 )
@@ -159,7 +160,7 @@ func (f *File) readBlame(out string, places []place) {
 		case key == "author-time":
 			c.Time = time.Unix(int64(atoi(value)), 0).UTC()
 		case key == "summary":
-			c.Subject = strings.ToValidUTF8(value, "\uFFFD")
+			c.Subject = redact.New().Secrets(strings.ToValidUTF8(value, "\uFFFD"))
 		case key == "previous":
 			c.First = false
 		case key == "filename":

@@ -11,6 +11,7 @@ import (
 
 	"annals/internal/problem"
 	"annals/internal/store/git"
+	"annals/internal/text/charset"
 )
 
 // pulledPrefix is where a remote's refs land before they are compared with this clone's.
@@ -25,7 +26,7 @@ type Shipment struct {
 	commit string
 }
 
-// Secret is a reason not to push a file's content, which is kept verbatim.
+// Secret is a reason not to push a session. Path names a file, whose content is kept verbatim, or in brackets a part of a step.
 type Secret struct {
 	Step int    `json:"step"`
 	Path string `json:"path"`
@@ -98,8 +99,16 @@ func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
 	}
 	shipment.Files = append(shipment.Files, slices.Sorted(maps.Keys(paths))...)
 	found := map[Secret]int{} // each finding once, at its first step
+	// Words were redacted when they were recorded, but perhaps by an older version, or before a value was in .env.
+	for _, step := range session.Steps {
+		for part, words := range map[string]string{"(text)": step.Text, "(command)": step.Command, "(output)": step.Output} {
+			for _, finding := range s.redactor().Find(words) {
+				found[Secret{Path: part, Line: finding.Line, Rule: finding.Rule}] = step.Number
+			}
+		}
+	}
 	err = s.objects.ReadBlobs(ctx, versions, func(f git.File, content []byte) error {
-		for _, finding := range s.redactor().Find(string(content)) {
+		for _, finding := range s.redactor().Find(charset.Decode(content)) {
 			found[Secret{Path: f.Path, Line: finding.Line, Rule: finding.Rule}] = firstStep[f.Blob]
 		}
 		return nil

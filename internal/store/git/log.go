@@ -11,9 +11,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"annals/internal/store/redact"
 )
 
-// Commit is a commit as Log reads it.
+// Commit is a commit as Log reads it. Its message is redacted, since it is read to be shown to people and models.
 type Commit struct {
 	ID, Author, Message string
 	Parents             int
@@ -47,7 +49,8 @@ func ParseCommit(record string) (c Commit, ok bool) {
 	}
 	seconds, _ := strconv.ParseInt(words[1], 10, 64)
 	author, message, _ := strings.Cut(strings.ToValidUTF8(rest, "\uFFFD"), "\n")
-	return Commit{ID: words[0], Time: time.Unix(seconds, 0).UTC(), Parents: len(words) - 2, Author: author, Message: strings.TrimSpace(message)}, true
+	message = redact.New().Secrets(strings.TrimSpace(message))
+	return Commit{ID: words[0], Time: time.Unix(seconds, 0).UTC(), Parents: len(words) - 2, Author: author, Message: message}, true
 }
 
 // LogOptions says which commits Log reads.

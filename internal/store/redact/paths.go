@@ -20,6 +20,15 @@ var sharedAccounts = wordList{
 	"root", "runner", "runneradmin", "shared", "test", "travis", "ubuntu", "user", "username", "vagrant", "vscode", "you",
 }
 
+// ExpandHome undoes the shortening of a path in this user's home folder.
+func ExpandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path
+	}
+	return strings.TrimRight(home, `/\`) + path[1:]
+}
+
 func thisMachine(root string) *machine {
 	home, _ := os.UserHomeDir() // with none there is none to hide
 	m := &machine{home: spellings(home)}
@@ -48,16 +57,20 @@ func spellings(folder string) []string {
 	return slices.Compact([]string{strings.ReplaceAll(folder, `\`, `\\`), folder, strings.ReplaceAll(folder, `\`, "/")})
 }
 
-// hide returns s with paths in the repository made relative, those in anyone's home folder begun
-// with ~, and the user's login taken out of the places where systems and tools print it.
-func (m *machine) hide(s string) string {
+// shorten returns s with paths in the repository begun with ".", and others in the user's home folder with "~".
+func (m *machine) shorten(s string) string {
 	for _, root := range m.root {
 		s = replaceFolder(s, root, ".")
 	}
 	for _, home := range m.home {
 		s = replaceFolder(s, home, "~")
 	}
-	s = replaceHomesIn(s, "/home/")
+	return s
+}
+
+// hide is shorten, and also takes out other people's home folders, and the user's login where systems and tools print it.
+func (m *machine) hide(s string) string {
+	s = replaceHomesIn(m.shorten(s), "/home/")
 	if strings.Contains(s, "Users") {
 		for _, parent := range [...]string{"/Users/", `:\Users\`, `:\\Users\\`} {
 			s = replaceHomesIn(s, parent)

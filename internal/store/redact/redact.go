@@ -72,6 +72,10 @@ func (r *Redactor) Secrets(s string) string {
 // Field is Text for a value whose name is known. If the name is one that holds
 // a secret, such as "db_password", and the value could be one, all of it goes.
 func (r *Redactor) Field(name, value string) string {
+	isPath := name == "path" || name == "paths"
+	if isPath && r.machine != nil {
+		return r.machine.shorten(r.Secrets(value)) // it must still lead to its file
+	}
 	value = r.Text(value)
 	a := assignment{name: name, kind: kindOf(name), value: strings.TrimSpace(value), form: quoted}
 	if a.holdsSecret() && !strings.Contains(value, markerPrefix) {
