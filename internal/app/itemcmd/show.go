@@ -18,6 +18,8 @@ import (
 	"annals/internal/store/index"
 	"annals/internal/store/item"
 	"annals/internal/text"
+	"annals/internal/workflow/undo"
+	"annals/internal/workspace"
 )
 
 // ShowOutput is the answer of show.
@@ -41,6 +43,8 @@ type Happening struct {
 	Place  item.Place     `json:"place"`
 	Body   map[string]any `json:"body,omitempty" jsonschema:"absent once purged"`
 	Undone bool           `json:"undone,omitempty" jsonschema:"it was taken back, and no longer counts"`
+	// Undoable is for the pages, which offer to undo it.
+	Undoable bool `json:"-"`
 }
 
 // Backlink is a link seen from its target.
@@ -74,8 +78,10 @@ func Show() app.Capability {
 			return out, err
 		}
 		out.Links = app.OrEmpty(slices.Concat(standing, found))
+		undoer := undo.Undoer{Store: s, Catalog: workspace.Catalog()}
 		for _, e := range h.Events {
 			happening := Happening{ID: e.ID, Op: e.Op, Time: e.Time, Actor: e.Actor, Branch: e.Branch, Commit: e.Commit, Place: e.Place, Undone: h.Undone[e.ID]}
+			happening.Undoable = !happening.Undone && undoer.Allows(h.Item, e)
 			_ = json.Unmarshal(e.Body, &happening.Body) // a purged event has none
 			out.History = append(out.History, happening)
 		}

@@ -53,7 +53,8 @@ func Status() app.Capability {
 		}
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
-			if t.Type == contradiction.Type && t.Status == contradiction.Open { // some may be so no longer
+			unresolved := t.Status == contradiction.Open || t.Status == contradiction.Investigating
+			if t.Type == contradiction.Type && unresolved { // some may be so no longer
 				open, err := env.Knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
 				if t.Items = open.Total; err != nil {
 					return out, err
@@ -61,7 +62,7 @@ func Status() app.Capability {
 					continue
 				}
 			}
-			if t.Status == record.StatusOpen || t.Status == failure.StatusRecurring || t.Status == failure.StatusBreached || t.Status == rule.Unproven {
+			if unresolved || t.Status == record.StatusOpen || t.Status == failure.StatusRecurring || t.Status == failure.StatusBreached || t.Status == rule.Unproven {
 				out.Awaiting = append(out.Awaiting, Awaiting{t.Status + " " + t.Type, t.Items, "annals list --type " + t.Type + " --status " + t.Status})
 			}
 		}

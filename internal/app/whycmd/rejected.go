@@ -3,6 +3,7 @@ package whycmd
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
@@ -10,13 +11,15 @@ import (
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store"
+	"annals/internal/store/item"
 	"annals/internal/text"
 	"annals/internal/text/unidiff"
 	"annals/internal/workflow/rejection"
 )
 
 type rejectedInput struct {
-	Path string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder (default: all)"`
+	Path    string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder (default: all)"`
+	Session string `json:"session,omitempty" cli:",ID" jsonschema:"only what this session wrote"`
 	app.Paging
 }
 
@@ -40,16 +43,24 @@ func Rejected() app.Capability {
 			}
 			path = paths[0]
 		}
-		if err := rejection.Refresh(ctx, env.Workspace); err != nil {
-			return RejectedList{}, err
-		}
-		all, err := rejection.List(ctx, env.Workspace, path)
+		all, err := in.find(ctx, env, path)
 		if err != nil {
 			return RejectedList{}, err
 		}
 		part, err := app.SlicePage(all, in.Paging)
 		return RejectedList{part}, err
 	}))
+}
+
+func (in rejectedInput) find(ctx context.Context, env *app.Env, path string) ([]rejected.Path, error) {
+	if in.Session != "" {
+		all, err := rejection.InSession(ctx, env.Workspace, in.Session)
+		return slices.DeleteFunc(all, func(p rejected.Path) bool { return !item.Overlap(p.Path, path) }), err
+	}
+	if err := rejection.Refresh(ctx, env.Workspace); err != nil {
+		return nil, err
+	}
+	return rejection.List(ctx, env.Workspace, path)
 }
 
 // Render prints each path with its reason and the start of its diff.

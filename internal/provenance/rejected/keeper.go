@@ -67,8 +67,17 @@ func (k Keeper) Once(ctx context.Context, source, state string, derive func(last
 }
 
 // List returns the rejected paths in a file or folder, or with no path all of them, newest first.
-func (k Keeper) List(ctx context.Context, path string) (paths []Path, err error) {
-	ids, _, err := k.Store.Index.List(ctx, index.Filter{Types: []string{Type}, Path: path}, index.Window{})
+func (k Keeper) List(ctx context.Context, path string) ([]Path, error) {
+	return k.list(ctx, index.Filter{Types: []string{Type}, Path: path})
+}
+
+// WrittenBy returns the rejected paths that a session wrote, newest first.
+func (k Keeper) WrittenBy(ctx context.Context, id session.ID) ([]Path, error) {
+	return k.list(ctx, index.Filter{Keys: []item.Key{ofSession(id)}})
+}
+
+func (k Keeper) list(ctx context.Context, filter index.Filter) (paths []Path, err error) {
+	ids, _, err := k.Store.Index.List(ctx, filter, index.Window{})
 	if err != nil {
 		return nil, err
 	}

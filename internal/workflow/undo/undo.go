@@ -186,6 +186,9 @@ func (u Undoer) reverse(s share) (store.Draft, error) {
 	return store.Draft{Item: s.Item.ID, Op: item.OpUndone, Body: item.Undoing{Events: ids}}, nil
 }
 
+// Allows reports whether an event is of a kind that can be undone.
+func (u Undoer) Allows(it item.Item, e item.Stored) bool { return u.checkUndoable(it, e) == nil }
+
 func (u Undoer) checkUndoable(it item.Item, e item.Stored) error {
 	refuse := func(why, hint string) error {
 		return problem.Invalid("not_undoable", "%s cannot be undone: %s", e.Op, why).WithHint("%s", hint)
