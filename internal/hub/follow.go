@@ -80,7 +80,7 @@ func (f *follower) follow(ctx context.Context, read func(context.Context, Cursor
 			if err != nil {
 				return fmt.Errorf("the hub gave a damaged event: %w", err)
 			}
-			if e.Derived && !f.keepsDerived {
+			if f.store.Rederives(e) && !f.keepsDerived {
 				e = e.WithoutBody()
 			}
 			if size += len(line); !e.Private {

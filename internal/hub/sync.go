@@ -107,7 +107,7 @@ func (x *exchange) sendLocal(ctx context.Context) error {
 	for full := true; full; {
 		full = false
 		seq, err := x.store.Local.Own(ctx, x.Sent, x.Resend, func(e event.Event) bool {
-			full = !e.Derived && x.add(e)
+			full = !x.store.Rederives(e) && x.add(e)
 			return !full
 		})
 		if err != nil || seq == x.Sent {
@@ -176,7 +176,7 @@ func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.N
 		case err != nil:
 		case byGit && !x.isMerged(ctx, name):
 			waiting = true
-		case (byGit || e.Derived && !onHub) && x.add(e):
+		case (byGit || x.store.Rederives(e) && !onHub) && x.add(e):
 			err = x.flush(ctx)
 		}
 		return err

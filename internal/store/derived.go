@@ -75,13 +75,17 @@ func (s *Store) derivedFor(ctx context.Context, ids, linked []event.ItemID, outs
 	return events, err
 }
 
+// Rederives reports whether every checkout makes an event like e for itself, so that a hub need not pass it on.
+func (s *Store) Rederives(e event.Event) bool { return s.opts.Catalog.Rederives(e) }
+
 // lackingDerived returns an item's derived events that say what the ledger does not.
 func lackingDerived(h item.History) (events []event.Event) {
 	for _, e := range h.Events {
 		sameSaved := func(other item.Stored) bool {
 			return other.Place == item.Saved && other.Op == e.Op && other.Key == e.Key
 		}
-		if e.Derived && e.Body != nil && !h.Purged(e.Event) && !slices.ContainsFunc(h.Events, sameSaved) {
+		isOurs := !e.Private && !e.Fetched
+		if e.Derived && isOurs && e.Body != nil && !h.Purged(e.Event) && !slices.ContainsFunc(h.Events, sameSaved) {
 			events = append(events, e.Event)
 		}
 	}

@@ -40,8 +40,8 @@ func (s *Store) add(ctx context.Context, drafts []Draft) error {
 			if err != nil {
 				return event.Event{}, err
 			}
-			head.Op, head.Item, head.Follows, head.Key, head.Private = d.Op, d.Item, h.Next, s.key(d), op.Private || h.Private()
-			head.Derived = op.Derived
+			head.Op, head.Item, head.Follows, head.Key, head.Private = d.Op, d.Item, h.Next, s.key(d), op.Private || d.Private || h.Private()
+			head.Derived = op.Derived || d.Derived
 			if id, ok := latest[d.Item]; ok {
 				head.Follows = append(head.Follows, id)
 			}

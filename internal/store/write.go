@@ -18,6 +18,8 @@ type Draft struct {
 	// Key is the event.Digest of the real-world fact, or "" for a random one.
 	Key  string
 	Body any
+	// Derived and Private mark this one event as an item.Op's fields of those names mark all of its own.
+	Derived, Private bool
 }
 
 // Note stores events in the local store alone, and leaves the work tree as it

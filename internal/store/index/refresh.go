@@ -251,7 +251,7 @@ func (u *update) applyLocal(ctx context.Context) error {
 		}
 	}
 	return u.src.Local.Since(ctx, from.Seq, func(e event.Event) error {
-		if e.Fetched && e.Derived && !u.src.Replica {
+		if e.Fetched && u.src.Catalog.Rederives(e) && !u.src.Replica {
 			return nil // a checkout derives its own, and would not if it took these for known
 		}
 		_, err := u.addEvent(ctx, e, 0, true)

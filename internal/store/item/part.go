@@ -153,6 +153,13 @@ func NewCatalog(parts ...Part) *Catalog {
 	return c
 }
 
+// Rederives reports whether every checkout makes an event like e for itself, from sources that they all have.
+// One that is marked derived though its operation is not comes from what only its clone has, such as sessions.
+func (c *Catalog) Rederives(e event.Event) bool {
+	op, known := c.ops[e.Op]
+	return e.Derived && (op.Derived || !known)
+}
+
 // Ops returns the name of every operation, sorted.
 func (c *Catalog) Ops() []event.Op { return slices.Sorted(maps.Keys(c.ops)) }
 
