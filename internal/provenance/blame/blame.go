@@ -41,6 +41,7 @@ type Writer struct {
 	Agent        agent.Name     `json:"agent,omitempty"`
 	Session      session.ID     `json:"session"`
 	AgentSession string         `json:"agent_session" jsonschema:"the agent's own id"`
+	Model        string         `json:"model,omitempty" jsonschema:"where another tool has recorded it"`
 	Step         int            `json:"step"`
 	Task         event.ItemID   `json:"task"`
 

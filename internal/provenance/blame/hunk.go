@@ -23,9 +23,9 @@ func (r *resolver) addHunk(h trail.Hunk, w *Writer) *hunk {
 
 // fit makes hunks ready to be looked for in the file.
 func (r *resolver) fit(hunks []*hunk) {
-	splits := r.findSplits(hunks)
+	splits, bare := r.findSplits(hunks), r.findRebracketed(hunks)
 	for _, h := range hunks {
-		r.rewrap(h, splits)
+		r.rewrap(h, splits, bare)
 		h.taken = make([]bool, len(h.Lines))
 		r.noteCommon(h)
 	}
@@ -50,8 +50,8 @@ func (r *resolver) noteCommon(h *hunk) {
 // minWrapped is the least length of a line that a formatter is taken to have split or joined.
 const minWrapped = 20
 
-// rewrap splits and joins a hunk's lines where a formatter has done so in the file.
-func (r *resolver) rewrap(h *hunk, splits map[mark.Mark]mark.Span) {
+// rewrap splits, joins and brackets a hunk's lines as a formatter has done in the file.
+func (r *resolver) rewrap(h *hunk, splits, bare map[mark.Mark]mark.Span) {
 	type rewrapping struct {
 		lines int // of the hunk
 		into  mark.Marks
@@ -68,6 +68,9 @@ func (r *resolver) rewrap(h *hunk, splits map[mark.Mark]mark.Span) {
 			h.Carried = append(h.Carried, joined)
 		default:
 			into = mark.Marks{joined}
+		}
+		if _, fitted := found[span.Start]; len(into) == 0 && !fitted {
+			into = r.rebracketed(h, span, bare)
 		}
 		if len(into) > 0 {
 			if found == nil {

@@ -13,25 +13,20 @@ import (
 // importClaims takes other tools' word for the lines that are still open.
 func (r *resolver) importClaims(ctx context.Context) {
 	lines := map[foreign.Version][]int{}
-	var versions []foreign.Version
+	wanted := map[foreign.Version][]int{}
 	for line, p := range r.places {
-		if v := (foreign.Version{Commit: p.commit, Path: p.path}); p.commit != "" && r.verdicts[line].open() {
-			if lines[v] == nil {
-				versions = append(versions, v)
-			}
-			lines[v] = append(lines[v], line)
+		if p.commit != "" && r.verdicts[line].open() {
+			v := foreign.Version{Commit: p.commit, Path: p.path}
+			lines[v], wanted[v] = append(lines[v], line), append(wanted[v], p.line+1)
 		}
 	}
-	if len(versions) == 0 {
-		return
-	}
-	claims, err := foreign.Read(ctx, r.Project.Repo, versions)
+	claims, err := foreign.Read(ctx, r.Project.Repo, wanted)
 	if err != nil {
 		r.Warn("%v", err)
 	}
 	for version, claims := range claims {
 		for _, c := range claims {
-			w := &Writer{Origin: session.ByAgent, Agent: agent.Name(c.Agent), AgentSession: c.AgentSession, Prompt: c.Prompt, Path: version.Path}
+			w := &Writer{Origin: session.ByAgent, Agent: agent.Name(c.Agent), AgentSession: c.AgentSession, Model: c.Model, Prompt: c.Prompt, Path: version.Path}
 			if c.Human != "" {
 				w = &Writer{Origin: session.ByOutside}
 			}

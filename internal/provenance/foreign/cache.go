@@ -48,9 +48,14 @@ func (c cache) load(l linked, path string) (writers, bool) {
 	return w, true
 }
 
-// save keeps the writers of a version if it can. It leaves nothing in a clone where Annals has no folder yet.
+// save keeps the writers of a version.
 func (c cache) save(l linked, path string, w writers) {
 	content, _ := json.Marshal(cached{len(w), w.runs()}) // strings and numbers always encode
+	c.write(c.file(l, path), content)
+}
+
+// write keeps a file if it can. It leaves nothing in a clone where Annals has no folder yet.
+func (c cache) write(file string, content []byte) {
 	_ = os.Mkdir(string(c), 0o700)
-	_ = os.WriteFile(c.file(l, path), content, 0o600) // half a file is no JSON, and is made again
+	_ = os.WriteFile(file, content, 0o600) // half a file is no JSON, and is made again
 }

@@ -74,7 +74,7 @@ func TestOnlyWhatTheTranscriptWroteIsClaimed(t *testing.T) {
 			}
 			v := foreign.Version{Commit: r.commit(trailer, files{"a.go": test.after}), Path: "a.go"}
 			r.store(branch, files{folder + "0/full.jsonl": test.transcript})
-			claims, err := foreign.Read(t.Context(), r.Repo, []foreign.Version{v})
+			claims, err := readWhole(t.Context(), r.Repo, []foreign.Version{v})
 			if got := strings.ReplaceAll(show(claims[v]), " entire claude s1", ""); err != nil || got != test.want {
 				t.Errorf("got %q and error %v, want %q", got, err, test.want)
 			}
@@ -106,7 +106,7 @@ func TestCheckpointLayouts(t *testing.T) {
 	}
 
 	r.store(branch, files{folder + "0/full.jsonl": "prose", folder + "1/full.jsonl": wrote})
-	claims, err := foreign.Read(t.Context(), r.Repo, []foreign.Version{{Commit: commit, Path: path}})
+	claims, err := readWhole(t.Context(), r.Repo, []foreign.Version{{Commit: commit, Path: path}})
 	if err == nil || !strings.Contains(err.Error(), commit[:12]) || len(claims) != 1 {
 		t.Errorf("with one session damaged: got %v and error %v", claims, err)
 	}
@@ -143,7 +143,7 @@ func BenchmarkRead(b *testing.B) {
 	}
 	r.store(branch, checkpoints)
 	read := func(b *testing.B) {
-		if claims, err := foreign.Read(b.Context(), r.Repo, versions); err != nil || len(claims) != len(versions) {
+		if claims, err := readWhole(b.Context(), r.Repo, versions); err != nil || len(claims) != len(versions) {
 			b.Fatalf("%d versions have claims, and the error is %v", len(claims), err)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,13 +43,15 @@ type Claim struct {
 	Prompt                     string // what led to the lines, or "" if that cannot be told
 }
 
-// Read returns the claims on each version that has any. They are in order, do not
-// overlap, and lie within the file. Where both tools claim a line, git-ai's word stands.
+// Read returns the claims on each version that has any, given the lines of it that are wanted, from 1, or nil for all.
+// Claims on other lines may be left out. They are in order, do not overlap, and lie within the file.
+// Where both tools claim a line, git-ai's word stands.
 //
 // Damaged notes and checkpoints are passed over and named in the error, and the
 // claims returned with it are sound. Read starts one git process in a repository
-// that neither tool has written to, and otherwise at most three. It fetches nothing.
-func Read(ctx context.Context, repo git.Repo, versions []Version) (map[Version][]Claim, error) {
+// that neither tool has written to, and otherwise at most three, and a search of the notes for a key that it has not met before. It fetches nothing.
+func Read(ctx context.Context, repo git.Repo, wanted map[Version][]int) (map[Version][]Claim, error) {
+	versions := slices.SortedFunc(maps.Keys(wanted), func(a, b Version) int { return strings.Compare(a.Commit+a.Path, b.Commit+b.Path) })
 	claims := map[Version][]Claim{}
 	if len(versions) == 0 {
 		return claims, nil
@@ -60,11 +64,11 @@ func Read(ctx context.Context, repo git.Repo, versions []Version) (map[Version][
 	if err != nil {
 		return claims, err
 	}
-	r := &reader{repo: repo, refs: found, objects: objects, redactor: sync.OnceValue(func() *redact.Redactor {
+	r := &reader{repo: repo, refs: found, wanted: wanted, cleaned: map[Claim]*Claim{}, objects: objects, redactor: sync.OnceValue(func() *redact.Redactor {
 		return redact.New(redact.EnvSecrets(repo.Root)...)
 	})}
 	commits := byCommit(versions)
-	noted := r.readNotes(commits)
+	noted := r.readNotes(ctx, commits)
 	checkpointed, err := r.readCheckpoints(ctx, commits)
 	for _, v := range versions {
 		if runs := noted[v].filledFrom(checkpointed[v]).runs(); runs != nil {
@@ -78,7 +82,9 @@ func Read(ctx context.Context, repo git.Repo, versions []Version) (map[Version][
 type reader struct {
 	repo     git.Repo
 	refs     refs
+	wanted   map[Version][]int
 	objects  *objects
+	cleaned  map[Claim]*Claim
 	redactor func() *redact.Redactor
 	damage   []string
 	gaps     int // how often something was damaged or absent
@@ -90,25 +96,30 @@ type commitFiles struct {
 	paths []string
 }
 
-// byCommit groups versions, leaving out repeats and those that name no commit.
+// byCommit groups versions, leaving out those that name no commit.
 func byCommit(versions []Version) []*commitFiles {
 	var commits []*commitFiles
-	known, seen := map[string]*commitFiles{}, map[Version]bool{}
+	known := map[string]*commitFiles{}
 	for _, v := range versions {
-		if seen[v] || !git.IsID(v.Commit) {
+		if !git.IsID(v.Commit) {
 			continue
 		}
 		if known[v.Commit] == nil {
 			known[v.Commit] = &commitFiles{id: v.Commit}
 			commits = append(commits, known[v.Commit])
 		}
-		seen[v], known[v.Commit].paths = true, append(known[v.Commit].paths, v.Path)
+		known[v.Commit].paths = append(known[v.Commit].paths, v.Path)
 	}
 	return commits
 }
 
 // clean returns a claim's writer in a form that is safe to keep and show.
-func (r *reader) clean(c Claim) *Claim {
+func (r *reader) clean(raw Claim) *Claim {
+	if known := r.cleaned[raw]; known != nil {
+		return known
+	}
+	c := raw
+	r.cleaned[raw] = &c
 	for _, name := range []*string{&c.Human, &c.Agent, &c.AgentSession, &c.Model} {
 		*name = text.Line(r.redactor().Text(*name), maxName)
 	}
@@ -139,11 +150,13 @@ type writers []*Claim
 
 // filledFrom returns w with its gaps filled from other, which also adds its prompts where both name one session.
 func (w writers) filledFrom(other writers) writers {
-	if len(w) != len(other) {
-		return append(w, other...) // one of them is empty
-	}
+	w = append(w, make(writers, max(len(other)-len(w), 0))...)
 	for i, c := range other {
-		if c != nil && (w[i] == nil || c.AgentSession != "" && w[i].AgentSession == c.AgentSession) {
+		if c == nil {
+			continue
+		}
+		sameSession := w[i] != nil && c.AgentSession != "" && w[i].AgentSession == c.AgentSession
+		if w[i] == nil || sameSession {
 			w[i] = c
 		}
 	}

@@ -2,6 +2,7 @@ package foreign_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,7 @@ func (r repo) store(ref string, content files) {
 func (r repo) expect(commit, path, want string) {
 	r.t.Helper()
 	v := foreign.Version{Commit: commit, Path: path}
-	claims, err := foreign.Read(r.t.Context(), r.Repo, []foreign.Version{v})
+	claims, err := readWhole(r.t.Context(), r.Repo, []foreign.Version{v})
 	if got := show(claims[v]); err != nil || got != want {
 		r.t.Errorf("%s: error %v\n got %s\nwant %s", path, err, got, want)
 	}
@@ -83,7 +84,7 @@ func TestReadStartsFewProcesses(t *testing.T) {
 		t.Helper()
 		log := filepath.Join(t.TempDir(), "log")
 		t.Setenv("GIT_TRACE", log)
-		claims, err := foreign.Read(t.Context(), r.Repo, versions)
+		claims, err := readWhole(t.Context(), r.Repo, versions)
 		trace, _ := os.ReadFile(log)
 		if n := strings.Count(string(trace), "built-in: git"); err != nil || n != processes {
 			t.Errorf("%d processes and error %v, want %d", n, err, processes)
@@ -98,4 +99,13 @@ func TestReadStartsFewProcesses(t *testing.T) {
 	r.store("refs/notes/ai", notes)
 	r.store(branch, checkpoints)
 	expect(3, "1-1 git-ai Dev <dev@example.com>; 2-2 entire claude s1 add")
+}
+
+// readWhole reads the claims on every line of some versions.
+func readWhole(ctx context.Context, repo git.Repo, versions []foreign.Version) (map[foreign.Version][]foreign.Claim, error) {
+	wanted := map[foreign.Version][]int{}
+	for _, v := range versions {
+		wanted[v] = nil
+	}
+	return foreign.Read(ctx, repo, wanted)
 }

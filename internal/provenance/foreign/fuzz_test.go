@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"strings"
 	"testing"
 
 	"annals/internal/agent"
@@ -17,14 +18,17 @@ func FuzzNote(f *testing.F) {
 			return
 		}
 		for path, listed := range n.files {
-			w, err := n.writers(path, int(lines), func(c Claim) *Claim { return &c })
+			w, err := n.writers(path, int(lines), nil, func(c Claim) *Claim { return &c })
 			if err == nil && len(w) != int(lines) {
 				t.Fatalf("%d lines have %d writers", lines, len(w))
 			}
 			for i, writer := range w {
 				isListed := false
 				for _, a := range listed {
-					isListed = isListed || a.start <= i+1 && i+1 <= a.end
+					key, _, _ := strings.Cut(a.key, "::")
+					if _, known := n.writer(key, nil); known && a.start <= i+1 && i+1 <= a.end {
+						isListed = true
+					}
 				}
 				if isListed != (writer != nil) || isListed && writer.Agent+writer.Human == "" {
 					t.Errorf("line %d of %q is by %+v", i+1, path, writer)

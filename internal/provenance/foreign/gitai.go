@@ -2,9 +2,11 @@ package foreign
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,13 +25,16 @@ type noteMetadata struct {
 	Humans   map[string]noteHuman   `json:"humans,omitempty"`
 }
 
+type noteAgent struct {
+	Tool  string `json:"tool"`
+	ID    string `json:"id"`
+	Model string `json:"model"`
+}
+
 type noteSession struct {
-	Agent struct {
-		Tool  string `json:"tool"`
-		ID    string `json:"id"`
-		Model string `json:"model"`
-	} `json:"agent_id"`
-	Messages   []noteMessage `json:"messages"`
+	Agent noteAgent `json:"agent_id"`
+	// Messages are in old notes only. The format forbids them in new ones.
+	Messages   []noteMessage `json:"messages,omitempty"`
 	Additions  int           `json:"total_additions"`
 	Deletions  int           `json:"total_deletions"`
 	Accepted   int           `json:"accepted_lines"`
@@ -58,37 +63,80 @@ type attestation struct {
 }
 
 // readNotes returns the writers that git-ai's notes name.
-func (r *reader) readNotes(commits []*commitFiles) map[Version]writers {
-	found := map[Version]writers{}
+func (r *reader) readNotes(ctx context.Context, commits []*commitFiles) map[Version]writers {
+	notes := map[Version]*note{}
+	var undescribed []string
 	for _, c := range commits {
-		id := r.objects.firstNote(r.refs.notes, c.id)
-		if id == "" {
-			continue
+		n, err := r.readNote(c)
+		if err != nil {
+			r.skipNote(c.id, err)
 		}
-		if err := r.readNote(id, c, found); err != nil {
-			r.skip(fmt.Sprintf("the git-ai note on %.12s", c.id), err)
+		for _, path := range c.paths {
+			v := Version{c.id, path}
+			if n != nil && n.keepEntries(path, r.wanted[v]) {
+				notes[v] = n
+				undescribed = append(undescribed, n.undescribedKeys(path)...)
+			}
+		}
+	}
+	slices.Sort(undescribed)
+	elsewhere := r.findLegacy(ctx, slices.Compact(undescribed))
+	found := map[Version]writers{}
+	for v, n := range notes {
+		var err error
+		found[v], err = n.writers(v.Path, r.lastLine(v), elsewhere, r.clean)
+		if err != nil {
+			r.skipNote(v.Commit, err)
 		}
 	}
 	return found
 }
 
-func (r *reader) readNote(id string, c *commitFiles, found map[Version]writers) error {
+func (r *reader) skipNote(commit string, err error) {
+	r.skip(fmt.Sprintf("the git-ai note on %.12s", commit), err)
+}
+
+// readNote returns a commit's note, or nil if it has none.
+func (r *reader) readNote(c *commitFiles) (*note, error) {
+	id := r.objects.firstNote(r.refs.notes, c.id)
+	if id == "" {
+		return nil, nil
+	}
 	content, err := r.objects.read(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	n, err := parseNote(string(content))
-	if err != nil {
-		return err
+	return parseNote(string(content))
+}
+
+// lastLine returns the last line of a version that is wanted.
+func (r *reader) lastLine(v Version) int {
+	if lines := r.wanted[v]; lines != nil {
+		return slices.Max(lines)
 	}
-	for _, path := range c.paths {
-		if v := (Version{c.id, path}); n.files[path] != nil {
-			var fileErr error
-			found[v], fileErr = n.writers(path, len(splitLines(r.objects.file(v))), r.clean)
-			err = cmp.Or(err, fileErr)
+	return len(splitLines(r.objects.file(v)))
+}
+
+// keepEntries drops a file's entries that hold none of the wanted lines, and reports whether any is left.
+func (n *note) keepEntries(path string, wanted []int) bool {
+	if wanted != nil {
+		wanted = slices.Sorted(slices.Values(wanted))
+		n.files[path] = slices.DeleteFunc(n.files[path], func(a attestation) bool {
+			next, _ := slices.BinarySearch(wanted, a.start)
+			return next == len(wanted) || wanted[next] > a.end
+		})
+	}
+	return len(n.files[path]) > 0
+}
+
+// undescribedKeys returns the legacy keys of a file's entries that this note does not describe.
+func (n *note) undescribedKeys(path string) (keys []string) {
+	for _, a := range n.files[path] {
+		if n.Prompts[a.key].Agent.Tool == "" && isLegacyKey(a.key) {
+			keys = append(keys, a.key)
 		}
 	}
-	return err
+	return keys
 }
 
 func parseNote(content string) (*note, error) {
@@ -128,15 +176,16 @@ func parseNote(content string) (*note, error) {
 }
 
 // writers returns who wrote each of a file's lines. Of two entries for one line, the later counts.
-func (n *note) writers(path string, lines int, clean func(Claim) *Claim) (writers, error) {
+// An entry whose key nothing describes is skipped, as git-ai skips it.
+func (n *note) writers(path string, lines int, elsewhere map[string]noteAgent, clean func(Claim) *Claim) (writers, error) {
 	const maxOverlap = 100 // bounds the work that a note can ask for
 	w, byKey, budget := make(writers, lines), map[string]*Claim{}, maxOverlap*lines
 	for _, a := range n.files[path] {
 		key, _, _ := strings.Cut(a.key, "::") // the rest tells a session's edits apart
 		if byKey[key] == nil {
-			c, ok := n.writer(key)
+			c, ok := n.writer(key, elsewhere)
 			if !ok {
-				return nil, fmt.Errorf("it does not say whose the key %q is", key)
+				continue
 			}
 			byKey[key] = clean(c)
 		}
@@ -151,7 +200,7 @@ func (n *note) writers(path string, lines int, clean func(Claim) *Claim) (writer
 	return w, nil
 }
 
-func (n *note) writer(key string) (Claim, bool) {
+func (n *note) writer(key string, elsewhere map[string]noteAgent) (Claim, bool) {
 	if h, ok := n.Humans[key]; ok {
 		return Claim{Source: GitAI, Human: cmp.Or(strings.TrimSpace(h.Author), "unknown")}, true
 	}
@@ -159,6 +208,7 @@ func (n *note) writer(key string) (Claim, bool) {
 	if !ok {
 		s = n.Prompts[key]
 	}
+	s.Agent = cmp.Or(s.Agent, elsewhere[key])
 	return Claim{Source: GitAI, Agent: s.Agent.Tool, AgentSession: s.Agent.ID, Model: s.Agent.Model, Prompt: s.onlyPrompt()}, s.Agent.Tool != ""
 }
 

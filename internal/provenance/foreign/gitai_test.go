@@ -57,15 +57,26 @@ func TestDamagedNotesAreNamedAndTheRestIsRead(t *testing.T) {
 	bad := foreign.Version{Commit: r.commit("Add", files{"b": nineLines}), Path: "b"}
 	for _, note := range []string{
 		"prose", "b\n---\n{", "b\n  00000bb 0\n" + metadata, "b\n  00000bb 3-2\n" + metadata, "b\n  00000bb x\n" + metadata,
-		"b\n  nobody 1\n" + metadata, strings.Replace(metadata, "3.0.0", "4.0.0", 1),
+		strings.Replace(metadata, "3.0.0", "4.0.0", 1),
 		"b\n  00000bb " + strings.Repeat("1-9,", 200) + "\n" + metadata,
 	} {
 		r.store("refs/notes/ai", files{good.Commit: "a\n  00000bb 1\n" + metadata, bad.Commit: note})
-		claims, err := foreign.Read(t.Context(), r.Repo, []foreign.Version{bad, good})
+		claims, err := readWhole(t.Context(), r.Repo, []foreign.Version{bad, good})
 		if err == nil || !strings.Contains(err.Error(), bad.Commit[:12]) || len(claims) != 1 || claims[good] == nil {
 			t.Errorf("%.30q: got %v and error %v", note, claims, err)
 		}
 	}
+}
+
+func TestAnUnknownKeyCostsOnlyItsOwnEntry(t *testing.T) {
+	r := newRepo(t)
+	first, second := r.commit("Add", files{"a": nineLines}), r.commit("Add", files{"b": nineLines})
+	describesOthers := strings.NewReplacer("00000000000000aa", "00000000000000cc", "cursor", "amp").Replace(metadata)
+	r.store("refs/notes/ai", files{
+		first:  "a\n  00000000000000aa 1\n" + metadata,
+		second: "b\n  00000bb 1-2\n  human 2-3\n  00000000000000aa 4\n  00000000000000ff 5\n  s_ffffffffffffff::t_1 6\n" + describesOthers,
+	})
+	r.expect(second, "b", "1-2 git-ai codex x1; 4-4 git-ai cursor c1 m1")
 }
 
 func TestTextIsRedactedAndBounded(t *testing.T) {
@@ -74,7 +85,7 @@ func TestTextIsRedactedAndBounded(t *testing.T) {
 	v := foreign.Version{Commit: r.commit("Add", files{"a": nineLines}), Path: "a"}
 	noise := `postgres://app:` + password + `@db/shop \u001b[2J` + strings.Repeat(" more", 2000)
 	r.store("refs/notes/ai", files{v.Commit: "a\n  00000000000000aa 1\n" + strings.NewReplacer("round down", noise, "m1", noise).Replace(metadata)})
-	claims, err := foreign.Read(t.Context(), r.Repo, []foreign.Version{v})
+	claims, err := readWhole(t.Context(), r.Repo, []foreign.Version{v})
 	if got := show(claims[v]); err != nil || !strings.Contains(got, "[redacted") || strings.Contains(got, password) ||
 		strings.Contains(got, "\x1b") || len(got) > 2300 {
 		t.Errorf("got %d bytes, %.400q, and error %v", len(got), got, err)
@@ -106,7 +117,7 @@ func TestWrittenNotesAreReadBackWhole(t *testing.T) {
 	}
 	for path := range content {
 		v := foreign.Version{Commit: c.ID, Path: path}
-		if got, err := foreign.Read(t.Context(), r.Repo, []foreign.Version{v}); err != nil || !reflect.DeepEqual(got[v], claims) {
+		if got, err := readWhole(t.Context(), r.Repo, []foreign.Version{v}); err != nil || !reflect.DeepEqual(got[v], claims) {
 			t.Errorf("%s: got %s and error %v", path, show(got[v]), err)
 		}
 	}
@@ -137,7 +148,7 @@ func TestTrace(t *testing.T) {
 	if string(c.Trace()) != want {
 		t.Errorf("\n got %swant %s", c.Trace(), want)
 	}
-	if strings.Contains(string(c.Note()), "private") {
-		t.Errorf("the note holds a prompt: %s", c.Note())
+	if note := string(c.Note()); strings.Contains(note, "private") || strings.Contains(note, "messages") || !strings.Contains(note, `"m1"`) {
+		t.Errorf("the note is %s", note)
 	}
 }

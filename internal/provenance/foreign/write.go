@@ -89,7 +89,7 @@ func (m *noteMetadata) add(c Claim, lines int) string {
 		key = digest(key + ":" + c.Model)[:16]
 	}
 	s := m.Prompts[key]
-	s.Agent.Tool, s.Agent.ID, s.Agent.Model, s.Messages = c.Agent, c.AgentSession, c.Model, []noteMessage{}
+	s.Agent = noteAgent{Tool: c.Agent, ID: c.AgentSession, Model: c.Model}
 	s.Additions, s.Accepted = s.Additions+lines, s.Accepted+lines
 	m.Prompts[key] = s
 	return key

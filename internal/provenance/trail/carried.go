@@ -86,3 +86,23 @@ func (t *taken) carried(added, removed mark.Marks) []bool {
 	}
 	return slices.Repeat([]bool{true}, len(added)) // nothing in it is new, so however short it is, it has only moved
 }
+
+// carryRebracketed adds to carried the lines to which a change has only added brackets, or from which it has taken some.
+func carryRebracketed(carried []bool, c change, lines mark.Change) {
+	removed, added := c.before.In(lines.Old), c.after.In(lines.New)
+	if len(removed) == 0 || len(added)+len(removed) > maxWrapped {
+		return
+	}
+	bareRemoved, bareAdded := c.bareBefore.In(lines.Old), c.bareAfter.In(lines.New)
+	was := map[mark.Mark]bool{}
+	for span := range removed.Wraps() {
+		was[bareRemoved.In(span).Joined()] = true
+	}
+	for span := range added.Wraps() {
+		if bare := bareAdded.In(span).Joined(); was[bare] && !bare.Trivial() {
+			for i := span.Start; i < span.End; i++ {
+				carried[i] = true
+			}
+		}
+	}
+}

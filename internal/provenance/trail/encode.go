@@ -64,6 +64,7 @@ func (c *codec) hunk(h *Hunk) {
 	c.marks(&h.Common)
 	c.marks(&h.Carried)
 	c.marks(&h.Replaced)
+	c.marks(&h.Bare)
 }
 
 func (c *codec) marks(ms *mark.Marks) { codeList(c, ms, func(m *mark.Mark) { codeNumber(c, m) }) }
@@ -75,7 +76,8 @@ func (c *codec) span(s *mark.Span) {
 
 func (c *codec) time(t *time.Time) {
 	millis := t.UnixMilli()
-	if codeNumber(c, &millis); c.reading {
+	codeNumber(c, &millis)
+	if c.reading {
 		*t = time.UnixMilli(millis).UTC()
 	}
 }
@@ -101,7 +103,8 @@ func codeNumber[N int | int64 | mark.Mark | Seam](c *codec, n *N) {
 func codeText[S ~string](c *codec, texts ...*S) {
 	for _, s := range texts {
 		n := len(*s)
-		if codeNumber(c, &n); c.reading {
+		codeNumber(c, &n)
+		if c.reading {
 			*s, c.body = S(c.body[:n]), c.body[n:]
 		} else {
 			c.body = append(c.body, *s...)
@@ -111,7 +114,8 @@ func codeText[S ~string](c *codec, texts ...*S) {
 
 func codeList[L ~[]E, E any](c *codec, list *L, each func(*E)) {
 	n := len(*list)
-	if codeNumber(c, &n); c.reading && n > 0 {
+	codeNumber(c, &n)
+	if c.reading && n > 0 {
 		*list = make(L, n)
 	}
 	for i := range *list {

@@ -18,7 +18,7 @@ import (
 )
 
 // indexFile is the index's name. Its number goes up whenever what Of returns, or its encoding, changes.
-const indexFile = "trails-4.db"
+const indexFile = "trails-5.db"
 
 const schema = `
 CREATE TABLE revision (value TEXT);

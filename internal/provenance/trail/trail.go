@@ -51,6 +51,8 @@ type Hunk struct {
 	Common mark.Marks
 	// Carried holds the lines among its own that were only moved or put back, and Replaced those that it took the place of.
 	Carried, Replaced mark.Marks
+	// Bare holds its lines without the brackets that a formatter may remove, if they have any.
+	Bare mark.Marks
 }
 
 // Version names a file's content whatever its line ends: it is the id that its blob has with LF.
@@ -68,8 +70,8 @@ func (t Trail) Reworked() bool {
 
 // version is a blob that has been read.
 type version struct {
-	blob, name string
-	lines      mark.Marks
+	blob, name  string
+	lines, bare mark.Marks
 }
 
 // tracer makes the trails of one session.
@@ -114,9 +116,10 @@ func Of(r *session.Reader, s session.Session) ([]Trail, error) {
 // change is an edit whose hunks are yet to be cut.
 type change struct {
 	Edit
-	path          string
-	before, after mark.Marks
-	counts        map[mark.Mark]int // of before
+	path                  string
+	before, after         mark.Marks
+	bareBefore, bareAfter mark.Marks
+	counts                map[mark.Mark]int // of before
 }
 
 func (t *tracer) read(step session.Step) (change, error) {
@@ -134,6 +137,7 @@ func (t *tracer) read(step session.Step) (change, error) {
 	}
 	after, err := t.version(step.Path, step.After)
 	c.Before, c.After, c.before, c.after = before.name, after.name, before.lines, after.lines
+	c.bareBefore, c.bareAfter = before.bare, after.bare
 	c.Changes, c.counts = mark.Diff(c.before, c.after), c.before.Counts()
 	c.Cuts, c.Lost = c.cuts(), c.lost()
 	if step.Origin != session.ByOutside {
@@ -154,7 +158,7 @@ func (t *tracer) version(path, blob string) (version, error) {
 	content, err := t.reader.Content(blob)
 	v := version{blob: blob, name: blob}
 	if !text.IsBinary(content) {
-		v.lines = mark.Lines(content)
+		v.lines, v.bare = mark.Lines(content), mark.Bare(content)
 		if strings.Contains(content, "\r\n") {
 			v.name = Version(t.reader.Format, content)
 		}
@@ -183,7 +187,11 @@ func (t *tracer) add(s session.Summary, c change) {
 func (t *tracer) hunk(c change, lines mark.Change) Hunk {
 	added, h := c.after.In(lines.New), Hunk{Replaced: c.before.In(lines.Old)}
 	carried := t.taken.carried(added, h.Replaced)
+	carryRebracketed(carried, c, lines)
 	h.Excerpt, h.At = c.after.Excerpt(lines.New, func(line int) bool { return !carried[line-lines.New.Start] })
+	if bare := c.bareAfter.In(mark.Span{Start: h.At, End: h.At + len(h.Lines)}); !slices.Equal(bare, h.Lines) {
+		h.Bare = slices.Clone(bare)
+	}
 	for i, m := range added {
 		if carried[i] {
 			h.Carried = append(h.Carried, m)

@@ -153,7 +153,7 @@ func TestATrailIsDecodedAsItWasEncoded(t *testing.T) {
 	want := Trail{Session: "id", Agent: agent.Claude, AgentSession: "own", Path: "退款.py", Edits: []Edit{{}, {
 		Step: 300, Origin: session.ByCommand, Time: time.UnixMilli(1.7e12 + 1).UTC(), Base: "1", Before: "2", After: "3", Blob: "4", Mends: true, Fixing: true,
 		Changes: []mark.Change{{Old: mark.Span{Start: 1, End: 2}, New: mark.Span{Start: 3, End: 4}}},
-		Hunks:   []Hunk{{mark.Excerpt{Lines: mark.Marks{mark.Blank, 1<<64 - 1}, Own: []mark.Span{{Start: 1, End: 2}}}, 7, mark.Lines("x"), mark.Lines("y"), mark.Lines("z")}},
+		Hunks:   []Hunk{{mark.Excerpt{Lines: mark.Marks{mark.Blank, 1<<64 - 1}, Own: []mark.Span{{Start: 1, End: 2}}}, 7, mark.Lines("x"), mark.Lines("y"), mark.Lines("z"), mark.Marks{7}}},
 		Cuts:    []Seam{1<<64 - 1},
 		Lost:    mark.Lines("w"),
 	}}}

@@ -60,7 +60,7 @@ func agentsLines(ctx context.Context, ws *workspace.Workspace, commit string) (m
 		}
 		for _, l := range file.Lines {
 			if l.Commit == commit && l.IsAgent() {
-				files[path] = append(files[path], foreign.Claim{Start: l.Line, End: l.Line, Agent: string(l.Agent), AgentSession: l.AgentSession})
+				files[path] = append(files[path], foreign.Claim{Start: l.Line, End: l.Line, Agent: string(l.Agent), AgentSession: l.AgentSession, Model: l.Model})
 			}
 		}
 	}

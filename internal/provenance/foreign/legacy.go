@@ -1,0 +1,93 @@
+package foreign
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"annals/internal/store/git"
+)
+
+// Early versions of git-ai described a session only in the first note that named it. Its own
+// reader looks for such a key in all the other notes, and so does this.
+
+// isLegacyKey reports whether a key has the form of those early sessions' hashes.
+func isLegacyKey(key string) bool {
+	const shortest, longest = 7, 16
+	return shortest <= len(key) && len(key) <= longest && strings.Trim(key, "0123456789abcdef") == ""
+}
+
+// legacyKeys is what a search of all the notes has found. It is kept, since a search reads every one.
+type legacyKeys struct {
+	Found map[string]noteAgent `json:"found"`
+	// Absent holds the keys that no note described when the notes' refs were at Tips.
+	Absent []string `json:"absent"`
+	Tips   []string `json:"tips"`
+}
+
+// findLegacy returns the agent of each key that some note describes.
+func (r *reader) findLegacy(ctx context.Context, keys []string) map[string]noteAgent {
+	if len(keys) == 0 {
+		return nil
+	}
+	file := filepath.Join(string(cacheOf(r.repo)), "git-ai-keys-1")
+	var known legacyKeys
+	content, _ := os.ReadFile(file)
+	if json.Unmarshal(content, &known) != nil || known.Found == nil {
+		known = legacyKeys{Found: map[string]noteAgent{}}
+	}
+	if !slices.Equal(known.Tips, r.refs.notes) {
+		known.Tips, known.Absent = r.refs.notes, nil
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return known.Found[key].Tool != "" || slices.Contains(known.Absent, key) })
+	if len(keys) == 0 {
+		return known.Found
+	}
+	for _, tip := range r.refs.notes {
+		keys = r.searchNotes(ctx, tip, keys, known.Found)
+	}
+	if ctx.Err() == nil {
+		known.Absent = append(known.Absent, keys...)
+		content, _ = json.Marshal(known) // strings always encode
+		cacheOf(r.repo).write(file, content)
+	}
+	return known.Found
+}
+
+// searchNotes adds to found the keys that the notes under one ref describe, and returns the rest.
+func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, found map[string]noteAgent) []string {
+	if len(keys) == 0 {
+		return nil
+	}
+	args := []string{"grep", "--files-with-matches", "-z", "--no-color", "--fixed-strings", "--text"}
+	for _, key := range keys {
+		args = append(args, "-e", `"`+key+`"`)
+	}
+	out, _ := git.Run(offline(r.repo.Command(ctx, append(args, tip, "--")...))) // it exits with 1 when it finds nothing
+	for name := range strings.SplitSeq(string(out), "\x00") {
+		content, _ := r.objects.read(name)
+		n, err := parseNote(string(content))
+		if err != nil {
+			continue
+		}
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			agent := n.Prompts[key].Agent
+			if agent.Tool != "" {
+				found[key] = agent.cleaned(r.clean)
+			}
+			return agent.Tool != ""
+		})
+		if len(keys) == 0 {
+			break
+		}
+	}
+	return keys
+}
+
+func (a noteAgent) cleaned(clean func(Claim) *Claim) noteAgent {
+	c := clean(Claim{Agent: a.Tool, AgentSession: a.ID, Model: a.Model})
+	return noteAgent{Tool: c.Agent, ID: c.AgentSession, Model: c.Model}
+}
