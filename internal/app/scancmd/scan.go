@@ -19,6 +19,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/text"
+	"annals/internal/workflow/fixguard"
 )
 
 type scanInput struct {
@@ -71,6 +72,7 @@ func Scan() app.Capability {
 			}
 			o.CI = append(o.CI, signals...)
 		}
+		defer fixguard.StartUpdate(ctx, env.Workspace)()
 		scanned, err := memory.New(s).Scan(ctx, o)
 		if err != nil {
 			return out, err

@@ -23,6 +23,8 @@ type Outcome struct {
 	// Changed holds the files that it changed, and Discarded says that git put back one that the session had changed.
 	Changed   []string
 	Discarded bool
+	// Changes holds the steps that changed a file, whether the call or git did.
+	Changes []Step
 	// Planned holds the edits that a call is about to make.
 	Planned []Planned
 	// Run is set for a command that ran to its end and may have run the project's code.
@@ -144,6 +146,9 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 	for _, s := range steps {
 		if s.Kind == Edit && s.Path != "" {
 			out.Changed = append(out.Changed, s.Path)
+		}
+		if s.Origin != "" && s.Path != "" {
+			out.Changes = append(out.Changes, s)
 		}
 		if s.Kind == Outside && in.mayWrite() {
 			out.Discarded = true

@@ -19,6 +19,7 @@ import (
 type Commit struct {
 	ID, Author, Message string
 	Parents             int
+	ParentIDs           []string
 	Time                time.Time // the author's
 	Files               []FileShift
 }
@@ -50,7 +51,7 @@ func ParseCommit(record string) (c Commit, ok bool) {
 	seconds, _ := strconv.ParseInt(words[1], 10, 64)
 	author, message, _ := strings.Cut(strings.ToValidUTF8(rest, "\uFFFD"), "\n")
 	message = redact.New().Secrets(strings.TrimSpace(message))
-	return Commit{ID: words[0], Time: time.Unix(seconds, 0).UTC(), Parents: len(words) - 2, Author: author, Message: message}, true
+	return Commit{ID: words[0], Time: time.Unix(seconds, 0).UTC(), Parents: len(words) - 2, ParentIDs: words[2:], Author: author, Message: message}, true
 }
 
 // LogOptions says which commits Log reads.

@@ -89,3 +89,31 @@ func isFooter(line string) bool {
 	}
 	return opensWith(line, "(cherry picked from ", "(cherry-picked from ", "(imported from commit ", "Differential Revision: ")
 }
+
+// Reason returns what a message's body says beyond its subject, or "". Of the list of commits that a forge
+// writes for a squashed branch it keeps only their explanations, and it drops lines that only name a ticket.
+func Reason(message string) string {
+	subject, _ := split(message)
+	squashed := strings.HasSuffix(subject, ")") && strings.Contains(subject, "(#")
+	var kept []string
+	for paragraph := range strings.SplitSeq(Body(message), "\n\n") {
+		isListedCommit := squashed && strings.HasPrefix(paragraph, "* ") && !strings.Contains(paragraph, "\n")
+		if !isListedCommit && !onlyNamesTicket(paragraph) {
+			kept = append(kept, paragraph)
+		}
+	}
+	return strings.TrimSpace(strings.Join(kept, "\n\n"))
+}
+
+// onlyNamesTicket reports whether a paragraph is such as "Closes #12" or "See https://example.com/12".
+func onlyNamesTicket(paragraph string) bool {
+	words, tickets := 0, 0
+	for word := range strings.FieldsSeq(paragraph) {
+		if strings.Contains(word, "#") || strings.HasPrefix(word, "http") {
+			tickets++
+		} else if !isAny(word, "and", "on", "to", "for", "of", "up") {
+			words++
+		}
+	}
+	return tickets > 0 && words <= tickets
+}

@@ -12,6 +12,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store/project"
+	"annals/internal/workflow/fixguard"
 	"annals/internal/workspace"
 )
 
@@ -52,10 +53,12 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 	if r.Documents, err = readDocuments(ctx, ws); err != nil {
 		return r, err
 	}
+	waitForGuard := fixguard.StartUpdate(ctx, ws)
 	// An occurrence would be an unsaved event, and catching up must leave no guess to be committed.
 	if r.History, err = ws.Memory().Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
 		ws.Warn("the history was not scanned: %v", err)
 	}
+	waitForGuard()
 	if err := markCommit(p, commit); err != nil {
 		return r, err
 	}
@@ -67,6 +70,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 	for _, fault := range r.Transcripts.Faults {
 		ws.Warn("a transcript was not read: %v", fault)
 	}
+	fixguard.StartUpdate(ctx, ws)() // for the fixes in those sessions
 	if err == nil {
 		err = markTranscripts(p, r.Transcripts.Left == 0)
 	}

@@ -21,9 +21,12 @@ func advisers() []adviser {
 		taskAttempts(),
 		openingBrief(),
 		rejectedEdits(),
+		undoneFixes(),
 		fileRecords(),
 		revertedCommits(),
 		reworkedFiles(),
+		greenedTests(),
+		newFixCommits(),
 		taskForecast(),
 	}
 }

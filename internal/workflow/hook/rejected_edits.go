@@ -54,7 +54,7 @@ func (m *moment) uncheckedEdits() []session.Planned {
 
 func warnOfRejected(ctx context.Context, m *moment, ws *workspace.Workspace) (given []advice, err error) {
 	for _, planned := range m.uncheckedEdits() {
-		paths, err := rejection.In(ctx, ws, planned.Path)
+		paths, err := rejection.ForEdit(ctx, ws, planned.Path)
 		if err != nil {
 			return given, err
 		}

@@ -2,9 +2,11 @@ package hook
 
 import (
 	"context"
+	"errors"
 
 	"annals/internal/agent"
 	"annals/internal/provenance/rejected"
+	"annals/internal/workflow/rejection"
 	"annals/internal/workspace"
 )
 
@@ -16,7 +18,8 @@ func revertedCommits() adviser {
 		due:    always,
 		advise: withStore(func(ctx context.Context, _ *moment, ws *workspace.Workspace) ([]advice, error) {
 			const depth = 200 // commits; `annals rejected` looks further back
-			return nil, rejected.Keeper{Store: ws.Store()}.NoteReverts(ctx, depth)
+			err := rejected.Keeper{Store: ws.Store()}.NoteReverts(ctx, depth)
+			return nil, errors.Join(err, rejection.WatchRenames(ctx, ws))
 		}),
 	}
 }

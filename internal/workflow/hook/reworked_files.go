@@ -2,10 +2,12 @@ package hook
 
 import (
 	"context"
+	"errors"
 
 	"annals/internal/agent"
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
+	"annals/internal/workflow/rejection"
 	"annals/internal/workspace"
 )
 
@@ -45,5 +47,6 @@ func noteRework(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advi
 	m.rework().Reworked = false
 	reader := m.recorder.Reader(ctx)
 	defer reader.Close()
-	return nil, rejected.Keeper{Store: ws.Store()}.NoteSession(ctx, reader, m.session, "")
+	err := rejected.Keeper{Store: ws.Store()}.NoteSession(ctx, reader, m.session, "")
+	return nil, errors.Join(err, rejection.WatchRenames(ctx, ws))
 }

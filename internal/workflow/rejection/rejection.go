@@ -43,7 +43,7 @@ func Refresh(ctx context.Context, ws *workspace.Workspace, files ...string) erro
 			err = errors.Join(err, keeper.NoteSession(ctx, p.Sessions, r.Session, r.Tip))
 		}
 	}
-	return errors.Join(err, keeper.NoteReverts(ctx, revertDepth), noticeAbandoned(ctx, ws))
+	return errors.Join(err, keeper.NoteReverts(ctx, revertDepth), noticeAbandoned(ctx, ws), WatchRenames(ctx, ws))
 }
 
 // noticeAbandoned notes the work of attempts that were given up, and of those that another attempt replaced.
@@ -114,6 +114,36 @@ func In(ctx context.Context, ws *workspace.Workspace, path string) ([]rejected.P
 		}
 	}
 	return paths, err
+}
+
+// ForEdit returns the rejected paths in a file, under its present name or an earlier one.
+func ForEdit(ctx context.Context, ws *workspace.Workspace, file string) (all []rejected.Path, err error) {
+	for _, name := range memory.WithFormerNames(ctx, ws.Project(), []string{file}) {
+		paths, err := In(ctx, ws, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range paths {
+			// The name may have been used again since the file left it.
+			if name == file || slices.Contains(rename.Cached(ctx, ws.Project(), rename.Hurried).Now(name, p.Time), file) {
+				p.Path = file
+				all = append(all, p)
+			}
+		}
+	}
+	return all, nil
+}
+
+// WatchRenames has hooks follow renames from now on, if this clone has a rejected path. Until then they are spared the cost.
+func WatchRenames(ctx context.Context, ws *workspace.Workspace) error {
+	if rename.IsCached(ws.Project()) {
+		return nil
+	}
+	ids, _, err := ws.Store().Index.List(ctx, index.Filter{Types: []string{rejected.Type}}, index.Window{Limit: 1})
+	if len(ids) > 0 {
+		rename.Cached(ctx, ws.Project(), rename.Hurried)
+	}
+	return err
 }
 
 // List returns the rejected paths in a file or folder, by its present name or an earlier one. Reverted changes that have come back are left out.

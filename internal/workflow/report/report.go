@@ -20,6 +20,7 @@ func sections() []section {
 	return []section{
 		{"Gate", gateResults},
 		{"Tests removed or skipped", lostTests},
+		{"Fixes undone", undoneFixes},
 		{"Waivers", waivers},
 		{"Done by an agent, and meant for a person", doneByAgents},
 		{"Rules", ruleChanges},

@@ -182,3 +182,12 @@ func (e *explainer) addIntent(ctx context.Context, b *Band) error {
 	}
 	return err
 }
+
+// ReasonFor returns an agent's own words about one of its steps, or "".
+func ReasonFor(s session.Session, step int) string {
+	words := (&story{Session: s, ordered: s.InOrder()}).reasoning(step)
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1].Text
+}

@@ -1,0 +1,147 @@
+package fixes
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+)
+
+const pay = `"""Payments."""
+import os
+
+
+def colour(text, shade=None):
+    """Paint the text.
+
+    A shade is a number.
+    """
+    codes = [open_sequence(text)]
+    if shade is not None:
+        codes.append(lookup(shade, offset=30))
+    return join(codes, text)
+
+
+def share(amount, total, parts):
+    weights = normalise(parts, precision=4)
+    if total == 0:
+        return [0 for _ in parts]
+    scaled = [amount * w // total for w in weights]
+    audit.record(amount, scaled)
+    return scaled
+
+
+def border(text, shade=None):
+    lines = wrap(text, width=terminal_width())
+    if shade is not None:
+        lines = [tint(line, shade) for line in lines]
+    return frame(lines)
+`
+
+const (
+	check = "    if total == 0:\n        return [0 for _ in parts]\n"
+	test  = "    if shade is not None:\n        codes"
+	audit = "    audit.record(amount, scaled)\n"
+)
+
+// swapped returns pay with each of some texts replaced by the next.
+func swapped(t *testing.T, pairs ...string) string {
+	t.Helper()
+	content := pay
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.Contains(content, pairs[i]) {
+			t.Fatalf("there is no %q", pairs[i])
+		}
+		content = strings.ReplaceAll(content, pairs[i], pairs[i+1])
+	}
+	return content
+}
+
+func TestUndoes(t *testing.T) {
+	var (
+		falsy     = []string{test, "    if shade:\n        codes"}
+		unchecked = []string{check, ""}
+		rounded   = []string{audit, "    scaled = [round(part, digits) for part in scaled]\n" + audit}
+		misplaced = []string{check, "", audit, check + audit}
+		nested    = []string{"    return join(codes", "        return join(codes"}
+	)
+	for name, tc := range map[string]struct {
+		bug, edit []string // what makes of pay the version before the fix, and the one after the edit
+		undone    bool
+	}{
+		"the old test is back":         {falsy, falsy, true},
+		"and reformatted":              {falsy, []string{test, "    if   shade :  # simpler\n        codes"}, true},
+		"among other changes":          {falsy, append([]string{"precision=4", "precision=digits(parts) + 2", "frame(lines)", "frame(lines, double=True)"}, falsy...), true},
+		"a check is gone":              {unchecked, unchecked, true},
+		"a check is commented out":     {unchecked, []string{check, "    # if total == 0:\n    #     return [0 for _ in parts]\n"}, true},
+		"a removed line is back":       {rounded, rounded, true},
+		"a check is back too late":     {misplaced, misplaced, true},
+		"a line is indented again":     {nested, nested, true},
+		"the same edit elsewhere":      {falsy, []string{"    if shade is not None:\n        lines", "    if shade:\n        lines"}, false},
+		"a variable is renamed":        {falsy, []string{"shade", "tone"}, false},
+		"the test is said another way": {falsy, []string{test, "    if shade != None:\n        codes"}, false},
+		"the test gets a name":         {falsy, []string{test, "    given = shade is not None\n    if given:\n        codes"}, false},
+		"the test is widened":          {falsy, []string{test, "    if shade is not None and text:\n        codes"}, false},
+		"a check moves up":             {unchecked, []string{check, "", "    weights =", check + "    weights ="}, false},
+		"a check is rewritten":         {unchecked, []string{check, "    if not total:\n        return zeros(parts)\n"}, false},
+		"a check moves to a helper":    {unchecked, []string{check, "    require_total(total)\n"}, false},
+		"the division is made safe":    {unchecked, []string{check, "", "// total", "// max(total, 1)"}, false},
+		"a check is wrapped":           {unchecked, []string{check, "    if (\n        total == 0\n    ):\n        return [\n            0 for _ in parts\n        ]\n"}, false},
+		"the whole function goes":      {unchecked, []string{pay[strings.Index(pay, "def share"):strings.Index(pay, "def border")], ""}, false},
+		"the file is emptied":          {unchecked, []string{pay, ""}, false},
+		"a fix to a docstring":         {[]string{"A shade is a number.", "A shade is a name."}, []string{"A shade is a number.", "A shade is a name."}, false},
+		"a fix to the imports":         {[]string{"import os\n", ""}, []string{"import os\n", ""}, false},
+	} {
+		edit, undone := NewEdit("pay.py", pay, swapped(t, tc.edit...)), false
+		for _, f := range Of(Fix{}, []Change{{"pay.py", swapped(t, tc.bug...), pay}}) {
+			_, undone = edit.Undoes(f)
+		}
+		if undone != tc.undone {
+			t.Errorf("%s: undone is %v", name, undone)
+		}
+	}
+}
+
+func TestATableFindsAFixByTheEditThatUndoesIt(t *testing.T) {
+	bug := swapped(t, check, "")
+	all := Of(Fix{Commit: "a"}, []Change{{"pay.py", bug, pay}})
+	all = append(all, Of(Fix{Commit: "b"}, []Change{{"pay.py", swapped(t, "frame(lines)", "lines"), pay}})...)
+	encoded := encodeTable("header", all)
+	found, err := table{bytes.NewReader(encoded), int64(len(encoded))}.find(NewEdit("moved/on.py", pay, bug).keys())
+	if err != nil || len(found) != 1 || found[0].Commit != "a" {
+		t.Errorf("got %+v, %v", found, err)
+	}
+}
+
+// FuzzTable checks that damage anywhere in a table gives an error or an answer, and never a panic.
+func FuzzTable(f *testing.F) {
+	f.Add(uint16(directorySize-2), []byte{0xff, 0xff}, uint16(0))
+	f.Add(uint16(directorySize+8), []byte("{}"), uint16(40))
+	bug := strings.Replace(pay, check, "", 1)
+	whole, edit := encodeTable(nil, Of(Fix{}, []Change{{"pay.py", bug, pay}})), NewEdit("pay.py", pay, bug)
+	f.Fuzz(func(_ *testing.T, at uint16, damage []byte, cut uint16) {
+		encoded := bytes.Clone(whole[:len(whole)-int(cut)%len(whole)])
+		copy(encoded[int(at)%len(encoded):], damage)
+		damaged := table{bytes.NewReader(encoded), int64(len(encoded))}
+		_, _ = damaged.all(new(any))
+		found, _ := damaged.find(edit.keys())
+		for _, fix := range found {
+			edit.Undoes(fix)
+		}
+	})
+}
+
+// FuzzCompare checks that no change undoes itself.
+func FuzzCompare(f *testing.F) {
+	f.Add(pay, strings.Replace(pay, check, "", 1))
+	f.Add("import (\n", "\r\n'''\n)")
+	f.Add("a = 1", "a = 2\n\n")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		for _, file := range []string{"a.py", "a.go"} {
+			for _, fix := range Of(Fix{}, []Change{{file, before, after}}) {
+				if _, undone := NewEdit(file, before, after).Undoes(fix); undone && len(fix.Hunks) == 1 {
+					t.Errorf("in %s it undoes itself", file)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,56 @@
+package commitmsg
+
+import (
+	"slices"
+	"strings"
+
+	"annals/internal/text"
+)
+
+// IsUpkeep reports whether a subject says that its change only tidies: it
+// renames, moves, reformats, annotates or documents, and means to change no behaviour.
+func IsUpkeep(message string) bool {
+	subject, _ := split(message)
+	if opensWith(subject, "refactor", "style", "chore", "docs", "test", "lint", "ci:", "ci(") {
+		return true
+	}
+	words := text.LowerWords(readHeading(subject).text, "")
+	if len(words) == 0 {
+		return false
+	}
+	return hasAnyWord(words[:1], upkeepVerbs) || hasAnyWord(words, upkeepTopics) || hasAnyWord(words, checkers)
+}
+
+const (
+	upkeepVerbs = `rename renamed renames move moved moves extract extracted split inline inlined unexport export reformat format reorder
+		restructure restructured reorganize reorganized simplify simplified tidy clean cleaned cleanup modernize deduplicate`
+	upkeepTopics = `refactor refactored refactoring cleanup cleanups typo typos typing annotations whitespace formatting`
+	checkers     = `lint linter linting gofmt prettier eslint flake8 ruff pyupgrade mypy pyright clippy staticcheck golangci`
+)
+
+// IsBehaviourFix is a stricter IsFix, for when a wrong answer would interrupt someone: it leaves out what
+// only satisfies a linter or a type checker, or mends a test. A fix that is put back after a revert counts.
+func IsBehaviourFix(message string) bool {
+	subject, _ := split(afterPullRequest(message))
+	if inner, depth := unwrap(subject); depth > 0 {
+		return depth%2 == 0 && IsBehaviourFix(inner)
+	}
+	if !IsFix(message) {
+		return false
+	}
+	h := readHeading(subject)
+	words := text.LowerWords(h.text, "")
+	if hasAnyWord(words, checkers) {
+		return false
+	}
+	if h.declared {
+		return true
+	}
+	mendsTest := len(words) > 1 && isAny(words[0], "fix", "fixed") && isAny(words[1], "test", "tests")
+	tidies := len(words) > 0 && hasAnyWord(words[:1], upkeepVerbs) && !hasAnyWord(words, "fix fixes bug")
+	return !mendsTest && !tidies && !hasAnyWord(words, "typing annotations hints")
+}
+
+func hasAnyWord(words []string, list string) bool {
+	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(words, word) })
+}
