@@ -13,13 +13,25 @@ const (
 	Codex    Name = "codex"
 	Gemini   Name = "gemini"
 	Cursor   Name = "cursor"
-	Copilot  Name = "copilot"
+	Copilot  Name = "copilot" // its command line, and VS Code's agent
 	OpenCode Name = "opencode"
+	Qwen     Name = "qwen"
+	Pi       Name = "pi"
+	Cline    Name = "cline"
 	Generic  Name = "generic" // any other, speaking the documented JSON
 )
 
 // Known lists the agents whose settings and transcripts are understood.
-func Known() []Name { return []Name{Claude, Codex, Gemini, Cursor, Copilot, OpenCode} }
+func Known() []Name { return []Name{Claude, Codex, Gemini, Cursor, Copilot, OpenCode, Qwen, Pi, Cline} }
+
+// VSCodeUserFolders lists where, below a home, VS Code may keep what is its user's.
+func VSCodeUserFolders() []string {
+	folders := []string{".vscode-server/data/User"}
+	for _, config := range []string{".config", "Library/Application Support", "AppData/Roaming"} {
+		folders = append(folders, config+"/Code/User", config+"/Code - Insiders/User")
+	}
+	return folders
+}
 
 // CallKind says what a tool call can do to files.
 type CallKind string
@@ -86,11 +98,12 @@ type Event struct {
 	// Agent is the agent that is really running. Via is the one whose settings
 	// held the hook: some agents run each other's.
 	Agent, Via Name
-	Session    string // the agent's own id; inside a subagent, the parent's
-	Subagent   string // "" outside one
-	Dir        string // where the agent works, or ""
-	Stamp      string // the time that the agent gave the event, if any: the same for every hook that it runs for it
-	Transcript string // the path of the session's or subagent's transcript, or ""
+	Session    string   // the agent's own id; inside a subagent, the parent's
+	Subagent   string   // "" outside one
+	Dir        string   // where the agent works, or ""
+	Roots      []string // the folders of the editor's workspace, where it names them
+	Stamp      string   // the time that the agent gave the event, if any: the same for every hook that it runs for it
+	Transcript string   // the path of the session's or subagent's transcript, or ""
 	// Forgot is set on a start after which the model no longer has what it was told.
 	Forgot bool
 	Text   string // the prompt, thought or message; at a stop, the last message if given
@@ -108,6 +121,13 @@ type Reply struct {
 	Block   string // at a stop, the reason to go on; it begins with SentBack
 	Warning string // at a stop, a word for the user, where the agent shows one
 }
+
+// ProbeSession is the session of a payload that only asks whether a hook is heard. Nothing of it
+// is recorded, and it is answered with ProbeAnswer as context, whatever the event.
+const (
+	ProbeSession = "annals-doctor"
+	ProbeAnswer  = "Annals heard this hook."
+)
 
 // SentBack begins the reason that a stop is answered with, so that it is never taken for the user's prompt.
 const SentBack = "Annals checked this stop:"

@@ -24,7 +24,7 @@ func (m *message) call(sender agent.Name, h hook) *agent.Call {
 		name = copilotTool(name)
 	}
 	c := tools.Call(sender, name, first(m.ToolInput, m.CopilotToolArgs))
-	c.ID = m.ToolID
+	c.ID = cmp.Or(m.ToolCallID, m.ToolID) // Qwen Code sends both, and its transcript has the first
 	if h.kind == agent.EventPostTool {
 		// Copilot CLI's payload does not name its event, so only the error shows a failure.
 		failure := first(m.ErrorMessage, m.Error)

@@ -12,7 +12,7 @@ type genericTool struct {
 	ID       string          `json:"id"`
 	Name     string          `json:"name"`
 	Input    json.RawMessage `json:"input"`
-	Output   string          `json:"output"`
+	Output   json.RawMessage `json:"output"`
 	Exit     *int            `json:"exit_code"`
 	Failed   bool            `json:"failed"`
 	Metadata json.RawMessage `json:"metadata"`
@@ -33,7 +33,7 @@ func (t *genericTool) call(sender agent.Name, ended bool) *agent.Call {
 	return &c
 }
 
-// request returns what the call asks for. OpenCode's plugin passes on OpenCode's own tools.
+// request returns what the call asks for. A plugin passes on its agent's own tools.
 func (t *genericTool) request(sender agent.Name) agent.Call {
 	if sender != agent.Generic {
 		return tools.Call(sender, t.Name, t.Input)

@@ -33,6 +33,9 @@ type message struct {
 	// Gemini CLI's.
 	PromptResponse string `json:"prompt_response"`
 
+	// Qwen Code's.
+	ToolCallID string `json:"tool_call_id"`
+
 	// Cursor's.
 	CursorVersion  string          `json:"cursor_version"`
 	ConversationID string          `json:"conversation_id"`
@@ -48,7 +51,7 @@ type message struct {
 		New string `json:"new_string"`
 	} `json:"edits"`
 
-	// Copilot CLI's, when it runs Claude Code's settings and when it runs its own.
+	// Copilot CLI's, when it runs Claude Code's settings and when it runs its own. VS Code sends Claude Code's and a timestamp.
 	Timestamp         json.RawMessage `json:"timestamp"`
 	ToolResult        json.RawMessage `json:"tool_result"`
 	ParentAgentID     string          `json:"parent_agent_id"`
@@ -102,8 +105,20 @@ func (m *message) subagent(h hook) (id, transcript string) {
 
 // dir returns the folder that the agent works in, or "".
 func (m *message) dir() string {
-	if m.Cwd == "" && len(m.WorkspaceRoots) > 0 {
-		return m.WorkspaceRoots[0]
+	if m.Cwd == "" && len(m.WorkspaceRoots) == 1 {
+		return m.roots()[0]
 	}
 	return m.Cwd
+}
+
+// roots returns the folders of Cursor's workspace. On Windows it writes them as in a URL: /c:/src.
+func (m *message) roots() []string {
+	var roots []string
+	for _, root := range m.WorkspaceRoots {
+		if strings.IndexByte(root, ':') == 2 {
+			root = strings.TrimPrefix(root, "/")
+		}
+		roots = append(roots, root)
+	}
+	return roots
 }

@@ -4,6 +4,7 @@
 package payload
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,9 @@ import (
 // ErrIgnored marks a sound event that is of no use, or that only repeats another.
 var ErrIgnored = errors.New("event ignored")
 
+// ErrEmpty says that a hook was given no input, as happens under Cursor's command line to those that the first release wrote.
+var ErrEmpty = errors.New("the hook got no payload; `annals init` brings its command up to date, and `annals doctor` tries it")
+
 // Parse reads the input of a hook that the settings of via hold.
 //
 // The event is an [agent.EventKind] or an agent's own name for one, in any spelling; a name
@@ -27,6 +31,9 @@ var ErrIgnored = errors.New("event ignored")
 func Parse(via agent.Name, event string, stdin []byte) (agent.Event, error) {
 	if via != agent.Generic && !slices.Contains(agent.Known(), via) {
 		return agent.Event{}, fmt.Errorf("unknown agent %q", via)
+	}
+	if len(bytes.TrimSpace(stdin)) == 0 {
+		return agent.Event{}, ErrEmpty
 	}
 	var m message
 	decoded, _ := charset.Read(stdin, charset.UTF8) // Windows PowerShell marks what it pipes to a program
@@ -47,10 +54,12 @@ func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 	h := hookNamed(name)
 	e := agent.Event{Kind: h.kind, Native: m.Event, Agent: m.sender(via), Via: via, Session: m.session(), Dir: m.dir(), Stamp: string(m.Timestamp)}
 	e.Subagent, e.Transcript = m.subagent(h)
+	e.Roots = m.roots()
+	d := dialectOf(e.Agent)
 	switch {
 	case e.Session == "":
 		return e, errors.New("no session id")
-	case m.useless(e, h):
+	case e.Kind == "", d.useless != nil && d.useless(m, e, h):
 		return e, fmt.Errorf("%s: %w", name, ErrIgnored)
 	}
 
@@ -74,21 +83,8 @@ func (m *message) event(via agent.Name, name string) (agent.Event, error) {
 	if e.Kind == agent.EventStop && e.Subagent != "" {
 		e.Kind = agent.EventSay // the session goes on
 	}
-	e.CanTell, e.CanDeny = canTell(e, h), e.Kind == agent.EventPreTool
+	e.CanTell, e.CanDeny = d.canTell(e, h), e.Kind == agent.EventPreTool
 	return e, nil
-}
-
-// useless reports whether the event is unknown, or would mislead.
-func (m *message) useless(e agent.Event, h hook) bool {
-	switch e.Kind {
-	case agent.EventCompact:
-		// Gemini CLI announces an automatic compaction before every request, and only then sees whether it needs one.
-		return e.Agent == agent.Gemini && m.Trigger == "auto"
-	case agent.EventStop:
-		// Copilot CLI reports a subagent's stop twice, and only the second time with its last message.
-		return e.Agent == agent.Copilot && e.Subagent != "" && !h.subagent
-	}
-	return e.Kind == ""
 }
 
 // withoutHookContext returns the user's words in a prompt. Gemini CLI puts what the start hook told it before them.

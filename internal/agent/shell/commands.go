@@ -22,11 +22,12 @@ type Command struct {
 	Piped      bool   // it reads the output of the command before it
 	// StatusHidden says that the line may exit with 0 although this command failed or did not run.
 	StatusHidden bool
-	Substituted  bool // it is inside $(...) or the like
-	Literal      bool // no word holds a variable, a substitution or a pattern
-	ReadOnly     bool // it changes no file and runs no project code
-	Writes       bool // it redirects output to a file
-	Document     bool // it reads a here-document
+	Substituted  bool     // it is inside $(...) or the like
+	Literal      bool     // no word holds a variable, a substitution or a pattern
+	ReadOnly     bool     // it changes no file and runs no project code
+	Writes       bool     // it redirects output to a file
+	Outputs      []string // the files that its own redirections name, where they are spelled out
+	Document     bool     // it reads a here-document
 
 	args arguments
 }
@@ -131,6 +132,7 @@ func (in *scope) describe(source string, p part, c command) Command {
 		Text: source[p.start:max(p.start, p.end)], Program: c.program.text, Name: c.name, Args: texts(c.args),
 		Env: slices.Concat(in.env, texts(c.assignments)), Exported: in.exported, Wrappers: slices.Concat(in.wrappers, c.wrappers),
 		Dir: in.dir, DirUnknown: in.dirUnknown, StatusHidden: in.hidden, Substituted: in.substituted, Document: p.document,
+		Outputs:  texts(slices.DeleteFunc(slices.Clone(p.outputs), func(w word) bool { return w.kind != literal })),
 		Literal:  !slices.ContainsFunc(p.words, func(w word) bool { return w.kind != literal }),
 		ReadOnly: p.ownEffect(in.depth).ReadOnly, args: c.args,
 	}

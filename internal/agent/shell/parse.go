@@ -29,6 +29,7 @@ type part struct {
 	branches    bool   // the body may run in part, several times or never
 	negated     bool   // it starts a pipeline that has a ! before it
 	redirected  bool   // it has a redirection of any kind
+	outputs     []word // the files that it redirects output to
 	writes      bool   // it redirects output to a file
 	document    bool   // it reads a here-document
 }
@@ -137,7 +138,7 @@ func (s script) redirect(p *part, r *syntax.Redirect) {
 	case among(target, "/dev/null /dev/stdout /dev/stderr $null"), r.Op == syntax.DplOut && among(target, "1 2 -"):
 		return
 	default:
-		p.writes = true
+		p.writes, p.outputs = true, append(p.outputs, s.word(r.Word))
 	}
 	p.end = max(p.end, s.offset(r.Word.End()))
 }

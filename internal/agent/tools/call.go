@@ -35,12 +35,14 @@ func Call(a agent.Name, tool string, input json.RawMessage) agent.Call {
 	call := agent.Call{Tool: tool, Kind: agent.CallUnknown}
 	switch purposeOf(a, tool, args) {
 	case runs:
-		call.Dir = folder(args.Text("workdir", "working_directory", "dir_path", "directory", "cwd"))
-		call.Command, call.Edits = command(args.Get("command", "cmd"))
+		call.Dir = LocalPath(args.Text("workdir", "working_directory", "dir_path", "directory", "cwd"))
+		call.Command, call.Edits = commandOf(args)
 	case reads:
 		call.Kind, call.Reads = agent.CallHarmless, readsOf(a, args)
 	case edits:
 		call.Edits = editsOf(args)
+	case editsSeveral:
+		call.Edits = editsAcrossFiles(args)
 	case deletes:
 		if path := pathOf(args); path != "" {
 			call.Edits = []agent.Edit{{Path: path, Delete: true}}

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"cmp"
+	"iter"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,6 +10,30 @@ import (
 	"annals/internal/agent"
 	"annals/internal/agent/tools/loose"
 )
+
+// commandOf returns the command line that a call runs. Cline takes several, which are put on a line each.
+func commandOf(args loose.Object) (string, []agent.Edit) {
+	if !args.Has("commands") {
+		return command(args.Get("command", "cmd"))
+	}
+	var lines []string
+	for each := range oneOrMany(args.Get("commands")) {
+		line := cmp.Or(each.Text(), each.Object().Text("command"))
+		for arg := range each.Object().Get("args").Items() {
+			line += " " + quote(arg.Text())
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// oneOrMany yields the elements of a list, or a value that is none.
+func oneOrMany(v loose.Value) iter.Seq[loose.Value] {
+	if v.IsString() || v.Object() != nil {
+		return slices.Values([]loose.Value{v})
+	}
+	return v.Items()
+}
 
 // command returns the command line that v gives as a string or as a list of
 // arguments. A list that only applies a patch gives its edits instead.
@@ -31,8 +57,8 @@ func command(v loose.Value) (string, []agent.Edit) {
 	return strings.Join(argv, " "), nil
 }
 
-// folder returns the path of a folder that may be given as a file URL.
-func folder(s string) string {
+// LocalPath returns the path of a file or folder that may be given as a file URL.
+func LocalPath(s string) string {
 	u, err := url.Parse(s)
 	if err != nil || u.Scheme != "file" {
 		return s

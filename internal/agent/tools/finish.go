@@ -15,6 +15,9 @@ import (
 // maxOutput bounds Result.Output, in bytes.
 const maxOutput = 1 << 20
 
+// exitedWith is how several agents begin the line that gives a command's exit code.
+const exitedWith = "Command exited with code "
+
 // Finish sets call.Result from what a hook or transcript holds of the call's
 // end: a string, or that agent's result object. Failed says that the agent
 // reported an error. Where the response tells what a file held or which lines
@@ -26,7 +29,11 @@ func Finish(a agent.Name, call *agent.Call, response json.RawMessage, failed boo
 		finishClaude(call, v)
 	case agent.Codex:
 		finishCodex(call, v)
-	case agent.Gemini:
+	case agent.Pi:
+		finishPi(call, v)
+	case agent.Cline:
+		finishCline(call, v)
+	case agent.Gemini, agent.Qwen:
 		finishGemini(call, v)
 	case agent.Copilot:
 		finishCopilot(call, v)

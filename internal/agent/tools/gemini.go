@@ -9,10 +9,10 @@ import (
 	"annals/internal/agent/tools/loose"
 )
 
-// finishGemini reads a hook's tool_response, or a transcript's record of the whole call.
+// finishGemini reads a hook's tool_response, or a transcript's record of the whole call. Qwen Code's are of the same kind.
 func finishGemini(call *agent.Call, v loose.Value) {
 	r, o := call.Result, v.Object()
-	s := cmp.Or(v.Prose(), o.Get("llmContent").Prose(), o.Object("error").Text("message"))
+	s := cmp.Or(v.Prose(), o.Get("llmContent").Prose(), o.Object("resultDisplay").Text("text"), o.Object("error").Text("message"))
 	for _, part := range o.Objects("result") {
 		s = joinLines(s, part.Object("functionResponse").Object("response").Text("output", "error"))
 	}
@@ -30,6 +30,10 @@ func finishGemini(call *agent.Call, v loose.Value) {
 	switch call.Kind {
 	case agent.CallCommand:
 		geminiCommand(r)
+		if shown := o.Object("resultDisplay"); shown.Text("type") == "shell_result" { // which is free of what hooks added
+			r.Output, r.Exit = shown.Text("output"), exitCode(string(shown.Get("exitCode")))
+			r.Unfinished = r.Exit == nil
+		}
 	case agent.CallRead:
 		if _, status, ok := strings.Cut(s, "\nStatus: Showing lines "); ok && strings.HasPrefix(strings.TrimSpace(s), "IMPORTANT:") {
 			var start, end int

@@ -15,6 +15,7 @@ const (
 	runs
 	reads
 	edits
+	editsSeveral
 	deletes
 	patches
 	harmless
@@ -31,16 +32,18 @@ func purposeOf(a agent.Name, tool string, args loose.Object) purpose {
 	}
 	switch strings.ToLower(strings.ReplaceAll(tool, "_", "")) {
 	case "bash", "powershell", "shell", "shellcommand", "localshell", "execcommand", "container.exec",
-		"runshellcommand", "runterminalcmd":
+		"runshellcommand", "runterminalcmd", "runinterminal", "runcommands":
 		return runs
-	case "read", "readfile", "view", "viewimage", "notebookread":
+	case "read", "readfile", "readfiles", "view", "viewimage", "notebookread":
 		return reads
 	case "write", "writefile", "create", "edit", "multiedit", "replace", "strreplace", "searchreplace",
-		"notebookedit", "editnotebook":
+		"notebookedit", "editnotebook", "editor", "createfile", "replacestringinfile", "inserteditintofile", "editnotebookfile":
 		if pathOf(args) == "" { // to Claude's hooks, Copilot calls a patch an edit
 			return patches
 		}
 		return edits
+	case "multireplacestringinfile":
+		return editsSeveral
 	case "delete", "deletefile":
 		return deletes
 	case "applypatch", "patch":
@@ -59,19 +62,25 @@ func purposeOf(a agent.Name, tool string, args loose.Object) purpose {
 
 	case "grep", "rg", "glob", "ls", "list", "listdir", "listdirectory", "grepfiles", "grepsearch", "searchfilecontent",
 		"readmanyfiles", "codesearch", "codebasesearch", "semanticsearch", "toolsearch", "lsp", "readlints",
-		"listmcpresources", "listmcpresourcetemplates", "readmcpresource", "listmcpresourcestool", "readmcpresourcetool":
+		"listmcpresources", "listmcpresourcetemplates", "readmcpresource", "listmcpresourcestool", "readmcpresourcetool",
+		"find", "searchcodebase", "filesearch", "testsearch", "searchworkspacesymbols", "getsearchviewresults", "readprojectstructure",
+		"geterrors", "getchangedfiles", "testfailure", "listcodeusages", "vscodelistcodeusages", "copilotgetnotebooksummary", "readnotebookcelloutput":
 		return harmless // searches
-	case "webfetch", "websearch", "googlewebsearch", "fetchcopilotclidocumentation", "getinternaldocs":
+	case "webfetch", "websearch", "googlewebsearch", "fetchcopilotclidocumentation", "getinternaldocs",
+		"fetchwebpage", "fetchwebcontent", "githubrepo", "getvscodeapi", "getprojectsetupinfo":
 		return harmless // the web
 	case "todowrite", "todoread", "writetodos", "updatetodo", "updateplan", "createplan", "enterplanmode", "exitplanmode",
 		"switchmode", "taskcreate", "taskupdate", "taskget", "tasklist", "taskcomplete", "completetask", "reportintent",
-		"updatetopic", "skill", "activateskill", "askuser", "askuserquestion", "askquestion", "question", "requestuserinput":
+		"updatetopic", "skill", "activateskill", "askuser", "askuserquestion", "askquestion", "question", "requestuserinput",
+		"managetodolist", "vscodeaskquestions", "switchagent", "memory", "createdirectory", "skills", "submitandexit", "getgoal", "updategoal":
 		return harmless // plans and questions
 	case "task", "agent", "subagent", "spawnagent", "waitagent", "closeagent", "resumeagent", "sendinput", "sendmessage",
-		"readagent", "listagents", "invokeagent", "delegatetoagent", "codebaseinvestigator":
+		"readagent", "listagents", "invokeagent", "delegatetoagent", "codebaseinvestigator",
+		"runsubagent", "searchsubagent", "executionsubagent":
 		return harmless // subagents, whose own calls are reported apart
 	case "bashoutput", "taskoutput", "taskstop", "killshell", "killbash", "readbash", "stopbash", "listbash",
-		"readpowershell", "stoppowershell", "listpowershell":
+		"readpowershell", "stoppowershell", "listpowershell",
+		"getterminaloutput", "awaitterminal", "killterminal", "terminallastcommand", "terminalselection", "gettaskoutput":
 		return harmless // looks at commands that run in the background
 	}
 	return unknown
@@ -92,7 +101,9 @@ func isOurs(a agent.Name, tool string) bool {
 	case a == agent.Gemini:
 		return strings.HasPrefix(tool, "mcp_"+server+"_") || strings.HasPrefix(tool, server+"__")
 	case a == agent.Copilot:
-		return strings.HasPrefix(tool, server+"-")
+		return strings.HasPrefix(tool, server+"-") || strings.HasPrefix(tool, "mcp_"+server+"_")
+	case a == agent.Cline:
+		return strings.HasPrefix(tool, server+"__")
 	default:
 		return a == agent.OpenCode && strings.HasPrefix(tool, server+"_")
 	}

@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"cmp"
+	"context"
+	"path/filepath"
 	"strings"
 
 	"annals/internal/agent"
@@ -9,6 +11,21 @@ import (
 )
 
 // Claude Code writes a line for each block of a message, and a file for each subagent.
+
+func claudeFormat() format {
+	return format{agent: agent.Claude, describe: describeClaude, decode: decodeClaude, find: findClaude, subagents: func(s Source) string {
+		return filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents")
+	}}
+}
+
+func findClaude(ctx context.Context, s search) (found []Source) {
+	for _, project := range children(s.place(s.getenv("CLAUDE_CONFIG_DIR"), ".claude", "projects"), s.mayName) {
+		for _, file := range children(project, hasExtension(".jsonl")) {
+			found = append(found, withSubagents(ctx, s.below(ctx, file))...)
+		}
+	}
+	return found
+}
 
 func describeClaude(s *Source, line loose.Object) bool {
 	if line.Text("sessionId") == "" || !line.Has("uuid") || !line.Has("cwd", "message") {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"annals/internal/agent"
@@ -13,6 +14,17 @@ import (
 // an event for the user's screen. Prompts are taken from events, which leave
 // out injected context, and the rest from items. Events add the commands and
 // patches that have no item because a script made them.
+
+func codexFormat() format {
+	return format{agent: agent.Codex, describe: describeCodex, decode: newCodex().decode, find: findCodex}
+}
+
+func findCodex(ctx context.Context, s search) (found []Source) {
+	for _, folder := range []string{"sessions", "archived_sessions"} {
+		found = append(found, s.below(ctx, s.place(s.getenv("CODEX_HOME"), ".codex", folder))...)
+	}
+	return found
+}
 
 func describeCodex(s *Source, line loose.Object) bool {
 	if line.Text("type") != "session_meta" {

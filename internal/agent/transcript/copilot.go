@@ -2,12 +2,49 @@ package transcript
 
 import (
 	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
 
 	"annals/internal/agent"
+	"annals/internal/agent/tools"
 	"annals/internal/agent/tools/loose"
 )
 
 // Copilot CLI writes a line for each event. Those of subagents are in the same file.
+// VS Code's agent writes the same lines, without the tools' results.
+
+func copilotFormat() format {
+	return format{agent: agent.Copilot, describe: describeCopilot, decode: decodeCopilot, find: findCopilot, workDir: copilotDir}
+}
+
+func findCopilot(ctx context.Context, s search) (found []Source) {
+	for _, path := range children(s.place(s.getenv("COPILOT_HOME"), ".copilot", "session-state"), anywhere) {
+		if filepath.Ext(path) != ".jsonl" { // older versions kept a file where there is now a folder
+			path = filepath.Join(path, "events.jsonl")
+		}
+		found = append(found, s.below(ctx, path)...)
+	}
+	for _, user := range agent.VSCodeUserFolders() {
+		for _, workspace := range children(s.place("", user, "workspaceStorage"), anywhere) {
+			found = append(found, s.below(ctx, filepath.Join(workspace, "GitHub.copilot-chat", "transcripts"))...)
+		}
+	}
+	return found
+}
+
+// copilotDir returns the working folder of s. VS Code may name it only for the workspace in whose storage s lies.
+func copilotDir(ctx context.Context, s Source, _ io.ReaderAt) string {
+	if s.Dir != "" {
+		return s.Dir
+	}
+	workspace, _ := os.ReadFile(filepath.Join(s.Path, "..", "..", "..", "workspace.json"))
+	if folder := loose.Of(workspace).Object().Text("folder"); folder != "" {
+		return tools.LocalPath(folder)
+	}
+	return mentionsOf(ctx, s).common()
+}
 
 func describeCopilot(s *Source, line loose.Object) bool {
 	data := line.Object("data")

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,22 @@ import (
 // of a session is in its path: <project>/agent-transcripts/<id>/<id>.jsonl.
 
 const cursorTranscripts = "agent-transcripts"
+
+func cursorFormat() format {
+	return format{agent: agent.Cursor, describe: describeCursor, decode: decodeCursor, find: findCursor, workDir: cursorDir, subagents: func(s Source) string {
+		if dir := filepath.Dir(s.Path); filepath.Base(dir) == s.Session {
+			return filepath.Join(dir, "subagents")
+		}
+		return ""
+	}}
+}
+
+func findCursor(ctx context.Context, s search) (found []Source) {
+	for _, project := range children(s.place("", ".cursor", "projects"), s.mayName) {
+		found = append(found, s.below(ctx, filepath.Join(project, cursorTranscripts))...)
+	}
+	return found
+}
 
 func describeCursor(s *Source, line loose.Object) bool {
 	isMessage := line.Text("role") == "user" || line.Text("role") == "assistant"
@@ -50,7 +67,7 @@ func decodeCursor(q *queue, line loose.Object) {
 
 // cursorDir returns the working folder of s. In Cursor's own folders, that is
 // the mentioned path which the project is named after; elsewhere, a guess.
-func cursorDir(ctx context.Context, s Source) string {
+func cursorDir(ctx context.Context, s Source, _ io.ReaderAt) string {
 	transcripts := climb(s.Path, func(dir string) bool { return filepath.Base(dir) == cursorTranscripts })
 	if transcripts == "" {
 		return mentionsOf(ctx, s).common()

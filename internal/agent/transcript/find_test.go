@@ -91,7 +91,12 @@ func TestFindFollowsTheEnvironment(t *testing.T) {
 	moved := t.TempDir()
 	want := leave(t, moved, "/src/shop", "a") - 1 // Cursor's cannot be moved
 	env := map[string]string{"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot", "XDG_DATA_HOME": ".local/share", "GEMINI_CLI_HOME": "."}
-	getenv := func(name string) string { return filepath.Join(moved, env[name]) }
+	getenv := func(name string) string {
+		if env[name] == "" {
+			return ""
+		}
+		return filepath.Join(moved, env[name])
+	}
 	if found := must(transcript.Find(t.Context(), "", getenv, []string{"/src/shop"})); len(found) != want {
 		t.Errorf("found %d sources, want %d", len(found), want)
 	}

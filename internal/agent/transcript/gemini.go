@@ -19,6 +19,32 @@ import (
 // an ID that the queue lets through once. A rewind is ignored: what it takes out
 // of the conversation still happened. Older versions wrote one document.
 
+func geminiFormat() format {
+	return format{agent: agent.Gemini, describe: describeGemini, decode: decodeGemini, find: findGemini, workDir: geminiDir, subagents: func(s Source) string {
+		if dir := filepath.Dir(s.Path); filepath.Base(dir) == "chats" && filepath.IsLocal(s.Session) {
+			return filepath.Join(dir, s.Session)
+		}
+		return ""
+	}}
+}
+
+func findGemini(ctx context.Context, s search) (found []Source) {
+	tmp := s.place(s.getenv("GEMINI_CLI_HOME"), "", ".gemini/tmp")
+	if tmp == "" {
+		return nil
+	}
+	projects := geminiProjects(tmp, s.roots)
+	for _, project := range children(tmp, anywhere) {
+		if root := geminiRoot(project, projects); s.holds(root) {
+			for _, source := range describeAll(ctx, filepath.Join(project, "chats"), s.after, anywhere) {
+				source.Dir = root
+				found = append(found, source)
+			}
+		}
+	}
+	return found
+}
+
 func describeGemini(s *Source, head loose.Object) bool {
 	if head.Text("sessionId") == "" || !head.Has("projectHash") {
 		return false

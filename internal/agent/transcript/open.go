@@ -9,9 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
-	"annals/internal/agent"
 	"annals/internal/agent/tools/loose"
 )
 
@@ -31,7 +30,7 @@ func Open(ctx context.Context, path string) ([]Source, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		return inOrder(describeAll(ctx, path, anywhere)), ctx.Err()
+		return inOrder(describeAll(ctx, path, time.Time{}, anywhere)), ctx.Err()
 	}
 	sources, err := describe(ctx, path, anywhere)
 	if err != nil {
@@ -43,23 +42,11 @@ func Open(ctx context.Context, path string) ([]Source, error) {
 // withSubagents adds the files of the sessions' subagents, wherever those worked.
 func withSubagents(ctx context.Context, sources []Source) []Source {
 	for _, s := range sources {
-		sources = append(sources, describeAll(ctx, subagentFolder(s), anywhere)...)
+		if folderOf := formatOf(s.Agent).subagents; folderOf != nil && s.Subagent == "" {
+			sources = append(sources, describeAll(ctx, folderOf(s), time.Time{}, anywhere)...)
+		}
 	}
 	return sources
-}
-
-// subagentFolder returns the folder that holds only the transcripts of a session's subagents, or "".
-func subagentFolder(s Source) string {
-	switch dir := filepath.Dir(s.Path); {
-	case s.Subagent != "":
-	case s.Agent == agent.Claude:
-		return filepath.Join(strings.TrimSuffix(s.Path, ".jsonl"), "subagents")
-	case s.Agent == agent.Cursor && filepath.Base(dir) == s.Session:
-		return filepath.Join(dir, "subagents")
-	case s.Agent == agent.Gemini && filepath.Base(dir) == "chats" && filepath.IsLocal(s.Session):
-		return filepath.Join(dir, s.Session)
-	}
-	return ""
 }
 
 // inOrder sorts sessions by their start, and puts subagents after all of them.
@@ -71,20 +58,29 @@ func inOrder(sources []Source) []Source {
 	return sources
 }
 
-// describeAll describes what it can read at or below path, keeping the sessions whose folder is wanted.
-func describeAll(ctx context.Context, path string, wanted func(dir string) bool) []Source {
+// describeAll describes what it can read at or below path in files written after a time, keeping the sessions whose folder is wanted.
+func describeAll(ctx context.Context, path string, after time.Time, wanted func(dir string) bool) []Source {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path += string(filepath.Separator) // so that a link to a folder is followed
 	}
 	var all []Source
 	_ = filepath.WalkDir(path, func(file string, d fs.DirEntry, err error) error { // callers check ctx
-		if err == nil && !d.IsDir() {
+		if err == nil && !d.IsDir() && writtenAfter(file, after) {
 			sources, _ := describe(ctx, file, wanted)
 			all = append(all, sources...)
 		}
 		return ctx.Err()
 	})
 	return all
+}
+
+// writtenAfter reports whether a file may have been written after a time. A database's journal may be newer than it is.
+func writtenAfter(path string, after time.Time) bool {
+	if after.IsZero() || filepath.Ext(path) == ".db" {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(after)
 }
 
 // describe returns the sessions in one file whose folder is wanted.
@@ -101,11 +97,8 @@ func describe(ctx context.Context, path string, wanted func(dir string) bool) ([
 	if err := s.identify(f); err != nil {
 		return nil, err
 	}
-	switch s.Agent {
-	case agent.Cursor:
-		s.Dir = cursorDir(ctx, s)
-	case agent.Gemini:
-		s.Dir = geminiDir(ctx, s, f)
+	if workDir := formatOf(s.Agent).workDir; workDir != nil {
+		s.Dir = workDir(ctx, s, f)
 	}
 	if !wanted(s.Dir) {
 		return nil, nil

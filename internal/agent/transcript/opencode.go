@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"annals/internal/agent"
@@ -10,6 +11,17 @@ import (
 
 // OpenCode keeps messages that are made of parts, in a database or exported as
 // one document. A tool's part holds both the call and its result.
+
+func openCodeFormat() format {
+	return format{agent: agent.OpenCode, describe: describeOpenCode, decode: decodeOpenCode, find: findOpenCode}
+}
+
+func findOpenCode(ctx context.Context, s search) (found []Source) {
+	for _, database := range children(s.place(s.getenv("XDG_DATA_HOME"), ".local/share", "opencode"), hasExtension(".db")) {
+		found = append(found, s.below(ctx, database)...)
+	}
+	return found
+}
 
 func describeOpenCode(s *Source, head loose.Object) bool {
 	info := head.Object("info")

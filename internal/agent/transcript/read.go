@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"annals/internal/agent"
@@ -68,12 +67,8 @@ type reading struct {
 
 // reading starts a reading of s. It reports false if the agent's format is unknown.
 func (s Source) reading(visit func(Entry) error) (reading, bool) {
-	all := formats()
-	i := slices.IndexFunc(all, func(f format) bool { return f.agent == s.Agent })
-	if i < 0 {
-		return reading{}, false
-	}
-	return reading{newQueue(s, visit), all[i].decode}, true
+	decode := formatOf(s.Agent).decode
+	return reading{newQueue(s, visit), decode}, decode != nil
 }
 
 func (r reading) file(ctx context.Context, from, limit int64) (next int64, done bool, err error) {

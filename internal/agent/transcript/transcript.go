@@ -4,7 +4,9 @@
 package transcript
 
 import (
+	"context"
 	"errors"
+	"io"
 	"time"
 
 	"annals/internal/agent"
@@ -50,18 +52,30 @@ type format struct {
 	describe func(s *Source, record loose.Object) bool
 	// decode puts what a record tells into q. A record is a line, or one message of a document.
 	decode func(q *queue, record loose.Object)
+	// find describes the transcripts in the agent's usual places.
+	find func(context.Context, search) []Source
+
+	// workDir, if set, returns the working folder of s, whose file is f and does not give it.
+	workDir func(ctx context.Context, s Source, f io.ReaderAt) string
+	// subagents, if set, returns the folder that holds only the transcripts of a session's subagents, or "".
+	subagents func(s Source) string
 }
 
-// formats returns every format, each ready to decode one transcript.
+// formats returns every format, each ready to decode one transcript. Qwen Code's would pass for Claude Code's, and so comes first.
 func formats() []format {
 	return []format{
-		{agent.Claude, describeClaude, decodeClaude},
-		{agent.Codex, describeCodex, newCodex().decode},
-		{agent.Gemini, describeGemini, decodeGemini},
-		{agent.Cursor, describeCursor, decodeCursor},
-		{agent.Copilot, describeCopilot, decodeCopilot},
-		{agent.OpenCode, describeOpenCode, decodeOpenCode},
+		qwenFormat(), claudeFormat(), codexFormat(), geminiFormat(), cursorFormat(), copilotFormat(), openCodeFormat(), piFormat(), clineFormat(),
 	}
+}
+
+// formatOf returns an agent's format, or the zero value.
+func formatOf(name agent.Name) format {
+	for _, f := range formats() {
+		if f.agent == name {
+			return f
+		}
+	}
+	return format{}
 }
 
 // timeOf reads a time in RFC 3339 or in milliseconds since 1970. Anything else is the zero time.

@@ -7,11 +7,11 @@ import (
 	"annals/internal/agent"
 )
 
-// Detect lists the agents in use: those with settings in the repository at root, a
-// folder in home or where the environment puts it, or a program that lookPath finds.
-func Detect(root, home string, getenv func(string) string, lookPath func(string) (string, error)) []agent.Name {
-	has := func(dir, name string) bool { return dir != "" && exists(filepath.Join(dir, name)) }
-	inRepository := func(trace string) bool { return has(root, trace) }
+// Detect lists the agents in use: those with settings in the repository at root,
+// if that is not "", with a folder of the user's, or with a program that lookPath finds.
+func Detect(root string, user User, lookPath func(string) (string, error)) []agent.Name {
+	inRepository := func(trace string) bool { return root != "" && exists(filepath.Join(root, trace)) }
+	isThere := func(f folder) bool { return exists(f.of(user)) }
 	onPath := func(program string) bool {
 		_, err := lookPath(program)
 		return err == nil
@@ -19,8 +19,7 @@ func Detect(root, home string, getenv func(string) string, lookPath func(string)
 	var found []agent.Name
 	for _, name := range agent.Known() {
 		a, _ := profileOf(name)
-		if slices.ContainsFunc(a.traces, inRepository) || has(home, a.home) || has(getenv(a.homeVar), ".") ||
-			slices.ContainsFunc(a.programs, onPath) {
+		if slices.ContainsFunc(a.traces, inRepository) || slices.ContainsFunc(a.homes, isThere) || slices.ContainsFunc(a.programs, onPath) {
 			found = append(found, name)
 		}
 	}

@@ -44,13 +44,26 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// maxUserBytes is the size of the largest of the user's own files that is read. Claude Code keeps a history in one.
+const maxUserBytes = 64 << 20
+
+// load reads a file in the repository at root, or with no root, one of the user's own.
 func load(root, path string) (file, error) {
-	stored, err := project.ReadFile(filepath.Join(root, path), project.MaxSettingsBytes)
+	limit := int64(project.MaxSettingsBytes)
+	if root == "" {
+		limit = maxUserBytes
+	}
+	stored, err := project.ReadFile(filepath.Join(root, path), limit)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return file{path: path}, nil
 	case err != nil:
 		return file{}, err
+	}
+	// The JSON parser recurses without a bound of its own, and anyone may have written a repository's file.
+	const mostBrackets = 10_000
+	if root != "" && bytes.Count(stored, []byte("["))+bytes.Count(stored, []byte("{")) > mostBrackets {
+		return file{}, fmt.Errorf("it has more than %d objects and lists", mostBrackets)
 	}
 	return decode(path, stored)
 }
@@ -58,11 +71,6 @@ func load(root, path string) (file, error) {
 func decode(path string, stored []byte) (file, error) {
 	if bytes.IndexByte(stored, 0) >= 0 {
 		return file{}, errors.New("it is not UTF-8 text, and may have been saved as UTF-16")
-	}
-	// The JSON parser recurses without a bound of its own.
-	const mostBrackets = 10_000
-	if bytes.Count(stored, []byte("["))+bytes.Count(stored, []byte("{")) > mostBrackets {
-		return file{}, fmt.Errorf("it has more than %d objects and lists", mostBrackets)
 	}
 	content, marked := bytes.CutPrefix(stored, []byte(byteOrderMark))
 	return file{path, content, marked}, nil

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// roundTrip checks that rewiring settles at once and can be undone. It reports whether f accepted the content.
+// roundTrip checks that a second rewiring changes nothing, and that it can be undone. It reports whether f accepted the content.
 func roundTrip(t *testing.T, f format, content []byte) bool {
 	t.Helper()
 	wired, _, err := rewire(f, content)

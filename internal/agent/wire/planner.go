@@ -4,21 +4,37 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"annals/internal/agent"
+	"annals/internal/store/project"
 )
 
 // setting is one file of an agent's, and what Annals keeps in it.
 type setting struct {
 	path      string
-	localPath string // the file that the agent also reads and that is not meant to be committed, if any
-	otherPath string // another name for path, used if the user already has it
-	what      string
-	format    format
+	localPath string            // the file that the agent also reads and that is not meant to be committed, if any
+	userPath  func(User) string // the file in the user's own settings, or "" if there is no home
+	// otherExtension gives the file another name, which is used if the user already has that.
+	otherExtension string
+	what           string
+	format         format
 }
 
-func (s setting) paths() []string {
-	return slices.DeleteFunc([]string{s.path, s.localPath, s.otherPath}, func(path string) bool { return path == "" })
+// paths returns the setting's files, the usual one first.
+func (o Options) paths(s setting) []string {
+	paths := []string{s.path, s.localPath}
+	if o.User != nil {
+		paths = []string{s.userPath(*o.User)}
+	}
+	if s.otherExtension != "" && paths[0] != "" {
+		paths = append(paths, s.otherName(paths[0]))
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+func (s setting) otherName(path string) string {
+	return strings.TrimSuffix(path, filepath.Ext(path)) + s.otherExtension
 }
 
 // format edits one kind of file. Content that is nil stands for no file.
@@ -35,7 +51,8 @@ func rewire(f format, content []byte) (next []byte, differs bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if next, err = f.add(rest); err != nil {
+	next, err = f.add(rest)
+	if err != nil {
 		return nil, false, err
 	}
 	// Reading it back also proves that what is to be written can be parsed.
@@ -52,6 +69,9 @@ type planner struct {
 }
 
 func newPlanner(o Options) (*planner, error) {
+	if o.User != nil {
+		return &planner{Options: Options{User: o.User}}, nil
+	}
 	root, err := filepath.Abs(o.Root)
 	if err == nil {
 		o.Root, err = filepath.EvalSymlinks(root)
@@ -63,9 +83,14 @@ func newPlanner(o Options) (*planner, error) {
 }
 
 func (p *planner) install(name agent.Name, s setting) {
-	path := s.path
-	if s.otherPath != "" && exists(filepath.Join(p.Root, s.otherPath)) {
-		path = s.otherPath
+	paths := p.paths(s)
+	if len(paths) == 0 {
+		p.skip(name, s, "its settings", "there is no home folder; set HOME")
+		return
+	}
+	path := paths[0]
+	if s.otherExtension != "" && exists(filepath.Join(p.Root, s.otherName(path))) {
+		path = s.otherName(path)
 	}
 	f, differs, err := p.rewired(s, path)
 	if p.Local && s.localPath != "" && (differs || err != nil) {
@@ -74,7 +99,7 @@ func (p *planner) install(name agent.Name, s setting) {
 	}
 	switch {
 	case err != nil:
-		p.skip(name, s, path, err.Error()+"; mend that and run `annals init` again")
+		p.skip(name, s, path, err.Error()+"; mend that and run `"+p.InitCommand()+"` again")
 	case !differs:
 	case p.Local && p.Tracked != nil && p.Tracked(f.path):
 		p.skip(name, s, path, "git tracks the file; run `annals init` without --local to change it")
@@ -85,7 +110,8 @@ func (p *planner) install(name agent.Name, s setting) {
 
 // rewired returns the file at path as it should be, and whether that is a change.
 func (p *planner) rewired(s setting, path string) (f file, differs bool, err error) {
-	if f, err = p.read(path); err == nil {
+	f, err = p.read(path)
+	if err == nil {
 		f.content, differs, err = rewire(s.format, f.content)
 	}
 	return f, differs, err
@@ -103,7 +129,8 @@ func (p *planner) uninstall(name agent.Name, s setting, path string) {
 // stripped returns the file at path without our entries, and whether it had any.
 func (p *planner) stripped(s setting, path string) (f file, had bool, err error) {
 	var entries []string
-	if f, err = p.read(path); err == nil {
+	f, err = p.read(path)
+	if err == nil {
 		f.content, entries, err = s.format.strip(f.content)
 	}
 	return f, len(entries) > 0, err
@@ -116,7 +143,7 @@ func (p *planner) holds(s setting, path string) bool {
 }
 
 func (p *planner) read(name string) (file, error) {
-	path, err := resolve(p.Root, name)
+	path, err := p.resolve(name)
 	if err != nil {
 		return file{}, err
 	}
@@ -124,6 +151,14 @@ func (p *planner) read(name string) (file, error) {
 		return decode(path, c.Content)
 	}
 	return load(p.Root, path)
+}
+
+// resolve follows symlinks. The user's own may lead anywhere, as into a repository of dotfiles.
+func (p *planner) resolve(name string) (string, error) {
+	if p.User != nil {
+		return project.FollowExisting(name)
+	}
+	return resolve(p.Root, name)
 }
 
 func (p *planner) planned(path string) *Change {

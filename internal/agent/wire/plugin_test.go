@@ -5,6 +5,8 @@ package wire
 import (
 	"os/exec"
 	"testing"
+
+	"annals/internal/agent"
 )
 
 // playSession runs the plugin under node, checks what the model is given, and returns the folder that it ran in.
@@ -14,7 +16,7 @@ func playSession(t *testing.T, path, want string) string {
 		t.Skip(err)
 	}
 	cmd := command(t, path, "node", "opencode.mjs")
-	write(t, cmd.Dir, tree{"annals.mjs": plugin, "opencode.mjs": read(t, "testdata")["opencode.mjs"]})
+	write(t, cmd.Dir, tree{"annals.mjs": string(pluginOf(agent.OpenCode)), "opencode.mjs": read(t, "testdata")["opencode.mjs"]})
 	expectOutput(t, cmd, "", want)
 	return cmd.Dir
 }
@@ -42,12 +44,12 @@ esac`})
 	dir := playSession(t, path, "brief\nbrief\nboom\n\nknown fix\nagain\n")
 	const want = `start {"session_id":"s","cwd":".","source":"startup"}
 prompt {"session_id":"s","cwd":".","text":"fix it"}
-think {"session_id":"s","cwd":".","text":"hm"}
+think {"session_id":"s","cwd":".","text":"hm","timestamp":2}
 pre-tool {"session_id":"s","cwd":".","subagent":"child","tool":{"id":"c","name":"bash","input":{"command":"make"}}}
 post-tool {"session_id":"s","cwd":".","subagent":"child","tool":{"id":"c","name":"bash","input":{"command":"make"},"output":"boom","exit_code":2,"failed":true,"metadata":{"exit":2}}}
 post-tool {"session_id":"s","cwd":".","tool":{"id":"e","name":"edit","input":{},"output":"no match","failed":true}}
 start {"session_id":"s","cwd":".","source":"compact"}
-say {"session_id":"s","cwd":".","text":"done"}
+say {"session_id":"s","cwd":".","text":"done","timestamp":2}
 stop {"session_id":"s","cwd":"."}
 `
 	if got := read(t, dir)["log"]; got != want {

@@ -19,6 +19,17 @@ func commonServer() serverSection {
 	}}
 }
 
+// piServer has Pi offer the tools to the model, and not only to its scripts.
+func piServer() serverSection {
+	return serverSection{"mcpServers", func(command []string) any {
+		return struct {
+			Command  string   `json:"command"`
+			Args     []string `json:"args"`
+			Exposure string   `json:"exposure"`
+		}{command[0], command[1:], "direct"}
+	}}
+}
+
 func openCodeServer() serverSection {
 	return serverSection{"mcp", func(command []string) any {
 		return struct {

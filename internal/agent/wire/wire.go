@@ -1,4 +1,4 @@
-// Package wire puts Annals' hooks and MCP server into agents' project settings,
+// Package wire puts Annals' hooks and MCP server into agents' settings, a project's or the user's own,
 // and takes them out again. It only plans: the caller does the writing.
 //
 // It keeps no record of what it did. Its entries are known by what they run, so
@@ -17,7 +17,8 @@ import (
 // Change is the new content of one file.
 type Change struct {
 	Agent agent.Name // the first to need it, where agents share a file
-	// Path is relative to the repository, with slashes. It is the file itself, never a symlink to it.
+	// Path is relative to the repository, with slashes, or for the user's own settings absolute.
+	// It is the file itself, never a symlink to it.
 	Path    string
 	Content []byte // nil: delete the file
 	Created bool
@@ -34,10 +35,20 @@ type Plan struct {
 // Options say where to install.
 type Options struct {
 	Root string
+	// User, if set, chooses the user's own settings, and the other fields do not count.
+	User *User
 	// Local leaves every tracked file alone, and prefers an agent's local settings file.
 	Local bool
 	// Tracked reports whether git tracks a path. If it is nil, git tracks none.
 	Tracked func(path string) bool
+}
+
+// InitCommand returns the command that wires these settings.
+func (o Options) InitCommand() string {
+	if o.User != nil {
+		return "annals init --global"
+	}
+	return "annals init"
 }
 
 // Install plans to merge Annals into the agents' settings, in place of any older
@@ -58,8 +69,12 @@ func Install(o Options, agents []agent.Name) (Plan, error) {
 		for _, s := range a.settings {
 			p.install(name, s)
 		}
-		if len(p.Changes) > before {
-			p.Approvals = append(p.Approvals, a.approval)
+		approval := a.approval
+		if p.User != nil {
+			approval = a.userApproval
+		}
+		if len(p.Changes) > before && approval != "" {
+			p.Approvals = append(p.Approvals, approval)
 		}
 	}
 	return p.Plan, nil
@@ -68,15 +83,15 @@ func Install(o Options, agents []agent.Name) (Plan, error) {
 // Uninstall plans to take Annals out of every agent's settings. What remains is
 // byte for byte what was there before Install, with whatever was added since.
 // A file that Install created, and that holds nothing else, is deleted.
-func Uninstall(root string) (Plan, error) {
-	p, err := newPlanner(Options{Root: root})
+func Uninstall(o Options) (Plan, error) {
+	p, err := newPlanner(o)
 	if err != nil {
 		return Plan{}, err
 	}
 	for _, name := range agent.Known() {
 		a, _ := profileOf(name)
 		for _, s := range a.settings {
-			for _, path := range s.paths() {
+			for _, path := range p.paths(s) {
 				p.uninstall(name, s, path)
 			}
 		}
@@ -84,25 +99,21 @@ func Uninstall(root string) (Plan, error) {
 	return p.Plan, nil
 }
 
-// Wired lists the agents whose hooks call Annals. Settings that cannot be read do not count.
+// Wired lists the agents whose hooks call Annals in a repository's settings. Settings that cannot be read do not count.
 func Wired(root string) []agent.Name {
-	p, err := newPlanner(Options{Root: root})
-	if err != nil {
-		return nil
+	var names []agent.Name
+	for _, w := range Inspect(Options{Root: root}) {
+		names = append(names, w.Agent)
 	}
-	return slices.DeleteFunc(agent.Known(), func(name agent.Name) bool {
-		a, _ := profileOf(name)
-		hooks := a.settings[0]
-		return !slices.ContainsFunc(hooks.paths(), func(path string) bool { return p.holds(hooks, path) })
-	})
+	return slices.Compact(names)
 }
 
-// Files lists every path that Install may write for an agent, symlinks aside.
+// Files lists every path in a repository that Install may write for an agent, symlinks aside.
 func Files(name agent.Name) []string {
 	a, _ := profileOf(name)
 	var paths []string
 	for _, s := range a.settings {
-		paths = append(paths, s.paths()...)
+		paths = append(paths, Options{}.paths(s)...)
 	}
 	return paths
 }

@@ -78,7 +78,7 @@ func install(t *testing.T, o Options, agents ...agent.Name) Plan {
 
 func uninstallLeaves(t *testing.T, root string, want tree) {
 	t.Helper()
-	plan, err := Uninstall(root)
+	plan, err := Uninstall(Options{Root: root})
 	must(t, err)
 	apply(t, root, plan)
 	if got := read(t, root); !maps.Equal(got, want) {
@@ -235,7 +235,7 @@ func TestDetect(t *testing.T) {
 	root := write(t, t.TempDir(), tree{".github/workflows/ci.yml": "", "opencode.json": ""})
 	home := write(t, t.TempDir(), tree{".claude/x": ""})
 	env := map[string]string{"CODEX_HOME": t.TempDir(), "COPILOT_HOME": filepath.Join(home, "absent")}
-	got := Detect(root, home, func(name string) string { return env[name] }, func(program string) (string, error) {
+	got := Detect(root, User{home, func(name string) string { return env[name] }}, func(program string) (string, error) {
 		if program != "gemini" {
 			return "", exec.ErrNotFound
 		}

@@ -1,12 +1,4 @@
-// Written by `annals init`, which also upgrades it; `annals uninstall` removes it.
-// It tells Annals what happens in a session, and passes on what Annals knows.
-// Where Annals is not installed, it does nothing.
-import { spawn, spawnSync } from "node:child_process"
-
-const TIMEOUT_MS = 10_000
-const STOP_TIMEOUT_MS = 90_000
-
-/** @typedef {"start" | "prompt" | "pre-tool" | "post-tool" | "think" | "say" | "stop"} EventKind */
+import { spawnSync } from "node:child_process"
 
 /**
  * @typedef {object} Session
@@ -23,7 +15,6 @@ export const Annals = async ({ client, directory }) => {
   const sessions = new Map()
   /** @type {Promise<unknown>} OpenCode does not await events, so a queue keeps them in order. */
   let queue = Promise.resolve()
-  let installed = true
 
   /** @param {string} id @param {{parentID?: string}} [info] @returns {Session} */
   function session(id, info) {
@@ -47,34 +38,17 @@ export const Annals = async ({ client, directory }) => {
     return !reported.has(key) && Boolean(reported.add(key))
   }
 
-  /** @param {EventKind} kind @param {string} input @returns {string | Promise<string>} what the hook printed */
-  function run(kind, input) {
-    const args = ["hook", "opencode", kind]
-    const options = { cwd: directory, stdio: ["pipe", "pipe", "ignore"], killSignal: "SIGKILL", windowsHide: true }
-    // `opencode run` exits once it is idle, and would not wait for a child.
-    if (kind === "stop") return spawnSync("annals", args, { ...options, input, timeout: STOP_TIMEOUT_MS }).stdout
-    return new Promise((resolve) => {
-      const child = spawn("annals", args, options)
-      let output = ""
-      const timer = setTimeout(() => {
-        child.kill(options.killSignal)
-        resolve("")
-      }, TIMEOUT_MS)
-      const finish = (error) => {
-        if (error?.code === "ENOENT") installed = false
-        clearTimeout(timer)
-        resolve(output)
-      }
-      child.on("error", finish).on("close", finish)
-      child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
-      child.stdin.on("error", () => {}).end(input)
-    })
+  /** `opencode run` exits once it is idle, and would not wait for a child. */
+  function runStopHook(payload) {
+    const options = { cwd: directory, input: JSON.stringify(payload), timeout: STOP_TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true }
+    spawnSync("annals", ["hook", "opencode", "stop"], options)
+    return {}
   }
 
   /**
    * Runs a hook after all earlier ones. It never fails.
    * @param {EventKind} kind @param {string} id @param {object} [fields]
-   * @returns {Promise<{context?: string, deny?: string}>} its answer
+   * @returns {Promise<Answer>}
    */
   function ask(kind, id, fields) {
     const reply = queue.then(async () => {
@@ -83,8 +57,8 @@ export const Annals = async ({ client, directory }) => {
       const subagent = root === id ? undefined : id
       // Only the parent's turn is a turn; a subagent's last words arrive as "say".
       if (subagent && kind === "stop") return {}
-      const output = await run(kind, JSON.stringify({ session_id: root, cwd: directory, subagent, ...fields }))
-      return JSON.parse(output) ?? {}
+      const payload = { session_id: root, cwd: directory, subagent, ...fields }
+      return kind === "stop" ? runStopHook(payload) : runHook("opencode", kind, payload)
     })
     return (queue = reply.catch(() => ({})))
   }
@@ -104,7 +78,7 @@ export const Annals = async ({ client, directory }) => {
       return send("post-tool", sessionID, { tool: { id: callID, name: tool, input: state.input, output: state.error, failed: true } })
     }
     if ((type === "text" || type === "reasoning") && time?.end && isNew(sessionID, id)) {
-      return send(type === "text" ? "say" : "think", sessionID, { text })
+      return send(type === "text" ? "say" : "think", sessionID, { text, timestamp: time.end })
     }
   }
 
