@@ -9,7 +9,6 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/problem"
 	"annals/internal/store/event"
-	"annals/internal/store/project"
 	"annals/internal/workspace"
 )
 
@@ -46,7 +45,8 @@ func (c Capability) Invoke(ctx context.Context, caller Caller, input any) Answer
 		return Answer{Err: problem.From(err), Warnings: env.Warnings()}
 	}
 	p := env.Project()
-	return Answer{Output: out, Folder: env.folder(), Warnings: env.Warnings(), Unshared: c.Writes && p != nil && p.Excluded(project.Dir)}
+	wrote := c.Writes && p != nil
+	return Answer{Output: out, Folder: env.folder(), Warnings: env.Warnings(), Unshared: wrote && p.Unshared(), Private: wrote && p.Private()}
 }
 
 // InvokeJSON is Invoke for an input in JSON.

@@ -69,7 +69,7 @@ func Catalog() *item.Catalog {
 // OpenProject finds the checkout.
 func (w *Workspace) OpenProject(ctx context.Context) (p *project.Project, err error) {
 	if w.project == nil {
-		w.project, err = project.Find(ctx, w.Dir)
+		w.project, err = Find(ctx, w.Dir)
 	}
 	return w.project, err
 }

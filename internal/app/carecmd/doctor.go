@@ -4,34 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"slices"
-	"time"
 
-	"annals/internal/agent"
-	"annals/internal/agent/wire"
 	"annals/internal/app"
 	"annals/internal/app/page"
 	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store"
 	"annals/internal/store/project"
-	"annals/internal/text"
-	"annals/internal/workflow/hooklog"
 )
 
 // DoctorOutput is the answer of doctor.
 type DoctorOutput struct {
 	Findings
 	Agents   []AgentHealth `json:"agents" jsonschema:"those that are wired here, or whose hooks have run"`
+	Global   *GlobalHealth `json:"global,omitempty" jsonschema:"absent without a global set-up"`
 	Sessions SessionHealth `json:"sessions"`
-}
-
-// AgentHealth says whether an agent's hooks are at work.
-type AgentHealth struct {
-	Agent    agent.Name `json:"agent"`
-	Wired    bool       `json:"wired"`
-	LastHook time.Time  `json:"last_hook,omitzero" jsonschema:"absent if none has run"`
 }
 
 // SessionHealth is the size of the session store.
@@ -46,9 +33,9 @@ func Doctor() app.Capability {
 		Name:    "doctor",
 		Summary: "Diagnose the set-up, the stores and the ledger",
 		Details: "Beyond verify, it checks the local store and the index (which it rebuilds if damaged), that git does not ignore " +
-			"the ledger, and that no event was lost to a revert or a removed worktree. It says when each agent's hook last ran, " +
-			"what hooks have logged, and how large the session store is.",
-	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, _ app.NoInput) (out DoctorOutput, err error) {
+			"the ledger, and that no event was lost to a revert or a removed worktree. It plays a payload through each hook that is wired, as its agent would, " +
+			"and says when each last ran, what hooks have logged, and how large the session store is. Outside a repository it checks the global set-up.",
+	}, withGlobalOnly(app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, _ app.NoInput) (out DoctorOutput, err error) {
 		if err := s.Index.Check(ctx); err != nil {
 			return out, err
 		}
@@ -66,41 +53,13 @@ func Doctor() app.Capability {
 				Repair: "run any annals command here from outside the sandbox",
 			})
 		}
-		out.checkAgents(s.Project)
+		out.checkAgents(ctx, s.Project)
 		out.checkSessions(ctx, session.Open(s.Project))
 		lost, err := s.Lost(ctx)
 		out.add(lostEvents("events_reverted", lost.Reverted, "that this branch's history held")...)
 		out.add(lostEvents("events_stranded", lost.Stranded, "from a worktree or branch that is gone")...)
 		return out, err
-	}))
-}
-
-func (o *DoctorOutput) checkAgents(p *project.Project) {
-	wired := wire.Wired(p.Root)
-	o.Agents = []AgentHealth{}
-	for _, name := range append(agent.Known(), agent.Generic) {
-		if h := (AgentHealth{name, slices.Contains(wired, name), hooklog.LastRun(p, name)}); h.Wired || !h.LastHook.IsZero() {
-			o.Agents = append(o.Agents, h)
-		}
-	}
-	o.add(CheckProgram(wired)...)
-	if faults := hooklog.RecentFaults(p, time.Now().Add(-24*time.Hour)); len(faults) > 0 {
-		o.add(store.Finding{
-			Code: "hook_faults", Severity: store.Untidy, Repair: "read " + hooklog.File(p),
-			Message: fmt.Sprintf("hooks logged %s in the last day, the latest: %s", text.Plural(len(faults), "fault"), text.Line(faults[len(faults)-1], 300)),
-		})
-	}
-}
-
-// CheckProgram finds hooks that would do nothing, since they look for annals on the PATH.
-func CheckProgram(wired []agent.Name) []store.Finding {
-	if _, err := exec.LookPath("annals"); err == nil || len(wired) == 0 {
-		return nil
-	}
-	return []store.Finding{{
-		Code: "not_on_path", Severity: store.Untidy,
-		Message: "annals is not on the PATH, so agents' hooks will do nothing", Repair: "add its folder to the PATH that agents start with",
-	}}
+	})))
 }
 
 func (o *DoctorOutput) checkSessions(ctx context.Context, s *session.Store) {
@@ -117,17 +76,13 @@ func (o *DoctorOutput) checkSessions(ctx context.Context, s *session.Store) {
 
 // Render prints the findings, then the agents and the sessions.
 func (o DoctorOutput) Render(p *page.Page) {
-	o.Findings.Render(p)
-	var rows [][]any
-	for _, a := range o.Agents {
-		var state any = "its hook last ran " + a.LastHook.Format(app.MinuteLayout) + " UTC"
-		if a.LastHook.IsZero() {
-			state = page.Notice("wired, but no hook has run yet: start it here, and approve the hooks if it asks")
-		}
-		rows = append(rows, []any{a.Agent, state})
+	if o.hasMemory() || len(o.Findings.Findings) > 0 {
+		o.Findings.Render(p)
 	}
-	if len(rows) == 0 {
-		rows = append(rows, []any{"agents", "none is wired; `annals init --agent NAME` wires one"})
+	rows := o.agentRows()
+	if !o.hasMemory() {
+		p.Table("", rows)
+		return
 	}
 	size := fmt.Sprintf("%d, taking %.1f MB", o.Sessions.Count, float64(o.Sessions.Bytes)/1e6)
 	if o.Sessions.Count > 0 {

@@ -63,7 +63,7 @@ func verify(ctx context.Context, env *app.Env, s *store.Store) (Findings, error)
 	for _, key := range env.Config.Unknown {
 		out.add(store.Finding{Code: "unknown_config_key", Severity: store.Harm, Message: workspace.UnknownKey(key), Repair: "correct its spelling, or upgrade annals"})
 	}
-	if missing := s.Project.Missing(); len(missing) > 0 && audit.Events > 0 {
+	if missing := s.Project.Missing(); len(missing) > 0 && audit.Events > 0 && !s.Project.Private() {
 		out.add(store.Finding{Code: "missing_file", Severity: store.Untidy, Message: "missing: " + strings.Join(missing, ", "), Repair: "annals init"})
 	}
 	env.DamageIsReported()

@@ -21,9 +21,11 @@ import (
 )
 
 type initInput struct {
-	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, opencode, or none (default: those that are found)"`
+	Agents  []string `json:"agents,omitempty" cli:"agent,NAME" jsonschema:"claude, codex, gemini, cursor, copilot, vscode, opencode, qwen, pi, cline, or none (default: those that are found)"`
 	NoLearn bool     `json:"no_learn,omitempty" jsonschema:"do not read the documents, the history, or the transcripts that agents have left, now or when a session starts"`
 	Local   bool     `json:"local,omitempty" jsonschema:"change no tracked file and hide what is written from git, to try Annals alone"`
+	Global  bool     `json:"global,omitempty" jsonschema:"wire your own settings, from any folder, and give every repository a private memory"`
+	Exclude []string `json:"exclude,omitempty" cli:"exclude,DIR" jsonschema:"with global, a folder in and below which no private memory is kept"`
 	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
 
@@ -34,12 +36,14 @@ type InitOutput struct {
 	Changed      []string     `json:"changed" jsonschema:"the files written, or that would be"`
 	Agents       []agent.Name `json:"agents"`
 	wiring.Wired
-	Learned Learned `json:"learned"`
-	Local   bool    `json:"local"`
-	DryRun  bool    `json:"dry_run"`
+	Learned  Learned  `json:"learned"`
+	Local    bool     `json:"local"`
+	DryRun   bool     `json:"dry_run"`
+	Global   bool     `json:"global,omitempty"`
+	Excluded []string `json:"excluded,omitempty" jsonschema:"the folders that the global set-up leaves out"`
 
 	own    []string // those of Changed that are Annals' own
-	shared bool     // an earlier --local is undone
+	shared bool     // an earlier --local is undone, or a private memory is shared
 	hidden bool     // --local hides what git saw before
 }
 
@@ -49,9 +53,12 @@ func Init() app.Capability {
 		Name:    "init",
 		Summary: "Give this repository a memory, and wire the agents that work in it",
 		Details: "It merges its hooks and MCP server into the agents' settings, and reads the documents, the history and the transcripts that agents have left for this repository. " +
-			"It may be run again at any time. After --local, a plain init shares what was recorded.",
+			"It may be run again at any time. After --local or --global, a plain init shares what was recorded.",
 		Writes: true, Audience: app.Person,
 	}, func(ctx context.Context, env *app.Env, in initInput) (InitOutput, error) {
+		if in.Global || len(in.Exclude) > 0 {
+			return initGlobal(env, in)
+		}
 		repo, err := git.Discover(ctx, env.Dir)
 		if err != nil {
 			return InitOutput{}, err
@@ -60,7 +67,7 @@ func Init() app.Capability {
 		out := InitOutput{Root: repo.Root, Agents: wiring.ChooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
 		out.Learned.Verify = []string{}
 		excluded := unopened.Excluded(project.Dir)
-		out.own, out.shared = unopened.Missing(), !in.Local && excluded
+		out.own, out.shared = unopened.Missing(), !in.Local && (excluded || unopened.HasPrivate())
 		out.hidden = in.Local && len(out.own) == 0 && !excluded && !isCommitted(ctx, unopened)
 		if out.Wired, err = wiring.Install(ctx, env.Workspace, unopened, out.Agents, wiring.Options{Local: in.Local, DryRun: in.DryRun}); err != nil {
 			return out, err
@@ -86,8 +93,14 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 	}
 	return p.WithLock(ctx, func() error {
 		// A ledger that teammates share already must not be hidden.
-		if err := p.Exclude(project.Dir, local && !isCommitted(ctx, p)); err != nil {
+		hide := local && !isCommitted(ctx, p)
+		if err := p.Exclude(project.Dir, hide); err != nil {
 			return err
+		}
+		if hide || !local {
+			if err := p.SharePrivate(); err != nil {
+				return err
+			}
 		}
 		config, err := p.ReadConfig()
 		if err != nil {
@@ -128,6 +141,10 @@ func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error 
 
 // Render says what was written and learned, and what to do next.
 func (o InitOutput) Render(p *page.Page) {
+	if o.Global {
+		o.renderGlobal(p)
+		return
+	}
 	verb := "Wrote"
 	if o.DryRun {
 		verb = "Would write"

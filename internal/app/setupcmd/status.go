@@ -21,17 +21,20 @@ import (
 	"annals/internal/store/project"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/wiring"
 )
 
 // StatusOutput is the answer of status.
 type StatusOutput struct {
-	RepositoryID string         `json:"repository_id"`
-	Branch       string         `json:"branch" jsonschema:"empty on a detached HEAD"`
-	ActiveTask   *itemcmd.Item  `json:"active_task,omitempty"`
-	Items        map[string]int `json:"items" jsonschema:"how many there are of each type"`
-	Unsaved      int            `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
-	Uncommitted  int            `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
-	Awaiting     []Awaiting     `json:"awaiting" jsonschema:"what awaits a person"`
+	RepositoryID string          `json:"repository_id"`
+	Branch       string          `json:"branch" jsonschema:"empty on a detached HEAD"`
+	ActiveTask   *itemcmd.Item   `json:"active_task,omitempty"`
+	Items        map[string]int  `json:"items" jsonschema:"how many there are of each type"`
+	Unsaved      int             `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
+	Uncommitted  int             `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
+	Awaiting     []Awaiting      `json:"awaiting" jsonschema:"what awaits a person"`
+	Private      bool            `json:"private,omitempty" jsonschema:"the memory is kept in the git directory, until init shares it"`
+	Silent       []wiring.Silent `json:"silent,omitempty" jsonschema:"the agents that have left new transcripts while no hook of theirs has run"`
 }
 
 // Awaiting is a kind of thing that awaits a person.
@@ -47,6 +50,7 @@ func Status() app.Capability {
 		Name: "status", Summary: "Say what is recorded, what is unsaved, and what awaits a person", Everyday: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, _ app.NoInput) (StatusOutput, error) {
 		out := StatusOutput{RepositoryID: env.Config.RepositoryID, Branch: s.Branch, Items: map[string]int{}, Awaiting: []Awaiting{}}
+		out.Private, out.Silent = s.Project.Private(), wiring.SilentAgents(ctx, s.Project)
 		tallies, err := s.Index.Tallies(ctx)
 		if err != nil {
 			return out, err
@@ -106,7 +110,14 @@ func (o StatusOutput) Render(p *page.Page) {
 	if t := o.ActiveTask; t != nil {
 		p.Line("Task %v is %v: %v", page.Strong(t.ID), t.Status, text.Line(t.Title, 100))
 	}
+	if o.Private {
+		p.Line("%v", page.Faint("This memory is private to this clone; `annals init` shares it."))
+	}
 	var rows [][]any
+	for _, s := range o.Silent {
+		unheard := text.Plural(s.Sessions, string(s.Agent)+" session") + " in which no hook ran"
+		rows = append(rows, []any{page.Notice(unheard), page.Faint(p.Commands("annals doctor"))})
+	}
 	add := func(n int, what, command string) {
 		if n > 0 {
 			rows = append(rows, []any{page.Notice(text.Plural(n, what)), page.Faint(p.Commands(command))})

@@ -10,6 +10,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/store/git"
 	"annals/internal/store/project"
+	"annals/internal/store/settings"
 	"annals/internal/workflow/wiring"
 )
 
@@ -30,13 +31,18 @@ func renderWired(w wiring.Wired, p *page.Page, dryRun bool) {
 }
 
 type uninstallInput struct {
+	Global bool `json:"global,omitempty" jsonschema:"undo init --global, from any folder"`
 	DryRun bool `json:"dry_run,omitempty" jsonschema:"say what would change, and change nothing"`
 }
 
 // UninstallOutput is the answer of uninstall.
 type UninstallOutput struct {
 	wiring.Wired
-	DryRun bool `json:"dry_run"`
+	DryRun   bool     `json:"dry_run"`
+	Global   bool     `json:"global,omitempty"`
+	Excluded []string `json:"excluded,omitempty" jsonschema:"the folders that the global set-up left out"`
+
+	wasOn bool // there is or was a global set-up
 }
 
 // Uninstall declares `annals uninstall`.
@@ -47,11 +53,14 @@ func Uninstall() app.Capability {
 		Details: "The rest of each file stays as it was. So do the ledger, in .annals, and the sessions, in the git directory's annals folder.",
 		Writes:  true, Audience: app.Person,
 	}, func(ctx context.Context, env *app.Env, in uninstallInput) (UninstallOutput, error) {
+		if in.Global {
+			return uninstallGlobal(env, in.DryRun)
+		}
 		repo, err := git.Discover(ctx, env.Dir)
 		if err != nil {
 			return UninstallOutput{}, err
 		}
-		plan, err := wire.Uninstall(repo.Root)
+		plan, err := wire.Uninstall(wire.Options{Root: repo.Root})
 		if err != nil {
 			return UninstallOutput{}, err
 		}
@@ -60,15 +69,24 @@ func Uninstall() app.Capability {
 		if err == nil && !in.DryRun {
 			err = wiring.ShowSettings(p, agent.Known())
 		}
-		return UninstallOutput{wired, in.DryRun}, err
+		global, _ := settings.ReadGlobal() // doctor reports a fault in it
+		return UninstallOutput{Wired: wired, DryRun: in.DryRun, wasOn: global.On}, err
 	})
 }
 
 // Render says what was taken out.
 func (o UninstallOutput) Render(p *page.Page) {
-	if renderWired(o.Wired, p, o.DryRun); len(o.Settings) == 0 {
+	if o.Global {
+		o.renderGlobal(p)
+		return
+	}
+	renderWired(o.Wired, p, o.DryRun)
+	if len(o.Settings) == 0 {
 		p.Line("No agent's settings call Annals here.")
 	} else if !o.DryRun {
 		p.Line("The ledger and the sessions are kept. `annals init` wires the agents again.")
+	}
+	if o.wasOn {
+		p.Line("Your global set-up is still on; `annals uninstall --global` undoes that.")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"annals/internal/store/project"
 	"annals/internal/workflow/hook"
 	"annals/internal/workflow/hooklog"
+	"annals/internal/workflow/route"
 )
 
 const (
@@ -36,12 +38,12 @@ func Run(ctx context.Context, dir string, args []string, stdin io.Reader, stdout
 
 	done := make(chan result, 1)
 	go func() {
-		defer func() {
-			if v := recover(); v != nil {
-				done <- result{err: fmt.Errorf("panic: %v: %s", v, debug.Stack())}
-			}
-		}()
-		done <- r.handle(ctx, stdin)
+		var res result
+		res.err = withoutPanic(func() (err error) {
+			res.answer, err = r.handle(ctx, stdin)
+			return err
+		})
+		done <- res
 	}()
 	var res result
 	select {
@@ -60,7 +62,7 @@ type run struct {
 	event   string
 	dir     string
 	overdue *time.Timer
-	project atomic.Pointer[project.Project] // once known
+	project atomic.Pointer[project.Project] // the one whose log takes a fault, once known
 }
 
 type result struct {
@@ -68,27 +70,80 @@ type result struct {
 	err    error
 }
 
-func (r *run) handle(ctx context.Context, stdin io.Reader) result {
+// withoutPanic calls do, and turns a panic into its error.
+func withoutPanic(do func() error) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v: %s", v, debug.Stack())
+		}
+	}()
+	return do()
+}
+
+// handle returns the answer to the payload, which is sound even with an error.
+func (r *run) handle(ctx context.Context, stdin io.Reader) ([]byte, error) {
 	input, err := io.ReadAll(io.LimitReader(stdin, maxPayload+1))
 	if err != nil {
-		return result{err: fmt.Errorf("read the payload: %w", err)}
+		return nil, fmt.Errorf("read the payload: %w", err)
 	} else if len(input) > maxPayload {
-		return result{err: fmt.Errorf("the payload is larger than the limit of %d MB, and was not recorded", maxPayload>>20)}
+		return nil, fmt.Errorf("the payload is larger than the limit of %d MB, and was not recorded", maxPayload>>20)
 	}
 	e, err := payload.Parse(r.via, r.event, input)
-	if errors.Is(err, payload.ErrIgnored) {
-		return result{}
-	} else if err != nil {
-		return result{err: err}
+	isCursorStart := r.via == agent.Cursor && r.event == string(agent.EventStart)
+	switch {
+	case errors.Is(err, payload.ErrIgnored):
+		return nil, nil
+	case errors.Is(err, payload.ErrEmpty) && isCursorStart: // nothing can be recorded, but the brief needs no payload
+		e = agent.Event{Kind: agent.EventStart, Agent: r.via, Via: r.via, Session: project.RandomHex(8), CanTell: true}
+	case err != nil:
+		return nil, err
 	}
-	p := hook.Project(ctx, e.Dir, r.dir)
-	if p == nil {
-		return result{}
+	if e.Session == agent.ProbeSession {
+		e.CanTell = true
+		return payload.Render(e, agent.Reply{Context: agent.ProbeAnswer}), nil
 	}
-	r.project.Store(p)
-	hooklog.MarkRun(p, e.Agent)
-	reply, err := hook.Handle(ctx, p, e, func(more time.Duration) { r.overdue.Reset(more + grace) })
-	return result{payload.Render(e, reply), errors.Join(err, hook.SyncInBackground(p, e))}
+	targets := route.Targets(ctx, e, r.dir)
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	r.project.Store(targets[0].Project)
+	reply, fault := r.handleInAll(ctx, targets)
+	return payload.Render(e, reply), errors.Join(err, fault)
+}
+
+// handleInAll has the repositories hear the event at the same time, since they share one deadline.
+func (r *run) handleInAll(ctx context.Context, targets []route.Target) (agent.Reply, error) {
+	replies, faults := make([]agent.Reply, len(targets)), make([]error, len(targets))
+	handle := func(i int) {
+		faults[i] = withoutPanic(func() (err error) {
+			replies[i], err = r.handleIn(ctx, targets[i])
+			return err
+		})
+	}
+	var others sync.WaitGroup
+	for i := 1; i < len(targets); i++ {
+		others.Go(func() { handle(i) })
+	}
+	handle(0)
+	others.Wait()
+
+	var all agent.Reply
+	for i, t := range targets {
+		all = t.Join(all, replies[i])
+	}
+	return all, errors.Join(faults...)
+}
+
+// handleIn returns a repository's reply to the last of its events, which carries what it has to say of the others.
+func (r *run) handleIn(ctx context.Context, t route.Target) (reply agent.Reply, err error) {
+	extend := func(more time.Duration) { r.overdue.Reset(more + grace) }
+	for _, e := range t.Events {
+		hooklog.MarkRun(t.Project, e.Agent)
+		var fault error
+		reply, fault = hook.Handle(ctx, t.Project, e, extend)
+		err = errors.Join(err, fault, hook.SyncInBackground(t.Project, e))
+	}
+	return reply, err
 }
 
 // log says why something was left undone: in the log, or if that cannot be
@@ -96,9 +151,10 @@ func (r *run) handle(ctx context.Context, stdin io.Reader) result {
 func (r *run) log(ctx context.Context, fault error, stderr io.Writer) {
 	p := r.project.Load()
 	if p == nil {
-		p = hook.Project(ctx, r.dir)
+		p = route.Existing(ctx, r.dir)
 	}
-	if (p == nil || hooklog.Fault(p, string(r.via)+" "+r.event, fault) != nil) && r.via != agent.Gemini {
+	logged := p != nil && hooklog.Fault(p, string(r.via)+" "+r.event, fault) == nil
+	if !logged && r.via != agent.Gemini {
 		fmt.Fprintf(stderr, "annals: hook: %.300q\n", fault.Error())
 	}
 }

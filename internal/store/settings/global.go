@@ -20,6 +20,8 @@ type Global struct {
 	On bool `toml:"-"`
 	// Exclude holds the folders in and below which no private memory is kept. Each is absolute or starts with ~.
 	Exclude []string `toml:"exclude"`
+	// Made holds the folders that setting up made.
+	Made []string `toml:"made,omitempty,multiline" comment:"Folders that were made for this, and go with it if they are empty."`
 }
 
 const globalHeader = `# Written by "annals init --global", and removed by "annals uninstall --global".
@@ -51,7 +53,7 @@ func ReadGlobal() (Global, error) {
 	}
 	if err != nil {
 		return Global{}, problem.Invalid("bad_settings", "%s: %w", path, err).
-			WithHint(`it holds one setting, such as exclude = ['~/clients']; no private memory is kept until that is mended`)
+			WithHint(`write it as in exclude = ['~/clients']; no private memory is kept until that is mended`)
 	}
 	return g, nil
 }

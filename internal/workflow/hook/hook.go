@@ -101,14 +101,3 @@ func (m *moment) endTurn(ctx context.Context) error {
 	}
 	return errors.Join(err, readErr, r.Seal(ctx))
 }
-
-// Project returns the checkout that a hook is about: the first of dirs that
-// lies in one with a memory. It is nil if none does, and then a hook has nothing to do.
-func Project(ctx context.Context, dirs ...string) *project.Project {
-	for _, dir := range dirs {
-		if p, err := project.Find(ctx, dir); dir != "" && err == nil {
-			return p
-		}
-	}
-	return nil
-}

@@ -18,6 +18,7 @@ import (
 	"annals/internal/provenance/ask"
 	"annals/internal/testenv"
 	"annals/internal/workflow/hook"
+	"annals/internal/workflow/route"
 )
 
 const (
@@ -53,7 +54,7 @@ func repository(t *testing.T) (dir, commit string) {
 		stdin, _ := json.Marshal(fields)
 		e, err := payload.Parse("claude", event, stdin)
 		if err == nil {
-			_, err = hook.Handle(t.Context(), hook.Project(t.Context(), dir), e, func(time.Duration) {})
+			_, err = hook.Handle(t.Context(), route.Existing(t.Context(), dir), e, func(time.Duration) {})
 		}
 		if err != nil {
 			t.Fatal(err)

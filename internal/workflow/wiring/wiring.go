@@ -1,4 +1,4 @@
-// Package wiring applies changes to agents' settings in a checkout.
+// Package wiring changes agents' settings, a checkout's or the user's own, and checks that their hooks are at work.
 package wiring
 
 import (
@@ -19,15 +19,18 @@ import (
 // noAgents is the name that asks for no agent to be wired.
 const noAgents = "none"
 
-// ChooseAgents returns the agents that were named, or else those that are in use here.
+// ChooseAgents returns the agents that were named, or else those that are in use by this user or, unless that is "", at root.
 func ChooseAgents(root string, named []string) []agent.Name {
 	if len(named) == 0 {
-		home, _ := os.UserHomeDir() // without one, there is less to go by
-		return append([]agent.Name{}, wire.Detect(root, home, os.Getenv, exec.LookPath)...)
+		return append([]agent.Name{}, wire.Detect(root, wire.CurrentUser(), exec.LookPath)...)
 	}
 	names := []agent.Name{}
 	for word := range strings.SplitSeq(strings.ToLower(strings.Join(named, ",")), ",") {
-		if name := agent.Name(word); name != noAgents && name != agent.Generic && !slices.Contains(names, name) {
+		name := agent.Name(word)
+		if word == "vscode" {
+			name = agent.Copilot // whose settings VS Code reads
+		}
+		if name != noAgents && name != agent.Generic && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -51,6 +54,7 @@ type Wired struct {
 	Approvals []string         `json:"approvals" jsonschema:"what the user must still do"`
 }
 
+// Install wires the agents in a checkout.
 func Install(ctx context.Context, ws *workspace.Workspace, p *project.Project, names []agent.Name, how Options) (Wired, error) {
 	tracked := func(rel string) bool { return p.Value(ctx, "ls-files", "--", ":(literal)"+rel) != "" }
 	plan, err := wire.Install(wire.Options{Root: p.Root, Local: how.Local, Tracked: tracked}, names)
@@ -89,7 +93,12 @@ func ShowSettings(p *project.Project, names []agent.Name) error {
 	return nil
 }
 
+// Apply carries out a plan for a checkout.
 func Apply(ws *workspace.Workspace, p *project.Project, plan wire.Plan, dryRun bool) (Wired, error) {
+	return carryOut(ws, plan, dryRun, func(change wire.Change) error { return applyChange(p, change) })
+}
+
+func carryOut(ws *workspace.Workspace, plan wire.Plan, dryRun bool, apply func(wire.Change) error) (Wired, error) {
 	for _, skipped := range plan.Skipped {
 		ws.Warn("%s", skipped)
 	}
@@ -102,7 +111,7 @@ func Apply(ws *workspace.Workspace, p *project.Project, plan wire.Plan, dryRun b
 			action = "removed"
 		}
 		if !dryRun {
-			if err := applyChange(p, change); err != nil {
+			if err := apply(change); err != nil {
 				return wired, err
 			}
 		}
@@ -117,7 +126,7 @@ func applyChange(p *project.Project, change wire.Change) error {
 		if err := p.Remove(change.Path); err != nil {
 			return err
 		}
-		for dir := path.Dir(change.Path); dir != "." && isEmptyFolder(p, dir); dir = path.Dir(dir) {
+		for dir := path.Dir(change.Path); dir != "." && isEmptyFolder(p.Path(dir)); dir = path.Dir(dir) {
 			if err := p.Remove(dir); err != nil {
 				return err
 			}
@@ -128,15 +137,18 @@ func applyChange(p *project.Project, change wire.Change) error {
 	if err != nil {
 		return err
 	}
-	perm := fs.FileMode(0o644)
-	if info, err := os.Stat(name); err == nil {
-		perm = info.Mode().Perm()
-	}
-	return project.WriteFile(name, change.Content, perm)
+	return project.WriteFile(name, change.Content, permissionsOf(name, 0o644))
 }
 
-func isEmptyFolder(p *project.Project, rel string) bool {
-	name := path.Join(p.Root, rel)
+// permissionsOf returns those of a file, or those for a new one if there is none.
+func permissionsOf(name string, ifNew fs.FileMode) fs.FileMode {
+	if info, err := os.Stat(name); err == nil {
+		return info.Mode().Perm()
+	}
+	return ifNew
+}
+
+func isEmptyFolder(name string) bool {
 	info, err := os.Lstat(name)
 	entries, _ := os.ReadDir(name)
 	return err == nil && info.IsDir() && len(entries) == 0
