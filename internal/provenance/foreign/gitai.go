@@ -65,9 +65,9 @@ type attestation struct {
 // readNotes returns the writers that git-ai's notes name.
 func (r *reader) readNotes(ctx context.Context, commits []*commitFiles) map[Version]writers {
 	notes := map[Version]*note{}
-	var undescribed []string
+	undescribed := map[string]string{} // for each key, a commit that uses it
 	for _, c := range commits {
-		n, err := r.readNote(c)
+		n, err := r.readNote(c.id)
 		if err != nil {
 			r.skipNote(c.id, err)
 		}
@@ -75,12 +75,13 @@ func (r *reader) readNotes(ctx context.Context, commits []*commitFiles) map[Vers
 			v := Version{c.id, path}
 			if n != nil && n.keepEntries(path, r.wanted[v]) {
 				notes[v] = n
-				undescribed = append(undescribed, n.undescribedKeys(path)...)
+				for _, key := range n.undescribedKeys(path) {
+					undescribed[key] = c.id
+				}
 			}
 		}
 	}
-	slices.Sort(undescribed)
-	elsewhere := r.findLegacy(ctx, slices.Compact(undescribed))
+	elsewhere := r.findLegacy(ctx, undescribed)
 	found := map[Version]writers{}
 	for v, n := range notes {
 		var err error
@@ -97,16 +98,16 @@ func (r *reader) skipNote(commit string, err error) {
 }
 
 // readNote returns a commit's note, or nil if it has none.
-func (r *reader) readNote(c *commitFiles) (*note, error) {
-	id := r.objects.firstNote(r.refs.notes, c.id)
+func (r *reader) readNote(commit string) (*note, error) {
+	id := r.objects.firstNote(r.refs.notes, commit)
 	if id == "" {
 		return nil, nil
 	}
-	content, err := r.objects.read(id)
+	content, err := r.noteText(id)
 	if err != nil {
 		return nil, err
 	}
-	return parseNote(string(content))
+	return parseNote(content)
 }
 
 // lastLine returns the last line of a version that is wanted.
@@ -209,7 +210,11 @@ func (n *note) writer(key string, elsewhere map[string]noteAgent) (Claim, bool) 
 		s = n.Prompts[key]
 	}
 	s.Agent = cmp.Or(s.Agent, elsewhere[key])
-	return Claim{Source: GitAI, Agent: s.Agent.Tool, AgentSession: s.Agent.ID, Model: s.Agent.Model, Prompt: s.onlyPrompt()}, s.Agent.Tool != ""
+	return s.claim(), s.Agent.Tool != ""
+}
+
+func (s noteSession) claim() Claim {
+	return Claim{Source: GitAI, Agent: s.Agent.Tool, AgentSession: s.Agent.ID, Model: s.Agent.Model, Prompt: s.onlyPrompt()}
 }
 
 // onlyPrompt returns the session's prompt if it had just one. A note does not say which of several led to a line.

@@ -1,7 +1,11 @@
 package foreign_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
@@ -70,13 +74,28 @@ func TestDamagedNotesAreNamedAndTheRestIsRead(t *testing.T) {
 
 func TestAnUnknownKeyCostsOnlyItsOwnEntry(t *testing.T) {
 	r := newRepo(t)
-	first, second := r.commit("Add", files{"a": nineLines}), r.commit("Add", files{"b": nineLines})
+	second := r.commit("Add", files{"b": nineLines})
+	first := r.commit("Add", files{"a": nineLines}) // no ancestor, so that every note is searched
 	describesOthers := strings.NewReplacer("00000000000000aa", "00000000000000cc", "cursor", "amp").Replace(metadata)
 	r.store("refs/notes/ai", files{
 		first:  "a\n  00000000000000aa 1\n" + metadata,
 		second: "b\n  00000bb 1-2\n  human 2-3\n  00000000000000aa 4\n  00000000000000ff 5\n  s_ffffffffffffff::t_1 6\n" + describesOthers,
 	})
 	r.expect(second, "b", "1-2 git-ai codex x1; 4-4 git-ai cursor c1 m1")
+}
+
+func TestALargeNoteGivesTheSameClaimsEachTime(t *testing.T) {
+	r := newRepo(t)
+	commit := r.commit("Add", files{"a": nineLines})
+	var indented bytes.Buffer
+	long := strings.ReplaceAll(strings.TrimPrefix(metadata, "---\n"), `"this"`, `"`+strings.Repeat("this ", 10_000)+`"`)
+	if err := errors.Join(json.Indent(&indented, []byte(long), "", "  "), os.Mkdir(filepath.Join(r.GitDir, "annals"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	r.store("refs/notes/ai", files{commit: "a\n  00000000000000aa 1\n  00000bb 2\n  h_00000000000001 3\n---\n" + indented.String()})
+	for range 2 {
+		r.expect(commit, "a", "1-1 git-ai cursor c1 m1 round down; 2-2 git-ai codex x1; 3-3 git-ai Dev <dev@example.com>")
+	}
 }
 
 func TestTextIsRedactedAndBounded(t *testing.T) {

@@ -3,6 +3,7 @@ package foreign
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,8 +29,9 @@ type legacyKeys struct {
 	Tips   []string `json:"tips"`
 }
 
-// findLegacy returns the agent of each key that some note describes.
-func (r *reader) findLegacy(ctx context.Context, keys []string) map[string]noteAgent {
+// findLegacy returns the agent of each key that some note describes, given a commit that uses each.
+func (r *reader) findLegacy(ctx context.Context, usedIn map[string]string) map[string]noteAgent {
+	keys := slices.Sorted(maps.Keys(usedIn))
 	if len(keys) == 0 {
 		return nil
 	}
@@ -46,6 +48,11 @@ func (r *reader) findLegacy(ctx context.Context, keys []string) map[string]noteA
 	if len(keys) == 0 {
 		return known.Found
 	}
+	for _, key := range slices.Clone(keys) {
+		if slices.Contains(keys, key) {
+			keys = r.searchAncestors(ctx, usedIn[key], key, keys, known.Found)
+		}
+	}
 	for _, tip := range r.refs.notes {
 		keys = r.searchNotes(ctx, tip, keys, known.Found)
 	}
@@ -55,6 +62,21 @@ func (r *reader) findLegacy(ctx context.Context, keys []string) map[string]noteA
 		cacheOf(r.repo).write(file, content)
 	}
 	return known.Found
+}
+
+// searchAncestors looks for a key where it mostly is, in the notes of the commits just before one
+// that uses it. It adds to found any of keys that it meets, and returns the rest.
+func (r *reader) searchAncestors(ctx context.Context, commit, key string, keys []string, found map[string]noteAgent) []string {
+	ancestors, _ := r.repo.Lines(ctx, "rev-list", "--max-count=60", commit, "--") // without them, all notes are searched
+	for _, id := range ancestors {
+		if n, _ := r.readNote(id); n != nil {
+			keys = r.takeDescribed(n, keys, found)
+		}
+		if !slices.Contains(keys, key) {
+			break
+		}
+	}
+	return keys
 }
 
 // searchNotes adds to found the keys that the notes under one ref describe, and returns the rest.
@@ -69,17 +91,9 @@ func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, fou
 	out, _ := git.Run(offline(r.repo.Command(ctx, append(args, tip, "--")...))) // it exits with 1 when it finds nothing
 	for name := range strings.SplitSeq(string(out), "\x00") {
 		content, _ := r.objects.read(name)
-		n, err := parseNote(string(content))
-		if err != nil {
-			continue
+		if n, err := parseNote(string(content)); err == nil {
+			keys = r.takeDescribed(n, keys, found)
 		}
-		keys = slices.DeleteFunc(keys, func(key string) bool {
-			agent := n.Prompts[key].Agent
-			if agent.Tool != "" {
-				found[key] = agent.cleaned(r.clean)
-			}
-			return agent.Tool != ""
-		})
 		if len(keys) == 0 {
 			break
 		}
@@ -87,7 +101,14 @@ func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, fou
 	return keys
 }
 
-func (a noteAgent) cleaned(clean func(Claim) *Claim) noteAgent {
-	c := clean(Claim{Agent: a.Tool, AgentSession: a.ID, Model: a.Model})
-	return noteAgent{Tool: c.Agent, ID: c.AgentSession, Model: c.Model}
+// takeDescribed adds to found the keys that a note describes, and returns the rest.
+func (r *reader) takeDescribed(n *note, keys []string, found map[string]noteAgent) (rest []string) {
+	for _, key := range keys {
+		if s := n.Prompts[key]; s.Agent.Tool != "" {
+			found[key] = r.shortened(s).Agent
+		} else {
+			rest = append(rest, key)
+		}
+	}
+	return rest
 }
