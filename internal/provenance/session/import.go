@@ -171,5 +171,5 @@ func (s *Store) importSession(ctx context.Context, sources []transcript.Source) 
 		}
 		added = m.added
 	}
-	return added, r.Seal(ctx)
+	return added, r.seal(ctx, true)
 }

@@ -23,13 +23,14 @@ type rebuilder struct {
 	root    string // the checkout's folder where the transcript was recorded, with slashes
 	commit  *string
 	ignored map[string]bool
+	paths   map[[2]string]foundPath // by folder and name
 }
 
 func (r *Recorder) newRebuilder(src transcript.Source) *rebuilder {
 	if r.state.Rebuilt == nil {
 		r.state.Rebuilt = map[string]worktree.File{}
 	}
-	return &rebuilder{Recorder: r, src: src, root: slashed(src.Dir), ignored: map[string]bool{}}
+	return &rebuilder{Recorder: r, src: src, root: slashed(src.Dir), ignored: map[string]bool{}, paths: map[[2]string]foundPath{}}
 }
 
 // slashed returns a path from any system with slashes.
@@ -38,19 +39,50 @@ func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
 // base returns the commit that the session began on: the recorded one, or else the last before it began.
 func (b *rebuilder) base(ctx context.Context) string {
 	if b.commit == nil {
-		commit, _ := b.project.Resolve(ctx, cmp.Or(b.src.Commit, none))
-		if commit == "" && !b.src.Started.IsZero() {
-			tip, _ := b.project.Resolve(ctx, cmp.Or(b.src.Branch, "HEAD"))
-			commit = b.project.Value(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--before=", b.src.Started.Unix()), cmp.Or(tip, "HEAD"), "--")
-		}
-		b.commit = &commit
+		b.commit = new(b.findBase(ctx))
 	}
 	return *b.commit
+}
+
+func (b *rebuilder) findBase(ctx context.Context) string {
+	if b.src.Commit != "" {
+		if commit, err := b.project.Resolve(ctx, b.src.Commit); err == nil {
+			return commit
+		}
+	}
+	if b.src.Started.IsZero() {
+		return ""
+	}
+	lastBefore := func(tip string) string {
+		return b.project.Value(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--before=", b.src.Started.Unix()), "--end-of-options", tip, "--")
+	}
+	if b.src.Branch != "" {
+		if commit := lastBefore(b.src.Branch + "^{commit}"); commit != "" {
+			return commit
+		}
+	}
+	return lastBefore("HEAD") // the branch is gone
 }
 
 // relative returns a recorded path as a path of this repository. A transcript
 // from elsewhere is taken to have been recorded at the repository's root.
 func (b *rebuilder) relative(ctx context.Context, dir, name string) (string, bool) {
+	key := [2]string{dir, name}
+	found, known := b.paths[key]
+	if !known {
+		found.path, found.inside = b.lookUp(ctx, dir, name)
+		b.paths[key] = found
+	}
+	return found.path, found.inside
+}
+
+// foundPath is an answer of relative, which costs several system calls.
+type foundPath struct {
+	path   string
+	inside bool
+}
+
+func (b *rebuilder) lookUp(ctx context.Context, dir, name string) (string, bool) {
 	name = slashed(name)
 	if onDrive := len(name) > 2 && name[1] == ':'; !path.IsAbs(name) && !onDrive {
 		name = path.Join(slashed(dir), name)

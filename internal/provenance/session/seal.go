@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -46,7 +47,9 @@ type trailer struct {
 }
 
 // Seal makes a commit for each step that has none yet, all or none.
-func (r *Recorder) Seal(ctx context.Context) error {
+func (r *Recorder) Seal(ctx context.Context) error { return r.seal(ctx, false) }
+
+func (r *Recorder) seal(ctx context.Context, importing bool) error {
 	size := r.journal.size()
 	if size == r.state.Sealed || r.project.Mode != project.Normal {
 		return nil
@@ -60,7 +63,7 @@ func (r *Recorder) Seal(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s := sealing{Recorder: r}
+		s := sealing{Recorder: r, importing: importing}
 		if len(tips) > 0 {
 			s.tip = tips[0]
 		}
@@ -88,6 +91,8 @@ type sealing struct {
 	tip    tip
 	name   string // the journal's
 	sealed int    // lines
+	// importing says that the steps are a whole transcript's, and not one turn's.
+	importing bool
 }
 
 // arrange puts unsealed lines in the order in which things happened: each from a
@@ -135,13 +140,27 @@ func (s *sealing) run(ctx context.Context, lines []line) error {
 		err := s.stream(ctx, bufio.NewWriterSize(writer, 64<<10), f, pending, len(lines))
 		written <- errors.Join(err, writer.Close())
 	}()
-	// Without the closing "done" that this asks for, a stream that was cut short changes nothing.
-	_, err = s.objects.Output(ctx, reader, "fast-import", "--quiet", "--done")
+	_, err = git.Run(s.fastImport(ctx, reader))
 	reader.Close()
 	if streamErr := <-written; !errors.Is(streamErr, io.ErrClosedPipe) {
 		err = cmp.Or(streamErr, err)
 	}
 	return err
+}
+
+// fastImport returns the command that makes commits of a stream. Without the closing "done"
+// that it asks for, a stream that was cut short changes nothing.
+func (s *sealing) fastImport(ctx context.Context, stream io.Reader) *exec.Cmd {
+	// Steps are small and unlike each other, so looking for deltas and compressing hard gain little.
+	args := []string{"-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0"}
+	if s.importing { // a turn's few objects are better left loose, but a whole session makes one pack
+		args = append([]string{"-c", "fastimport.unpackLimit=0"}, args...)
+	}
+	cmd := s.objects.Command(ctx, args...)
+	cmd.Stdin = stream
+	// Git sets zlib up anew for each object, and glibc would return that memory to the system each time: half of the cost.
+	cmd.Env = append(cmd.Env, "MALLOC_TOP_PAD_=4194304")
+	return cmd
 }
 
 func (s *sealing) stream(ctx context.Context, w *bufio.Writer, journal *os.File, pending []line, lines int) error {
