@@ -42,7 +42,7 @@ type Envelope struct {
 
 // JSON returns the answer as the one object that every transport gives.
 // Whatever could steer a terminal is escaped, so it is safe to print.
-func (a Answer) JSON() []byte { return escapeUnsafe(a.object()) }
+func (a Answer) JSON() []byte { return EscapeUnsafe(a.object()) }
 
 func (a Answer) object() []byte {
 	var body any = a.Output
@@ -63,9 +63,9 @@ func (a Answer) object() []byte {
 	return append(append(object[:len(object)-1], ','), envelope[1:]...)
 }
 
-// escapeUnsafe escapes the characters that JSON allows in a string and a
+// EscapeUnsafe escapes the characters that JSON allows in a string and a
 // terminal acts on, such as the 8-bit control codes and bidirectional overrides.
-func escapeUnsafe(object []byte) []byte {
+func EscapeUnsafe(object []byte) []byte {
 	escaped := make([]byte, 0, len(object))
 	for _, r := range string(object) {
 		if r <= '~' || text.Safe(string(r)) == string(r) {

@@ -29,7 +29,7 @@ func Accept() app.Capability {
 			"in this clone as a candidate. Accepting it makes the edits its fix; a field that they cannot tell is marked unknown. " +
 			"A rejected path becomes a decision, and an agent that makes that change is stopped once.",
 		Example: `annals accept 3f9a --field root_cause="both shares round down"`,
-		Writes:  true,
+		Writes:  true, Everyday: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in acceptInput) (_ itemcmd.Changed, err error) {
 		var added memory.Added
 		given := memory.Correction{Title: in.Title, Fields: in.Fields}

@@ -2,6 +2,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,9 +15,11 @@ import (
 	"annals/internal/store/event"
 )
 
-const instructions = "Annals is this repository's memory. brief gives what is worth knowing before work starts. " +
+const instructions = "Annals is this repository's memory. search finds records, documents and past sessions. why says why a line is there. " +
 	"recall takes a failing command's output and gives the recorded fix. " +
-	"add records a failure, decision or surprise that was costly to find out. task_start notes what is to be done, and finish checks that it is."
+	"When a person corrects you in a way that should hold beyond this task, record it with add, as a decision in their words; " +
+	"not if it is only about the task in hand. Also add a failure or surprise that was costly to find out, " +
+	"or accept the candidate that Annals kept of it, with its root_cause. finish checks that the work is done."
 
 // Serve answers one client on in and out until it hangs up. It lists the
 // everyday tools, which cost an agent little context, or all of them.
@@ -43,11 +46,20 @@ func handle(c app.Capability, caller app.Caller) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		caller := caller
 		caller.Actor.Kind = event.Agent
-		if params := request.Session.InitializeParams(); caller.Actor.Name == "" && params != nil && params.ClientInfo != nil {
-			caller.Actor.Name = params.ClientInfo.Name
+		client := ""
+		if params := request.Session.InitializeParams(); params != nil && params.ClientInfo != nil {
+			client = params.ClientInfo.Name
 		}
-		answer := c.InvokeJSON(ctx, caller, request.Params.Arguments)
+		caller.Actor.Name = cmp.Or(caller.Actor.Name, client)
+		arguments := request.Params.Arguments
+		if isAgent(client) {
+			arguments = withShortList(c, arguments)
+		}
+		answer := c.InvokeJSON(ctx, caller, arguments)
 		object := answer.JSON()
+		if isAgent(client) {
+			object = app.EscapeUnsafe(shorten(object))
+		}
 		return &mcp.CallToolResult{
 			Content:           []mcp.Content{&mcp.TextContent{Text: string(object)}},
 			StructuredContent: json.RawMessage(object),
