@@ -45,11 +45,7 @@ func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (b brief.Bri
 	}
 	tree := lesson.NewTree(m.store.Project.Repo, renames)
 	err = m.store.Index.Snapshot(ctx, func() error { b, err = m.compose(ctx, tree, focus, budget); return err })
-	if err != nil || len(focus.Paths) > 0 || focus.Query != "" {
-		return b, err
-	}
-	fragile, err := m.fragileLine(ctx)
-	return b.With("From the history", fragile, budget), err
+	return b, err
 }
 
 func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, budget int) (brief.Brief, error) {
@@ -66,6 +62,7 @@ func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, bud
 	if err != nil {
 		return brief.Brief{}, err
 	}
+	items = slices.DeleteFunc(items, record.TellsNothing)
 	candidates := make([]brief.Candidate, len(items))
 	for i, it := range items {
 		candidates[i] = *g.found[it.ID]

@@ -2,9 +2,7 @@ package memory
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"annals/internal/memory/record"
@@ -13,15 +11,12 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/local"
-	"annals/internal/text"
 )
 
 const (
 	historyTable = "scanned history"
 	// ciTable holds the failures that CI's logs showed, with their excerpts.
 	ciTable = "scanned logs"
-	// fragileTable holds where the latest fixes went, so that a brief need not read the history.
-	fragileTable = "fragile files"
 	// maxCISignals is how many of them are listed again.
 	maxCISignals = 1000
 	// wholeClone is the one key of these tables: worktrees differ by few commits, so they share a history.
@@ -63,9 +58,6 @@ func (m Memory) Scan(ctx context.Context, o ScanOptions) (out Scanned, err error
 			return err
 		}
 		out.Signals = newestFirst(logged, history.Signals())
-		if err := m.fragileTable().Put(ctx, wholeClone, scan.FragileIn(out.Signals)); err != nil {
-			return err
-		}
 		candidates, err := m.scanCandidates(ctx, out.Signals)
 		if err != nil {
 			return err
@@ -86,26 +78,6 @@ func (m Memory) Scan(ctx context.Context, o ScanOptions) (out Scanned, err error
 
 func (m Memory) historyTable() local.Table[scan.History] {
 	return local.NewTable[scan.History](m.store.Local, historyTable)
-}
-
-func (m Memory) fragileTable() local.Table[scan.Fragile] {
-	return local.NewTable[scan.Fragile](m.store.Local, fragileTable)
-}
-
-// fragileLine says which files the last scan found most often fixed, or is empty.
-func (m Memory) fragileLine(ctx context.Context) (string, error) {
-	const shown = 5
-	f, _, err := m.fragileTable().Get(ctx, wholeClone)
-	var files []string
-	for _, file := range f.Files {
-		if len(files) < shown && len(m.existing([]string{file.Path})) > 0 {
-			files = append(files, fmt.Sprintf("%s (%d)", text.Line(file.Path, 120), file.Fixes))
-		}
-	}
-	if len(files) == 0 {
-		return "", err
-	}
-	return fmt.Sprintf("- Changed most often by the latest %d commits that read as fixes: %s. `annals why FILE:LINE` gives a line's fixes.\n", f.Fixes, strings.Join(files, ", ")), err
 }
 
 // history returns the history up to HEAD, and how many commits had to be read for it.

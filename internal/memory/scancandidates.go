@@ -38,7 +38,7 @@ func (m Memory) scanCandidates(ctx context.Context, signals []*scan.Signal) (map
 }
 
 // tendCandidates returns the events after which the open candidates are those
-// of the latest mends that nobody reported. Answering one brings up no older one.
+// of the latest mends that nobody reported and that are worth a record. Answering one brings up no older one.
 func tendCandidates(candidates map[event.ItemID]item.Item, signals []*scan.Signal) (drafts []store.Draft) {
 	open, mends := map[event.ItemID]bool{}, 0
 	for _, s := range signals {
@@ -49,7 +49,7 @@ func tendCandidates(candidates map[event.ItemID]item.Item, signals []*scan.Signa
 			break
 		}
 		status := candidates[s.ID].Status
-		if s.Reported || s.Dismissed || status == candidate.StatusAccepted {
+		if s.Reported || s.Dismissed || status == candidate.StatusAccepted || !s.IsWorthARecord() {
 			continue
 		}
 		if !open[s.ID] {

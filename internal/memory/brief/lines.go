@@ -91,8 +91,8 @@ func Quote(it item.Item, detail int) string {
 	if gaps := record.Gaps(it); len(gaps) > 0 {
 		fmt.Fprintf(&out, " Gap: %s unknown; ask the owner.", text.Line(strings.ReplaceAll(strings.Join(gaps, ", "), "_", " "), titleBytes))
 	}
-	if question := failure.Question(it); question != "" && detail > titleOnly {
-		out.WriteString(" " + question)
+	if it.Status == failure.StatusBreached && detail > titleOnly {
+		out.WriteString(" " + failure.Question(it))
 	}
 	return out.String() + "\n"
 }

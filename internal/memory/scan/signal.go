@@ -4,10 +4,12 @@
 package scan
 
 import (
+	"slices"
 	"time"
 
 	"annals/internal/memory/failure"
 	"annals/internal/store/event"
+	"annals/internal/text/commitmsg"
 )
 
 // Kind says what sort of sign a signal is.
@@ -88,3 +90,12 @@ func (s *Signal) belongsTo(record event.ItemID, basis Basis) {
 const shortLength = 12
 
 func short(id string) string { return id[:min(len(id), shortLength)] }
+
+// IsWorthARecord reports whether a person might accept a mend as a failure: it is a
+// change to a few of the product's files, and is a revert or says what was wrong.
+func (s *Signal) IsWorthARecord() bool {
+	if len(s.Paths) >= sweep || !slices.ContainsFunc(s.Paths, commitmsg.IsProduct) {
+		return false
+	}
+	return s.Kind == Revert || commitmsg.NamesDefect(s.Subject)
+}
