@@ -164,6 +164,8 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"session", "file", "s1", "a.txt", "--step", "1"}, object{"id": "s1", "path": "a.txt", "step": 1}, "content", "written"},
 		{[]string{"caught"}, nil, "observed", "false"},
 		{[]string{"report", "--base", "HEAD"}, object{"base": "HEAD"}, "error", "absent"},
+		{[]string{"told"}, nil, "total", "0"},
+		{[]string{"commit", "show", "nothing"}, object{"rev": "nothing"}, "error.code", "unknown_revision"},
 		{[]string{"version"}, nil, "format", "1"},
 		{[]string{"amend", failure, "--title", "a lost cent"}, object{"id": failure, "title": "a lost cent"}, "title", "a lost cent"},
 		{[]string{"answer", question, "we", "do", "--by", "Ann"}, object{"id": question, "text": "we do", "by": "Ann"}, "status", "answered"},
@@ -177,7 +179,7 @@ func TestTransportsAgree(t *testing.T) {
 	compared := map[string]bool{}
 	for _, c := range cases {
 		name := c.args[0]
-		if name == "session" {
+		if name == "session" || name == "commit" {
 			name += "." + c.args[1]
 		}
 		compared[name] = true

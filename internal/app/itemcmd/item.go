@@ -22,6 +22,7 @@ import (
 	"annals/internal/store/item"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/search"
 )
 
 // Item is an item as answers give it, with the fields that its type adds.
@@ -174,6 +175,9 @@ func (it Item) Row() []any {
 	title := text.Line(it.Title, 100)
 	if f := it.Extracted; f != nil {
 		return []any{page.Faint(it.ID), f.Kind, status, title + " (" + f.Evidence[0].Where() + ")"}
+	}
+	if it.Type == search.SessionType {
+		return []any{page.Faint(fmt.Sprintf("%.8s:%s", it.ID, it.Fields["step"])), it.Type, it.CreatedAt.Format(app.DateLayout), title}
 	}
 	if it.Disputed != nil {
 		return []any{page.Faint(it.ID), it.Severity, status, strings.Replace(it.Title, " ↔ ", "\n↔ ", 1)}

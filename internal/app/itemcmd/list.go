@@ -27,6 +27,7 @@ import (
 	"annals/internal/store/index"
 	"annals/internal/store/item"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/search"
 )
 
 // ItemList is the answer of list and search.
@@ -145,7 +146,7 @@ func types(env *app.Env, given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType); !slices.Contains(known, given) {
+	if known := append(record.Types(), search.SessionType, candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType); !slices.Contains(known, given) {
 		env.Warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}

@@ -16,6 +16,7 @@ import (
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
+	"annals/internal/provenance/turns"
 	"annals/internal/text"
 	"annals/internal/workflow/told"
 )
@@ -191,7 +192,7 @@ func forgetCandidates(ctx context.Context, env *app.Env, gone ...session.Summary
 			return err
 		}
 	}
-	return errors.Join(trail.Drop(env.Project()), store.Local.Scrub(ctx, overview.Table), memory.New(store).ForgetSessions(ctx, ids))
+	return errors.Join(trail.Drop(env.Project()), turns.Drop(env.Project()), store.Local.Scrub(ctx, overview.Table), memory.New(store).ForgetSessions(ctx, ids))
 }
 
 type pruneInput struct {

@@ -66,18 +66,31 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 		return r, nil
 	}
 
-	r.Transcripts, err = ImportPast(ctx, ws, o.transcriptOptions(began))
-	for _, fault := range r.Transcripts.Faults {
+	r.Transcripts, err = readSessions(ctx, ws, o.transcriptOptions(began))
+	return r, err
+}
+
+// readSessions imports past transcripts and indexes their sessions. What is left at the deadline is handed to another process.
+func readSessions(ctx context.Context, ws *workspace.Workspace, options session.ImportOptions) (session.Imported, error) {
+	p := ws.Project()
+	imported, err := ImportPast(ctx, ws, options)
+	for _, fault := range imported.Faults {
 		ws.Warn("a transcript was not read: %v", fault)
 	}
-	fixguard.StartUpdate(ctx, ws)() // for the fixes in those sessions
-	if err == nil {
-		err = markTranscripts(p, r.Transcripts.Left == 0)
+	if err != nil {
+		return imported, err
 	}
-	if err == nil && r.Transcripts.Left > 0 {
-		err = Start(p)
+	waitForGuard := fixguard.StartUpdate(ctx, ws) // for the fixes in those sessions
+	indexed, err := indexTurns(ctx, p, options.Deadline)
+	waitForGuard()
+	if err != nil {
+		ws.Warn("the sessions were not indexed for search: %v", err)
 	}
-	return r, err
+	finished := imported.Left == 0 && (indexed || err != nil)
+	if err := markTranscripts(p, finished); err != nil || finished {
+		return imported, err
+	}
+	return imported, Start(p)
 }
 
 func (o Options) transcriptOptions(began time.Time) session.ImportOptions {

@@ -8,6 +8,8 @@ import (
 
 	"annals/internal/agent/transcript"
 	"annals/internal/provenance/session"
+	"annals/internal/provenance/turns"
+	"annals/internal/store/project"
 	"annals/internal/text"
 	"annals/internal/workspace"
 )
@@ -40,4 +42,17 @@ func Import(ctx context.Context, ws *workspace.Workspace, sources []transcript.S
 		}
 	}
 	return session.Open(ws.Project()).Import(ctx, sources, o)
+}
+
+// indexTurns makes the sessions searchable, until a deadline if there is one, and reports whether it got through them all.
+func indexTurns(ctx context.Context, p *project.Project, deadline time.Time) (complete bool, err error) {
+	if session.Open(p).Revision() == "" {
+		return true, nil
+	}
+	ix, err := turns.Open(ctx, p)
+	if err != nil {
+		return false, err
+	}
+	defer ix.Close()
+	return ix.Update(ctx, func(int, int) bool { return deadline.IsZero() || time.Now().Before(deadline) })
 }

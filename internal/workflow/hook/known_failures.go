@@ -35,6 +35,13 @@ func recallFailures(ctx context.Context, m *moment, ws *workspace.Workspace) ([]
 		return nil, err
 	}
 	known := memory.AboutFailures(m.toldRecords(), observed, string(m.session), m.Call.Result.Output)
+	given := advice{kind: kindNote, text: known}
+	for _, f := range observed.Failures {
+		if it, recorded := f.Exact(); recorded {
+			m.recordedFailures = append(m.recordedFailures, it)
+			given.items = append(given.items, it.ID)
+		}
+	}
 
 	origin := memory.RunOrigin{Session: string(m.session), Moment: ran.Moment, Touched: m.recorder.Touched(), Tests: ran.Tests}
 	origin.EditsSince = func(since int64) ([]memory.FileEdit, error) {
@@ -45,5 +52,5 @@ func recallFailures(ctx context.Context, m *moment, ws *workspace.Workspace) ([]
 		}
 		return edits, err
 	}
-	return note(known), ws.Memory().Keep(ctx, sessionNote[memory.Watchlist](m, "vigil"), run, observed, origin)
+	return []advice{given}, ws.Memory().Keep(ctx, sessionNote[memory.Watchlist](m, "vigil"), run, observed, origin)
 }

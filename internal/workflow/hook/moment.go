@@ -8,6 +8,7 @@ import (
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
+	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/workflow/told"
 	"annals/internal/workspace"
@@ -26,6 +27,8 @@ type moment struct {
 	lostContext      bool // the model has just lost all that it was told
 	turnChangedFiles bool
 	catchingUp       bool // the documents and the history are still being read
+	// recordedFailures are the records of the command's failures, once knownFailures has looked them up.
+	recordedFailures []item.Item
 
 	notes  notes
 	advice []advice // given so far, and not yet delivered
