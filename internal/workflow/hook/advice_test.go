@@ -9,6 +9,7 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/store/event"
+	"annals/internal/workflow/route"
 	"annals/internal/workflow/told"
 )
 
@@ -50,7 +51,7 @@ func TestAnAdviserThatFailsSilencesNoOther(t *testing.T) {
 	r := newRepository(t)
 	broken := adviser{due: always, advise: func(context.Context, *moment) ([]advice, error) { return nil, errors.New("broken") }}
 	e := agent.Event{Kind: agent.EventPrompt, Agent: agent.Generic, Session: "s", Text: "go", CanTell: true}
-	reply, err := handle(t.Context(), []adviser{broken, saying(note("heard")...)}, Project(t.Context(), r.root), e, nil)
+	reply, err := handle(t.Context(), []adviser{broken, saying(note("heard")...)}, route.Existing(t.Context(), r.root), e, nil)
 	if reply.Context != "heard" || err == nil {
 		t.Errorf("got %+v, %v", reply, err)
 	}

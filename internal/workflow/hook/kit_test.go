@@ -16,6 +16,7 @@ import (
 	"annals/internal/store/project"
 	"annals/internal/testenv"
 	"annals/internal/workflow/catchup"
+	"annals/internal/workflow/route"
 	"annals/internal/workspace"
 )
 
@@ -95,7 +96,7 @@ func (a testAgent) send(e agent.Event) agent.Reply {
 	e.Agent, e.Via, e.Session, e.Subagent, e.Dir = agent.Generic, agent.Generic, a.id, a.subagent, a.root
 	e.CanTell = e.Kind != agent.EventStop && e.Kind != agent.EventCompact
 	e.CanDeny = e.Kind == agent.EventPreTool
-	reply, err := handle(a.Context(), a.advisers, Project(a.Context(), a.root), e, func(time.Duration) {})
+	reply, err := handle(a.Context(), a.advisers, route.Existing(a.Context(), a.root), e, func(time.Duration) {})
 	a.check(err)
 	return reply
 }
