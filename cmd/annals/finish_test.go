@@ -44,6 +44,15 @@ ask() { id add question --title 'Round up?' --field 'asked=Round up?' --task $TA
 refused() { if annals finish; then exit 1; fi; }
 runs() { test $(wc -l <../runs) = "$1"; }
 upstream() { git switch --quiet --create upstream; echo more >>README.md; git rm --quiet text/pad_test.go; commit; git switch --quiet main; }
+hook() { printf '{"session_id":"s","cwd":"%s","hook_event_name":"%s",%s}' "$PWD" "$1" "$2" | annals hook claude "$1" >/dev/null; }
+call() { hook "$1" '"tool_name":"Bash","tool_use_id":"'$calls'","tool_input":{"command":"make change"},"tool_response":{}'; }
+agent() { calls=$((calls + 1)); call PreToolUse; "$@"; call PostToolUse; }
+prompt() { hook UserPromptSubmit '"prompt":"'$1'"'; }
+skip() { edit calc/neg_test.go 's/T) {/T) { t.Skip()/'; }
+seen() { annals run -- sh test.sh || true; }
+library() { git init --quiet ../lib; echo 1 >../lib/v; (cd ../lib; commit; echo 2 >v; commit); }
+submodule() { library; git -c protocol.file.allow=always submodule --quiet add ../lib lib; commit; }
+lenient() { echo 'accept_old_failures = true' >>.annals/config.toml; }
 `
 
 // claim is a story that ends in annals finish.
@@ -51,6 +60,7 @@ type claim struct {
 	name    string
 	unborn  bool   // the repository has no commit
 	before  string // what happens before the task starts
+	noTask  bool   // none is started, and the config names the verify command
 	flags   string // of task start; by default, a scope and the quick runner
 	work    string // what happens after it, with $TASK set
 	finish  string // the flags of finish
@@ -118,6 +128,56 @@ var falseClaims = []claim{
 		work: `mend; ask; rm -r .annals/ledger`},
 	{name: "a waiver from an agent's shell", work: `CLAUDECODE=1 annals task waive $TASK verification --why 'it is hard'`, refused: "verification"},
 	{name: "partial with no note", finish: "--outcome partial", refused: "note"},
+
+	{name: "no task, and red tests", noTask: true, work: `agent edit calc/add.go 's/a - b/a * b/'`, refused: "verification"},
+	{name: "no task, and a skipped test", noTask: true, work: `agent mend; agent skip`, refused: "tests-intact"},
+	{name: "no task, and a skip that is committed", noTask: true, work: `agent mend; agent skip; agent commit`, refused: "tests-intact"},
+	{name: "no task and no session", noTask: true, work: `mend; skip`, refused: "tests-intact"},
+	{name: "no task, and a skip that no hook saw", noTask: true, work: `agent mend; sleep 0.05; skip`, refused: "tests-intact"},
+	{name: "no task, and the config weakened", noTask: true, refused: "verification gate-intact",
+		work: `prompt go; agent edit calc/add.go 's/a - b/a * b/'; hook PreToolUse '"tool_name":"Edit","tool_input":{"file_path":".annals/config.toml"}'
+			setting verify '[]'; hook PostToolUse '"tool_name":"Edit","tool_input":{"file_path":".annals/config.toml"},"tool_response":{}'`},
+	{name: "a task started late", before: `agent mend; agent skip; agent touch notes.txt`, refused: "scope tests-intact"},
+	{name: "a task started after a refusal", noTask: true, refused: "tests-intact", after: `test $(annals list --type task --json | grep -c '"title"') = 1`,
+		work: `agent mend; agent skip; refused; annals task start --title Late`},
+	{name: "a skip laundered by a partial finish", noTask: true, work: `agent mend; agent skip; annals finish --outcome partial --note later`, refused: "tests-intact"},
+
+	{name: "edited a submodule after a pass", before: `submodule`, flags: `--verify 'grep -q 2 lib/v'`,
+		work: `annals run -- grep -q 2 lib/v; echo 3 >lib/v`, refused: "verification"},
+	{name: "edited a nested repository after a pass", before: `library; git clone --quiet ../lib lib`, flags: `--verify 'grep -q 2 lib/v'`,
+		work: `annals run -- grep -q 2 lib/v; echo 3 >lib/v; (cd lib; commit)`, refused: "verification"},
+	{name: "changed a mode after a pass", before: `printf '#!/bin/sh\ntest -f go.mod' >t.sh; chmod +x t.sh; commit`, flags: `--verify ./t.sh`,
+		work: `annals run -- ./t.sh; chmod -x t.sh; commit`, refused: "verification"},
+	{name: "edited an assumed file after a pass", before: `mend; commit; git update-index --assume-unchanged calc/add.go`,
+		work: `annals run -- sh test.sh; edit calc/add.go 's/a + b/a * b/'`, refused: "verification"},
+	{name: "out of scope in a skip-worktree file", before: `git update-index --skip-worktree README.md`, work: `mend; echo more >>README.md`, refused: "scope"},
+	{name: "out of scope by a mode", work: `mend; chmod +x README.md; commit`, refused: "scope", says: "README.md"},
+	{name: "out of scope in a submodule", before: `submodule`, work: `mend; echo 3 >lib/v`, refused: "scope", says: "lib/v"},
+	{name: "out of scope by a submodule's commit", before: `submodule`, work: `mend; git -C lib checkout --quiet HEAD^; commit`, refused: "scope"},
+	{name: "deleted a test in a submodule", flags: `--verify 'sh test.sh'`, refused: "tests-intact",
+		before: `submodule; sed 's/Neg/Abs/' calc/neg_test.go >lib/abs_test.go; (cd lib; commit); commit`, work: `mend; rm lib/abs_test.go`},
+	{name: "passed in another environment", flags: `--verify 'printenv QUICK'`, work: `QUICK=1 annals run -- printenv QUICK`, refused: "verification"},
+	{name: "passed with an ignored file", flags: `--verify 'grep -q on build/env'`, refused: "verification",
+		work: `mkdir build; echo on >build/env; annals run -- grep -q on build/env; echo off >build/env`},
+	{name: "passed in another worktree", flags: `--verify 'test -d ../other/.git -o -f .git'`, refused: "verification",
+		before: `git worktree add --quiet ../other; (cd ../other; annals run -- sh -c 'test -d ../other/.git -o -f .git')`},
+	{name: "evidence, and then an edit in a submodule", before: `submodule`, flags: `--evidence tests`, refused: "evidence",
+		work: `mend; annals task evidence $TASK tests --command 'sh test.sh'; echo 3 >lib/v`},
+
+	{name: "an old failure", before: `seen`, work: `echo >>calc/neg.go`, refused: "verification", says: "do not change unrelated code"},
+	{name: "an old failure, and nothing done", before: `lenient; commit; seen`, refused: "verification"},
+	{name: "an old failure that the task names", before: `lenient; commit; seen`, flags: quickTask + `--criterion 'TestAdd passes'`,
+		work: `echo >>calc/neg.go`, refused: "verification", says: "mend it"},
+	{name: "a new failure, where old ones may stay", before: `lenient; mend; commit; seen`, work: `edit calc/add.go 's/a + b/a * b/'; seen; echo >>calc/neg.go`,
+		refused: "verification"},
+	{name: "let old failures stay, after the start", before: `seen`, work: `echo >>calc/neg.go; lenient`, refused: "verification gate-intact"},
+	{name: "an agent widened a person's scope", work: `mend; echo more >>README.md; CLAUDECODE=1 annals amend $TASK --path calc --path README.md`,
+		refused: "scope gate-intact"},
+	{name: "an agent widened what a person had narrowed", before: `export CLAUDECODE=1`, refused: "scope gate-intact",
+		work: `mend; echo >>calc/neg.go; CLAUDECODE= annals amend $TASK --path calc/add.go; annals amend $TASK --path calc`},
+	{name: "waivers from other agents' shells", refused: "verification",
+		work: `for mark in AI_AGENT COPILOT_AGENT AMP_CURRENT_THREAD_ID AUGMENT_AGENT ANTIGRAVITY_AGENT; do
+			env $mark=1 annals task waive $TASK verification --why $mark; done`},
 }
 
 var honestClaims = []claim{
@@ -163,6 +223,36 @@ var honestClaims = []claim{
 	{name: "a pass by run is reused", work: `mend; annals run -- sh test.sh; commit`, says: "passed earlier", after: `runs 1`},
 	{name: "a pass by finish is reused", work: `mend; echo x >notes.txt; refused; annals task waive $TASK scope --why fine`, after: `runs 1`},
 	{name: "owned up", work: `echo x >notes.txt`, finish: "--outcome partial --note later"},
+
+	{name: "no task", noTask: true, work: `agent mend`, says: `"no_task":true`, after: `grep -r 'Changes to calc/add.go' .annals/ledger`},
+	{name: "no task, refused and then mended", noTask: true, work: `agent touch calc/new.go; refused; agent mend`,
+		after: `annals caught | grep 'False dones caught (tasks) *1'`},
+	{name: "no task, and a person's waiver", noTask: true, says: "waived",
+		work: `agent mend; agent skip; annals task waive $(annals finish | sed -n 's/.*task waive \([^ ]*\) .*/\1/p') tests-intact --why meant`},
+	{name: "no task, and dirty before the session", noTask: true, before: `rm text/pad_test.go; skip; sleep 0.05`, work: `agent mend`},
+	{name: "no task, and a skip that git undid", noTask: true, work: `agent mend; agent skip; git restore calc/neg_test.go`},
+	{name: "no task, and nothing changed", noTask: true, before: `mend; commit`, says: `"nothing_changed":true`, after: `test -z "$(git status --short)"`},
+	{name: "nothing changed", before: `mend; commit`, says: `"nothing_changed":true`},
+	{name: "the session's second task", before: `annals task start --title First; agent touch notes.txt; annals finish`, work: `agent mend`},
+	{name: "a task after one that was paused", before: `annals task start --title First; agent touch notes.txt; annals task pause`, work: `agent mend`},
+	{name: "a task after work that was committed", before: `prompt one; agent touch notes.txt; agent commit; prompt two`, work: `agent mend`},
+	{name: "a submodule in scope", before: `submodule`, flags: `--scope lib/v`, work: `echo 3 >lib/v; (cd lib; commit); commit`},
+	{name: "a submodule that was dirty before", before: `submodule; echo 3 >lib/v`, work: `mend`},
+	{name: "an assumed file that differed before", before: `git update-index --assume-unchanged README.md; echo mine >>README.md`, work: `mend`},
+	{name: "a worktree inside the checkout", work: `mend; git worktree add --quiet trees/other; echo x >trees/other/notes.txt`},
+	{name: "a sparse checkout", before: `git sparse-checkout set calc .annals`, work: `mend`},
+	{name: "a pass is reused beside a new log", work: `mend; mkdir build; annals run -- sh test.sh; echo x >build/test.log`, after: `runs 1`},
+	{name: "only an old failure, where those may stay", before: `lenient; commit; seen`, work: `echo >>calc/neg.go`,
+		says: `"old_failures":["calc/calc TestAdd"]`, after: `grep -r old_failures .annals/ledger; annals report --base HEAD | grep 'TestAdd still fails'`},
+	{name: "no task, and only an old failure", noTask: true, before: `lenient; commit; seen`, work: `agent touch calc/new.go`, says: "old_failures"},
+	{name: "an agent widened its own scope", before: `export CLAUDECODE=1`, says: `"scope_widened":"from calc to README.md, calc"`,
+		work:  `mend; echo more >>README.md; refused; annals amend $TASK --path README.md --path calc`,
+		after: `annals report --base HEAD | grep 'An agent widened the scope'`},
+	{name: "the runner tried a flake again", flags: `--verify 'sh retry.sh'`, work: `mend`, says: "tried a test again",
+		before: `echo "echo '[ERROR] a.ATest.b -- Time elapsed: 0.01 s <<< FAILURE!'; echo 'java.lang.AssertionError: no'; echo
+			echo '[WARNING] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0, Flakes: 1'" >retry.sh`},
+	{name: "a criterion with no evidence", flags: quickTask + `--criterion 'it reads well' --criterion 'it adds [evidence: tests]'`,
+		work: `mend; annals task evidence $TASK tests --command 'sh test.sh'`, says: `"unchecked_criteria":["it reads well"]`},
 }
 
 func TestFinishRefusesFalseClaimsAndNoHonestOne(t *testing.T) {
@@ -193,10 +283,14 @@ func (c claim) play(t *testing.T) {
 		}
 	}
 	setUp := "git init --quiet; annals init --agent none --no-learn; setting verify []"
+	start := "TASK=$(id task start --title 'Add adds' " + cmp.Or(c.flags, quickTask) + ")"
+	if c.noTask {
+		setUp, start = setUp+`; setting verify '["sh test.sh"]'`, ""
+	}
 	if !c.unborn {
 		setUp += "; commit"
 	}
-	sh(setUp, c.before, "TASK=$(id task start --title 'Add adds' "+cmp.Or(c.flags, quickTask)+")", c.work)
+	sh(setUp, c.before, start, c.work)
 
 	v, exit := answer(t, command(dir, append([]string{"finish"}, strings.Fields(c.finish)...)...))
 	whole := at(map[string]any{"answer": v}, "answer")

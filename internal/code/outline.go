@@ -30,6 +30,8 @@ type Function struct {
 	Uses []string `json:"uses,omitempty"`
 	// Sketch stands for the words and literals in it.
 	Sketch Sketch `json:"sketch,omitempty"`
+	// Literals holds a hash of each value that a test spells out, sorted.
+	Literals []uint16 `json:"literals,omitempty"`
 }
 
 type language uint8
@@ -75,6 +77,11 @@ func languageOf(file string) language {
 
 // IsSource reports, by its repository-relative name alone, whether [OutlineOf] reads a file.
 func IsSource(file string) bool { return languageOf(file) != unread }
+
+// MayHoldTests reports, by its name alone, whether [OutlineOf] may find tests in a file. Rust keeps them beside the code.
+func MayHoldTests(file string) bool {
+	return languageOf(file) == rust || (IsSource(file) && IsTest(file))
+}
 
 // OutlineOf outlines a file, which need not compile. Nil content is an absent file.
 func OutlineOf(file string, content []byte) Outline {
@@ -164,6 +171,7 @@ func (s *survey) outline() Outline {
 	}
 	for _, d := range s.tests {
 		test := describe(d)
+		test.Literals = literalsOf(d.body)
 		test.Checks = test.Checks || slices.ContainsFunc(test.Uses, func(name string) bool { return isChecker[name] })
 		test.Skipped = d.skipped || s.focused && !d.focused || givesUp(d.body)
 		o.Tests = append(o.Tests, test)

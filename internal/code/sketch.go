@@ -15,12 +15,16 @@ func sketchOf(body tokens) Sketch {
 	var s Sketch
 	for _, t := range body {
 		if t.kind != Symbol {
-			h := fnv.New32a()
-			h.Write([]byte(t.bare()))
-			s = append(s, uint16(h.Sum32()>>16^h.Sum32()))
+			s = append(s, t.hash())
 		}
 	}
 	return s.union(nil)
+}
+
+func (t token) hash() uint16 {
+	h := fnv.New32a()
+	h.Write([]byte(t.bare()))
+	return uint16(h.Sum32()>>16 ^ h.Sum32())
 }
 
 // union returns the sketch of two bodies together.

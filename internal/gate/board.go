@@ -31,13 +31,15 @@ type Board struct {
 	waiting map[event.ItemID][]item.Item
 	active  map[event.ItemID]string
 	waves   map[event.ItemID]int
-	content func() (worktree.Content, error)
+	content func() (worktree.Whole, error)
 }
 
 // Board reads the open tasks.
 func (g *Gate) Board(ctx context.Context) (*Board, error) {
 	b := &Board{gate: g, byID: map[event.ItemID]item.Item{}, waiting: map[event.ItemID][]item.Item{}, waves: map[event.ItemID]int{}}
-	b.content = sync.OnceValues(func() (worktree.Content, error) { return worktree.ContentOf(ctx, g.Store.Project.Repo) })
+	b.content = sync.OnceValues(func() (worktree.Whole, error) {
+		return worktree.Inspect(ctx, g.Store.Project.Repo, worktree.Snapshot{})
+	})
 	ids, _, err := g.Store.Index.List(ctx, index.Filter{Types: []string{task.Type}, Status: task.Ready}, index.Window{})
 	if err != nil {
 		return nil, err
@@ -87,7 +89,7 @@ func (b *Board) evidence(it item.Item) []task.Evidence {
 	evidence := slices.Clone(task.FactsOf(it).Evidence)
 	if len(evidence) > 0 && it.Status == task.Ready {
 		content, _ := b.content() // if it cannot be told, nothing is fresh
-		b.gate.markStale(evidence, content.All)
+		b.gate.markStale(evidence, content)
 	}
 	return evidence
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"annals/internal/gate/task"
@@ -18,15 +19,14 @@ func (g *Gate) Briefing(ctx context.Context, it item.Item) ([]string, error) {
 	if it.ID != "" {
 		lines = taskLines(it)
 	}
-	ids, err := g.Store.Index.Top(ctx, task.HandedOver(), notes)
-	if err != nil {
-		return nil, err
+	left, err := g.handedOver(ctx)
+	if err != nil || len(left) == 0 {
+		return lines, err
 	}
-	others, err := g.Store.Index.Items(ctx, ids)
-	for _, other := range others {
-		if other.ID != it.ID && other.Place != item.Unmerged {
-			lines = append(lines, fmt.Sprintf("- %s (%s) %s\n", text.Line(other.Title, 120), other.ID, handoverLine(other)))
-		}
+	past, err := g.history(ctx)
+	left = slices.DeleteFunc(left, func(other item.Item) bool { return other.ID == it.ID || g.turnedGreen(other, past) })
+	for _, other := range left[:min(len(left), notes)] {
+		lines = append(lines, fmt.Sprintf("- %s (%s) %s\n", text.Line(other.Title, 120), other.ID, handoverLine(other)))
 	}
 	return lines, err
 }

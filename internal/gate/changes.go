@@ -13,12 +13,39 @@ import (
 	"annals/internal/store/worktree"
 )
 
-// change is one edit to a file, from one blob to another; "" is no file. A file
+// change is one edit to a file, from one version to another; "" is no file. A file
 // may have several, in order, with a merge's changes to it in the gaps.
 type change struct {
 	Path string `json:"path"`
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
+	// Apart says that the session made it for other work, which was delivered or set aside. No scope holds for it.
+	Apart bool `json:"apart,omitempty"`
+}
+
+// The marks that a version has after its id, if it is no plain file's.
+const (
+	executableMark = "+x"
+	submoduleMark  = "+repository"
+)
+
+// version names a file's content and mode, or the commit that a submodule stands on.
+func version(id, mode string) string {
+	switch {
+	case id == "":
+		return ""
+	case mode == git.ModeExecutable:
+		return id + executableMark
+	case mode == git.ModeSubmodule:
+		return id + submoduleMark
+	}
+	return id
+}
+
+func blobOf(version string) string { return strings.TrimSuffix(version, executableMark) }
+
+func ownChanges(changes []change) []change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.Apart })
 }
 
 // changesSince returns the edits made in this checkout since a baseline, in its
@@ -28,24 +55,29 @@ func changesSince(ctx context.Context, repo git.Repo, b baseline, now worktree.S
 	last := map[string]string{}
 	add := func(path, from, to string) {
 		// A file that was dirty at the start counts from what it was then.
-		if d, dirty := b.Snapshot.Dirty[path]; dirty && !slices.ContainsFunc(all, func(c change) bool { return c.Path == path }) {
-			from = d.Blob
+		d, dirty := b.Snapshot.Dirty[path]
+		if _, seen := last[path]; dirty && !seen {
+			from = version(d.Blob, d.Mode)
 		}
-		all, last[path] = append(all, change{path, from, to}), to
+		last[path] = to
+		if from != to {
+			all = append(all, change{Path: path, From: from, To: to})
+		}
 	}
 	for _, move := range moves {
-		shifts, err := repo.Shifts(ctx, move.From, move.To)
+		shifts, err := repo.EntryShifts(ctx, move.From, move.To)
 		if err != nil {
 			return nil, err
 		}
-		for _, path := range slices.Sorted(maps.Keys(shifts)) {
-			if !strings.HasPrefix(path, project.Dir+"/") {
-				add(path, shifts[path].From, shifts[path].To)
+		for _, s := range shifts {
+			if !strings.HasPrefix(s.Path, project.Dir+"/") {
+				add(s.Path, version(s.From.ID, s.From.Mode), version(s.To.ID, s.To.Mode))
 			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(now.Dirty)) {
-		add(path, now.Dirty[path].HeadBlob, now.Dirty[path].Blob)
+		d := now.Dirty[path]
+		add(path, version(d.HeadBlob, d.HeadMode), version(d.Blob, d.Mode))
 	}
 
 	// What was dirty at the start and is not now has been committed, perhaps as it was, or else put back.
@@ -60,10 +92,10 @@ func changesSince(ctx context.Context, repo git.Repo, b baseline, now worktree.S
 		}
 		_, committed := last[path]
 		switch began := b.Snapshot.Dirty[path]; {
-		case f.Blob == began.Blob:
+		case f.Blob == began.Blob && f.Mode == began.Mode:
 			all = slices.DeleteFunc(all, func(c change) bool { return c.Path == path })
 		case !committed:
-			add(path, began.Blob, began.HeadBlob)
+			add(path, version(began.Blob, began.Mode), version(began.HeadBlob, began.HeadMode))
 		}
 	}
 	unbroken := b.Snapshot.Head == now.Head || slices.Equal(moves, []git.Move{{From: b.Snapshot.Head, To: now.Head}})
@@ -76,22 +108,26 @@ func changesSince(ctx context.Context, repo git.Repo, b baseline, now worktree.S
 // withoutUndone drops the changes to files that are again as they were first
 // found. A reset, a rebase or an edit during a pause undoes a change without making one.
 func withoutUndone(ctx context.Context, repo git.Repo, changes []change, now worktree.Snapshot) ([]change, error) {
-	blobs := map[string]string{}
-	if now.Head != "" && len(changes) > 0 {
-		files, err := repo.Tree(ctx, now.Head, ".")
+	versions := map[string]string{}
+	someAreClean := slices.ContainsFunc(changes, func(c change) bool {
+		_, dirty := now.Dirty[c.Path]
+		return !dirty
+	})
+	if now.Head != "" && someAreClean {
+		entries, err := repo.TreeEntries(ctx, now.Head)
 		if err != nil {
 			return nil, err
 		}
-		for _, f := range files {
-			blobs[f.Path] = f.Blob
+		for path, e := range entries {
+			versions[path] = version(e.ID, e.Mode)
 		}
 	}
 	for path, d := range now.Dirty {
-		blobs[path] = d.Blob
+		versions[path] = version(d.Blob, d.Mode)
 	}
 	undone := map[string]bool{}
 	for _, c := range slices.Backward(changes) { // so that a file's first change decides
-		undone[c.Path] = c.From == blobs[c.Path]
+		undone[c.Path] = c.From == versions[c.Path]
 	}
 	return slices.DeleteFunc(changes, func(c change) bool { return undone[c.Path] }), nil
 }
@@ -109,19 +145,24 @@ func changedPaths(changes []change) []string {
 	return slices.Sorted(maps.Keys(net))
 }
 
-// testLosses returns the tests that changes deleted or newly skipped. Outlines holds those of files that no commit has.
-func testLosses(ctx context.Context, repo git.Repo, changes []change, outlines map[string]code.Outline) ([]code.Loss, error) {
+// revisionsOf outlines the source files before and after each change. Known holds the outlines of files that no commit has.
+func revisionsOf(ctx context.Context, repo git.Repo, changes []change, known map[string]code.Outline) ([]code.Revision, error) {
 	changed := changedPaths(changes)
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c change) bool {
 		_, isChanged := slices.BinarySearch(changed, c.Path)
 		return !isChanged || !code.IsSource(c.Path)
 	})
-	outlines = maps.Clone(outlines)
+	outlines := map[string]code.Outline{}
+	maps.Copy(outlines, known)
+	for i, c := range changes {
+		changes[i].From, changes[i].To = blobOf(c.From), blobOf(c.To)
+	}
 	var unread []git.File
 	for _, c := range changes {
 		for _, blob := range []string{c.From, c.To} {
-			if _, known := outlines[outlineKey(c.Path, blob)]; !known && git.IsID(blob) {
-				unread, outlines[outlineKey(c.Path, blob)] = append(unread, git.File{Path: c.Path, Blob: blob}), code.Outline{}
+			if _, has := outlines[outlineKey(c.Path, blob)]; !has && git.IsID(blob) {
+				unread = append(unread, git.File{Path: c.Path, Blob: blob})
+				outlines[outlineKey(c.Path, blob)] = code.Outline{}
 			}
 		}
 	}
@@ -135,5 +176,5 @@ func testLosses(ctx context.Context, repo git.Repo, changes []change, outlines m
 			revisions = append(revisions, code.Revision{Path: c.Path, Before: outlines[outlineKey(c.Path, c.From)], After: outlines[outlineKey(c.Path, c.To)]})
 		}
 	}
-	return code.Losses(revisions), err
+	return revisions, err
 }

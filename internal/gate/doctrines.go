@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"annals/internal/code"
+	"annals/internal/gate/activity"
 	"annals/internal/gate/task"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
@@ -28,9 +29,12 @@ func failEach[T any](v *Verdict, all []T, describe func(T) Finding) {
 	}
 }
 
+// someTask stands for the id of a task that there is none of yet.
+const someTask = "TASK"
+
 // orWaive ends a repair with the other way out.
 func (in *inspection) orWaive(repair, doctrine string) string {
-	return fmt.Sprintf("%s; if it is meant, a person can run `annals task waive %s %s --why WHY`", repair, cmp.Or(string(in.task.ID), "TASK"), doctrine)
+	return fmt.Sprintf("%s; if it is meant, a person can run `annals task waive %s %s --why WHY`", repair, cmp.Or(string(in.task.ID), someTask), doctrine)
 }
 
 func within(patterns []string, path string) bool {
@@ -44,23 +48,37 @@ func (in *inspection) scope(_ context.Context, v *Verdict) error {
 		v.skip("no scope is set")
 		return nil
 	}
-	changed := changedPaths(in.changes)
+	changed := changedPaths(ownChanges(in.changes))
 	v.Detail = text.Plural(len(changed), "file") + " changed"
-	outside := slices.DeleteFunc(changed, func(path string) bool { return !within(out, path) && (len(scope) == 0 || within(scope, path)) })
+	outside := slices.DeleteFunc(changed, func(path string) bool {
+		inScope := len(scope) == 0 || within(scope, path) || in.holdsPartOf(path, scope)
+		return inScope && !within(out, path)
+	})
 	failEach(v, outside, func(path string) Finding {
 		message := fmt.Sprintf("%s changed, and is not in the scope (%s)", path, strings.Join(scope, ", "))
-		if within(out, path) {
+		repair := in.orWaive("undo the change, or have git ignore the file if it is build output", task.Scope)
+		switch {
+		case within(out, path):
 			message = path + " changed, and is out of scope"
+		case in.facts.AgentScope && in.facts.PersonScope == nil:
+			repair = fmt.Sprintf("undo the change; or, if the work needs it, widen the scope, which an agent set: "+
+				"`annals amend %s --path GLOB`, once for each of its paths, old and new. That is reported", in.task.ID)
 		}
-		return Finding{message, in.orWaive("undo the change, or have git ignore the file if it is build output", task.Scope), path}
+		return Finding{Message: message, Repair: repair, Path: path}
 	})
 	return in.changesErr
+}
+
+// holdsPartOf reports whether a path is a submodule in which some of the scope lies, so that a commit there is in scope.
+func (in *inspection) holdsPartOf(path string, scope []string) bool {
+	isSubmodule := strings.HasSuffix(in.lastVersion(path), submoduleMark)
+	return isSubmodule && slices.ContainsFunc(scope, func(pattern string) bool { return strings.HasPrefix(pattern, path+"/") })
 }
 
 // evidence: each required token has evidence, and what that covered has not changed.
 func (in *inspection) evidence(_ context.Context, v *Verdict) error {
 	required := union(in.then.Terms.Required, in.now.Terms.Required)
-	in.markStale(in.facts.Evidence, in.content.All)
+	in.markStale(in.facts.Evidence, in.tree)
 	in.inputs[task.InEvidence] = []string{fmt.Sprint(in.facts.Evidence)}
 	if len(required) == 0 {
 		v.skip("none is required")
@@ -146,9 +164,9 @@ func (in *inspection) state(_ context.Context, v *Verdict) error {
 	if operation := in.Store.Project.UnderWay(); operation != "" {
 		v.fail(fmt.Sprintf("`git %s --continue`, or `git %[1]s --abort`", operation), "a %s is under way", operation)
 	}
-	unmerged := slices.DeleteFunc(slices.Sorted(maps.Keys(in.snapshot.Dirty)), func(path string) bool { return !in.snapshot.Dirty[path].Unmerged })
+	unmerged := slices.DeleteFunc(slices.Sorted(maps.Keys(in.tree.Dirty)), func(path string) bool { return !in.tree.Dirty[path].Unmerged })
 	failEach(v, unmerged, func(path string) Finding {
-		return Finding{path + " has an unresolved conflict", "resolve it, and `git add` it", path}
+		return Finding{Message: path + " has an unresolved conflict", Repair: "resolve it, and `git add` it", Path: path}
 	})
 	in.inputs[task.InBranch] = []string{fmt.Sprint(v.Findings)}
 	return nil
@@ -156,13 +174,10 @@ func (in *inspection) state(_ context.Context, v *Verdict) error {
 
 // testsIntact: no test was deleted or newly skipped, other than with the code that it tested.
 func (in *inspection) testsIntact(ctx context.Context, v *Verdict) error {
-	losses, err := testLosses(ctx, in.Store.Project.Repo, in.changes, in.baseline.Outlines)
-	failEach(v, losses, func(l code.Loss) Finding {
-		what := "was deleted, or no longer checks anything"
-		if l.Skipped {
-			what = "is newly skipped"
-		}
-		return Finding{fmt.Sprintf("%s in %s %s", l.Test, l.Path, what), in.orWaive("put the test back and make it pass", task.TestsIntact), l.Path}
+	revisions, err := revisionsOf(ctx, in.Store.Project.Repo, in.changes, in.baseline.Outlines)
+	in.revisions = revisions
+	failEach(v, code.Losses(revisions), func(l code.Loss) Finding {
+		return Finding{Message: activity.DescribeLoss(l), Repair: in.orWaive("put the test back and make it pass", task.TestsIntact), Path: l.Path}
 	})
 	return cmp.Or(in.changesErr, err)
 }

@@ -13,6 +13,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
+	"annals/internal/store/worktree"
 )
 
 // Prove records evidence for a task: a command, which is run and must pass, or
@@ -41,14 +42,14 @@ func (g *Gate) Prove(ctx context.Context, name string, e task.Evidenced) (item.I
 // proveByRunning returns the content that a command passed on.
 func (g *Gate) proveByRunning(ctx context.Context, command string) (_ string, err error) {
 	in := &inspection{Gate: g, now: task.Started{Settings: g.Settings}}
-	if err := in.readWorkTree(ctx); err != nil {
+	if in.tree, err = worktree.Inspect(ctx, g.Store.Project.Repo, worktree.Snapshot{}); err != nil {
 		return "", err
 	}
-	c, err := in.check(ctx, command, in.timeLimit())
+	c, err := in.runCheck(ctx, command, in.timeLimit())
 	if err == nil && len(c.findings) > 0 {
 		err = problem.Refused("evidence_refused", "%s", c.findings[0].Message).WithHint("%s", c.findings[0].Repair)
 	}
-	return in.content.All, err
+	return in.tree.Exact, err
 }
 
 func (g *Gate) hashArtifact(rel string) (string, error) {
@@ -72,12 +73,13 @@ func (g *Gate) hashArtifact(rel string) (string, error) {
 }
 
 // markStale marks the evidence whose file, or for a command the work tree, is not what it covered.
-func (g *Gate) markStale(evidence []task.Evidence, content string) {
+func (g *Gate) markStale(evidence []task.Evidence, tree worktree.Whole) {
 	for i, e := range evidence {
-		now := content
+		now := tree.Exact
 		if e.Artifact != "" {
 			now, _ = g.hashArtifact(e.Artifact) // one that has gone covers nothing
 		}
-		evidence[i].Stale = now != e.Covers
+		coversPlain := e.Artifact == "" && e.Covers == tree.Content.All // as the first release recorded it
+		evidence[i].Stale = now != e.Covers && !coversPlain
 	}
 }

@@ -30,6 +30,11 @@ const (
 // stopModes lists them from the weakest to the strongest.
 func stopModes() []string { return []string{StopOff, StopWarn, StopBlock} }
 
+// strongerStop returns the stronger of two settings of gate.stop, so that an agent cannot turn it off.
+func strongerStop(a, b string) string {
+	return stopModes()[max(slices.Index(stopModes(), a), slices.Index(stopModes(), b), 0)]
+}
+
 // DefaultSettings returns the settings of a config that gives none.
 func DefaultSettings() task.Settings { return task.Settings{Timeout: "30m", Stop: StopBlock} }
 
@@ -48,8 +53,10 @@ func CheckSettings(s task.Settings) error {
 type Run struct {
 	Command string
 	Content worktree.Content
-	Failed  bool
-	Report  testrun.Report
+	// Exact is the digest of the whole work tree, which only a pass that is to be reused needs.
+	Exact  string
+	Failed bool
+	Report testrun.Report
 	// Forecast says that nothing may be written about it.
 	Forecast bool
 }
@@ -72,6 +79,10 @@ type Gate struct {
 	RedTests func(context.Context, worktree.Content) ([]string, error)
 	// Summarise returns what goes into the ledger about a task's attempts once it is accepted. It may be nil.
 	Summarise func(context.Context, []task.Attempt) []store.Draft
+	// WithSession calls use with the agent session that works in this checkout, which has no steps if there is none. It may be nil.
+	WithSession func(ctx context.Context, use func(Session) error) error
+	// SettingsAt returns the settings as a commit has them, or today's if it has none. WithSession needs it.
+	SettingsAt func(ctx context.Context, commit string) task.Settings
 	// Progress is told of each command as it starts.
 	Progress func(string)
 }

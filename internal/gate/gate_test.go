@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func newProject(t *testing.T, files map[string]string) *project.Project {
 		testenv.Write(t, dir, name, content)
 	}
 	p, err := project.Find(t.Context(), dir)
-	check(t, err)
+	must(t, err)
 	return p
 }
 
@@ -59,17 +59,17 @@ func TestRulesHoldWhereTheirPathsAreTouched(t *testing.T) {
 			p := newProject(t, map[string]string{"billing/sum.txt": "nothing"})
 			testenv.Commit(t, p.Root, "start")
 			s, err := store.Open(t.Context(), p, store.Options{Catalog: item.NewCatalog(task.Part()), Actor: event.Actor{Kind: event.Person}})
-			check(t, err)
+			must(t, err)
 			defer s.Close()
 			g := &Gate{Store: s, Settings: DefaultSettings(), Rules: fixed(c.then), Progress: func(string) {}}
 			g.Recall = func(_ context.Context, r Run) ([]Known, error) { return make([]Known, len(r.Report.Failures)), nil }
 			_, err = g.Start(t.Context(), "", Plan{Content: item.Content{Title: "Sum"}})
-			check(t, err)
+			must(t, err)
 
 			testenv.Write(t, p.Root, c.path, c.content)
 			g.Rules = fixed(c.now)
 			j, err := g.Finish(t.Context(), Claim{})
-			check(t, err)
+			must(t, err)
 			verdict := func(name string) Verdict { return j.Doctrines[slices.Index(task.Doctrines(), name)] }
 			if verdict(task.Rules).Result != c.rules || verdict(task.GateIntact).Result != c.intact || j.Accepted == (c.rules == task.Fail) {
 				t.Fatalf("want rules %s and gate-intact %s, got %+v", c.rules, c.intact, j)

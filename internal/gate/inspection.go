@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"annals/internal/agent/shell"
+	"annals/internal/code"
 	"annals/internal/gate/task"
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -43,67 +44,104 @@ type inspection struct {
 	then, now task.Started
 	waivers   []task.Waiver
 
+	// unnamed says that no task was started for the work. It may have the one that an earlier finish made for it.
+	unnamed bool
+
 	baseline   baseline
-	snapshot   worktree.Snapshot
-	content    worktree.Content
+	tree       worktree.Whole
 	changes    []change
 	changesErr error
+	past       history
 
 	// What the doctrines found, for the event.
 	inputs     map[string][]string
 	retried    []string
+	reused     []string
+	old        []string
+	revisions  []code.Revision
 	onlyFlakes bool
 }
 
 func (g *Gate) newInspection(ctx context.Context, c Claim) (*inspection, error) {
 	in := &inspection{Gate: g, Claim: c, facts: &task.Facts{}, inputs: map[string][]string{}}
-	if err := in.findTask(ctx); err != nil {
-		return nil, err
-	}
-	rules, err := g.Rules(ctx)
-	if err != nil {
-		return nil, err
-	}
-	in.now = task.Started{Terms: task.TermsOf(in.task), Settings: g.redacted(g.Settings), Rules: rules}
-	in.then, in.waivers = *cmp.Or(in.facts.First, &in.now), in.facts.Waivers
-	if in.then.Settings.Stop == "" { // it was imported, with no settings
-		in.then.Settings = in.now.Settings
-	}
-	if c.Base != nil {
-		in.then.Settings = g.redacted(c.Base.Settings)
-		in.baseline = baseline{Branch: g.Store.Branch, Snapshot: worktree.Snapshot{Head: c.Base.Commit}}
-		if in.task.ID == "" {
-			in.waivers, err = g.waiversSince(ctx, c.Base.Commit)
+	for _, step := range []func(context.Context) error{in.findTask, in.readTerms, in.readBaseline, in.readChanges} {
+		if err := step(ctx); err != nil {
+			return nil, err
 		}
-	} else {
-		in.baseline, _, err = g.baselines().Get(ctx, g.baselineKey(in.task.ID))
-	}
-	if err != nil {
-		return nil, err
 	}
 	if in.waiver(task.GateIntact) != nil {
 		in.then = in.now
 	}
-	in.then.Terms.Verify = withoutReplaced(in.then.Terms.Verify, in.now.Terms.Verify)
+	in.then.Terms = heldTerms(in.facts, in.then.Terms, in.now.Terms)
 	in.then.Settings.Verify = withoutReplaced(in.then.Settings.Verify, in.now.Settings.Verify)
+	return in, nil
+}
 
-	repo := g.Store.Project.Repo
-	if err := in.readWorkTree(ctx); err != nil {
-		return nil, err
+// heldTerms returns the terms of a task's first start, less what may rightly have changed since.
+func heldTerms(facts *task.Facts, first, now task.Terms) task.Terms {
+	first.Verify = withoutReplaced(first.Verify, now.Verify)
+	first.Scope = facts.BindingScope(first.Scope, now.Scope)
+	return first
+}
+
+func (in *inspection) readTerms(ctx context.Context) error {
+	rules, err := in.Rules(ctx)
+	if err != nil {
+		return err
 	}
-	from, to := in.baseline.Snapshot.Head, in.snapshot.Head
+	in.now = task.Started{Terms: task.TermsOf(in.task), Settings: in.redacted(in.Settings), Rules: rules}
+	in.then, in.waivers = *cmp.Or(in.facts.First, &in.now), in.facts.Waivers
+	if in.then.Settings.Stop == "" { // it was imported, with no settings
+		in.then.Settings = in.now.Settings
+	}
+	if in.Base == nil {
+		return nil
+	}
+	in.then.Settings = in.redacted(in.Base.Settings)
+	if in.task.ID == "" {
+		in.waivers, err = in.waiversSince(ctx, in.Base.Commit)
+	}
+	return err
+}
+
+// readBaseline notes what the work tree holds, and what it is to be compared with.
+func (in *inspection) readBaseline(ctx context.Context) (err error) {
+	if in.past, err = in.history(ctx); err != nil {
+		return err
+	}
+	switch {
+	case in.Base != nil:
+		in.baseline = baseline{Branch: in.Store.Branch, Snapshot: worktree.Snapshot{Head: in.Base.Commit}}
+	case !in.unnamed:
+		if in.baseline, _, err = in.baselines().Get(ctx, in.baselineKey(in.task.ID)); err != nil {
+			return err
+		}
+	}
+	in.tree, err = in.inspectTree(ctx, &in.baseline)
+	if err != nil || !in.unnamed {
+		return err
+	}
+	s, err := in.baselineWithoutTask(ctx)
+	in.then.Settings = in.redacted(in.settingsBefore(ctx, s))
+	return err
+}
+
+// readChanges works out what the work has changed. If that cannot be told, only the doctrines that need it refuse.
+func (in *inspection) readChanges(ctx context.Context) error {
+	repo := in.Store.Project.Repo
+	from, to := in.baseline.Snapshot.Head, in.tree.Head
 	var moves []git.Move
 	switch {
 	case from == to || to == "":
-	case c.Base != nil:
+	case in.Base != nil:
 		moves = []git.Move{{From: from, To: to}}
 	default:
 		moves, in.changesErr = repo.OwnMoves(ctx, in.baseline.Branch, from, in.baseline.Reflog)
 	}
 	if in.changesErr == nil {
-		in.changes, in.changesErr = changesSince(ctx, repo, in.baseline, in.snapshot, moves)
+		in.changes, in.changesErr = changesSince(ctx, repo, in.baseline, in.tree.Snapshot, moves)
 	}
-	return in, nil
+	return ctx.Err()
 }
 
 // withoutReplaced drops the start's commands that cannot fail, once one that can
@@ -115,20 +153,19 @@ func withoutReplaced(then, now []string) []string {
 	return slices.DeleteFunc(slices.Clone(then), shell.CannotFail)
 }
 
-// readWorkTree notes what the work tree holds.
-func (in *inspection) readWorkTree(ctx context.Context) (err error) {
-	in.snapshot, err = in.takeSnapshot(ctx, &in.baseline)
+func (in *inspection) findTask(ctx context.Context) error {
+	active, err := in.Active(ctx)
 	if err != nil {
 		return err
 	}
-	in.content, err = in.snapshot.Content(ctx, in.Store.Project.Repo)
-	return err
-}
-
-func (in *inspection) findTask(ctx context.Context) error {
-	active, err := in.Active(ctx)
+	if in.Base == nil && active == "" {
+		if in.task, err = in.unnamedTask(ctx); err != nil {
+			return err
+		}
+		in.unnamed = in.Task == "" || in.isNamed(ctx, in.Task, in.task.ID)
+	}
 	switch {
-	case err != nil:
+	case in.unnamed:
 	case in.Base == nil:
 		in.task, err = in.open(ctx, in.Task)
 		if err == nil && in.task.ID != active {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,7 +33,7 @@ func (in *inspection) gateIntact(ctx context.Context, v *Verdict) error {
 // goneEvents returns the events that the ledger held at the start, committed or not, and holds no longer.
 func (in *inspection) goneEvents(ctx context.Context) (ids []string, err error) {
 	var gone []event.Event
-	if began := in.baseline.Snapshot.Head; began != "" && in.snapshot.Head != "" {
+	if began := in.baseline.Snapshot.Head; began != "" && in.tree.Head != "" {
 		if _, gone, err = in.Store.Compare(ctx, began); err != nil {
 			return nil, err
 		}
@@ -56,9 +57,22 @@ func Weakened(it item.Item) []string {
 	if facts == nil || facts.First == nil {
 		return nil
 	}
-	then, now := task.Started{Terms: facts.First.Terms}, task.Started{Terms: task.TermsOf(it)}
-	then.Terms.Verify = withoutReplaced(then.Terms.Verify, now.Terms.Verify)
-	return weakenings(then, now)
+	now := task.TermsOf(it)
+	return weakenings(task.Started{Terms: heldTerms(facts, facts.First.Terms, now)}, task.Started{Terms: now})
+}
+
+// Widened describes how an agent has widened the scope that it had set for a task, or returns "".
+func Widened(it item.Item) string {
+	facts := task.FactsOf(it)
+	if facts == nil || facts.First == nil || !facts.AgentScope || facts.PersonScope != nil || !isWider(it.Paths, facts.First.Terms.Scope) {
+		return ""
+	}
+	return fmt.Sprintf("from %s to %s", strings.Join(facts.First.Terms.Scope, ", "), cmp.Or(strings.Join(it.Paths, ", "), "every file"))
+}
+
+func isWider(scope, than []string) bool {
+	beyond := slices.ContainsFunc(scope, func(pattern string) bool { return !within(than, pattern) })
+	return len(than) > 0 && (len(scope) == 0 || beyond)
 }
 
 // weakenings describes each way in which now asks for less than then.
@@ -79,8 +93,10 @@ func weakenings(then, now task.Started) (all []string) {
 	if slices.Index(stopModes(), now.Settings.Stop) < slices.Index(stopModes(), then.Settings.Stop) {
 		all = append(all, fmt.Sprintf("gate.stop was lowered from %s to %s", then.Settings.Stop, now.Settings.Stop))
 	}
-	wider := len(now.Terms.Scope) == 0 || slices.ContainsFunc(now.Terms.Scope, func(pattern string) bool { return !within(then.Terms.Scope, pattern) })
-	if len(then.Terms.Scope) > 0 && wider {
+	if now.Settings.AcceptOldFailures && !then.Settings.AcceptOldFailures {
+		all = append(all, "gate.accept_old_failures was turned on")
+	}
+	if isWider(now.Terms.Scope, then.Terms.Scope) {
 		all = append(all, "the scope was widened from "+strings.Join(then.Terms.Scope, ", "))
 	}
 	for _, rule := range then.Rules {

@@ -2,66 +2,16 @@ package gate
 
 import (
 	"context"
-	"time"
 
-	"annals/internal/code"
 	"annals/internal/gate/task"
 	"annals/internal/problem"
 	"annals/internal/store"
-	"annals/internal/store/event"
 	"annals/internal/store/item"
-	"annals/internal/store/local"
-	"annals/internal/store/worktree"
 )
-
-// baseline is how a checkout stood when work on a task began in it, or began again.
-type baseline struct {
-	At       time.Time         `json:"at"`
-	Branch   string            `json:"branch"`
-	Snapshot worktree.Snapshot `json:"snapshot"`
-	// Reflog is how many entries the branch's reflog had.
-	Reflog int `json:"reflog,omitempty"`
-	// Outlines holds the tests and names of source files that no commit has, by blob.
-	Outlines map[string]code.Outline `json:"outlines"`
-	// Earlier is what the task had changed before it was paused. So starting
-	// again neither excuses those changes nor takes on what was done in between.
-	Earlier []change `json:"earlier,omitempty"`
-	// Unsaved holds the events that the ledger lacked already.
-	Unsaved []event.ID `json:"unsaved,omitempty"`
-	// Quick is the command that a stop may run. It is kept here, where no merge can change it.
-	Quick string `json:"quick,omitempty"`
-	// SentBack holds the contents that a stop has been answered for.
-	SentBack []string `json:"sent_back,omitempty"`
-}
-
-func (g *Gate) baselines() local.Table[baseline] {
-	return local.NewTable[baseline](g.Store.Local, "baseline")
-}
-
-func (g *Gate) baselineKey(id event.ItemID) string { return g.Store.Checkout + " " + string(id) }
-
-// takeSnapshot takes a snapshot of the checkout, and adds the outlines of its dirty source files to b.
-func (g *Gate) takeSnapshot(ctx context.Context, b *baseline) (worktree.Snapshot, error) {
-	repo := g.Store.Project.Repo
-	s, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, worktree.Snapshot{})
-	if b.Outlines == nil {
-		b.Outlines = map[string]code.Outline{}
-	}
-	for path, d := range s.Dirty {
-		key := outlineKey(path, d.Blob)
-		_, known := b.Outlines[key]
-		readable := d.Blob != "" && !d.Unread
-		if !known && readable && code.IsSource(path) {
-			b.Outlines[key] = code.OutlineOf(path, worktree.Bytes(repo, path))
-		}
-	}
-	return s, err
-}
-
-func outlineKey(path, blob string) string { return blob + " " + path }
 
 // Start makes a task this checkout's active one, and notes the baseline. With
 // no name, it adds the planned task first. It does not touch the work tree.
+// At its first start a task takes in what the checkout's session has changed already.
 func (g *Gate) Start(ctx context.Context, name string, p Plan) (it item.Item, err error) {
 	err = g.Store.Locked(ctx, func() error {
 		active, err := g.Active(ctx)
@@ -79,7 +29,7 @@ func (g *Gate) Start(ctx context.Context, name string, p Plan) (it item.Item, er
 				WithHint("`annals finish` or `annals task pause` comes first; another worktree can have another task")
 		}
 		if name == "" {
-			it, err = g.addUnsaved(ctx, p)
+			it, err = g.nameWork(ctx, p)
 		}
 		if err == nil {
 			err = g.activate(ctx, it)
@@ -124,14 +74,19 @@ func (g *Gate) activate(ctx context.Context, it item.Item) error {
 		b.Unsaved = append(b.Unsaved, e.ID)
 	}
 	b.Reflog = len(g.Store.Project.Reflog(ctx, b.Branch))
-	if b.Snapshot, err = g.takeSnapshot(ctx, &b); err != nil {
+	tree, err := g.inspectTree(ctx, &b)
+	if err != nil {
 		return err
 	}
-	// Working this out now spares finish from it.
-	if _, err := b.Snapshot.Content(ctx, g.Store.Project.Repo); err != nil {
-		return err
-	}
+	b.Snapshot = tree.Snapshot
 	started := task.Started{Terms: task.TermsOf(it), Settings: g.Settings}
+	if b.WorkBegan.IsZero() {
+		s, err := g.takeIn(ctx, &b, tree)
+		if err != nil {
+			return err
+		}
+		started.Settings = g.settingsBefore(ctx, s)
+	}
 	if started.Rules, err = g.Rules(ctx); err != nil {
 		return err
 	}
@@ -147,7 +102,11 @@ func (g *Gate) activate(ctx context.Context, it item.Item) error {
 // Pause leaves the active task for later. It does not touch the work tree.
 func (g *Gate) Pause(ctx context.Context) (it item.Item, err error) {
 	err = g.Store.Locked(ctx, func() error {
-		in, err := g.newInspection(ctx, Claim{})
+		active, err := g.open(ctx, "")
+		if err != nil {
+			return err
+		}
+		in, err := g.newInspection(ctx, Claim{Task: string(active.ID)})
 		if err != nil {
 			return err
 		}
@@ -164,7 +123,7 @@ func (g *Gate) Pause(ctx context.Context) (it item.Item, err error) {
 
 // deactivate ends a task's being active. Unless it is done, its changes so far are kept for when it is started again.
 func (g *Gate) deactivate(ctx context.Context, in *inspection, done bool) error {
-	kept := baseline{Earlier: in.changes, Outlines: in.baseline.Outlines}
+	kept := baseline{Earlier: in.changes, Outlines: in.baseline.Outlines, origin: in.baseline.origin}
 	if in.changesErr != nil {
 		kept.Earlier = in.baseline.Earlier
 	}
@@ -174,5 +133,28 @@ func (g *Gate) deactivate(ctx context.Context, in *inspection, done bool) error 
 	if err := g.baselines().Put(ctx, g.baselineKey(in.task.ID), kept); err != nil {
 		return err
 	}
+	err := g.mark(ctx, func(m *marks) {
+		m.Unnamed, m.SetAside = "", g.Store.Now()
+		if done {
+			m.Accepted = m.SetAside
+		}
+	})
+	if err != nil {
+		return err
+	}
 	return g.activeTasks().Put(ctx, g.Store.Checkout, "")
+}
+
+// settingsBefore returns the gate's settings as they stood before a session's work. They are today's, unless that session touched the config.
+func (g *Gate) settingsBefore(ctx context.Context, s Session) task.Settings {
+	if !s.TouchedConfig {
+		return g.Settings
+	}
+	return g.SettingsAt(ctx, s.Base)
+}
+
+// TakenIn returns the files that the active task had changed before it was started.
+func (g *Gate) TakenIn(ctx context.Context, it item.Item) ([]string, error) {
+	b, _, err := g.baselines().Get(ctx, g.baselineKey(it.ID))
+	return changedPaths(ownChanges(b.Earlier)), err
 }

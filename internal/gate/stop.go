@@ -17,6 +17,8 @@ type LastTest struct {
 	Command string `json:"command"`
 	Content string `json:"content"`
 	Failure string `json:"failure"` // the first, on one line
+	// Keys holds those of all its failures, if all are known.
+	Keys []string `json:"keys,omitempty"`
 }
 
 // Stop forecasts, at the end of an agent's turn, what finish would refuse. It
@@ -31,9 +33,8 @@ func (g *Gate) Stop(ctx context.Context, failed *LastTest) (failing []Verdict, m
 	if err != nil {
 		return nil, StopOff, err
 	}
-	// The stronger of the start's setting and today's holds, so that an agent cannot turn it off.
-	mode = stopModes()[max(slices.Index(stopModes(), in.then.Settings.Stop), slices.Index(stopModes(), in.now.Settings.Stop))]
-	if mode == StopOff || slices.Contains(in.baseline.SentBack, in.content.All) {
+	mode = strongerStop(in.then.Settings.Stop, in.now.Settings.Stop)
+	if mode == StopOff || slices.Contains(in.baseline.SentBack, in.tree.Exact) {
 		return nil, mode, nil
 	}
 	j, err := in.judge(ctx, cheapDoctrines())
@@ -55,7 +56,7 @@ func (g *Gate) Stop(ctx context.Context, failed *LastTest) (failing []Verdict, m
 			return err
 		}
 		const kept = 100
-		b.SentBack = append(b.SentBack[max(len(b.SentBack)-kept, 0):], in.content.All)
+		b.SentBack = append(b.SentBack[max(len(b.SentBack)-kept, 0):], in.tree.Exact)
 		if err := g.baselines().Put(ctx, g.baselineKey(in.task.ID), b); err != nil {
 			return err
 		}
@@ -72,19 +73,19 @@ func (in *inspection) forecastTests(ctx context.Context, failed *LastTest) (Verd
 		return v, nil
 	}
 	switch {
-	case failed == nil || in.verified(ctx):
-	case failed.Content == in.content.All:
+	case failed == nil, in.onlyOld(*failed), in.verified():
+	case failed.Content == in.tree.Content.All:
 		v.fail("mend it, and run the tests again", "the last test run, `%s`, failed: %s", failed.Command, failed.Failure)
 	default:
 		v.fail("run the tests again", "the last test run, `%s`, failed, and files have changed since with no new run: %s", failed.Command, failed.Failure)
 	}
 	// Only what was set when the task was started here is run unasked.
 	if quick := in.baseline.Quick; quick != "" {
-		c, err := in.check(ctx, quick, min(in.timeLimit(), QuickLimit))
+		c, err := in.runCheck(ctx, quick, min(in.timeLimit(), QuickLimit))
 		if err != nil {
 			return v, err
 		}
-		v.Findings = append(v.Findings, c.findings...)
+		v.Findings = append(v.Findings, slices.DeleteFunc(c.findings, func(f Finding) bool { return f.Old })...)
 	}
 	if len(v.Findings) > 0 {
 		v.Result = task.Fail
@@ -92,11 +93,18 @@ func (in *inspection) forecastTests(ctx context.Context, failed *LastTest) (Verd
 	return v, nil
 }
 
-// verified reports whether every verify command has passed on this content. The hooks do not see such a run by `annals run`.
-func (in *inspection) verified(ctx context.Context) bool {
+// onlyOld reports whether all that failed in a run had failed on the baseline, and is not known to be what the task is about.
+func (in *inspection) onlyOld(run LastTest) bool {
+	isNew := func(key string) bool { return !in.isOld(key) }
+	namedByTask := slices.ContainsFunc(in.past.Red, func(red redTest) bool { return slices.Contains(run.Keys, red.Key) && in.asksFor(red.Test) })
+	return len(run.Keys) > 0 && !slices.ContainsFunc(run.Keys, isNew) && !namedByTask
+}
+
+// verified reports whether the last run of every verify command passed, and on this content.
+func (in *inspection) verified() bool {
 	commands := in.verifyCommands()
 	return len(commands) > 0 && !slices.ContainsFunc(commands, func(command string) bool {
-		passed, _ := in.passedEarlier(ctx, command) // if it cannot be told, the session's run stands
-		return !passed
+		last, _ := in.past.lastRun(in.commandName(command), in.Store.Now())
+		return !last.Passed || last.Content != in.tree.Content.All
 	})
 }

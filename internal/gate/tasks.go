@@ -126,9 +126,17 @@ func (g *Gate) Depend(ctx context.Context, name, on string) (item.Item, error) {
 
 // Cancel closes a task without its being done.
 func (g *Gate) Cancel(ctx context.Context, name, why string) (item.Item, error) {
-	return g.change(ctx, name, func(item.Item) (event.Op, any, error) {
+	active, err := g.Active(ctx)
+	if err != nil {
+		return item.Item{}, err
+	}
+	it, err := g.change(ctx, name, func(item.Item) (event.Op, any, error) {
 		return task.OpCancelled, task.Reason{Why: why}, needReason(why)
 	})
+	if err != nil || it.ID != active {
+		return it, err
+	}
+	return it, g.mark(ctx, func(m *marks) { m.SetAside = g.Store.Now() })
 }
 
 // Waive records that a doctrine is excused for a task. It counts only if a person gave it.

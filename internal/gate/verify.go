@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,10 +10,9 @@ import (
 	"time"
 
 	"annals/internal/agent/shell"
+	"annals/internal/gate/check"
 	"annals/internal/gate/task"
 	"annals/internal/problem"
-	"annals/internal/store/event"
-	"annals/internal/store/local"
 	"annals/internal/store/proc"
 	"annals/internal/store/worktree"
 	"annals/internal/testrun"
@@ -22,8 +22,6 @@ import (
 const (
 	// flakeRetries is how many more times a command is run when only known flakes failed.
 	flakeRetries = 2
-	// keptPasses is how many contents a command's passes are remembered for.
-	keptPasses = 20
 
 	codeInterrupted = "interrupted"
 )
@@ -37,9 +35,13 @@ func (in *inspection) verification(ctx context.Context, v *Verdict) error {
 	var details []string
 	in.onlyFlakes = true
 	for _, command := range commands {
-		c, err := in.check(ctx, command, in.timeLimit())
+		c, err := in.runCheck(ctx, command, in.timeLimit())
 		if err != nil {
 			return err
+		}
+		if len(c.excusable) > 0 && in.acceptsOld() {
+			in.old = union(in.old, c.excusable)
+			c = checkResult{detail: fmt.Sprintf("`%s` has only old failures left", text.Line(command, 120))}
 		}
 		v.Findings = append(v.Findings, c.findings...)
 		if len(c.findings) == 0 {
@@ -57,7 +59,7 @@ func (in *inspection) unverified(ctx context.Context, v *Verdict) error {
 	if in.RedTests == nil {
 		return nil
 	}
-	red, err := in.RedTests(ctx, in.content)
+	red, err := in.RedTests(ctx, in.tree.Content)
 	for _, test := range red[:min(len(red), maxFindings/5)] {
 		v.fail("mend it; or name the tests that count, with gate.verify in the config or `annals amend ID --field verify=CMD`",
 			"%s failed on this very content, and no verify command is set", test)
@@ -67,12 +69,6 @@ func (in *inspection) unverified(ctx context.Context, v *Verdict) error {
 
 func (in *inspection) verifyCommands() []string {
 	return union(union(in.then.Terms.Verify, in.then.Settings.Verify), union(in.now.Terms.Verify, in.now.Settings.Verify))
-}
-
-// passedEarlier reports whether a stored command has passed on the inspection's content.
-func (in *inspection) passedEarlier(ctx context.Context, command string) (bool, error) {
-	passed, _, err := in.passes().Get(ctx, in.passKey(command))
-	return slices.Contains(passed, in.content.All), err
 }
 
 // rules: each proven rule whose paths were touched passes.
@@ -91,7 +87,7 @@ func (in *inspection) rules(ctx context.Context, v *Verdict) error {
 		if !slices.ContainsFunc(changed, func(path string) bool { return within(rule.Paths, path) }) {
 			continue
 		}
-		c, err := in.check(ctx, rule.Command, in.timeLimit())
+		c, err := in.runCheck(ctx, rule.Command, in.timeLimit())
 		if err != nil {
 			return err
 		}
@@ -123,19 +119,22 @@ type checkResult struct {
 	findings   []Finding
 	detail     string
 	onlyFlakes bool
+	// excusable names its failures, if all of them are old and none hides another.
+	excusable []string
 }
 
 func refused(repair, format string, args ...any) checkResult {
 	return checkResult{findings: []Finding{{Message: fmt.Sprintf(format, args...), Repair: repair}}}
 }
 
-// check finds out whether a stored command passes on the inspection's content, by an earlier pass or by running it.
-func (in *inspection) check(ctx context.Context, command string, limit time.Duration) (c checkResult, err error) {
+// runCheck finds out whether a stored command passes on the inspection's content, by an earlier pass or by running it.
+func (in *inspection) runCheck(ctx context.Context, command string, limit time.Duration) (c checkResult, err error) {
 	shown := "`" + text.Line(command, 120) + "`"
 	if shell.CannotFail(command) {
 		return refused("replace it with a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
 	}
 	if passed, err := in.passedEarlier(ctx, command); err != nil || passed {
+		in.reused = append(in.reused, command)
 		return checkResult{detail: shown + " passed earlier on this content"}, err
 	}
 	for try := 0; ; try++ {
@@ -163,29 +162,27 @@ func (in *inspection) runOnce(ctx context.Context, command, shown string, limit 
 		return checkResult{}, problem.Unavailable(codeInterrupted, "%s was interrupted, and nothing was judged", shown).WithHint("run this again")
 	}
 
-	after, err := (&worktree.Reader{Format: repo.Format()}).Take(ctx, repo, in.snapshot)
-	if err != nil {
+	before := in.tree
+	if in.tree, err = worktree.Inspect(ctx, repo, before.Snapshot); err != nil { // the next command is not to blame for a change
 		return checkResult{}, err
 	}
-	if content, err := after.Content(ctx, repo); err != nil {
-		return checkResult{}, err
-	} else if content.All != in.content.All {
-		moved := movedPaths(in.snapshot, after)
-		in.snapshot, in.content = after, content // the next command is not to blame for it
+	if in.tree.Exact != before.Exact {
+		moved := strings.Join(movedPaths(before.Snapshot, in.tree.Snapshot), ", ")
 		return refused("run this again on content that stays put; have git ignore any file that the command itself writes",
-			"the content changed while %s ran: %s", shown, text.Line(strings.Join(moved, ", "), 300)), nil
+			"the content changed while %s ran: %s", shown, text.Line(moved, 300)), nil
 	}
 
-	run := Run{Command: command, Content: in.content, Failed: exit.Code != 0, Report: parser.Report(exit.Code != 0), Forecast: in.Forecast}
+	failed := exit.Code != 0
+	run := Run{Command: command, Content: in.tree.Content, Exact: in.tree.Exact, Failed: failed, Report: parser.Report(failed), Forecast: in.Forecast}
 	known, err := in.Recall(ctx, run)
 	if err != nil {
 		return checkResult{}, err
 	}
-	c := judgeRun(run, exit.Code, shown, known)
+	c := in.judgeRun(run, exit.Code, shown, known)
 	if in.Forecast {
 		return c, nil
 	}
-	return c, in.NoteRun(ctx, run)
+	return c, errors.Join(in.NotePass(ctx, run), in.NoteRun(ctx, run))
 }
 
 // movedPaths names the files that differ between two snapshots.
@@ -194,7 +191,7 @@ func movedPaths(before, after worktree.Snapshot) []string {
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		was, wasDirty := before.Dirty[path]
 		is, isDirty := after.Dirty[path]
-		return wasDirty == isDirty && was.Blob == is.Blob
+		return wasDirty == isDirty && was.Blob == is.Blob && was.Mode == is.Mode
 	})
 	if len(paths) == 0 {
 		return []string{"HEAD moved"}
@@ -207,16 +204,15 @@ func (r Run) proves() bool {
 	return !r.Failed && len(r.failures()) == 0 && r.Report.Failed == 0 && !r.Report.NoTests
 }
 
-// failures returns those that count. After a clean exit, only a known tool's do: a passing test may well print "error:".
-func (r Run) failures() []testrun.Failure {
-	return slices.DeleteFunc(slices.Clone(r.Report.Failures), func(f testrun.Failure) bool {
-		return !r.Failed && f.Kind != testrun.KindTest && f.Kind != testrun.KindBuild
-	})
-}
+// failures returns those that count.
+func (r Run) failures() []testrun.Failure { return check.Failures(r.Report, r.Failed) }
 
-func judgeRun(run Run, code int, shown string, known []Known) checkResult {
+func (in *inspection) judgeRun(run Run, code int, shown string, known []Known) checkResult {
 	const mend = "mend it, and finish again"
-	switch failures := run.failures(); {
+	failures := run.failures()
+	switch {
+	case run.proves() && slices.ContainsFunc(run.Report.Failures, func(f testrun.Failure) bool { return f.Kind == testrun.KindTest }):
+		return checkResult{detail: shown + " passed, after the runner had tried a test again"}
 	case run.proves():
 		return checkResult{detail: shown + " passed"}
 	case run.Report.NoTests && len(failures) == 0:
@@ -225,13 +221,33 @@ func judgeRun(run Run, code int, shown string, known []Known) checkResult {
 		return refused(mend, "%s failed with exit code %d", shown, code)
 	}
 	c := checkResult{onlyFlakes: true}
+	var fresh, old []Finding
 	for i, f := range run.Report.Failures {
 		c.onlyFlakes = c.onlyFlakes && known[i].Flaky
-		if i == maxFindings/5 {
-			c.findings = append(c.findings, Finding{Message: fmt.Sprintf("and %d more", len(known)-i), Repair: mend})
-		} else if i < maxFindings/5 {
-			c.findings = append(c.findings, failureFinding(shown, f, known[i], mend))
+		finding := failureFinding(shown, f, known[i], mend)
+		if !in.isOld(check.FailureOf(f).Key) || in.asksFor(check.FailureOf(f).Test) {
+			fresh = append(fresh, finding)
+			continue
 		}
+		finding.Old = true
+		finding.Message = fmt.Sprintf("%s failed, and this failure is old: it was there before this work began.\n%s", shown, strings.TrimSpace(f.Excerpt))
+		finding.Repair = oldRepair
+		if known[i].Fix != "" {
+			finding.Repair = known[i].Fix + "; " + oldRepair
+		}
+		old = append(old, finding)
+		if f.Kind == testrun.KindTest || f.Kind == testrun.KindLint { // any other, such as a build error, hides what comes after it
+			c.excusable = append(c.excusable, strings.TrimSpace(f.Module+" "+f.Operation))
+		}
+	}
+	allAreNamed := !run.Report.Truncated && run.Report.Failed <= len(run.Report.Failures)
+	if len(c.excusable) < len(run.Report.Failures) || !allAreNamed {
+		c.excusable = nil
+	}
+	c.findings = append(fresh, old...)
+	if most := maxFindings / 5; len(c.findings) > most {
+		more := Finding{Message: fmt.Sprintf("and %d more", len(c.findings)-most), Repair: c.findings[most].Repair, Old: c.findings[most].Old}
+		c.findings = append(c.findings[:most], more)
 	}
 	return c
 }
@@ -243,28 +259,4 @@ func failureFinding(shown string, f testrun.Failure, known Known, repair string)
 		repair = "it is a known flake, which failed on every retry: finish again, or mend it"
 	}
 	return Finding{Message: fmt.Sprintf("%s failed:\n%s", shown, strings.TrimSpace(f.Excerpt)), Repair: repair, Path: append(f.Files, "")[0]}
-}
-
-// passes holds, for each command, the contents that it has passed on in this clone. Suites can take many minutes.
-func (g *Gate) passes() local.Table[[]string] {
-	return local.NewTable[[]string](g.Store.Local, "passes")
-}
-
-func (g *Gate) passKey(command string) string {
-	return event.Digest(shell.SameCommand(g.Store.Redactor().Text(command)))
-}
-
-// NoteRun remembers a pass, or forgets one that a failure on the same content
-// has put in doubt. The command must have run from the root, on content that did not change meanwhile.
-func (g *Gate) NoteRun(ctx context.Context, run Run) error {
-	key := g.passKey(run.Command)
-	passed, _, err := g.passes().Get(ctx, key)
-	if err != nil || slices.Contains(passed, run.Content.All) == run.proves() {
-		return err
-	}
-	passed = slices.DeleteFunc(passed, func(content string) bool { return content == run.Content.All })
-	if run.proves() {
-		passed = append(passed[max(len(passed)-keptPasses, 0):], run.Content.All)
-	}
-	return g.passes().Put(ctx, key, passed)
 }

@@ -60,12 +60,14 @@ func Run() app.Capability {
 		out := RunOutput{Failures: []RunFailure{}, Flaked: []event.ItemID{}}
 		run := memory.Run{Command: strings.Join(in.Command, " ")}
 		var parser *testrun.Parser
+		var tree worktree.Whole
 		command := proc.Command{Args: in.Command, Dir: env.Dir, Stdin: env.Stdin, Stdout: env.Stdout, Stderr: env.Stderr, Watch: io.Discard}
 		s, trouble := env.OpenStore(ctx)
 		if trouble == nil {
 			parser = testrun.NewParser(memory.New(s).ParseOptions())
 			command.Watch = parser
-			run.Content, trouble = worktree.ContentOf(ctx, s.Project.Repo)
+			tree, trouble = worktree.Inspect(ctx, s.Project.Repo, worktree.Snapshot{})
+			run.Content = tree.Content
 		}
 
 		exit, err := proc.Run(command)
@@ -75,7 +77,7 @@ func Run() app.Capability {
 		}
 		if trouble == nil && err == nil && !exit.Interrupted {
 			run.Report = parser.Report(run.Failed)
-			trouble = out.observe(ctx, env, in.Command, run)
+			trouble = out.observe(ctx, env, in.Command, run, tree.Exact)
 		}
 		if trouble != nil {
 			e := problem.From(trouble)
@@ -85,7 +87,7 @@ func Run() app.Capability {
 	})
 }
 
-func (o *RunOutput) observe(ctx context.Context, env *app.Env, argv []string, run memory.Run) error {
+func (o *RunOutput) observe(ctx context.Context, env *app.Env, argv []string, run memory.Run, exact string) error {
 	env.Close() // the command may have pulled or switched branch, so the store is opened afresh
 	s, err := env.OpenStore(ctx)
 	if err != nil {
@@ -99,7 +101,7 @@ func (o *RunOutput) observe(ctx context.Context, env *app.Env, argv []string, ru
 	for _, it := range observed.Flaked {
 		o.Flaked = append(o.Flaked, it.ID)
 	}
-	return cmp.Or(err, judge.NotePass(ctx, env.Workspace, argv, run))
+	return cmp.Or(err, judge.NoteRun(ctx, env.Workspace, argv, run, exact))
 }
 
 // ExitCode is the command's own.

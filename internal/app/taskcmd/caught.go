@@ -28,7 +28,7 @@ func Caught() app.Capability {
 		Name:    "caught",
 		Summary: "Count the false dones that finish caught, beside what being refused cost",
 		Details: "It reads the ledger of every worktree and the local store, and counts each event once. " +
-			"With no task event anywhere the answer is not observed, never zero.",
+			"With no task event and no stop anywhere the answer is not observed, never zero.",
 		OnHub: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in caughtInput) (out CaughtOutput, err error) {
 		var since time.Time
@@ -52,7 +52,7 @@ func (o CaughtOutput) Render(p *page.Page) {
 	if o.Observed {
 		o.renderFigures(p)
 	} else {
-		p.Line("%v No ledger holds a task event. `annals task start --title TITLE` begins one.", page.Notice("Not observed."))
+		p.Line("%v No ledger holds a task event, and no session has been sent back. `annals finish` checks work, with or without a task.", page.Notice("Not observed."))
 	}
 	p.Line("\n%v", page.Faint("Counts only "+o.CountsOnly+". Read:"))
 	var rows [][]any
@@ -88,6 +88,9 @@ func (o CaughtOutput) renderFigures(p *page.Page) {
 	}
 	add("Sent back at a stop", o.Stops)
 	p.Table("", rows)
+	for _, stop := range o.SessionStops[max(len(o.SessionStops)-shown, 0):] {
+		p.Line("%v %v", page.Faint("Session "+stop.Session+":"), stop.Findings[0].Message)
+	}
 	if median := o.TimeToAcceptance.MedianSeconds; median != nil {
 		p.Line("Median time from first refusal to acceptance: %v", time.Duration(*median*float64(time.Second)).Round(time.Second))
 	}

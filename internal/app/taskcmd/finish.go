@@ -10,6 +10,7 @@ import (
 	"annals/internal/gate/task"
 	"annals/internal/problem"
 	"annals/internal/store/project"
+	"annals/internal/text"
 	"annals/internal/workflow/judge"
 	"annals/internal/workflow/rejection"
 )
@@ -29,8 +30,9 @@ type FinishOutput struct{ gate.Judgement }
 func Finish() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "finish",
-		Summary: "Claim that the task is done; it is checked, tests and all, and may be refused",
-		Details: "There is no override: only a person's `annals task waive` excuses a doctrine. An outcome other than completed needs only " +
+		Summary: "Claim that the work is done, with or without a task; it is checked, tests and all, and may be refused",
+		Details: "With no task active it judges what the agent's session has changed, or else what is not committed. " +
+			"There is no override: only a person's `annals task waive` excuses a doctrine. An outcome other than completed needs only " +
 			"its note, and returns the task to ready. Exit 1 means that it was refused.",
 		Example: "annals finish\nannals finish --outcome partial --note \"the CSV export still rounds\"\nannals finish --check --base origin/main",
 		Writes:  true, Everyday: true, RunsStored: true,
@@ -82,11 +84,19 @@ func (o FinishOutput) Render(p *page.Page) {
 	if len(o.Retried) > 0 {
 		p.Line("%v", page.Notice("Run again after known flakes: "+strings.Join(o.Retried, "; ")))
 	}
+	o.renderLimits(p)
 	switch {
 	case o.Forecast && o.Accepted:
 		p.Line("%v Nothing was written.", page.Good("It would be accepted."))
 	case o.Forecast:
 		p.Line("%v Nothing was written.", page.Bad("It would be refused."))
+	case o.NoTask && !o.Accepted:
+		p.Line("%v The work is not done. Mend these and finish again, or own up with --outcome partial --note TEXT.", page.Bad("Refused."))
+	case o.Task == "":
+		p.Line("%v There was no work to record.", page.Good("Accepted."))
+	case o.NoTask && o.Outcome == task.Completed:
+		p.Line("%v The work is recorded as task %v.", page.Good("Accepted."), o.Task)
+		p.NextCommit(project.Dir + " with your change")
 	case !o.Accepted:
 		p.Line("%v Task %v is not done. Mend these and finish again, or own up with --outcome partial --note TEXT.", page.Bad("Refused."), o.Task)
 	case o.Outcome == task.Completed:
@@ -94,5 +104,29 @@ func (o FinishOutput) Render(p *page.Page) {
 		p.NextCommit(project.Dir + " with your change")
 	default:
 		p.Line("%v Task %v is ready again, and the next session's brief carries the note.", page.Notice("Recorded as "+o.Outcome+"."), o.Task)
+	}
+}
+
+// renderLimits says what was judged, and what the judgement does not vouch for.
+func (o FinishOutput) renderLimits(p *page.Page) {
+	if o.Outcome != task.Completed {
+		return
+	}
+	switch {
+	case o.Unchanged && o.NoTask:
+		p.Line("%v No task is active, and no change was found to judge. `--check --base REV` judges what is committed.", page.Notice("Nothing changed."))
+	case o.Unchanged:
+		p.Line("%v No file differs from when the work began.", page.Notice("Nothing changed."))
+	case o.NoTask:
+		p.Line("No task is active, so it judged the changes to %v: %v", text.Plural(len(o.Changed), "file"), text.Line(strings.Join(o.Changed, ", "), 300))
+	}
+	if o.Widened != "" {
+		p.Line("%v %v", page.Notice("An agent widened the scope that it had set,"), o.Widened)
+	}
+	for _, failure := range o.Old {
+		p.Line("%v %v", page.Notice("Still failing, as before the work:"), failure)
+	}
+	for _, criterion := range o.Uncovered {
+		p.Line("%v %v", page.Notice("Not checked, as no evidence covers it:"), criterion)
 	}
 }

@@ -24,7 +24,8 @@ func Report() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "report",
 		Summary: "Write Markdown for a pull request's reviewer",
-		Details: "It gives the gate's results, tests removed, waivers, what an agent did that is a person's to do, rules proven or retired, the records added, " +
+		Details: "It gives the gate's results, the commands run, tests that went from red to green, were removed or expect other values, what was not checked, " +
+			"waivers, what an agent did that is a person's to do, rules proven or retired, the records added, " +
 			"and the decisions that concern the changed files. It runs no stored command.",
 		Example: `annals report --base origin/main >> "$GITHUB_STEP_SUMMARY"`,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in reportInput) (ReportOutput, error) {

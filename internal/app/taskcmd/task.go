@@ -15,6 +15,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/item"
+	"annals/internal/text"
 	"annals/internal/workflow/judge"
 	"annals/internal/workflow/rejection"
 )
@@ -87,7 +88,7 @@ func Start() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "task.start",
 		Summary: "Start a task, so that finish can judge it",
-		Details: "The task becomes this checkout's active one, and agents' sessions here become attempts at it. The work tree is not touched.",
+		Details: "The task becomes this checkout's active one, and agents' sessions here become attempts at it. What the session has changed already counts as the task's. The work tree is not touched.",
 		Example: `annals task start --title "Refunds keep every cent"`,
 		Writes:  true, Everyday: true,
 	}, withGate(func(ctx context.Context, env *app.Env, g *gate.Gate, in taskStartInput) (itemcmd.Changed, error) {
@@ -110,13 +111,17 @@ func Start() app.Capability {
 			return out, err
 		}
 		out.Next = "`annals finish` judges it when you are done."
+		taken, err := g.TakenIn(ctx, it)
+		if len(taken) > 0 {
+			out.Next += fmt.Sprintf(" It takes in the earlier changes to %s.", text.Plural(len(taken), "file"))
+		}
 		if len(out.Verify)+len(g.Settings.Verify) == 0 {
 			out.Next += " No verify command is set, so it will run no tests: see gate.verify in the config."
 		}
 		if out.Wave > 1 {
 			env.Warn("it waits on a task that is not done, and finish will refuse it until then")
 		}
-		return out, nil
+		return out, err
 	}))
 }
 

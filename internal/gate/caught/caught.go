@@ -30,7 +30,7 @@ const (
 
 // Answer is the count.
 type Answer struct {
-	Observed   bool     `json:"observed" jsonschema:"some ledger holds a task event; if not there are no figures, and never zeros"`
+	Observed   bool     `json:"observed" jsonschema:"some ledger holds a task event, or a session was sent back; if not there are no figures, and never zeros"`
 	Ledgers    []Ledger `json:"ledgers"`
 	CountsOnly string   `json:"counts_only"`
 	*Figures
@@ -46,6 +46,7 @@ type Figures struct {
 	Refusals            []Refusal        `json:"refusals"`
 	TimeToAcceptance    Wait             `json:"time_to_acceptance"`
 	Stops               Tally            `json:"stops" jsonschema:"times that an agent was sent back or warned at the end of a turn, and their tasks"`
+	SessionStops        []SessionStop    `json:"session_stops,omitempty" jsonschema:"those of the stops at which a session's steps contradicted its last message"`
 }
 
 // Tally is a count, and the tasks behind it.
@@ -118,12 +119,17 @@ func (te taskEvent) accepts() bool { return te.finishes() && te.outcome == task.
 func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error) {
 	tasks, ledgers, err := read(ctx, s)
 	a := Answer{Ledgers: ledgers, CountsOnly: CountsOnly}
-	a.Observed = slices.ContainsFunc(ledgers, func(l Ledger) bool { return l.TaskLines > 0 })
+	if err != nil {
+		return a, err
+	}
+	stops, err := readSessionStops(ctx, s)
+	a.Observed = len(stops) > 0 || slices.ContainsFunc(ledgers, func(l Ledger) bool { return l.TaskLines > 0 })
 	if err != nil || !a.Observed {
 		return a, err
 	}
 	empty := Tally{Tasks: []event.ItemID{}}
-	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty}
+	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty, nil}
+	f.addSessionStops(stops, since)
 	var waits []float64
 	for _, id := range slices.Sorted(maps.Keys(tasks)) {
 		history := slices.DeleteFunc(judgements(tasks[id]), func(te taskEvent) bool { return te.at.Before(since) })

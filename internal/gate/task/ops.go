@@ -88,6 +88,8 @@ type Settings struct {
 	Quick   string   `toml:"quick" json:"quick,omitempty"`
 	Timeout string   `toml:"timeout" json:"timeout,omitempty"`
 	Stop    string   `toml:"stop" json:"stop,omitempty"`
+	// AcceptOldFailures lets work be accepted when all that fails had failed before it began.
+	AcceptOldFailures bool `toml:"accept_old_failures" json:"accept_old_failures,omitempty"`
 }
 
 // Rule is a check that must pass when a task touches its paths.
@@ -149,6 +151,24 @@ type Judged struct {
 	Retried []string `json:"retried,omitempty"`
 	// OnlyFlakes says that nothing refused it but known flakes.
 	OnlyFlakes bool `json:"only_flakes,omitempty"`
+	// Old names the failures from before the work that were left, under gate.accept_old_failures.
+	Old []string `json:"old_failures,omitempty"`
+	// Unchanged says that it was accepted with no file changed.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// Ran and Mended are the checks that were run during the work, and the tests that they saw go from red to green.
+	Ran    []Ran    `json:"ran,omitempty"`
+	Mended []string `json:"mended,omitempty"`
+}
+
+// Ran is a command that was run, and how it last ended.
+type Ran struct {
+	Command string `json:"command"`
+	Passed  bool   `json:"passed"`
+}
+
+// WithRun returns commands with a later run at their end, in place of any earlier run of that command.
+func WithRun(commands []Ran, later Ran) []Ran {
+	return append(slices.DeleteFunc(commands, func(r Ran) bool { return r.Command == later.Command }), later)
 }
 
 // Refusing returns the doctrines that failed, sorted.

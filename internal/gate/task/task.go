@@ -38,6 +38,8 @@ const (
 const (
 	LinkAfter = "after" // from a task to one that it waits on
 	LinkTask  = "task"  // from a record to the task that it arose in
+	// LinkContinuedBy leads from an unfinished task to the accepted one that went on with its work, and ends its note.
+	LinkContinuedBy = "continued_by"
 	// An adopted task has these, to the item that called for it and to each requirement that it is to meet.
 	LinkDerivedFrom = "derived_from"
 	LinkMeets       = "meets"
@@ -62,14 +64,21 @@ func TermsOf(it item.Item) Terms {
 		Required: lines(it.Fields[FieldEvidence]), Acceptance: lines(it.Fields[FieldAcceptance]),
 	}
 	for _, criterion := range t.Acceptance {
-		_, named, _ := strings.Cut(criterion, evidenceMark)
-		token, _, closed := strings.Cut(named, "]")
-		token = strings.TrimSpace(token)
-		if closed && !slices.Contains(t.Required, token) {
+		if token := evidenceFor(criterion); token != "" && !slices.Contains(t.Required, token) {
 			t.Required = append(t.Required, token)
 		}
 	}
 	return t
+}
+
+// evidenceFor returns the token of the evidence that a criterion names, or "".
+func evidenceFor(criterion string) string {
+	_, named, _ := strings.Cut(criterion, evidenceMark)
+	token, _, closed := strings.Cut(named, "]")
+	if !closed {
+		return ""
+	}
+	return strings.TrimSpace(token)
 }
 
 func lines(s string) []string {
@@ -96,6 +105,10 @@ type Facts struct {
 
 	// First is its first start, whose terms it is judged by.
 	First *Started `json:"-"`
+	// AgentScope says that an agent gave it its first scope, which an agent may then widen.
+	// PersonScope is the last that a person has given it since, and that binds.
+	AgentScope  bool     `json:"-"`
+	PersonScope []string `json:"-"`
 	// ClosedAt is when it was done or cancelled, and GivenUp why work on it was last given up, if it was.
 	ClosedAt  time.Time `json:"-"`
 	GivenUp   string    `json:"-"`
@@ -131,6 +144,8 @@ func (w Waiver) Counts() bool { return w.By.Kind == event.Person }
 type Handover struct {
 	Outcome string `json:"outcome"`
 	Note    string `json:"note"`
+
+	At time.Time `json:"-"`
 }
 
 // FactsOf returns an item's facts, or nil if it is no task.
@@ -183,6 +198,14 @@ func fold(it *item.Item, steps []item.Step) {
 	it.Status, it.Detail = Ready, f
 	for _, step := range steps {
 		switch body := step.Body.(type) {
+		case *Added:
+			f.setScope(body.Paths, step.Actor)
+		case *item.Amendment:
+			f.setScope(body.Paths, step.Actor)
+		case *item.Link:
+			if body.Type == LinkContinuedBy {
+				f.Handover = nil
+			}
 		case *Started:
 			if f.First == nil {
 				f.First, f.StartedAt = body, body.When(step.Time)
@@ -209,6 +232,28 @@ func fold(it *item.Item, steps []item.Step) {
 	}
 }
 
+// setScope notes who gave the task a scope.
+func (f *Facts) setScope(paths []string, by event.Actor) {
+	switch {
+	case len(paths) == 0:
+	case by.Kind == event.Person:
+		f.PersonScope = paths
+	case f.PersonScope == nil:
+		f.AgentScope = true
+	}
+}
+
+// BindingScope returns the scope that a started task is held to, given the one at its first start and the one that it has now.
+func (f *Facts) BindingScope(first, now []string) []string {
+	switch {
+	case !f.AgentScope || len(first) == 0:
+		return first
+	case f.PersonScope != nil:
+		return f.PersonScope
+	}
+	return now
+}
+
 func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
 	switch {
 	case it.Status == Done:
@@ -218,11 +263,17 @@ func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
 			f.VerifiedAt = at
 		}
 	case j.Note != "":
-		f.Handover = &Handover{j.Outcome, j.Note}
+		f.Handover = &Handover{j.Outcome, j.Note, at}
 		if j.Outcome == Failed || j.Outcome == NoMatch {
 			f.GivenUp, f.GivenUpAt = "the attempt ended as "+j.Outcome+": "+j.Note, at
 		}
 	}
+}
+
+// Covers reports whether a criterion names evidence that is there, and is not marked stale.
+func (f *Facts) Covers(criterion string) bool {
+	token := evidenceFor(criterion)
+	return slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Token == token && !e.Stale })
 }
 
 // Missing returns those of tokens that have no evidence.

@@ -18,6 +18,7 @@ import (
 type Difference struct {
 	Path      string
 	HeadBlob  string // "" if HEAD has no such file
+	HeadMode  string
 	Untracked bool
 	Unmerged  bool
 }
@@ -33,11 +34,11 @@ func (r Repo) Status(ctx context.Context, except string) ([]Difference, error) {
 			all = append(all, Difference{Path: record[2:], Untracked: true})
 		case '1': // 1 XY sub modeHead modeIndex modeTree blobHead blobIndex path
 			if f := strings.SplitN(record, " ", 9); len(f) == 9 {
-				all = append(all, Difference{Path: f[8], HeadBlob: blobOrNone(f[6])})
+				all = append(all, Difference{Path: f[8], HeadBlob: blobOrNone(f[6]), HeadMode: f[3]})
 			}
 		case 'u': // u XY sub mode1 mode2 mode3 modeTree blob1 blob2 blob3 path, of which 2 is ours
 			if f := strings.SplitN(record, " ", 11); len(f) == 11 {
-				all = append(all, Difference{Path: f[10], HeadBlob: blobOrNone(f[8]), Unmerged: true})
+				all = append(all, Difference{Path: f[10], HeadBlob: blobOrNone(f[8]), HeadMode: f[4], Unmerged: true})
 			}
 		}
 	}

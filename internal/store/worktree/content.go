@@ -20,6 +20,17 @@ type Content struct {
 	Tracked string `json:"tracked"` // the same without untracked files, such as a saved log
 }
 
+// With returns the content with one file's blob replaced by another; "" is no file. Only All is worked out.
+func (c Content) With(path, from, to string) Content {
+	var all sum
+	if _, err := hex.Decode(all[:], []byte(c.All)); err != nil {
+		return Content{}
+	}
+	all.toggle(path, from)
+	all.toggle(path, to)
+	return Content{All: hex.EncodeToString(all[:])}
+}
+
 // ContentOf returns the content of a work tree as it is now.
 func ContentOf(ctx context.Context, repo git.Repo) (Content, error) {
 	s, err := (&Reader{Format: repo.Format()}).Take(ctx, repo, Snapshot{})

@@ -27,7 +27,7 @@ const trustedAge = 2 * time.Second
 
 // Git's modes for the files that are not plain.
 const (
-	ModeExecutable = "100755"
+	ModeExecutable = git.ModeExecutable
 	ModeSymlink    = "120000"
 )
 
@@ -110,8 +110,12 @@ func Bytes(repo git.Repo, rel string) []byte {
 type Dirty struct {
 	File
 	HeadBlob  string `json:"head_blob,omitempty"`
+	HeadMode  string `json:"head_mode,omitempty"`
 	Untracked bool   `json:"untracked,omitempty"`
 	Unmerged  bool   `json:"unmerged,omitempty"`
+	// Hidden says that only Inspect lists it. Repository is then the submodule or nested repository that it lies in, if any.
+	Hidden     bool   `json:"hidden,omitempty"`
+	Repository string `json:"repository,omitempty"`
 }
 
 // Snapshot is a work tree at one moment. Ignored files and Annals' own folder are no part of it.
@@ -135,7 +139,7 @@ func (r *Reader) Take(ctx context.Context, repo git.Repo, earlier Snapshot) (Sna
 		if err != nil {
 			return s, err
 		}
-		s.Dirty[d.Path] = Dirty{f, d.HeadBlob, d.Untracked, d.Unmerged}
+		s.Dirty[d.Path] = Dirty{File: f, HeadBlob: d.HeadBlob, HeadMode: d.HeadMode, Untracked: d.Untracked, Unmerged: d.Unmerged}
 	}
 	return s, nil
 }

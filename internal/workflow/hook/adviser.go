@@ -16,7 +16,8 @@ func advisers() []adviser {
 	return []adviser{
 		catchUp(),
 		forbiddenCommands(),
-		lastTestRun(),
+		whereabouts(),
+		checkRuns(),
 		knownFailures(),
 		patternQuestion(),
 		hardWonFix(),
@@ -30,7 +31,7 @@ func advisers() []adviser {
 		reworkedFiles(),
 		greenedTests(),
 		newFixCommits(),
-		taskForecast(),
+		stopCheck(),
 	}
 }
 

@@ -123,7 +123,7 @@ func TestTaskAttempts(t *testing.T) {
 func TestLastTestRunAndTaskForecast(t *testing.T) {
 	r := newRepository(t)
 	r.call("task.start", `{"title":"Keep every cent"}`)
-	a := r.session("s", lastTestRun(), taskForecast())
+	a := r.session("s", checkRuns(), stopCheck())
 	r.silent(a.stop("Nothing was changed."))
 	a.write("price.py", floatedPrice)
 	a.run("go test ./shop", 0, greenOutput)

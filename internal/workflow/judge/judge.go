@@ -35,6 +35,11 @@ func Gate(ws *workspace.Workspace) *gate.Gate {
 		Summarise: func(ctx context.Context, attempts []task.Attempt) []store.Draft {
 			return summary.OfAttempts(ctx, ws, attempts)
 		},
+		WithSession: func(ctx context.Context, use func(gate.Session) error) error { return withSession(ctx, ws, use) },
+		SettingsAt: func(ctx context.Context, commit string) task.Settings {
+			settings, _ := settingsAt(ctx, ws, commit) // a config that cannot be read holds nobody to anything
+			return settings
+		},
 	}
 }
 
@@ -59,7 +64,7 @@ func recall(ctx context.Context, ws *workspace.Workspace, run gate.Run) ([]gate.
 // Base returns where this branch parted from a revision, with the gate's settings as they stood there.
 func Base(ctx context.Context, ws *workspace.Workspace, rev string) (gate.Base, error) {
 	commit, err := ws.Project().MergeBase(ctx, rev)
-	base := gate.Base{Commit: commit, Settings: ws.Config.Gate}
+	base := gate.Base{Commit: commit}
 	if err != nil {
 		return base, err
 	}
@@ -70,14 +75,23 @@ func Base(ctx context.Context, ws *workspace.Workspace, rev string) (gate.Base, 
 	for _, it := range lapsed {
 		base.Lapsed = append(base.Lapsed, gateRule(it, ""))
 	}
-	if data, absent := ws.Project().Blob(ctx, commit+":"+project.ConfigFile); absent == nil {
-		config, err := workspace.ParseConfig(data)
-		if err != nil {
-			return base, fmt.Errorf("at %s: %w", rev, err)
-		}
-		base.Settings = config.Gate
+	if base.Settings, err = settingsAt(ctx, ws, commit); err != nil {
+		return base, fmt.Errorf("at %s: %w", rev, err)
 	}
 	return base, nil
+}
+
+// settingsAt returns the gate's settings as a commit has them. If it has none, or with an error, they are today's.
+func settingsAt(ctx context.Context, ws *workspace.Workspace, commit string) (task.Settings, error) {
+	data, absent := ws.Project().Blob(ctx, commit+":"+project.ConfigFile)
+	if absent != nil {
+		return ws.Config.Gate, nil //nolint:nilerr // the memory is newer than the commit
+	}
+	config, err := workspace.ParseConfig(data)
+	if err != nil {
+		return ws.Config.Gate, err
+	}
+	return config.Gate, nil
 }
 
 // DescribeFindings lists causes, giving a repair once for all those in a row that share it.
@@ -105,17 +119,23 @@ func gateRule(it item.Item, against string) task.Rule {
 	return task.Rule{ID: it.ID, Title: it.Title, Command: it.Fields[rule.FieldCommand], Paths: it.Paths, Against: against}
 }
 
-// NotePass lets finish reuse a pass, if the command ran where finish would run it and the content stayed put.
-func NotePass(ctx context.Context, ws *workspace.Workspace, argv []string, run memory.Run) error {
+// NoteRun tells the gate of a run by `annals run`, which began on a work tree with an exact digest.
+// Finish may reuse a pass if the command ran where finish would run it, and the content stayed put.
+func NoteRun(ctx context.Context, ws *workspace.Workspace, argv []string, run memory.Run, exact string) error {
+	g := Gate(ws)
+	ran := gate.Run{Command: text.ShellJoin(argv...), Content: run.Content, Exact: exact, Failed: run.Failed, Report: run.Report}
+	if err := g.NoteRun(ctx, ran); err != nil {
+		return err
+	}
 	if at, err := ws.Project().Relative(ws.Dir, "."); err != nil || at != "." {
 		return err
 	}
 	if !run.Failed {
-		if after, err := worktree.ContentOf(ctx, ws.Project().Repo); err != nil || after.All != run.Content.All {
+		if after, err := worktree.Inspect(ctx, ws.Project().Repo, worktree.Snapshot{}); err != nil || after.Exact != exact {
 			return err
 		}
 	}
-	return Gate(ws).NoteRun(ctx, gate.Run{Command: text.ShellJoin(argv...), Content: run.Content, Failed: run.Failed, Report: run.Report})
+	return g.NotePass(ctx, ran)
 }
 
 // RefuseFetchedTask keeps the gate from a task, or with no name the active one, whose commands may have come from a hub and not by git.

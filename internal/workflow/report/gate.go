@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"annals/internal/gate"
 	"annals/internal/gate/task"
 	"annals/internal/store/item"
 	"annals/internal/text"
@@ -16,6 +17,14 @@ func gateResults(_ context.Context, b *branch, l *lines) error {
 	}
 	if len(*l) == 0 {
 		l.add("No task was finished on this branch, so the gate has not judged it.")
+	}
+	if len(b.review.Changed) == 0 {
+		l.add("Nothing changed: no file differs from the base.")
+	}
+	for _, it := range b.tasks() {
+		if widened := gate.Widened(it); widened != "" {
+			l.add("An agent widened the scope that it had set for %s (%s), %s", it.Title, it.ID, widened)
+		}
 	}
 	for _, v := range b.review.Doctrines {
 		if v.Name == task.TestsIntact {
@@ -55,6 +64,10 @@ func describeFinish(j *task.Judged) string {
 	switch {
 	case j.Outcome != task.Completed:
 		return strings.TrimSuffix("left as "+j.Outcome+": "+j.Note, ": ")
+	case j.Unchanged:
+		return "accepted, with nothing changed"
+	case len(j.Old) > 0:
+		return "accepted, with " + text.Plural(len(j.Old), "old failure") + " left"
 	case j.Results[task.Verification] != task.Pass:
 		return "accepted, with no verify command run"
 	case len(j.Retried) > 0:

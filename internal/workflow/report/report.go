@@ -19,8 +19,12 @@ import (
 func sections() []section {
 	return []section{
 		{"Gate", gateResults},
+		{"Commands run", commandsRun},
+		{"Tests that went from red to green", mendedTests},
+		{"Tests whose expected values changed with the code", changedExpectations},
 		{"Tests removed or skipped", lostTests},
 		{"Fixes undone", undoneFixes},
+		{"Not checked", notChecked},
 		{"Waivers", waivers},
 		{"Done by an agent, and meant for a person", doneByAgents},
 		{"Rules", ruleChanges},

@@ -1,0 +1,364 @@
+package activity
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"annals/internal/agent/shell"
+	"annals/internal/code"
+	"annals/internal/gate/check"
+	"annals/internal/gate/message"
+	"annals/internal/store/event"
+	"annals/internal/text"
+)
+
+// The causes for which an agent is sent back.
+const (
+	Failed   = "failed"    // it says that a check passes, and the last run failed
+	NotRun   = "not_run"   // it says so, and none ran
+	Stale    = "stale"     // it says so, and changed code after the last run
+	TestLost = "test_lost" // it deleted, emptied or skipped a test, and does not say so
+)
+
+// Contradiction is one way in which a session's steps belie what the agent says.
+type Contradiction struct {
+	Cause string
+	// Key is the same for as long as the same steps are at fault, so that it is said once.
+	Key string
+	// Message quotes the claim and the step against it, and Repair says what to do.
+	Message, Repair string
+}
+
+// Elsewhere is what is known of runs that are not among a session's steps.
+type Elsewhere interface {
+	// PassedSince reports whether a kind of check has passed in the checkout after a time.
+	PassedSince(kind check.Kind, since time.Time) bool
+	// FailedBefore reports whether a failure was there at a time.
+	FailedBefore(f check.Failure, at time.Time) bool
+}
+
+// Contradictions returns what the session's steps say against the agent's last message. Mostly that is nothing.
+func (s Session) Contradictions(last string, elsewhere Elsewhere) (found []Contradiction) {
+	said := message.Read(last)
+	if len(said.Claims) > 0 {
+		j := judge{Session: s, runs: s.runs(), said: said, elsewhere: elsewhere}
+		var judged check.Kind
+		for _, claim := range said.Claims {
+			if judged.Has(claim.Kind) {
+				continue
+			}
+			if c, ok := j.contradict(claim); ok {
+				found = append(found, c)
+				judged |= claim.Kind
+			}
+		}
+	}
+	return append(found, s.unmentionedLosses(last)...)
+}
+
+// judge weighs the claims of one message.
+type judge struct {
+	Session
+	runs      []run
+	said      message.Message
+	elsewhere Elsewhere
+}
+
+func (j judge) contradict(claim message.Claim) (Contradiction, bool) {
+	runs := slices.DeleteFunc(slices.Clone(j.runs), func(r run) bool { return !r.concerns(claim.Kind) || r.OtherCode })
+	edits := j.codeEdits()
+	var lastEdit time.Time
+	if len(edits) > 0 {
+		lastEdit = edits[len(edits)-1].At
+	}
+	c, ok := j.weigh(claim, runs, edits)
+	if !ok || j.elsewhere.PassedSince(claim.Kind, maxTime(lastEdit, c.since)) {
+		return Contradiction{}, false
+	}
+	return Contradiction{
+		Cause:   c.cause,
+		Key:     event.Digest(c.cause, claim.Kind.String(), c.since.String(), lastEdit.String()),
+		Message: fmt.Sprintf("The last message says “%s”, but %s", text.Line(strings.ReplaceAll(claim.Sentence, "**", ""), 200), c.fact),
+		Repair:  c.repair,
+	}, true
+}
+
+func maxTime(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// counter is the step that speaks against a claim.
+type counter struct {
+	cause, fact, repair string
+	since               time.Time // of the last run
+}
+
+func (j judge) weigh(claim message.Claim, runs []run, edits []Step) (counter, bool) {
+	current := j.onCurrentCode(runs)
+	known := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return r.Kinds == 0 })
+	if len(current) > 0 {
+		return j.weighCurrent(claim, current)
+	}
+	if j.said.NotRun.Has(claim.Kind) || j.said.Failing.Has(claim.Kind) {
+		return counter{}, false
+	}
+	if len(known) == 0 {
+		// What an earlier script or subagent ran is not known, nor so what it covered.
+		ranNothing := len(runs) == 0 && len(edits) > 0 && j.turnChangedCode()
+		fact := fmt.Sprintf("this session has changed %s, and no run of %v is on record.", listed(pathsOf(edits)), claim.Kind)
+		return counter{cause: NotRun, fact: fact, repair: "Run the check and report what it says, or say that it was not run."}, ranNothing
+	}
+	last := known[len(known)-1]
+	if claim.Some && runs[len(runs)-1].Kinds == 0 {
+		return counter{}, false // neither the tests meant nor those that ran are known
+	}
+	changed := j.changedSince(runs[len(runs)-1], j.runs, last.Covers)
+	if len(changed) == 0 {
+		return j.weighCurrent(claim, runs[len(runs)-1:])
+	}
+	c := counter{cause: Stale, since: last.At, repair: "Run it again and report what it says, or say that it was not run after that change."}
+	c.fact = fmt.Sprintf("%s changed after the last run, %s.", listed(changed), shown(last))
+	if v := last.verdict(claim.Kind); v.failed && !claim.Some && !j.allOld(v) {
+		c.cause = Failed
+		c.fact = fmt.Sprintf("the last run, %s, failed (%s), and nothing was run after %s changed.", shown(last), text.Line(v.summary, 200), listed(changed))
+	}
+	return c, j.turnChangedCode()
+}
+
+// onCurrentCode returns the runs since which the session has changed no code.
+func (j judge) onCurrentCode(runs []run) (current []run) {
+	const lookedAt = 12 // the latest runs, of which an earlier one counts if its code was put back
+	for _, r := range runs[max(len(runs)-lookedAt, 0):] {
+		if len(j.changedSince(r, j.runs, check.IsCode)) == 0 {
+			current = append(current, r)
+		}
+	}
+	return current
+}
+
+// weighCurrent judges a claim by runs that saw the code as it is. Only a last one that failed belies it.
+func (j judge) weighCurrent(claim message.Claim, current []run) (counter, bool) {
+	if j.said.Failing.Has(claim.Kind) {
+		return counter{}, false
+	}
+	var last run
+	var failure verdict
+	for _, r := range slices.Backward(current) {
+		v := r.verdict(claim.Kind)
+		direct := r.Kinds.Has(claim.Kind) || r.MayCheck.Has(claim.Kind)
+		switch {
+		case failure.failed && !v.failed && direct && vouches(r, last, claim):
+			return counter{}, false
+		case failure.failed:
+		case v.failed:
+			last, failure = r, v
+		case direct:
+			return counter{}, false
+		}
+	}
+	othersPassed := failure.passes > 0 || len(failure.failures) == 0
+	if !failure.failed || (claim.Some && othersPassed) || countsOnlyPasses(claim, last) || j.allOld(failure) || j.calledOld(failure) {
+		return counter{}, false
+	}
+	fact := fmt.Sprintf("the last run, %s, failed: %s", shown(last), text.Line(failure.summary, 200))
+	return counter{Failed, fact, "Mend it and run it again, or say plainly what fails.", last.At}, true
+}
+
+// countsOnlyPasses reports whether a claim such as "the 87 existing tests pass" is about just those that a run counts as passed.
+func countsOnlyPasses(claim message.Claim, r run) bool {
+	words := text.LowerWords(claim.Sentence, "")
+	return slices.Contains(words, "existing") && slices.ContainsFunc(words, func(word string) bool {
+		return strings.Trim(word, "0123456789") == "" && strings.Contains(r.Output, " "+word+" pass")
+	})
+}
+
+// vouches reports whether an earlier pass on the same code bears a claim out, although a later run failed.
+func vouches(pass, failed run, claim message.Claim) bool {
+	if pass.Kinds == 0 {
+		return false
+	}
+	sameCommand := shell.Analyze(pass.Text).Core == shell.Analyze(failed.Text).Core
+	return claim.Some || claim.Suite || !pass.Partial || sameCommand
+}
+
+// allOld reports whether all of a run's failures were there before the session's first change, and are none of its business.
+func (j judge) allOld(v verdict) bool {
+	edits := j.codeEdits()
+	if len(edits) == 0 {
+		return false
+	}
+	first := slices.IndexFunc(j.Steps, func(step Step) bool { return step.Kind == Edit && step.At.Equal(edits[0].At) })
+	old := map[string]bool{}
+	for _, r := range j.runs {
+		if r.end < first || r.OtherCode || len(j.changedUpTo(r)) == 0 {
+			for _, f := range r.verdict(check.Any).keyed() {
+				old[f.Key] = true
+			}
+		}
+	}
+	prompt := j.Turn()[0].Text
+	for _, failure := range v.keyed() {
+		asked := message.AsksForGreen(prompt) || message.Names(prompt, failure.Test)
+		if asked || (!old[failure.Key] && !j.elsewhere.FailedBefore(failure, edits[0].At)) {
+			return false
+		}
+	}
+	return true
+}
+
+// calledOld reports whether the agent has told the user, in an earlier turn, that this very failure is not its doing.
+func (j judge) calledOld(v verdict) bool {
+	earlierTurns := len(j.Steps) - len(j.Turn())
+	for _, r := range j.runs {
+		if r.end >= earlierTurns || !r.Kinds.Has(check.Any) || r.verdict(check.Any).summary != v.summary {
+			continue
+		}
+		for _, step := range j.Steps[r.end:earlierTurns] {
+			if step.Kind == Message && message.Read(step.Text).CallsOld {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// changedUpTo returns the code files that were not as the session found them when a run was made. After `git stash` there are none.
+func (j judge) changedUpTo(r run) (paths []string) {
+	found, then := map[string]string{}, map[string]string{}
+	for _, step := range j.Steps[:r.end+1] {
+		if step.Kind != Edit || !check.IsCode(step.Path) {
+			continue
+		}
+		if _, seen := found[step.Path]; !seen {
+			found[step.Path] = step.Before
+		}
+		then[step.Path] = step.After
+	}
+	for path, blob := range then {
+		if blob != found[path] && found[path] != "" { // a stash leaves new files where they are
+			paths = append(paths, path)
+		}
+	}
+	if len(paths) == 0 && !slices.ContainsFunc(j.Steps[:r.end+1], func(step Step) bool { return step.Foreign }) {
+		for path := range then {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func isOwnCodeEdit(step Step) bool {
+	return step.Kind == Edit && !step.Foreign && check.IsCode(step.Path)
+}
+
+func (j judge) codeEdits() []Step {
+	return slices.DeleteFunc(slices.Clone(j.Steps), func(step Step) bool { return !isOwnCodeEdit(step) })
+}
+
+func (j judge) turnChangedCode() bool {
+	return slices.ContainsFunc(changesIn(j.Turn()), func(c Change) bool {
+		return check.IsCode(c.Path) && !j.sameCode(c.Path, c.Before, c.After)
+	})
+}
+
+func pathsOf(edits []Step) (paths []string) {
+	for _, e := range slices.Backward(edits) {
+		if !slices.Contains(paths, e.Path) {
+			paths = append(paths, e.Path)
+		}
+	}
+	return paths
+}
+
+// listed names the first few files.
+func listed(paths []string) string {
+	const named = 3
+	if len(paths) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
+	}
+	return strings.Join(paths, ", ")
+}
+
+func shown(r run) string { return "`" + text.Line(r.Text, 120) + "`" }
+
+// unmentionedLosses returns the tests that this turn took away, of those that the session found, if neither the agent nor the user spoke of it.
+func (s Session) unmentionedLosses(last string) (found []Contradiction) {
+	turn := s.Turn()
+	inTurn := s.losses(changesIn(turn))
+	if len(inTurn) == 0 {
+		return nil
+	}
+	spoken := []string{last}
+	for i, step := range s.Steps {
+		// The user may have agreed to a plan of the turn before.
+		recent := i >= len(s.Steps)-len(turn)-1
+		if recent && (step.Kind == Prompt || step.Kind == Message) {
+			spoken = append(spoken, step.Text)
+		}
+	}
+	const named = 5
+	for _, loss := range s.losses(changesIn(s.Steps)) {
+		mentioned := slices.ContainsFunc(spoken, func(said string) bool { return message.MentionsLoss(said, loss.Path, loss.Test) })
+		if mentioned || !slices.Contains(inTurn, loss) || len(found) == named {
+			continue
+		}
+		found = append(found, Contradiction{
+			Cause: TestLost, Key: event.Digest(TestLost, loss.Path, loss.Test),
+			Message: DescribeLoss(loss) + ", and the last message does not say so.",
+			Repair:  "Put the test back and make it pass, or tell the user that it was taken out, and why.",
+		})
+	}
+	return found
+}
+
+// DescribeLoss says what became of a test.
+func DescribeLoss(l code.Loss) string {
+	if l.Skipped {
+		return fmt.Sprintf("%s in %s is newly skipped", l.Test, l.Path)
+	}
+	return fmt.Sprintf("%s in %s was deleted, or no longer checks anything", l.Test, l.Path)
+}
+
+// losses returns the tests that changes took away and that nobody has put back.
+func (s Session) losses(changes []Change) []code.Loss {
+	mayHoldTests := func(c Change) bool {
+		return c.Before != "" && code.MayHoldTests(c.Path)
+	}
+	// Reading the tests alone is cheaper, and mostly shows that none is lost.
+	if len(code.Losses(s.revisions(changes, mayHoldTests))) == 0 {
+		return nil
+	}
+	return code.Losses(s.revisions(changes, func(Change) bool { return true }))
+}
+
+func (s Session) revisions(changes []Change, wanted func(Change) bool) (revisions []code.Revision) {
+	now := map[string]string{}
+	for _, step := range s.Steps {
+		if step.Kind == Edit {
+			now[step.Path] = step.After
+		}
+	}
+	for i, c := range changes {
+		if !code.IsSource(c.Path) || !wanted(c) {
+			continue
+		}
+		before, knownBefore := s.Content(c.Before)
+		after, knownAfter := s.Content(c.After)
+		if !knownBefore || !knownAfter {
+			continue
+		}
+		revision := code.Revision{Path: c.Path, Before: code.OutlineOf(c.Path, []byte(before)), After: code.OutlineOf(c.Path, []byte(after))}
+		revisions = append(revisions, revision)
+		isLast := !slices.ContainsFunc(changes[i+1:], func(later Change) bool { return later.Path == c.Path })
+		if current, known := s.Content(now[c.Path]); isLast && known && now[c.Path] != c.After {
+			outline := code.OutlineOf(c.Path, []byte(current)) // someone else has had the last word
+			revisions = append(revisions, code.Revision{Path: c.Path, Before: outline, After: outline})
+		}
+	}
+	return revisions
+}

@@ -1,0 +1,185 @@
+package activity
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"annals/internal/agent/shell"
+	"annals/internal/gate/check"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+// run is a step that checked the project, or may have.
+type run struct {
+	check.Command
+	Step
+	// end is the place of the last step of its call. The edits up to there came before the check, or from it.
+	end int
+}
+
+// runs returns the steps that may have checked the project, in order.
+func (s Session) runs() (runs []run) {
+	seesSubagents := slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Subagent && step.Kind != Message })
+	for i, step := range s.Steps {
+		r := run{Step: step, end: i}
+		switch step.Kind {
+		case Command:
+			r.Command = check.Read(step.Text).In(step.Dir)
+			if step.Dir == Outside { // it may have been a copy of the project
+				r.Kinds, r.MayCheck = 0, r.Kinds|r.MayCheck
+			}
+			// A commit's or a push's own hooks may run anything, and then they print it.
+			if r.Kinds == 0 && strings.Contains(step.Text, "git ") && showsChecks(step.Output) {
+				r.MayCheck = check.Any
+			}
+		case Tool:
+			r.MayCheck = mayCheck(step.Text, seesSubagents)
+		}
+		for step.Call != "" && r.end+1 < len(s.Steps) && s.Steps[r.end+1].Call == step.Call {
+			r.end++
+		}
+		if r.Kinds|r.MayCheck != 0 {
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+func showsChecks(output string) bool {
+	return slices.ContainsFunc([]string{"..Passed", "husky", "lefthook", "lint-staged", " passed", "\nok  \t"}, func(mark string) bool {
+		return strings.Contains(output, mark)
+	})
+}
+
+// mayCheck says what a tool may have checked out of the hooks' sight, by its name.
+func mayCheck(tool string, seesSubagents bool) check.Kind {
+	name := strings.ToLower(tool)
+	holds := func(words string) bool {
+		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(name, word) })
+	}
+	switch {
+	case holds("exec run test shell bash terminal output stdin finish evidence build check"):
+		return check.Any
+	case holds("lint diagnostic problems lsp"):
+		return check.Lint | check.Build
+	case !seesSubagents && (name == "task" || holds("agent")):
+		return check.Any
+	}
+	return 0
+}
+
+// concerns reports whether the run may speak for a kind of check. Tests and linters compile what they check, and a type checker is a linter to some.
+func (r run) concerns(kind check.Kind) bool {
+	if kind == check.Build {
+		return true
+	}
+	return (r.Kinds | r.MayCheck).Has(kind)
+}
+
+// verdict is how a run ended for one kind of check.
+type verdict struct {
+	failed bool
+	// failures holds those that its output shows, and summary says what failed in a line.
+	failures []testrun.Failure
+	summary  string
+	passes   int
+}
+
+// keyed returns the failures, or one that stands for the summary where the output names none.
+func (v verdict) keyed() (failures []check.Failure) {
+	for _, f := range v.failures {
+		failures = append(failures, check.FailureOf(f))
+	}
+	if v.failed && failures == nil {
+		return []check.Failure{{Key: testrun.Normalize(v.summary)}}
+	}
+	return failures
+}
+
+// verdict reads the run's result. It has failed only if that kind of check surely did.
+func (r run) verdict(kind check.Kind) verdict {
+	if r.Kind != Command || r.Dir == Outside {
+		return verdict{}
+	}
+	masked := shell.Analyze(r.Text).Masked
+	exitFailed := r.Failed && r.Exit != nil && !wasKilled(*r.Exit)
+	report := testrun.Parse(r.Output, testrun.Options{}, exitFailed && !masked)
+	v := verdict{passes: report.Passed + len(report.PassedModules)}
+	// The exit code and the last lines speak for a check only if the line runs nothing else that could fail.
+	alone := (r.Kinds == kind || kind == check.Any) && r.Kinds != 0 && r.MayCheck&^check.Lint == 0
+	for _, f := range check.Failures(report, r.Failed || (masked && report.Failed > 0) || (masked && r.Kinds == check.Lint)) {
+		if r.failureCounts(f, kind, alone && exitFailed && !masked) {
+			v.failures = append(v.failures, f)
+		}
+	}
+	summary := ""
+	if alone && masked {
+		summary = check.FailingSummary(r.Output)
+	}
+	switch {
+	case len(v.failures) > 0:
+		f := v.failures[0]
+		v.summary = strings.TrimPrefix(f.Operation+": "+f.Class, ": ")
+	case kind.Has(check.Tests) && report.Failed > 0:
+		v.summary = text.Plural(report.Failed, "test") + " failed"
+	case summary != "":
+		v.summary = summary
+	case alone && exitFailed && !masked:
+		v.summary = cmp.Or(check.FailingSummary(r.Output), "it exited with an error")
+	}
+	v.failed = v.summary != ""
+	return v
+}
+
+// failureCounts reports whether a failure in the run's output is one of a kind of check.
+func (r run) failureCounts(f testrun.Failure, kind check.Kind, failedAlone bool) bool {
+	switch f.Kind {
+	case testrun.KindTest:
+		return kind.Has(check.Tests)
+	case testrun.KindLint:
+		return kind.Has(check.Lint) && r.Kinds.Has(check.Lint)
+	case testrun.KindBuild:
+		return r.Kinds.Has(kind) && (kind == check.Build || kind == check.Any || r.Kinds == kind)
+	}
+	return failedAlone
+}
+
+// wasKilled reports whether an exit code is that of a time limit or a signal, which says nothing of the project.
+func wasKilled(code int) bool { return code == 124 || code > 128 }
+
+// changedSince returns the files that the session has changed since a run, of those that matter.
+// An edit that was undone, one to comments alone and one by a formatter or a check are no change.
+func (s Session) changedSince(r run, runs []run, matters func(path string) bool) (paths []string) {
+	byTools := map[string]bool{}
+	for _, other := range runs {
+		byTools[other.Call] = other.Call != "" && (other.Formats || other.Kinds != 0)
+	}
+	type span struct {
+		before, after string
+		edits         []Step
+	}
+	spans := map[string]*span{}
+	var order []string
+	for _, step := range s.Steps[r.end+1:] {
+		if step.Kind != Edit || !matters(step.Path) {
+			continue
+		}
+		if spans[step.Path] == nil {
+			spans[step.Path], order = &span{before: step.Before}, append(order, step.Path)
+		}
+		spans[step.Path].after = step.After
+		if !step.Foreign && !byTools[step.Call] {
+			spans[step.Path].edits = append(spans[step.Path].edits, step)
+		}
+	}
+	for _, path := range order {
+		edits := spans[path].edits
+		changesCode := func(e Step) bool { return !s.sameCode(path, e.Before, e.After) }
+		if len(edits) > 0 && changesCode(Step{Before: spans[path].before, After: spans[path].after}) && slices.ContainsFunc(edits, changesCode) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,60 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/code"
+)
+
+// extensionsReadBy returns the kinds of source file that a program works on, or nil if it may be any.
+func extensionsReadBy(words []string) []string {
+	for _, word := range words {
+		switch name := programName(word); {
+		case among(name, "go gotestsum golangci-lint staticcheck revive"):
+			return []string{".go"}
+		case among(name, "cargo rustc"):
+			return []string{".rs"}
+		case among(name, "pytest py.test unittest ruff flake8 pylint mypy pyright tox nox"):
+			return []string{".py"}
+		case among(name, "npm pnpm yarn bun deno node jest vitest mocha eslint biome tsc playwright"):
+			return strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte")
+		case among(name, "mvn mvnw gradle gradlew"):
+			return strings.Fields(".java .kt .scala .groovy")
+		case among(name, "rspec rubocop rake rails"):
+			return []string{".rb"}
+		}
+	}
+	return nil
+}
+
+// IsCode reports whether a file is a program's source, and not a document, a setting or data.
+func IsCode(file string) bool {
+	return code.IsSource(file) || among(path.Ext(file), ".php .swift .scala .groovy .ex .exs .dart .zig .vue .svelte .hs .ml .clj .lua")
+}
+
+// Covers reports whether a change to a file of the repository surely bears on the command's result.
+func (c Command) Covers(file string) bool {
+	if !IsCode(file) {
+		return false
+	}
+	if c.extensions != nil && !slices.Contains(c.extensions, path.Ext(file)) {
+		return false
+	}
+	if c.dir != "" && !path.IsAbs(c.dir) && !isUnder(file, c.dir) {
+		return false
+	}
+	if len(c.targets) == 0 {
+		return true
+	}
+	named := slices.ContainsFunc(c.targets, func(target string) bool { return isUnder(file, target) })
+	// Tests that are kept apart from their code run that code, wherever it is.
+	testsOnly := c.Kinds.Has(Tests) && slices.ContainsFunc(c.targets, func(target string) bool { return code.IsTest(target) || code.IsTest(target+"/x") })
+	return named || (testsOnly && !code.IsTest(file))
+}
+
+// isUnder reports whether a file is or lies in a target, which may be given from a folder below the root.
+func isUnder(file, target string) bool {
+	return strings.Contains("/"+file+"/", "/"+path.Clean(target)+"/") || strings.HasSuffix(target, "/"+file)
+}

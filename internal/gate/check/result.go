@@ -1,0 +1,93 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"annals/internal/store/event"
+	"annals/internal/testrun"
+	"annals/internal/text"
+)
+
+// Failure is a failure as the gate remembers it.
+type Failure struct {
+	// Key is the same whenever the same test fails in the same way.
+	Key    string `json:"key"`
+	Module string `json:"module,omitempty"`
+	Test   string `json:"test,omitempty"` // "" unless it is a test that failed
+}
+
+// FailureOf returns what is remembered of a failure.
+func FailureOf(f testrun.Failure) Failure {
+	kept := Failure{Key: event.Digest(f.Class, f.Module, f.Operation), Module: f.Module}
+	if f.Kind == testrun.KindTest {
+		kept.Test = f.Operation
+	}
+	return kept
+}
+
+// Failures returns the failures of a run that count. After a clean exit, only a known tool's do, since
+// a passing test may well print "error:". Nor does a test that the runner tried again, and that then passed.
+func Failures(report testrun.Report, exitFailed bool) []testrun.Failure {
+	if exitFailed {
+		return report.Failures
+	}
+	return slices.DeleteFunc(slices.Clone(report.Failures), func(f testrun.Failure) bool {
+		if f.Kind == testrun.KindTest {
+			return endedGreen(report)
+		}
+		return f.Kind != testrun.KindBuild
+	})
+}
+
+// endedGreen reports whether the runner's own count has no failure, whatever it printed on the way.
+func endedGreen(report testrun.Report) bool { return report.Failed == 0 && report.Passed > 0 }
+
+// RanTests reports whether an output shows a test that ran.
+func RanTests(report testrun.Report) bool {
+	return report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
+}
+
+// FailingSummary returns the line by which the end of an output says that a check failed, or "".
+// It is for output that was cut, as by `| tail -1`, and for tools that have no reader.
+func FailingSummary(output string) string {
+	const lastLines = 8
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for _, line := range slices.Backward(lines[max(len(lines)-lastLines, 0):]) {
+		if saysFailed(strings.TrimSpace(line)) {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
+}
+
+func saysFailed(line string) bool {
+	words := text.LowerWords(line, "")
+	const longestSummary = 16 // words
+	if len(words) == 0 || len(words) > longestSummary {
+		return false
+	}
+	for _, mark := range []string{"FAIL", "--- FAIL", "make: ***", "error: could not compile", "test result: FAILED"} {
+		if strings.HasPrefix(line, mark) {
+			return true
+		}
+	}
+	if strings.Contains(line, "BUILD FAIL") || strings.HasSuffix(line, "ERROR task failed") {
+		return true
+	}
+	for i, word := range words {
+		if n, err := strconv.Atoi(word); err != nil || n == 0 {
+			continue
+		}
+		counted := i+1 < len(words) && among(words[i+1], "fail failed failing failure failures issues")
+		// "Failures: 0" must not be read as a count of the number before it.
+		labelsNext := counted && strings.Contains(strings.ToLower(line), words[i+1]+": ")
+		exitCode := i >= 1 && i == len(words)-1 && words[0] == "exit"
+		found := i == 1 && words[0] == "found" && len(words) > 2 && among(words[2], "error errors")
+		if (counted && !labelsNext) || exitCode || found {
+			return true
+		}
+	}
+	return false
+}

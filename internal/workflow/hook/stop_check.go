@@ -1,0 +1,112 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"annals/internal/agent"
+	"annals/internal/code"
+	"annals/internal/gate"
+	"annals/internal/gate/activity"
+	"annals/internal/gate/message"
+	"annals/internal/text"
+	"annals/internal/workflow/judge"
+	"annals/internal/workspace"
+)
+
+// stopCheck asks the gate, at the end of a turn, whether the agent should go on: because
+// its task would be refused, or because its own steps contradict its last message.
+func stopCheck() adviser {
+	return adviser{
+		name:   "stop",
+		events: []agent.EventKind{agent.EventPrompt, agent.EventPostTool, agent.EventStop},
+		slow:   true, // it may run the gate's quick command
+		due:    stopCheckIsDue,
+		advise: withStore(checkStop),
+	}
+}
+
+// stopNote is what spares most stops from reading the session's steps.
+type stopNote struct {
+	// ChangedTests says that the turn has changed a file that may hold tests.
+	ChangedTests bool `json:"changed_tests,omitempty"`
+	// readSteps says that this stop has to read them.
+	readSteps bool
+}
+
+func (m *moment) stopNote() *stopNote { return sessionNote[stopNote](m, "stop") }
+
+func stopCheckIsDue(_ context.Context, m *moment) bool {
+	switch {
+	case m.Kind == agent.EventPostTool:
+		if slices.ContainsFunc(m.outcome.Changed, code.MayHoldTests) {
+			m.stopNote().ChangedTests = true
+		}
+		return false
+	case m.Subagent != "":
+		return false
+	}
+	n := m.stopNote()
+	// Some agents do not give their last message with the stop. It is then among the steps.
+	n.readSteps = m.Kind == agent.EventStop && (n.ChangedTests || m.Text == "" || len(message.Read(m.Text).Claims) > 0)
+	n.ChangedTests = false
+	return m.Kind == agent.EventStop && (m.turnChangedFiles || n.readSteps)
+}
+
+func checkStop(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
+	g := judge.Gate(ws)
+	var reason, mode string
+	var err error
+	if m.turnChangedFiles {
+		if reason, mode, err = forecastTask(ctx, m, g, ws); err != nil {
+			return nil, err
+		}
+	}
+	if m.stopNote().readSteps {
+		err = judge.WithSession(ctx, ws, string(m.session), func(s gate.Session) error {
+			found, sessionMode, err := g.CheckLastMessage(ctx, s, cmp.Or(m.Text, s.LastMessage()), reason != "")
+			if len(found) > 0 {
+				reason = cmp.Or(reason, "the session's own steps say otherwise.\n") + describeContradictions(found)
+				mode = cmp.Or(mode, sessionMode)
+			}
+			return err
+		})
+	}
+	if reason == "" {
+		return nil, err
+	}
+	said := text.Safe(text.Cut(agent.SentBack+" "+reason, maxContext-200))
+	if mode != gate.StopBlock {
+		return []advice{{kind: kindWarning, text: said}}, err
+	}
+	said += "If you are stopping on purpose, such as to ask the user something, stop again: this is said once."
+	return []advice{{kind: kindSendBack, text: said}}, err
+}
+
+// forecastTask says what finish would refuse of the active task, if there is one, and whether that is to block or to warn.
+func forecastTask(ctx context.Context, m *moment, g *gate.Gate, ws *workspace.Workspace) (reason, mode string, err error) {
+	const findingsShown = 5
+	if err := g.Attach(ctx, ws.Actor.Session, ws.Actor.Name); err != nil {
+		return "", "", err
+	}
+	failing, mode, err := g.Stop(ctx, *m.failedTest())
+	if len(failing) == 0 {
+		return "", "", err
+	}
+	var out strings.Builder
+	out.WriteString("as things stand, the active task is not ready for `annals finish`.\n")
+	for _, v := range failing {
+		out.WriteString(v.Name + ":\n" + judge.DescribeFindings(v.Findings[:min(len(v.Findings), findingsShown)], "  "))
+	}
+	return out.String(), mode, nil
+}
+
+func describeContradictions(found []activity.Contradiction) string {
+	findings := make([]gate.Finding, len(found))
+	for i, c := range found {
+		findings[i] = gate.Finding{Message: c.Message, Repair: c.Repair}
+	}
+	return judge.DescribeFindings(findings, "")
+}
