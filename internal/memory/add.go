@@ -42,6 +42,10 @@ type Added struct {
 	Counted bool
 	// Kept names the fields of a known failure that keep a value other than the one given.
 	Kept []string
+	// LookAlike is a record with the same common symptom as the new one, and another cause.
+	LookAlike *item.Item
+	// Vague says that the output showed nothing to know the failure by, so that its symptom has to do.
+	Vague bool
 }
 
 // Add writes a record to the ledger. Adding the same one again changes nothing,
@@ -87,6 +91,9 @@ func (m Memory) Add(ctx context.Context, r Report) (Added, error) {
 
 func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err error) {
 	tracker := m.newTracker()
+	given := len(r.Seen)
+	r.Seen = particular(r.Seen)
+	added.Vague = given > 0 && len(r.Seen) == 0
 	if len(r.Seen) > 0 {
 		if tracker.content, err = worktree.ContentOf(ctx, m.store.Project.Repo); err != nil {
 			return added, err
@@ -96,16 +103,21 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if err := tracker.load(ctx); err != nil {
 			return err
 		}
-		known, body, seen, err := m.identify(ctx, r)
+		subject, err := m.identify(ctx, r)
 		if err != nil {
 			return err
 		}
+		known, body, seen := subject.known, subject.body, subject.failures
+		added.LookAlike = subject.lookAlike
 		id, facts := known.ID, failure.FactsOf(known)
 		if facts == nil {
-			fingerprint := body.Signatures[0].Fingerprint()
-			id, added.Created = event.ItemID(fingerprint), true
+			added.Created = true
+			id, err = m.newFailureID(ctx, body)
+			if err != nil {
+				return err
+			}
 			if len(r.Paths) == 0 && len(seen) > 0 {
-				body.Paths = m.pathsOf(ctx, seen[0], tracker.streaks[fingerprint].RedAt)
+				body.Paths = m.pathsOf(ctx, seen[0], tracker.streaks[body.Signatures[0].Fingerprint()].RedAt)
 			}
 		}
 		o, joins, err := m.reportedOccurrence(ctx, r, body, known, tracker.countedKey(seen))
@@ -121,7 +133,8 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if added.Created || added.Counted || known.Place == item.Unmerged || !slices.Contains(facts.Reports, body.Report) || joins {
 			drafts = append(drafts, store.Draft{Item: id, Op: failure.OpAdded, Key: event.Digest(body.Report, o.Key), Body: body})
 		}
-		if tracker.reported(seen) && (facts == nil || !facts.Flaky) {
+		hasFlaked := tracker.reported(seen, id)
+		if hasFlaked && (facts == nil || !facts.Flaky) {
 			drafts = append(drafts, flaked(id))
 		}
 		answered, err := m.answeredBy(ctx, id, body.Signatures)
@@ -144,42 +157,78 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 	return added, err
 }
 
+// particular returns the failures that can be told from others.
+func particular(failures []testrun.Failure) []testrun.Failure {
+	return slices.DeleteFunc(slices.Clone(failures), testrun.IsVague)
+}
+
+// A subject is the failure that a report is about.
+type subject struct {
+	known     item.Item  // its record, if it has one
+	lookAlike *item.Item // see Added
+	body      failure.Added
+	failures  []testrun.Failure // those of the output that are meant
+}
+
 // identify works out which failure a report is about. Of several in one output,
 // those that have no record yet are taken to be meant; if all have one, the first.
-// It returns that record if there is one, the body to write, and the failures meant.
-func (m Memory) identify(ctx context.Context, r Report) (known item.Item, body failure.Added, meant []testrun.Failure, err error) {
-	body = failure.Added{Content: r.Content, Report: record.Digest(r.Content)}
+func (m Memory) identify(ctx context.Context, r Report) (s subject, err error) {
+	s.body = failure.Added{Content: r.Content, Report: record.Digest(r.Content)}
 	if len(r.Seen) == 0 {
-		body.Signatures = []failure.Signature{failure.Described(r.Content)}
-		known, _, err = m.exact(ctx, body.Signatures[0], r.Note)
-		return known, body, nil, err
+		s.body.Signatures = []failure.Signature{failure.Described(r.Content)}
+		known, lookAlike, err := m.matchDescribed(ctx, r, s.body.Signatures[0])
+		s.known = known
+		if lookAlike.ID != "" {
+			s.lookAlike = &lookAlike
+		}
+		return s, err
 	}
-	var ofKnown []testrun.Failure
+	var unrecorded []testrun.Failure
 	for _, f := range r.Seen {
-		it, found, err := m.exact(ctx, failure.SignatureOf(f), "")
+		it, err := m.recordOf(ctx, r, failure.SignatureOf(f))
 		switch {
 		case err != nil:
-			return known, body, nil, err
-		case !found:
-			meant = append(meant, f)
-		case known.ID == "" || known.ID == it.ID:
-			known, ofKnown = it, append(ofKnown, f)
+			return s, err
+		case it == nil:
+			unrecorded = append(unrecorded, f)
+		case s.known.ID == "" || s.known.ID == it.ID:
+			s.known, s.failures = *it, append(s.failures, f)
 		}
 	}
-	if len(meant) > 0 {
-		known = item.Item{}
-	} else {
-		meant = ofKnown
+	if len(unrecorded) > 0 {
+		s.known, s.failures = item.Item{}, unrecorded
 	}
-	meant = meant[:min(len(meant), maxSignatures)]
-	for _, f := range meant {
-		body.Signatures = append(body.Signatures, failure.SignatureOf(f))
+	s.failures = s.failures[:min(len(s.failures), maxSignatures)]
+	for _, f := range s.failures {
+		s.body.Signatures = append(s.body.Signatures, failure.SignatureOf(f))
 	}
-	if facts := failure.FactsOf(known); facts != nil {
-		body.Discriminator = facts.Discriminator
+	if facts := failure.FactsOf(s.known); facts != nil {
+		s.body.Discriminator = facts.Discriminator
 	}
-	body.Report = event.Digest(body.Report, meant[0].Excerpt)
-	return known, body, meant, nil
+	s.body.Report = event.Digest(s.body.Report, s.failures[0].Excerpt)
+	return s, nil
+}
+
+// recordOf returns the record of a failure that a report gives the output of, or nil. Where the output alone cannot
+// decide, because it is cut, fits several records or shares only a cause with one, what the report says does.
+func (m Memory) recordOf(ctx context.Context, r Report, s failure.Signature) (*item.Item, error) {
+	found, err := m.lookUp(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	doubtful := found.similar
+	if it := found.exact; it != nil {
+		if answersTo(*it, s) || answersTo(*it, s.Coarse()) || s.Cause().Name == "" {
+			return it, nil
+		}
+		doubtful = []item.Item{*it}
+	}
+	for _, it := range doubtful {
+		if failure.Likeness(s, it) >= failure.Partial && failure.HaveOneFix(r.Content, item.Content{Title: it.Title, Fields: it.Fields}) {
+			return &it, nil
+		}
+	}
+	return nil, nil
 }
 
 // reportedOccurrence returns the occurrence that a report stands for, and whether it newly joins one that a tool counted.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"annals/internal/memory/candidate"
@@ -35,7 +36,7 @@ func (m Memory) propose(ctx context.Context, reds []Red, edits []FileEdit, run R
 	body := candidate.Noticed{Content: item.Content{Type: candidate.Type}}
 	for _, red := range reds[:min(len(reds), maxSignatures)] {
 		s := failure.SignatureOf(red.Failure)
-		_, recorded, err := m.exact(ctx, s, "")
+		found, err := m.lookUp(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -43,7 +44,7 @@ func (m Memory) propose(ctx context.Context, reds []Red, edits []FileEdit, run R
 		if err != nil {
 			return err
 		}
-		if !recorded && earlier == nil {
+		if found.exact == nil && found.candidate == nil && earlier == nil && !s.IsVague() {
 			body.Signatures = append(body.Signatures, s)
 			if len(body.Signatures) == 1 {
 				body.Occurrence = m.runOccurrence(red.Command, red.Incident, s.Excerpt)
@@ -126,12 +127,22 @@ func (m Memory) Accept(ctx context.Context, name string, given Correction) (adde
 // answeredBy closes the open candidates about a failure that now has a record.
 func (m Memory) answeredBy(ctx context.Context, id event.ItemID, signatures []failure.Signature) (drafts []store.Draft, err error) {
 	for _, s := range signatures {
-		it, err := m.candidateFor(ctx, s.Fingerprint())
+		items, err := m.neighbours(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		if it != nil && it.Status == candidate.StatusOpen {
-			drafts = append(drafts, became(it.ID, id))
+		own, err := m.candidateFor(ctx, s.Fingerprint())
+		if err != nil {
+			return nil, err
+		}
+		if own != nil {
+			items = append(items, *own)
+		}
+		for _, it := range items {
+			isClosed := slices.ContainsFunc(drafts, func(d store.Draft) bool { return d.Item == it.ID })
+			if !isClosed && candidate.OffersEdits(it) && failure.Closest(s, candidate.FactsOf(it).Signatures) == failure.Same {
+				drafts = append(drafts, became(it.ID, id))
+			}
 		}
 	}
 	return drafts, nil

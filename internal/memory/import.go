@@ -103,6 +103,7 @@ func (m Memory) planFailure(p *planned) {
 	}
 	if len(body.Signatures) == 0 && row.Output != "" {
 		seen, _ := m.Parse(row.Output)
+		seen = particular(seen)
 		for _, f := range seen[:min(len(seen), maxSignatures)] {
 			body.Signatures = append(body.Signatures, failure.SignatureOf(f))
 		}

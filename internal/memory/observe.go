@@ -183,6 +183,9 @@ func (m Memory) countSightings(ctx context.Context, t *tracker, run Run, sighted
 			continue
 		}
 		if incidents[it.ID] == "" {
+			incidents[it.ID] = t.ongoing(it.ID)
+		}
+		if incidents[it.ID] == "" {
 			o.Key, err = m.runIncident(ctx, it, o)
 			if err != nil {
 				return nil, nil, err
@@ -191,7 +194,7 @@ func (m Memory) countSightings(ctx context.Context, t *tracker, run Run, sighted
 			incidents[it.ID] = o.Key
 			counted[it.ID] = o.Key == s.incident
 		}
-		t.count(s.Fingerprint, incidents[it.ID])
+		t.count(s.Fingerprint, it.ID, incidents[it.ID])
 		if s.Flaky && !failure.FactsOf(it).Flaky {
 			drafts = append(drafts, flaked(it.ID))
 		}
@@ -203,15 +206,20 @@ func (m Memory) countSightings(ctx context.Context, t *tracker, run Run, sighted
 // is absent is not enough: the run may have left its test out, or never got to it.
 func (run Run) clears(s streak) bool {
 	r := run.Report
-	if slices.ContainsFunc(r.Failures, func(f testrun.Failure) bool { return f.Module == s.Module && f.Operation == s.Test }) {
+	if slices.ContainsFunc(r.Failures, func(f testrun.Failure) bool {
+		return f.Operation == s.Test && testrun.MayBeSameModule(f.Module, s.Module)
+	}) {
 		return false
 	}
 	for _, test := range r.Tests {
-		if test.Module == s.Module && test.Name == s.Test {
+		if test.Name == s.Test && (test.Module == s.Module || s.Module == "" && test.Tool == s.Tool) {
 			return test.Result == testrun.Passed
 		}
 	}
 	clean := !run.Failed && !run.Unproven && len(r.Failures) == 0 && r.Failed == 0
+	if testrun.IsTestName(s.Test) && r.LeavesOut(s.Tool, s.Module) {
+		return false
+	}
 	switch {
 	case run.Command == s.Command:
 		return clean || slices.Contains(r.PassedModules, s.Module)

@@ -1,26 +1,14 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"annals/internal/memory/brief"
-	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
-	"annals/internal/memory/record"
-	"annals/internal/store/event"
-	"annals/internal/store/index"
 	"annals/internal/store/item"
 	"annals/internal/testrun"
-)
-
-const (
-	maxSimilar    = 3    // similar records shown for one failure
-	maxCandidates = 6    // records examined from each way of finding them
-	maxSplits     = 64   // failures that may share one fingerprint
-	maxClueItems  = 1000 // a term that more items hold is no clue
 )
 
 // How a record matches a failure.
@@ -47,7 +35,7 @@ type Known struct {
 	Match string
 }
 
-// Exact returns the record with the failure's own fingerprint, if there is one.
+// Exact returns the record of this very failure, if there is one.
 func (r Recalled) Exact() (item.Item, bool) {
 	if len(r.Known) == 0 || r.Known[0].Match != MatchExact {
 		return item.Item{}, false
@@ -57,18 +45,16 @@ func (r Recalled) Exact() (item.Item, bool) {
 
 // ParseOptions is how output is read here: with this repository's root and secrets.
 func (m Memory) ParseOptions() testrun.Options {
-	return testrun.Options{Root: m.store.Project.Root, Redact: m.store.Redactor().Secrets}
+	return testrun.Options{Root: m.store.Project.Root, Redact: m.store.Redactor().Secrets, HidePaths: m.store.Redactor().Paths}
 }
 
 // Parse returns the failures that output shows. If it shows none, and no known
-// tool wrote it, then its most telling lines are returned as a guess. What we
+// tool wrote it, then what it complains of is returned as a guess. What we
 // told an agent, fed back in, holds none.
 func (m Memory) Parse(output string) (failures []testrun.Failure, guessed bool) {
 	if start := strings.TrimSpace(output); strings.HasPrefix(start, brief.Heading) || strings.HasPrefix(start, brief.NotePrefix) {
 		return nil, false
 	}
-	// A log copied from a web page has its indentation in no-break spaces.
-	output = strings.ReplaceAll(output, "\u00a0", " ")
 	report := testrun.Parse(output, m.ParseOptions(), false)
 	if len(report.Failures) > 0 || len(report.Tools) > 0 && report.Failed == 0 {
 		return report.Failures, false
@@ -91,85 +77,18 @@ func (m Memory) recall(ctx context.Context, failures []testrun.Failure) ([]Recal
 	return recalled, m.store.Index.Snapshot(ctx, func() error {
 		for i, f := range failures {
 			s := failure.SignatureOf(f)
-			recalled[i] = Recalled{Failure: f, Fingerprint: s.Fingerprint()}
-			it, found, err := m.exact(ctx, s, "")
+			found, err := m.lookUp(ctx, s)
 			if err != nil {
 				return err
 			}
-			similar, err := m.similar(ctx, s, it.ID)
-			if err != nil {
-				return err
+			recalled[i] = Recalled{Failure: f, Fingerprint: s.Fingerprint(), Candidate: found.candidate}
+			if found.exact != nil {
+				recalled[i].Known = []Known{{*found.exact, MatchExact}}
 			}
-			if found {
-				recalled[i].Known = []Known{{it, MatchExact}}
-			} else if c, err := m.candidateFor(ctx, s.Fingerprint()); err != nil {
-				return err
-			} else if c != nil && c.Status == candidate.StatusOpen {
-				recalled[i].Candidate = c
+			for _, it := range found.similar {
+				recalled[i].Known = append(recalled[i].Known, Known{it, MatchSimilar})
 			}
-			recalled[i].Known = append(recalled[i].Known, similar...)
 		}
 		return nil
 	})
-}
-
-// exact returns the record that answers to a signature. Where a split left
-// several, it is the one whose discriminator the excerpt (or else the note) shows.
-func (m Memory) exact(ctx context.Context, s failure.Signature, note string) (best item.Item, found bool, err error) {
-	ids, err := m.store.Index.Top(ctx, failure.WithFingerprint(s.Fingerprint()), maxSplits)
-	if err != nil {
-		return best, false, err
-	}
-	items, err := m.store.Index.Items(ctx, ids)
-	strongest := 0
-	for _, it := range items {
-		strength := 1
-		switch discriminator := failure.FactsOf(it).Discriminator; {
-		case failure.Discriminates(discriminator, cmp.Or(s.Excerpt, note)):
-			strength = 2 + len(discriminator)
-		case failure.WasSplitOff(it):
-			continue
-		case string(it.ID) == s.Fingerprint():
-			strength = 2
-		}
-		if strength > strongest {
-			best, strongest = it, strength
-		}
-	}
-	return best, strongest > 0, err
-}
-
-// similar returns the records other than exact that resemble s, closest first.
-func (m Memory) similar(ctx context.Context, s failure.Signature, exact event.ItemID) ([]Known, error) {
-	var ids []event.ItemID
-	for _, key := range failure.Near(s) {
-		near, err := m.store.Index.Top(ctx, key, maxCandidates)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, near...)
-	}
-	if exact == "" {
-		hits, _, err := m.store.Index.Search(ctx, index.Query{
-			Terms: failure.Clues(s), Types: []string{record.Failure}, MaxMatches: maxClueItems, Window: index.Window{Limit: maxCandidates},
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range hits {
-			ids = append(ids, hit.ID)
-		}
-	}
-	slices.Sort(ids)
-	items, err := m.store.Index.Items(ctx, slices.DeleteFunc(slices.Compact(ids), func(id event.ItemID) bool { return id == exact }))
-	likeness := map[event.ItemID]float64{}
-	var known []Known
-	for _, it := range items {
-		likeness[it.ID] = failure.Likeness(s, it)
-		if likeness[it.ID] > 0 {
-			known = append(known, Known{it, MatchSimilar})
-		}
-	}
-	slices.SortStableFunc(known, func(a, b Known) int { return cmp.Compare(likeness[b.Item.ID], likeness[a.Item.ID]) })
-	return known[:min(len(known), maxSimilar)], err
 }

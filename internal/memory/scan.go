@@ -144,11 +144,14 @@ func (m Memory) match(ctx context.Context, history *scan.History, signals []*sca
 		if s.Kind != scan.CI {
 			continue
 		}
-		it, _, err := m.exact(ctx, *s.Failure, "")
+		found, err := m.lookUp(ctx, *s.Failure)
 		if err != nil {
 			return nil, err
 		}
-		if r := records[it.ID]; r != nil {
+		if found.exact == nil {
+			continue
+		}
+		if r := records[found.exact.ID]; r != nil {
 			drafts = append(drafts, matcher.MatchCI(r, s, given[s.ID] && wanted(s))...)
 		}
 	}

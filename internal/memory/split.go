@@ -43,15 +43,60 @@ func (m Memory) Split(ctx context.Context, name string, n int, given Correction)
 		maps.Copy(body.Fields, record.Tidy(item.Content{Fields: given.Fields}).Fields)
 		body.Content = m.clean(body.Content)
 		into = event.ItemID(event.Digest("failure/split", string(it.ID), o.Key))
-		return []store.Draft{
+		drafts := []store.Draft{
 			{Item: into, Op: failure.OpAdded, Key: o.Key, Body: body},
 			{Item: it.ID, Op: failure.OpSplit, Key: o.Key, Body: failure.Split{Occurrence: o.Key, Into: into}},
-		}, nil
+		}
+		if a := withoutReport(h, o); a.Title != "" || len(a.Fields) > 0 {
+			drafts = append(drafts, store.Draft{Item: it.ID, Op: item.OpAmended, Body: a})
+		}
+		return drafts, nil
 	})
 	if err != nil {
 		return item.Item{}, err
 	}
 	return m.item(ctx, into)
+}
+
+// withoutReport returns the amendment that takes from a failure what only the report of occurrence o
+// said of it. The next report's words take their place, so that each part keeps its own fix.
+func withoutReport(h item.History, o failure.Occurrence) item.Amendment {
+	var leaving, staying []item.Content
+	for _, step := range h.Steps {
+		added, ok := step.Body.(*failure.Added)
+		switch {
+		case !ok:
+		case len(added.Occurrences) == 1 && added.Occurrences[0].Key == o.Key:
+			leaving = append(leaving, added.Content)
+		case slices.ContainsFunc(added.Occurrences, func(other failure.Occurrence) bool { return failure.FactsOf(h.Item).Counts(other.Key) }):
+			staying = append(staying, added.Content)
+		}
+	}
+	// replacement returns what a value becomes, and false if it stays.
+	replacement := func(now string, of func(item.Content) string) (string, bool) {
+		said := func(c item.Content) bool { return of(c) == now }
+		if now == item.Unknown || !slices.ContainsFunc(leaving, said) || slices.ContainsFunc(staying, said) {
+			return "", false
+		}
+		for _, c := range staying {
+			if of(c) != "" && of(c) != item.Unknown {
+				return of(c), true
+			}
+		}
+		return "", true
+	}
+	a := item.Amendment{Fields: map[string]string{}}
+	a.Title, _ = replacement(h.Item.Title, func(c item.Content) string { return c.Title })
+	for name, now := range h.Item.Fields {
+		value, changes := replacement(now, func(c item.Content) string { return c.Fields[name] })
+		if value == "" && slices.Contains(record.Required(record.Failure), name) {
+			value, changes = item.Unknown, changes && name != "symptom"
+		}
+		if changes {
+			a.Fields[name] = value
+		}
+	}
+	return a
 }
 
 // splitOff returns the failure that occurrence o stands for. It takes the

@@ -10,6 +10,7 @@ import (
 
 	"annals/internal/memory/failure"
 	"annals/internal/store"
+	"annals/internal/store/event"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
 	"annals/internal/store/worktree"
@@ -36,6 +37,8 @@ type streak struct {
 	State   streakState `json:"state"`
 	Counted bool        `json:"counted"`
 	Flaky   bool        `json:"flaky"`
+	// Record is the failure that it was counted for, which may answer to other fingerprints too.
+	Record event.ItemID `json:"record,omitempty"`
 
 	// The last time that the state was set:
 	Command string           `json:"command"`
@@ -152,11 +155,22 @@ func (t *tracker) passed(run Run) (flaked []string) {
 	return flaked
 }
 
-// count marks the present incident of a fingerprint as counted under key.
-func (t *tracker) count(fingerprint, key string) {
+// count marks the present incident of a fingerprint as counted for a record, under key.
+func (t *tracker) count(fingerprint string, id event.ItemID, key string) {
 	s := t.streaks[fingerprint]
-	s.Counted, s.Key = true, key
+	s.Counted, s.Key, s.Record = true, key, id
 	t.streaks[fingerprint] = s
+}
+
+// ongoing returns the key of a record's incident that is counted and not over, or "". It may have shown
+// itself under another fingerprint: in another test that needs the same thing, or in output that was cut.
+func (t *tracker) ongoing(id event.ItemID) string {
+	for _, fingerprint := range slices.Sorted(maps.Keys(t.streaks)) {
+		if s := t.streaks[fingerprint]; s.Record == id && s.Counted && t.goesOn(s) {
+			return s.Key
+		}
+	}
+	return ""
 }
 
 // countedKey returns the key under which a run has counted the latest incident of any of these failures, or "".
@@ -171,14 +185,15 @@ func (t *tracker) countedKey(failures []testrun.Failure) string {
 
 // reported notes that someone recorded these failures, which counts their
 // present incident. It returns whether any of them has flaked.
-func (t *tracker) reported(failures []testrun.Failure) (flaky bool) {
+func (t *tracker) reported(failures []testrun.Failure, id event.ItemID) (flaky bool) {
 	for _, f := range failures {
 		fingerprint := failure.SignatureOf(f).Fingerprint()
 		s, tracked := t.streaks[fingerprint]
 		if !tracked {
 			s = newStreak(f)
 		}
-		s.Counted, flaky = true, flaky || s.Flaky
+		s.Counted, s.Record = true, id
+		flaky = flaky || s.Flaky
 		t.claimFix(fingerprint, s)
 	}
 	return flaky

@@ -35,7 +35,7 @@ type Red struct {
 }
 
 func (red Red) sameSite(f testrun.Failure) bool {
-	return red.Failure.Module == f.Module && red.Failure.Operation == f.Operation
+	return red.Failure.Operation == f.Operation && testrun.MayBeSameModule(red.Failure.Module, f.Module)
 }
 
 // FileEdit is the net change to one file.
@@ -110,11 +110,23 @@ func (list *Watchlist) dropPassed(run Run) map[int64][]Red {
 func (list *Watchlist) add(run Run, observed Observed, origin RunOrigin) {
 	for _, s := range observed.Failures {
 		_, recorded := s.Exact()
-		if recorded || s.Flaky || len(list.Reds) >= maxReds {
+		if recorded || s.Flaky || s.Vague || len(list.Reds) >= maxReds {
 			continue
 		}
+		list.complete(s.Failure, run)
 		if origin.worthWatching(s.Failure) && !list.watches(s.Failure, origin) {
 			list.Reds = append(list.Reds, Red{Failure: s.Failure, Command: run.Command, Content: run.Content.All, Incident: s.incident, Moment: origin.Moment})
+		}
+	}
+}
+
+// complete replaces a watched failure that was seen in cut output, once it is seen whole on the same content.
+func (list *Watchlist) complete(f testrun.Failure, run Run) {
+	for i, red := range list.Reds {
+		cut := red.Failure
+		showsMore := cut.Module == "" && f.Module != "" || cut.Class == testrun.NoMessage || strings.HasSuffix(cut.Class, "...")
+		if showsMore && f.Class != testrun.NoMessage && red.sameSite(f) && red.Content == run.Content.All {
+			list.Reds[i].Failure = f
 		}
 	}
 }

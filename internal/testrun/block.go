@@ -65,8 +65,8 @@ func until(ends ...string) func(string) bool {
 
 // startsRun reports whether line is one that tools print before or between failures.
 func startsRun(line string) bool {
-	return hasPrefix(line, "##[", "=== RUN ", "--- FAIL: ", "ok  \t", " FAIL  ", " PASS  ", " RUN  v", "FAIL ", "PASS ",
-		"TAP version ", "[INFO] Scanning for ", "> Task :", "   Compiling ") ||
+	return hasPrefix(line, "##[", boundary, "bun test v", "=== RUN ", "--- FAIL: ", "ok  \t", " FAIL  ", " PASS  ", " RUN  v", "FAIL ", "PASS ",
+		"TAP version ", "[INFO] Scanning for ", "> Task :", "   Compiling ", "npm error ") ||
 		strings.HasPrefix(line, "=") && strings.Contains(line, " test session starts ")
 }
 

@@ -41,12 +41,12 @@ func (r *cargoReader) read(line string) bool {
 		for _, listed := range r.listed {
 			r.readResult(listed, unindent(listed), Failed)
 		}
-		r.summarize(toolCargo, line, countsBefore(summary))
+		r.summarize(toolCargo, countsBefore(summary))
 		r.running, r.listed = false, nil
 	} else if m := rustPanic.match(line); m != nil {
 		r.collect(line, isPanicLine, func(lines []string) {
 			r.keepLoose(m[1], lines)
-			r.offer(rankCrash, crashFinding(m[3], rustMessage(lines), lines))
+			r.offer(crashFinding(m[3], rustMessage(lines), lines))
 		})
 	} else {
 		return r.readOther(line)

@@ -3,15 +3,17 @@ package testrun
 import (
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// cleanLine returns what the tool itself printed on a line: valid UTF-8 with
+// cleanLine returns what the tool itself printed on a line: valid, composed UTF-8 with
 // no escape sequences, no-break spaces, log prefixes or trailing space.
 func cleanLine(line string) string {
 	if !utf8.ValidString(line) {
 		line = strings.ToValidUTF8(line, "\uFFFD")
 	}
-	line = stripEscapes(line)
+	line = norm.NFC.String(stripEscapes(line))                // macOS writes accents apart from their letters
 	for _, noBreak := range [...]string{"\u00A0", "\u202F"} { // a log copied from a web page is indented with them
 		line = strings.ReplaceAll(line, noBreak, " ")
 	}
@@ -56,7 +58,6 @@ func afterControl(s string) string {
 var (
 	buildKitPrefix = pattern{prefix: "#", expr: `^#\d+ \d+\.\d+(?: |$)`}
 	composePrefix  = pattern{needle: "|", expr: `^[a-z][\w.-]* +\|(?: |$)`}
-	turboPrefix    = pattern{needle: ":test:", expr: `^[@\w/-]+:test:(?: |$)`}
 )
 
 // stripPrefix removes one prefix that a CI system or supervisor put on line.
@@ -74,7 +75,7 @@ func stripPrefix(line string) string {
 			return rest
 		}
 	}
-	for _, p := range [...]*pattern{&buildKitPrefix, &composePrefix, &turboPrefix} {
+	for _, p := range [...]*pattern{&buildKitPrefix, &composePrefix} {
 		if m := p.match(line); m != nil {
 			return line[len(m[0]):]
 		}

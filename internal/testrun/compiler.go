@@ -12,7 +12,10 @@ const (
 )
 
 // compilerReader reads the errors of compilers, type checkers and linkers.
-type compilerReader struct{ *scan }
+type compilerReader struct {
+	*scan
+	lints map[string]string // by how their messages start: rustc names a lint only the first time
+}
 
 // A diagnostic is one tool's form of error line. Its pattern's groups are the
 // file, which may be empty, and the message.
@@ -24,6 +27,7 @@ type diagnostic struct {
 var diagnostics = [...]diagnostic{
 	{toolGo, pattern{needle: ".go:", expr: `^(?:vet: )?(\S+\.go):\d+:\d+: (.+)`}},
 	{"tsc", pattern{needle: "error TS", expr: `^(?:(\S.*?)(?:\(\d+,\d+\):|:\d+:\d+ -) )?error (TS\d+: .+)`}},
+	{toolDotnet, pattern{needle: ": error ", expr: `^ *(\S.*?)(?:\(\d+,\d+\)| ): error ([A-Z]{2,}\d{3,}: .+?)(?: \[\S.*proj[^\]]*\])?$`}},
 	{toolMaven, pattern{prefix: "[ERROR] ", needle: ":[", expr: `^\[ERROR\] (\S.*?\.\w+):\[\d+,\d+\] (?:error: )?(.+)`}},
 	{"kotlinc", pattern{prefix: "e: ", expr: `^e: (\S+\.kts?):(?:\d+:\d+| \(\d+, \d+\):) (.+)`}},
 	{toolCargo, pattern{needle: ".rs:", expr: `^(\S+\.rs):\d+:\d+: (error\b[^:]*: .+?)(?:: (?:not found in|expected|help:) .*)?$`}},
@@ -49,15 +53,20 @@ func (r *compilerReader) read(line string) bool {
 	for i := range diagnostics {
 		d := &diagnostics[i]
 		if m := d.match(line); m != nil {
+			if m[2] == "too many errors" {
+				return true
+			}
 			tool := cmp.Or(d.tool, compilerOf(m[1]))
 			r.collect(line, explanation(tool), func(lines []string) {
-				r.fail(buildFinding(tool, m[1], compilerMessage(m[1], m[2], lines), lines))
+				f := buildFinding(tool, m[1], compilerMessage(m[1], m[2], lines), lines)
+				f.rule = ruleIn(m[2])
+				r.fail(f)
 			})
 			return true
 		}
 	}
 	switch {
-	case rustError.matches(line) && !isEcho(line):
+	case rustError.matches(line) && !isEcho(strings.ToLower(line)):
 		r.collect(line, isQuotation, r.failRust)
 	case warningLine.matches(line):
 		r.skip(isQuotation) // The quoted source may look like anything.
@@ -68,15 +77,46 @@ func (r *compilerReader) read(line string) bool {
 }
 
 // failRust records an "error:" line that points into a file. Many programs
-// print one that does not, and that is left to the fallback.
+// print one that does not, and that is left to the general reader.
 func (r *compilerReader) failRust(lines []string) {
-	if m := arrow.first(lines); m != nil {
-		r.fail(buildFinding(toolCargo, m[1], lines[0], lines))
+	m := arrow.first(lines)
+	if m == nil {
+		r.unclaimed.add(lines...)
 		return
 	}
-	f := otherFinding(lines[0])
-	f.lines = lines
-	r.offer(rankOf(lines[0]), f)
+	f := buildFinding(toolCargo, m[1], lines[0], lines)
+	f.rule = cmp.Or(ruleIn(lines[0]), r.lintOf(lines))
+	r.fail(f)
+}
+
+var (
+	// The code comes first, or in brackets at the end as with mypy and gcc.
+	errorCode  = pattern{expr: `^(?:error\[)?([A-Z]+\d{3,})\]?: |\s\[(?:-Werror[=,](?:-W)?)?([a-z][a-z-]+)\]$`}
+	clippyLink = pattern{needle: "rust-clippy", expr: `index\.html#(\w+)`}
+	rustLint   = pattern{needle: "#[", expr: "^ *= (?:help|note): .*`#\\[(?:allow|deny|forbid)\\(([\\w:]+)\\)\\]`"}
+)
+
+// ruleIn returns the code that a compiler's message carries, or "".
+func ruleIn(message string) string {
+	if m := errorCode.match(message); m != nil {
+		return m[1] + m[2]
+	}
+	return ""
+}
+
+// lintOf returns the lint of Clippy's or rustc's that an error is of, or "".
+func (r *compilerReader) lintOf(lines []string) string {
+	if m := clippyLink.first(lines); m != nil {
+		return "clippy::" + m[1]
+	}
+	start, _, _ := strings.Cut(lines[0], "`")
+	if m := rustLint.first(lines); m != nil && len(r.lints) < maxFailures {
+		if r.lints == nil {
+			r.lints = map[string]string{}
+		}
+		r.lints[start] = m[1]
+	}
+	return r.lints[start]
 }
 
 func compilerOf(file string) string {
@@ -109,7 +149,7 @@ func bareQuotation() func(string) bool {
 // explanation holds the lines under a compiler's error.
 func explanation(tool string) func(string) bool {
 	switch tool {
-	case toolGo:
+	case toolGo, toolDotnet:
 		return func(line string) bool { return hasPrefix(line, "\t") }
 	case toolMaven:
 		return func(line string) bool { return isIndented(strings.TrimPrefix(line, "[ERROR] ")) }

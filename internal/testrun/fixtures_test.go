@@ -14,7 +14,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 // A fixture is a real tool's output, in testdata/FOLDER/NAME.txt. In each
 // folder, red-*.txt are the failures of red.txt again, from another checkout
-// with shifted lines and other flags.
+// with shifted lines and other flags, and other.txt is another failure.
 type fixture struct{ name, output string }
 
 func (f fixture) isGreen() bool { return strings.Contains(f.name, "/green") }
@@ -101,6 +101,9 @@ func TestFailuresAreTheSameInAnotherCheckout(t *testing.T) {
 func TestExitCodeDoesNotDecide(t *testing.T) {
 	for _, f := range fixtures(t, "*/*") {
 		t.Run(f.name, func(t *testing.T) {
+			if strings.HasPrefix(f.name, "unlisted-") {
+				t.Skip("what a tool with no reader complains of is a failure only if the command failed")
+			}
 			r := Parse(f.output, Options{}, false)
 			if f.isGreen() != (len(r.Failures) == 0) {
 				t.Errorf("got %d failures", len(r.Failures))
@@ -122,10 +125,14 @@ func TestFailedTestsAreListedUnderTheSameNames(t *testing.T) {
 }
 
 func TestTwoToolsInOneLog(t *testing.T) {
-	runs := slices.DeleteFunc(fixtures(t, "*/red"), func(f fixture) bool { return strings.HasPrefix(f.name, "crash-") })
+	runs := slices.DeleteFunc(fixtures(t, "*/red"), func(f fixture) bool { return f.parse().Failures[0].Kind == KindOther })
+	alone := map[string][]string{}
+	for _, f := range runs {
+		alone[f.name] = triples(f.parse())
+	}
 	for _, a := range runs {
 		for _, b := range runs {
-			want := slices.Compact(slices.Sorted(slices.Values(slices.Concat(triples(a.parse()), triples(b.parse())))))
+			want := slices.Compact(slices.Sorted(slices.Values(slices.Concat(alone[a.name], alone[b.name]))))
 			if got := triples(Parse(a.output+"\n"+b.output, Options{}, true)); !slices.Equal(got, want) {
 				t.Errorf("%s then %s: got\n\t%s", a.name, b.name, strings.Join(got, "\n\t"))
 			}

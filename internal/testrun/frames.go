@@ -84,7 +84,7 @@ func firstFile(lines []string) string {
 
 func isSource(file string) bool {
 	const extensions = " .go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs .java .kt .kts .scala .groovy .gradle" +
-		" .c .h .cc .cpp .cxx .hh .hpp .m .mm .cs .swift .rb .php .sh "
+		" .c .h .cc .cpp .cxx .hh .hpp .m .mm .cs .swift .rb .php .sh .bats .tf "
 	return strings.Contains(extensions, " "+path.Ext(file)+" ")
 }
 

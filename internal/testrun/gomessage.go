@@ -100,8 +100,8 @@ func crashedTest(crash, failed []string) (name string) {
 // offerGoCrash proposes a panic outside go test as the failure.
 func (s *scan) offerGoCrash(crash []string) {
 	if file := firstFile(crash[1:]); file != "" {
-		s.offer(rankCrash, crashFinding(file, goPanicMessage(crash[0]), crash))
+		s.offer(crashFinding(file, goPanicMessage(crash[0]), crash))
 	} else {
-		s.offer(rankError, otherFinding(crash[0]))
+		s.unclaimed.add(crash...)
 	}
 }

@@ -78,7 +78,10 @@ func (g *goRun) read(line string) bool {
 
 // readStray notes a line that a test printed itself, or that is another tool's.
 func (g *goRun) readStray(line string) {
-	if line == "" || line == "PASS" || isEcho(line) || hasPrefix(line, "coverage: ") {
+	if line == "FAIL" { // Tests failed, and if none is named it was cut off.
+		g.last = ""
+	}
+	if line == "" || line == "PASS" || line == "FAIL" || hasPrefix(line, "coverage: ", "exit status ") {
 		return
 	}
 	g.last, g.inCrash = line, false
@@ -135,7 +138,7 @@ func (g *goRun) endPackage(line, status, pkg, note string) {
 	case status == "?":
 		g.idle = true
 	case hasPrefix(note, "["): // [build failed]: the compiler has said why
-		g.offer(rankError, buildFinding(toolGo, pkg, note, []string{line}))
+		g.unclaimed.red = true
 	case len(g.failed) == 0 && g.crash == nil: // os.Exit, or the tests were cut off
 		lines := []string{g.last, line}
 		if log := g.logs[g.current]; log != nil {

@@ -15,7 +15,7 @@ func (r *gradleReader) read(line string) bool {
 	if m := gradleTest.match(line); m != nil {
 		r.readTest(line, m[1], javaTestName(m[2]), resultOf(m[3]))
 	} else if m := gradleTotals.match(line); m != nil {
-		r.summarize(toolGradle, line, countsBefore(m[2]).outOf(number(m[1])))
+		r.summarize(toolGradle, countsBefore(m[2]).outOf(number(m[1])))
 	} else {
 		return r.readVerdict(line)
 	}
@@ -26,11 +26,11 @@ func (r *gradleReader) readVerdict(line string) bool {
 	switch {
 	case line == "* What went wrong:":
 		r.collect(line, until("* Try:", "BUILD FAILED"), func(lines []string) {
-			r.offer(rankCrash, buildFinding(toolGradle, "", gist(lines[1:]), lines))
+			r.offerReason(buildFinding(toolGradle, "", gist(lines[1:]), lines))
 		})
 	case hasPrefix(line, "BUILD SUCCESSFUL in "):
 		r.saw(toolGradle)
-		r.clue.overrule()
+		r.overrule()
 	default:
 		return false
 	}

@@ -38,7 +38,7 @@ func (r *jestReader) read(line string) bool {
 		return true
 	}
 	if m := jestTotals.match(line); m != nil {
-		r.summarize(toolJest, line, countsBefore(m[1]))
+		r.summarize(toolJest, countsBefore(m[1]))
 		r.file = ""
 		return true
 	}
@@ -74,7 +74,7 @@ func (r *jestReader) collectFailure(header, title string) {
 		}
 		switch message := gist(lines[1:]); {
 		case file == "": // Other programs print bullets too.
-			r.offer(rankPlain, otherFinding(header))
+			r.unclaimed.add(lines...)
 		case title == "Test suite failed to run":
 			r.fail(buildFinding(toolJest, file, message, lines))
 		default:

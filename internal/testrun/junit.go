@@ -31,13 +31,13 @@ func (r *junitReader) read(line string) bool {
 	} else if m := junit4Trace.match(line); m != nil {
 		r.collectJavaTest(toolJUnit, line, m[2], m[1])
 	} else if m := junit4Green.match(line); m != nil {
-		r.summarize(toolJUnit, line, counts{passed: number(m[1])})
+		r.summarize(toolJUnit, counts{passed: number(m[1])})
 	} else if m := junit4Red.match(line); m != nil {
-		r.summarize(toolJUnit, line, countsAfter(m[2]).outOf(number(m[1])))
+		r.summarize(toolJUnit, countsAfter(m[2]).outOf(number(m[1])))
 	} else if m := junit5Trace.match(line); m != nil {
 		r.collect(line, deeperThan(line), func(lines []string) { r.failJUnit5(m[1], m[2], lines) })
 	} else if m := junit5Total.match(line); m != nil {
-		r.summarize(toolJUnit, line, countsBefore(m[1]+" "+m[2]))
+		r.summarize(toolJUnit, countsBefore(m[1]+" "+m[2]))
 	} else {
 		return contains(line, "─ ", "-- ") && r.readTree(line)
 	}

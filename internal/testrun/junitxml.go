@@ -2,29 +2,32 @@ package testrun
 
 import (
 	"cmp"
-	"errors"
+	"encoding/xml"
+	"html"
 	"slices"
 	"strings"
-
-	junit "github.com/joshdk/go-junit"
 )
 
-// maxTestCase is how much of one testcase element is read, in bytes.
-const maxTestCase = 256 << 10
-
-// xmlReader reads a JUnit XML report one testcase at a time, so that the report
-// may be of any size, or cut short.
+// xmlReader reads a JUnit XML report as it comes, so that the report may be of any size, or cut short.
 type xmlReader struct {
 	*scan
-	open    bool   // within a report
-	closed  bool   // the last suite has ended, and no other has begun
-	inCase  bool   // within a testcase
-	element []byte // the current testcase, up to maxTestCase
-	carry   string // an unfinished tag at the end of the last piece
+	tokens xmlTokenizer
+	open   bool     // within a report
+	closed bool     // the last suite has ended, and no other has begun
+	test   *xmlCase // the testcase that is open
+}
+
+// An xmlCase is what has been read of a testcase element.
+type xmlCase struct {
+	class, name string
+	result      Result
+	message     string
+	body        []byte
+	inFailure   bool // within the first failure or error element
 }
 
 func (r *xmlReader) read(line string) bool {
-	if r.open && !r.inCase && startsRun(line) {
+	if r.open && r.test == nil && !r.tokens.inMarkup() && startsRun(line) {
 		r.open = false
 	}
 	if !r.feed(line) {
@@ -37,103 +40,110 @@ func (r *xmlReader) read(line string) bool {
 
 // feed takes the next piece of output, and reports whether it is part of a report.
 func (r *xmlReader) feed(text string) bool {
-	if !r.open && (!hasPrefix(unindent(text), "<?xml", "<testsuite", "<testcase ") || !contains(text, "<testsuite", "<testcase ")) {
+	if !r.open && (!hasPrefix(unindent(text), "<?xml", "<testsuite", "<testcase") || !contains(text, "<testsuite", "<testcase")) {
 		return false
 	}
-	text, r.carry, r.open = r.carry+text, "", true
-	for text != "" {
-		end := strings.IndexByte(text, '>') + 1
-		if end == 0 {
-			if start := strings.LastIndexByte(text, '<'); start >= 0 && len(text)-start < maxLine {
-				text, r.carry = text[:start], text[start:]
-			}
-			end = len(text)
-		}
-		r.take(text[:end])
-		text = text[end:]
-	}
+	r.open = true
+	r.tokens.write(text, r.take)
 	return true
 }
 
-// take reads text that has at most one ">", at its end.
-func (r *xmlReader) take(text string) {
-	if start := strings.Index(text, "<testcase "); start >= 0 {
-		r.inCase, r.closed, r.element, text = true, false, r.element[:0], text[start:]
-	}
-	if !r.inCase {
-		r.closed = contains(text, "</testsuite") || r.closed && !contains(text, "<testsuite")
-		return
-	}
-	if len(r.element) < maxTestCase {
-		r.element = append(r.element, text...)
-	}
-	if strings.HasSuffix(text, "</testcase>") || strings.HasSuffix(text, "/>") && !slices.Contains(r.element[1:], '<') {
-		r.release()
+func (r *xmlReader) take(kind xmlKind, token string) {
+	switch {
+	case kind == xmlTag:
+		r.takeTag(token)
+	case r.test == nil || !r.test.inFailure || len(r.test.body) >= maxXMLToken:
+	case kind == xmlText:
+		r.test.body = append(r.test.body, html.UnescapeString(token)...)
+	case kind == xmlCData:
+		r.test.body = append(r.test.body, token...)
 	}
 }
 
-// release records the current testcase.
+func (r *xmlReader) takeTag(tag string) {
+	if name, isEnd := strings.CutPrefix(tag, "/"); isEnd {
+		r.end(strings.TrimSpace(name))
+		return
+	}
+	name := tag[:strings.IndexAny(tag+" ", " \t\n/")]
+	switch {
+	case name == "testsuite" || name == "testsuites":
+		r.closed = false
+	case name == "testcase":
+		r.endCase()
+		attributes := xmlAttributes(tag)
+		r.closed, r.test = false, &xmlCase{class: attributes["classname"], name: javaTestName(attributes["name"]), result: Passed}
+	case r.test == nil || r.test.result == Failed:
+		return
+	case name == "failure" || name == "error":
+		r.test.result, r.test.message, r.test.inFailure = Failed, xmlAttributes(tag)["message"], true
+	case name == "skipped":
+		r.test.result = Skipped
+	}
+	if strings.HasSuffix(tag, "/") {
+		r.end(name)
+	}
+}
+
+func (r *xmlReader) end(name string) {
+	switch {
+	case name == "testsuite" || name == "testsuites":
+		r.closed = true
+	case name == "testcase":
+		r.endCase()
+	case r.test != nil && (name == "failure" || name == "error"):
+		r.test.inFailure = false
+	}
+}
+
+// xmlAttributes returns a start tag's attributes. Reporters let control characters through, which XML forbids.
+func xmlAttributes(tag string) map[string]string {
+	tag = forbiddenReference.replace(strings.ToValidUTF8(tag, ""), "")
+	decoder := xml.NewDecoder(strings.NewReader("<" + tag + ">"))
+	decoder.Strict = false
+	token, _ := decoder.RawToken() // a broken tag has no attributes
+	start, _ := token.(xml.StartElement)
+	attributes := map[string]string{}
+	for _, a := range start.Attr {
+		attributes[a.Name.Local] = a.Value
+	}
+	return attributes
+}
+
+var forbiddenReference = pattern{needle: "&#", expr: `&#(?:27|x1[bB]);\[[\d;]*m|&#(?:[0-8]|1[124-9]|2\d|3[01]|x0?[0-8bBcCeEfF]|x1[[:xdigit:]]);`}
+
+// release records a testcase that the output ended in.
 func (r *xmlReader) release() {
-	if !r.inCase {
+	if r.test == nil {
 		return
 	}
-	r.inCase = false
-	element, _, cut := strings.Cut(string(r.element), "<system-")
-	if cut { // Captured output comes last, and is what makes an element too long.
-		element += "</testcase>"
-	} else if len(element) >= maxTestCase && !strings.HasSuffix(element, "</testcase>") {
-		element = closeCase(element)
-	}
-	suites, err := junit.Ingest([]byte("<testsuite>" + element + "</testsuite>"))
-	if err != nil || len(suites) == 0 {
-		r.truncated = true
-		return
-	}
-	for _, t := range suites[0].Tests {
-		r.record(t)
+	r.tokens.flush(r.take)
+	r.truncated = true
+	if r.test != nil && r.test.result != Passed { // What was cut off may have been its failure.
+		r.endCase()
 	}
 }
 
-// closeCase makes whole a testcase that was cut short in the message or the text of its failure.
-func closeCase(element string) string {
-	element = strings.ToValidUTF8(element, "")
-	last := func(s string) int { return strings.LastIndex(element, s) }
-	name := "failure"
-	if last("<error") > last("<failure") {
-		name = "error"
+func (r *xmlReader) endCase() {
+	t := r.test
+	r.test = nil
+	if t == nil {
+		return
 	}
-	switch {
-	case last("<![CDATA[") > last("]]>"):
-		element += "]]>"
-	case last("&") > last(";"):
-		element = element[:last("&")]
-	}
-	switch {
-	case last("<"+name) > last(">"):
-		element += `"/>`
-	case last("<"+name) > last("</"+name):
-		element += "</" + name + ">"
-	}
-	return element + "</testcase>"
-}
-
-func (r *xmlReader) record(t junit.Test) {
-	name := javaTestName(t.Name)
-	problem, failed := errors.AsType[junit.Error](t.Error)
-	if !failed {
-		r.test(toolJUnit, t.Classname, name, resultOf(string(t.Status)))
+	if t.result != Failed {
+		r.scan.test(toolJUnit, t.class, t.name, t.result)
 		return
 	}
 	var lines []string
-	for line := range strings.Lines(r.redact(cmp.Or(strings.TrimSpace(problem.Body), problem.Message))) {
+	for line := range strings.Lines(r.redact(cmp.Or(strings.TrimSpace(string(t.body)), t.message))) {
 		lines = append(lines, cleanLine(line))
 	}
 	message := pytestClass(pytestError(lines))
-	if message == "" && (problem.Message == "" || slices.ContainsFunc(lines, isFrame)) {
-		message = javaMessage(lines)
+	if message == "" && (t.message == "" || slices.ContainsFunc(lines, isFrame)) {
+		message = javaMessage(before(lines, startingWith("- Expected"))) // without Vitest's diff, as on its console
 	}
 	if message == "" {
-		message = gist(strings.Split(r.redact(problem.Message), "\n"))
+		message = gist(strings.Split(r.redact(t.message), "\n"))
 	}
-	r.fail(testFinding(toolJUnit, t.Classname, name, message, lines))
+	r.fail(testFinding(toolJUnit, t.class, t.name, message, lines))
 }

@@ -27,11 +27,11 @@ var (
 func (r *lintReader) read(line string) bool {
 	if m := golangciIssue.match(line); m != nil {
 		r.collect(line, bareQuotation(), func(lines []string) {
-			r.fail(lintFinding(toolGolangci, m[1], m[3]+": "+m[2], lines))
+			r.fail(lintFinding(toolGolangci, m[1], m[3], m[3]+": "+m[2], lines))
 		})
 	} else if m := ruffConcise.match(line); m != nil {
 		r.collect(line, isQuotation, func(lines []string) {
-			r.fail(lintFinding(toolRuff, m[1], m[2]+" "+m[3], lines))
+			r.fail(lintFinding(toolRuff, m[1], strings.TrimSuffix(m[2], ":"), m[2]+" "+m[3], lines))
 		})
 	} else {
 		return r.readClean(line) || r.readRuffFull(line) || r.readESLint(line)
@@ -62,9 +62,9 @@ func (r *lintReader) readRuffFull(line string) bool {
 	}
 	r.collect(line, isQuotation, func(lines []string) {
 		if at := arrow.first(lines); at != nil {
-			r.fail(lintFinding(toolRuff, at[1], m[1]+" "+m[2], lines))
+			r.fail(lintFinding(toolRuff, at[1], strings.TrimSuffix(m[1], ":"), m[1]+" "+m[2], lines))
 		} else {
-			r.offer(rankOf(line), otherFinding(line))
+			r.unclaimed.add(lines...)
 		}
 	})
 	return true
@@ -72,7 +72,8 @@ func (r *lintReader) readRuffFull(line string) bool {
 
 func (r *lintReader) readESLint(line string) bool {
 	if !isIndented(line) {
-		if r.file = ""; isAbsolute(slashed(line)) || !contains(line, " ") {
+		r.file = ""
+		if isAbsolute(slashed(line)) || !contains(line, " ") {
 			r.file = line
 		}
 		return false
@@ -84,8 +85,9 @@ func (r *lintReader) readESLint(line string) bool {
 	if m == nil {
 		return false
 	}
-	if r.saw(toolESLint); m[1] == "error" {
-		r.fail(lintFinding(toolESLint, r.file, strings.TrimPrefix(m[3]+": "+m[2], ": "), []string{r.file, line}))
+	r.saw(toolESLint)
+	if m[1] == "error" {
+		r.fail(lintFinding(toolESLint, r.file, m[3], strings.TrimPrefix(m[3]+": "+m[2], ": "), []string{r.file, line}))
 	}
 	return true
 }

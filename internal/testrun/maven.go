@@ -25,7 +25,7 @@ func (r *mavenReader) read(line string) bool {
 	if m := surefireTotals.match(text); m != nil {
 		c := countsAfter(m[2]).outOf(number(m[1]))
 		if m[3] == "" {
-			r.summarize(toolMaven, line, c)
+			r.summarize(toolMaven, c)
 		} else if m[4] != "" && c.failed == 0 && c.passed > 0 {
 			r.pass(toolMaven, m[4])
 		}
@@ -34,10 +34,10 @@ func (r *mavenReader) read(line string) bool {
 	} else if m := surefireListed.match(line); m != nil {
 		r.mention(testFinding(toolMaven, m[1], m[2], m[3], []string{line}))
 	} else if m := mavenGoal.match(text); m != nil {
-		r.offer(rankCrash, buildFinding(toolMaven, m[1], m[2], []string{line}))
+		r.offerReason(buildFinding(toolMaven, m[1], m[2], []string{line}))
 	} else if text == "BUILD SUCCESS" {
 		r.saw(toolMaven)
-		r.clue.overrule()
+		r.overrule()
 	} else {
 		return false
 	}

@@ -8,7 +8,8 @@ import (
 
 const toolNode = "node"
 
-// nodeReader reads node:test's TAP and spec reporters. The spec reporter gives
+// nodeReader reads node:test's spec reporter, and its TAP for [tapReader].
+// The spec reporter gives
 // a failed test's suites as it runs and its file only in a closing list, so
 // its failures are held until that list.
 type nodeReader struct {
@@ -20,7 +21,6 @@ type nodeReader struct {
 }
 
 var (
-	tapResult   = pattern{needle: "ok ", expr: `^ *(ok|not ok) \d+ - (.*?)(?: # (SKIP|TODO)\b.*)?$`}
 	specResult  = pattern{needle: "ms)", expr: `^ *([✔✖﹣⚠]) (.*) \([\d.]+ms\)( # .*)?$`}
 	specFile    = pattern{prefix: "test at ", expr: `^test at (.+):\d+:\d+$`}
 	nodeTotal   = pattern{expr: `^(?:#|ℹ) (?:pass|fail|cancelled|skipped|todo) \d+$`}
@@ -29,19 +29,15 @@ var (
 
 func (r *nodeReader) read(line string) bool {
 	text := unindent(line)
-	if title, ok := strings.CutPrefix(text, "# Subtest: "); ok {
-		r.suites.enter(indentOf(line), title)
-	} else if title, ok := strings.CutPrefix(text, "▶ "); ok {
+	if title, ok := strings.CutPrefix(text, "▶ "); ok {
 		r.suites.enter(indentOf(line), title)
 		return false // Other programs print this mark too.
-	} else if m := tapResult.match(line); m != nil {
-		r.readTAP(line, m[2], m[1] == "ok", m[3] != "")
 	} else if m := specResult.match(line); m != nil {
 		r.readSpec(line, m[2], resultOf(m[1]), m[3] != "")
 	} else if m := specFile.match(line); m != nil {
 		r.file = m[1]
 	} else if hasPrefix(line, "# ", "ℹ ") && nodeTotal.matches(line) {
-		r.summarize(toolNode, line, countsAfter(line))
+		r.summarize(toolNode, countsAfter(line))
 	} else {
 		if text = strings.TrimPrefix(line, "# "); contains(text, "Error: ") && exceptionLine.matches(text) {
 			r.uncaught = text
@@ -51,53 +47,20 @@ func (r *nodeReader) read(line string) bool {
 	return true
 }
 
-func (r *nodeReader) readTAP(line, title string, ok, skipped bool) {
-	r.suites.leave(indentOf(line))
-	name := r.suites.name(strings.ReplaceAll(title, `\#`, "#"))
-	r.collect(line, deeperThan(line), func(lines []string) {
-		switch {
-		case ok && yamlField(lines, "type") == "suite":
-		case skipped:
-			r.test(toolNode, "", name, Skipped)
-		case ok:
-			r.test(toolNode, "", name, Passed)
-		case yamlField(lines, "failureType") != "subtestsFailed":
-			message := yamlField(lines, "error")
-			if errorType := yamlField(lines, "name"); errorType != "" {
-				message = errorType + ": " + message
-			}
-			file := lineSuffix.replace(yamlField(lines, "location"), "")
-			r.fail(r.finding(file, name, message, lines))
+// readTAP records a result from the YAML under it.
+func (r *nodeReader) readTAP(name string, result Result, lines []string) {
+	switch {
+	case result != Failed && yamlField(lines, "type") == "suite":
+	case result != Failed:
+		r.test(toolNode, "", name, result)
+	case yamlField(lines, "failureType") != "subtestsFailed":
+		message := yamlField(lines, "error")
+		if errorType := yamlField(lines, "name"); errorType != "" {
+			message = errorType + ": " + message
 		}
-	})
-}
-
-var lineSuffix = pattern{needle: ":", expr: `:\d+:\d+$`}
-
-// yamlField returns the gist of a field of the YAML under a TAP result, or "".
-func yamlField(lines []string, key string) string {
-	for i, line := range lines {
-		value, ok := strings.CutPrefix(unindent(line), key+": ")
-		if !ok || indentOf(line) != indentOf(lines[0])+2 {
-			continue
-		}
-		if !hasPrefix(value, "|") {
-			return unquote(value)
-		}
-		text, holds := lines[i+1:], deeperThan(line)
-		if end := slices.IndexFunc(text, func(next string) bool { return !holds(next) }); end >= 0 {
-			text = text[:end]
-		}
-		return gist(text)
+		file := lineSuffix.replace(yamlField(lines, "location"), "")
+		r.fail(r.finding(file, name, message, lines))
 	}
-	return ""
-}
-
-func unquote(s string) string {
-	if len(s) >= 2 && hasPrefix(s, `'`, `"`, "`") && s[0] == s[len(s)-1] {
-		return s[1 : len(s)-1]
-	}
-	return s
 }
 
 func (r *nodeReader) readSpec(line, title string, result Result, skipped bool) {

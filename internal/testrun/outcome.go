@@ -48,3 +48,9 @@ func (o Outcome) PassedAllOf(module string) bool {
 	}
 	return o.Clean && len(o.Tests) == 0 && (len(places) == 0 || slices.ContainsFunc(places, covers))
 }
+
+// LeavesOut reports whether a run says nothing of a module, though its tool has a line for each and no total.
+// That is what go test looks like through head or tail.
+func (r Report) LeavesOut(tool, module string) bool {
+	return tool == toolGo && module != "" && len(r.PassedModules) > 0 && !slices.Contains(r.PassedModules, module)
+}

@@ -30,29 +30,43 @@ type Parser struct {
 	line     []byte // the current line, up to maxLine
 	returned bool   // a carriage return was the last byte: more text overwrites line
 	inPEM    bool
-	last     string // the last line that was not blank
+	tasks    taskLines
 }
 
 // NewParser returns a parser that has read nothing.
 func NewParser(o Options) *Parser {
 	s := newScan(o)
 	xml := &xmlReader{scan: s}
+	node := &nodeReader{scan: s}
 	return &Parser{scan: s, xml: xml, readers: []reader{
 		xml,
 		&idleReader{scan: s},
 		&goReader{scan: s},
 		&pytestReader{scan: s},
 		&unittestReader{scan: s},
+		&playwrightReader{scan: s},
 		&vitestReader{scan: s},
 		&jestReader{scan: s},
-		&nodeReader{scan: s},
+		&bunReader{scan: s},
+		&tapReader{scan: s, node: node},
+		node,
+		&numberedReader{scan: s},
+		&mochaReader{scan: s},
+		&rspecReader{scan: s},
+		&phpunitReader{scan: s},
+		&dotnetReader{scan: s},
 		&cargoReader{scan: s},
 		&junitReader{scan: s},
 		&mavenReader{scan: s},
 		&gradleReader{scan: s},
+		&installReader{scan: s},
+		&dockerReader{scan: s},
+		&terraformReader{scan: s},
+		&pyrightReader{scan: s},
+		&biomeReader{scan: s},
 		&lintReader{scan: s},
 		&compilerReader{scan: s},
-		&fallbackReader{scan: s},
+		&generalReader{scan: s},
 	}}
 }
 
@@ -66,20 +80,18 @@ func Parse(output string, o Options, failed bool) Report {
 // Report ends the output and returns what it held.
 //
 // Pass failed when the command is known to have failed. If no tool's failure
-// was recognised, the report then has one from the most telling lines, unless
+// was recognised, the report then has one from the general reader, unless
 // the output was blank. Otherwise such a failure needs clear evidence, such as
 // a traceback or an "error:" line, that no tool's green summary follows.
 func (p *Parser) Report(failed bool) Report {
 	p.begin()
 	p.endLine()
+	p.tasks.release(p.read)
 	p.scan.closeBlock()
 	for _, r := range p.readers {
 		if h, ok := r.(holder); ok {
 			h.release()
 		}
-	}
-	if p.last != "" {
-		p.scan.offer(rankLast, otherFinding(p.last))
 	}
 	return p.scan.report(failed)
 }
@@ -87,11 +99,30 @@ func (p *Parser) Report(failed bool) Report {
 func (p *Parser) endLine() {
 	line := cleanLine(string(p.line))
 	p.line, p.returned = p.line[:0], false
+	if p.scan.replaying {
+		line = dockerClock.replace(line, "")
+	}
+	task, rest := p.tasks.cut(line)
+	if task != "" {
+		if !p.tasks.hold(task, cleanLine(rest)) {
+			p.tasks.release(p.read)
+		}
+		return
+	}
+	if line != "" || p.tasks.count == 0 {
+		p.tasks.release(p.read)
+		p.read(line)
+	}
+}
+
+// read shows a clean line to the open block, or else to each reader until one claims it.
+func (p *Parser) read(line string) {
 	if strings.HasPrefix(line, "annals:") || p.isKeyMaterial(line) {
 		return
 	}
-	if line = unwrapGoBuild(line); line != "" {
-		p.last = line
+	line = unwrapGoBuild(line)
+	if line != "" && line != boundary {
+		p.scan.last = line
 	}
 	if p.scan.extendBlock(line) {
 		return

@@ -149,7 +149,7 @@ func TestATooLongXMLFailureIsReadFromItsStart(t *testing.T) {
 		`<failure message="HTTP 404">%s</failure>`, `<error message="HTTP 404"><![CDATA[%s]]></error>`, `<failure message="%s"/>`,
 	} {
 		for _, filler := range []string{"\n", " \n", "&lt;é"} {
-			body := fmt.Sprintf(shape, first+strings.Repeat(filler, maxTestCase))
+			body := fmt.Sprintf(shape, first+strings.Repeat(filler, maxXMLToken))
 			r := Parse(`<testsuite name="s"><testcase classname="A" name="long">`+body+`</testcase><testcase classname="A" name="next"/></testsuite>`, Options{}, false)
 			if len(r.Failures) != 1 || r.Failures[0].Operation != "long" || r.Passed != 1 {
 				t.Errorf("%s of %q gave %d failures and %d passes, want one of each", shape, filler, len(r.Failures), r.Passed)

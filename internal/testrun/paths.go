@@ -146,3 +146,12 @@ func (c checkout) replacePaths(text string) string {
 		return m[1] + portable(rest)
 	})
 }
+
+// MayBeSameModule reports whether two outputs may mean one module. One may have lost it when it
+// was cut, or give only its end, because it ran in a subfolder or leaves out a class's package.
+func MayBeSameModule(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a == "" || a == b || strings.HasSuffix(b, "/"+a) && isSource(a) || strings.HasSuffix(b, "."+a) && isUpper(a[0])
+}

@@ -77,7 +77,7 @@ func (r *pytestReader) readTotals(line string) bool {
 	m := pytestTotals.match(line)
 	if m != nil {
 		r.release()
-		r.summarize(toolPytest, line, countsBefore(m[1]))
+		r.summarize(toolPytest, countsBefore(m[1]))
 	}
 	return m != nil
 }
@@ -139,9 +139,9 @@ func (r *pytestReader) release() {
 	for _, s := range r.sections {
 		switch f := s.finding(); {
 		case f.module == "" && !r.running: // Other programs print such lines too.
-			r.offer(rankSuspect, crashFinding("", s.message, s.lines))
+			r.unclaimed.add(s.lines...)
 		case s.title == "":
-			r.offer(rankError, f)
+			r.offer(f)
 		default:
 			r.listed = append(r.listed, f)
 		}

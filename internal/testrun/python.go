@@ -11,16 +11,6 @@ const (
 	pythonTraceback = "Traceback (most recent call last):"
 )
 
-// traceback holds the frames of a Python traceback and the exception after them.
-func traceback() func(string) bool {
-	ended := false
-	return func(line string) bool {
-		holds := !ended
-		ended = !isIndented(line)
-		return holds
-	}
-}
-
 // pythonException returns the first line of the last exception in lines, or "".
 func pythonException(lines []string) (exception string) {
 	inTraceback := false
@@ -56,7 +46,7 @@ func (r *unittestReader) read(line string) bool {
 	}
 	if r.ran > 0 && unittestVerdict.matches(line) {
 		verdict := strings.ReplaceAll(line, "expected failures", "skipped")
-		r.summarize(toolUnittest, line, countsAfter(verdict).outOf(r.ran))
+		r.summarize(toolUnittest, countsAfter(verdict).outOf(r.ran))
 		r.ran = 0
 		return true
 	}
@@ -92,7 +82,7 @@ func (r *unittestReader) collectFailure(header string) {
 	r.collect(header, until("======", "Ran "), func(lines []string) {
 		switch {
 		case !slices.ContainsFunc(lines, func(line string) bool { return hasPrefix(line, "------") }):
-			r.offer(rankError, otherFinding(header)) // a log line of the same form
+			r.unclaimed.add(lines...) // a log line of the same form
 		case hasPrefix(module, "unittest.loader."):
 			r.fail(buildFinding(toolUnittest, name, pythonException(lines), lines))
 		default:

@@ -60,6 +60,19 @@ func TestOtherForms(t *testing.T) {
 			"[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal on project shop: Could not resolve dependencies -> [Help 1]",
 			[]string{"shop | build | Could not resolve dependencies"},
 		},
+		"tasks that run at once": {
+			"a:test: FAIL a.test.js\nb:test: FAIL b.test.js\na:test:   ● one\nb:test:   ● two\na:test:     no cart\nb:test:     no card",
+			[]string{"a.test.js | one | no cart", "b.test.js | two | no card"},
+		},
+		"bun timeout": {
+			"a.test.ts:\n(fail) waits [5001.2ms]\n  ^ this test timed out after 5000ms.\n\n1 tests failed:\n(fail) waits [5001.2ms]\n\n 1 fail",
+			[]string{"a.test.ts | waits | this test timed out after <duration>."},
+		},
+		"XML in any order": {
+			`<testsuite><!-- <testcase name="no"> --><testcase` + "\n" + `name="a>b" classname='A'><system-out><![CDATA[</testcase><failure message="no"/>]]></system-out>` +
+				`<failure message="&#27;[31mHTTP 404"/><rerunFailure message="m"><system-out>o</system-out></rerunFailure></testcase></testsuite>`,
+			[]string{"A | a>b | HTTP 404"},
+		},
 		"Gradle script": {
 			"FAILURE: Build failed with an exception.\n\n* What went wrong:\nTask 'x' not found.\n\n* Try:\n> Run gradle tasks",
 			[]string{" | build | Task 'x' not found."},

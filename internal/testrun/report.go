@@ -14,12 +14,15 @@ const (
 	KindTest  Kind = "test"
 	KindBuild Kind = "build" // a compile, type, link or collection error
 	KindLint  Kind = "lint"
-	KindOther Kind = "other" // read by the fallback
+	KindOther Kind = "other" // a crash, a package manager's failure, or one of a tool that has no reader
 )
+
+// NoMessage is the class of a failure whose message the output does not show.
+const NoMessage = "failed"
 
 // Failure is one thing that went wrong.
 type Failure struct {
-	// Tool is "go", "pytest", "jest" and so on, or "" for the fallback.
+	// Tool is "go", "pytest", "jest" and so on, or "" for a tool that has no reader.
 	Tool string
 	Kind Kind
 	// Class is the error's type and message after [Normalize].
@@ -27,7 +30,7 @@ type Failure struct {
 	// Module is a Go package, test file, Java class or source file, and never
 	// an absolute path. It is "" when the output does not name one.
 	Module string
-	// Operation is the test's name, "build" or "lint", or "" for the fallback.
+	// Operation is the test's name, "build" or "lint", or "" for [KindOther].
 	Operation string
 	// Excerpt is the lines that show the failure, without colour or CI
 	// prefixes: valid UTF-8, at most 20 lines and 1,500 bytes.
@@ -35,6 +38,12 @@ type Failure struct {
 	// Files is up to five of the project's source files that the failure
 	// names, slash-separated, and relative to [Options.Root] when under it.
 	Files []string
+	// Rule is the name or code of the check that a linter's or a compiler's finding is of, or "".
+	Rule string `json:",omitempty"`
+	// Cause is what the machine lacks, if that is why it failed. See [CauseOf].
+	Cause Cause `json:",omitzero"`
+	// Vague says that the output shows nothing particular to it. See [IsVague].
+	Vague bool `json:",omitempty"`
 }
 
 // Result is how a test ended.
@@ -84,4 +93,6 @@ type Options struct {
 	// Redact, if set, removes secrets from text and keeps its line count. No
 	// text reaches a [Report] without passing through it.
 	Redact func(string) string
+	// HidePaths, if set, is applied last to classes and names, so that they are as they will be stored.
+	HidePaths func(string) string
 }

@@ -27,30 +27,38 @@ type finding struct {
 	module    string
 	operation string
 	lines     []string
+	rule      string
+	// statements stand for the message of a tool whose layout is not known line by line.
+	statements []string
+	vague      bool // the message is only a summary, whatever words it has
 }
 
 func testFinding(tool, module, name, message string, lines []string) finding {
-	return finding{tool, KindTest, message, module, name, lines}
+	return finding{tool: tool, kind: KindTest, message: message, module: module, operation: name, lines: lines}
 }
 
 func buildFinding(tool, module, message string, lines []string) finding {
-	return finding{tool, KindBuild, message, module, opBuild, lines}
+	return finding{tool: tool, kind: KindBuild, message: message, module: module, operation: opBuild, lines: lines}
 }
 
-func lintFinding(tool, module, message string, lines []string) finding {
-	return finding{tool, KindLint, message, module, opLint, lines}
+func lintFinding(tool, module, rule, message string, lines []string) finding {
+	return finding{tool: tool, kind: KindLint, message: message, module: module, operation: opLint, lines: lines, rule: rule}
 }
 
 // A scan is what the readers of one output share: the open block, and all that
 // they have found.
 type scan struct {
 	checkout
-	redact func(string) string
-	block  *block
+	redact    func(string) string
+	hidePaths func(string) string
+	block     *block
 
 	failures  []Failure
 	mentions  []finding
-	clue      clue
+	offered   *offer
+	unclaimed unclaimed
+	last      string // the last line that was not blank
+	replaying bool   // docker is printing a failed step's output again
 	tests     set[Test]
 	modules   set[string]
 	tools     []*tally
@@ -59,9 +67,13 @@ type scan struct {
 }
 
 func newScan(o Options) *scan {
-	s := &scan{checkout: newCheckout(o.Root), redact: o.Redact}
+	s := &scan{checkout: newCheckout(o.Root), redact: o.Redact, hidePaths: o.HidePaths}
+	unchanged := func(text string) string { return text }
 	if s.redact == nil {
-		s.redact = func(text string) string { return text }
+		s.redact = unchanged
+	}
+	if s.hidePaths == nil {
+		s.hidePaths = unchanged
 	}
 	return s
 }
@@ -78,7 +90,8 @@ func (s *scan) fail(f finding) {
 	failure := Failure{
 		Tool:      f.tool,
 		Kind:      f.kind,
-		Class:     cmp.Or(s.normalize(s.redact(f.message)), "failed"),
+		Class:     s.hidePaths(s.class(f)),
+		Rule:      s.name(f.rule),
 		Module:    s.moduleName(f.module),
 		Operation: s.name(f.operation),
 	}
@@ -88,7 +101,19 @@ func (s *scan) fail(f finding) {
 	lines := s.redactLines(f.lines)
 	failure.Excerpt = excerpt(lines, f.message)
 	failure.Files = s.sourceFiles(lines, failure.Module)
+	failure.Cause = CauseOf(failure)
+	failure.Vague = IsVague(failure)
 	s.failures = append(s.failures, failure)
+}
+
+func (s *scan) class(f finding) string {
+	switch {
+	case f.vague:
+		return NoMessage
+	case f.statements != nil:
+		return cmp.Or(classOf(s.statements(f.statements)), NoMessage)
+	}
+	return cmp.Or(s.normalize(s.redact(f.message)), NoMessage)
 }
 
 func (f Failure) sameAs(g Failure) bool {
@@ -108,8 +133,8 @@ func (s *scan) mention(f finding) {
 func (s *scan) accountsFor(f finding) bool {
 	module, name := s.moduleName(f.module), s.name(f.operation)
 	return slices.ContainsFunc(s.failures, func(g Failure) bool {
-		return (g.Module == module || module == "" || strings.HasSuffix(g.Module, "."+module)) &&
-			(g.Operation == name || hasPrefix(g.Operation, name+"(", name+"["))
+		return (g.Module == module || module == "" || g.Module == "" || strings.HasSuffix(g.Module, "."+module)) &&
+			(g.Operation == name || strings.HasSuffix(g.Operation, " > "+name) || hasPrefix(g.Operation, name+"(", name+"["))
 	})
 }
 
@@ -124,7 +149,7 @@ func (s *scan) test(tool, module, name string, result Result) {
 // pass records that a whole module passed.
 func (s *scan) pass(tool, module string) {
 	s.saw(tool)
-	s.clue.overrule()
+	s.overrule()
 	if s.hasRoom(len(s.modules.items), maxTests) {
 		s.modules.add(s.moduleName(module))
 	}
@@ -137,7 +162,9 @@ func (s *scan) hasRoom(n, limit int) bool {
 }
 
 // name makes raw text fit to be a name. The copy lets its line be freed.
-func (s *scan) name(raw string) string { return strings.Clone(clip(s.redact(raw), maxName)) }
+func (s *scan) name(raw string) string {
+	return strings.Clone(clip(s.hidePaths(s.redact(raw)), maxName))
+}
 
 func (s *scan) moduleName(raw string) string { return s.name(s.relative(raw)) }
 
@@ -152,8 +179,10 @@ func (s *scan) report(failed bool) Report {
 			s.fail(f)
 		}
 	}
-	if len(s.failures) == 0 && s.clue.suffices(failed) {
-		s.fail(s.clue.finding)
+	if len(s.failures) == 0 {
+		if f, found := s.otherFinding(failed); found {
+			s.fail(f)
+		}
 	}
 	r := Report{Failures: s.failures, Tests: s.tests.items, PassedModules: s.modules.items, Truncated: s.truncated}
 	for _, t := range s.tools {

@@ -42,26 +42,26 @@ func (s *scan) saw(tool string) *tally {
 	return s.tools[len(s.tools)-1]
 }
 
-// summarize adds the counts that tool printed on line to those of its earlier runs.
-func (s *scan) summarize(tool, line string, c counts) {
+// summarize adds the counts that tool printed to those of its earlier runs.
+func (s *scan) summarize(tool string, c counts) {
 	sum := &s.saw(tool).summary
 	*sum = counts{sum.passed + c.passed, sum.failed + c.failed, sum.skipped + c.skipped}
 	s.idle = s.idle || c == counts{}
 	if c.failed > 0 {
-		s.offer(rankEcho, otherFinding(line))
+		s.unclaimed.red = true
 	} else if c.passed > 0 {
-		s.clue.overrule()
+		s.overrule()
 	}
 }
 
 // resultOf returns the result that a tool's word or mark stands for, or "".
 func resultOf(word string) Result {
 	switch strings.ToLower(word) {
-	case "ok", "pass", "passed", "successful", "xpass", "xpassed", "✓", "✔", "√", "[ok]":
+	case "ok", "pass", "passed", "passing", "successful", "xpass", "xpassed", "✓", "✔", "√", "[ok]":
 		return Passed
-	case "fail", "failed", "failures", "error", "errors", "cancelled", "✕", "×", "✖", "✘", "[x]":
+	case "fail", "failed", "failing", "failure", "failures", "error", "errors", "cancelled", "✕", "×", "✖", "✘", "✗", "[x]":
 		return Failed
-	case "skip", "skipped", "ignored", "todo", "aborted", "xfail", "xfailed", "○", "✎", "↓", "﹣", "↷", "■", "[s]", "[a]":
+	case "skip", "skipped", "ignored", "pending", "todo", "aborted", "xfail", "xfailed", "○", "✎", "↓", "﹣", "↷", "■", "[s]", "[a]":
 		return Skipped
 	}
 	return ""

@@ -45,6 +45,19 @@ func (p *pattern) replace(s, template string) string {
 	return p.regexp().ReplaceAllString(s, template)
 }
 
+// replaceUnless is replace, but for the matches that spares accepts.
+func (p *pattern) replaceUnless(s, template string, spares func(before, match string) bool) string {
+	var out []byte
+	last := 0
+	for _, m := range p.regexp().FindAllStringSubmatchIndex(s, -1) {
+		if !spares(s[:m[0]], s[m[0]:m[1]]) {
+			out = p.regexp().ExpandString(append(out, s[last:m[0]]...), template, s, m)
+			last = m[1]
+		}
+	}
+	return string(out) + s[last:]
+}
+
 // first returns the match in the first of lines that has one, or nil.
 func (p *pattern) first(lines []string) []string {
 	for _, line := range lines {

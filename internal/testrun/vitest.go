@@ -41,7 +41,7 @@ func (r *vitestReader) read(line string) bool {
 			r.pass(toolVitest, r.file)
 		}
 	} else if m := vitestTotals.match(line); m != nil {
-		r.summarize(toolVitest, line, countsBefore(m[1]))
+		r.summarize(toolVitest, countsBefore(m[1]))
 		r.file = ""
 	} else {
 		return hasPrefix(unindent(line), "✓ ", "× ", "↓ ") && r.readListed(line)

@@ -16,6 +16,7 @@ import (
 	"annals/internal/memory/record"
 	"annals/internal/problem"
 	"annals/internal/store"
+	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/testrun"
@@ -39,9 +40,11 @@ type addInput struct {
 // AddOutput is the answer of add.
 type AddOutput struct {
 	itemcmd.Item
-	Created bool `json:"created"`
+	Created   bool         `json:"created"`
+	LookAlike event.ItemID `json:"look_alike,omitempty" jsonschema:"a failure with the same symptom and another cause, which this one was kept apart from"`
 
 	counted, inferred bool
+	lookAlikeTitle    string
 }
 
 // Add declares `annals add`.
@@ -86,10 +89,17 @@ func Add() app.Capability {
 					added.Item.ID, len(itemcmd.ViewOf(added.Item).Occurrences))
 			}
 		}
+		if err == nil && added.Vague {
+			env.Warn("the output says only that something failed, so this record is known by its symptom; the whole output would do better")
+		}
 		if err == nil && added.Created {
 			confront(ctx, env, added.Item)
 		}
-		return AddOutput{Item: itemcmd.ViewOf(added.Item), Created: added.Created, counted: added.Counted, inferred: added.Created && len(paths) == 0}, err
+		out := AddOutput{Item: itemcmd.ViewOf(added.Item), Created: added.Created, counted: added.Counted, inferred: added.Created && len(paths) == 0}
+		if other := added.LookAlike; other != nil {
+			out.LookAlike, out.lookAlikeTitle = other.ID, other.Title
+		}
+		return out, err
 	}))
 }
 
@@ -137,6 +147,9 @@ func (o AddOutput) Render(p *page.Page) {
 		done.Next = fmt.Sprintf("It answers to %s of the output; --match picks fewer.", text.Plural(len(o.Signatures), "failure"))
 	}
 	done.Render(p)
+	if o.LookAlike != "" {
+		p.Line("%v (%v) has the same symptom and another cause, so this is a record of its own.", o.LookAlike, text.Line(o.lookAlikeTitle, 80))
+	}
 	if o.inferred && len(o.Paths) > 0 {
 		p.Line("It concerns %v; `annals amend %.8s --path P` changes that.", text.Line(strings.Join(o.Paths, ", "), 200), string(o.ID))
 	}

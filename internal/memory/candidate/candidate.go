@@ -74,6 +74,11 @@ func FactsOf(it item.Item) *Facts {
 	return facts
 }
 
+// OffersEdits reports whether an item is an open candidate with edits after which its failures went away.
+func OffersEdits(it item.Item) bool {
+	return FactsOf(it) != nil && it.Status == StatusOpen && it.Fields[FieldSource] == ""
+}
+
 // IsNews reports whether a sighting of one of the candidate's failures is to be
 // counted. Its first failure stands for them all, so that one run counts once.
 func (f *Facts) IsNews(fingerprint, key string) bool {
@@ -151,6 +156,9 @@ func list(it item.Item) item.Listing {
 	l.Keys = append(l.Keys, FromSession(it.Fields[FieldSession]))
 	for _, s := range FactsOf(it).Signatures {
 		l.Keys = append(l.Keys, WithFingerprint(s.Fingerprint()))
+		if OffersEdits(it) {
+			l.Keys = append(l.Keys, failure.Near(s)...)
+		}
 	}
 	return l
 }

@@ -17,7 +17,7 @@ import (
 const Threshold = 2
 
 // SignatureVersion is the version of the normalising that new signatures have been through.
-const SignatureVersion = 1
+const SignatureVersion = 2
 
 // Signature is the inputs of a fingerprint. They are stored with it, so that a
 // better fingerprint can one day be derived and added beside it.
@@ -32,6 +32,22 @@ type Signature struct {
 // Fingerprint is the same for every sighting of one failure, in any clone.
 func (s Signature) Fingerprint() string {
 	return event.Digest("failure/1", s.Class, s.Module, s.Operation)
+}
+
+func (s Signature) failure() testrun.Failure {
+	return testrun.Failure{Class: s.Class, Module: s.Module, Operation: s.Operation, Excerpt: s.Excerpt}
+}
+
+// Cause returns what the failure shows the machine to lack, if anything.
+func (s Signature) Cause() testrun.Cause { return testrun.CauseOf(s.failure()) }
+
+// IsVague reports whether s holds nothing that is particular to one failure. It then matches none.
+func (s Signature) IsVague() bool { return testrun.IsVague(s.failure()) }
+
+// Coarse returns s as version 1 would have had it.
+func (s Signature) Coarse() Signature {
+	s.Class = testrun.Coarsen(s.Class)
+	return s
 }
 
 // Headline names the failure on one line.

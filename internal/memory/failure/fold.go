@@ -10,6 +10,7 @@ import (
 	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
+	"annals/internal/testrun"
 	"annals/internal/text"
 )
 
@@ -36,6 +37,8 @@ type Facts struct {
 	Breaches      []Occurrence `json:"rule_did_not_hold,omitempty" jsonschema:"the occurrences since then, other than those that finish caught"`
 
 	Reports []string `json:"-"` // see Added.Report
+	// Told holds what each report said, in order. The first one's values are in force, unless they were amended.
+	Told []item.Content `json:"-"`
 }
 
 // FactsOf returns an item's facts, or nil if it is no failure or was purged.
@@ -70,21 +73,24 @@ func fold(it *item.Item, steps []item.Step) {
 	f := &Facts{Fingerprint: string(it.ID), Sources: []string{}, Occurrences: []Occurrence{}, Signatures: []Signature{}}
 	var sightings []Occurrence
 	var watch guard
-	split, counted := map[string]bool{}, map[string]bool{} // keys
+	var parted []*Added
+	split, counted := splitKeys(steps), map[string]bool{}
 	for _, step := range steps {
 		switch body := step.Body.(type) {
 		case *Added:
 			sightings = append(sightings, body.Occurrences...)
 			f.Reports = append(f.Reports, body.Report)
-			if step.Place != item.Unmerged || it.Place == item.Unmerged {
+			switch {
+			case step.Place == item.Unmerged && it.Place != item.Unmerged:
+			case len(body.Occurrences) == 1 && split[body.Occurrences[0].Key]:
+				parted = append(parted, body)
+			default:
 				f.learn(body)
 			}
 		case *Occurrence:
 			sightings = append(sightings, *body)
 		case *Flaked:
 			f.Flaky = true
-		case *Split:
-			split[body.Occurrence] = true
 		case *Distilled:
 			f.Distilled = body
 			if body.Decision != string(f.Rule) {
@@ -93,6 +99,9 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Guarded:
 			f.Rule, watch = body.Rule, guard{body, step.Time, len(sightings)}
 		}
+	}
+	if len(f.Signatures) == 0 && len(parted) > 0 { // Only sightings are left, and they were of these.
+		f.learn(&Added{Signatures: parted[0].Signatures, Discriminator: parted[0].Discriminator})
 	}
 	f.Breaches = watch.breaches(sightings, split)
 	slices.SortStableFunc(sightings, func(a, b Occurrence) int { return cmp.Compare(a.Date, b.Date) })
@@ -109,6 +118,17 @@ func fold(it *item.Item, steps []item.Step) {
 	}
 	f.Recurring = len(f.Occurrences) >= Threshold && !f.Flaky
 	it.Detail, it.Status = f, f.status()
+}
+
+// splitKeys returns the keys of the occurrences that were split off.
+func splitKeys(steps []item.Step) map[string]bool {
+	keys := map[string]bool{}
+	for _, step := range steps {
+		if body, ok := step.Body.(*Split); ok {
+			keys[body.Occurrence] = true
+		}
+	}
+	return keys
 }
 
 // guard is the last proof of a rule against a failure.
@@ -134,6 +154,9 @@ func (g guard) breaches(sightings []Occurrence, except map[string]bool) (breache
 }
 
 func (f *Facts) learn(a *Added) {
+	if a.Title != "" {
+		f.Told = append(f.Told, a.Content)
+	}
 	if len(f.Signatures) == 0 && len(a.Signatures) > 0 {
 		f.Fingerprint, f.Discriminator = a.Signatures[0].Fingerprint(), a.Discriminator
 	}
@@ -169,11 +192,17 @@ func Recurring() item.Key { return item.Key{Kind: "recurring"} }
 // Undecided is the key of the failures that await "rule, skill or neither?": patterns, and those whose rule did not hold.
 func Undecided() item.Key { return item.Key{Kind: "undecided"} }
 
-// Near returns the keys of the failures that share a place or a class with s.
+// Near returns the keys of the failures and candidates that share a class, a place, a test's name or a cause with s.
 func Near(s Signature) []item.Key {
 	keys := []item.Key{{Kind: "class", Value: event.Digest(s.Class)}}
 	if s.Module != "" || s.Operation != "" {
 		keys = append(keys, item.Key{Kind: "site", Value: event.Digest(s.Module, s.Operation)})
+	}
+	if testrun.IsTestName(s.Operation) {
+		keys = append(keys, item.Key{Kind: "failed test", Value: event.Digest(leafOf(s.Operation))})
+	}
+	if cause := s.Cause(); cause.Kind != "" {
+		keys = append(keys, item.Key{Kind: "cause", Value: event.Digest(cause.String())})
 	}
 	return keys
 }
@@ -182,9 +211,19 @@ func list(it item.Item) item.Listing {
 	l, f := record.List(it), FactsOf(it)
 	l.Rank = record.Rank(Urgency(it), Worth(it))
 	for _, s := range f.Signatures {
-		l.Keys = append(append(l.Keys, WithFingerprint(s.Fingerprint())), Near(s)...)
+		l.Keys = append(append(l.Keys, WithFingerprint(s.Fingerprint())), Near(s.composed())...)
+		if composed := s.composed(); composed != s {
+			l.Keys = append(l.Keys, WithFingerprint(composed.Fingerprint()))
+		}
 		if s.Excerpt != "" { // otherwise the fields say it all
 			text.Count(l.Terms, s.Class+" "+s.Module+" "+s.Operation, 1)
+		}
+	}
+	for _, later := range f.Told[min(1, len(f.Told)):] { // What they said is not in force, but is there to be found.
+		for _, said := range []string{later.Title, later.Fields["root_cause"], later.Fields["fix"]} {
+			if said != item.Unknown {
+				countNew(l.Terms, said)
+			}
 		}
 	}
 	if f.Recurring {
@@ -197,6 +236,13 @@ func list(it item.Item) item.Listing {
 		l.Keys = append(l.Keys, Undecided())
 	}
 	return l
+}
+
+// countNew adds the terms of s that are not counted yet, so that saying a thing again gives it no more weight.
+func countNew(terms map[string]int, s string) {
+	for term := range text.Terms(s) {
+		terms[term] = max(terms[term], 1)
+	}
 }
 
 // Urgency is record.Urgency for any record: a pattern that awaits a decision comes before other failures.

@@ -2,33 +2,16 @@ package failure
 
 import (
 	"maps"
+	"slices"
 	"strings"
-	"sync"
 
 	"annals/internal/store/item"
 	"annals/internal/testrun"
 	"annals/internal/text"
 )
 
-// commonplace holds the terms of errors that any code can raise. Two failures
-// that share only these have nothing to teach each other.
-var commonplace = sync.OnceValue(func() text.Set {
-	return text.SetOf(`error exception failure failed fatal panic runtime warning unexpected invalid illegal
-		assert assertion AssertionError AssertionFailedError ComparisonFailure comparison junit framework org opentest4j java lang
-		expect expected actual received got want equal equality equals toBe toEqual deep deeply strict strictly object left right
-		true false null nil none NoneType undefined NaN not no cannot test value values type argument attribute key name
-		TypeError ValueError KeyError IndexError AttributeError NameError ReferenceError RuntimeError SyntaxError
-		NullPointerException IllegalArgumentException IllegalStateException ArrayIndexOutOfBoundsException RuntimeException
-		pointer dereference memory address index array out range bounds length read reading property properties function defined
-		called unwrap option result exit status code line file n id tmp path`)
-})
-
-// telling returns the terms of s that are neither commonplace nor numbers.
-func telling(s string) text.Set {
-	set := text.SetOf(s)
-	maps.DeleteFunc(set, func(term string, _ bool) bool { return commonplace()[term] || strings.Trim(term, "0123456789.") == "" })
-	return set
-}
+// telling returns the search terms of the words in s that not every failure has.
+func telling(s string) text.Set { return text.SetOf(strings.Join(testrun.Telling(s), " ")) }
 
 // Clues returns the terms to search by for records that may resemble s.
 func Clues(s Signature) map[string]float64 {
@@ -39,61 +22,117 @@ func Clues(s Signature) map[string]float64 {
 	return clues
 }
 
-// Likeness says how much a failure that was just seen resembles a recorded one,
-// from 0 to 1. It is 0 unless the two are close enough to be worth a reader's
-// time, since a wrong fix is worse than none.
+// Closest returns how like the closest of some signatures a failure is. See [Compare].
+func Closest(seen Signature, recorded []Signature) (likeness float64) {
+	for _, s := range recorded {
+		likeness = max(likeness, Compare(seen, s))
+		if likeness == Same {
+			break
+		}
+	}
+	return likeness
+}
+
+// Likeness says how much a failure that was just seen is like a record, from 0 to [Same].
+// It compares the record's signatures and, failing those, its own words.
 func Likeness(seen Signature, recorded item.Item) float64 {
-	if FactsOf(recorded) == nil {
+	facts := FactsOf(recorded)
+	if facts == nil || seen.IsVague() {
 		return 0
 	}
-	best := symptomLikeness(seen, recorded.Fields[symptomField])
-	for _, s := range FactsOf(recorded).Signatures {
-		best = max(best, signatureLikeness(seen, s))
+	if likeness := Closest(seen, facts.Signatures); likeness > 0 {
+		return likeness
 	}
-	return best
-}
-
-func signatureLikeness(seen, recorded Signature) float64 {
-	const (
-		sameKindOfError = 0.4
-		sameMessage     = 0.8
-	)
-	whole := text.SetOf(seen.Class).Likeness(text.SetOf(recorded.Class))
-	a, b := telling(seen.Class), telling(recorded.Class)
-	sameModule := seen.Module != "" && seen.Module == recorded.Module
-	sameTest := isTest(seen.Operation) && seen.Operation == recorded.Operation
+	symptom := recorded.Fields[symptomField]
 	switch {
-	case sameTest && sameModule && (whole >= sameKindOfError || recorded.Excerpt == ""):
-		return 0.7 + 0.3*whole
-	case sameTest && seen.Class == recorded.Class && len(a)+len(telling(seen.Operation)) >= 2: // the test moved
-		return 0.7
-	case a.Likeness(b) >= sameMessage && (a.Shared(b) >= 3 || sameModule && a.Shared(b) >= 2):
-		return 0.7 * whole
+	case slices.ContainsFunc(facts.Signatures, Signature.mayBeBoilerplate):
+		return max(symptomLikeness(seen, symptom, true), wordsLikeness(seen, recorded.Title), wordsLikeness(seen, symptom))
+	case slices.ContainsFunc(facts.Signatures, func(s Signature) bool { return s.Excerpt != "" }):
+		return symptomLikeness(seen, symptom, true)
 	}
-	return 0
+	return symptomLikeness(seen, symptom, false)
 }
 
-func isTest(operation string) bool {
-	return operation != "" && operation != string(testrun.KindBuild) && operation != string(testrun.KindLint)
+// mayBeBoilerplate reports whether s is a line that the first release picked from an unknown tool's output, and names nothing.
+func (s Signature) mayBeBoilerplate() bool {
+	isPicked := s.Version < SignatureVersion && s.Operation == "" && s.Excerpt != ""
+	return isPicked && !slices.ContainsFunc(s.statements(), testrun.Explains)
 }
 
-// symptomLikeness finds a symptom that someone quoted or closely described in the output.
-func symptomLikeness(seen Signature, symptom string) float64 {
+// symptomLikeness finds a symptom that someone quoted or closely described in the output. If the
+// record has output of its own, and that is unlike this, the symptom must name something to count.
+func symptomLikeness(seen Signature, symptom string, mustName bool) float64 {
 	const (
 		shortestQuote = 12 // bytes
 		mostOfIt      = 0.8
 	)
-	words := telling(symptom)
-	if symptom == item.Unknown || len(words) == 0 {
+	words, names := telling(symptom), testrun.Names(testrun.Normalize(symptom))
+	if symptom == item.Unknown || len(words) == 0 || mustName && len(names) == 0 {
 		return 0
 	}
-	output := seen.Class + "\n" + seen.Operation + "\n" + seen.Excerpt
+	output := seen.Class + "\n" + seen.Module + "\n" + seen.Operation + "\n" + seen.Excerpt
+	isMissing := func(name string) bool { return !strings.Contains(output, name) }
+	if slices.ContainsFunc(names, isMissing) || mustName && overlap(names, testrun.Names(seen.Class)) == 0 {
+		return 0
+	}
 	if len(symptom) >= shortestQuote && len(words) >= 2 && strings.Contains(output, testrun.Normalize(symptom)) {
 		return 0.7
 	}
 	shared := words.Shared(text.SetOf(output))
-	if share := float64(shared) / float64(len(words)); shared >= 3 && share >= mostOfIt {
+	if share := float64(shared) / float64(len(words)); !mustName && shared >= 3 && share >= mostOfIt {
 		return 0.6 * share
 	}
 	return 0
+}
+
+// wordsLikeness finds what a title or symptom is about in a failure. It is all that can recall a record whose signature says nothing.
+func wordsLikeness(seen Signature, said string) float64 {
+	if said == item.Unknown {
+		return 0
+	}
+	identity := seen.Operation + "\n" + seen.Class
+	if names := testrun.Names(said); len(names) > 0 {
+		if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(text.Words(identity, "_-./@"), name) }) {
+			return 0
+		}
+		return 0.5
+	}
+	words := telling(said)
+	if shared := words.Shared(text.SetOf(identity)); shared >= 2 && 3*shared >= 2*len(words) {
+		return 0.5
+	}
+	return 0
+}
+
+// IsDistinctive reports whether a symptom says enough to be one failure's alone. "Request timed out" does not.
+func IsDistinctive(s Signature) bool {
+	const withName, alone = 2, 6 // words
+	words := len(testrun.Telling(s.Class))
+	return s.Operation != "" || words >= alone || words >= withName && len(testrun.Names(s.Class)) > 0
+}
+
+// Agree reports whether two reports tell of one failure: by their causes or, where one is not known, their fixes or else their titles.
+func Agree(a, b item.Content) bool {
+	for _, field := range []string{"root_cause", "fix"} {
+		if a.Fields[field] != item.Unknown && b.Fields[field] != item.Unknown {
+			return sayTheSame(a.Fields[field], b.Fields[field])
+		}
+	}
+	return sayTheSame(a.Title, b.Title)
+}
+
+// HaveOneFix reports whether two reports that agree also give the same fix, or one of them gives none.
+func HaveOneFix(a, b item.Content) bool {
+	ours, theirs := a.Fields["fix"], b.Fields["fix"]
+	return Agree(a, b) && (ours == item.Unknown || theirs == item.Unknown || sayTheSame(ours, theirs))
+}
+
+// sayTheSame reports whether two texts have the same words, but for a few that one of them adds.
+func sayTheSame(a, b string) bool {
+	ours, theirs := text.SetOf(a), text.SetOf(b)
+	if len(ours) == 0 || len(theirs) == 0 {
+		return strings.EqualFold(a, b)
+	}
+	shared := ours.Shared(theirs)
+	return maps.Equal(ours, theirs) || shared >= 2 && shared == min(len(ours), len(theirs))
 }

@@ -48,6 +48,9 @@ func ReadLog(log Log, o testrun.Options) (Run, error) {
 	report := parser.Report(false)
 	run := Run{Understood: len(report.Tools)+len(report.Failures) > 0}
 	for _, f := range report.Failures {
+		if f.Vague {
+			continue
+		}
 		s := failure.SignatureOf(f)
 		run.Signals = append(run.Signals, Signal{
 			ID:   event.ItemID(event.Digest("scan/ci", string(sum.Sum(nil)), s.Fingerprint())),

@@ -229,7 +229,7 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 		return step, nil
 	}
 	run := &Run{Root: root, Command: in.effect.Core, Failed: step.Failed}
-	run.Report = testrun.Parse(step.Output, testrun.Options{Root: root, Redact: r.redactor().Text}, run.Failed)
+	run.Report = testrun.Parse(step.Output, testrun.Options{Root: root, Redact: r.redactor().Secrets, HidePaths: r.redactor().Paths}, run.Failed)
 	report := run.Report
 	ranTests := report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
 	passed := !run.Failed && len(report.Failures)+report.Failed == 0
