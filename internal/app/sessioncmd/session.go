@@ -56,13 +56,16 @@ func Show() app.Capability {
 	return app.Define(app.Capability{
 		Name: "session.show", Summary: "Show a session's steps",
 		Details: "A citation, SESSION:STEP, may stand for the id and --step.",
-	}, WithSessions(func(ctx context.Context, _ *app.Env, s *session.Store, in sessionShowInput) (SessionOutput, error) {
+	}, WithSessions(func(ctx context.Context, env *app.Env, s *session.Store, in sessionShowInput) (SessionOutput, error) {
 		if i := strings.LastIndexByte(in.ID, ':'); i > 0 && in.Step == 0 {
 			if step, err := strconv.Atoi(in.ID[i+1:]); err == nil {
 				in.ID, in.Step = in.ID[:i], step
 			}
 		}
 		loaded, err := s.Load(ctx, in.ID)
+		if err == nil && s.LostSteps(loaded.ID) {
+			env.Warn("this session lacks at least one step, because its journal was damaged")
+		}
 		out := SessionOutput{Session: loaded, GitDir: s.GitDir(), Ref: loaded.ID.Ref(), one: in.Step != 0}
 		if err != nil || !out.one {
 			return out, err

@@ -90,6 +90,10 @@ func (s *Store) resume(ctx context.Context, id ID) (*Recorder, error) {
 	}
 	if r.journal.size() > r.state.Seen {
 		r.replay()
+	} else if r.journal.size() < r.state.Seen {
+		if err := r.mendTruncated(ctx); err != nil {
+			return nil, errors.Join(err, r.lock.Close())
+		}
 	}
 	return r, nil
 }

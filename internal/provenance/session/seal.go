@@ -73,7 +73,7 @@ func (r *Recorder) seal(ctx context.Context, importing bool) error {
 		if s.tip.Journal == s.name { // otherwise the steps so far are another clone's, and all of these are new
 			s.sealed = min(s.tip.Lines, len(lines))
 		}
-		return s.run(ctx, lines)
+		return errors.Join(r.checkReadable(lines[s.sealed:]), s.run(ctx, lines))
 	})
 	if err != nil {
 		return fmt.Errorf("seal session %s: %w", r.ID(), err)

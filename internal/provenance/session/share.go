@@ -119,7 +119,7 @@ func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
 	// Such a file is encrypted on its way into the project's history, and here it is not.
 	attributes, err := s.project.Output(ctx, strings.NewReader(strings.Join(shipment.Files, "\x00")), "check-attr", "-z", "--stdin", "filter")
 	for triple := range slices.Chunk(strings.Split(string(attributes), "\x00"), 3) {
-		if len(triple) == 3 && encrypts(triple[2]) {
+		if len(triple) == 3 && git.Encrypts(triple[2]) {
 			found[Secret{Path: triple[0], Rule: "filter=" + triple[2]}] = paths[triple[0]]
 		}
 	}
@@ -131,11 +131,6 @@ func (s *Store) inspect(ctx context.Context, t tip) (Shipment, error) {
 		return strings.Compare(fmt.Sprint(a.Path, a.Line, a.Rule), fmt.Sprint(b.Path, b.Line, b.Rule))
 	})
 	return shipment, err
-}
-
-// encrypts reports whether the name of a git filter is that of one that encrypts.
-func encrypts(filter string) bool {
-	return strings.Contains(filter, "crypt") || strings.Contains(filter, "sops") || strings.Contains(filter, "secret")
 }
 
 // Push sends sessions to a remote, each to a ref of its own. It pushes from the
