@@ -46,7 +46,7 @@ type redTest struct {
 }
 
 func (g *Gate) histories() local.Table[history] {
-	return local.NewTable[history](g.Store.Local, "check history")
+	return local.NewTable[history](g.Store.Local, historyTable)
 }
 
 func (g *Gate) history(ctx context.Context) (history, error) {

@@ -24,6 +24,10 @@ type progress struct {
 	Sent int64 `json:"sent"`
 	// Resend is its last event when the log was found changed. Up to there, fetched events are sent too.
 	Resend int64 `json:"resend,omitempty"`
+	// Purged holds the items whose tombstones a checkout has fetched, until Options.OnPurged has dealt with them.
+	Purged []event.ItemID `json:"purged,omitempty"`
+	// KeepsRefusals says that whatever was sent and refused is in refusedTable.
+	KeepsRefusals bool `json:"keeps_refusals,omitempty"`
 }
 
 // follower brings a log's events into a store.
@@ -34,8 +38,7 @@ type follower struct {
 	// keepsDerived is false for a checkout, which derives its own from its own files. It keeps only their heads, to know that they need no sending.
 	keepsDerived bool
 
-	added  int
-	purged []event.ItemID
+	added int
 	// served, unless it is nil, gathers every event that the log was seen to hold.
 	served map[event.ID]bool
 }
@@ -83,7 +86,8 @@ func (f *follower) follow(ctx context.Context, read func(context.Context, Cursor
 			if f.store.Rederives(e) && !f.keepsDerived {
 				e = e.WithoutBody()
 			}
-			if size += len(line); !e.Private {
+			size += len(line)
+			if !e.Private {
 				events = append(events, e)
 			}
 		}
@@ -104,8 +108,9 @@ func (f *follower) receive(ctx context.Context, events []event.Event, end Cursor
 		return nil
 	}
 	for _, e := range events {
-		if e.Op == item.OpPurged && !slices.Contains(f.purged, e.Item) {
-			f.purged = append(f.purged, e.Item)
+		isReplica := f.keepsDerived
+		if e.Op == item.OpPurged && !isReplica && !slices.Contains(f.Purged, e.Item) {
+			f.Purged = append(f.Purged, e.Item)
 		}
 		if f.served != nil {
 			f.served[e.ID] = true

@@ -101,7 +101,7 @@ type Receipt struct {
 	Refused []Refusal `json:"refused,omitempty"`
 }
 
-// Refusal says why a line will never be taken.
+// Refusal says why a line was not taken.
 type Refusal struct {
 	Line   int    `json:"line"` // from 1
 	Reason string `json:"reason"`

@@ -2,9 +2,10 @@ package hub
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"annals/internal/store"
 	"annals/internal/store/event"
@@ -12,7 +13,6 @@ import (
 	"annals/internal/store/ledger"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
-	"annals/internal/text"
 )
 
 // filesTable holds the ledger files that need no sending, by the local store's id and their folder.
@@ -21,14 +21,22 @@ const filesTable = "hub_files"
 // pushBytes is where a batch ends, well short of what a hub takes, so that a slow link sends it in time.
 const pushBytes = 2 << 20
 
+// Options adjust a sync.
+type Options struct {
+	// RetryAfter is how long an event that the hub refused waits before it is offered again.
+	RetryAfter time.Duration
+	// OnPurged, if set, is given the items whose tombstones were fetched, before anything is sent.
+	// Until it succeeds, later syncs give it them again.
+	OnPurged func([]event.ItemID) error
+}
+
 // Synced says what one sync did.
 type Synced struct {
 	// Sent and Fetched count the events that the other side lacked.
 	Sent, Fetched int
-	// Refused says of each event that the hub will never take, why.
+	// Refused says of each event that the hub refused for the first time, why. Waiting counts all that it has refused.
 	Refused []string
-	// Purged holds the items whose tombstones were fetched.
-	Purged []event.ItemID
+	Waiting int
 	// ReadOnly says that nothing was sent, since the token may not write.
 	ReadOnly bool
 	// StartedOver says that the log was not the one last seen, so all was exchanged again.
@@ -38,27 +46,38 @@ type Synced struct {
 // Sync fetches the events that a checkout lacks, and then sends those that the hub may lack. It leaves the
 // work tree as it is, and holds no lock while it waits for the hub. Cut short at any point, it goes on from
 // there the next time. Only one may run in a clone at a time: see Exclusively.
-func Sync(ctx context.Context, s *store.Store, c *Client) (Synced, error) {
+func Sync(ctx context.Context, s *store.Store, c *Client, o Options) (Synced, error) {
 	f, err := newFollower(ctx, s)
 	if err != nil {
 		return Synced{}, err
 	}
-	x := &exchange{follower: f, client: c, files: local.NewTable[[]ledger.Name](s.Local, filesTable), onDefault: s.Project.MayBeDefault(s.Branch)}
-	if err = x.run(ctx); Is(err, CodeLogChanged) {
+	x := &exchange{
+		follower: f, client: c, options: o, onDefault: s.Project.MayBeDefault(s.Branch),
+		files: local.NewTable[[]ledger.Name](s.Local, filesTable), refusals: local.NewTable[refusal](s.Local, refusedTable),
+	}
+	if x.pending, err = x.refusals.Under(ctx, ""); err != nil {
+		return Synced{}, err
+	}
+	err = x.run(ctx)
+	if Is(err, CodeLogChanged) {
 		if err = x.startOver(ctx); err == nil {
 			err = x.run(ctx)
 		}
 	}
-	x.did.Fetched, x.did.Purged = f.added, f.purged
+	x.did.Fetched, x.did.Waiting = f.added, len(x.pending)
 	return x.did, err
 }
 
 // exchange is one sync.
 type exchange struct {
 	*follower
-	client *Client
-	files  local.Table[[]ledger.Name]
-	did    Synced
+	client  *Client
+	files   local.Table[[]ledger.Name]
+	did     Synced
+	options Options
+	// refusals holds the events that the hub has refused, and pending is its content.
+	refusals local.Table[refusal]
+	pending  map[string]refusal
 
 	batch      []event.Event
 	batchBytes int
@@ -74,7 +93,17 @@ func (x *exchange) run(ctx context.Context) error {
 		x.did.ReadOnly = !mayWrite
 		return page, err
 	})
+	err = errors.Join(err, x.reportPurged(ctx))
 	if err != nil || x.did.ReadOnly {
+		return err
+	}
+	if !x.KeepsRefusals { // an earlier version forgot what was refused, so all that it sent is offered once more
+		x.Sent, x.KeepsRefusals = 0, true
+		if err := x.forgetFiles(ctx); err != nil {
+			return err
+		}
+	}
+	if err := x.offerRefused(ctx); err != nil {
 		return err
 	}
 	// The local store goes first, so that this clone's purges arrive before what they cover.
@@ -90,6 +119,14 @@ func (x *exchange) startOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	x.progress = progress{Resend: end.Seq, Purged: x.Purged, KeepsRefusals: true}
+	x.served, x.did.StartedOver = map[event.ID]bool{}, true
+	x.batch, x.batchBytes = nil, 0
+	return x.forgetFiles(ctx)
+}
+
+// forgetFiles has every ledger file read again, and saves the progress.
+func (x *exchange) forgetFiles(ctx context.Context) error {
 	folders, err := x.files.Under(ctx, "")
 	if err != nil {
 		return err
@@ -97,8 +134,18 @@ func (x *exchange) startOver(ctx context.Context) error {
 	if err := x.files.Change(ctx, nil, slices.Collect(maps.Keys(folders))); err != nil {
 		return err
 	}
-	x.progress, x.served, x.did.StartedOver = progress{Resend: end.Seq}, map[event.ID]bool{}, true
-	x.batch, x.batchBytes = nil, 0
+	return x.save(ctx)
+}
+
+// reportPurged hands on the fetched purges that have not been applied yet.
+func (x *exchange) reportPurged(ctx context.Context) error {
+	if len(x.Purged) == 0 || x.options.OnPurged == nil {
+		return nil
+	}
+	if err := x.options.OnPurged(x.Purged); err != nil {
+		return err
+	}
+	x.Purged = nil
 	return x.save(ctx)
 }
 
@@ -171,13 +218,17 @@ func (x *exchange) sendFile(ctx context.Context, l *ledger.Ledger, name ledger.N
 		events++
 		seq, fetched, err := x.store.Local.Find(ctx, e.ID)
 		onHub := fetched && seq > x.Resend
-		byGit := seq == 0 || fetched && e.Op == item.OpPurged // reading a tombstone keeps it, as if it were fetched
+		isKeptTombstone := fetched && e.Op == item.OpPurged // reading one keeps it, as if it were fetched
+		byGit := seq == 0 || isKeptTombstone
+		isUnsentDerived := x.store.Rederives(e) && !onHub
 		switch {
 		case err != nil:
 		case byGit && !x.isMerged(ctx, name):
 			waiting = true
-		case (byGit || x.store.Rederives(e) && !onHub) && x.add(e):
-			err = x.flush(ctx)
+		case byGit || isUnsentDerived:
+			if x.add(e) {
+				err = x.flush(ctx)
+			}
 		}
 		return err
 	})
@@ -210,7 +261,7 @@ func (x *exchange) add(e event.Event) (full bool) {
 	switch {
 	case e.Private || e.Body == nil || x.served[e.ID]:
 	case len(e.Line) > MaxLineBytes:
-		x.refused(e, "it is too large")
+		x.reportRefused(e, "it is too large")
 	default:
 		x.batch, x.batchBytes = append(x.batch, e), x.batchBytes+len(e.Line)+1
 	}
@@ -226,15 +277,9 @@ func (x *exchange) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range receipt.Refused {
-		if r.Line >= 1 && r.Line <= len(x.batch) {
-			x.refused(x.batch[r.Line-1], r.Reason)
-		}
+	if err := x.noteRefusals(ctx, receipt); err != nil {
+		return err
 	}
 	x.did.Sent, x.Acknowledged, x.batch, x.batchBytes = x.did.Sent+receipt.Stored, receipt.Cursor, nil, 0
 	return x.save(ctx)
-}
-
-func (x *exchange) refused(e event.Event, why string) {
-	x.did.Refused = append(x.did.Refused, text.Line(fmt.Sprintf("%s of %s: %s", e.Op, e.Item, why), 300))
 }

@@ -73,7 +73,13 @@ func (s *Server) push(w http.ResponseWriter, r *http.Request) {
 			receipt.Refused = append(receipt.Refused, hub.Refusal{Line: i + 1, Reason: text.Line(err.Error(), 200)})
 		}
 	}
-	receipt.Stored, receipt.Cursor, err = s.DB.Append(ctx, access.Project, events)
+	tombstones, err := s.proseTombstones(ctx, access.Project, events)
+	if err == nil && len(tombstones) > 0 { // first, so that prose which they cover is never stored
+		_, _, err = s.DB.Append(ctx, access.Project, tombstones)
+	}
+	if err == nil {
+		receipt.Stored, receipt.Cursor, err = s.DB.Append(ctx, access.Project, events)
+	}
 	if err == nil {
 		// Checked last: had the log been replaced between a check and the write, the new cursor would vouch for what it lacks.
 		err = s.DB.Check(ctx, access.Project, seen)

@@ -68,7 +68,7 @@ func TestAFleetConvergesThoughAHubAWorkerAndTheDatabaseAreKilled(t *testing.T) {
 	exchange := func(st *store.Store, turn int) {
 		for limit := time.Now().Add(5 * time.Minute); ; turn++ {
 			url := []string{doomed.Load().(string), steady.URL}[turn%2]
-			did, err := hub.Sync(t.Context(), st, must(hub.New(hub.Settings{URL: url, Token: token}, "r")))
+			did, err := hub.Sync(t.Context(), st, must(hub.New(hub.Settings{URL: url, Token: token}, "r")), hub.Options{})
 			if did.StartedOver || len(did.Refused) > 0 || err != nil && time.Now().After(limit) {
 				t.Errorf("the hub lost or refused something: %+v, %v", did, err)
 				return
@@ -95,6 +95,7 @@ func TestAFleetConvergesThoughAHubAWorkerAndTheDatabaseAreKilled(t *testing.T) {
 		stores[i] = must(store.Open(t.Context(), must(project.Find(t.Context(), dir)), store.Options{Catalog: workspace.Catalog(), Actor: event.Actor{Kind: event.Agent}}))
 		t.Cleanup(func() { stores[i].Close() })
 	})
+	var restarting sync.Mutex // a hub does not start while the database is down
 	written := make([]string, clients*rounds)
 	everyone(func(i int) {
 		for round := range rounds {
@@ -105,13 +106,17 @@ func TestAFleetConvergesThoughAHubAWorkerAndTheDatabaseAreKilled(t *testing.T) {
 			exchange(stores[i], i)
 			switch int(acknowledged.Add(1)) {
 			case clients / 4:
+				restarting.Lock()
 				s.Kill()
 				doomed.Store(s.serve().URL)
+				restarting.Unlock()
 			case clients / 2:
 				check(doomedWorker.Kill())
 			case clients * 3 / 4:
+				restarting.Lock()
 				s.postgres.Crash()
 				check(s.postgres.Restart())
+				restarting.Unlock()
 			}
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/time/rate"
 
@@ -93,11 +92,11 @@ type limits struct {
 	rate    int
 	buckets *sync.Map // of *rate.Limiter, by the id of a token that exists
 	// batches bounds memory, and reads keeps questions from crowding out syncs.
-	batches, reads slots
+	batches, reads *slots
 }
 
 func newLimits(perSecond int) limits {
-	return limits{rate: perSecond, buckets: new(sync.Map), batches: make(slots, 128), reads: make(slots, 2*runtime.GOMAXPROCS(0))}
+	return limits{rate: perSecond, buckets: new(sync.Map), batches: newSlots(128), reads: newSlots(2 * runtime.GOMAXPROCS(0))}
 }
 
 func (l limits) allow(token string) bool {
@@ -109,24 +108,4 @@ func (l limits) allow(token string) bool {
 		bucket, _ = l.buckets.LoadOrStore(token, rate.NewLimiter(rate.Limit(l.rate), 2*l.rate))
 	}
 	return bucket.(*rate.Limiter).Allow()
-}
-
-// slotPatience is how long a request waits for a slot.
-const slotPatience = 20 * time.Second
-
-// slots is a semaphore.
-type slots chan struct{}
-
-// around serves a request once a slot is free.
-func (s slots) around(next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case s <- struct{}{}:
-			defer func() { <-s }()
-			next(w, r)
-		case <-r.Context().Done(): // the client has gone
-		case <-time.After(slotPatience):
-			comeBack(w, http.StatusServiceUnavailable, problem.Unavailable("busy", "this process has too much to do").WithHint("try again later, or run more of them"))
-		}
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
+	"annals/internal/store/item"
 	"annals/internal/store/local"
 	"annals/internal/store/project"
 )
@@ -48,20 +49,32 @@ func (k *Knowledge) Word(ctx context.Context, v *view.View, client *llm.Client, 
 	return failure
 }
 
-// PurgeProse erases the prose that rests on an item, and returns the checkouts whose ledgers that changed.
-func (k *Knowledge) PurgeProse(ctx context.Context, id event.ItemID) (changed []string, err error) {
+// ProseCiting returns the prose that was written from any of some items.
+func (k *Knowledge) ProseCiting(ctx context.Context, cited ...event.ItemID) (prose []event.ItemID, err error) {
 	ids, _, err := k.store.Index.List(ctx, index.Filter{Types: []string{view.ProseType}}, index.Window{})
 	if err != nil {
 		return nil, err
 	}
-	all, err := k.store.Index.Items(ctx, ids)
-	for _, it := range all {
-		written, _ := it.Detail.(*view.Written)
-		if written == nil || !slices.ContainsFunc(written.Sentences, func(s view.Sentence) bool { return slices.Contains(s.Cites, id) }) {
-			continue
+	isCited := func(id event.ItemID) bool { return slices.Contains(cited, id) }
+	for _, id := range ids {
+		h, err := k.store.Index.History(ctx, id)
+		if err != nil {
+			return nil, err
 		}
-		more, err := k.store.Purge(ctx, it.ID, "what it cites was purged")
-		if changed = append(changed, more...); err != nil {
+		if slices.ContainsFunc(h.Events, func(e item.Stored) bool { return slices.ContainsFunc(view.Cites(e.Event), isCited) }) {
+			prose = append(prose, id)
+		}
+	}
+	return prose, nil
+}
+
+// PurgeProse erases the prose that rests on an item, and returns the checkouts whose ledgers that changed.
+func (k *Knowledge) PurgeProse(ctx context.Context, id event.ItemID) (changed []string, err error) {
+	prose, err := k.ProseCiting(ctx, id)
+	for _, one := range prose {
+		more, err := k.store.Purge(ctx, one, view.CitedWasPurged)
+		changed = append(changed, more...)
+		if err != nil {
 			return changed, err
 		}
 	}

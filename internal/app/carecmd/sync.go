@@ -1,20 +1,15 @@
 package carecmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
 	"annals/internal/hub"
-	"annals/internal/knowledge"
-	"annals/internal/memory"
 	"annals/internal/store"
-	"annals/internal/store/event"
-	"annals/internal/store/item"
 	"annals/internal/text"
+	"annals/internal/workflow/care"
 	"annals/internal/workflow/hooklog"
 )
 
@@ -27,7 +22,8 @@ type SyncOutput struct {
 	Hub         string `json:"hub" jsonschema:"its address"`
 	Sent        int    `json:"sent" jsonschema:"events that the hub lacked"`
 	Fetched     int    `json:"fetched" jsonschema:"events that this clone lacked"`
-	Refused     int    `json:"refused" jsonschema:"events that the hub will never take; the warnings say why"`
+	Refused     int    `json:"refused" jsonschema:"events that the hub refused for the first time; the warnings say why"`
+	Waiting     int    `json:"waiting,omitempty" jsonschema:"all the events that it has refused, which later syncs offer again"`
 	ReadOnly    bool   `json:"read_only" jsonschema:"the token may not write, so nothing was sent"`
 	StartedOver bool   `json:"started_over" jsonschema:"the hub's log was not the one last seen, as after a restore, so all was exchanged again"`
 }
@@ -41,7 +37,7 @@ func Sync() app.Capability {
 			"Fetched events read as unmerged. The work tree is left as it is, and candidates, sessions and unsaved atoms are never sent.",
 		Writes: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in syncInput) (SyncOutput, error) {
-		out, err := sync(ctx, env, s, in.Background)
+		out, err := sync(ctx, env, in.Background)
 		if !in.Background {
 			return out, err
 		}
@@ -56,41 +52,13 @@ func Sync() app.Capability {
 	}))
 }
 
-func sync(ctx context.Context, env *app.Env, s *store.Store, yielding bool) (SyncOutput, error) {
+func sync(ctx context.Context, env *app.Env, background bool) (SyncOutput, error) {
 	client, err := hub.FromSettings(env.Config.RepositoryID)
 	if err != nil {
 		return SyncOutput{}, err
 	}
-	dir, _ := s.Project.StateDirs()
-	if dir == "" {
-		return SyncOutput{}, s.Locked(ctx, nil) // which says that nothing can be written
-	}
-	var did hub.Synced
-	err = hub.Exclusively(ctx, dir, yielding, func() (err error) { did, err = hub.Sync(ctx, s, client); return err })
-	const shown = 5
-	for _, why := range did.Refused[:min(len(did.Refused), shown)] {
-		env.Warn("the hub does not take the %s", why)
-	}
-	if len(did.Purged) > 0 {
-		scrubbed := s.Locked(ctx, func() error { return s.Local.Scrub(ctx, slices.Concat(memory.Private(), knowledge.Private())...) })
-		err = cmp.Or(err, scrubbed, warnOfPurged(ctx, env, s, did.Purged))
-	}
-	return SyncOutput{client.URL(), did.Sent, did.Fetched, len(did.Refused), did.ReadOnly, did.StartedOver}, err
-}
-
-// warnOfPurged names the purged items whose text the ledger still holds, since a sync never changes the work tree.
-func warnOfPurged(ctx context.Context, env *app.Env, s *store.Store, purged []event.ItemID) error {
-	for _, id := range purged {
-		h, err := s.Index.History(ctx, id)
-		if err != nil {
-			return err
-		}
-		saved := func(e item.Stored) bool { return e.Place == item.Saved }
-		if slices.ContainsFunc(h.Events, saved) && !slices.ContainsFunc(h.Tombstones, saved) {
-			env.Warn("%s was purged elsewhere, and its text is still in this checkout's ledger; pull the purge, or run `annals retract %[1]s --purge --why WHY`", id)
-		}
-	}
-	return nil
+	did, err := care.Sync(ctx, env.Workspace, client, background)
+	return SyncOutput{client.URL(), did.Sent, did.Fetched, len(did.Refused), did.Waiting, did.ReadOnly, did.StartedOver}, err
 }
 
 // Render says what was exchanged.
@@ -105,5 +73,8 @@ func (o SyncOutput) Render(p *page.Page) {
 		p.Line("Up to date with %v.", o.Hub)
 	default:
 		p.Line("Sent %v to %v, and fetched %v.", text.Plural(o.Sent, "event"), o.Hub, o.Fetched)
+	}
+	if o.Waiting > 0 {
+		p.Line("The hub still refuses %v; upgrading it may help.", text.Plural(o.Waiting, "event"))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"annals/internal/app"
@@ -20,8 +19,8 @@ import (
 	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/text"
+	"annals/internal/workflow/care"
 	"annals/internal/workflow/judge"
-	"annals/internal/workflow/told"
 	"annals/internal/workspace"
 )
 
@@ -180,18 +179,10 @@ func Retract() app.Capability {
 			it, err := memory.New(s).Retract(ctx, in.ID, in.Why)
 			return itemcmd.Changed{Item: itemcmd.ViewOf(it), Said: "Retracted"}, err
 		}
-		it, changed, err := memory.New(s).Purge(ctx, in.ID, in.Why, knowledge.Private()...)
+		it, changed, err := care.Purge(ctx, env.Workspace, in.ID, in.Why)
 		if err != nil {
 			return itemcmd.Changed{}, err
 		}
-		if err := told.Erase(env.Project(), it.ID); err != nil {
-			return itemcmd.Changed{}, err
-		}
-		more, err := env.Knowledge().PurgeProse(ctx, it.ID)
-		if err != nil {
-			return itemcmd.Changed{}, err
-		}
-		changed = slices.Compact(slices.Sorted(slices.Values(append(changed, more...))))
 		if generated := env.Config.Paths.Generated; workspace.Exists(env.Project().Root, generated) {
 			env.Warn("the files in %s keep what they quote of it until `annals refresh` and `annals view NAME --write` replace them", generated)
 		}

@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -195,15 +194,5 @@ func purge(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event
 func eventsOf(ctx context.Context, tx pgx.Tx, p hub.ProjectID, items []string, condition string) ([]event.Event, error) {
 	rows, _ := tx.Query(ctx, `SELECT line FROM unnest($2::text[]) AS given (item),
 		LATERAL (SELECT line FROM events WHERE `+ofProject+` AND item = given.item AND `+condition+` OFFSET 0) AS found`, afresh, p, items) // the rows carry the error
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (event.Event, error) {
-		var line []byte
-		if err := row.Scan(&line); err != nil {
-			return event.Event{}, err
-		}
-		e, err := event.Parse(line)
-		if err != nil {
-			return e, fmt.Errorf("a stored event is damaged: %w", err)
-		}
-		return e, nil
-	})
+	return pgx.CollectRows(rows, scanEvent)
 }

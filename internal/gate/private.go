@@ -1,0 +1,6 @@
+package gate
+
+const historyTable = "check history"
+
+// Private returns the local tables that hold commands and their failures, which a purge empties.
+func Private() []string { return []string{historyTable} }
