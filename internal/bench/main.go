@@ -30,7 +30,6 @@ var suites = []struct {
 	{"start", startSuite},
 	{"ledger", ledgerSuite},
 	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
-	{"global", globalSuite},
 	{"transcript", transcriptSuite},
 	{"gate", gateSuite},
 	{"why", whySuite},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"annals/internal/problem"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/item"
@@ -17,6 +18,8 @@ type Lost struct {
 	Reverted []event.Event
 	// Stranded were written in a worktree or on a branch that is gone, and no branch holds them.
 	Stranded []event.Event
+	// InLFS says that the ledger is empty, and that history holds pointers to files of it which Git LFS has not fetched.
+	InLFS bool
 }
 
 // Lost looks for lost events in git's history and in the local store.
@@ -33,6 +36,7 @@ func (s *Store) Lost(ctx context.Context) (Lost, error) {
 	if lost.Reverted, err = s.committedEventsNotIn(ctx, present, versions, present.lacks); err != nil {
 		return Lost{}, err
 	}
+	lost.InLFS = len(present.whole) == 0 && len(present.pointers) > 0
 	lost.Stranded, err = s.stranded(ctx, present)
 	return lost, err
 }
@@ -63,9 +67,15 @@ func (s *Store) Compare(ctx context.Context, rev string) (added, gone []event.Ev
 		}
 	}
 	differs := func(name ledger.Name) bool { return !same[name] }
-	before := inventory{events: map[event.ID]bool{}}
+	before := newInventory()
 	if gone, err = s.committedEventsNotIn(ctx, before, files, differs); err != nil {
 		return nil, nil, err
+	}
+	for name := range before.pointers {
+		if !slices.Contains(names, name) {
+			return nil, nil, problem.Unavailable("lfs_pointer", "%s is gone, and %s holds only a pointer of Git LFS to its events", name.Path(), rev).
+				WithHint("%s", fetchLFS)
+		}
 	}
 	// Only packing and purging put an event in a second file.
 	isNewPack := func(name ledger.Name) bool { return name.Packed() && differs(name) }
@@ -92,10 +102,16 @@ func (s *Store) Compare(ctx context.Context, rev string) (added, gone []event.Ev
 type inventory struct {
 	events map[event.ID]bool
 	whole  map[ledger.Name]bool
+	// pointers are committed files whose events could not be seen.
+	pointers map[ledger.Name]bool
+}
+
+func newInventory() inventory {
+	return inventory{events: map[event.ID]bool{}, whole: map[ledger.Name]bool{}, pointers: map[ledger.Name]bool{}}
 }
 
 func (s *Store) readLedger() (inventory, error) {
-	h := inventory{events: map[event.ID]bool{}, whole: map[ledger.Name]bool{}}
+	h := newInventory()
 	return h, h.read(s.ledger)
 }
 
@@ -116,23 +132,8 @@ func (h inventory) read(l *ledger.Ledger) error {
 }
 
 // committedEventsNotIn returns the events that h lacks from the committed files that want selects, and adds them to h.
-func (s *Store) committedEventsNotIn(ctx context.Context, h inventory, files []git.File, want func(ledger.Name) bool) ([]event.Event, error) {
-	var events []event.Event
-	err := s.decodeBlobs(ctx, files, want, func(_ ledger.Name, _ []byte, found []event.Event, _ bool) error {
-		for _, e := range found {
-			if !h.events[e.ID] {
-				events, h.events[e.ID] = append(events, e), true
-			}
-		}
-		return nil
-	})
-	return events, err
-}
-
-// decodeBlobs reads the ledger files among files that want selects, each blob once.
-func (s *Store) decodeBlobs(ctx context.Context, files []git.File, want func(ledger.Name) bool,
-	visit func(name ledger.Name, data []byte, events []event.Event, whole bool) error,
-) error {
+// It reads each blob once, and notes in h those that are pointers to what Git LFS has not fetched.
+func (s *Store) committedEventsNotIn(ctx context.Context, h inventory, files []git.File, want func(ledger.Name) bool) (lacking []event.Event, err error) {
 	seen := map[git.File]bool{}
 	files = slices.DeleteFunc(slices.Clone(files), func(f git.File) bool {
 		name, ok := ledger.ParseName(f.Path)
@@ -140,15 +141,20 @@ func (s *Store) decodeBlobs(ctx context.Context, files []git.File, want func(led
 		seen[f] = true
 		return !ok || repeat || !want(name)
 	})
-	return s.Project.ReadBlobs(ctx, files, func(f git.File, data []byte) error {
+	err = s.Project.ReadBlobs(ctx, files, func(f git.File, data []byte) error {
 		name, _ := ledger.ParseName(f.Path)
-		var events []event.Event
-		damage, _ := ledger.Decode(name, data, func(e event.Event) error {
-			events = append(events, e)
-			return nil
-		})
-		return visit(name, data, events, len(damage) == 0)
+		events, damage := ledger.Events(name, s.Project.ResolveLFS(data))
+		if len(damage) > 0 && damage[0].Pointer {
+			h.pointers[name] = true
+		}
+		for _, e := range events {
+			if !h.events[e.ID] {
+				lacking, h.events[e.ID] = append(lacking, e), true
+			}
+		}
+		return nil
 	})
+	return lacking, err
 }
 
 func (s *Store) stranded(ctx context.Context, seen inventory) ([]event.Event, error) {

@@ -57,6 +57,16 @@ func (s *Store) Pack(ctx context.Context) (p Packed, err error) {
 	return p, err
 }
 
+// CheckPackBranch returns an error if the default branch is known, and another is checked out.
+func (s *Store) CheckPackBranch(ctx context.Context) error {
+	main := s.Project.DefaultBranch(ctx)
+	if main == "" || main == s.Branch {
+		return nil
+	}
+	return problem.Invalid("not_default_branch", "packing belongs on the default branch, %s, or each branch would make packs of its own", main).
+		WithHint("switch to it, or give --any-branch")
+}
+
 // committedPacks returns the packs that HEAD holds with the bytes they have now.
 func (s *Store) committedPacks(ctx context.Context, names []ledger.Name) (map[ledger.Name]bool, error) {
 	commit := s.Project.Commit(ctx)

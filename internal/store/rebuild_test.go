@@ -131,7 +131,7 @@ func TestRebuiltIndexEqualsTheLiveOne(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(rt *rapid.T) {
 		first := testenv.Repo(t, "--template=")
-		check(t, projectAt(ctx, first).Protect())
+		check(t, projectAt(ctx, first).Protect(ctx))
 		testenv.Commit(t, first, "start")
 		testenv.Git(t, first, "branch", "side")
 		dirs := []string{first, worktree(t, first, "other")}

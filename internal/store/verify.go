@@ -77,10 +77,7 @@ func (s *Store) Verify(ctx context.Context, check func(item.Item) []Finding) (Au
 		}
 		return nil
 	})
-	for _, d := range damage {
-		a.add(Harm, "damaged_file", "annals restore", "%s", d)
-	}
-	a.Findings = slices.Compact(a.Findings)
+	a.Findings = slices.Compact(append(a.Findings, describeDamage(damage, "annals restore")...))
 	return a, err
 }
 

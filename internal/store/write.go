@@ -86,7 +86,7 @@ func (s *Store) publish(ctx context.Context, events []event.Event, seq int64) (s
 		if len(events) == 0 {
 			return nil
 		}
-		if err := s.Project.Protect(); err != nil {
+		if err := s.Project.Protect(ctx); err != nil {
 			return err
 		}
 		files, err := s.ledger.Append(s.Now(), events)

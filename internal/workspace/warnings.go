@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"annals/internal/problem"
 	"annals/internal/text"
 )
 
@@ -28,8 +29,9 @@ func (w *Workspace) Warnings() []string { return w.warnings }
 // DamageIsReported says that the answer itself lists damage and unknown keys, so that WarnOfDamage does not.
 func (w *Workspace) DamageIsReported() { w.damageReported = true }
 
-// WarnOfDamage warns of whatever the open store had to pass over in the config and the ledger.
+// WarnOfDamage warns of whatever the open store had to pass over in the config and the ledger, and of a git that refuses to work.
 func (w *Workspace) WarnOfDamage(ctx context.Context) {
+	w.warnOfOwnership(ctx)
 	if w.store == nil {
 		return
 	}
@@ -52,6 +54,16 @@ func (w *Workspace) WarnOfDamage(ctx context.Context) {
 	}
 	if err != nil {
 		w.Warn("%v", err)
+	}
+}
+
+// warnOfOwnership warns if git refuses the open checkout, since the answer then lacks whatever git would have said.
+func (w *Workspace) warnOfOwnership(ctx context.Context) {
+	if w.project == nil || w.Replica {
+		return
+	}
+	if err := w.project.CheckOwnership(ctx); err != nil {
+		w.Warn("%v; %s", err, problem.From(err).Hint)
 	}
 }
 

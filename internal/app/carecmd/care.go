@@ -3,16 +3,14 @@ package carecmd
 
 import (
 	"context"
-	"slices"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
-	"annals/internal/problem"
 	"annals/internal/store"
 	"annals/internal/store/ledger"
 	"annals/internal/store/project"
 	"annals/internal/text"
-	"annals/internal/workflow/summary"
+	"annals/internal/workflow/care"
 )
 
 type saveInput struct {
@@ -37,40 +35,10 @@ func Save() app.Capability {
 		Summary: "Write this checkout's unsaved events to the ledger",
 		Details: "Sightings are unsaved until a deliberate write takes them along, and so is a record whose file `git clean` removed.",
 		Writes:  true,
-	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in saveInput) (SaveOutput, error) {
-		var drafts []store.Draft
-		if in.Sessions {
-			var err error
-			if drafts, err = summary.OfAll(ctx, env.Workspace); err != nil {
-				return SaveOutput{}, err
-			}
-		}
-		saved, err := s.Commit(ctx, drafts...)
-		if err == nil && in.Atoms {
-			var more store.Saved
-			more, err = saveAtoms(ctx, env, in.Outside)
-			saved = saved.Plus(more)
-		}
-		if err == nil {
-			err = restoreConfig(s)
-		}
-		if err == nil && in.Stage && !s.Project.Unshared() {
-			_, err = s.Project.Output(ctx, nil, "add", "--", project.Dir)
-		}
+	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in saveInput) (SaveOutput, error) {
+		saved, err := care.Save(ctx, env.Workspace, care.SaveOptions(in))
 		return SaveOutput{saved.Events, pathsOf(saved.Files), in.Stage}, err
 	}))
-}
-
-// restoreConfig writes the config again from the clone's copy, if the checkout has lost it.
-func restoreConfig(s *store.Store) error {
-	if s.Project.Private() || !slices.Contains(s.Project.Missing(), project.ConfigFile) {
-		return nil
-	}
-	config, err := s.Project.ReadConfig()
-	if err != nil || config == nil {
-		return err
-	}
-	return s.Project.Setup(config)
 }
 
 func pathsOf(names []ledger.Name) []string {
@@ -95,11 +63,13 @@ func (o SaveOutput) Render(p *page.Page) {
 
 // RestoreOutput is the answer of restore.
 type RestoreOutput struct {
-	Restored int      `json:"restored" jsonschema:"how many events were written again"`
-	Files    []string `json:"files"`
-	Mended   []string `json:"mended" jsonschema:"damaged files that git's history had a whole copy of"`
-	Salvaged []string `json:"salvaged" jsonschema:"damaged files that were replaced by their sound events"`
-	SetAside string   `json:"set_aside,omitempty" jsonschema:"the folder that holds the damaged bytes"`
+	Restored   int             `json:"restored" jsonschema:"how many events were written again"`
+	Files      []string        `json:"files"`
+	Mended     []string        `json:"mended" jsonschema:"damaged files that git's history had a whole copy of"`
+	Salvaged   []string        `json:"salvaged" jsonschema:"damaged files that were replaced by their sound events"`
+	SetAside   string          `json:"set_aside,omitempty" jsonschema:"the folder that holds the damaged bytes"`
+	Unfiltered string          `json:"unfiltered,omitempty" jsonschema:"a filter, such as lfs, that git no longer passes the ledger through"`
+	Left       []store.Finding `json:"left,omitempty" jsonschema:"damage that was left as it is, and the way to mend it"`
 }
 
 // Restore declares `annals restore`.
@@ -107,25 +77,35 @@ func Restore() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "restore",
 		Summary: "Bring back events lost to a revert or a removed worktree, and mend damaged files",
-		Details: "It looks in this branch's history and in the local store. The bytes of a damaged file are set aside, not deleted.",
-		Writes:  true,
+		Details: "It looks in this branch's history and in the local store. The bytes of a damaged file are set aside, not deleted. " +
+			"Exit 1 means that a file could not be mended, and was left as it is.",
+		Writes: true,
 	}, app.WithStore(func(ctx context.Context, _ *app.Env, s *store.Store, _ app.NoInput) (RestoreOutput, error) {
 		r, err := s.Restore(ctx)
 		if err == nil {
-			err = restoreConfig(s)
+			err = s.Project.RestoreConfig()
 		}
-		return RestoreOutput{r.Events, pathsOf(r.Files), pathsOf(r.Mended), pathsOf(r.Salvaged), r.SetAside}, err
+		return RestoreOutput{r.Events, pathsOf(r.Files), pathsOf(r.Mended), pathsOf(r.Salvaged), r.SetAside, r.Unfiltered, r.Left}, err
 	}))
 }
 
+// ExitCode is 1 if damage is left.
+func (o RestoreOutput) ExitCode() int { return min(len(o.Left), 1) }
+
 // Render says what came back.
 func (o RestoreOutput) Render(p *page.Page) {
-	if o.Restored+len(o.Mended)+len(o.Salvaged) == 0 {
-		p.Line("Nothing is lost.")
+	renderFindings(p, o.Left)
+	if o.Restored+len(o.Mended)+len(o.Salvaged) == 0 && o.Unfiltered == "" {
+		if len(o.Left) == 0 {
+			p.Line("Nothing is lost.")
+		}
 		return
 	}
+	if o.Unfiltered != "" {
+		p.Line("%v the ledger out of the filter %v.", page.Good("Took"), o.Unfiltered)
+	}
 	for _, path := range o.Mended {
-		p.Line("%v %v from git's history.", page.Good("Mended"), path)
+		p.Line("%v %v from git's copy.", page.Good("Mended"), path)
 	}
 	for _, path := range o.Salvaged {
 		p.Line("%v the sound events of %v.", page.Notice("Kept"), path)
@@ -158,9 +138,10 @@ func Pack() app.Capability {
 		Details: "Run it on the default branch, commit, and run it again: loose segments go only once HEAD holds their pack.",
 		Writes:  true,
 	}, app.WithStore(func(ctx context.Context, _ *app.Env, s *store.Store, in packInput) (PackOutput, error) {
-		if main := s.Project.DefaultBranch(ctx); !in.AnyBranch && main != "" && main != s.Branch {
-			return PackOutput{}, problem.Invalid("not_default_branch", "packing belongs on the default branch, %s, or each branch would make packs of its own", main).
-				WithHint("switch to it, or give --any-branch")
+		if !in.AnyBranch {
+			if err := s.CheckPackBranch(ctx); err != nil {
+				return PackOutput{}, err
+			}
 		}
 		packed, err := s.Pack(ctx)
 		return PackOutput{pathsOf(packed.Written), packed.Removed, packed.Waiting}, err
@@ -177,7 +158,7 @@ func (o PackOutput) Render(p *page.Page) {
 	}
 	switch {
 	case o.Waiting > 0:
-		p.Next("git add %s, commit, and run `annals pack` again to remove %s", project.Dir, text.Plural(o.Waiting, "loose segment"))
+		p.Next("git add %s, commit, and run `annals pack` again to remove %s", p.Path(project.Dir), text.Plural(o.Waiting, "loose segment"))
 	case o.Removed > 0:
 		p.NextCommit(project.Dir)
 	default:
@@ -186,16 +167,3 @@ func (o PackOutput) Render(p *page.Page) {
 }
 
 // saveAtoms writes to the ledger the atoms, entities and contradictions that belong here.
-func saveAtoms(ctx context.Context, env *app.Env, outside bool) (store.Saved, error) {
-	ids, held, err := env.Knowledge().Savable(ctx, outside)
-	if err != nil {
-		return store.Saved{}, err
-	}
-	if held > 0 {
-		env.Warn("held back %s that quote sources outside the repository; --outside saves those too", text.Plural(held, "atom"))
-	}
-	if outside {
-		return env.Store().SaveOutside(ctx, ids)
-	}
-	return env.Store().SaveDerived(ctx, ids)
-}

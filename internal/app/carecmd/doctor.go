@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
-	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store"
-	"annals/internal/store/project"
+	"annals/internal/text"
 )
 
 // DoctorOutput is the answer of doctor.
@@ -32,32 +32,20 @@ func Doctor() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "doctor",
 		Summary: "Diagnose the set-up, the stores and the ledger",
-		Details: "Beyond verify, it checks the local store and the index (which it rebuilds if damaged), that git does not ignore " +
+		Details: "Beyond verify, it checks the local store and the index (which it rebuilds if damaged), that git does not ignore or filter " +
 			"the ledger, and that no event was lost to a revert or a removed worktree. It plays a payload through each hook that is wired, as its agent would, " +
 			"and says when each last ran, what hooks have logged, and how large the session store is. Outside a repository it checks the global set-up.",
 	}, withGlobalOnly(app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, _ app.NoInput) (out DoctorOutput, err error) {
 		if err := s.Index.Check(ctx); err != nil {
 			return out, err
 		}
-		if out.Findings, err = verify(ctx, env, s); err != nil {
+		if out.Findings, err = verify(ctx, env); err != nil {
 			return out, err
 		}
-		if err := s.Local.Check(ctx); err != nil {
-			e := problem.From(err)
-			out.add(store.Finding{Code: e.Code, Severity: store.Harm, Message: e.Message, Repair: e.Hint})
-		}
-		out.add(CheckIgnored(ctx, s)...)
-		if s.Project.Mode != project.Normal {
-			out.add(store.Finding{
-				Code: "read_only", Severity: store.Untidy, Message: "the git directory is read-only, so other worktrees do not see what is written here yet",
-				Repair: "run any annals command here from outside the sandbox",
-			})
-		}
+		findings, err := s.Checkup(ctx)
+		out.add(findings...)
 		out.checkAgents(ctx, s.Project)
 		out.checkSessions(ctx, session.Open(s.Project))
-		lost, err := s.Lost(ctx)
-		out.add(lostEvents("events_reverted", lost.Reverted, "that this branch's history held")...)
-		out.add(lostEvents("events_stranded", lost.Stranded, "from a worktree or branch that is gone")...)
 		return out, err
 	})))
 }
@@ -70,6 +58,13 @@ func (o *DoctorOutput) checkSessions(ctx context.Context, s *session.Store) {
 		o.add(store.Finding{
 			Code: "session_store_damaged", Severity: store.Harm, Message: err.Error(),
 			Repair: "move " + s.GitDir() + " away; this clone's steps are then sealed again from their journals, though most files' content is lost",
+		})
+	}
+	if damaged := slices.DeleteFunc(s.Recorded(), func(id session.ID) bool { return !s.LostSteps(id) }); len(damaged) > 0 {
+		o.add(store.Finding{
+			Code: "steps_lost", Severity: store.Untidy,
+			Message: fmt.Sprintf("a damaged journal has lost steps of %s, such as %s", text.Plural(len(damaged), "session"), damaged[0]),
+			Repair:  fmt.Sprintf("`annals session import` reads what the agent's transcript still has, and `annals session forget %s` drops the session", damaged[0]),
 		})
 	}
 }

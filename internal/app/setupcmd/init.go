@@ -63,6 +63,9 @@ func Init() app.Capability {
 		if err != nil {
 			return InitOutput{}, err
 		}
+		if err := project.CheckPresent(ctx, repo); err != nil {
+			return InitOutput{}, err
+		}
 		unopened := &project.Project{Repo: repo} // opening would make its folders
 		out := InitOutput{Root: repo.Root, Agents: wiring.ChooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
 		out.Learned.Verify = []string{}
@@ -109,7 +112,11 @@ func setUp(ctx context.Context, p *project.Project, local bool) error {
 		if config == nil {
 			config = workspace.NewConfig(gate.Propose(ctx, p.Repo))
 		}
-		return p.Setup(config)
+		isNew := len(p.Missing()) > 0
+		if err := p.Setup(config); err != nil || !isNew {
+			return err
+		}
+		return p.Protect(ctx)
 	})
 }
 
@@ -124,7 +131,7 @@ func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error 
 		return err
 	}
 	out.RepositoryID, out.Learned.Verify = env.Config.RepositoryID, app.OrEmpty(env.Config.Gate.Verify)
-	for _, f := range slices.Concat(carecmd.CheckIgnored(ctx, s), carecmd.CheckProgram(out.Agents)) {
+	for _, f := range slices.Concat(s.CheckIgnored(ctx), carecmd.CheckProgram(out.Agents)) {
 		env.Warn("%s; %s", f.Message, f.Repair)
 	}
 	if err := catchup.Allow(s.Project, !skip); err != nil {

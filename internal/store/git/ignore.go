@@ -16,7 +16,7 @@ const maxProbedIndex = 4 << 20
 // IgnoredUntracked reports whether git passes over path: it is ignored, and not
 // tracked in spite of that. For most tracked files it starts no process.
 func (r Repo) IgnoredUntracked(ctx context.Context, path string) bool {
-	if r.listedInIndex(path) {
+	if r.ListedInIndex(path) {
 		return false
 	}
 	// Only exit code 1 says that it is not ignored. If git cannot tell, a private file must not be taken for a public one.
@@ -25,9 +25,9 @@ func (r Repo) IgnoredUntracked(ctx context.Context, path string) bool {
 	return !ok || exit.ExitCode() != 1
 }
 
-// listedInIndex looks for an entry of the index: the path's length in its
+// ListedInIndex starts no process. It looks for an entry of the index: the path's length in its
 // flags, the path, and a NUL. It misses paths that a newer index abbreviates.
-func (r Repo) listedInIndex(path string) bool {
+func (r Repo) ListedInIndex(path string) bool {
 	f, err := os.Open(filepath.Join(r.GitDir, "index"))
 	if err != nil {
 		return false

@@ -84,7 +84,7 @@ func (r Repo) Log(ctx context.Context, o LogOptions, visit func(Commit) error) e
 		stop()
 	}
 	if waitErr := cmd.Wait(); err == nil && waitErr != nil {
-		err = fmt.Errorf("git log: %w: %s", waitErr, bytes.TrimSpace(stderr.Bytes()))
+		err = failure(cmd, waitErr, stderr.String())
 	}
 	return err
 }

@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"annals/internal/problem"
+	"annals/internal/text"
 )
 
 // Bare returns the bare repository in dir.
@@ -47,9 +49,35 @@ func Run(cmd *exec.Cmd) ([]byte, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, problem.Unavailable("no_git", "git is not on the PATH").WithHint("install git")
 	case err != nil:
-		return out, fmt.Errorf("git %s: %w: %s", cmd.Args[1], err, bytes.TrimSpace(stderr.Bytes()))
+		return out, failure(cmd, err, stderr.String())
 	}
 	return out, nil
+}
+
+// DubiousOwnership is the code of the error for a repository that git refuses because it is another user's.
+const DubiousOwnership = "dubious_ownership"
+
+// failure describes a run of git that failed, given what it said.
+func failure(cmd *exec.Cmd, err error, said string) error {
+	if !strings.Contains(said, "dubious ownership") {
+		return fmt.Errorf("git %s: %w: %s", cmd.Args[1], err, strings.TrimSpace(said))
+	}
+	trust := text.ShellJoin("git", "config", "--global", "--add", "safe.directory", filepath.ToSlash(cmd.Dir))
+	return problem.Unavailable(DubiousOwnership, "git refuses %s for its dubious ownership: it belongs to another user", cmd.Dir).
+		WithHint("if you trust that user, run `%s`", trust)
+}
+
+// CheckOwnership returns the error DubiousOwnership if git refuses the repository for that reason.
+// Much is read without git, or passed over if git fails, so the refusal may otherwise show as something else.
+func (r Repo) CheckOwnership(ctx context.Context) error {
+	if !mayBeAnothers(r.Root) && !mayBeAnothers(r.GitDir) {
+		return nil
+	}
+	_, err := r.Output(ctx, nil, "rev-parse", "--git-dir")
+	if err != nil && problem.From(err).Code == DubiousOwnership {
+		return err
+	}
+	return nil
 }
 
 // Lines runs git and returns the non-empty lines that it printed.

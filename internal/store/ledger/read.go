@@ -10,8 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode"
 
 	"annals/internal/store/event"
+	"annals/internal/store/git"
 )
 
 // Damage is one thing wrong with a ledger file.
@@ -19,6 +21,8 @@ type Damage struct {
 	File    Name   `json:"file"`
 	Line    int    `json:"line,omitempty"` // 0 for the file as a whole
 	Message string `json:"message"`
+	// Pointer says that the file is Git LFS's stand-in for content that has not been fetched.
+	Pointer bool `json:"pointer,omitempty"`
 }
 
 func (d Damage) String() string {
@@ -102,6 +106,9 @@ func (l *Ledger) Files() ([]Name, error) {
 // It is the one reader of ledger lines. It tolerates CRLF, blank lines and a byte order mark.
 func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, error) {
 	const mostNamed = 100 // damaged lines
+	if _, isPointer := git.LFSPointer(data); isPointer {
+		return []Damage{{File: name, Message: "it is a pointer of Git LFS, and holds no events", Pointer: true}}, nil
+	}
 	var damage []Damage
 	sound, unnamed, number := 0, 0, 0
 	for line, err := range lines(name, data) {
@@ -109,10 +116,12 @@ func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, er
 			return append(damage, Damage{File: name, Message: err.Error()}), nil
 		}
 		number++
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		line = bytes.TrimFunc(line, isPadding)
+		if len(line) == 0 {
 			continue
 		}
-		if len(damage) == mostNamed && (line[0] != '{' || len(line) < shortestEvent) {
+		isJunk := line[0] != '{' || len(line) < shortestEvent
+		if len(damage) == mostNamed && isJunk {
 			unnamed++
 			continue
 		}
@@ -139,8 +148,20 @@ func Decode(name Name, data []byte, visit func(event.Event) error) ([]Damage, er
 	return damage, nil
 }
 
+// Events is Decode for a caller who wants all the sound events at once.
+func Events(name Name, data []byte) (events []event.Event, damage []Damage) {
+	damage, _ = Decode(name, data, func(e event.Event) error { // which fails only if this does
+		events = append(events, e)
+		return nil
+	})
+	return events, damage
+}
+
 // shortestEvent is fewer bytes than an event's id, item and time take. A file of junk is not parsed line by line.
 const shortestEvent = 40
+
+// isPadding reports whether an editor may have put r around a line. A line is hashed as stored, so it is never decoded as text.
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
 func describe(line []byte, err error) string {
 	for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {

@@ -68,6 +68,9 @@ func Find(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckPresent(ctx, repo); err != nil {
+		return nil, err
+	}
 	if !exists(filepath.Join(repo.Root, Dir)) && !exists(CommonState(repo)) {
 		return nil, problem.Unavailable(NotInitialized, "%s has no Annals memory yet", repo.Root).
 			WithHint("run `annals init`, or `annals init --global` once for all your repositories")

@@ -1,14 +1,17 @@
 package project
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
+const attributesFile = Dir + "/.gitattributes"
+
 // gitFiles keep git from damaging or hiding the ledger.
 var gitFiles = []struct{ path, content string }{
-	{Dir + "/.gitattributes", "# Events are hashed as stored, and are not for review line by line.\n" +
+	{attributesFile, "# Events are hashed as stored, and are not for review line by line.\n" +
 		"ledger/** -text linguist-generated\n"},
 	{Dir + "/.gitignore", "# Undo the repository's own ignore rules, which could hide the ledger.\n" +
 		"!*\n/local/\n" + TempPattern + "\n"},
@@ -34,14 +37,33 @@ func (p *Project) Setup(config []byte) error {
 	if err := p.PublishIfAbsent(ConfigFile, config); err != nil {
 		return err
 	}
-	if err := p.Protect(); err != nil || p.Mode != Normal {
+	if err := p.writeGitFiles(); err != nil || p.Mode != Normal {
 		return err
 	}
 	return WriteFile(p.fallbackConfig(), config, 0o600)
 }
 
-// Protect creates whichever of the git files are absent.
-func (p *Project) Protect() error {
+// Protect creates whichever of the git files are absent, and keeps git's filters off the ledger.
+func (p *Project) Protect(ctx context.Context) error {
+	if err := p.writeGitFiles(); err != nil || p.Private() {
+		return err
+	}
+	return p.keepFiltersOff(ctx)
+}
+
+// RestoreConfig writes the config again from the clone's copy, if the checkout has lost it.
+func (p *Project) RestoreConfig() error {
+	if p.Private() || exists(filepath.Join(p.Root, ConfigFile)) {
+		return nil
+	}
+	config, err := p.ReadConfig()
+	if err != nil || config == nil {
+		return err
+	}
+	return p.Setup(config)
+}
+
+func (p *Project) writeGitFiles() error {
 	if p.Private() {
 		return nil
 	}

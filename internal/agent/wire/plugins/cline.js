@@ -52,15 +52,16 @@ const hooks = {
   },
 }
 
-// Cline prints a notice for each hook that a plugin has, so without Annals this one has none. It must still claim some capability.
+// Cline prints a notice for each hook that a plugin has, so without Annals this one has none.
 installed = !spawnSync("annals", ["version"], { stdio: "ignore", windowsHide: true }).error
 
 export default {
   name: "annals",
-  manifest: { capabilities: [installed ? "hooks" : "tools"] },
+  manifest: { capabilities: installed ? ["hooks", "mcp"] : ["mcp"] },
   hooks: installed ? Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, inTime(hook)])) : undefined,
-  setup(_, ctx) {
+  setup(api, ctx) {
     session.id = ctx.session?.sessionId ?? ""
     session.cwd = ctx.cwd ?? ctx.workspaceInfo?.rootPath ?? process.cwd()
+    if (installed) api.registerMcpServer({ name: "annals", transport: { type: "stdio", command: "annals", args: ["mcp"], cwd: session.cwd } })
   },
 }
