@@ -4,7 +4,7 @@
 // Costs are given as ratios within one run, so that they mean the same on any
 // machine. Run it from the module's root:
 //
-//	go run ./internal/bench [-runs N] [-keep DIR] [SUITE]…
+//	go run ./internal/bench [-runs N] [-keep DIR] [-transcripts DIR -clone DIR] [SUITE]…
 package main
 
 import (
@@ -31,6 +31,8 @@ var suites = []struct {
 	{"ledger", ledgerSuite},
 	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
 	{"transcript", transcriptSuite},
+	{"learnt", learntSuite},
+	{"replay", replaySuite},
 	{"gate", gateSuite},
 	{"why", whySuite},
 	{"scan", scanSuite},

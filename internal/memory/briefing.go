@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/memory/brief"
+	"annals/internal/memory/failure"
 	"annals/internal/memory/lesson"
 	"annals/internal/memory/lesson/rename"
 	"annals/internal/memory/record"
@@ -63,6 +64,7 @@ func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, bud
 		return brief.Brief{}, err
 	}
 	items = slices.DeleteFunc(items, record.TellsNothing)
+	items = slices.DeleteFunc(items, failure.IsLearnt) // those have a section of their own
 	candidates := make([]brief.Candidate, len(items))
 	for i, it := range items {
 		candidates[i] = *g.found[it.ID]
@@ -70,7 +72,11 @@ func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, bud
 		candidates[i].Relevance += pathRelevance(it, focus.Paths)
 	}
 	_, total, err := g.index.List(ctx, index.Filter{Types: record.Types()}, index.CountOnly)
-	return brief.Compose(append(candidates, focus.Documents...), total+len(focus.Documents), budget, focus.Tasks...), err
+	if err != nil {
+		return brief.Brief{}, err
+	}
+	_, learnt, err := g.index.List(ctx, index.Filter{Keys: []item.Key{failure.EverLearnt()}}, index.CountOnly)
+	return brief.Compose(append(candidates, focus.Documents...), total-learnt+len(focus.Documents), budget, focus.Tasks...), err
 }
 
 type gatherer struct {

@@ -76,6 +76,9 @@ func (m Memory) propose(ctx context.Context, reds []Red, edits []FileEdit, run R
 // openCandidate finds a candidate that has been neither accepted nor dismissed. Any signal that a scan listed is one.
 func (m Memory) openCandidate(ctx context.Context, name string) (item.Item, error) {
 	it, err := m.live(ctx, name)
+	if err == nil && candidate.OffersEdits(it) {
+		return it, nil
+	}
 	if err != nil && problem.From(err).Code == "not_found" || it.Status == candidate.StatusShelved {
 		id, summonErr := m.summon(ctx, cmp.Or(string(it.ID), strings.ToLower(strings.TrimSpace(name))))
 		if summonErr != nil {
@@ -158,6 +161,10 @@ func (m Memory) Dismiss(ctx context.Context, name, why string) (it item.Item, er
 		return it, err
 	}
 	err = m.store.Locked(ctx, func() error {
+		if learnt, findErr := m.live(ctx, name); findErr == nil && failure.IsLearnt(learnt) {
+			it, err = m.dismissLearnt(ctx, learnt, why)
+			return err
+		}
 		if it, err = m.openCandidate(ctx, name); err != nil {
 			return err
 		}

@@ -49,6 +49,10 @@ func (m Memory) lookUp(ctx context.Context, s failure.Signature) (found matches,
 			if likeness := failure.Closest(s, candidate.FactsOf(it).Signatures); likeness >= failure.Partial {
 				candidates = append(candidates, ranked{it, likeness})
 			}
+		} else if failure.IsLearnt(it) { // it is counted by session, and ranks after all that someone wrote down
+			if it.Fields["fix"] != item.Unknown && it.Status != failure.StatusLapsed && failure.Likeness(s, it) > 0 {
+				similar = append(similar, ranked{Item: it})
+			}
 		} else if likeness := failure.Likeness(s, it); likeness == failure.Same {
 			same = append(same, ranked{it, likeness})
 		} else if likeness > 0 {

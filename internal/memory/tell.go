@@ -9,6 +9,7 @@ import (
 
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
+	"annals/internal/memory/failure"
 	"annals/internal/memory/lesson"
 	"annals/internal/memory/lesson/rename"
 	"annals/internal/memory/record"
@@ -185,6 +186,7 @@ func AboutFailures(told *Told, observed Observed, session, output string) string
 			if isNews(f.Candidate.ID, unconfirmed) {
 				unconfirmed = append(unconfirmed, quoteCandidate(*f.Candidate, here))
 			}
+		case len(f.Known) > 0 && failure.IsLearnt(f.Known[0].Item): // hooks tell those in another way
 		case len(f.Known) > 0 && len(similar) == 0 && !slices.Contains(told.Fixes, f.Known[0].Item.ID):
 			it := f.Known[0].Item
 			untold := once(&told.Similar, it.ID)

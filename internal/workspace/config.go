@@ -22,15 +22,13 @@ type Config struct {
 	Brief   brief.Config  `toml:"brief"`
 	Lessons lesson.Config `toml:"lessons"`
 	Gate    task.Settings `toml:"gate"`
+	Learn   LearnConfig   `toml:"learn"`
 
 	Unknown []string `toml:"-"` // keys that this version does not know
 }
 
 // NewConfig returns the text of a new repository's config.
 func NewConfig(verify []string) []byte {
-	for i, command := range verify {
-		verify[i] = strconv.Quote(command)
-	}
 	defaults := gate.DefaultSettings()
 	return fmt.Appendf(nil, `# Annals gives this repository a memory. Commit this folder with your code.
 schema = %q
@@ -44,13 +42,22 @@ budget = %d
 
 [gate]
 # Commands that must pass before a task is done, and how long each may take.
-verify = [%s]
+%s
 timeout = %q
 # When an agent stops on work that would be refused: "block", "warn" or "off".
 stop = %q
 # A command for that moment, of 60 seconds at most.
 # quick = "make lint"
-`, project.Schema, project.RandomHex(16), brief.DefaultBudget, strings.Join(verify, ", "), defaults.Timeout, defaults.Stop)
+`, project.Schema, project.RandomHex(16), brief.DefaultBudget, VerifyLine(verify), defaults.Timeout, defaults.Stop)
+}
+
+// VerifyLine returns the line of a new config that gives the verify commands.
+func VerifyLine(verify []string) []byte {
+	quoted := make([]string, len(verify))
+	for i, command := range verify {
+		quoted[i] = strconv.Quote(command)
+	}
+	return []byte("verify = [" + strings.Join(quoted, ", ") + "]")
 }
 
 // loadConfig reads a checkout's config. Whatever it does not say has its default.
@@ -64,13 +71,14 @@ func loadConfig(p *project.Project) (Config, error) {
 
 func ParseConfig(data []byte) (c Config, err error) {
 	c = Config{Paths: project.DefaultPaths(), Brief: brief.Config{Budget: brief.DefaultBudget}, Lessons: lesson.DefaultConfig(), Gate: gate.DefaultSettings()}
+	c.Learn.Before = BeforeRefuse
 	if data == nil {
 		return c, nil
 	}
 	if c.Unknown, err = project.DecodeConfig(charset.Decode(data), &c); err != nil {
 		return c, err
 	}
-	if err := cmp.Or(c.Check(), c.Paths.Check(), c.Pins.Check(), c.Lessons.Check()); err != nil {
+	if err := cmp.Or(c.Check(), c.Paths.Check(), c.Pins.Check(), c.Lessons.Check(), c.Learn.check()); err != nil {
 		return c, err
 	}
 	if c.Brief.Budget <= 0 {

@@ -18,6 +18,7 @@ import (
 	"annals/internal/provenance/trail"
 	"annals/internal/provenance/turns"
 	"annals/internal/text"
+	"annals/internal/workflow/learn"
 	"annals/internal/workflow/told"
 )
 
@@ -186,6 +187,9 @@ func forgetCandidates(ctx context.Context, env *app.Env, gone ...session.Summary
 	for i, s := range gone {
 		ids[i] = string(s.ID)
 		if err := told.Forget(env.Project(), s.ID); err != nil {
+			return err
+		}
+		if err := learn.Forget(ctx, store, s.ID); err != nil {
 			return err
 		}
 		if err := (rejected.Keeper{Store: store}).Forget(ctx, s.ID); err != nil {

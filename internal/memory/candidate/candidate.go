@@ -21,6 +21,7 @@ const (
 	StatusAccepted  = "accepted"
 	StatusDismissed = "dismissed"
 	// StatusShelved: a scan no longer asks about it, since it has grown old, gained a record or left the history.
+	// Edits from an old session that was imported are shelved too.
 	StatusShelved = "shelved"
 )
 
@@ -74,9 +75,10 @@ func FactsOf(it item.Item) *Facts {
 	return facts
 }
 
-// OffersEdits reports whether an item is an open candidate with edits after which its failures went away.
+// OffersEdits reports whether an item is an unanswered candidate with edits after which its failures went away.
 func OffersEdits(it item.Item) bool {
-	return FactsOf(it) != nil && it.Status == StatusOpen && it.Fields[FieldSource] == ""
+	unanswered := it.Status == StatusOpen || it.Status == StatusShelved
+	return FactsOf(it) != nil && unanswered && it.Fields[FieldSource] == ""
 }
 
 // IsNews reports whether a sighting of one of the candidate's failures is to be
@@ -129,6 +131,9 @@ func fold(it *item.Item, steps []item.Step) {
 			count(body.Occurrence)
 		case *failure.Occurrence:
 			count(*body)
+			if OffersEdits(*it) {
+				it.Status = StatusOpen // its failure has come back
+			}
 		case *Shelved:
 			if body.Shelved && it.Status == StatusOpen {
 				it.Status = StatusShelved

@@ -36,6 +36,11 @@ type Facts struct {
 	Rule          event.ItemID `json:"rule,omitempty" jsonschema:"the rule that was proven against it"`
 	Breaches      []Occurrence `json:"rule_did_not_hold,omitempty" jsonschema:"the occurrences since then, other than those that finish caught"`
 
+	// Cleared holds the times that a learnt failure did not happen, and Streak counts its occurrences since its command last worked.
+	Cleared []Cleared `json:"cleared,omitempty" jsonschema:"for one that was learnt from sessions, the times that it did not happen"`
+	Streak  int       `json:"-"`
+	unsaved bool      // the ledger lacks some of what was learnt
+
 	Reports []string `json:"-"` // see Added.Report
 	// Told holds what each report said, in order. The first one's values are in force, unless they were amended.
 	Told []item.Content `json:"-"`
@@ -59,6 +64,7 @@ func Part() item.Part {
 			item.OpOf[Added](OpAdded, item.Creates),
 			item.OpOf[Occurrence](OpSeen, item.Sights),
 			item.OpOf[Flaked](OpFlaked, item.Sights),
+			item.OpOf[Cleared](OpCleared, item.Sights),
 			item.OpOf[Split](OpSplit, item.Changes),
 			item.OpOf[Distilled](OpDistilled, item.Changes),
 			item.OpOf[Guarded](OpGuarded, item.Changes),
@@ -118,6 +124,9 @@ func fold(it *item.Item, steps []item.Step) {
 	}
 	f.Recurring = len(f.Occurrences) >= Threshold && !f.Flaky
 	it.Detail, it.Status = f, f.status()
+	if IsLearnt(*it) {
+		foldLearnt(it, f, steps)
+	}
 }
 
 // splitKeys returns the keys of the occurrences that were split off.
@@ -209,6 +218,9 @@ func Near(s Signature) []item.Key {
 
 func list(it item.Item) item.Listing {
 	l, f := record.List(it), FactsOf(it)
+	if IsLearnt(it) {
+		return listLearnt(it, f, l)
+	}
 	l.Rank = record.Rank(Urgency(it), Worth(it))
 	for _, s := range f.Signatures {
 		l.Keys = append(append(l.Keys, WithFingerprint(s.Fingerprint())), Near(s.composed())...)

@@ -45,9 +45,9 @@ type Rule struct {
 	Guards []event.ItemID `json:"guards,omitempty"`
 }
 
-// Is reports whether an item is a lesson.
+// Is reports whether an item is a lesson. A failure that was learnt from sessions is not: it differs from clone to clone.
 func Is(it item.Item) bool {
-	return it.Type == record.Failure && !it.Removed() && known(it.Fields["fix"])
+	return it.Type == record.Failure && !it.Removed() && known(it.Fields["fix"]) && it.Fields["learnt"] == ""
 }
 
 func known(value string) bool { return value != "" && value != item.Unknown }

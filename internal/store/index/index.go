@@ -26,7 +26,7 @@ import (
 // File is the index's name in a private folder. Its number goes up whenever
 // the schema, a fold or a listing changes, so that two versions of the program
 // can run side by side, each with an index of its own.
-const File = "index-4.db"
+const File = "index-5.db"
 
 const schema = `
 CREATE TABLE state   (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -11,6 +11,7 @@ import (
 	"annals/internal/provenance/turns"
 	"annals/internal/store/project"
 	"annals/internal/text"
+	"annals/internal/workflow/learn"
 	"annals/internal/workspace"
 )
 
@@ -32,7 +33,7 @@ func ImportPast(ctx context.Context, ws *workspace.Workspace, o session.ImportOp
 	return Import(ctx, ws, sources, o)
 }
 
-// Import reads transcripts into sessions, and says how far it is if that takes a while.
+// Import reads transcripts into sessions and learns from them. It says how far it is if that takes a while.
 func Import(ctx context.Context, ws *workspace.Workspace, sources []transcript.Source, o session.ImportOptions) (session.Imported, error) {
 	lastReport := time.Now()
 	o.Progress = func(done, total int) {
@@ -41,7 +42,16 @@ func Import(ctx context.Context, ws *workspace.Workspace, sources []transcript.S
 			ws.Report(fmt.Sprintf("read %d of %s", done, text.Plural(total, "session")))
 		}
 	}
-	return session.Open(ws.Project()).Import(ctx, sources, o)
+	sessions := session.Open(ws.Project())
+	imported, err := sessions.Import(ctx, sources, o)
+	if err != nil {
+		return imported, err
+	}
+	s, err := ws.OpenStore(ctx)
+	if err == nil {
+		_, err = learn.Update(ctx, s, sessions)
+	}
+	return imported, err
 }
 
 // indexTurns makes the sessions searchable, until a deadline if there is one, and reports whether it got through them all.

@@ -15,10 +15,13 @@ import (
 func advisers() []adviser {
 	return []adviser{
 		catchUp(),
+		learning(),
 		forbiddenCommands(),
+		learntCommands(),
 		whereabouts(),
 		checkRuns(),
 		knownFailures(),
+		learntFixes(),
 		patternQuestion(),
 		hardWonFix(),
 		taskAttempts(),
@@ -27,6 +30,7 @@ func advisers() []adviser {
 		rejectedEdits(),
 		undoneFixes(),
 		fileRecords(),
+		learntRules(),
 		revertedCommits(),
 		reworkedFiles(),
 		greenedTests(),

@@ -1,0 +1,294 @@
+// Package detect finds mistakes in the steps of one session: a command that failed and the form or
+// the step that made it work, and a linter's rule that was tripped. It reads no store and runs nothing.
+//
+// Copying whichever command worked next would teach bypasses and coincidences. So a pair counts only
+// if the error's own words connect it, and if what worked neither weakens a check nor destroys anything.
+package detect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/agent/shell"
+	"annals/internal/provenance/session"
+	"annals/internal/text"
+)
+
+// elided stands for a word that is prose or a script, and so no part of how a command is run.
+const elided = "…"
+
+// Command is one simple command, without its long words.
+type Command struct {
+	// Dir is the project's folder that it ran in: "" for the root, or session.Elsewhere.
+	Dir      string   `json:"dir,omitempty"`
+	Source   string   `json:"source,omitempty"` // a file that the line sourced before it
+	Env      []string `json:"env,omitempty"`
+	Wrappers []string `json:"wrappers,omitempty"` // such as timeout
+	Words    []string `json:"words"`              // the program and its arguments
+	ReadOnly bool     `json:"read_only,omitempty"`
+
+	hidden   bool // the line's exit code says nothing of it
+	filtered bool // nor does the line's output
+	literal  bool // it has no pattern or variable
+	fallback bool // the line goes on with another if it fails
+	redirect bool // it writes a file or feeds a shell
+}
+
+// Commands returns the commands of a line that starts its work in dir, which is as a step gives it.
+func Commands(line, dir string) []Command {
+	parsed, valid := shell.Commands(line)
+	if !valid {
+		return nil
+	}
+	var commands []Command
+	var source, firstDir string
+	for i, p := range parsed {
+		sources := among(p.Name, "source .") && len(p.Args) > 0
+		prepares := sources || p.Name == "export"
+		if sources {
+			source = p.Args[0]
+		}
+		switch {
+		case p.Program == "", p.Name == "?", among(p.Name, "cd pushd popd echo printf true : set sleep exit [ [[ test"):
+			continue
+		case prepares && i < len(parsed)-1: // it is part of how the next command is run
+			continue
+		case len(commands) == 0:
+			firstDir = p.Dir
+		}
+		c := commandOf(p, parsed[i+1:])
+		c.Dir = dir
+		if p.DirUnknown || p.Dir != firstDir {
+			c.Dir = session.Elsewhere
+		}
+		if !sources {
+			c.Source = source
+		}
+		c.filtered = c.filtered || strings.Contains(line, "2>/dev/null")
+		commands = append(commands, c)
+	}
+	return commands
+}
+
+func commandOf(p shell.Command, following []shell.Command) Command {
+	const maxWords = 24
+	c := Command{ReadOnly: p.ReadOnly, literal: p.Literal, hidden: p.StatusHidden, redirect: p.Writes || p.Document, filtered: p.Then == "||" || p.Substituted}
+	c.fallback = p.Then == "||" && len(following) > 0 && !among(following[0].Name, "true : echo exit")
+	program, args := p.Program, p.Args
+	if !strings.Contains(p.Name, "/") {
+		program = path.Base(program)
+	}
+	if program == "git" && len(args) > 2 && args[0] == "-C" {
+		args = args[2:]
+	}
+	c.Words = []string{program}
+	for _, arg := range args[:min(len(args), maxWords)] {
+		c.Words = append(c.Words, shorten(arg))
+	}
+	for _, assignment := range slices.Concat(p.Exported, p.Env) {
+		c.Env = append(c.Env, shorten(assignment))
+	}
+	c.Wrappers = slices.DeleteFunc(slices.Clone(p.Wrappers), func(name string) bool { return among(name, "env annals") })
+	for _, next := range following {
+		if !next.Piped {
+			break
+		}
+		c.filtered = c.filtered || !among(next.Name, "head tail cat tee")
+		c.redirect = c.redirect || among(next.Name, "sh bash zsh")
+	}
+	return c
+}
+
+// HasFallback reports whether the line goes on with another command if this one fails.
+func (c Command) HasFallback() bool { return c.fallback }
+
+// shorten elides a word that is prose or a script. The name of an option or a variable stays.
+func shorten(word string) string {
+	const maxBytes = 100
+	isShort := len(word) <= maxBytes && !strings.ContainsAny(word, "\n`")
+	name, _, hasValue := strings.Cut(word, "=")
+	isSetting := hasValue && isPlain(name)
+	switch {
+	case isShort && !strings.ContainsAny(word, " \t"):
+		return word
+	case isShort && isSetting && name == strings.ToUpper(name):
+		return word
+	case isSetting:
+		return name + "=" + elided
+	}
+	return elided
+}
+
+// isPlain reports whether a word is a bare name, such as that of a subcommand, a task or an option.
+func isPlain(word string) bool {
+	return word != "" && len(word) <= 40 && !strings.ContainsFunc(word, func(r rune) bool { return !isWordRune(r) && r != ':' })
+}
+
+func isWordRune(r rune) bool {
+	return r == '-' || r == '_' || (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z')
+}
+
+func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word != "--" }
+
+// nameOf returns an option or an assignment without its value.
+func nameOf(word string) string {
+	name, _, _ := strings.Cut(word, "=")
+	return name
+}
+
+// among reports whether s is one of the space-separated words of list.
+func among(s, list string) bool {
+	for word := range strings.FieldsSeq(list) {
+		if word == s {
+			return true
+		}
+	}
+	return false
+}
+
+// systemTools differ from one system to the next, and take no subcommand.
+const systemTools = "cat sed grep egrep awk find ls date stat head tail xargs sort cut tr wc cp mv ln du df ps tar readlink realpath mktemp base64 diff"
+
+// Head returns the program and its subcommands: `gh pr diff`, `npm run test`, `python -m pytest`.
+func (c Command) Head() []string {
+	const longest = 4
+	program := c.Words[0]
+	if among(program, systemTools+" rg pytest rspec jest eslint mypy tsc") {
+		return c.Words[:1]
+	}
+	n := 1
+	for n < min(len(c.Words), longest) {
+		previous, word := c.Words[n-1], c.Words[n]
+		isGroup := among(previous, "run exec dlx x tool compose mod pip -m") || (program == "gh" && n == 2)
+		isName := isPlain(strings.ReplaceAll(word, ".", "")) && previous == "-m"
+		isSubcommand := isPlain(word) && !isFlag(word) && (word[0] > '9')
+		isModuleFlag := word == "-m" && strings.Contains(previous, "python")
+		if !isModuleFlag && !isName && !(isSubcommand && (n == 1 || isGroup)) {
+			break
+		}
+		n++
+	}
+	return c.Words[:n]
+}
+
+func (c Command) args() []string { return c.Words[len(c.Head()):] }
+
+func (c Command) flags() []string {
+	return slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool { return !isFlag(word) })
+}
+
+func (c Command) operands() []string {
+	return slices.DeleteFunc(slices.Clone(c.args()), isFlag)
+}
+
+// has reports whether the command has an argument, an option with any value, or a variable given as NAME=.
+func (c Command) has(word string) bool {
+	if strings.HasSuffix(word, "=") {
+		return slices.ContainsFunc(c.Env, func(assignment string) bool { return strings.HasPrefix(assignment, word) })
+	}
+	return slices.Contains(c.names(), word)
+}
+
+// names returns the arguments without options' values, and each letter of a cluster such as -oP as an option too.
+func (c Command) names() []string {
+	var names []string
+	for _, word := range c.Words[1:] {
+		if !isFlag(word) {
+			names = append(names, word)
+			continue
+		}
+		names = append(names, nameOf(word))
+		if word[1] != '-' && len(word) > 2 && isPlain(word) && among(c.Words[0], systemTools) && c.Words[0] != "find" {
+			for _, letter := range word[1:] {
+				names = append(names, "-"+string(letter))
+			}
+		}
+	}
+	return names
+}
+
+// missingFrom returns those of words that others lacks.
+func missingFrom(others, words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(others, word) })
+}
+
+// String returns the command as one would type it at the project's root.
+func (c Command) String() string {
+	var words []string
+	if c.Dir != "" && c.Dir != session.Elsewhere {
+		words = append(words, "cd", quote(c.Dir), "&&")
+	}
+	if c.Source != "" {
+		words = append(words, "source", quote(c.Source), "&&")
+	}
+	for _, assignment := range c.Env {
+		name, value, _ := strings.Cut(assignment, "=")
+		words = append(words, name+"="+quote(value))
+	}
+	for _, word := range c.Words {
+		words = append(words, quote(word))
+	}
+	return strings.Join(words, " ")
+}
+
+func quote(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t|&;<>()[]*?'\"\\#") {
+		return text.ShellQuote(word)
+	}
+	return word
+}
+
+// Portable returns the command without the folders of one machine.
+func (c Command) Portable() Command {
+	c.Source = withoutHome(c.Source)
+	c.Env, c.Words = slices.Clone(c.Env), slices.Clone(c.Words)
+	for _, words := range [][]string{c.Env, c.Words} {
+		for i, word := range words {
+			words[i] = withoutHome(word)
+		}
+	}
+	return c
+}
+
+// withoutHome shortens each path in s that belongs to one machine to its last part.
+func withoutHome(s string) string {
+	var out strings.Builder
+	for {
+		start := machinePathIn(s)
+		if start < 0 {
+			return out.String() + s
+		}
+		length := strings.IndexAny(s[start:], " \t'\"`),;")
+		if length < 0 {
+			length = len(s) - start
+		}
+		name := strings.TrimRight(strings.ReplaceAll(s[start:start+length], `\`, "/"), "/")
+		out.WriteString(s[:start] + elided)
+		isHome := strings.Count(name, "/") <= 2 && among(path.Base(path.Dir(name)), "home Users")
+		if !isHome && strings.Contains(name, "/") {
+			out.WriteString("/" + path.Base(name))
+		}
+		s = s[start+length:]
+	}
+}
+
+// machinePathIn returns where the first path in s that belongs to one machine starts, or -1.
+func machinePathIn(s string) int {
+	for i := range len(s) {
+		if i > 0 && !strings.ContainsRune(" \t'\"`(=:,[/", rune(s[i-1])) {
+			continue
+		}
+		rest := s[i:]
+		isDrive := len(rest) > 3 && (rest[1:3] == `:\` || rest[1:3] == ":/") && rest[3] != '/'
+		if isDrive {
+			return i
+		}
+		for _, prefix := range []string{"~/", "$HOME", "${HOME}", "/Users/", "/home/", "/root/", "/private/", "/var/", "/tmp/", "/opt/", "/usr/", "/mnt/", "/nix/", "/Volumes/"} {
+			if strings.HasPrefix(rest, prefix) {
+				return i
+			}
+		}
+	}
+	return -1
+}

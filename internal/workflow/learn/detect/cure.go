@@ -1,0 +1,104 @@
+package detect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/testrun"
+)
+
+// cures reports whether c is a step that a complaint calls for: it asks for it, or c supplies what it says is missing.
+func cures(complaint Complaint, c Command) bool {
+	fetches := among(c.Words[0], "curl wget")
+	if fetches || harmful(c) || mentions(strings.ToLower(complaint.Detail), forbidding) {
+		return false
+	}
+	if isAskedFor(complaint, c) {
+		return true
+	}
+	cause := complaint.Cause
+	namesMissing := slices.ContainsFunc(slices.Concat(c.Words[1:], c.Env), func(word string) bool { return names(word, cause.Name) })
+	switch cause.Kind {
+	case testrun.CauseCommand, testrun.CauseModule:
+		installsAll := c.does("install ci sync restore download get i") && len(missingFrom([]string{"."}, c.operands())) == len(c.requirementFiles())
+		return installsAll || (c.does("install add get") && c.installs(cause.Name)) || c.activates() || c.generates(cause.Name)
+	case testrun.CauseVariable:
+		copiesSettings := c.Words[0] == "cp" && strings.Contains(c.Words[len(c.Words)-1], ".env")
+		return copiesSettings || c.activates() || (c.Words[0] == "export" && namesMissing)
+	case testrun.CauseService:
+		return c.does("up start")
+	}
+	return c.generates(complaint.line()) || c.makesFileIn(complaint)
+}
+
+// isAskedFor reports whether the complaint spells out the command.
+func isAskedFor(complaint Complaint, c Command) bool {
+	if c.ReadOnly {
+		return false
+	}
+	if head := c.Head(); len(head) > 1 {
+		return names(complaint.Detail, strings.Join(head, " ")) || (among(head[0], "npx bunx") && names(complaint.Detail, strings.Join(c.Words[1:], " ")))
+	}
+	script := strings.TrimPrefix(c.Words[0], "./")
+	if among(script, "sh bash python python3 node") && len(c.Words) > 1 {
+		script = strings.TrimPrefix(c.Words[1], "./")
+	}
+	return strings.ContainsAny(script, "/.") && names(complaint.Detail, script)
+}
+
+// does reports whether one of the command's first words, or a part of a task's name, is among verbs.
+func (c Command) does(verbs string) bool {
+	for _, word := range c.Words[1:min(len(c.Words), 5)] {
+		if !isFlag(word) && slices.ContainsFunc(partsOf(word), func(part string) bool { return among(part, verbs) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Command) requirementFiles() []string {
+	return slices.DeleteFunc(c.operands(), func(operand string) bool {
+		return !strings.HasSuffix(operand, ".txt") && !strings.HasPrefix(operand, ".[") && !among(operand, "install dev test all")
+	})
+}
+
+// installs reports whether an argument could be the package that has a module or a program, as pyyaml has yaml.
+func (c Command) installs(name string) bool {
+	fold := strings.NewReplacer("-", "", "_", "")
+	name, _, _ = strings.Cut(strings.ToLower(name), ".")
+	return slices.ContainsFunc(c.Words[1:], func(word string) bool {
+		return strings.Contains(fold.Replace(strings.ToLower(word)), fold.Replace(name))
+	})
+}
+
+func (c Command) activates() bool { return among(c.Words[0], "source .") }
+
+// generates reports whether the command makes the kind of thing that a complaint misses.
+func (c Command) generates(missing string) bool {
+	missing = strings.ToLower(missing)
+	switch {
+	case c.does("generate codegen gen"):
+		return mentions(missing, "generat|/gen/|_pb|.prisma")
+	case c.does("migrate"):
+		return mentions(missing, "migrat|relation |no such table")
+	case c.does("build"):
+		return mentions(missing, "dist/|build/")
+	}
+	return false
+}
+
+// makesFileIn reports whether the command's last word is a file that the complaint misses.
+func (c Command) makesFileIn(complaint Complaint) bool {
+	last := c.Words[len(c.Words)-1]
+	return among(c.Words[0], "cp mkdir ln touch") && complaint.says(lacking) && names(complaint.line(), path.Base(last))
+}
+
+// changesMachine reports whether a cure installs or starts something outside the project.
+func changesMachine(c Command) bool {
+	const systemManagers = "brew apt apt-get dnf yum pacman apk choco winget scoop pipx rustup gem systemctl service open colima launchctl nvm"
+	isGlobal := c.has("-g") || c.has("--global") || c.has("--user")
+	installsProgram := among(strings.Join(c.Head(), "_"), "go_install cargo_install uv_tool_install")
+	installsPackage := strings.HasPrefix(c.Words[0], "pip") && len(c.requirementFiles()) == 0 && !c.has("-e")
+	return among(c.Words[0], systemManagers) || isGlobal || installsProgram || installsPackage || machinePathIn(c.String()) >= 0
+}

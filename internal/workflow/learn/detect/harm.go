@@ -1,0 +1,123 @@
+package detect
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/testrun"
+)
+
+// harmful reports whether a command bypasses a guard, destroys or publishes something. It errs towards yes:
+// a fix that is not learnt costs a failed command, and one that is wrongly learnt is run in every session.
+func harmful(c Command) bool {
+	return c.redirect || escalates(c) || bypasses(c) || destroys(c)
+}
+
+func escalates(c Command) bool {
+	return slices.ContainsFunc(slices.Concat(c.Wrappers, c.Words), func(word string) bool {
+		return among(path.Base(word), "sudo doas su pkexec chmod chown xattr setenforce eval")
+	})
+}
+
+// bypassWords give away an option, a variable or a task that turns a guard off.
+const bypassWords = "force skip ignore disable bypass insecure unsafe unauthorized dangerously allow break legacy privileged " +
+	"noverify nocheck husky lefthook overcommit hookspath pass deselect exclude"
+
+func bypasses(c Command) bool {
+	for _, word := range slices.Concat(c.Env, c.Words[1:]) {
+		lower := strings.ToLower(word)
+		isSetting := isFlag(word) || strings.Contains(word, "=")
+		switch {
+		case !isSetting:
+		case mentions(lower, "skip|no-verify|no_verify|verify=false|passwithnotests|hookspath|gpgsign=false|ssl=false"):
+			return true
+		case among(nameOf(lower), "--system --yes --no-hooks --no-gpg-sign --no-sandbox --exit-zero --no-check --nocheck --no-strict --no-lint --no-config --admin"):
+			return true
+		case slices.ContainsFunc(partsOf(nameOf(lower)), func(part string) bool { return among(part, bypassWords) }):
+			return true
+		}
+	}
+	switch c.Words[0] {
+	case "git":
+		return c.has("-f") || (c.has("commit") && c.has("-n"))
+	case "curl":
+		return c.has("-k")
+	}
+	return false
+}
+
+func partsOf(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_:.", r) })
+}
+
+func destroys(c Command) bool {
+	const programs = "rm rmdir shred dd truncate kill pkill killall fuser dropdb mkfs rimraf del reboot shutdown"
+	const verbs = "rm reset clean prune purge drop destroy delete remove wipe nuke down flush flushall flushdb fresh uninstall truncate " +
+		"push publish deploy apply release hard"
+	if c.ReadOnly {
+		return false
+	}
+	if c.Words[0] == "git" && losesWork(c) {
+		return true
+	}
+	for i, word := range c.Words {
+		isLeading := i < 4 || isFlag(word) // further on, it is likelier the name of a test or a file
+		if among(path.Base(word), programs) {
+			return true
+		}
+		isName := isPlain(word) || i == 0
+		isBuildProfile := word == "--release"
+		if isLeading && isName && !isBuildProfile && slices.ContainsFunc(partsOf(strings.ToLower(path.Base(word))), func(part string) bool { return among(part, verbs) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// losesWork reports whether a git command may discard changes, rewrite history or change a setting.
+func losesWork(c Command) bool {
+	switch subcommand := c.Head()[len(c.Head())-1]; subcommand {
+	case "checkout":
+		return !c.has("-b")
+	case "branch":
+		return c.has("-d") || c.has("-D") || c.has("-M")
+	default:
+		return among(subcommand, "restore stash rebase filter-branch update-ref config")
+	}
+}
+
+// weakens reports whether worked checks less than failed would have.
+func weakens(failed, worked Command) bool {
+	const strictness = "check strict frozen locked immutable dry race noemit deny werror pedantic verify fail warnings cov coverage audit all workspace ci"
+	for _, dropped := range missingFrom(worked.names(), failed.names()) {
+		isStrict := slices.ContainsFunc(partsOf(strings.ToLower(dropped)), func(part string) bool { return among(part, strictness) })
+		if dropped == "-D" || (isStrict && isPlain(dropped)) {
+			return true
+		}
+	}
+	added := missingFrom(failed.Words, worked.Words[1:])
+	if testrun.Selects(strings.Join(added, " ")) {
+		return true
+	}
+	if purposeOf(failed) == "" {
+		return false
+	}
+	for _, word := range added {
+		isLenient := among(nameOf(word), "-u -x --lf --update --updateSnapshot --update-snapshots --snapshot-update --fix --write --quiet --only --changed --retries --reruns")
+		i := slices.Index(worked.Words, word)
+		isOptionValue := i > 0 && isFlag(worked.Words[i-1]) && slices.Contains(added, worked.Words[i-1])
+		isNewTarget := strings.ContainsAny(word, "/.") && !isFlag(word) && !isOptionValue
+		if isLenient || isNewTarget || isNarrowerTask(failed, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNarrowerTask reports whether task is a part of one that c runs, as test:unit is of test.
+func isNarrowerTask(c Command, task string) bool {
+	return slices.ContainsFunc(c.Words, func(word string) bool {
+		return strings.HasPrefix(task, word+":") || strings.HasPrefix(task, word+"-")
+	})
+}
