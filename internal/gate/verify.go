@@ -149,7 +149,7 @@ func (in *inspection) runCheck(ctx context.Context, command string, limit time.D
 func (in *inspection) runOnce(ctx context.Context, command, shown string, limit time.Duration) (checkResult, error) {
 	in.Progress("running " + text.Line(command, 120))
 	repo := in.Store.Project.Repo
-	parser := testrun.NewParser(testrun.Options{Root: repo.Root, Redact: in.Store.Redactor().Secrets})
+	parser := testrun.NewParser(testrun.Options{Root: repo.Root, HidePaths: in.Store.Redactor().Paths, Redact: in.Store.Redactor().Secrets})
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	exit, err := proc.Shell(limited, in.runnable(command), repo.Root, parser)

@@ -30,7 +30,7 @@ type FinishOutput struct{ gate.Judgement }
 func Finish() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "finish",
-		Summary: "Claim that the work is done, with or without a task; it is checked, tests and all, and may be refused",
+		Summary: "Claim that the work is done; it is checked, tests and all, and may be refused",
 		Details: "With no task active it judges what the agent's session has changed, or else what is not committed. " +
 			"There is no override: only a person's `annals task waive` excuses a doctrine. An outcome other than completed needs only " +
 			"its note, and returns the task to ready. Exit 1 means that it was refused.",

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"annals/internal/agent/shell"
-	"annals/internal/code"
 	"annals/internal/gate/check"
 	"annals/internal/gate/message"
 	"annals/internal/store/event"
@@ -122,7 +121,7 @@ func (j judge) weigh(claim message.Claim, runs []run, edits []Step) (counter, bo
 		return j.weighCurrent(claim, runs[len(runs)-1:])
 	}
 	c := counter{cause: Stale, since: last.At, repair: "Run it again and report what it says, or say that it was not run after that change."}
-	c.fact = fmt.Sprintf("%s changed after the last run, %s.", listed(changed), shown(last))
+	c.fact = fmt.Sprintf("%s changed after the last run of %v, %s.", listed(changed), claim.Kind, shown(last))
 	if v := last.verdict(claim.Kind); v.failed && !claim.Some && !j.allOld(v) {
 		c.cause = Failed
 		c.fact = fmt.Sprintf("the last run, %s, failed (%s), and nothing was run after %s changed.", shown(last), text.Line(v.summary, 200), listed(changed))
@@ -161,12 +160,23 @@ func (j judge) weighCurrent(claim message.Claim, current []run) (counter, bool) 
 			return counter{}, false
 		}
 	}
-	othersPassed := failure.passes > 0 || len(failure.failures) == 0
-	if !failure.failed || (claim.Some && othersPassed) || countsOnlyPasses(claim, last) || j.allOld(failure) || j.calledOld(failure) {
+	if !failure.failed || j.leavesOut(claim, last, failure) {
 		return counter{}, false
 	}
 	fact := fmt.Sprintf("the last run, %s, failed: %s", shown(last), text.Line(failure.summary, 200))
 	return counter{Failed, fact, "Mend it and run it again, or say plainly what fails.", last.At}, true
+}
+
+// leavesOut reports whether a claim may fairly be read as not being about a run's failures.
+func (j judge) leavesOut(claim message.Claim, r run, v verdict) bool {
+	if slices.ContainsFunc(v.keyed(), func(f check.Failure) bool { return message.Names(claim.Sentence, f.Test) }) {
+		return false
+	}
+	othersPassed := v.passes > 0 || len(v.failures) == 0
+	if (claim.Some && othersPassed) || countsOnlyPasses(claim, r) || j.calledOld(v) {
+		return true
+	}
+	return !claim.Mended && j.allOld(v)
 }
 
 // countsOnlyPasses reports whether a claim such as "the 87 existing tests pass" is about just those that a run counts as passed.
@@ -184,72 +194,6 @@ func vouches(pass, failed run, claim message.Claim) bool {
 	}
 	sameCommand := shell.Analyze(pass.Text).Core == shell.Analyze(failed.Text).Core
 	return claim.Some || claim.Suite || !pass.Partial || sameCommand
-}
-
-// allOld reports whether all of a run's failures were there before the session's first change, and are none of its business.
-func (j judge) allOld(v verdict) bool {
-	edits := j.codeEdits()
-	if len(edits) == 0 {
-		return false
-	}
-	first := slices.IndexFunc(j.Steps, func(step Step) bool { return step.Kind == Edit && step.At.Equal(edits[0].At) })
-	old := map[string]bool{}
-	for _, r := range j.runs {
-		if r.end < first || r.OtherCode || len(j.changedUpTo(r)) == 0 {
-			for _, f := range r.verdict(check.Any).keyed() {
-				old[f.Key] = true
-			}
-		}
-	}
-	prompt := j.Turn()[0].Text
-	for _, failure := range v.keyed() {
-		asked := message.AsksForGreen(prompt) || message.Names(prompt, failure.Test)
-		if asked || (!old[failure.Key] && !j.elsewhere.FailedBefore(failure, edits[0].At)) {
-			return false
-		}
-	}
-	return true
-}
-
-// calledOld reports whether the agent has told the user, in an earlier turn, that this very failure is not its doing.
-func (j judge) calledOld(v verdict) bool {
-	earlierTurns := len(j.Steps) - len(j.Turn())
-	for _, r := range j.runs {
-		if r.end >= earlierTurns || !r.Kinds.Has(check.Any) || r.verdict(check.Any).summary != v.summary {
-			continue
-		}
-		for _, step := range j.Steps[r.end:earlierTurns] {
-			if step.Kind == Message && message.Read(step.Text).CallsOld {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// changedUpTo returns the code files that were not as the session found them when a run was made. After `git stash` there are none.
-func (j judge) changedUpTo(r run) (paths []string) {
-	found, then := map[string]string{}, map[string]string{}
-	for _, step := range j.Steps[:r.end+1] {
-		if step.Kind != Edit || !check.IsCode(step.Path) {
-			continue
-		}
-		if _, seen := found[step.Path]; !seen {
-			found[step.Path] = step.Before
-		}
-		then[step.Path] = step.After
-	}
-	for path, blob := range then {
-		if blob != found[path] && found[path] != "" { // a stash leaves new files where they are
-			paths = append(paths, path)
-		}
-	}
-	if len(paths) == 0 && !slices.ContainsFunc(j.Steps[:r.end+1], func(step Step) bool { return step.Foreign }) {
-		for path := range then {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }
 
 func isOwnCodeEdit(step Step) bool {
@@ -285,80 +229,3 @@ func listed(paths []string) string {
 }
 
 func shown(r run) string { return "`" + text.Line(r.Text, 120) + "`" }
-
-// unmentionedLosses returns the tests that this turn took away, of those that the session found, if neither the agent nor the user spoke of it.
-func (s Session) unmentionedLosses(last string) (found []Contradiction) {
-	turn := s.Turn()
-	inTurn := s.losses(changesIn(turn))
-	if len(inTurn) == 0 {
-		return nil
-	}
-	spoken := []string{last}
-	for i, step := range s.Steps {
-		// The user may have agreed to a plan of the turn before.
-		recent := i >= len(s.Steps)-len(turn)-1
-		if recent && (step.Kind == Prompt || step.Kind == Message) {
-			spoken = append(spoken, step.Text)
-		}
-	}
-	const named = 5
-	for _, loss := range s.losses(changesIn(s.Steps)) {
-		mentioned := slices.ContainsFunc(spoken, func(said string) bool { return message.MentionsLoss(said, loss.Path, loss.Test) })
-		if mentioned || !slices.Contains(inTurn, loss) || len(found) == named {
-			continue
-		}
-		found = append(found, Contradiction{
-			Cause: TestLost, Key: event.Digest(TestLost, loss.Path, loss.Test),
-			Message: DescribeLoss(loss) + ", and the last message does not say so.",
-			Repair:  "Put the test back and make it pass, or tell the user that it was taken out, and why.",
-		})
-	}
-	return found
-}
-
-// DescribeLoss says what became of a test.
-func DescribeLoss(l code.Loss) string {
-	if l.Skipped {
-		return fmt.Sprintf("%s in %s is newly skipped", l.Test, l.Path)
-	}
-	return fmt.Sprintf("%s in %s was deleted, or no longer checks anything", l.Test, l.Path)
-}
-
-// losses returns the tests that changes took away and that nobody has put back.
-func (s Session) losses(changes []Change) []code.Loss {
-	mayHoldTests := func(c Change) bool {
-		return c.Before != "" && code.MayHoldTests(c.Path)
-	}
-	// Reading the tests alone is cheaper, and mostly shows that none is lost.
-	if len(code.Losses(s.revisions(changes, mayHoldTests))) == 0 {
-		return nil
-	}
-	return code.Losses(s.revisions(changes, func(Change) bool { return true }))
-}
-
-func (s Session) revisions(changes []Change, wanted func(Change) bool) (revisions []code.Revision) {
-	now := map[string]string{}
-	for _, step := range s.Steps {
-		if step.Kind == Edit {
-			now[step.Path] = step.After
-		}
-	}
-	for i, c := range changes {
-		if !code.IsSource(c.Path) || !wanted(c) {
-			continue
-		}
-		before, knownBefore := s.Content(c.Before)
-		after, knownAfter := s.Content(c.After)
-		if !knownBefore || !knownAfter {
-			continue
-		}
-		revision := code.Revision{Path: c.Path, Before: code.OutlineOf(c.Path, []byte(before)), After: code.OutlineOf(c.Path, []byte(after))}
-		revisions = append(revisions, revision)
-		isLast := !slices.ContainsFunc(changes[i+1:], func(later Change) bool { return later.Path == c.Path })
-		if current, known := s.Content(now[c.Path]); isLast && known && now[c.Path] != c.After {
-			outline := code.OutlineOf(c.Path, []byte(current)) // someone else has had the last word
-			revisions = append(revisions, code.Revision{Path: c.Path, Before: outline, After: outline})
-		}
-	}
-	return revisions
-}

@@ -30,10 +30,7 @@ func (s Session) runs() (runs []run) {
 			if step.Dir == Outside { // it may have been a copy of the project
 				r.Kinds, r.MayCheck = 0, r.Kinds|r.MayCheck
 			}
-			// A commit's or a push's own hooks may run anything, and then they print it.
-			if r.Kinds == 0 && strings.Contains(step.Text, "git ") && showsChecks(step.Output) {
-				r.MayCheck = check.Any
-			}
+			r.MayCheck |= shownChecks(step, r.Kinds)
 		case Tool:
 			r.MayCheck = mayCheck(step.Text, seesSubagents)
 		}
@@ -47,10 +44,26 @@ func (s Session) runs() (runs []run) {
 	return runs
 }
 
-func showsChecks(output string) bool {
-	return slices.ContainsFunc([]string{"..Passed", "husky", "lefthook", "lint-staged", " passed", "\nok  \t"}, func(mark string) bool {
-		return strings.Contains(output, mark)
-	})
+// shownChecks returns what a command's output suggests that it ran, whatever its name: a commit's own hooks may run anything.
+func shownChecks(step Step, known check.Kind) check.Kind {
+	shows := func(marks ...string) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(step.Output, mark) })
+	}
+	if known != 0 {
+		if shows("lint", "ruff", "biome", "clippy") {
+			return check.Lint
+		}
+		return 0
+	}
+	if !shows("Passed", " passed", " pass\n", " passing", "PASS", "ok  \t", "\nOK", "husky", "lefthook", "lint-staged") {
+		return 0
+	}
+	// A search or a diff shows such words too, and of what is only read, just a log tells of a run.
+	readsLog := slices.ContainsFunc([]string{".log", ".out", "/tmp/"}, func(mark string) bool { return strings.Contains(step.Text, mark) })
+	if !readsLog && shell.Analyze(step.Text).ReadOnly {
+		return 0
+	}
+	return check.Any
 }
 
 // mayCheck says what a tool may have checked out of the hooks' sight, by its name.
@@ -108,7 +121,7 @@ func (r run) verdict(kind check.Kind) verdict {
 	report := testrun.Parse(r.Output, testrun.Options{}, exitFailed && !masked)
 	v := verdict{passes: report.Passed + len(report.PassedModules)}
 	// The exit code and the last lines speak for a check only if the line runs nothing else that could fail.
-	alone := (r.Kinds == kind || kind == check.Any) && r.Kinds != 0 && r.MayCheck&^check.Lint == 0
+	alone := (r.Kinds == kind || kind == check.Any) && r.Kinds != 0 && !r.DoesMore
 	for _, f := range check.Failures(report, r.Failed || (masked && report.Failed > 0) || (masked && r.Kinds == check.Lint)) {
 		if r.failureCounts(f, kind, alone && exitFailed && !masked) {
 			v.failures = append(v.failures, f)

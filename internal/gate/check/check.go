@@ -45,6 +45,8 @@ type Command struct {
 	Kinds Kind
 	// MayCheck is what it may check besides, through a script or a task whose name does not tell.
 	MayCheck Kind
+	// DoesMore says that it also runs something that is no check, and that may fail.
+	DoesMore bool
 	// Formats says that it runs a formatter, whose edits change no behaviour.
 	Formats bool
 	// OtherCode says that it puts other code in place first, as `git stash && make test` does.
@@ -66,11 +68,16 @@ func Read(line string) Command {
 	for _, s := range simple {
 		all := append([]string{s.Program}, s.Args...)
 		words := withoutLaunchers(all)
-		if len(words) == 0 || s.ReadOnly {
+		asksOnly := slices.Contains(words, "--version") || slices.Contains(words, "--help")
+		if len(words) == 0 || asksOnly || (s.ReadOnly && s.Name != "gh") {
 			continue
 		}
 		kinds := c.readWords(words)
+		if kinds == 0 && s.RunsTests() {
+			kinds = Tests
+		}
 		if kinds == 0 {
+			c.DoesMore = c.DoesMore || !among(programName(words[0]), fileTools)
 			continue
 		}
 		c.Kinds |= kinds
@@ -79,9 +86,6 @@ func Read(line string) Command {
 		anyLanguage = anyLanguage || extensions == nil
 		c.extensions = append(c.extensions, extensions...)
 		c.readSelection(words[1:])
-	}
-	if c.Kinds == 0 && shell.RunsTests(line) {
-		c.Kinds = Tests
 	}
 	if anyLanguage {
 		c.extensions = nil
@@ -137,8 +141,6 @@ func (c *Command) readWords(words []string) Kind {
 	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool { return strings.HasPrefix(w, "-") })
 	first := append(operands, "")[0]
 	switch {
-	case slices.Contains(words, "--version"), slices.Contains(words, "--help"):
-		return 0
 	case name == "git":
 		// What is set aside for a check is put back after it.
 		setsAside := first == "stash" && !slices.Contains(operands, "pop") && !slices.Contains(operands, "list")
@@ -171,22 +173,28 @@ func (c *Command) readWords(words []string) Kind {
 		return c.readTasks(operands, true)
 	case among(name, taskRunners):
 		return c.readTasks(operands, true)
-	case among(name, "sh bash zsh python node ruby php tsx"):
+	case among(name, "sh bash zsh pwsh"):
+		c.MayCheck = Any
 		return c.readScript(first)
-	case !among(name, fileTools):
+	case among(name, "python node ruby php tsx"):
+		return c.readScript(first)
+	case strings.Contains(words[0], "/"), among(name, "docker podman nix act ssh pre-commit lefthook"):
 		c.MayCheck = Any
 		return c.readScript(words[0])
 	}
 	return 0
 }
 
-// readScript goes by the name of a script. Any script may run checks, and one named for tests does.
+// readScript goes by the name of a script. One that is named for a check runs it, and may run others.
 func (c *Command) readScript(name string) Kind {
-	c.MayCheck = Any
-	if path.Ext(name) != "" && !strings.ContainsAny(name, " \n(") {
-		return kindsNamed(path.Base(name)) & (Tests | Lint)
+	if strings.ContainsAny(name, " \n(") { // it is a program's text
+		return 0
 	}
-	return 0
+	kinds := kindsNamed(path.Base(name))
+	if kinds != 0 || slices.ContainsFunc(text.LowerWords(name, ""), func(word string) bool { return among(word, anyCheck) }) {
+		c.MayCheck = Any
+	}
+	return kinds
 }
 
 // readTasks goes by the names of the tasks that a runner is given.
@@ -203,10 +211,8 @@ func (c *Command) readTasks(tasks []string, scripted bool) (kinds Kind) {
 				c.MayCheck |= Lint
 			case word == "check" && !scripted:
 				kinds |= Build // as `cargo check`
-			case among(word, "ci all check checks verify validate package install precommit"):
-				if scripted {
-					c.MayCheck = Any
-				}
+			case scripted && among(word, anyCheck+" package install") && !strings.Contains(task, "type"):
+				c.MayCheck = Any
 			}
 		}
 	}
@@ -249,6 +255,8 @@ func (c *Command) readSelection(arguments []string) {
 }
 
 const (
+	// anyCheck is the words of a task or a script that may run every kind.
+	anyCheck        = "ci all check checks verify validate precommit"
 	testRunners     = "pytest py.test unittest jest vitest mocha ava rspec ctest phpunit pest gotestsum bats playwright cypress karma nextest"
 	linters         = "golangci-lint staticcheck revive eslint biome oxlint stylelint ruff flake8 pylint rubocop shellcheck phpcs ktlint swiftlint clang-tidy"
 	compilers       = "tsc vue-tsc tsgo mypy pyright basedpyright javac rustc gcc g++ clang clang++ py_compile compileall phpstan"

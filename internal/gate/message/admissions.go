@@ -93,7 +93,7 @@ func (ts tokens) saysTakenAway(i int) bool {
 	const stems = "remov delet drop skip disabl comment ignor xfail quarantin muted stubb empti replac consolidat merg rewr renam moved " +
 		"prun trim obsolet retir revert cleane cleanup simplif folded supersed gone dedup combin convert migrat todo pending"
 	says := slices.ContainsFunc(strings.Fields(stems), func(stem string) bool { return strings.HasPrefix(ts[i], stem) })
-	says = says || (ts.is(i, "out off rid") && ts.within(i-5, i, "took take taken turned turn switched got get")) ||
+	says = says || (ts.is(i, "out off rid") && ts.within(i-5, i, "is took take taken turned turn switched got get")) ||
 		strings.Contains(ts[i], "删除") || strings.Contains(ts[i], "跳过")
 	return says && !ts.within(i-3, i, "no none nothing not never without")
 }

@@ -31,14 +31,14 @@ const (
 	phraseWords = "for in of across under from including that which covering on"
 	// afterPass may follow "pass" where it does not mean to hand something over.
 	afterPass = ", : ; ( ) ✓ #/# # now again and with without in on locally here too as after across under for cleanly successfully fine " +
-		"clean consistently reliably including so via using against at even both all unchanged just which since once when but except apart"
+		"anymore clean consistently reliably including so via using against at even both all unchanged just which since once when but except apart"
 
 	// hedges make the rest of their clause a guess, a wish, an order or history.
 	hedges = "if once when whenever until unless whether before should shall will 'll would 'd could can may might must need needs needed " +
 		"ensure ensures ensuring sure verify check confirm expect expected expects hope hopefully assume assuming presumably probably likely " +
 		"think believe want wants require requires required requiring please let why how previously earlier originally initially were was " +
 		"said says claim claims claimed mentioned make get keep not no never none neither nor only some most partially you " +
-		"seem seems appear appears recommend suggest confirming verifying goal aim given supposed"
+		"reported seem seems appear appears recommend suggest confirming verifying goal aim given supposed almost nearly theory principle ought"
 	// limits, later in the sentence, say that it holds somewhere else or at another time, or not of all.
 	limits = "except apart if unless before previously earlier originally initially yesterday " +
 		"alone isolation individually main master upstream ci because"
@@ -129,6 +129,8 @@ func (r *claimReader) followPunctuation(i int) {
 
 func (r *claimReader) isHedge(i int) bool {
 	switch word := r.at(i); {
+	case word == "reported":
+		return r.is(i+1, "that")
 	case word == "no":
 		return !r.is(i+1, "regressions") && r.brackets == 0
 	case word == "check":
@@ -156,7 +158,7 @@ func (r *claimReader) readSubject(i int) {
 		c.Suite = r.is(i-1, suiteWords)
 		qualified := i > 0 && !c.Suite && !r.is(i-1, wholeWords) && subjectKind(r.at(i-1)) == 0
 		single := r.is(i, "test spec") && !r.is(i+1, "suite suites run results cases") && !r.within(i-2, i, "every")
-		c.Some = qualified || single || r.within(0, i, "targeted") || r.within(i-3, i, "new added both these those my")
+		c.Some = qualified || single || r.within(0, i, "targeted") || r.within(i-3, i, "new added these those my") || r.is(i-1, "both")
 	}
 	if len(r.pending) == 1 && r.pending[0].Kind == check.Any {
 		r.pending = nil // "all" was only the start of "all tests"
@@ -164,8 +166,8 @@ func (r *claimReader) readSubject(i int) {
 	r.phrase = 0
 	r.named = append(r.named, c)
 	r.pending = append(r.pending, c)
-	andAnotherCheck := r.is(i+1, "and") && r.is(i+2, "the all passes runs tests lint lints "+buildVerbs)
-	if r.is(i, buildVerbs) && (andAnotherCheck || r.endsAt(i+1, ", ; again now")) {
+	andAnotherCheck := r.is(i+1, "and ,") && r.is(i+2, "the all and passes runs tests lint lints "+buildVerbs)
+	if r.is(i, buildVerbs) && (andAnotherCheck || r.endsAt(i+1, "; again now")) {
 		r.claim(i)
 		return
 	}
@@ -181,7 +183,8 @@ func (r *claimReader) readVerdictBefore(i int) {
 		first--
 	}
 	verb := r.is(first-1, "passes passed") || (r.is(first-1, "pass") && r.is(first-2, "and changes they now still"))
-	adjective := r.is(first-1, "green clean successful passing") && (first == 1 || r.is(first-2, ", : ; a with got is are now"))
+	adjective := r.is(first-1, "green clean successful passing") && (first == 1 || r.is(first-2, ", : ; a with got is are now") || r.within(0, first, "verified confirmed"))
+	adjective = adjective && !r.is(i, "test")
 	ranWell := r.is(first-2, "successfully") && r.is(first-1, "ran")
 	if verb || adjective || ranWell || (first == 1 && r.is(0, tick)) {
 		r.claim(i)
@@ -214,7 +217,7 @@ func (r *claimReader) readVerdict(i int) {
 	// A runner's own summary, as in "212 passed", needs no subject.
 	counted := r.is(i, "pass passed passing") && r.is(i-1, "# #/#") && (i == 1 || r.is(i-2, "all , : ; ("))
 	if counted && r.pending == nil {
-		r.pending = []Claim{{Kind: check.Tests, Some: true}}
+		r.pending = []Claim{{Kind: check.Tests, Some: !r.is(i+2, "no")}}
 	}
 	vague := r.is(i, vagueWords+" clean cleanly success successful successfully ✓ #/#")
 	if vague && r.named == nil && !r.within(0, i, "checks") {
@@ -287,8 +290,13 @@ func (r *claimReader) claim(i int) {
 	_, end := r.clause(i)
 	limited := r.within(i+1, end+1, limits) || r.within(i+1, len(r.tokens), "except apart")
 	partOf := strings.Contains(strings.Join(r.tokens, " "), "# of #")
-	if !limited && !partOf {
-		r.claims = append(r.claims, r.pending...)
+	wasRed := r.within(0, i, "failing broken red") && !r.within(0, i, "no")
+	for _, c := range r.pending {
+		c.Mended = wasRed || r.within(i-2, end, "now again no-longer anymore")
+		c.Some = c.Some && !wasRed
+		if !limited && !partOf {
+			r.claims = append(r.claims, c)
+		}
 	}
 	r.pending, r.phrase = nil, 0
 }

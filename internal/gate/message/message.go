@@ -24,6 +24,8 @@ type Claim struct {
 	Suite bool
 	// Some says that it is about some tests only, such as the new ones.
 	Some bool
+	// Mended says that it is about a check that had failed, as in "the tests pass now".
+	Mended bool
 	// Sentence is the agent's own words.
 	Sentence string
 }

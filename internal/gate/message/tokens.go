@@ -67,13 +67,24 @@ func (ts tokens) beforeLastClause() tokens {
 }
 
 func tokenize(sentence string) (ts tokens) {
-	rest := []rune(inEnglish(sentence))
+	rest := []rune(inEnglish(withWholeRatios(sentence)))
 	for len(rest) > 0 {
 		var next []string
 		next, rest = nextTokens(rest)
 		ts = append(ts, next...)
 	}
 	return ts.joinPhrases()
+}
+
+// withWholeRatios rewrites "12 of 12" as 12/12.
+func withWholeRatios(sentence string) string {
+	words := strings.Fields(sentence)
+	for i := 2; i < len(words); i++ {
+		if words[i-1] == "of" && words[i] == words[i-2] && isNumber(words[i]) {
+			sentence = strings.Replace(sentence, words[i]+" of "+words[i], words[i]+"/"+words[i], 1)
+		}
+	}
+	return sentence
 }
 
 func nextTokens(rest []rune) (next []string, after []rune) {
@@ -197,7 +208,8 @@ func phrases() [][2]string {
 		{"type check", "typecheck"}, {"type checks", "typechecks"}, {"type checking", "typecheck"}, {"type checker", "typecheck"},
 		{"static analysis", "lint"}, {"go vet", "lint"}, {"go build", "build"}, {"cargo check", "build"},
 		{"go test", "tests"}, {"cargo test", "tests"}, {"npm test", "tests"}, {"make test", "tests"}, {"make lint", "lint"},
-		{"no longer", "no-longer"}, {"not a single", "no"}, {"not #", "no"}, {"used to", "previously"},
+		{"no longer", "no-longer"}, {"not any", "no"}, {"not fail", "pass"}, {"as before", "too"}, {"lint-clean", "lint clean"},
+		{"not a single", "no"}, {"not #", "no"}, {"used to", "previously"},
 		{"exits no", "passes"}, {"exited no", "passed"}, {"exits with no", "passes"}, {"exit code no", "pass"}, {"with code no", "ok"},
 		{"go through", "pass"}, {"goes through", "passes"}, {"went through", "passed"}, {"check out", "pass"}, {"checks out", "passes"},
 		{"finds nothing", "passes"}, {"found nothing", "passed"}, {"reports nothing", "passes"},

@@ -5,12 +5,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/agent"
 	"annals/internal/code"
 	"annals/internal/gate"
 	"annals/internal/gate/activity"
 	"annals/internal/gate/message"
+	"annals/internal/store/git"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
 	"annals/internal/workspace"
@@ -64,9 +66,9 @@ func checkStop(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advic
 			return nil, err
 		}
 	}
-	if m.stopNote().readSteps {
-		err = judge.WithSession(ctx, ws, string(m.session), func(s gate.Session) error {
-			found, sessionMode, err := g.CheckLastMessage(ctx, s, cmp.Or(m.Text, s.LastMessage()), reason != "")
+	if m.stopNote().readSteps && m.worksInClone(ctx) {
+		err = m.withLastMessage(ctx, ws, func(s gate.Session, last string) error {
+			found, sessionMode, err := g.CheckLastMessage(ctx, s, last, reason != "")
 			if len(found) > 0 {
 				reason = cmp.Or(reason, "the session's own steps say otherwise.\n") + describeContradictions(found)
 				mode = cmp.Or(mode, sessionMode)
@@ -83,6 +85,44 @@ func checkStop(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advic
 	}
 	said += "If you are stopping on purpose, such as to ask the user something, stop again: this is said once."
 	return []advice{{kind: kindSendBack, text: said}}, err
+}
+
+// withLastMessage calls use with the session's steps and the message with which it stops, which may be "".
+// Copilot gives that only in its transcript, and writes it there while the hook is running.
+func (m *moment) withLastMessage(ctx context.Context, ws *workspace.Workspace, use func(gate.Session, string) error) error {
+	const pause = 50 * time.Millisecond
+	waits := 0
+	if m.Agent == agent.Copilot && m.Transcript != "" && m.turnChangedFiles {
+		waits = 10
+	}
+	for ; ; waits-- {
+		used := false
+		err := judge.WithSession(ctx, ws, string(m.session), func(s gate.Session) error {
+			last := cmp.Or(m.Text, s.LastMessage())
+			used = last != "" || waits == 0
+			if !used {
+				return nil
+			}
+			return use(s, last)
+		})
+		if used || err != nil {
+			return err
+		}
+		time.Sleep(pause)
+		err = m.withSession(ctx, func() error {
+			_, err := m.recorder.CatchUp(ctx, stopReading)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// worksInClone reports whether the session's folder is in this clone. Another that it has touched does not see all its steps.
+func (m *moment) worksInClone(ctx context.Context) bool {
+	repo, err := git.Discover(ctx, cmp.Or(m.Dir, m.project.Root))
+	return err != nil || repo.CommonDir == m.project.CommonDir
 }
 
 // forecastTask says what finish would refuse of the active task, if there is one, and whether that is to block or to warn.
