@@ -33,8 +33,9 @@ func Save() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "save",
 		Summary: "Write this checkout's unsaved events to the ledger",
-		Details: "Sightings are unsaved until a deliberate write takes them along, and so is a record whose file `git clean` removed.",
-		Writes:  true,
+		Details: "It also writes the mistakes that were learnt from sessions, with no conversation and no fact about one machine. " +
+			"Sightings are unsaved until a deliberate write takes them along, and so is a record whose file `git clean` removed.",
+		Writes: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in saveInput) (SaveOutput, error) {
 		saved, err := care.Save(ctx, env.Workspace, care.SaveOptions(in))
 		return SaveOutput{saved.Events, pathsOf(saved.Files), in.Stage}, err

@@ -43,6 +43,18 @@ func (p *Project) Setup(config []byte) error {
 	return WriteFile(p.fallbackConfig(), config, 0o600)
 }
 
+// ReplaceConfig gives the config that Setup wrote another text.
+func (p *Project) ReplaceConfig(config []byte) error {
+	name, err := p.Contain(ConfigFile)
+	if err == nil {
+		err = WriteFile(name, config, 0o644)
+	}
+	if err != nil {
+		return err
+	}
+	return p.Setup(config)
+}
+
 // Protect creates whichever of the git files are absent, and keeps git's filters off the ledger.
 func (p *Project) Protect(ctx context.Context) error {
 	if err := p.writeGitFiles(); err != nil || p.Private() {

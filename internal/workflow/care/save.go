@@ -6,6 +6,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/project"
 	"annals/internal/text"
+	"annals/internal/workflow/learn"
 	"annals/internal/workflow/summary"
 	"annals/internal/workspace"
 )
@@ -13,7 +14,7 @@ import (
 // SaveOptions say what Save writes besides the unsaved events, and whether it then has git stage the ledger.
 type SaveOptions struct{ Atoms, Outside, Sessions, Stage bool }
 
-// Save writes the unsaved events of an open store to the ledger.
+// Save writes the unsaved events of an open store, and what was learnt from sessions, to the ledger.
 func Save(ctx context.Context, ws *workspace.Workspace, o SaveOptions) (saved store.Saved, err error) {
 	var drafts []store.Draft
 	if o.Sessions {
@@ -24,6 +25,11 @@ func Save(ctx context.Context, ws *workspace.Workspace, o SaveOptions) (saved st
 	if saved, err = ws.Store().Commit(ctx, drafts...); err != nil {
 		return saved, err
 	}
+	learnt, err := learn.Save(ctx, ws.Store())
+	if err != nil {
+		return saved, err
+	}
+	saved = saved.Plus(learnt)
 	if o.Atoms {
 		atoms, err := saveAtoms(ctx, ws, o.Outside)
 		if err != nil {

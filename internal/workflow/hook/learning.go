@@ -39,7 +39,7 @@ func learnFromSteps(ctx context.Context, m *moment, ws *workspace.Workspace) ([]
 	if !ws.Config.Learn.SaveAtStop {
 		return nil, nil
 	}
-	_, _, err := learn.Save(ctx, ws.Store())
+	_, err := learn.Save(ctx, ws.Store())
 	return nil, err
 }
 

@@ -16,14 +16,13 @@ func unsavedIDs(ctx context.Context, s *store.Store) ([]event.ItemID, error) {
 	return ids, err
 }
 
-// Save writes the unsaved mistakes to the ledger, and returns how many there were.
-func Save(ctx context.Context, s *store.Store) (store.Saved, int, error) {
+// Save writes the unsaved mistakes to the ledger.
+func Save(ctx context.Context, s *store.Store) (store.Saved, error) {
 	ids, err := unsavedIDs(ctx, s)
 	if err != nil || len(ids) == 0 {
-		return store.Saved{}, 0, err
+		return store.Saved{}, err
 	}
-	saved, err := s.SaveDerived(ctx, ids)
-	return saved, len(ids), err
+	return s.SaveDerived(ctx, ids)
 }
 
 // Tally returns how many mistakes still hold, and how many are unsaved.
