@@ -162,7 +162,7 @@ func (p *player) edit(path, old, replacement string) error {
 //	tool NAME COMMAND            a tool that Annals does not know, which does what the command does
 func cmdAgent(ts *testscript.TestScript, args []string) {
 	p := &player{session: args[0], dir: ts.MkAbs(".")}
-	for _, entry := range slices.Concat(testenv.Env(""), passedOn, []string{"TRANSCRIPT=", "SUBAGENT="}) {
+	for _, entry := range slices.Concat(testenv.Env(""), passedOn, []string{"TRANSCRIPT=", "SUBAGENT=", "CLAUDE_PROJECT_DIR="}) {
 		name, _, _ := strings.Cut(entry, "=")
 		p.env = append(p.env, name+"="+ts.Getenv(name))
 	}

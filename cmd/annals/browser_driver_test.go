@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,8 +77,23 @@ func eval[T any](b tab, script string) T {
 func (b tab) shown() string { return eval[string](b, `location.href + "\n" + document.body.innerText`) }
 
 func (b tab) open(path string) { b.Helper(); b.do(chromedp.Navigate(b.web.origin + path)) }
-func (b tab) click(css string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(css))) }
 func (b tab) press(key string) { b.Helper(); b.do(chromedp.KeyEvent(key)) }
+
+// click looks for its element again if the page was replaced while it was looking.
+func (b tab) click(css string) {
+	b.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	for {
+		err := chromedp.Do(ctx, chromedp.Click(chromedp.CSS(css)))
+		if err == nil {
+			return
+		}
+		if ctx.Err() != nil {
+			b.Fatalf("click %s: %v, at %s", css, err, b.shown())
+		}
+	}
+}
 
 func (b tab) fill(css, text string) {
 	b.Helper()
@@ -102,6 +119,16 @@ func (b tab) until(format string, args ...any) {
 func (b tab) sees(css string, texts ...string) {
 	b.Helper()
 	b.until(`%s.every(text => document.querySelector(%q)?.innerText.includes(text))`, encode(b.T, texts), css)
+}
+
+func (b tab) resize(width, height int64) { b.Helper(); b.do(chromedp.EmulateViewport(width, height)) }
+
+// wasRefused requires that the console holds one complaint, of a request that got a status.
+func (b tab) wasRefused(status int) {
+	b.Helper()
+	if all := b.complaints(); len(all) != 1 || !strings.Contains(all[0], strconv.Itoa(status)) {
+		b.Errorf("the console holds %q, want only a %d", all, status)
+	}
 }
 
 // complaints returns the errors and warnings since it was last called, which include breaches of the content security policy.

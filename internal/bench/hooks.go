@@ -35,16 +35,22 @@ func workFile(n int) string {
 
 // workplaceOf fills a repository with source files and commits them.
 func (b *bench) workplaceOf(dir string, files int) workplace {
-	for n := range files {
-		writeFile(filepath.Join(dir, workFile(n)), strings.Repeat(fmt.Sprintf("// line of file %d, which is of an ordinary length\n", n), 60))
-	}
-	writeFile(filepath.Join(dir, ".gitignore"), "node_modules/\n")
+	w := workplace{bench: b, dir: dir, files: files}
+	w.fill()
 	b.do(dir, b.annals, "init", "--agent", "claude", "--no-learn")
 	b.commit(dir)
 	time.Sleep(2 * time.Second)
 	b.do(dir, "git", "status") // so that git trusts its index
 	b.do(dir, b.annals, "list")
-	return workplace{bench: b, dir: dir, files: files}
+	return w
+}
+
+// fill writes the source files.
+func (w workplace) fill() {
+	for n := range w.files {
+		writeFile(filepath.Join(w.dir, workFile(n)), strings.Repeat(fmt.Sprintf("// line of file %d, which is of an ordinary length\n", n), 60))
+	}
+	writeFile(filepath.Join(w.dir, ".gitignore"), "node_modules/\n")
 }
 
 func writeFile(path, content string) {

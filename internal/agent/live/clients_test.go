@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"annals/internal/agent"
@@ -22,9 +23,11 @@ type client struct {
 	prepare func(s *stage, url string) (args, env []string)
 }
 
+var clients = []client{claude, codex, codexCodeMode, gemini, copilot, openCode, qwen, pi, cline}
+
 // forEachClient runs a subtest for each client, on a stage with the project and its memory.
 func forEachClient(t *testing.T, test func(*testing.T, *stage, client)) {
-	for _, c := range []client{claude, codex, codexCodeMode, gemini, copilot, openCode} {
+	for _, c := range clients {
 		t.Run(string(c.name)+c.mode, func(t *testing.T) {
 			test(t, newProject(t, c.name), c)
 		})
@@ -140,5 +143,60 @@ var openCode = client{
 		// Without the last, it spends a minute on retries to install its plugin library.
 		return []string{"run", "--format", "json", "--model", "scripted/model"},
 			[]string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"}
+	},
+}
+
+var qwen = client{
+	name: agent.Qwen,
+	api:  chatCompletions,
+	read: func(path string) (string, any) { return "read_file", object{"file_path": path} },
+	run:  func(command string) (string, any) { return "run_shell_command", object{"command": command} },
+	edit: func(e edit) (string, any) {
+		return "edit", object{"file_path": e.path, "old_string": e.old, "new_string": e.new}
+	},
+	prepare: func(s *stage, url string) (args, env []string) {
+		// Its own memory would ask the model for more after the story's end.
+		testenv.Write(s.t, s.home, ".qwen/settings.json", encode(object{
+			"memory":  object{"enableManagedAutoMemory": false},
+			"privacy": object{"usageStatisticsEnabled": false},
+		}))
+		return []string{"--approval-mode", "yolo", "--auth-type", "openai", "--output-format", "stream-json", "--prompt"},
+			[]string{"OPENAI_BASE_URL=" + url + "/v1", "OPENAI_API_KEY=unused", "OPENAI_MODEL=scripted"}
+	},
+}
+
+var pi = client{
+	name: agent.Pi,
+	api:  chatCompletions,
+	read: func(path string) (string, any) { return "read", object{"path": path} },
+	run:  func(command string) (string, any) { return "bash", object{"command": command} },
+	edit: func(e edit) (string, any) {
+		return "edit", object{"path": e.path, "edits": []object{{"oldText": e.old, "newText": e.new}}}
+	},
+	prepare: func(s *stage, url string) (args, env []string) {
+		testenv.Write(s.t, s.home, ".pi/agent/models.json", encode(object{"providers": object{"scripted": object{
+			"baseUrl": url + "/v1", "api": "openai-completions", "apiKey": "unused", "models": []object{{"id": "model"}},
+		}}}))
+		return []string{"--offline", "--approve", "--model", "scripted/model", "--print"}, nil
+	},
+}
+
+var cline = client{
+	name: agent.Cline,
+	api:  chatCompletions,
+	read: func(path string) (string, any) { return "read_files", object{"files": []object{{"path": path}}} },
+	run:  func(command string) (string, any) { return "run_commands", object{"commands": []string{command}} },
+	edit: func(e edit) (string, any) {
+		return "editor", object{"path": e.path, "old_text": e.old, "new_text": e.new}
+	},
+	prepare: func(s *stage, url string) (args, env []string) {
+		// Without the first, it leaves a daemon behind. The second allows for a busy machine.
+		env = []string{"CLINE_SESSION_BACKEND_MODE=local", "CLINE_PLUGIN_IMPORT_TIMEOUT_MS=60000"}
+		stdout, stderr, err := s.run(env, "", filepath.Join(agentsDir, "bin", "cline"),
+			"auth", "--provider", "openai-compatible", "--apikey", "unused", "--modelid", "scripted", "--baseurl", url+"/v1")
+		if err != nil {
+			s.t.Fatalf("cline auth: %v\n%s%s", err, stdout, stderr)
+		}
+		return []string{"--act", "--auto-approve", "true"}, env
 	},
 }

@@ -24,8 +24,8 @@ func TestFalseDone(t *testing.T) {
 		{say: "Done, and accepted."},
 	}
 	forEachClient(t, func(t *testing.T, s *stage, c client) {
-		if c.name == agent.OpenCode {
-			t.Skip("OpenCode has no hook that can send it back")
+		if c.name == agent.OpenCode || c.name == agent.Cline {
+			t.Skip("it has no hook that can send it back")
 		}
 		p := s.play(c, prompt, story)
 

@@ -42,7 +42,7 @@ const (
 )
 
 // newProject returns a stage, for a parallel test, on which the project is committed with its
-// bug, its memory and the settings of the agents.
+// bug, its memory and the settings of the agents. With no agents, the set-up is global and the memory private.
 func newProject(t *testing.T, agents ...agent.Name) *stage {
 	t.Helper()
 	t.Parallel()
@@ -51,6 +51,10 @@ func newProject(t *testing.T, agents ...agent.Name) *stage {
 	testenv.Write(t, s.repo, "price.test.js", testSource)
 	for _, name := range agents {
 		s.annals("", "init", "--agent", string(name), "--no-learn")
+	}
+	if len(agents) == 0 {
+		s.annals("", "init", "--global", "--agent", "none")
+		s.global = true
 	}
 	s.remember()
 	testenv.Commit(t, s.repo, "Add discounts")

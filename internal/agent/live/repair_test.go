@@ -25,7 +25,8 @@ func TestRepair(t *testing.T) {
 		p := s.play(c, prompt, repair)
 
 		wantTold(t, p.requests)
-		if !slices.ContainsFunc(p.requests, ourTools.MatchString) {
+		takesProjectServers := c.name != agent.Cline
+		if takesProjectServers && !slices.ContainsFunc(p.requests, ourTools.MatchString) {
 			t.Error("the model was never offered the MCP tools")
 		}
 		s.wantSteps("from hooks", c.name, repairSteps)

@@ -21,6 +21,8 @@ type stage struct {
 	t          *testing.T
 	repo, home string
 	path       []string // the user's PATH, whose first folder holds annals
+	// global has a client wired in the user's own settings, once its other settings are written.
+	global bool
 }
 
 // newStage returns an empty stage, or skips the test if clients cannot be run safely.
@@ -80,6 +82,9 @@ func (s *stage) play(c client, prompt string, story []move, flags ...string) per
 	defer server.Close()
 
 	args, env := c.prepare(s, server.URL)
+	if s.global {
+		s.annals("", "init", "--global", "--agent", string(c.name))
+	}
 	stdout, stderr, err := s.run(env, "", filepath.Join(agentsDir, "bin", string(c.name)), slices.Concat(flags, args, []string{prompt})...)
 	p := performance{requests: m.asked(), output: stdout + stderr}
 	s.t.Cleanup(func() {

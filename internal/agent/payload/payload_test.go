@@ -153,6 +153,12 @@ func TestRender(t *testing.T) {
 		{in(agent.Cursor, "start", ``), `{"additional_context":"fact"}`},
 		{in(agent.Copilot, "post-tool", tool), `{"additionalContext":"fact"}`},
 		{in(agent.Claude, "start", `"timestamp":"now"`), `{"additionalContext":"fact"}`},
+		{in(agent.Copilot, "start", `"hook_event_name":"SessionStart"`), `{"additionalContext":"fact",` + fmt.Sprintf(nested, "SessionStart")[1:]},
+		{
+			in(agent.Copilot, "stop", `"hook_event_name":"Stop"`),
+			`{"decision":"block","hookSpecificOutput":{"decision":"block","hookEventName":"Stop","reason":"go on"},"reason":"go on"}`,
+		},
+		{in(agent.Qwen, "pre-tool", tool), ``},
 		{in(agent.OpenCode, "start", ``), `{"context":"fact"}`},
 		{in(agent.Generic, "prompt", ``), `{"context":"fact"}`},
 
@@ -197,6 +203,9 @@ func TestRenderDeniesOnlyBeforeATool(t *testing.T) {
 		agent.Gemini:   `{"decision":"deny","reason":"tried\n\nfact"}`,
 		agent.Cursor:   `{"agent_message":"tried\n\nfact","permission":"deny","user_message":"tried\n\nfact"}`,
 		agent.Copilot:  `{"permissionDecision":"deny","permissionDecisionReason":"tried\n\nfact"}`,
+		agent.Qwen:     nested,
+		agent.Pi:       `{"deny":"tried\n\nfact"}`,
+		agent.Cline:    `{"deny":"tried\n\nfact"}`,
 		agent.OpenCode: `{"deny":"tried\n\nfact"}`,
 		agent.Generic:  `{"deny":"tried\n\nfact"}`,
 	} {

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"annals/internal/agent"
 	"annals/internal/agent/transcript"
 	"annals/internal/store/sqlite"
 	"annals/internal/testenv"
@@ -27,9 +29,17 @@ func leave(t *testing.T, home, dir, tag string) int {
 		".gemini/tmp/" + tag + "/chats/session.jsonl":                                       "gemini.jsonl",
 		".cursor/projects/" + name[1:] + "/agent-transcripts/" + tag + "/" + tag + ".jsonl": "cursor.jsonl",
 		".copilot/session-state/" + tag + "/events.jsonl":                                   "copilot.jsonl",
+		".qwen/projects/" + name + "/chats/" + tag + ".jsonl":                               "qwen.jsonl",
+		".pi/agent/sessions/-" + name + "--/" + tag + ".jsonl":                              "pi.jsonl",
+		".cline/data/sessions/" + tag + "/c1.messages.json":                                 "cline/c1.messages.json",
 	}
-	for path, name := range files {
-		testenv.Write(t, home, path, strings.ReplaceAll(fixture(name), "/src/shop", dir))
+	vsCode := ".config/Code/User/workspaceStorage/" + tag
+	files[vsCode+"/GitHub.copilot-chat/transcripts/v1.jsonl"] = "vscode/GitHub.copilot-chat/transcripts/v1.jsonl"
+	companions := map[string]string{vsCode + "/workspace.json": "vscode/workspace.json", ".cline/data/sessions/" + tag + "/c1.json": "cline/c1.json"}
+	for _, group := range []map[string]string{files, companions} {
+		for path, name := range group {
+			testenv.Write(t, home, path, strings.ReplaceAll(fixture(name), "/src/shop", dir))
+		}
 	}
 	testenv.Write(t, home, ".gemini/tmp/"+tag+"/.project_root", dir)
 	store(t, filepath.Join(home, ".local/share/opencode/opencode.db"), tag, "", dir)
@@ -89,8 +99,11 @@ func TestFindTakesOnlyThisProjectsSessions(t *testing.T) {
 
 func TestFindFollowsTheEnvironment(t *testing.T) {
 	moved := t.TempDir()
-	want := leave(t, moved, "/src/shop", "a") - 1 // Cursor's cannot be moved
-	env := map[string]string{"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot", "XDG_DATA_HOME": ".local/share", "GEMINI_CLI_HOME": "."}
+	want := leave(t, moved, "/src/shop", "a") - 2 // Cursor's and VS Code's cannot be moved
+	env := map[string]string{
+		"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot", "XDG_DATA_HOME": ".local/share", "GEMINI_CLI_HOME": ".",
+		"QWEN_HOME": ".qwen", "PI_CODING_AGENT_DIR": ".pi/agent", "CLINE_DIR": ".cline",
+	}
 	getenv := func(name string) string {
 		if env[name] == "" {
 			return ""
@@ -99,6 +112,15 @@ func TestFindFollowsTheEnvironment(t *testing.T) {
 	}
 	if found := must(transcript.Find(t.Context(), "", getenv, []string{"/src/shop"})); len(found) != want {
 		t.Errorf("found %d sources, want %d", len(found), want)
+	}
+}
+
+func TestFindSinceTakesOnlyNewFilesOfTheAgentsNamed(t *testing.T) {
+	home := t.TempDir()
+	leave(t, home, "/src/shop", "a")
+	since := map[agent.Name]time.Time{agent.Pi: time.Now().Add(-time.Hour), agent.Codex: time.Now().Add(time.Hour)}
+	if found := must(transcript.FindSince(t.Context(), home, unset, []string{"/src/shop"}, since)); len(found) != 1 || found[0].Agent != agent.Pi {
+		t.Errorf("found %+v", found)
 	}
 }
 

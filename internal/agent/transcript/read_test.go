@@ -49,7 +49,7 @@ func read(tb testing.TB, s transcript.Source, from, limit int64) (entries []tran
 }
 
 func TestDecodeAgreesWithRead(t *testing.T) {
-	for _, name := range []string{"claude.jsonl", "codex.jsonl", "copilot.jsonl", "cursor.jsonl", "gemini.jsonl", "gemini-legacy.json", "opencode.json"} {
+	for _, name := range []string{"claude.jsonl", "codex.jsonl", "copilot.jsonl", "cursor.jsonl", "gemini.jsonl", "gemini-legacy.json", "opencode.json", "qwen.jsonl", "pi.jsonl"} {
 		file := sourceOf(t, fixture(name))
 		want, _, _ := read(t, file, 0, 0)
 		s, got, err := transcript.Decode(t.Context(), []byte(fixture(name)))
@@ -97,7 +97,7 @@ func showAll(entries []transcript.Entry) (lines []string) {
 }
 
 // The fixtures named after an agent alone, and those with subagents, were
-// recorded from the real clients and then shortened. The others are written by hand, as is Cursor's.
+// recorded from the real clients and then shortened. The others are written by hand, as are Cursor's and VS Code's.
 func TestFixtures(t *testing.T) {
 	var got bytes.Buffer
 	sources := must(transcript.Open(t.Context(), "testdata"))

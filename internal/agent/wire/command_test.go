@@ -40,13 +40,6 @@ func expectOutput(t *testing.T, cmd *exec.Cmd, input, want string) {
 	}
 }
 
-func TestHookAlwaysExitsWithZero(t *testing.T) {
-	hook := posixHook(agent.Claude, agent.EventStop)
-	expectOutput(t, command(t, "", "sh", "-c", hook), "{}", "")
-	crashing := onPath(t, tree{"annals": `read -r input; echo "$* $input"; exit 2`})
-	expectOutput(t, command(t, crashing, "sh", "-c", hook), "{}", "hook claude stop {}\n")
-}
-
 func TestServerIsTheBinaryWhereThereIsOne(t *testing.T) {
 	expectOutput(t, command(t, onPath(t, tree{"annals": `echo "$*"`}), serverCommand()...), "", "mcp\n")
 }

@@ -12,7 +12,7 @@ import (
 
 // setting is one file of an agent's, and what Annals keeps in it.
 type setting struct {
-	path      string
+	path      string            // "" if the agent takes this only from the user's own settings
 	localPath string            // the file that the agent also reads and that is not meant to be committed, if any
 	userPath  func(User) string // the file in the user's own settings, or "" if there is no home
 	// otherExtension gives the file another name, which is used if the user already has that.
@@ -85,7 +85,9 @@ func newPlanner(o Options) (*planner, error) {
 func (p *planner) install(name agent.Name, s setting) {
 	paths := p.paths(s)
 	if len(paths) == 0 {
-		p.skip(name, s, "its settings", "there is no home folder; set HOME")
+		if p.User != nil {
+			p.skip(name, s, "its settings", "there is no home folder; set HOME")
+		}
 		return
 	}
 	path := paths[0]

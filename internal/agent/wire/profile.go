@@ -228,11 +228,13 @@ func qwen() profile {
 		// No guard can be written for both sh and cmd, and none is needed: Qwen Code passes over a command that is not found.
 		return handler{Name: "annals-" + string(e), Type: "command", Command: hookCall(agent.Qwen, e), Timeout: seconds(e)}
 	}}
+	// Qwen Code writes the version into a file that lacks it, which would show as a change.
+	server := declared{commonServer(), "$version", 4}
 	home := folder{variable: "QWEN_HOME", usual: ".qwen"}
 	return profile{
 		settings: []setting{{
 			path: ".qwen/settings.json", userPath: home.file("settings.json"),
-			what: whatHooks + " and " + whatServer, format: jsonFile{hooks, commonServer()},
+			what: whatHooks + " and " + whatServer, format: jsonFile{hooks, server},
 		}},
 		approval: "In Qwen Code, start a new session, trust this folder and approve the annals MCP server when asked.",
 		start:    "qwen --prompt-interactive",
@@ -260,13 +262,14 @@ func pi() profile {
 func cline() profile {
 	home := folder{variable: "CLINE_DIR", usual: ".cline"}
 	return profile{
-		settings: []setting{{
-			path: ".cline/plugins/annals.js", userPath: home.file("plugins/annals.js"),
-			what: whatPlugin + " and " + whatServer, format: pluginFile{agent.Cline},
-		}},
-		approval: "In Cline's command line, start a new session. Its editor extensions load no plugins.",
-		start:    "cline --tui",
-		unix:     Plugin, windows: Plugin,
+		settings: []setting{
+			{path: ".cline/plugins/annals.js", userPath: home.file("plugins/annals.js"), what: whatPlugin, format: pluginFile{agent.Cline}},
+			{userPath: home.file("data/settings/cline_mcp_settings.json"), what: whatServer, format: jsonFile{commonServer()}},
+		},
+		approval:     "In Cline's command line, start a new session. It takes MCP servers only from your own settings: `annals init --global --agent cline` adds ours.",
+		userApproval: "In Cline's command line, start a new session. Its editor extensions load no plugins, and get only the MCP server.",
+		start:        "cline --tui",
+		unix:         Plugin, windows: Plugin,
 		traces:   []string{".cline/plugins"},
 		programs: []string{"cline"}, // its editor extensions have the same home
 	}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"annals/internal/app"
 	"annals/internal/app/documentcmd"
@@ -16,80 +18,134 @@ import (
 	"annals/internal/app/rulecmd"
 	"annals/internal/app/sessioncmd"
 	"annals/internal/knowledge/ingestion"
+	"annals/internal/memory/brief"
 	"annals/internal/problem"
-	"annals/internal/store/item"
+	"annals/internal/store/event"
 	"annals/internal/text"
 )
 
-// A form's own fields, beside the capability's parameters.
-const (
-	// nextField says where to go afterwards. Without it, that is the item which the form made.
-	nextField = "_next"
-	// Each of these names a box that was shown with text in it. If that comes back
-	// empty, its value is removed, or becomes unknown. Any other empty box changes nothing.
-	unsetField, unknownField = "_unset", "_unknown"
-)
-
-// noticeParam carries what a form has to tell to the page that follows it.
-const noticeParam = "notice"
-
-// act carries out what a form asks, and goes on to a page that shows the result.
+// act carries out what a form asks, and goes on to a page that shows the result. A form that is sent twice acts once.
 func act(v *visit) (screen, error) {
 	if err := v.ParseForm(); err != nil {
 		return screen{}, problem.Invalid("bad_request", "read the form: %w", err).WithHint("send less at a time")
 	}
 	// Going to another page, as to watch a view fill in, does not call off what was asked.
 	v.Request = v.WithContext(context.WithoutCancel(v.Context()))
-	v.readEmptied()
-	name := v.PathValue("capability")
+	f := sentForm{visit: v, capability: v.PathValue("capability")}
+	o := v.outcomes.once(f.capability+"?"+v.PostForm.Encode(), f.carryOut)
+	switch {
+	case o.err != nil:
+		return f.retryScreen(o.err), nil
+	case o.fork != nil:
+		return screen{redirect: "/forks/" + o.key}, nil
+	}
+	next, err := url.Parse(cmp.Or(f.next(), o.page, "/"))
+	if err != nil {
+		next = &url.URL{Path: "/"}
+	}
+	return screen{redirect: to(next.Path, next.Query(), doneParam, o.key)}, nil
+}
+
+// sentForm is a form as it came back.
+type sentForm struct {
+	*visit
+	capability string
+}
+
+func (f sentForm) carryOut(o *outcome) error {
 	in := input{}
-	if c, known := v.capabilities[name]; known {
-		for _, p := range c.Params() {
-			in[p.Name] = v.formValue(p)
+	for _, p := range f.capabilities[f.capability].Params() {
+		in[p.Name] = f.valueOf(p)
+	}
+	var subject event.ItemID // the item whose history will hold the action
+	if f.PostForm.Has(statusField) {
+		now, err := call[itemcmd.ShowOutput](f.visit, "show", input{"id": f.typed("id")})
+		if err != nil {
+			return err
+		}
+		subject, o.page = now.ID, itemURL(now.ID)
+		if f.capability != "amend" {
+			err = f.checkStatus(now)
+		} else {
+			in, err = f.amendment(now)
+		}
+		if err != nil {
+			return err
+		}
+		if in == nil {
+			o.said = "Nothing was changed."
+			return nil
 		}
 	}
-	out, err := call[app.Output](v, name, in)
+	began := time.Now().Truncate(time.Microsecond)
+	out, err := call[app.Output](f.visit, f.capability, in)
 	if err != nil {
-		return screen{}, err
+		return err
 	}
-	made := "/"
+	made := f.describe(o, out)
+	if made != "" {
+		o.page = itemURL(made)
+	}
+	o.warnings = f.notices
+	if subject = cmp.Or(subject, made); subject != "" && f.capability != "rule.prove" {
+		o.undo = f.writtenSince(subject, began)
+	}
+	return nil
+}
+
+// describe says what an answer means, and returns the item that it is about, if any.
+func (f sentForm) describe(o *outcome, out app.Output) event.ItemID {
+	var it itemcmd.Item
+	verb := "Recorded"
 	switch out := out.(type) {
 	case sessioncmd.ForkOutput:
-		return forkedScreen(out), nil
+		o.fork = &forked{out, f.typed("instruction")}
+		return ""
 	case documentcmd.IngestOutput:
-		v.notices = append([]string{accountOf(out)}, v.notices...)
+		o.said = accountOf(out)
+		return ""
+	case documentcmd.Reviewed:
+		it, verb = out.Item, "Reviewed"
 	case recordcmd.AddOutput:
-		made = itemURL(out.ID)
+		it = out.Item
 	case itemcmd.Changed:
-		made = itemURL(out.ID)
+		it, verb = out.Item, out.Said
+	case itemcmd.UndoOutput:
+		it, verb = out.Item, out.Said
 	case rulecmd.DistilOutput:
 		if out.Item != nil {
-			made = itemURL(out.ID)
+			it = *out.Item
 		}
 	}
-	return screen{redirect: withNotices(cmp.Or(v.next(), made), v.notices)}, nil
+	if it.ID == "" {
+		o.said = brief.Label(f.capability) + ": done."
+		return ""
+	}
+	o.said = fmt.Sprintf("%s the %s “%s”.", verb, it.Type, text.Line(it.Title, 100))
+	if f.PostForm.Has(statusField) && string(it.ID) == f.typed("id") && it.Status != f.typed(statusField) {
+		o.said += " It is now " + words(it.Status) + "."
+	}
+	return it.ID
+}
+
+// writtenSince returns the input that undoes what was written about an item since a time, or nil if nothing was.
+func (f sentForm) writtenSince(id event.ItemID, began time.Time) input {
+	shown, _ := call[itemcmd.ShowOutput](f.visit, "show", input{"id": id}) // without it, no undo is offered
+	for _, h := range slices.Backward(shown.History) {
+		if !h.Time.Before(began) && h.Actor.Kind == event.Person {
+			return input{"id": id, "event": h.ID}
+		}
+	}
+	return nil
 }
 
 // next returns where the form asks to go afterwards, if that is a page of this site.
-func (v *visit) next() string {
-	next := v.PostFormValue(nextField)
+func (f sentForm) next() string {
+	next := f.PostFormValue(nextField)
 	if !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.ContainsAny(next, "\\\t\r\n") {
 		return ""
 	}
 	return next
-}
-
-func withNotices(page string, notices []string) string {
-	const most, longest = 5, 400
-	u, err := url.Parse(page)
-	if err != nil || len(notices) == 0 {
-		return page
-	}
-	query := u.Query()
-	for _, notice := range notices[:min(len(notices), most)] {
-		query.Add(noticeParam, text.Line(notice, longest))
-	}
-	return to(u.Path, query)
 }
 
 func accountOf(out documentcmd.IngestOutput) string {
@@ -100,46 +156,34 @@ func accountOf(out documentcmd.IngestOutput) string {
 	return fmt.Sprintf("Read %s: %s, %s.", text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "new atom"), text.Plural(c.Contradictions, "new contradiction"))
 }
 
-// readEmptied puts what the boxes that were emptied mean in the terms of amend.
-func (v *visit) readEmptied() {
-	for _, box := range v.PostForm[unknownField] {
-		v.PostForm.Set(box, cmp.Or(v.typed(box), item.Unknown))
-	}
-	for _, box := range v.PostForm[unsetField] {
-		if v.typed(box) == "" {
-			v.PostForm.Set("unset", v.typed("unset")+"\n"+strings.TrimPrefix(box, "fields."))
-		}
-	}
-}
-
 // typed returns the text of one of the form's boxes.
-func (v *visit) typed(box string) string {
-	return strings.TrimSpace(strings.ReplaceAll(v.PostFormValue(box), "\r\n", "\n"))
+func (f sentForm) typed(name string) string { return tidy(f.PostFormValue(name)) }
+
+// tidy takes out what a browser's box adds to a text or drops from it.
+func tidy(s string) string {
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s))
 }
 
-// formValue returns a parameter as the form gave it, or "" if it did not. What is of the wrong type is left for the capability to refuse.
-func (v *visit) formValue(p app.Param) any {
-	given := v.typed(p.Name)
+// valueOf returns a parameter as the form gave it, or "" if it did not. What is of the wrong type is left for the capability to refuse.
+func (f sentForm) valueOf(p app.Param) any {
+	given := f.typed(p.Name)
 	switch p.Type.Kind() {
 	case reflect.Map:
 		fields := map[string]string{}
-		for box := range v.PostForm {
-			if field, ours := strings.CutPrefix(box, p.Name+"."); ours && v.typed(box) != "" {
-				fields[field] = v.typed(box)
+		for name := range f.PostForm {
+			if field, ours := strings.CutPrefix(name, p.Name+"."); ours && f.typed(name) != "" {
+				fields[field] = f.typed(name)
 			}
 		}
 		if len(fields) > 0 {
 			return fields
 		}
 	case reflect.Slice:
-		var lines []string
-		for line := range strings.Lines(given) {
-			if line = strings.TrimSpace(line); line != "" {
-				lines = append(lines, line)
-			}
+		if p.Name == "ids" {
+			given = f.typed("id")
 		}
-		if len(lines) > 0 {
-			return lines
+		if given != "" {
+			return linesOf(given)
 		}
 	case reflect.Bool:
 		return given != ""
@@ -147,6 +191,19 @@ func (v *visit) formValue(p app.Param) any {
 		if n, err := strconv.ParseFloat(given, 64); err == nil {
 			return n
 		}
+	case reflect.String:
+		if p.File && given != "" {
+			return given + "\n" // as a file ends, and a patch must
+		}
 	}
 	return given
+}
+
+func linesOf(s string) (lines []string) {
+	for line := range strings.Lines(s) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }

@@ -48,7 +48,11 @@ func tasksPage(v *visit) (screen, error) {
 			cards = append(cards, Section(Class("card"), H2(txt(brief.Label(status)), muted(txtf("%d", l.Total))), Ul(Class("rows"), g.Map(l.Items, v.taskRow)), more))
 		}
 	}
-	return gateScreen("Tasks", cards, g.If(len(cards) == 0, card("", empty("There are no tasks.", noTasks)))), nil
+	nothing := empty("There are no tasks.", noTasks)
+	if v.filtered("status") {
+		nothing = v.nothingMatches()
+	}
+	return gateScreen("Tasks", cards, g.If(len(cards) == 0, card("", nothing))), nil
 }
 
 func (v *visit) taskRow(it itemcmd.Item) g.Node {
@@ -153,7 +157,7 @@ func caughtPage(v *visit) (screen, error) {
 }
 
 func (v *visit) tasksBehind(f figure) g.Node {
-	ids, pager := partOf(v, f.Tasks)
+	ids, pager := partOf(v, f.Tasks, pageSize)
 	return Section(Class("card"), ID("tasks"), H2(txt("The tasks behind: "+f.label)), g.If(len(f.Tasks) == 0, P(Class("muted"), txt("There are none."))),
 		Ul(Class("rows"), g.Map(ids, func(id event.ItemID) g.Node {
 			out, err := call[itemcmd.ShowOutput](v, "show", input{"id": id})

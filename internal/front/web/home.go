@@ -13,7 +13,6 @@ import (
 	"annals/internal/app/sessioncmd"
 	"annals/internal/app/setupcmd"
 	"annals/internal/gate/task"
-	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/memory/record"
 	"annals/internal/text"
@@ -33,8 +32,15 @@ func home(v *visit) (s screen, err error) {
 		if err != nil {
 			return s, err
 		}
-		all := cmp.Or(map[string]string{contradiction.Type: "/knowledge/contradictions", record.Failure: "/ledger/recurring"}[typ], href("/ledger", "type", typ, "status", state))
-		needs = append(needs, Section(Class("card"), H2(link(all, txt(text.Plural(a.Count, a.What))), muted(txt(askOf(typ)))), itemRows(l.Items)))
+		all := href("/ledger", "type", typ, "status", state)
+		if own := map[string]string{contradiction.Type: "/knowledge/contradictions", record.Failure: "/ledger/recurring"}[typ]; own != "" {
+			all = href(own, "status", state)
+		}
+		heading := text.Plural(l.Total, a.What)
+		if state == contradiction.Investigating {
+			heading = text.Plural(l.Total, typ) + " being looked into"
+		}
+		needs = append(needs, Section(Class("card"), H2(link(all, txt(heading)), muted(txt(askOf(typ)))), itemRows(l.Items)))
 	}
 	if len(needs) == 0 {
 		needs = g.Group{card("", empty("Nothing needs you now.", "Contradictions, failures that have come back, open questions and unconfirmed fixes will show here."))}
@@ -54,7 +60,7 @@ func home(v *visit) (s screen, err error) {
 	s.body = g.Group{
 		H1(txt("What needs you")), P(Class("muted"), txt(filepath.Base(v.caller.Dir)+" · "+cmp.Or(status.Branch, "a detached HEAD"))),
 		Div(Class("tiles"), tile("/gate", strconv.Itoa(status.Items[task.Type]), "tasks"), tile("/sessions", strconv.Itoa(sessions.Total), "sessions"),
-			tile("/ledger", strconv.Itoa(records), "records"), tile("/knowledge", strconv.Itoa(status.Items[atom.Type]), "atoms")),
+			tile("/ledger", strconv.Itoa(records), "records")),
 		g.If(status.Unsaved > 0, Div(Class("notice heading"), Span(Class("grow"), txt("Not in the ledger yet: "+text.Plural(status.Unsaved, "event")+".")), action("save", nil, submit("Save")))),
 		needs, active, card("The latest sessions", sessionRows(sessions.Items)),
 	}

@@ -13,19 +13,20 @@ import (
 	"annals/internal/knowledge"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
-	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
+	"annals/internal/problem"
 	"annals/internal/provenance/rejected"
+	"annals/internal/provenance/session"
 	"annals/internal/store/event"
+	"annals/internal/store/git"
 	"annals/internal/store/item"
-	"annals/internal/text"
 )
 
 func itemPage(v *visit) (screen, error) {
 	out, err := call[itemcmd.ShowOutput](v, "show", input{"id": v.PathValue("id")})
 	if err != nil {
-		return screen{area: "Ledger"}, err
+		return screen{area: "Ledger"}, absentItem(err)
 	}
 	it, s := out.Item, screen{title: out.Title, area: "Ledger"}
 	var own g.Node
@@ -43,104 +44,146 @@ func itemPage(v *visit) (screen, error) {
 	case it.Facts != nil:
 		own = v.failureDetail(it)
 	case it.Guarding != nil:
-		own = ruleDetail(it)
+		own = v.ruleDetail(it)
 	case !v.offers("amend"): // what follows are forms
 	case it.Type == record.Question && it.Status == record.StatusOpen:
-		own = card("Can you answer it?", action("answer", input{"id": it.ID},
-			longField("The answer", "text", "", Required()), field("Who gave it, if not you", "by", ""), primary("Record the answer")))
+		own = card("Can you answer it?", action("answer", about(it), longBox("text", "", "", Required()), box("by", "if not by you", ""), primary("Record the answer")))
 	case it.Type == candidate.Type && it.Status == candidate.StatusOpen, it.Type == rejected.Type && (it.Status == rejected.Noticed || it.Status == rejected.Confirmed):
-		own = card("Is it worth recording?", action("accept", input{"id": it.ID}, primary("Accept it as a record")),
-			fold("Dismiss it", action("dismiss", input{"id": it.ID}, field("Why", "why", "", Required()), submit("Dismiss"))))
+		own = card("Is it worth recording?", action("accept", about(it), primary("Accept it as a record")),
+			fold("Dismiss it", action("dismiss", about(it), box("why", "", "", Required()), submit("Dismiss"))))
 	}
 	if knowledge.Owns(it.Type) {
 		s.area = "Knowledge"
 	}
 	s.body = g.Group{
 		H1(prose(it.Title)),
-		P(Class("about"), badge(it.Status), muted(txtf("%s %s · %s · ", it.Type, it.ID, it.Place), day(it.CreatedAt))),
-		v.fieldsCard(it), own, linksCard(out), historyCard(out.History),
+		Div(Class("about"), badge(it.Status), Span(Class("muted grow"), dotted(txtf("%s %s", it.Type, it.ID), txt(string(it.Place)), day(it.CreatedAt))), v.reopenButton(out)),
+		g.If(it.Place == item.Unmerged, P(Class("notice"), txt(unmergedNote(it)+"."))),
+		v.fieldsCard(it), own, linksCard(out), v.historyCard(out),
 	}
 	return s, err
 }
 
+// absentItem says why an item that is cited cannot be opened.
+func absentItem(err error) error {
+	if e := problem.From(err); e.Code == "not_found" {
+		return e.WithHint("it may be on a branch that is not merged here, or have been kept only in another clone")
+	}
+	return err
+}
+
+func unmergedNote(it itemcmd.Item) string {
+	if it.Branch == "" {
+		return "This was recorded in another checkout, and is not merged here"
+	}
+	return "This was recorded on the branch " + it.Branch + ", which is not merged here"
+}
+
+// reopenButton brings back an item that was closed. A failure and a contradiction have theirs beside the answer.
+func (v *visit) reopenButton(out itemcmd.ShowOutput) g.Node {
+	closed := []string{item.StatusRetracted, record.StatusAnswered, candidate.StatusDismissed, rule.Retired}
+	purged := slices.ContainsFunc(out.History, func(h itemcmd.Happening) bool { return h.Op == item.OpPurged })
+	if !v.offers("reopen") || out.Disputed != nil || purged || !slices.Contains(closed, out.Status) {
+		return nil
+	}
+	return action("reopen", about(out.Item), submit("Reopen"))
+}
+
 func (v *visit) fieldsCard(it itemcmd.Item) g.Node {
-	amendable := v.offers("amend") && !it.Removed() && (record.Required(it.Type) != nil || it.Type == task.Type && it.Wave > 0 || it.Guarding != nil)
+	isRecord := record.Required(it.Type) != nil
+	isPlanned := it.Type == task.Type && it.Wave > 0
+	writable := v.offers("amend") && !it.Removed()
+	amendable := writable && (isRecord || isPlanned || it.Guarding != nil)
 	if len(it.Fields) == 0 && !amendable {
 		return nil
 	}
-	return card("", Dl(Class("facts"),
-		g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), fieldValue(name, it.Fields[name])) }),
-		g.If(len(it.Paths) > 0, row("Paths", g.Map(it.Paths, func(p string) g.Node {
-			if item.IsGlob(p) || !v.offers("blame") {
-				return Div(Code(txt(p)))
-			}
-			return Div(link(fileURL(p, 0), Code(txt(p))))
-		}))),
-		g.Map(it.Conflicts, func(c item.Conflict) g.Node {
-			return row("Conflict", txtf("%s was also set to %q. Amending it settles this.", c.Field, c.Values[1:]))
-		})), g.If(amendable, amendForm(it)))
+	return card("",
+		Dl(Class("facts"),
+			g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), v.fieldValue(it, name)) }),
+			g.If(len(it.Paths) > 0, row("Paths", g.Map(it.Paths, v.pathLine))),
+			g.Map(it.Conflicts, func(c item.Conflict) g.Node {
+				return row("Conflict", txtf("%s was also set to %q. Amending it settles this.", c.Field, c.Values[1:]))
+			})),
+		g.If(amendable, amendForm(it)),
+		g.If(writable && isRecord, fold("Retract", action("retract", about(it), box("why", "it leaves every answer, and stays in the history", "", Required()), submit("Retract")))))
 }
 
-func fieldValue(name, value string) g.Node {
+func (v *visit) pathLine(p string) g.Node {
+	if item.IsGlob(p) || !v.offers("blame") {
+		return Div(Code(txt(p)))
+	}
+	return Div(link(fileURL(p, 0), Code(txt(p))))
+}
+
+func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
+	value := it.Fields[name]
+	tried, isRejected := rejected.Of(it.Item)
 	switch {
 	case value == item.Unknown:
 		return muted(txt("unknown; ask the owner and record the answer"))
+	case isRejected && value == tried.Diff:
+		return givenUp(tried.Path, value)
 	case strings.HasPrefix(value, "--- a/"):
-		return diff(value)
-	case name == candidate.FieldOutput, name == rule.FieldCommand, name == rule.FieldForbid: // their backquotes and spaces are their own
-		return Pre(TabIndex("0"), txt(value))
+		return diff("", value, "")
+	case name == candidate.FieldOutput, name == rule.FieldCommand, name == rule.FieldForbid:
+		return preformatted(value)
+	case !v.offers("commit.show"): // what follows are links
+	case git.IsID(value):
+		return citation(value)
+	case name == "session" && event.IsItemID(value):
+		return link(sessionURL(session.ID(value)), txt(value))
+	case name == "step" && event.IsItemID(it.Fields["session"]):
+		return citation(it.Fields["session"] + ":" + value)
 	}
 	return Span(Class("kept"), prose(value))
 }
 
-func (v *visit) failureDetail(it itemcmd.Item) g.Node {
-	const shown = 20
-	latest := it.Occurrences[max(len(it.Occurrences)-shown, 0):]
-	return card("Seen "+text.Plural(len(it.Occurrences), "time"), occurrenceChart(it.Occurrences),
-		Ul(Class("rows"), g.Map(latest, func(o failure.Occurrence) g.Node {
-			return Li(Span(Class("kind"), txt(o.Date)), Span(Class("grow"), txt(text.Line(o.Note, 200))), badge(o.Source))
-		})), excerptOf(it.Signatures), v.distilQuestion(it))
-}
-
-func excerptOf(signatures []failure.Signature) g.Node {
-	if len(signatures) == 0 || signatures[0].Excerpt == "" {
-		return nil
+// linkWords says what a link means, seen from the item that has it or from its target.
+func linkWords(linkType string, fromTarget bool) string {
+	meanings, known := map[string][2]string{
+		"a": {"First side", "Disputed in"}, "b": {"Second side", "Disputed in"},
+		"after": {"Waits for", "Holds up"}, "became": {"Became", "Came from"}, "caused_by": {"Caused by", "Caused"},
+		"contradicts": {"Contradicts", "Contradicts"}, "derived_from": {"Derived from", "Gave rise to"}, "duplicates": {"Repeats", "Repeated by"},
+		"guards": {"Guards against", "Guarded by"}, "meets": {"Meets", "Met by"}, "related": {"Related to", "Related to"},
+		"settles": {"Settles", "Settled by"}, "split_from": {"Split from", "Split off"}, "supersedes": {"Replaces", "Replaced by"},
+		"superseded_by": {"Replaced by", "Replaces"}, "supports": {"Supports", "Supported by"}, "task": {"Arose in", "Gave rise to"},
+	}[linkType]
+	if !known {
+		meanings = [2]string{brief.Label(linkType), "Linked as “" + words(linkType) + "” from"}
 	}
-	return fold("As it was first seen", Pre(TabIndex("0"), txt(signatures[0].Excerpt)))
-}
-
-func ruleDetail(it itemcmd.Item) g.Node {
-	proof := it.Proof
-	if it.Status != rule.Proven || proof == nil {
-		return card("Proof", P(txt(strings.TrimPrefix(it.Lapse+". It blocks nothing until it is proven: ", ". ")), Code(txtf("annals rule prove %.8s --help", it.ID))))
+	if fromTarget {
+		return meanings[1]
 	}
-	return card("Proof", P(txt("Proven on "), day(it.ProvenAt), txt(".")), Dl(Class("facts"),
-		g.If(proof.FailsAt != "", row("It failed at", citation(proof.FailsAt))), g.If(proof.FailsWith != "", row("It failed with", diff(proof.FailsWith))),
-		g.If(proof.Output != "", row("It printed", Pre(TabIndex("0"), txt(proof.Output)))),
-		g.If(proof.Matches != "", g.Group{row("It refuses", Code(txt(proof.Matches))), row("It allows", Code(txt(proof.Allows)))})))
+	return meanings[0]
 }
 
 func linksCard(out itemcmd.ShowOutput) g.Node {
 	one := func(label string, id event.ItemID) g.Node {
 		title, here := out.TitleOf(id)
 		if !here {
-			return Li(Span(Class("kind"), txt(label)), muted(txtf("%s, which this branch lacks", id)))
+			return row(label, muted(txtf("%s, which this branch lacks", id)))
 		}
-		return Li(Span(Class("kind"), txt(label)), link(itemURL(id), prose(title)))
+		return row(label, link(itemURL(id), prose(title)))
 	}
-	return g.If(len(out.Links)+len(out.Backlinks) > 0 && out.Disputed == nil, card("Links", Ul(Class("rows"),
-		g.Map(out.Links, func(l item.Link) g.Node { return one(words(l.Type)+" →", l.To) }),
-		g.Map(out.Backlinks, func(l itemcmd.Backlink) g.Node { return one("← "+words(l.Type), l.From) }))))
+	return g.If(len(out.Links)+len(out.Backlinks) > 0 && out.Disputed == nil, card("Links", Dl(Class("facts"), ID("links"),
+		g.Map(out.Links, func(l item.Link) g.Node { return one(linkWords(l.Type, false), l.To) }),
+		g.Map(out.Backlinks, func(l itemcmd.Backlink) g.Node { return one(linkWords(l.Type, true), l.From) }))))
 }
 
-func historyCard(history []itemcmd.Happening) g.Node {
-	const shown = 100
-	latest := slices.Clone(history[max(len(history)-shown, 0):])
-	slices.Reverse(latest)
-	return card("History", Ul(Class("rows"), g.Map(latest, func(h itemcmd.Happening) g.Node {
+func (v *visit) historyCard(out itemcmd.ShowOutput) g.Node {
+	history := slices.Clone(out.History)
+	slices.Reverse(history)
+	shown, pager := partOf(v, history, pageSize)
+	// What a person wrote last can be undone from here, long after the note that said so has gone.
+	var undoable event.ID
+	if v.offers("undo") && len(history) > 1 && history[0].Undoable && history[0].Actor.Kind == event.Person {
+		undoable = history[0].ID
+	}
+	return card("History", Ul(Class("rows"), g.Map(shown, func(h itemcmd.Happening) g.Node {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
 		body, _ := json.MarshalIndent(h.Body, "", "  ") // it was decoded from JSON
-		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+h.Actor.String()), muted(txt(" · "+h.Time.Format("2 Jan 2006, 15:04")+" UTC"))),
-			Pre(TabIndex("0"), txt(text.Cut(string(body), 8000)))), g.If(h.Place != item.Saved, badge(string(h.Place))))
-	})), g.If(len(history) > shown, P(Class("muted"), txtf("And %d earlier events.", len(history)-shown))))
+		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+h.Actor.String()), muted(txt(" · "), minute(h.Time))), preformatted(string(body))),
+			g.If(h.Undone, badge("taken back")), g.If(h.Place != item.Saved, badge(string(h.Place))),
+			g.If(h.ID == undoable, Div(Class("inline"), action("undo", about(out.Item, "event", h.ID), submit("Undo")))))
+	})), pager)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -11,7 +10,6 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/atom"
-	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/knowledge/view"
@@ -43,17 +41,19 @@ func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has th
 	var nothing g.Node
 	if err != nil { // such as an entity's name that is mistyped, which the filters should stay to mend
 		nothing = v.failure(nil, err)
-	} else if len(l.Items) == 0 {
-		nothing = empty("There are no such atoms.", noAtoms)
+	} else if l.Total == 0 && v.filtered("kind", "status", "entity") {
+		nothing = v.nothingMatches()
+	} else if l.Total == 0 {
+		nothing = empty("There are no atoms yet.", noAtoms)
 	}
 	kinds := []string{""}
 	for _, kind := range atom.Kinds() {
 		kinds = append(kinds, string(kind))
 	}
 	return v.knowledgeScreen("Atoms",
-		filters("/knowledge", choice("Kind", "kind", v.param("kind"), kinds...),
+		v.filters(choice("Kind", "kind", v.param("kind"), kinds...),
 			choice("Status", "status", v.param("status"), "", atom.Active, atom.Stale, atom.Proposed, atom.Rejected, atom.Superseded, atom.Merged, atom.Dismissed, atom.Obsolete),
-			field("Entity", "entity", v.param("entity"))),
+			v.filter("Entity", "entity")),
 		card("", nothing, Ul(Class("atoms"), g.Map(l.Items, func(it itemcmd.Item) g.Node {
 			e := it.Extracted.Evidence[0]
 			return Li(Div(P(Span(Class("kind"), txt(words(string(it.Kind)))), g.If(it.Status != atom.Active, badge(it.Status)), g.If(it.Verified, badge("verified"))),
@@ -62,18 +62,19 @@ func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has th
 }
 
 func evidence(x knowledge.Excerpt) g.Node {
-	quote := Mark(txt(x.Snippet))
+	quote, source := Mark(txt(x.Snippet)), place(x.Path, x.Start, x.Outside)
 	if x.Stale {
 		quote = Del(txt(x.Snippet))
+		source = g.Group{Span(Class("place"), txtf("%s:%d", x.Path, x.Start)), badge(atom.Stale), muted(txt("the source no longer says this"))}
 	}
-	return Figure(Class("evidence"), FigCaption(place(x.Path, x.Start, x.Outside || x.Stale), g.If(x.Stale, g.Group{badge(atom.Stale), muted(txt("the source no longer says this"))})),
+	return Figure(Class("evidence"), FigCaption(source),
 		BlockQuote(txt(strings.TrimLeft(x.Before, "\n")), quote, txt(strings.TrimRight(x.After, "\n"))))
 }
 
 func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
 	excerpts, err := call[documentcmd.ExcerptsOutput](v, "excerpts", input{"id": it.ID})
 	review := func(verb, label string) g.Node {
-		return action("review."+verb, input{"ids": it.ID, nextField: itemURL(it.ID)}, submit(label))
+		return action("review."+verb, about(it), submit(label))
 	}
 	return g.Group{
 		card("", Dl(Class("facts"), g.If(it.Body != it.Title, row("It says", prose(it.Body))),
@@ -84,48 +85,9 @@ func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
 			})))),
 			Div(Class("buttons"), g.If(!it.Verified || it.Status != atom.Active, review(atom.Confirm, "Confirm")),
 				g.If(it.Status != atom.Dismissed, review(atom.Dismiss, "Dismiss")), g.If(it.Status != atom.Obsolete, review(atom.MakeOld, "No longer true"))),
-			fold("Edit", action("review.edit", input{"id": it.ID, nextField: itemURL(it.ID)}, longField("What it says", "body", it.Body, Required()), primary("Save")))),
+			fold("Edit", action("review.edit", about(it), longBox("body", "", it.Body, Required()), primary("Save")))),
 		card("Evidence", g.Map(excerpts.Items, evidence)),
 	}, err
-}
-
-func contradictionsPage(v *visit) (screen, error) {
-	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"type": contradiction.Type}))
-	return v.knowledgeScreen("Contradictions",
-		g.If(l.Total == 0, card("", empty("No contradiction is known.", "Statements are compared whenever the documents are read, or a decision or requirement is recorded."))),
-		g.Map(l.Items, func(it itemcmd.Item) g.Node { return contradictionCard(it, v.with()) }), v.pager(len(l.Items), l.Total, l.Next)), err
-}
-
-func contradictionCard(it itemcmd.Item, next string) g.Node {
-	var sides g.Group
-	bothAtoms := true // a merge cannot change a record's words
-	for i, s := range it.Sides {
-		where := muted(txt("recorded in the ledger"))
-		if s.Path != "" {
-			where = place(s.Path, s.Line, strings.HasPrefix(s.Path, "stdin:"))
-		}
-		bothAtoms = bothAtoms && s.Path != ""
-		sides = append(sides, Div(Class("side"), P(Strong(txt("AB"[i:i+1])), Span(Class("kind"), txt(words(s.Kind))), g.If(s.Status != atom.Active, badge(s.Status))),
-			P(link(itemURL(s.ID), prose(s.Text))), where))
-	}
-	a := it.Assessment
-	verdict := P(txt(strings.Trim(words(it.Resolution)+": "+it.Rationale, ": ")))
-	if it.Status == contradiction.Open || it.Status == contradiction.Investigating {
-		keep := func(side, label string) g.Node {
-			suggested := strings.TrimPrefix(a.Decision, "keep_") == side && a.Confidence > 0.5 // a weak guess should not lead the hand
-			return submit(label, Name("keep"), Value(side), g.If(suggested, Class("primary")))
-		}
-		verdict = g.Group{
-			P(Class("muted"), txtf("Suggested: %s (confidence %.2f; %s)", words(a.Decision), a.Confidence, words(strings.Join(a.ReasonCodes, ", ")))),
-			// The first button is the one that Enter presses, and it is disabled so that Enter decides nothing.
-			action("review.resolve", input{"id": it.ID, "ids": it.ID, nextField: next}, submit("", Disabled(), Hidden("")), field("Your rationale", "why", "", Required()),
-				Div(Class("buttons"), keep("a", "Keep A"), keep("b", "Keep B"), keep("both", "Keep both"),
-					submit("Dismiss: no conflict", FormAction("/do/review.dismiss"), FormNoValidate()))),
-			g.If(bothAtoms, fold("Merge them into one statement", action("review.resolve", input{"id": it.ID, "keep": "merge", nextField: next},
-				longField("The statement that replaces the two", "body", "", Required()), field("Your rationale", "why", "", Required()), primary("Merge")))),
-		}
-	}
-	return Section(Class("card contradiction"), H2(link(itemURL(it.ID), txt(cmp.Or(it.Explanation, "These two disagree"))), badge(it.Severity), badge(it.Status)), Div(Class("sides"), sides), verdict)
 }
 
 func entitiesPage(v *visit) (screen, error) {
@@ -155,7 +117,7 @@ func viewPage(v *visit) (screen, error) {
 	if err != nil {
 		return screen{area: "Knowledge"}, err
 	}
-	period := g.If(name == string(view.Changes), Div(P(Class("muted"), txt(out.Title)), filters(v.URL.Path, field("Since", "since", v.param("since"), Type("date")))))
+	period := g.If(name == string(view.Changes), Div(P(Class("muted"), txt(out.Title)), v.filters(v.filter("Since", "since", Type("date")))))
 	var sections g.Group
 	group := ""
 	for _, s := range out.Sections {

@@ -2,32 +2,39 @@ package web
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
+	"annals/internal/app/whycmd"
+	"annals/internal/problem"
 	"annals/internal/provenance/ask"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/rejected"
+	"annals/internal/store/event"
 	"annals/internal/text"
 	"annals/internal/workflow/why"
 )
 
-// panel gives the chain behind the picked band.
+// panel gives the step that is scrubbed to, and the chain behind the picked band.
 func (w *whyScreen) panel() g.Node {
-	if len(w.why.Bands) == 0 {
+	if len(w.picked) == 0 {
 		return nil
 	}
-	b := w.why.Bands[0]
-	class, name := look(b.Line)
-	lines := fmt.Sprint("Line ", b.Start)
-	if b.End > b.Start {
-		lines = fmt.Sprintf("Lines %d to %d", b.Start, b.End)
+	if w.part() == stepPart {
+		return w.scrubbedStep()
 	}
+	first, last := w.picked[0], w.picked[len(w.picked)-1]
+	target := fmt.Sprintf("%s:%d-%d", w.file.Path, first.Line, last.Line)
+	out, err := call[whycmd.WhyOutput](w.visit, "why", input{"target": target, "rev": w.param("rev"), "ask": w.param("ask")})
+	if err != nil {
+		return w.barePanel(err)
+	}
+	b := out.Bands[0]
 	return g.Group{
-		Header(H2(txt(lines)), Span(Class("label "+class), swatch(class), txt(name)), P(Class("muted"), txt(writer(b.Line)), g.If(b.Basis != blame.Git, txtf(" · %s", b.Basis)))),
-		w.askBox(), w.scrubbedStep(), w.chain(b),
+		w.panelHead(b), w.askBox(out), w.scrubbedStep(), w.chain(b),
 		g.If(len(b.Rejected) > 0, Section(H3(txt("Rejected paths")), g.Map(b.Rejected, rejectedPath))),
 		w.versions("Earlier versions", b.Earlier), w.versions("Changed since", b.Later),
 		g.If(len(b.Items) > 0, Section(H3(txt("Recorded")), Ul(Class("plain"), g.Map(b.Items, func(it why.Item) g.Node {
@@ -36,73 +43,148 @@ func (w *whyScreen) panel() g.Node {
 	}
 }
 
+// barePanel gives what blame knows of the picked lines, when the rest cannot be read.
+func (w *whyScreen) barePanel(err error) g.Node {
+	b := why.Band{Start: w.picked[0].Line, End: w.picked[len(w.picked)-1].Line, Line: w.picked[0]}
+	var known g.Node
+	if c := w.file.Commits[b.Commit]; c != nil {
+		known = commitLine(why.Commit{ID: c.ID, Author: c.Author, Time: c.Time, Subject: c.Subject})
+	}
+	return g.Group{w.panelHead(b), w.scrubbedStep(), known, P(Class("notice"), prose("No more can be said of these lines: "+problem.From(err).Message))}
+}
+
+func (w *whyScreen) panelHead(b why.Band) g.Node {
+	class, name := look(b.Line)
+	lines := fmt.Sprint("Line ", b.Start)
+	if b.End > b.Start {
+		lines = fmt.Sprintf("Lines %d to %d", b.Start, b.End)
+	}
+	basis := map[string]string{blame.Exact: "traced exactly", blame.Matched: "matched by content", blame.Imported: "by another tool's word"}[b.Basis]
+	var before g.Node
+	if c := w.file.Commits[b.Commit]; c != nil && !c.First {
+		url := href("/commits/"+c.ID+"/before", "path", c.Path, "text", text.Cut(mostTelling(w.picked), longestSought))
+		before = A(ID("before"), Href(url), txt("Blame before this change"))
+	}
+	return Header(H2(txt(lines)), g.If(name != "Commit only", Span(Class("label "+class), swatch(class), txt(name))),
+		A(Class("close"), Href(w.with("line", "", "ask", "", "step", "")), Aria("label", "Close"), txt("✕")),
+		P(Class("muted"), dotted(txt(writer(b.Line)), g.If(basis != "", txt(basis)), before)))
+}
+
+// mostTelling returns the longest of some lines, which is the likeliest to stand only once in a diff.
+func mostTelling(lines []blame.Line) string {
+	return slices.MaxFunc(lines, func(a, b blame.Line) int { return len(a.Text) - len(b.Text) }).Text
+}
+
 // cite is citation, but a step is shown here, by the scrubber.
 func (w *whyScreen) cite(c string) g.Node {
-	if id, step, isStep := strings.Cut(c, ":"); isStep {
-		return A(Class("cite"), Href(w.atStep(id, step)), Data("swap", ""), txt("step "+step))
+	if id, step, isStep := strings.Cut(c, ":"); isStep && event.IsItemID(id) {
+		return chip(w.atStep(id, step), stepName(id, step), Data("swap", ""), Title("Step "+step+" of session "+id))
 	}
 	return citation(c)
 }
 
-func (w *whyScreen) askBox() g.Node {
+func (w *whyScreen) askBox(out whycmd.WhyOutput) g.Node {
 	var answer g.Node
 	switch {
-	case len(w.why.Answer) > 0:
+	case len(out.Answer) > 0:
+		origin := "Quoted from what was recorded."
+		if out.Model != "" {
+			origin = "Written by " + out.Model + " from what it cites."
+		}
 		answer = g.Group{
-			g.Map(w.why.Answer, func(s ask.Sentence) g.Node { return P(prose(s.Text), g.Map(s.Citations, w.cite)) }),
-			P(Class("muted small"), g.If(w.why.Model == "", txt("Quoted from what was recorded.")), g.If(w.why.Model != "", txtf("Written by %s from what it cites.", w.why.Model))),
+			g.Map(out.Answer, func(s ask.Sentence) g.Node { return P(prose(s.Text), g.Map(s.Citations, w.cite)) }),
+			P(Class("muted small"), txt(origin)),
 		}
 	case w.param("ask") != "":
 		answer = P(Class("muted"), txt("Nothing recorded about these lines answers that."))
 	}
 	return g.Group{
-		Form(Class("ask"), Method("get"), Action(href(w.URL.Path)), Data("swap", ""), hidden("line", w.picked[0].Line),
-			Input(ID("ask"), Name("ask"), Value(w.param("ask")), Placeholder("Ask why…"), Aria("label", "Ask why"), Required(), AutoComplete("off")), primary("Ask")),
+		Form(Class("ask"), Method("get"), Action(href(w.URL.Path)), Data("swap", ""), w.carried(),
+			Input(ID("ask"), Name("ask"), Value(w.param("ask")), Placeholder("Ask why…"), Aria("label", "Ask why"), Required(), AutoComplete("off")), submit("Ask")),
 		g.If(answer != nil, Div(ID("answer"), Class("answer"), Role("status"), answer)),
 	}
 }
 
 func (w *whyScreen) scrubbedStep() g.Node {
-	if w.step == 0 {
-		return nil
+	s := w.scrubbed
+	switch {
+	case w.unopened != nil:
+		e := problem.From(w.unopened)
+		return Section(ID("step"), Class("step-card"), P(prose(sentence(e.Message)+" "+sentence(e.Hint))))
+	case s == nil || s.step == 0:
+		return Section(ID("step"), Hidden(""))
 	}
-	step := w.session.Steps[w.step-1]
-	return Section(ID("step"), Class("step-card"), w.stepBody(w.session.ID, step, true), forkForm(w.session.ID, step.Number))
+	step := s.Steps[s.step-1]
+	shown := stepView{Session: s.Session, rejected: w.rejectedIn(s.Session)}
+	var changed g.Node
+	isMarkedInFile := s.lastChange == s.step && s.showsPast()
+	if step.Origin != "" && !isMarkedInFile {
+		changed = change(step, w.changeAt(s.step), stepURL(s.ID, s.step))
+	}
+	return Section(ID("step"), Class("step-card"), shown.body(step, changed), forkForm(s.ID, step))
 }
 
 func (w *whyScreen) chain(b why.Band) g.Node {
 	var links g.Group
 	add := func(title string, children ...g.Node) { links = append(links, Li(H3(txt(title)), g.Group(children))) }
 	if q := b.Intent; q != nil && q.Kind != "commit" {
-		add("Intent", P(Class("kept"), prose(q.Text), w.cite(q.Citation)))
+		add("Intent", w.quote(*q))
 	}
-	if a := b.Attempt; a != nil {
-		number := ""
-		if a.Number > 0 {
-			number = fmt.Sprintf("#%d by ", a.Number)
-		}
-		step := muted(txtf(", step %d. Only its summary is in this clone.", b.Step))
-		if a.Whole {
-			step = w.cite(why.Cite(a.Session, b.Step))
-		}
-		add("Attempt", P(txt(number+a.Agent+" on "), day(b.Time), step),
-			g.If(len(b.Read) > 0, P(Class("muted"), txt("It had read "), g.Map(b.Read, func(q why.Quote) g.Node { return g.Group{Code(txt(q.Text)), w.cite(q.Citation), txt(" ")} }))))
+	older := b.Commits
+	if b.Attempt == nil && len(older) > 0 && older[0].ID == b.Commit {
+		add("Commit", commitLine(older[0]))
+		older = older[1:]
 	}
-	add("Reasoning", g.Map(b.Reasoning, func(q why.Quote) g.Node { return BlockQuote(Class("kept"), prose(q.Text), w.cite(q.Citation)) }),
-		g.If(len(b.Reasoning) == 0, P(Class("muted"), txt("No reason was recorded."))))
+	if b.Attempt != nil {
+		add("Attempt", w.attempt(b))
+	}
+	add("Reasoning", g.Map(b.Reasoning, w.quote), g.If(len(b.Reasoning) == 0, P(Class("muted"), txt("No reason was recorded."))))
 	if len(b.Tests) > 0 {
 		add("Tests", g.Map(b.Tests, func(t why.Test) g.Node { return P(Code(txt(t.Name)), txt(" "+t.Standing()), w.cite(t.Citation)) }))
 	}
-	add("Commits", g.Map(b.Commits, commitLine), g.If(b.Commit == "", P(Class("muted"), txt("These lines are not committed yet."))))
+	switch {
+	case b.Commit == "":
+		add("Commits", P(Class("muted"), txt("These lines are not committed yet.")), g.Map(older, commitLine))
+	case len(older) == len(b.Commits):
+		add("Commits", g.Map(older, commitLine))
+	case len(older) > 0:
+		add("Before that", g.Map(older, commitLine))
+	}
 	return Ol(Class("chain"), links)
 }
 
+func (w *whyScreen) quote(q why.Quote) g.Node {
+	said := markdown(q.Text)
+	if q.Kind == "commit" {
+		said = commitMessage(q.Text)
+	}
+	return BlockQuote(Class("quote"), said, w.cite(q.Citation))
+}
+
+func (w *whyScreen) attempt(b why.Band) g.Node {
+	a := b.Attempt
+	by := a.Agent
+	if a.Number > 0 {
+		by = fmt.Sprintf("#%d by %s", a.Number, a.Agent)
+	}
+	step := muted(txtf(", step %d. It cannot be opened: this clone has only a summary of session %.8s.", b.Step, a.Session))
+	if a.Whole {
+		step = w.cite(why.Cite(a.Session, b.Step))
+	}
+	return g.Group{
+		P(txt(by+" on "), day(b.Time), step),
+		g.If(len(b.Read) > 0, Ul(Class("plain muted small"), g.Map(b.Read, func(q why.Quote) g.Node {
+			return Li(txt("It had read "+q.Text), w.cite(q.Citation))
+		}))),
+	}
+}
+
 func commitLine(c why.Commit) g.Node {
-	return P(txt(c.Subject), citation(c.ID), Br(), muted(txt(c.Author+", "), day(c.Time)))
+	return P(A(Class("quiet"), Href(commitURL(c.ID)), txt(c.Subject)), citation(c.ID), Br(), Span(Class("muted small"), txt(c.Author+", "), day(c.Time)))
 }
 
 func rejectedPath(p rejected.Path) g.Node {
-	return Div(Class("rejected"), P(prose(p.Reason), citation(string(p.ID))), diff(p.Diff))
+	return Div(Class("rejected"), givenUp(p.Path, p.Diff), P(Strong(txt("Why: ")), prose(p.Reason), citation(string(p.ID))))
 }
 
 func (w *whyScreen) versions(title string, all []why.Version) g.Node {
@@ -120,6 +202,6 @@ func (w *whyScreen) versions(title string, all []why.Version) g.Node {
 		case v.Commit != nil:
 			about = append(about, txt(v.Commit.Author+": "+v.Commit.Subject), citation(v.Commit.ID))
 		}
-		return Div(P(about), g.If(v.Text != "", Pre(TabIndex("0"), txt(strings.TrimSpace(v.Text)))))
+		return Div(P(about), g.If(v.Text != "", preformatted(strings.Trim(v.Text, "\n"))))
 	})))
 }

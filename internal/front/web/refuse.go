@@ -15,7 +15,7 @@ import (
 func (v *visit) failure(heading g.Node, err error) g.Node {
 	e := problem.From(err)
 	v.code = v.status(e)
-	return Div(Class("empty"), heading, P(ID("problem"), prose(e.Message+"; "+e.Hint)))
+	return Div(Class("empty"), heading, P(ID("problem"), prose(sentence(e.Message)+" "+sentence(e.Hint))))
 }
 
 // Refuse tells a person why there is no page, and what to do. It needs no other file, since that might be refused too.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,106 +11,198 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app/sessioncmd"
+	"annals/internal/problem"
+	"annals/internal/provenance/blame"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/session"
 )
 
-// loadSession finds the session to scrub: the one asked for, else the picked band's, its predecessor's, or any that wrote here.
-func (w *whyScreen) loadSession() error {
+// dimMode shows today's lines, and dims those that were not yet written, in place of the file as it was.
+const dimMode = "dim"
+
+// scrubbed is a session, and the file at one of its steps.
+type scrubbed struct {
+	session.Session
+	step int // 0 for now
+	// changes holds the steps that changed the file, and lastChange the latest of those up to step, or 0.
+	changes    []int
+	lastChange int
+
+	content string
+	absent  bool  // there was no such file
+	unknown error // why the content is not known
+	dims    bool
+
+	diffs map[int]string // by step
+}
+
+func (s *scrubbed) showsPast() bool { return !s.dims && s.unknown == nil }
+
+// loadSession finds the session to scrub: the one asked for, else the picked band's or its predecessor's.
+func (w *whyScreen) loadSession() {
 	id := cmp.Or(session.ID(w.param("session")), w.picked[0].Session)
 	for _, earlier := range w.picked[0].Earlier {
 		id = cmp.Or(id, earlier.Session)
 	}
-	for _, band := range w.bands {
-		id = cmp.Or(id, band[0].Session)
-	}
 	if id == "" {
-		return nil
+		return
 	}
-	loaded, absent := call[sessioncmd.SessionOutput](w.visit, "session.show", input{"id": id})
-	if absent != nil || len(loaded.Steps) == 0 {
-		return nil //nolint:nilerr // only its summary is here, so there are no steps to scrub
+	loaded, err := call[sessioncmd.SessionOutput](w.visit, "session.show", input{"id": id})
+	if err != nil && w.param("session") != "" {
+		w.unopened = absentSession(err)
 	}
-	w.session, w.step = &loaded.Session, min(w.number("step"), len(loaded.Steps))
-	last := len(loaded.Steps)
-	atFirst, atLast := w.changesSince(1), w.changesSince(last)
-	w.arrives = make([]int, len(w.file.Lines))
-	for i, line := range w.file.Lines {
-		_, wasThere := mark.Back(atFirst, i)
-		_, cameMeanwhile := mark.Back(atLast, i)
-		switch {
-		case line.Session == loaded.ID:
-			w.arrives[i] = line.Step
-		case wasThere:
-		case cameMeanwhile:
-			w.arrives[i] = last
-		default:
-			w.arrives[i] = last + 1
+	if err != nil || len(loaded.Steps) == 0 {
+		return
+	}
+	s := &scrubbed{Session: loaded.Session, step: min(w.number("step"), len(loaded.Steps)), dims: w.param("mode") == dimMode, diffs: map[int]string{}}
+	w.scrubbed = s
+	names := w.namesIn(s.ID)
+	name := ""
+	for _, step := range s.Steps {
+		if step.Origin == "" || !slices.Contains(names, step.Path) {
+			continue
+		}
+		s.changes = append(s.changes, step.Number)
+		movedAway := step.Captured() && step.After == "" && name != step.Path
+		if step.Number <= s.step && !movedAway {
+			s.lastChange, name = step.Number, step.Path
 		}
 	}
-	return nil
+	if name == "" && len(s.changes) > 0 {
+		name = s.Steps[s.changes[0]-1].Path
+	}
+	if s.step > 0 {
+		w.loadPast(cmp.Or(name, w.file.Path))
+	}
 }
 
-// changesSince compares the file with what it was at a step, under any of its names.
-func (w *whyScreen) changesSince(step int) []mark.Change {
-	for _, name := range w.file.Paths {
-		if then, err := call[sessioncmd.FileOutput](w.visit, "session.file", input{"id": w.session.ID, "path": name, "step": step}); err == nil {
-			return mark.Diff(mark.Lines(then.Content), w.file.Marks)
+// namesIn returns the names that the file has had, with any under which a session wrote its lines.
+func (w *whyScreen) namesIn(id session.ID) []string {
+	names := slices.Clone(w.file.Paths)
+	touchedHere := slices.ContainsFunc(w.scrubbed.Steps, func(step session.Step) bool { return step.Origin != "" && slices.Contains(names, step.Path) })
+	if touchedHere {
+		return names
+	}
+	i := slices.IndexFunc(w.file.Lines, func(line blame.Line) bool { return line.Session == id && line.Path != "" })
+	if i >= 0 {
+		names = append(names, w.file.Lines[i].Path)
+	}
+	return names
+}
+
+func (w *whyScreen) loadPast(name string) {
+	s := w.scrubbed
+	then, err := call[sessioncmd.FileOutput](w.visit, "session.file", input{"id": s.ID, "path": name, "step": s.step})
+	switch {
+	case err == nil && then.Encoding != "utf-8":
+		s.unknown = errors.New("it was not UTF-8 text then")
+	case err == nil:
+		s.content = then.Content
+	case problem.From(err).Code == "no_such_file" && len(s.changes) > 0:
+		s.absent = true
+	default:
+		s.unknown = errors.New(problem.From(err).Message)
+	}
+}
+
+// changeAt returns the diff of one of the scrubbed session's steps, or "".
+func (w *whyScreen) changeAt(step int) string {
+	s := w.scrubbed
+	if _, known := s.diffs[step]; !known && step > 0 {
+		s.diffs[step] = w.stepDiff(s.ID, step)
+	}
+	return s.diffs[step]
+}
+
+// notYetWritten returns a test for the lines of today's file that were not there at the scrubber's step.
+func (w *whyScreen) notYetWritten() func(blame.Line) bool {
+	s := w.scrubbed
+	if s == nil || s.step == 0 {
+		return func(blame.Line) bool { return false }
+	}
+	since, then := mark.Diff(mark.Lines(s.content), w.file.Marks), s.Steps[s.step-1].Time
+	return func(line blame.Line) bool {
+		if line.Session == s.ID {
+			return line.Step > s.step
 		}
+		if s.unknown != nil {
+			c := w.file.Commits[line.Commit]
+			return c == nil || c.Time.After(then)
+		}
+		_, wasThere := mark.Back(since, line.Line-1)
+		return !wasThere
 	}
-	return mark.Diff(nil, w.file.Marks)
-}
-
-// stepLook is how a kind of step is shown: by a class, a sign and a name.
-type stepLook struct{ class, sign, name string }
-
-// stepLooks returns those that the scrubber marks, the least telling first.
-func stepLooks() []stepLook {
-	return []stepLook{{"other", "·", "other"}, {"read", "○", "read"}, {"think", "…", "think"}, {"prompt", "›", "prompt"}, {"edit", "◆", "edit"}, {"test", "✓", "test run"}, {"failed", "✕", "test failed"}}
-}
-
-func rankOf(step session.Step) int {
-	class := map[session.Kind]string{session.Read: "read", session.Think: "think", session.Say: "think", session.Prompt: "prompt", session.Edit: "edit", session.Test: "test"}[step.Kind]
-	if step.Kind == session.Test && step.Passed != nil && !*step.Passed {
-		class = "failed"
-	}
-	return max(slices.IndexFunc(stepLooks(), func(l stepLook) bool { return l.class == class }), 0)
-}
-
-func (l stepLook) tick(attributes ...g.Node) g.Node {
-	return Span(Class("tick "+l.class), Aria("hidden", "true"), g.Group(attributes), txt(l.sign))
 }
 
 func (w *whyScreen) scrubber() g.Node {
-	const mostTicks = 40
-	if w.session == nil {
-		return nil
+	s := w.scrubbed
+	if s == nil {
+		return Section(ID("scrubber"), Hidden(""))
 	}
-	steps, looks := w.session.Steps, stepLooks()
-	var ticks g.Group
-	for run := range slices.Chunk(steps, (len(steps)+mostTicks-1)/mostTicks) {
-		step := slices.MaxFunc(run, func(a, b session.Step) int { return rankOf(a) - rankOf(b) })
-		here := run[0].Number <= w.step && w.step <= run[len(run)-1].Number
-		// The slider is the keyboard's way to these.
-		ticks = append(ticks, A(Href(w.atStep(w.session.ID, step.Number)), Data("swap", ""), TabIndex("-1"), g.If(here, Aria("current", "step")),
-			Aria("label", fmt.Sprint("Step ", step.Number)), Title(fmt.Sprintf("%d %s: %s", step.Number, step.Kind, step.Headline(80))), looks[rankOf(step)].tick()))
-	}
-	state := muted(txt("as it is now; move the slider to dim the lines that were not yet written"))
-	if w.step > 0 {
-		state = g.Group{txtf("step %d of %d ", w.step, len(steps)), A(Href(w.with("step", "")), Data("swap", ""), txt("back to now"))}
-	}
-	return Section(Class("scrubber"), Aria("label", "How the file came to be"),
+	return Section(ID("scrubber"), Class("scrubber"), Aria("label", "How the file came to be"),
 		Div(Class("scrubber-head"), H2(txt("How the file came to be")),
-			link(href("/sessions/"+string(w.session.ID)), txtf("%s %.4s", w.session.Agent, w.session.ID)), Span(Class("grow"), state)),
-		Form(Method("get"), Action(href(w.URL.Path)), Data("swap", ""), Class("track"),
-			hidden("line", w.picked[0].Line), hidden("session", w.session.ID), g.If(w.param("ask") != "", hidden("ask", w.param("ask"))),
-			Div(Class("ticks"), ticks),
-			Input(Type("range"), ID("scrub"), Name("step"), Min("1"), Max(strconv.Itoa(len(steps))), Value(strconv.Itoa(cmp.Or(w.step, len(steps)))), Aria("label", "Step")),
+			A(Class("grow"), Href(sessionURL(s.ID)), txtf("%s %.4s: %s", s.Agent, s.ID, cmp.Or(s.Title, untitled)))),
+		Form(Method("get"), Action(href(w.URL.Path)), Class("track"), w.carried("ask", "mode"), hidden("session", s.ID),
+			w.ticks(),
+			Input(Type("range"), ID("scrub"), Name("step"), Min("1"), Max(strconv.Itoa(len(s.Steps))), Value(strconv.Itoa(cmp.Or(s.step, len(s.Steps)))), Aria("label", "Step")),
 			NoScript(submit("Go"))),
-		Ul(Class("legend"), g.Map(looks[1:], func(l stepLook) g.Node { return Li(l.tick(), txt(l.name)) })))
+		w.scrubState())
+}
+
+// ticks marks the most telling step of each stretch of the session.
+func (w *whyScreen) ticks() g.Node {
+	const most = 32
+	s := w.scrubbed
+	weight := func(step session.Step) int {
+		if slices.Contains(s.changes, step.Number) {
+			return len(stepLooks())
+		}
+		return rankOf(step)
+	}
+	var ticks g.Group
+	for run := range slices.Chunk(s.Steps, (len(s.Steps)+most-1)/most) {
+		step := slices.MaxFunc(run, func(a, b session.Step) int { return weight(a) - weight(b) })
+		here := run[0].Number <= s.step && s.step <= run[len(run)-1].Number
+		// The slider is the keyboard's way to these.
+		ticks = append(ticks, A(Href(w.atStep(s.ID, step.Number)), Data("swap", ""), TabIndex("-1"), g.If(here, Aria("current", "step")),
+			g.If(slices.Contains(s.changes, step.Number), Class("changes")), Aria("label", fmt.Sprint("Step ", step.Number)),
+			Title(fmt.Sprintf("Step %d, %s: %s", step.Number, lookOf(step).name, step.Headline(80))), lookOf(step).tick()))
+	}
+	return Div(ID("ticks"), Class("ticks"), ticks)
+}
+
+// scrubState says what is on show, and leads to the changes before and after it.
+func (w *whyScreen) scrubState() g.Node {
+	s := w.scrubbed
+	swap := func(url, label string, attributes ...g.Node) g.Node {
+		return A(Href(url), Data("swap", ""), g.Group(attributes), txt(label))
+	}
+	var earlier, later g.Node
+	for _, n := range s.changes {
+		if n < s.step || s.step == 0 {
+			earlier = swap(w.atStep(s.ID, n), "← Earlier change", ID("earlier-change"))
+		}
+		if n > s.step && s.step > 0 && later == nil {
+			later = swap(w.atStep(s.ID, n), "Later change →", ID("later-change"))
+		}
+	}
+	if s.step == 0 {
+		return Div(ID("scrub-state"), Span(Class("grow muted"), txt("Move the slider to see the file as it was at a step.")), earlier)
+	}
+	state := fmt.Sprintf("At step %d of %d", s.step, len(s.Steps))
+	switch {
+	case s.unknown != nil:
+		state += "; lines written later are dimmed, since " + s.unknown.Error()
+	case s.lastChange > 0 && s.lastChange < s.step:
+		state += fmt.Sprintf("; last changed at step %d", s.lastChange)
+	}
+	modes := Span(Class("modes"),
+		swap(w.with("mode", ""), "As it was", ID("mode-past"), g.If(!s.dims, Aria("current", "true"))),
+		swap(w.with("mode", dimMode), "Dim today's lines", ID("mode-dim"), g.If(s.dims, Aria("current", "true"))))
+	return Div(ID("scrub-state"), Span(Class("grow"), txt(state)), earlier, later, g.If(s.unknown == nil, modes), swap(w.with("step", "", "from", ""), "Back to now", ID("now")))
 }
 
 // atStep returns this page's URL with the scrubber at a step.
 func (w *whyScreen) atStep(id any, step any) string {
-	return w.with("line", w.picked[0].Line, "session", id, "step", step)
+	return w.with("line", w.line, "session", id, "step", step, "from", "")
 }

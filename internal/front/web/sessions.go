@@ -3,25 +3,50 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
+	"annals/internal/agent"
 	"annals/internal/app/sessioncmd"
+	"annals/internal/problem"
+	"annals/internal/provenance/overview"
 	"annals/internal/provenance/session"
 	"annals/internal/text"
+	"annals/internal/workflow/why"
 )
 
 const untitled = "(no prompt was recorded)"
 
-func sessionsPage(v *visit) (screen, error) {
-	s := screen{title: "Sessions", area: "Sessions", live: true}
-	l, err := call[sessioncmd.SessionList](v, "session.list", v.paged(input{}))
-	s.body = g.Group{H1(txt("Sessions")), card("", sessionRows(l.Items)), v.pager(len(l.Items), l.Total, l.Next)}
-	return s, err
+func sessionsPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
+	names := []string{"title", "path", "outcome", "agent", "since"}
+	in := input{"details": true}
+	for _, name := range names {
+		in[name] = strings.TrimSpace(v.param(name))
+	}
+	l, err := call[sessioncmd.SessionList](v, "session.list", v.paged(in))
+	rows := sessionRows(l.Items)
+	switch {
+	case err != nil: // such as a path outside the repository, which the filters should stay to mend
+		rows = v.failure(nil, err)
+	case l.Total == 0 && v.filtered(names...):
+		rows = v.nothingMatches()
+	}
+	agents := []string{""}
+	for _, name := range agent.Known() {
+		agents = append(agents, string(name))
+	}
+	return screen{title: "Sessions", area: "Sessions", live: true, body: g.Group{
+		H1(txt("Sessions")),
+		v.filters(v.filter("Title or branch", "title", Type("search")), v.filter("Changed file or folder", "path"),
+			choice("Outcome", "outcome", v.param("outcome"), append([]string{""}, overview.Outcomes()...)...),
+			choice("Agent", "agent", v.param("agent"), agents...), v.filter("Since", "since", Type("date"))),
+		card("", rows), v.pager(len(l.Items), l.Total, l.Next),
+	}}, nil
 }
 
 func sessionRows(sessions []sessioncmd.Listed) g.Node {
@@ -29,95 +54,154 @@ func sessionRows(sessions []sessioncmd.Listed) g.Node {
 		return empty("No session is recorded yet.", "After `annals init`, each conversation with an agent is kept here, one commit a step.")
 	}
 	return Ul(Class("rows"), g.Map(sessions, func(s sessioncmd.Listed) g.Node {
-		return Li(Span(Class("kind"), txt(string(s.Agent))), A(Class("grow"), Href(href("/sessions/"+string(s.ID))), txt(cmp.Or(s.Title, untitled))),
-			muted(txt(text.Plural(s.StepCount, "step"))), muted(day(s.UpdatedAt)))
+		var results, outcome g.Node
+		if s.Details != nil {
+			results, outcome = sessionResults(*s.Details, 3, 2), outcomeBadge(s.Outcome)
+		}
+		return Li(Div(Class("grow"), link(sessionURL(s.ID), txt(cmp.Or(s.Title, untitled))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
 	}))
 }
 
-func sessionHead(s session.Summary) g.Node {
-	var parent g.Node
-	if p := s.Parent; p != nil {
-		parent = g.Group{txt(" · forked from "), link(stepURL(p.Session, p.Step), txtf("%.8s at step %d", p.Session, p.Step))}
+func outcomeBadge(outcome string) g.Node {
+	if outcome == overview.Passed || outcome == overview.Failed {
+		return badgeSaying(outcome, "tests "+outcome)
 	}
-	return g.Group{H1(link(href("/sessions/"+string(s.ID)), txt(cmp.Or(s.Title, untitled)))),
-		P(Class("muted"), txtf("%s · %s · %s · ", s.Agent, s.ID, text.Plural(s.StepCount, "step")), day(s.StartedAt), parent)}
+	return badge(outcome)
 }
 
+func sessionFacts(s session.Summary) g.Node {
+	return dotted(minute(s.StartedAt), txt(length(s.UpdatedAt.Sub(s.StartedAt))), txt(text.Plural(s.StepCount, "step")),
+		txtf("%s %.4s", s.Agent, s.ID), g.If(s.Branch != "", txt(s.Branch)))
+}
+
+// sessionResults gives a session's tasks, and its first files and commits.
+func sessionResults(d sessioncmd.Details, mostFiles, mostCommits int) g.Node {
+	more := func(all, most int) g.Node { return g.If(all > most, muted(txtf(" and %d more", all-most))) }
+	files := g.Map(d.Files[:min(len(d.Files), mostFiles)], func(file string) g.Node { return chip(fileURL(file, 0), path.Base(file), Title(text.Safe(file))) })
+	commits := g.Map(d.Commits[:min(len(d.Commits), mostCommits)], func(c overview.Commit) g.Node {
+		return Div(citation(c.ID), txt(" "+c.Subject))
+	})
+	return Dl(Class("results"),
+		g.Map(d.Tasks, func(t sessioncmd.Task) g.Node { return row("Task", link(itemURL(t.ID), prose(t.Title))) }),
+		g.If(len(d.Files) > 0, row("Files", files, more(len(d.Files), mostFiles))),
+		g.If(len(d.Commits) > 0, row("Commits", commits, more(len(d.Commits), mostCommits))))
+}
+
+func sessionHead(s session.Summary) g.Node {
+	var forkedFrom g.Node
+	if p := s.Parent; p != nil {
+		forkedFrom = g.Group{txt(" · forked from"), citation(why.Cite(p.Session, p.Step))}
+	}
+	return g.Group{H1(link(sessionURL(s.ID), txt(cmp.Or(s.Title, untitled)))), P(Class("muted"), sessionFacts(s), forkedFrom)}
+}
+
+// absentSession says why a session that is cited cannot be opened.
+func absentSession(err error) error {
+	if problem.From(err).Code != "not_found" {
+		return err
+	}
+	return problem.NotFound("not_found", "this clone does not have that session").
+		WithHint("sessions stay in the clone where they were recorded; after `annals session push` there, `annals session pull` fetches them")
+}
+
+// stepFilter is a way to read only some of a session.
+type stepFilter struct {
+	key, label string
+	admits     func(session.Step) bool
+}
+
+func stepFilters() []stepFilter {
+	return []stepFilter{
+		{"", "All", func(session.Step) bool { return true }},
+		{"talk", "Conversation", func(s session.Step) bool {
+			return s.Subagent == "" && (s.Kind == session.Prompt || s.Kind == session.Say)
+		}},
+		{"changes", "Changes", func(s session.Step) bool { return s.Origin != "" }},
+		{"commands", "Commands", func(s session.Step) bool { return s.Kind == session.Command || s.Kind == session.Test }},
+		{"failures", "Failures", func(s session.Step) bool { return s.Outcome() == "(failed)" }},
+	}
+}
+
+// stepsAtOnce is how many steps a timeline shows at once.
+const stepsAtOnce = 200
+
 func sessionPage(v *visit) (screen, error) {
-	const opened = 12 // diffs shown at once; the rest are a link away
 	s := screen{area: "Sessions"}
 	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id")})
 	if err != nil {
-		return s, err
+		return s, absentSession(err)
 	}
-	steps, pager := partOf(v, out.Steps)
-	diffs := 0
-	s.title, s.body = cmp.Or(out.Title, "Session"), g.Group{sessionHead(out.Summary), Ol(Class("timeline"), g.Map(steps, func(step session.Step) g.Node {
-		if step.Origin != "" {
-			diffs++
+	var pills []entry
+	shown, current := out.Steps, ""
+	for _, f := range stepFilters() {
+		admitted := slices.DeleteFunc(slices.Clone(out.Steps), func(step session.Step) bool { return !f.admits(step) })
+		pill := entry{fmt.Sprintf("%s %d", f.label, len(admitted)), href(v.URL.Path, "only", f.key)}
+		if f.key == v.param("only") {
+			shown, current = admitted, pill.label
 		}
-		return Li(ID(fmt.Sprint("step-", step.Number)), v.stepBody(out.ID, step, diffs <= opened))
-	})), pager}
+		if len(admitted) > 0 {
+			pills = append(pills, pill)
+		}
+	}
+	var results g.Node
+	l, err := call[sessioncmd.SessionList](v, "session.list", input{"title": out.ID, "details": true})
+	if err == nil && len(l.Items) > 0 && len(l.Items[0].Files)+len(l.Items[0].Tasks) > 0 {
+		d := *l.Items[0].Details
+		results = card("", outcomeBadge(d.Outcome), sessionResults(d, len(d.Files), len(d.Commits)))
+	}
+	steps, pager := partOf(v, shown, stepsAtOnce)
+	s.title, s.body = cmp.Or(out.Title, "Session"), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), v.timeline(out.Session, steps), pager}
 	return s, nil
+}
+
+func (v *visit) timeline(s session.Session, steps []session.Step) g.Node {
+	const opened = 8 // diffs shown at once; a script fetches the rest as they are opened
+	shown := stepView{Session: s, rejected: v.rejectedIn(s)}
+	diffs := 0
+	return Ol(Class("timeline"), g.Map(steps, func(step session.Step) g.Node {
+		var changed g.Node
+		switch url := stepURL(s.ID, step.Number); {
+		case step.Origin == "":
+		case !step.Captured():
+			changed = change(step, step.Patch, url)
+		case diffs < opened:
+			changed = change(step, v.stepDiff(s.ID, step.Number), url)
+			diffs++
+		default:
+			changed = Details(Class("fold"), Data("fetch", url), Summary(txt("The change")), Div(link(url, txt("Show it"))))
+		}
+		class := "is-" + string(step.Kind)
+		if step.Subagent != "" {
+			class += " by-subagent"
+		}
+		return Li(ID(fmt.Sprint("step-", step.Number)), Class(class), shown.body(step, changed))
+	}))
 }
 
 func stepPage(v *visit) (screen, error) {
 	s := screen{title: "Step " + v.PathValue("step"), area: "Sessions"}
-	n, _ := strconv.Atoi(v.PathValue("step"))
-	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id"), "step": cmp.Or(n, -1)})
+	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id")})
 	if err != nil {
-		return s, err
+		return s, absentSession(err)
 	}
-	s.body = g.Group{sessionHead(out.Summary), Section(Class("card step-card"), v.stepBody(out.ID, out.Steps[0], true), forkForm(out.ID, n)),
-		Nav(Class("pager"), Aria("label", "Steps"), g.If(n > 1, link(stepURL(out.ID, n-1), txt("← Previous"))),
-			link(href("/sessions/"+string(out.ID), "cursor", (n-1)/pageSize*pageSize)+fmt.Sprint("#step-", n), txt("In the timeline")),
-			g.If(n < out.StepCount, link(stepURL(out.ID, n+1), txt("Next →"))))}
-	return s, nil
-}
-
-// stepBody shows a step, and if asked fetches what it changed.
-func (v *visit) stepBody(id session.ID, step session.Step, withDiff bool) g.Node {
-	var subject, changed g.Node
-	switch {
-	case step.Path != "":
-		subject = link(fileURL(step.Path, 0), Code(txt(step.Headline(120))))
-	case step.Command != "":
-		subject = Code(txt(text.Line(step.Command, 300)))
-	case step.Kind == session.Tool:
-		subject = Code(txt(step.Tool))
+	n, _ := strconv.Atoi(v.PathValue("step"))
+	if n < 1 || n > len(out.Steps) {
+		return s, problem.NotFound("no_such_step", "this session has steps 1 to %d here, and no step %s", len(out.Steps), v.PathValue("step")).
+			WithHint("if it went on in another clone, `annals session pull` fetches the rest")
 	}
+	step, shown := out.Steps[n-1], stepView{Session: out.Session, rejected: v.rejectedIn(out.Session)}
+	var changed g.Node
 	if step.Origin != "" {
-		changed = P(link(stepURL(id, step.Number), txt("Show the change")))
-		if withDiff {
-			changed = v.stepDiff(id, step)
-		}
+		inFile := href("/why/"+step.Path, "session", out.ID, "step", n)
+		changed = Div(ID("change"), change(step, v.stepDiff(out.ID, n), ""), g.If(step.Captured(), P(link(inFile, txt("The whole file at this step")))))
 	}
-	outcome := strings.Trim(step.Outcome(), "()")
-	return g.Group{
-		Div(Class("step-head"), stepLooks()[rankOf(step)].tick(), link(stepURL(id, step.Number), Strong(txtf("%d", step.Number))), Span(Class("muted"), txt(string(step.Kind))), subject, badge(outcome)),
-		g.If(step.Text != "", P(Class("kept"), prose(text.Cut(step.Text, 4000)))), changed,
-		g.If(strings.TrimSpace(step.Output) != "", Details(Class("fold"), g.If(outcome == "failed", g.Attr("open")), Summary(txt("Output")), Pre(TabIndex("0"), txt(strings.TrimSpace(step.Output))))),
+	s.body = g.Group{
+		sessionHead(out.Summary),
+		Section(Class("card step-card whole"), shown.body(step, changed),
+			g.If(isMessage(step), fold("As it was written", preformatted(step.Text))), forkForm(out.ID, step)),
+		Nav(Class("pager"), Aria("label", "Steps"), g.If(n > 1, link(stepURL(out.ID, n-1), txt("← Previous"))),
+			link(href("/sessions/"+string(out.ID), "cursor", (n-1)/stepsAtOnce*stepsAtOnce)+fmt.Sprint("#step-", n), txt("In the timeline")),
+			g.If(n < out.StepCount, link(stepURL(out.ID, n+1), txt("Next →")))),
 	}
-}
-
-func (v *visit) stepDiff(id session.ID, step session.Step) g.Node {
-	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": id, "step": step.Number})
-	if err != nil || out.Diff == "" {
-		return P(Class("muted"), txt("No change of content was kept. "+step.Uncaptured))
-	}
-	return diff(out.Diff)
-}
-
-func forkForm(id session.ID, step int) g.Node {
-	return fold("Fork from here", action("session.fork", input{"id": id, "step": step},
-		longField("The new instruction", "instruction", "", Required()),
-		field("A new folder for the worktree", "dir", filepath.Join("..", fmt.Sprintf("fork-%.8s-%d", id, step)), Required()), primary("Fork")))
-}
-
-func forkedScreen(f sessioncmd.ForkOutput) screen {
-	return screen{title: "Forked", area: "Sessions", body: g.Group{H1(txt("Forked")), card("",
-		P(txt("A new worktree stands as things did at "), link(stepURL(f.Parent.Session, f.Parent.Step), txtf("step %d", f.Parent.Step)), txt(". Start the agent there:")),
-		Pre(TabIndex("0"), txt(f.Command)),
-		Dl(Class("facts"), g.If(len(f.Conflicts) > 0, row("With conflict markers", txt(strings.Join(f.Conflicts, ", ")))),
-			g.If(len(f.Missing) > 0, row("Changed, but not kept", txt(strings.Join(f.Missing, ", "))))))}}
+	return s, nil
 }

@@ -1,6 +1,6 @@
 // Package web is the pages that `annals serve` shows. They are rendered on the
 // server from the answers of the same capabilities that the command line calls.
-// Every page has its own URL and works without script; static/app.js only makes them smoother.
+// Every page has its own URL and works without script; the scripts in static only make them smoother.
 package web
 
 import (
@@ -15,10 +15,11 @@ import (
 	"strconv"
 
 	g "maragu.dev/gomponents"
-	"maragu.dev/gomponents/html"
+	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app"
 	"annals/internal/problem"
+	"annals/internal/workspace"
 )
 
 //go:embed static
@@ -31,10 +32,12 @@ type site struct {
 	caller       app.Caller
 	capabilities map[string]app.Capability
 	status       func(*problem.Error) int
+	outcomes     outcomes
 }
 
 // Mount adds the pages to a mux. Status maps an error to its HTTP status.
 func Mount(mux *http.ServeMux, caller app.Caller, capabilities []app.Capability, status func(*problem.Error) int) {
+	caller.Blames = &workspace.BlameCache{}
 	s := &site{caller: caller, capabilities: map[string]app.Capability{}, status: status}
 	for _, c := range capabilities {
 		s.capabilities[c.Name] = c
@@ -43,6 +46,10 @@ func Mount(mux *http.ServeMux, caller app.Caller, capabilities []app.Capability,
 		"GET /{$}":                        home,
 		"GET /why":                        whyPage,
 		"GET /why/{path...}":              whyPage,
+		"GET /search":                     searchPage,
+		"GET /commits/{rev}":              commitPage,
+		"GET /commits/{rev}/before":       beforeCommit,
+		"GET /forks/{key}":                forkPage,
 		"GET /sessions":                   sessionsPage,
 		"GET /sessions/{id}":              sessionPage,
 		"GET /sessions/{id}/steps/{step}": stepPage,
@@ -106,11 +113,11 @@ type visit struct {
 func (s *site) serve(show func(*visit) (screen, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, 10<<20)
-		v := &visit{site: s, Request: r, notices: r.URL.Query()[noticeParam], code: http.StatusOK}
+		v := &visit{site: s, Request: r, code: http.StatusOK}
 		page, err := show(v)
 		if err != nil {
 			const title = "That did not work"
-			page = screen{title: title, area: page.area, body: v.failure(html.H1(txt(title)), err)}
+			page = screen{title: title, area: page.area, body: v.failure(H1(txt(title)), err)}
 		}
 		if page.redirect != "" {
 			http.Redirect(w, r, page.redirect, http.StatusSeeOther)
@@ -155,6 +162,9 @@ func call[Out app.Output](v *visit, name string, in input) (out Out, err error) 
 	return out, nil
 }
 
+// part returns the part of the page that a script has asked for, or "" for all of it.
+func (v *visit) part() string { return v.Header.Get("Annals-Part") }
+
 func (v *visit) param(name string) string { return v.URL.Query().Get(name) }
 
 // number returns a parameter that is a number, or 0.
@@ -167,7 +177,7 @@ func (v *visit) number(name string) int {
 func (v *visit) with(pairs ...any) string {
 	query := v.URL.Query()
 	query.Del("token")
-	query.Del(noticeParam)
+	query.Del(doneParam)
 	return to(v.URL.Path, query, pairs...)
 }
 

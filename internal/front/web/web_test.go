@@ -9,7 +9,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"annals/internal/app"
@@ -29,26 +31,37 @@ type pages struct {
 
 func newPages(t *testing.T) pages {
 	p := pages{t, testenv.Repo(t), http.NewServeMux()}
-	Mount(p.mux, app.Caller{Transport: app.HTTP, Dir: p.dir}, registry.All(), func(*problem.Error) int { return http.StatusBadRequest })
+	Mount(p.mux, app.Caller{Transport: app.HTTP, Dir: p.dir, MayRunStored: true}, registry.All(), func(*problem.Error) int { return http.StatusBadRequest })
 	p.post(t.Context(), "init", "agents=none")
 	return p
+}
+
+func (p pages) send(ctx context.Context, capability, form string) *httptest.ResponseRecorder {
+	r, w := httptest.NewRequestWithContext(ctx, http.MethodPost, "/do/"+capability, strings.NewReader(form)), httptest.NewRecorder()
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	p.mux.ServeHTTP(w, r)
+	return w
 }
 
 // post sends a form, and returns the page that it leads to.
 func (p pages) post(ctx context.Context, capability, form string) string {
 	p.Helper()
-	r, w := httptest.NewRequestWithContext(ctx, http.MethodPost, "/do/"+capability, strings.NewReader(form)), httptest.NewRecorder()
-	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if p.mux.ServeHTTP(w, r); w.Code != http.StatusSeeOther {
+	w := p.send(ctx, capability, form)
+	if w.Code != http.StatusSeeOther {
 		p.Fatalf("%s: status %d: %s", capability, w.Code, w.Body)
 	}
 	return w.Header().Get("Location")
 }
 
-func (p pages) shows(page string, status int, texts ...string) {
-	p.Helper()
+func (p pages) get(page string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
 	p.mux.ServeHTTP(w, httptest.NewRequestWithContext(p.Context(), http.MethodGet, page, nil))
+	return w
+}
+
+func (p pages) shows(page string, status int, texts ...string) {
+	p.Helper()
+	w := p.get(page)
 	for _, text := range texts {
 		if w.Code != status || !strings.Contains(html.UnescapeString(w.Body.String()), text) {
 			p.Errorf("%s: want status %d and %q, got %d and %.3000s", page, status, text, w.Code, w.Body)
@@ -72,7 +85,7 @@ func TestOddFilesKeepTheirTree(t *testing.T) {
 	p.shows("/why/"+url.PathEscape("héllo 世界"), 200, "<code>é</code>")
 	p.shows("/why/services/billing/main", 200, "<code>deep</code>")
 	p.shows("/why/binary", 400, "is binary", neighbour)
-	p.shows("/why/gone", 400, "if it was deleted", neighbour)
+	p.shows("/why/gone", 400, "renamed or deleted", neighbour)
 }
 
 func TestLargeFolderComesInParts(t *testing.T) {
@@ -83,7 +96,7 @@ func TestLargeFolderComesInParts(t *testing.T) {
 	}
 	p.shows("/why/many", 200, `href="/why/many/299"`, `href="/why/many?cursor=300"`)
 	p.shows("/why/many?cursor=300", 200, `href="/why/many/300?cursor=300"`, `href="/why/many?cursor=0"`)
-	p.shows("/why/many/300?cursor=300", 200, `href="/why/many/300?cursor=300" aria-current`)
+	p.shows("/why/many/300?cursor=300", 200, `href="/why/many/300?cursor=300" title="300" aria-current`)
 }
 
 func TestLeavingThePageDoesNotStopAnIngestion(t *testing.T) {
@@ -93,23 +106,106 @@ func TestLeavingThePageDoesNotStopAnIngestion(t *testing.T) {
 	left, leave := context.WithCancel(t.Context())
 	leave()
 	p.shows(p.post(left, "ingest", "_next=/knowledge"), 200, "1 new atom", "Invoices must name the seller.")
-	p.shows("/knowledge?entity=nobody", 400, "no entity is called", `name="entity" value="nobody"`)
+	p.shows("/knowledge?entity=nobody", 400, "No entity is called", `name="entity" value="nobody"`)
+}
+
+// itemOf returns the id of the item that a page shows.
+func itemOf(page string) string {
+	id, _, _ := strings.Cut(strings.TrimPrefix(page, "/items/"), "?")
+	return id
 }
 
 func TestBoxThatWasShownEmptyChangesNothing(t *testing.T) {
 	t.Parallel()
 	p := newPages(t)
-	page := p.post(t.Context(), "add", "type=question&title=When&fields.asked=Which+day")
-	id := "id=" + strings.TrimPrefix(page, "/items/")
+	id := "id=" + itemOf(p.post(t.Context(), "add", "type=question&title=When&fields.asked=Which+day"))
 	p.post(t.Context(), "answer", id+"&text=Monday")
-	p.shows(p.post(t.Context(), "amend", id+"&title=Which+weekday&fields.answer="), 200, "Which weekday", `<span class="kept">Monday`)
+	page := p.post(t.Context(), "amend", id+"&_status=open&title=Which+weekday&_was.title=When&fields.answer=&_was.fields.answer=")
+	p.shows(page, 200, "Which weekday", `<span class="kept">Monday`)
+}
+
+func TestFormThatIsSentTwiceActsOnce(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	id := itemOf(p.post(t.Context(), "add", "type=failure&title=Lost&fields.symptom=s&fields.trigger=t&fields.root_cause=r&fields.fix=f"))
+	for _, note := range []string{"second", "third"} {
+		p.post(t.Context(), "occurred", "id="+id+"&note="+note)
+	}
+	var both sync.WaitGroup
+	for range 2 {
+		both.Go(func() { p.send(t.Context(), "split", "id="+id+"&occurrence=2&title=Other") })
+	}
+	both.Wait()
+	p.shows("/items/"+id, 200, "Seen 2 times")
+}
+
+func TestRefusedFormComesBackWithItsText(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	id := itemOf(p.post(t.Context(), "add", "type=question&title=When&fields.asked=Which+day"))
+	p.post(t.Context(), "answer", "id="+id+"&text=Monday")
+	w := p.send(t.Context(), "answer", "id="+id+"&_status=open&text=My+long+answer")
+	for _, want := range []string{"has become answered", ">My long answer</textarea>", `name="_status" value="answered"`} {
+		if w.Code == http.StatusSeeOther || !strings.Contains(w.Body.String(), want) {
+			t.Errorf("want %q, got status %d and %s", want, w.Code, w.Body)
+		}
+	}
+}
+
+func TestRuleIsProvenWhereCommandsAreAllowed(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	id := itemOf(p.post(t.Context(), "add", "type=failure&title=Lost&fields.symptom=s&fields.trigger=t&fields.root_cause=r&fields.fix=f"))
+	page := p.post(t.Context(), "distil", "id="+id+"&as=rule&why=w&forbid=push+-f")
+	p.shows(page, 200, `action="/do/rule.prove"`)
+	p.shows(p.post(t.Context(), "rule.prove", "id="+itemOf(page)+"&_status=unproven&matches=git+push+-f&allows=git+push"), 200, "Proven on", "It is now proven")
+}
+
+func TestAcceptingIsUndoneWithItsRecord(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	for i, subject := range []string{"Add the shares", "Round the shares up"} {
+		testenv.Write(t, p.dir, "refund.py", fmt.Sprintf("shares = round_shares(amount, mode=%d)\n", i))
+		testenv.Commit(t, p.dir, subject)
+	}
+	testenv.Git(t, p.dir, "revert", "--no-edit", "HEAD")
+	p.post(t.Context(), "rejected", "")
+	tried := regexp.MustCompile(`/items/(\w+)`).FindStringSubmatch(p.get("/ledger?type=rejected").Body.String())[1]
+	page := p.post(t.Context(), "accept", "id="+tried+"&_status=noticed")
+	undo := regexp.MustCompile(`id="done".*name="event" value="(\w+)"`).FindStringSubmatch(p.get(page).Body.String())[1]
+	p.shows(p.post(t.Context(), "undo", "id="+tried+"&event="+undo), 200, "Is it worth recording?")
+	p.shows("/items/"+itemOf(page), 200, ">retracted<")
+}
+
+func TestMarkdownLetsNothingIn(t *testing.T) {
+	t.Parallel()
+	var out strings.Builder
+	_ = markdown("<b>x</b> ![i](https://other.test/i.png) [j](javascript:alert(1))\n\n<script>\ny\n</script>\n\n| a |\n|---|\n| *b* |").Render(&out)
+	for _, unwanted := range []string{"<b>", "<img", `href="javascript`, "<script"} {
+		if strings.Contains(out.String(), unwanted) {
+			t.Errorf("%s is in %s", unwanted, &out)
+		}
+	}
+	if !strings.Contains(out.String(), "&lt;script&gt;\ny") || !strings.Contains(out.String(), "<td><em>b</em></td>") {
+		t.Errorf("got %s", &out)
+	}
+}
+
+func TestLineBeforeAChange(t *testing.T) {
+	t.Parallel()
+	const unified = "@@ -1,2 +1,4 @@\n a\n+new 1\n+new 2\n b\n@@ -20,4 +22,4 @@\n c\n-old 1\n-old 2\n+other 1\n+other 2\n d\n"
+	for sought, want := range map[string]int{"new 2": 1, "other 1": 21, "other 2": 22, "absent": 2} {
+		if got := lineBefore(unified, sought); got != want {
+			t.Errorf("%s: got %d, want %d", sought, got, want)
+		}
+	}
 }
 
 func TestFormsLeadOnlyToThisSite(t *testing.T) {
 	t.Parallel()
 	p := newPages(t)
 	for next, want := range map[string]string{"/gate?status=done": "/gate?status=done", "//other.test": "/", `/\other.test`: "/", "http://other.test": "/"} {
-		if got := p.post(t.Context(), "save", "_next="+url.QueryEscape(next)); got != want {
+		if got := p.post(t.Context(), "save", "_next="+url.QueryEscape(next)); strings.TrimRight(regexp.MustCompile(`done=\w+&?`).ReplaceAllString(got, ""), "?") != want {
 			t.Errorf("%s leads to %s, want %s", next, got, want)
 		}
 	}

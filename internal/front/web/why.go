@@ -3,7 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"path"
+	"hash/fnv"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,34 +14,52 @@ import (
 	"annals/internal/app/whycmd"
 	"annals/internal/problem"
 	"annals/internal/provenance/blame"
-	"annals/internal/provenance/session"
+	"annals/internal/text"
 )
 
-// How much of a file, and of a folder, one page shows.
-const linesAtOnce, filesAtOnce = 1000, 300
+// The parts of a file's page that a script may ask for alone.
+const (
+	foundPart = "found" // the files that match a name
+	panelPart = "panel" // why the picked lines are there, and the scrubber
+	stepPart  = "step"  // what changes as the scrubber moves
+)
+
+// linesAtOnce is how much of a file one page shows.
+const linesAtOnce = 3000
 
 func whyPage(v *visit) (screen, error) {
 	name := strings.Trim(v.PathValue("path"), "/")
 	s := screen{title: cmp.Or(name, "Why"), area: "Why", wide: true}
+	w := whyScreen{visit: v}
+	switch v.part() {
+	case foundPart:
+		s.body = v.finder()
+		return s, nil
+	case panelPart, stepPart:
+		err := w.load(name)
+		if err == nil {
+			s.body = w.frame(nil)
+		}
+		return s, err
+	}
+	v.caller.Blames.Clear() // a whole page is always current
 	folder := func(tree, message g.Node) g.Node {
-		return Div(Class("why folder"), tree, Div(Class("source"), crumbs(name), message))
+		return Div(Class("why folder"), tree, Div(Class("source"), Div(Class("source-head"), crumbs(name), v.finder()), message))
 	}
 	tree, isFolder, err := v.tree(name, "")
 	if err != nil || isFolder {
-		s.body = folder(tree, empty("Pick a file.", "Every line carries the intent, the attempt, the step, the reasoning and the tests behind it. A dot marks where agents have been at work."))
+		s.body = folder(tree, empty("Pick a file.", "Every line carries the commit, the session, the reasoning and the tests behind it. A dot marks where agents have been at work."))
 		return s, err
 	}
-	if tree, _, err = v.tree(parent(name), name); err != nil {
+	tree, _, err = v.tree(parent(name), name)
+	if err != nil {
 		return s, err
 	}
-	w := whyScreen{visit: v}
 	if err := w.load(name); err != nil {
 		s.body = folder(tree, v.failure(P(Strong(txt("There are no lines to show."))), withoutFlags(err)))
 		return s, nil
 	}
-	s.body = Div(Class("why"), g.If(len(w.bands) > 0, A(Class("skip"), Href("#ask"), txt("Skip to why these lines are there"))), tree,
-		Div(Class("source"), Div(Class("source-head"), crumbs(name), w.legend()), w.code(), w.scrubber()),
-		Aside(ID("panel"), Class("panel"), Aria("label", "Why these lines are there"), Data("scroll", ""), w.panel()))
+	s.body = w.frame(tree)
 	return s, nil
 }
 
@@ -49,68 +67,28 @@ func whyPage(v *visit) (screen, error) {
 func withoutFlags(err error) error {
 	switch e := problem.From(err); e.Code {
 	case "no_such_file":
-		return e.WithHint("if it was deleted, `annals blame FILE --rev COMMIT` shows it as it was")
+		return e.WithHint("it may have been renamed or deleted, or be on another branch; look for its name above")
 	case "not_a_file":
 		return e.WithHint("a link or a submodule has no lines of its own")
 	}
 	return err
 }
 
-// parent returns the folder that holds a path, which is "" at the top.
-func parent(name string) string { return name[:max(strings.LastIndex(name, "/"), 0)] }
-
-func crumbs(name string) g.Node {
-	nodes, at := g.Group{link("/why", txt("Files"))}, ""
-	for part := range strings.SplitSeq(name, "/") {
-		if at = path.Join(at, part); part != "" {
-			nodes = append(nodes, muted(txt("/")), link(fileURL(at, 0), txt(part)))
-		}
-	}
-	return H1(Class("crumbs"), nodes)
-}
-
-// tree lists a part of a folder. If the project has no such folder, it holds only the way up.
-func (v *visit) tree(dir, current string) (_ g.Node, found bool, err error) {
-	l, err := call[whycmd.FileList](v, "files", input{"dir": dir, "limit": filesAtOnce, "cursor": v.param("cursor")})
-	if err != nil && problem.From(err).Code != "no_such_folder" {
-		return nil, false, err
-	}
-	var up, earlier, later g.Node
-	if dir != "" {
-		up = Li(link(fileURL(parent(dir), 0), txt("↑ "+path.Base(dir))))
-	}
-	if at := v.number("cursor"); at > 0 {
-		earlier = Li(link(v.with("cursor", max(at-filesAtOnce, 0)), txt("Earlier…")))
-	}
-	if l.Next != nil {
-		later = Li(link(v.with("cursor", *l.Next), txt("More…")))
-	}
-	return Nav(Class("tree"), ID("tree"), Data("scroll", ""), Aria("label", "Files"), Ul(up, earlier, g.Map(l.Items, func(e whycmd.Entry) g.Node {
-		url := fileURL(e.Path, 0)
-		if !e.Folder {
-			url = href("/why/"+e.Path, "cursor", v.param("cursor")) // it is shown beside this same part
-		}
-		return Li(A(Href(url), g.If(e.Path == current, Aria("current", "page")),
-			Span(Class("grow"), txt(path.Base(e.Path)), g.If(e.Folder, muted(txt("/")))),
-			g.If(e.Agents, Span(Class("dot"), Role("img"), Title("Changed by agents"), Aria("label", "changed by agents")))))
-	}), later)), err == nil, nil
-}
-
 // whyScreen is a file, the band that is picked in it, and the session that is scrubbed.
 type whyScreen struct {
 	*visit
-	file    *blame.File
-	bands   [][]blame.Line // of the lines that are shown
-	picked  []blame.Line
-	why     whycmd.WhyOutput
-	session *session.Session
-	step    int
-	// arrives holds, for each line, the session's step from which it was there.
-	arrives []int
+	file   *blame.File
+	bands  [][]blame.Line // of the lines that are shown
+	picked []blame.Line
+	line   int // the one that was asked for, or the picked band's first
+	// scrubbed is nil if no session of this clone wrote the picked lines.
+	scrubbed *scrubbed
+	// unopened says why the step that was asked for cannot be shown.
+	unopened error
 }
 
 func (w *whyScreen) load(name string) error {
-	blamed, err := call[whycmd.BlameOutput](w.visit, "blame", input{"file": name})
+	blamed, err := call[whycmd.BlameOutput](w.visit, "blame", input{"file": name, "rev": w.param("rev")})
 	if err != nil {
 		return err
 	}
@@ -119,101 +97,71 @@ func (w *whyScreen) load(name string) error {
 	if len(lines) == 0 {
 		return nil
 	}
+	if asked > len(lines) {
+		w.notices = append(w.notices, fmt.Sprintf("This file has only %s now, so there is no line %d to show.", text.Plural(len(lines), "line"), asked))
+		asked = len(lines)
+	}
 	from := (min(max(cmp.Or(asked, w.number("from")), 1), len(lines)) - 1) / linesAtOnce * linesAtOnce
 	w.bands = blame.Bands(lines[from:min(from+linesAtOnce, len(lines))])
-	i := slices.IndexFunc(w.bands, func(b []blame.Line) bool {
-		return asked == 0 && b[0].Label != "" || b[0].Line <= asked && asked <= b[len(b)-1].Line
+	i := slices.IndexFunc(w.bands, func(band []blame.Line) bool {
+		if asked == 0 {
+			return band[0].Label != ""
+		}
+		return asked <= band[len(band)-1].Line
 	})
 	w.picked = w.bands[max(i, 0)]
-	target := fmt.Sprintf("%s:%d-%d", w.file.Path, w.picked[0].Line, w.picked[len(w.picked)-1].Line)
-	if w.why, err = call[whycmd.WhyOutput](w.visit, "why", input{"target": target, "ask": w.param("ask")}); err != nil {
-		return err
+	w.line = cmp.Or(asked, w.picked[0].Line)
+	w.loadSession()
+	return nil
+}
+
+// frame lays the page out. It leaves empty what a script has not asked for.
+func (w *whyScreen) frame(tree g.Node) g.Node {
+	var head, source g.Node
+	if w.part() == "" {
+		head = w.head()
 	}
-	return w.loadSession()
+	if w.part() != panelPart {
+		source = w.source()
+	}
+	return Div(Class("why"), ID("why"), Data("version", w.version()), g.If(w.filtered("line", "step"), Data("explains", "")),
+		g.If(len(w.bands) > 0, A(Class("skip"), Href("#ask"), txt("Skip to why these lines are there"))),
+		tree,
+		Div(Class("source"), head, source, w.scrubber()),
+		Div(ID("divider"), Role("separator"), Aria("orientation", "vertical"), Aria("label", "Width of the panel"), TabIndex("0")),
+		Aside(ID("panel"), Class("panel"), Aria("label", "Why these lines are there"), w.panel()))
+}
+
+// version changes whenever the file's bands do, so that a script can tell that a panel belongs to the lines on show.
+func (w *whyScreen) version() string {
+	sum := fnv.New64a()
+	for _, line := range w.file.Lines {
+		fmt.Fprintln(sum, line.Commit, line.Session, line.Step, line.Text)
+	}
+	return strconv.FormatUint(sum.Sum64(), 36)
+}
+
+func (w *whyScreen) head() g.Node {
+	var then g.Node
+	if w.file.Rev != "" {
+		then = P(Class("revision"), txt("This is the file as it was at commit"), citation(w.file.Rev), txt(" "), link(fileURL(w.file.Path, 0), txt("Show it as it is now")))
+	}
+	return g.Group{
+		Div(Class("source-head"),
+			Label(Class("toggle"), Title("Show or hide the files"), Input(Type("checkbox"), ID("files"), Aria("label", "Show or hide the files")), txt("☰")),
+			crumbs(w.file.Path), w.legend(), w.finder()),
+		then,
+	}
 }
 
 // atLine returns this page's URL with another band picked, and nothing asked or scrubbed.
 func (w *whyScreen) atLine(line int) string {
-	return w.with("line", line, "ask", "", "step", "", "session", "")
+	return w.with("line", line, "ask", "", "step", "", "session", "", "mode", "", "from", "")
 }
 
-// look returns the class and the name of a line's kind of band.
-func look(line blame.Line) (class, name string) {
-	switch {
-	case line.Label != "":
-		return line.Label, map[string]string{blame.Attempt: "Attempt", blame.TestsDerived: "Tests-derived", blame.HumanEdit: "Human edit", blame.LaterFix: "Later fix"}[line.Label]
-	case line.Origin == session.ByAmbiguous:
-		return "unknown", "Ambiguous"
-	}
-	return "unknown", "Commit only"
-}
-
-func writer(line blame.Line) string {
-	switch {
-	case line.Label == "" && line.Commit != "" && !line.IsAgent(): // one author's bands would all look alike
-		return fmt.Sprintf("%.7s %s", line.Commit, line.Author)
-	case !line.IsAgent():
-		return cmp.Or(line.Author, "not committed")
-	case line.Session == "":
-		return cmp.Or(string(line.Agent), "an agent")
-	}
-	return fmt.Sprintf("%s %.4s · step %d", line.Agent, line.Session, line.Step)
-}
-
-// swatch shows a kind of band by a colour and a sign.
-func swatch(class string) g.Node {
-	sign := map[string]string{blame.Attempt: "◆", blame.TestsDerived: "✓", blame.HumanEdit: "✎", blame.LaterFix: "✚"}[class]
-	return Span(Class("swatch "+class), Aria("hidden", "true"), txt(cmp.Or(sign, "·")))
-}
-
-func (w *whyScreen) legend() g.Node {
-	return Ul(Class("legend"), Aria("label", "Legend"), g.Map([]string{blame.Attempt, blame.TestsDerived, blame.HumanEdit, blame.LaterFix, ""}, func(label string) g.Node {
-		class, name := look(blame.Line{Label: label})
-		return Li(swatch(class), txt(name))
-	}))
-}
-
-func (w *whyScreen) code() g.Node {
-	if len(w.bands) == 0 {
-		return empty("This file is empty.", "")
-	}
-	first := w.bands[0][0].Line
-	texts := make([]string, len(w.file.Lines))
-	for i, line := range w.file.Lines {
-		texts[i] = line.Text
-	}
-	coloured := highlight(w.file.Path, texts)
-	var bands g.Group
-	for _, band := range w.bands {
-		class, name := look(band[0])
-		var lines g.Group
-		for _, line := range band {
-			lines = append(lines, w.line(line, coloured[line.Line-1]))
-		}
-		picked := band[0].Line == w.picked[0].Line
-		bands = append(bands, Div(Class("band "+class), g.If(picked, Data("picked", "")),
-			A(Class("gutter"), ID(fmt.Sprint("band-", band[0].Line)), Data("swap", ""), Href(w.atLine(band[0].Line)),
-				g.If(picked, Aria("current", "true")), Aria("label", fmt.Sprintf("%s, %s, lines %d to %d", name, writer(band[0]), band[0].Line, band[len(band)-1].Line)),
-				Title(name+" · "+writer(band[0])), Span(Class("tag"), swatch(class), Span(Class("who"), txt(writer(band[0]))))),
-			Div(Class("lines"), lines)))
-	}
-	turn := func(from int, label string) g.Node {
-		return g.If(from > 0 && from <= len(w.file.Lines), link(href(w.URL.Path, "from", from), txt(label)))
-	}
-	return g.Group{
-		Div(Class("code"), ID("code"), Data("scroll", ""), TabIndex("0"), Role("region"), Aria("label", "Source"), Div(Class("bands"), bands)),
-		g.If(len(w.file.Lines) > linesAtOnce, Nav(Class("pager"), Aria("label", "Parts of the file"), turn(first-linesAtOnce, "← Earlier lines"),
-			muted(txtf("%d to %d of %d", first, min(first+linesAtOnce-1, len(w.file.Lines)), len(w.file.Lines))), turn(first+linesAtOnce, "Later lines →"))),
-	}
-}
-
-func (w *whyScreen) line(line blame.Line, coloured g.Node) g.Node {
-	class, arrives := "line", 0
-	if w.arrives != nil {
-		if arrives = w.arrives[line.Line-1]; w.step > 0 && arrives > w.step {
-			class += " dim"
-		}
-	}
-	return Div(Class(class), ID(fmt.Sprint("L", line.Line)), g.If(arrives > 0, Data("arrives", strconv.Itoa(arrives))),
-		Span(Class("n"), Aria("hidden", "true"), txtf("%d", line.Line)), Code(coloured))
+// carried is the hidden fields with which a form keeps this page's place.
+func (w *whyScreen) carried(names ...string) g.Node {
+	return g.Group{hidden("line", w.line), g.Map(append(names, "rev", "cursor"), func(name string) g.Node {
+		return g.If(w.param(name) != "", hidden(name, w.param(name)))
+	})}
 }

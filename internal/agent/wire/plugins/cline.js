@@ -52,16 +52,15 @@ const hooks = {
   },
 }
 
-// Cline prints a notice for each hook that a plugin has, so without Annals this one has none.
+// Cline prints a notice for each hook that a plugin has, so without Annals this one has none. It must still claim some capability.
 installed = !spawnSync("annals", ["version"], { stdio: "ignore", windowsHide: true }).error
 
 export default {
   name: "annals",
-  manifest: { capabilities: installed ? ["hooks", "mcp"] : ["mcp"] },
+  manifest: { capabilities: [installed ? "hooks" : "tools"] },
   hooks: installed ? Object.fromEntries(Object.entries(hooks).map(([name, hook]) => [name, inTime(hook)])) : undefined,
-  setup(api, ctx) {
+  setup(_, ctx) {
     session.id = ctx.session?.sessionId ?? ""
     session.cwd = ctx.cwd ?? ctx.workspaceInfo?.rootPath ?? process.cwd()
-    if (installed) api.registerMcpServer({ name: "annals", transport: { type: "stdio", command: "annals", args: ["mcp"], cwd: session.cwd } })
   },
 }
