@@ -72,6 +72,8 @@ type Result struct {
 	Failed bool   // it exited with another code than 0, or the tool reported an error
 	// Unfinished says that it was interrupted or is still running, so that its output proves nothing.
 	Unfinished bool
+	// Job is the id of the command in the background that the call started or looked at, or "".
+	Job string
 }
 
 // EventKind says when a hook runs. It is the last word of the hook's command line.

@@ -43,12 +43,13 @@ func (r *installReader) read(line string) bool {
 
 func isNpmLine(line string) bool { return hasPrefix(line, "npm error", "npm ERR!") }
 
-// withoutManager removes the mark that npm puts before each line of a failure.
+// withoutManager removes the mark and the topic that npm puts before each line of a failure.
 func withoutManager(line string) string {
 	if !isNpmLine(line) {
 		return line
 	}
-	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(line, "npm error"), "npm ERR!"), " ")
+	line = strings.TrimPrefix(strings.TrimPrefix(line, "npm error"), "npm ERR!")
+	return npmTopic.replace(strings.TrimPrefix(line, " "), "")
 }
 
 var (
@@ -63,7 +64,7 @@ var (
 // npmReport returns the lines that say what npm failed at. There are none if it only ran a script.
 func npmReport(printed []string) (lines []string) {
 	for _, line := range printed {
-		lines = append(lines, npmTopic.replace(withoutManager(line), ""))
+		lines = append(lines, withoutManager(line))
 	}
 	lines = slices.DeleteFunc(before(lines, npmAdvice.matches), func(line string) bool {
 		return line == "" || npmRoutine.matches(line) || hasPrefix(line, "path ") && !contains(line, "node_modules") || hasPrefix(line, "gyp info ", "gyp ERR! System", "gyp ERR! cwd")
@@ -106,12 +107,7 @@ func (r *installReader) offerYarn(lines []string) {
 }
 
 func (r *installReader) offerPip(lines []string) {
-	// Which versions there are changes with each release, and the last line says the rest again.
-	if i := slices.IndexFunc(lines, startingWith("ERROR: No matching")); i >= 0 {
-		lines = lines[i:]
-	}
-	line, _, _ := strings.Cut(lines[0], " (from versions:")
-	shown := []string{strings.Replace(line, "Could not find a version that satisfies the requirement", "No matching distribution found for", 1)}
+	shown := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !hasPrefix(line, "ERROR: ") })
 	for _, cause := range lines[1:] {
 		if name, rest, found := strings.Cut(unindent(cause), " "); found && contains(rest, " depends on ") {
 			_, needed, _ := strings.Cut(rest, " depends on ")

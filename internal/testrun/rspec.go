@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -63,5 +62,5 @@ func rspecMessage(lines []string) string {
 	if i := slices.IndexFunc(rest, isUnderlining); i > 0 { // Ruby quotes the source again.
 		rest = rest[:i-1]
 	}
-	return cmp.Or(gist(rest), source)
+	return gist(rest)
 }

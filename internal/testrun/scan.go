@@ -90,7 +90,7 @@ func (s *scan) fail(f finding) {
 	failure := Failure{
 		Tool:      f.tool,
 		Kind:      f.kind,
-		Class:     s.hidePaths(s.class(f)),
+		Class:     s.hidePaths(s.redact(s.class(f))), // as it will be stored: normalising can make text look like a secret
 		Rule:      s.name(f.rule),
 		Module:    s.moduleName(f.module),
 		Operation: s.name(f.operation),

@@ -15,6 +15,7 @@ import (
 var (
 	uncaught      = pattern{needle: "E", expr: `^(?:Uncaught |Exception in thread "[^"]*" )`}
 	versionNumber = pattern{needle: ".", expr: `(?:(@|[=<>~^]=?|~> |\bv|[a-z]-)\d+\.\d+(?:\.\d+)*|\b\d+\.\d+\.\d+)(?:-(?:alpha|beta|rc)[.\d]*)?`}
+	versionList   = pattern{needle: " (from versions", expr: ` \(from versions: .*\)`}
 	quantity      = pattern{expr: `\b\d+(?:[.,]\d+)?( ?(?:%|[kKMG]i?B\b)| [a-z]{2,}(?:s\b|\(s\)))`}
 	position      = pattern{needle: ":", expr: `^\d+:\d+:? +|(\w):\d+(?::\d+)?(:| \(|$)`}
 	timing        = pattern{needle: "<duration>", expr: ` *[(\[](?:in |after )?<duration>[)\]]| in <duration>`}
@@ -28,7 +29,7 @@ func (c checkout) statement(line string) string {
 		line = strings.ReplaceAll(strings.ReplaceAll(line, c.root+"/", "/app/"), c.root, ".")
 	}
 	line = strings.ReplaceAll(checkoutFolder.replace(line, ".$1"), " ~/", " /home/user/")
-	line = timing.replace(c.normalize(line), "")
+	line = timing.replace(c.normalize(versionList.replace(line, "")), "")
 	if strings.ContainsFunc(line, isDigit) {
 		line = versionNumber.replace(line, "$1<version>")
 		if !contains(line, "<host>", "://") {
@@ -109,4 +110,15 @@ func WithoutNumbers(statement string) string {
 }
 
 // Explains reports whether a statement names something, and says more of it than that it failed.
-func Explains(statement string) bool { return len(Names(statement)) > 0 && !isVerdict(statement) }
+// A source file is only where it happened, and an error code only of what sort it is, unless
+// the statement has more to say.
+func Explains(statement string) bool {
+	names, rest := Names(statement), statement
+	for _, name := range names {
+		if isCode := hasPrefix(name, "ERR_", "E") && name == strings.ToUpper(name); !isCode && !isSource(name) {
+			return !isVerdict(statement)
+		}
+		rest = strings.ReplaceAll(rest, name, "")
+	}
+	return len(names) > 0 && len(Telling(rest)) >= 2
+}

@@ -82,6 +82,8 @@ func Telling(s string) []string {
 
 var quotedText = pattern{expr: "(?:^|\\W)(?:'([^']{1,120})'|\"([^\"]{1,120})\"|`([^`']{1,120})[`'])"}
 
+var pinnedPackage = pattern{expr: `(?:^|\s)([a-z][\w.-]+)(?:[=>~]=|@)[\d<]`}
+
 // Names returns the distinct things that s names: what it quotes, and words that can only be
 // identifiers, files, packages, hosts or error codes. TypeError and the like name nothing.
 func Names(s string) (names []string) {
@@ -90,6 +92,11 @@ func Names(s string) (names []string) {
 			if quoted := m[1] + m[2] + m[3]; !hasPrefix(quoted, "<") {
 				names = append(names, quoted)
 			}
+		}
+	}
+	if strings.ContainsAny(s, "=@") {
+		for _, m := range pinnedPackage.regexp().FindAllStringSubmatch(s, -1) {
+			names = append(names, m[1])
 		}
 	}
 	for _, word := range text.Words(s, "_-./@\\") {

@@ -16,9 +16,13 @@ func finishClaude(call *agent.Call, v loose.Value) {
 	case call.Kind == agent.CallCommand:
 		r.Output = joinLines(o.Text("stdout"), o.Text("stderr"))
 		r.Unfinished = o.Bool("interrupted") || o.Has("backgroundTaskId")
+		r.Job = o.Text("backgroundTaskId")
 	case call.Kind == agent.CallRead:
 		file := o.Object("file")
 		sawLines(call, file.Int("startLine"), file.Int("startLine")+file.Int("numLines")-1)
+		if mayBeLog(file.Text("filePath")) {
+			r.Output = file.Text("content")
+		}
 	case call.Kind == agent.CallEdit:
 		before := o.Get("originalFile", "originalFileContents", "original_file")
 		editedNothing := !o.Has("type") && string(before) == `""`
@@ -29,6 +33,7 @@ func finishClaude(call *agent.Call, v loose.Value) {
 		if o.Bool("userModified") && len(call.Edits) == 1 && o.Has("oldString") {
 			call.Edits[0].Replacements = replacementsOf(o)
 		}
+	case claudeJob(r, o):
 	default:
 		r.Output = o.Get("content", "result", "stdout", "filenames").Prose()
 	}

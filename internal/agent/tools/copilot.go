@@ -16,7 +16,7 @@ func finishCopilot(call *agent.Call, v loose.Value) {
 	if kind := o.Text("resultType", "result_type"); kind != "" && kind != "success" {
 		r.Failed, r.Unfinished = true, kind != "failure"
 	}
-	if call.Kind != agent.CallCommand {
+	if call.Kind != agent.CallCommand && call.Tool != "read_bash" && call.Tool != "read_powershell" {
 		return
 	}
 	if call.Tool == "run_in_terminal" {
@@ -29,6 +29,9 @@ func finishCopilot(call *agent.Call, v loose.Value) {
 	}
 	_, code, ended := strings.Cut(strings.TrimSuffix(last, ">"), "exit code ")
 	r.Output, r.Exit, r.Unfinished = before, exitCode(code), !ended
+	if !ended || call.Kind != agent.CallCommand {
+		r.Job = copilotJob(last)
+	}
 }
 
 // vsCodeCommand reads what VS Code says around a command's output. It gives an exit code only if that is

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/agent/shell"
 	"annals/internal/app"
 	"annals/internal/app/page"
 	"annals/internal/memory"
@@ -77,6 +78,8 @@ func Run() app.Capability {
 		}
 		if trouble == nil && err == nil && !exit.Interrupted {
 			run.Report = parser.Report(run.Failed)
+			// One that succeeds and shows failures is quoting them, unless it is a test runner told to let them pass.
+			run.Uncounted = !run.Failed && len(run.Report.Failures) > 0 && !shell.RunsTests(run.Command)
 			trouble = out.observe(ctx, env, in.Command, run, tree.Exact)
 		}
 		if trouble != nil {

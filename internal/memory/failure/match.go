@@ -101,6 +101,10 @@ func compareViews(a, b Signature) float64 {
 		return compareUnnamed(a, b)
 	}
 	isTest := testrun.IsTestName(a.Operation)
+	isSubtest := strings.HasPrefix(a.Operation, b.Operation+"/") || strings.HasPrefix(b.Operation, a.Operation+"/")
+	if isSubtest && a.Class == b.Class && a.Class != testrun.NoMessage {
+		return Partial
+	}
 	if !endsWith(a.Operation, b.Operation, " > ") || !isTest && (a.Module == "") != (b.Module == "") {
 		return 0
 	}
@@ -113,11 +117,13 @@ func compareViews(a, b Signature) float64 {
 	switch {
 	case a.Class == b.Class && a.Class != testrun.NoMessage:
 		return Same
+	case strings.HasSuffix(long, ": "+short) && hasValue(short): // A list of failures leaves out the error's type.
+		return Same
 	case !isTest:
 		return 0
 	case abbreviated && strings.HasPrefix(long, visible) && hasValue(visible):
 		return Same
-	case abbreviated && strings.HasPrefix(long, visible), strings.HasPrefix(long, short+" "):
+	case abbreviated && strings.HasPrefix(long, visible), strings.Contains(" "+long+" ", " "+short+" "):
 		return Partial
 	case a.Class == testrun.NoMessage || b.Class == testrun.NoMessage:
 		return Partial
@@ -163,14 +169,25 @@ func compareStatements(seen, recorded Signature) float64 {
 	switch {
 	case isOld && slices.Equal(ours, theirs):
 		return Same
-	case recorded.Operation == "" && identifies(theirs, ours, seen):
-		// An old signature kept one line: the first error, or the last of a chain of exceptions.
-		isHeadline := ours[0] == theirs[0] || recorded.Module != "" && seen.Operation == "" && ours[len(ours)-1] == theirs[0]
-		if isOld && isHeadline && testrun.Explains(theirs[0]) {
-			return Same
-		}
+	case isOld && recorded.Operation == "" && areAmong(theirs, ours):
+		return comparePicked(seen, ours, theirs)
+	case recorded.Operation == "" && identifies(theirs, ours, seen), seen.Operation == "" && identifies(ours, theirs, recorded):
 		return Partial
-	case seen.Operation == "" && identifies(ours, theirs, recorded):
+	}
+	return 0
+}
+
+// comparePicked says how far the line that the first release picked from an output shows a failure that has it.
+func comparePicked(seen Signature, ours, picked []string) float64 {
+	words := testrun.Telling(strings.Join(picked, " "))
+	isMostOfIt := len(words) >= 2 && 2*len(words) > len(testrun.Telling(seen.Class))
+	explains := slices.ContainsFunc(picked, testrun.Explains)
+	switch {
+	case strings.HasSuffix(picked[len(picked)-1], ":"): // What mattered came after it.
+		return 0
+	case explains && (picked[0] == ours[0] || isMostOfIt):
+		return Same
+	case explains || isMostOfIt:
 		return Partial
 	}
 	return 0
@@ -183,22 +200,36 @@ func (s Signature) statements() []string {
 	return testrun.Statements(s.Excerpt)
 }
 
-// identifies reports whether some statements are all among those of a failure, and are enough to know it by.
-func identifies(part, whole []string, of Signature) bool {
-	said, all := strings.Join(part, " "), " "+strings.Join(whole, " ")+" "
-	isMissing := func(s string) bool {
+// areAmong reports whether some statements are all among others, but for counts and positions.
+func areAmong(part, whole []string) bool {
+	all := " " + strings.Join(whole, " ") + " "
+	return !slices.ContainsFunc(part, func(s string) bool {
 		loose := testrun.WithoutNumbers(s)
 		return !strings.Contains(all, " "+s+" ") && !slices.ContainsFunc(whole, func(other string) bool { return testrun.WithoutNumbers(other) == loose })
-	}
-	if slices.ContainsFunc(part, isMissing) {
+	})
+}
+
+// identifies reports whether some statements are all among those of a failure, and are enough to know it by.
+func identifies(part, whole []string, of Signature) bool {
+	if !areAmong(part, whole) {
 		return false
 	}
+	if areAmong(whole, part) {
+		return true
+	}
+	said, all := strings.Join(part, " "), strings.Join(whole, " ")
 	if testrun.IsTestName(of.Operation) {
 		return strings.Contains(said, leafOf(of.Operation)) || overlap(testrun.Names(said), testrun.Names(of.Class)) > 0
 	}
 	// Without a name they may be what a tool says of every failure, and the name is in the rest.
 	const enough = 2 // words
-	return slices.ContainsFunc(part, testrun.Explains) || len(testrun.Names(all)) == 0 && len(testrun.Telling(said)) >= enough
+	if !slices.ContainsFunc(part, testrun.Explains) && (len(testrun.Names(all)) > 0 || len(testrun.Telling(said)) < enough) {
+		return false
+	}
+	// So may a line that names only a file or a code. They must hold the headline, or most of what is particular.
+	isTelling := len(testrun.Telling(whole[0])) > enough || strings.ContainsAny(whole[0], "'\"`")
+	isHeadline := part[0] == whole[0] && !strings.HasSuffix(whole[0], ":") && isTelling
+	return isHeadline || 2*len(testrun.Telling(said)) > len(testrun.Telling(all))
 }
 
 // leafOf returns a test's name without its suites.

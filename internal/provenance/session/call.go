@@ -29,6 +29,8 @@ type Outcome struct {
 	Planned []Planned
 	// Run is set for a command that ran to its end and may have run the project's code.
 	Run *Run
+	// Quoted is set in its place for a command that only printed what another run did, such as an old log.
+	Quoted *Run
 	// Command is the step of a command that has ended, as it was recorded. Dir is where one that is about to run will.
 	Command *Step
 	Dir     string
@@ -45,7 +47,9 @@ type Planned struct {
 type Run struct {
 	Root    string // the checkout that it ran in
 	Command string // without what does not change its result, such as a pipe to tail
+	Line    string // the whole command, which may be an earlier call's if its output arrived late
 	Failed  bool
+	quoted  bool // see Outcome.Quoted
 	// Unproven says that it may have failed unseen, behind a pipe.
 	Unproven bool
 	Tests    bool // it is a command that runs tests
@@ -142,6 +146,11 @@ func (r *Recorder) After(ctx context.Context, e agent.Event) (Outcome, error) {
 		var watched []Step
 		watched, out.Run, err = r.unwatch(ctx, in)
 		steps = append(steps, watched...)
+	} else if arrived, run := r.arrival(in); run != nil {
+		steps, out.Run = append(steps, arrived...), run
+	}
+	if out.Run != nil && out.Run.quoted {
+		out.Run, out.Quoted = nil, out.Run
 	}
 	for _, s := range steps {
 		if s.Kind == Edit && s.Path != "" {
@@ -228,8 +237,12 @@ func (r *Recorder) commandStep(in invocation, root string) (Step, *Run) {
 	if in.Kind != agent.CallCommand || in.Result == nil || in.Result.Unfinished {
 		return step, nil
 	}
-	run := &Run{Root: root, Command: in.effect.Core, Failed: step.Failed}
+	run := &Run{Root: root, Command: in.effect.Core, Line: in.Command, Failed: step.Failed}
 	run.Report = testrun.Parse(step.Output, testrun.Options{Root: root, Redact: r.redactor().Secrets, HidePaths: r.redactor().Paths}, run.Failed)
+	run.quoted = r.onlyQuotes(in, run)
+	if run.quoted {
+		return step, run
+	}
 	report := run.Report
 	ranTests := report.Passed+report.Failed+len(report.Tests)+len(report.PassedModules) > 0
 	passed := !run.Failed && len(report.Failures)+report.Failed == 0

@@ -43,6 +43,7 @@ type state struct {
 	Cursors      map[string]cursor        `json:"cursors,omitempty"` // by transcript
 	Rebuilt      map[string]worktree.File `json:"rebuilt,omitempty"` // files as a transcript leaves them, by path
 	RecentEvents []hookEvent              `json:"fired,omitempty"`
+	Jobs         []job                    `json:"jobs,omitempty"`
 	Notes        json.RawMessage          `json:"notes,omitempty"`
 }
 

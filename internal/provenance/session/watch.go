@@ -148,6 +148,14 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 	if !inside {
 		run = nil // another project's failures are not this one's
 	}
+	if run != nil && !run.quoted {
+		r.outdateJobs(run)
+	}
+	if j, waits := r.jobOf(in, run); waits && inside && err == nil {
+		j.Root, j.Moment = repo.Root, r.journal.size()
+		j.Content, err = before.Snapshot.Content(ctx, repo)
+		r.noteJob(j)
+	}
 	if run != nil && err == nil {
 		run.Moment = r.journal.size()
 		ranOn := before.Snapshot

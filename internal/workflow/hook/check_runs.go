@@ -36,12 +36,12 @@ func noteCheckRun(ctx context.Context, m *moment, ws *workspace.Workspace) ([]ad
 		}
 		return nil, nil
 	}
-	command := check.Read(m.Call.Command)
+	command := check.Read(ran.Line)
 	if command.OtherCode { // it says nothing of this work
 		return nil, nil
 	}
 	failed := ran.Failed || len(check.Failures(ran.Report, false))+ran.Report.Failed > 0
-	if shell.Analyze(m.Call.Command).Masked && len(ran.Report.Failures) > 0 && !check.RanTests(ran.Report) {
+	if shell.Analyze(ran.Line).Masked && len(ran.Report.Failures) > 0 && !check.RanTests(ran.Report) {
 		failed = true
 	}
 	unknown := ran.Unproven && !failed

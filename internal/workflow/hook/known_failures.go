@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -11,12 +12,18 @@ import (
 )
 
 // knownFailures counts a command's failures and hands back their fixes. When a failure
-// with no record goes away, it keeps the edits in between as a candidate.
+// with no record goes away, it keeps the edits in between as a candidate. The failures
+// in an old log get their fixes too, and are not counted.
 func knownFailures() adviser {
 	return adviser{
 		name:   "failure",
 		events: []agent.EventKind{agent.EventPostTool},
-		due:    func(_ context.Context, m *moment) bool { return m.outcome.Run != nil && !isOwnCommand(m.outcome.Run) },
+		due: func(_ context.Context, m *moment) bool {
+			if quoted := m.outcome.Quoted; quoted != nil {
+				return len(quoted.Report.Failures) > 0 && !isOwnCommand(quoted)
+			}
+			return m.outcome.Run != nil && !isOwnCommand(m.outcome.Run)
+		},
 		advise: withStore(recallFailures),
 	}
 }
@@ -28,8 +35,9 @@ func isOwnCommand(run *session.Run) bool { return strings.HasPrefix(run.Command,
 func (m *moment) toldRecords() *memory.Told { return contextNote[memory.Told](m, "told") }
 
 func recallFailures(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
-	ran := m.outcome.Run
+	ran := cmp.Or(m.outcome.Run, m.outcome.Quoted)
 	run := memory.Run{Command: ran.Command, Content: ran.Content, Failed: ran.Failed, Unproven: ran.Unproven, Report: ran.Report}
+	run.Uncounted = m.outcome.Quoted != nil
 	observed, err := ws.Memory().Observe(ctx, run)
 	if err != nil {
 		return nil, err
@@ -41,6 +49,9 @@ func recallFailures(ctx context.Context, m *moment, ws *workspace.Workspace) ([]
 			m.recordedFailures = append(m.recordedFailures, it)
 			given.items = append(given.items, it.ID)
 		}
+	}
+	if run.Uncounted {
+		return []advice{given}, nil
 	}
 
 	origin := memory.RunOrigin{Session: string(m.session), Moment: ran.Moment, Touched: m.recorder.Touched(), Tests: ran.Tests}
