@@ -185,7 +185,7 @@ func (s *Store) stranded(ctx context.Context, seen inventory) ([]event.Event, er
 		return nil, nil
 	}
 	// It is not lost either if `init` or a merge can still bring it.
-	if err := seen.read(ledger.OpenPrivate(s.Project)); err != nil {
+	if err := seen.read(ledger.Open(&project.Project{Repo: s.Project.PrivateCheckout()})); err != nil {
 		return nil, err
 	}
 	for _, repo := range checkouts[1:] {

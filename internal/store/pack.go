@@ -69,6 +69,13 @@ func (s *Store) CheckPackBranch(ctx context.Context) error {
 
 // committedPacks returns the packs that HEAD holds with the bytes they have now.
 func (s *Store) committedPacks(ctx context.Context, names []ledger.Name) (map[ledger.Name]bool, error) {
+	if s.Project.Private() { // no commit holds this ledger, so a pack is safe once it is written
+		written := map[ledger.Name]bool{}
+		for _, name := range names {
+			written[name] = true
+		}
+		return written, nil
+	}
 	commit := s.Project.Commit(ctx)
 	if commit == "" {
 		return nil, nil

@@ -18,9 +18,9 @@ import (
 )
 
 // Purge retracts an item and removes its events' bodies from every copy in this
-// clone outside git's own history: each checkout's ledger, the local stores and
+// clone outside git's own history: each checkout's ledger, the private one, the local stores and
 // the indexes. It empties the local tables named in forget, and returns
-// the checkouts whose ledgers it changed.
+// the checkouts whose own ledgers it changed.
 //
 // The tombstone is stored first, so a purge that is cut short hides the item at
 // once, and running it again finishes the work. So does running it after a
@@ -48,6 +48,10 @@ func (s *Store) Purge(ctx context.Context, id event.ItemID, why string, forget .
 		}
 		failures := []error{s.Index.Close(), s.Local.Scrub(ctx, forget...)}
 		dirs := project.CheckoutStates(s.Project.Repo)
+		if s.Project.HasPrivate() {
+			_, err := s.purgeLedger(s.Project.PrivateCheckout(), h)
+			failures = append(failures, err)
+		}
 		for _, repo := range checkouts {
 			rewrote, err := s.purgeLedger(repo, h)
 			if rewrote {

@@ -44,12 +44,12 @@ esac`})
 	dir := playSession(t, path, "brief\nbrief\nboom\n\nknown fix\nagain\n")
 	const want = `start {"session_id":"s","cwd":".","source":"startup"}
 prompt {"session_id":"s","cwd":".","text":"fix it"}
-think {"session_id":"s","cwd":".","text":"hm","timestamp":2}
+think {"session_id":"s","cwd":".","text":"hm"}
 pre-tool {"session_id":"s","cwd":".","subagent":"child","tool":{"id":"c","name":"bash","input":{"command":"make"}}}
 post-tool {"session_id":"s","cwd":".","subagent":"child","tool":{"id":"c","name":"bash","input":{"command":"make"},"output":"boom","exit_code":2,"failed":true,"metadata":{"exit":2}}}
 post-tool {"session_id":"s","cwd":".","tool":{"id":"e","name":"edit","input":{},"output":"no match","failed":true}}
 start {"session_id":"s","cwd":".","source":"compact"}
-say {"session_id":"s","cwd":".","text":"done","timestamp":2}
+say {"session_id":"s","cwd":".","text":"done"}
 stop {"session_id":"s","cwd":"."}
 `
 	if got := read(t, dir)["log"]; got != want {

@@ -213,5 +213,8 @@ func (o RefreshOutput) Render(p *page.Page) {
 		p.Line("%v is current, with %v.", o.Dir, lessons)
 	default:
 		p.Line("Published %v in %v: %v changed.", lessons, o.Dir, text.Plural(len(rows), "file"))
+		if strings.HasPrefix(o.Dir, project.Dir+"/") {
+			p.NotePrivate()
+		}
 	}
 }

@@ -119,11 +119,17 @@ func (p *Page) Commands(advice string) string {
 	return strings.NewReplacer("`annals ", "`annals "+via, "`git ", "`git "+via).Replace("`" + advice)[1:]
 }
 
+// NotePrivate says that what was written is in a private memory, if it is.
+func (p *Page) NotePrivate() {
+	if p.Private {
+		p.Line("%v", Faint("This stays private to this clone, in its git directory's annals/private; `annals init` shares it."))
+	}
+}
+
 // NextCommit suggests committing something, unless git would refuse it.
 func (p *Page) NextCommit(what string) {
-	if p.Private {
-		p.Line("%v", Faint("This stays private to this clone; `annals init` shares it."))
-	} else if !p.Unshared {
+	p.NotePrivate()
+	if !p.Unshared {
 		p.Next("commit %v", what)
 	}
 }

@@ -183,7 +183,7 @@ func Retract() app.Capability {
 		if err != nil {
 			return itemcmd.Changed{}, err
 		}
-		if generated := env.Config.Paths.Generated; workspace.Exists(env.Project().Root, generated) {
+		if generated := env.Config.Paths.Generated; workspace.Exists(env.Project().Path(generated), "") {
 			env.Warn("the files in %s keep what they quote of it until `annals refresh` and `annals view NAME --write` replace them", generated)
 		}
 		env.Warn("git history still holds any copy that was staged, committed or pushed: change the secret, and rewrite history if you must")

@@ -38,7 +38,7 @@ func Import() app.Capability {
 	return app.Define(app.Capability{
 		Name:    "session.import",
 		Summary: "Read the transcripts that agents have left",
-		Details: "With no path, it looks where the six agents keep theirs, for those of this repository's checkouts. " +
+		Details: "With no path, it looks where each agent keeps its own, for those of this repository's checkouts. " +
 			"It goes on from where it stopped, and never doubles what hooks have recorded.",
 		Writes: true,
 	}, WithSessions(func(ctx context.Context, env *app.Env, _ *session.Store, in sessionImportInput) (TranscriptsOutput, error) {
@@ -58,7 +58,7 @@ func Import() app.Capability {
 			found, err := transcript.Open(ctx, path)
 			if err != nil {
 				return TranscriptsOutput{}, problem.Invalid("unreadable_transcript", "%w", err).
-					WithHint("name a transcript of Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI or OpenCode, or a folder of them")
+					WithHint("name a transcript of an agent that `annals init` can wire, or a folder of them")
 			}
 			sources = append(sources, found...)
 		}

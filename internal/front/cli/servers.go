@@ -90,7 +90,7 @@ func (p *program) hookCommand() *cobra.Command {
 		Use:   "hook AGENT EVENT",
 		Short: "Handle one of an agent's events; `annals init` sets agents up to run this",
 		Long: "Handle one of an agent's events, given as JSON on standard input. It always exits 0.\n\n" +
-			"AGENT: claude, codex, gemini, cursor, copilot, opencode or generic.\n\n" +
+			"AGENT: claude, codex, gemini, cursor, copilot, opencode, qwen, pi, cline or generic.\n\n" +
 			"EVENT: start, prompt, pre-tool, post-tool, think, say, compact, stop or end.",
 		DisableFlagsInUseLine: true,
 		FParseErrWhitelist:    cobra.FParseErrWhitelist{UnknownFlags: true},

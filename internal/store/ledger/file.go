@@ -75,11 +75,6 @@ func Open(p *project.Project) *Ledger {
 	return &Ledger{project: p, dir: p.Path(project.LedgerDir)}
 }
 
-// OpenPrivate returns the clone's private ledger, for reading, whether or not p uses it.
-func OpenPrivate(p *project.Project) *Ledger {
-	return &Ledger{dir: filepath.Join(project.PrivateDir(p.Repo), path.Base(project.LedgerDir))}
-}
-
 // Folders returns the names of the month folders, sorted.
 func (l *Ledger) Folders() ([]string, error) {
 	entries, err := os.ReadDir(l.dir)

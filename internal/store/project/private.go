@@ -26,6 +26,11 @@ func (p *Project) Private() bool {
 	return p.HasPrivate() && !exists(filepath.Join(p.Root, ConfigFile)) && !exists(filepath.Join(p.Root, LedgerDir))
 }
 
+// PrivateCheckout returns a stand-in for a checkout that uses the clone's private memory, whether or not any does.
+func (p *Project) PrivateCheckout() git.Repo {
+	return git.Repo{Root: PrivateDir(p.Repo), GitDir: p.CommonDir, CommonDir: p.CommonDir}
+}
+
 // Unshared reports whether git does not see the ledger: it is private, or `init --local` hides it.
 func (p *Project) Unshared() bool { return p.Private() || p.Excluded(Dir) }
 

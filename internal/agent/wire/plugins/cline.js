@@ -30,9 +30,8 @@ const hooks = {
 
   async afterModel({ snapshot, assistantMessage }) {
     const [thought, said] = [textOf(assistantMessage, "reasoning"), textOf(assistantMessage, "text")]
-    const timestamp = assistantMessage.createdAt
-    if (thought) await send("think", snapshot, { text: thought, timestamp })
-    if (said) await send("say", snapshot, { text: said, timestamp })
+    if (thought) await send("think", snapshot, { text: thought })
+    if (said) await send("say", snapshot, { text: said })
   },
 
   async beforeTool(call) {

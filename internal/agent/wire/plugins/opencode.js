@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process"
+import { existsSync } from "node:fs"
 
 /**
  * @typedef {object} Session
@@ -9,8 +10,12 @@ import { spawnSync } from "node:child_process"
  * @property {Set<string>} reported the parts and calls that Annals has been told of
  */
 
-/** @param {{client: any, directory: string}} context */
-export const Annals = async ({ client, directory }) => {
+/** @param {{client: any, directory: string, worktree?: string}} context */
+export const Annals = async ({ client, directory, worktree }) => {
+  // The copy in the user's own settings leaves a project that has one to that.
+  const projectHasOne = [directory, worktree].some((dir) => existsSync(`${dir}/.opencode/plugins/annals.js`))
+  if (projectHasOne && !import.meta.url.includes("/.opencode/")) return {}
+
   /** @type {Map<string, Session>} */
   const sessions = new Map()
   /** @type {Promise<unknown>} OpenCode does not await events, so a queue keeps them in order. */
@@ -78,7 +83,7 @@ export const Annals = async ({ client, directory }) => {
       return send("post-tool", sessionID, { tool: { id: callID, name: tool, input: state.input, output: state.error, failed: true } })
     }
     if ((type === "text" || type === "reasoning") && time?.end && isNew(sessionID, id)) {
-      return send(type === "text" ? "say" : "think", sessionID, { text, timestamp: time.end })
+      return send(type === "text" ? "say" : "think", sessionID, { text })
     }
   }
 

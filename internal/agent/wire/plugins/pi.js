@@ -1,15 +1,21 @@
+/** Which copy of this extension speaks for each session, since a user and a project may both have one. */
+const speakers = (globalThis[Symbol.for("annals.speakers")] ??= new Map())
+
 export default function (pi) {
   let started = false
   let lastWords = ""
 
   /** @param {EventKind} kind @param {any} ctx @param {object} [fields] */
-  function send(kind, { sessionManager, cwd }, fields) {
-    return runHook("pi", kind, { session_id: sessionManager.getSessionId(), cwd, transcript_path: sessionManager.getSessionFile(), ...fields })
+  async function send(kind, { sessionManager, cwd }, fields) {
+    const id = sessionManager.getSessionId()
+    if (speakers.get(id) !== pi) return {}
+    return runHook("pi", kind, { session_id: id, cwd, transcript_path: sessionManager.getSessionFile(), ...fields })
   }
 
   const textOf = (content) => content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n")
 
-  pi.on("session_start", () => {
+  pi.on("session_start", (_, ctx) => {
+    speakers.set(ctx.sessionManager.getSessionId(), pi)
     started = false
   })
 
