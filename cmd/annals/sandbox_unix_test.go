@@ -93,3 +93,40 @@ func TestReadOnlyGitDirectory(t *testing.T) {
 	expect(t, run(0, "save"), "saved", 1)
 	expect(t, run(0, "doctor"), "findings.len", 0)
 }
+
+// In a sandbox a private memory's ledger is out of reach too.
+func TestPrivateMemoryInASandbox(t *testing.T) {
+	t.Parallel()
+	dir, home := testenv.Repo(t), testenv.Dir(t)
+	run := func(args ...string) any {
+		t.Helper()
+		cmd := command(dir, args...)
+		cmd.Env = append(cmd.Env, "HOME="+home)
+		if os.Geteuid() == 0 {
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		}
+		v, exit := answer(t, cmd)
+		if exit != 0 {
+			t.Fatalf("annals %v: exit %d: %v", args, exit, v)
+		}
+		return v
+	}
+	if err := os.Chmod(filepath.Dir(dir), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	setWritable(t, dir, true)
+	setWritable(t, home, true)
+	t.Cleanup(func() { setWritable(t, dir, true) })
+	run("init", "--global", "--agent", "none")
+	run("status")
+
+	setWritable(t, filepath.Join(dir, ".git"), false)
+	expect(t, run(addArgs("decision", "inside")...), "private_memory", true)
+	if status := testenv.Git(t, dir, "-c", "safe.directory="+dir, "status", "--short", "-uall"); status != "" {
+		t.Errorf("git sees:\n%s", status)
+	}
+
+	setWritable(t, dir, true)
+	expect(t, run("save"), "saved", 1)
+	expect(t, run("status"), "private", true)
+}

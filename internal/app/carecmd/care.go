@@ -158,6 +158,8 @@ func (o PackOutput) Render(p *page.Page) {
 		p.Line("%v %v that committed packs hold.", page.Good("Removed"), text.Plural(o.Removed, "loose segment"))
 	}
 	switch {
+	case o.Waiting > 0 && p.Private:
+		p.Next("run `annals pack` again to remove %s", text.Plural(o.Waiting, "loose segment"))
 	case o.Waiting > 0:
 		p.Next("git add %s, commit, and run `annals pack` again to remove %s", p.Path(project.Dir), text.Plural(o.Waiting, "loose segment"))
 	case o.Removed > 0:
