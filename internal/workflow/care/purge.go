@@ -8,13 +8,14 @@ import (
 	"annals/internal/knowledge"
 	"annals/internal/memory"
 	"annals/internal/store/item"
+	"annals/internal/workflow/learn"
 	"annals/internal/workflow/told"
 	"annals/internal/workspace"
 )
 
 // quotingTables are the local tables that may quote any item. A purge cannot tell which rows do, so it empties them.
 func quotingTables() []string {
-	return slices.Concat(memory.Private(), knowledge.Private(), gate.Private())
+	return slices.Concat(memory.Private(), knowledge.Private(), gate.Private(), learn.Private())
 }
 
 // Purge erases an item from the open store, with the prose that was written from it and

@@ -25,6 +25,9 @@ const (
 	recentTable    = "learning: recent"    // one row
 )
 
+// Private returns the local tables that quote commands and output, which a purge empties.
+func Private() []string { return []string{progressTable, sightingsTable, recentTable} }
+
 // progress is how far a session has been read, and what it has shown.
 type progress struct {
 	Position  session.Position `json:"position"`
