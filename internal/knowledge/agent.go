@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/compare"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
@@ -16,6 +17,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
+	"annals/internal/store/local"
 	"annals/internal/text"
 )
 
@@ -35,6 +37,11 @@ func (k *Knowledge) projectState(ctx context.Context) (state extract.State, err 
 	if err != nil {
 		return state, err
 	}
+	features, err := k.store.Index.Values(ctx, atom.KeyFeature, "")
+	if err != nil {
+		return state, err
+	}
+	state.Features = features[:min(len(features), 2*names)]
 	ids, err := k.store.Index.Top(ctx, index.OfType(entity.Type), names)
 	if err != nil {
 		return state, err
@@ -46,28 +53,68 @@ func (k *Knowledge) projectState(ctx context.Context) (state extract.State, err 
 	return state, err
 }
 
-// Batch is chunks for an agent to read.
+// Batch is work for an agent: chunks to read, or else comparisons to judge.
 type Batch struct {
 	Chunks    []extract.Passage `json:"chunks"`
 	Remaining int               `json:"remaining" jsonschema:"the chunks that await an answer, these included"`
 	Project   extract.State     `json:"project"`
+
+	// Comparisons come once no chunk is left.
+	Comparisons []compare.Comparison `json:"comparisons"`
+	ToCompare   int                  `json:"remaining_comparisons" jsonschema:"at most how many statements await a judge, these included; counted once no chunk is left"`
 }
 
 // queue returns the sources that the agent extractor has met, and their paths, the most valuable first.
 func (k *Knowledge) queue(ctx context.Context) (map[string]sourceState, []string, error) {
 	states, err := k.states().Under(ctx, k.stateKey(extract.ByAgent, ""))
 	return states, slices.SortedFunc(maps.Keys(states), func(a, b string) int {
-		return cmp.Or(source.Priority(a)-source.Priority(b), strings.Compare(a, b))
+		return cmp.Or(source.Priority(a)-source.Priority(b), strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 	}), err
 }
 
-// Next returns the first chunks that await an agent, within a number of bytes. It returns the same ones until they are answered.
-func (k *Knowledge) Next(ctx context.Context, budget int) (b Batch, queued bool, err error) {
+// Next returns the first chunks that await an agent, or if none does or onlyCompare says so the first comparisons, within a
+// number of bytes. It returns the same ones until they are answered. If nothing was ever queued, it queues the whole repository.
+func (k *Knowledge) Next(ctx context.Context, budget int, onlyCompare bool, progress func(string)) (b Batch, err error) {
+	b = Batch{Chunks: []extract.Passage{}, Comparisons: []compare.Comparison{}}
+	if !onlyCompare {
+		if err := k.queueAgain(ctx, progress); err != nil {
+			return b, err
+		}
+		if err := k.addChunks(ctx, &b, budget); err != nil || len(b.Chunks) > 0 {
+			return b, err
+		}
+	}
+	comparisons, remaining, err := k.nextComparisons(ctx, budget, func(string) bool { return true })
+	b.Comparisons, b.ToCompare = append(b.Comparisons, comparisons...), remaining
+	return b, err
+}
+
+// queueAgain queues the repository's documents, unless the agent has been given only some files.
+func (k *Knowledge) queueAgain(ctx context.Context, progress func(string)) error {
+	states, _, err := k.queue(ctx)
+	if err != nil {
+		return err
+	}
+	readsAll, _, err := k.readsAll().Get(ctx, k.store.Checkout)
+	if err != nil || len(states) > 0 && !readsAll {
+		return err
+	}
+	if _, err := k.Ingest(ctx, Options{Extractor: extract.ByAgent, Progress: progress}); err != nil {
+		return err
+	}
+	return k.readsAll().Put(ctx, k.store.Checkout, true)
+}
+
+// readsAll says, by checkout, that the agent was set to read the whole repository.
+func (k *Knowledge) readsAll() local.Table[bool] {
+	return local.NewTable[bool](k.store.Local, "agent reads all")
+}
+
+func (k *Knowledge) addChunks(ctx context.Context, b *Batch, budget int) error {
 	states, paths, err := k.queue(ctx)
 	if err != nil {
-		return b, false, err
+		return err
 	}
-	b.Chunks = []extract.Passage{}
 	for _, path := range paths {
 		pending := states[path].Pending
 		if len(pending) == 0 || budget <= 0 {
@@ -86,7 +133,7 @@ func (k *Knowledge) Next(ctx context.Context, budget int) (b Batch, queued bool,
 		}
 	}
 	b.Project, err = k.projectState(ctx)
-	return b, len(states) > 0, err
+	return err
 }
 
 func chunksOf(d *source.Document) []source.Chunk {
@@ -102,17 +149,18 @@ type Reply struct {
 	Atoms []extract.Said `json:"atoms"`
 }
 
-// Verdict is what became of an atom that was offered.
+// Verdict is what became of an atom or a finding that was offered.
 type Verdict struct {
-	Chunk  string       `json:"chunk"`
-	Quote  string       `json:"quote" jsonschema:"the start of the quote that was given"`
-	ID     event.ItemID `json:"id,omitempty"`
-	Reason string       `json:"reason,omitempty"`
+	Chunk      string       `json:"chunk"`
+	Comparison string       `json:"comparison,omitempty" jsonschema:"for a finding, in place of chunk"`
+	Quote      string       `json:"quote" jsonschema:"the start of the quote that was given"`
+	ID         event.ItemID `json:"id,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
 }
 
 // Submit takes an agent's atoms through the same reflection and reconciling as any others.
 // A chunk may be answered again, as when a quote was rejected.
-func (k *Knowledge) Submit(ctx context.Context, replies []Reply) (account item.Item, verdicts []Verdict, err error) {
+func (k *Knowledge) Submit(ctx context.Context, replies []Reply, answers []compare.Answer) (account item.Item, verdicts []Verdict, err error) {
 	r, err := k.newRun(ctx, Options{Extractor: extract.ByAgent, Progress: func(string) {}})
 	if err != nil {
 		return account, nil, err
@@ -139,7 +187,16 @@ func (k *Knowledge) Submit(ctx context.Context, replies []Reply) (account item.I
 			}
 		}
 		r.facts.Counts.Files = len(readings)
-		return r.checkpoint(ctx, readings)
+		if err := r.checkpoint(ctx, readings); err != nil {
+			return err
+		}
+		for _, answer := range answers {
+			more, err := r.takeAnswer(ctx, answer)
+			if verdicts = append(verdicts, more...); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	status := ingestion.Completed
 	if r.facts.Counts.Pending > 0 {

@@ -92,7 +92,7 @@ func (k *Knowledge) Confront(ctx context.Context, id event.ItemID) (found []item
 	others, err := k.statementsOf(ctx, slices.DeleteFunc(ids, func(other event.ItemID) bool { return other == id }))
 	var drafts []store.Draft
 	for _, other := range others {
-		if p, ok := claim.Compare(own[0].Statement, other.Statement); ok && p.Relation == claim.Conflict && err == nil {
+		if p, ok := claim.Compare(own[0].Statement, other.Statement); ok && p.Certain && !other.isExample && err == nil {
 			var more []store.Draft
 			more, err = k.contradict(ctx, own[0], other, p, "")
 			drafts = append(drafts, more...)
@@ -131,11 +131,43 @@ func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.It
 		f.Explanation = pair.Explanation
 	} else if !slices.Equal(f.Compared, []string{digestOf(said[0].Text), digestOf(said[1].Text)}) {
 		live = false // a side was reworded, and no longer disagrees
+	} else if live || it.Status == contradiction.Resolved {
+		var err error
+		if f.Explanation, _, err = k.explanations().Get(ctx, string(it.ID)); err != nil {
+			return it, err
+		}
 	}
 	if !live && (it.Status == contradiction.Open || it.Status == contradiction.Investigating) {
 		it.Status = atom.Obsolete
 	}
 	return it, nil
+}
+
+// Loss says that a record lost a contradiction.
+type Loss struct {
+	Contradiction event.ItemID `json:"contradiction"`
+	To            event.ItemID `json:"to" jsonschema:"the side that was kept"`
+	Why           string       `json:"why"`
+}
+
+// Lost returns the resolved contradictions in which an item was not the side that was kept.
+func (k *Knowledge) Lost(ctx context.Context, id event.ItemID) (losses []Loss, err error) {
+	const most = 50
+	filter := index.Filter{Types: []string{contradiction.Type}, Status: contradiction.Resolved, Keys: []item.Key{index.LinkingTo(id)}}
+	ids, _, err := k.store.Index.List(ctx, filter, index.Window{Limit: most})
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	found, err := k.seeAll(ctx, ids)
+	for _, it := range found {
+		f := contradiction.FactsOf(it)
+		own := f.Sides[slices.IndexFunc(f.Sides, func(s contradiction.Side) bool { return s.ID == id })]
+		mergedAway := f.Resolution == contradiction.Merge && (own.Status == atom.Merged || id == f.B && f.Sides[0].Path == "" && own.Path == "")
+		if mergedAway || f.Resolution == contradiction.KeepA && id == f.B || f.Resolution == contradiction.KeepB && id == f.A {
+			losses = append(losses, Loss{Contradiction: it.ID, To: f.Other(id), Why: f.Rationale})
+		}
+	}
+	return losses, err
 }
 
 func digestOf(statement string) string { return event.Digest(atom.Canonical(statement)) }

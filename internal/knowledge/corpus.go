@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/source"
 	"annals/internal/knowledge/view"
 	"annals/internal/store/event"
@@ -35,10 +37,19 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 	if c.Read, c.Unread, err = k.howFarRead(ctx); err != nil {
 		return c, err
 	}
+	survey, err := k.Survey(ctx)
+	if err != nil {
+		return c, err
+	}
+	c.Passed = view.Passed{Documents: survey.ByRole, Foreign: survey.Foreign, Uncounted: g.Shareable}
+	if !g.Shareable {
+		c.Invite = survey.Invitation()
+	}
 	ids, err := k.store.Index.Top(ctx, index.OfType(atom.Type), math.MaxInt32)
 	if err != nil {
 		return c, err
 	}
+	check := outdatedCheck{Knowledge: k}
 	slices.Sort(ids)
 	then := k.pastAt(ctx, g.Since)
 	defer then.close()
@@ -54,6 +65,9 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 				replaced[link.To] = append(replaced[link.To], it.Title)
 			}
 		}
+		if it.Status == atom.Proposed && !f.Evidence[0].Outside {
+			c.Passed.Proposed++
+		}
 		if it.Status != atom.Active && it.Status != atom.Stale || g.Shareable && len(OutsideSources(it)) > 0 {
 			return true
 		}
@@ -66,6 +80,9 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 		}
 		fact.Document = titles[fact.Source.Path]
 		fact.New = then.lacks(it)
+		if !g.Shareable && !fact.Stale { // a shallow clone, such as CI's, could not tell
+			fact.Gone = check.gone(ctx, f.Evidence[0])
+		}
 		for _, m := range f.Entities {
 			if len(m.DependsOn) > 0 && !fact.Stale {
 				needs[atom.NameKey(m.Name)] = append(needs[atom.NameKey(m.Name)], m.DependsOn...)
@@ -81,7 +98,7 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 		}
 		f.Replaces = replaced[f.ID]
 	}
-	if err == nil {
+	if err = cmp.Or(err, check.err); err == nil {
 		c.Disputes, err = k.disputes(ctx, g.Since)
 	}
 	return c, err
@@ -128,8 +145,11 @@ func factOf(it item.Item) view.Fact {
 	if f.Severity == "low" {
 		fact.Worth /= 2
 	}
-	if len(f.Claims) > 0 {
-		fact.Subject = f.Claims[0].Subject
+	fact.Convention, fact.Principle, fact.Scenario, fact.Feature = isConvention(f), f.Has(atom.TagPrinciple), f.Has(atom.TagScenario), f.Has(atom.TagFeature)
+	if source.RoleOf(e.Path) == source.Spec {
+		fact.Heading = "" // a requirement there stands by itself
+	} else {
+		fact.Listed = fact.Feature && e.Extractor == extract.ByRules && strings.HasPrefix(strings.ToLower(path.Base(e.Path)), "readme")
 	}
 	for _, m := range f.Entities {
 		fact.Entities = append(fact.Entities, m.Name)
@@ -208,16 +228,16 @@ func (p *past) lacks(it item.Item) bool {
 	})
 }
 
-func (p *past) text(path string) string {
-	then, known := p.texts[path]
+func (p *past) text(file string) string {
+	then, known := p.texts[file]
 	if known || p.commit == "" {
 		return then
 	}
-	if data, err := p.objects.Read(p.commit + ":" + path); err == nil {
-		if d, err := source.Read(path, data, p.store.Redactor().Text); err == nil {
+	if data, err := p.objects.Read(p.commit + ":" + file); err == nil {
+		if d, err := source.Read(file, data, p.store.Redactor().Text); err == nil {
 			then = strings.Join(strings.Fields(strings.ToLower(strings.Join(d.Lines, " "))), " ")
 		}
 	}
-	p.texts[path] = then
+	p.texts[file] = then
 	return then
 }

@@ -42,6 +42,36 @@ func (r *run) mergeDuplicates(all []statement, pairs []claim.Pair) (survivors []
 	return survivors, drafts, others
 }
 
+// mergeReadings merges the atoms that the rules and a reader made of one quote, and returns the statements that are left.
+// The reader's is kept, since it stands better alone, unless the rules had theirs from the document's layout.
+func (r *run) mergeReadings(all []statement) (left []statement, drafts []store.Draft) {
+	read := map[string][]statement{}
+	for _, s := range all {
+		if !s.byRules {
+			read[s.Source] = append(read[s.Source], s)
+		}
+	}
+	merged := map[event.ItemID]bool{}
+	for _, s := range all {
+		i := slices.IndexFunc(read[s.Source], func(other statement) bool {
+			return s.byRules && !merged[other.id] && sameQuote(s.snippet, other.snippet)
+		})
+		if i < 0 {
+			continue
+		}
+		kept, lost := read[s.Source][i], s
+		if s.isStructured || s.number != 0 || s.reviewed {
+			kept, lost = lost, kept
+		}
+		if !lost.reviewed && lost.number == 0 && !kept.wasMergedInto(lost.id) {
+			merged[lost.id] = true
+			drafts = append(drafts, r.related(lost.id, lost.related, item.Link{Type: atom.Duplicates, To: kept.id}, "")...)
+		}
+	}
+	r.facts.Counts.Merged += len(drafts)
+	return slices.DeleteFunc(all, func(s statement) bool { return merged[s.id] }), drafts
+}
+
 // wasMergedInto reports whether s, which is in force, was once merged into another: a person has parted the two.
 func (s statement) wasMergedInto(id event.ItemID) bool {
 	return slices.ContainsFunc(s.related, func(r atom.Related) bool { return r.Type == atom.Duplicates && r.To == id })

@@ -29,6 +29,7 @@ type sight struct {
 	searches  int
 	targets   map[string]map[string]bool // by kind of key, the items that others link to
 	absorbing map[event.ItemID]bool
+	finished  map[string]bool       // by path, whether a plan is visibly carried out
 	decisions map[string]atom.Draft // by path, a decision record's own decision as it now reads
 }
 
@@ -36,7 +37,7 @@ func (k *Knowledge) sight() *sight {
 	if k.seen.blobs == nil {
 		k.seen = sight{
 			blobs: map[string]string{}, docs: map[string]*source.Document{}, states: map[string]sourceState{}, renamed: map[string][]string{},
-			targets: map[string]map[string]bool{}, absorbing: map[event.ItemID]bool{}, decisions: map[string]atom.Draft{},
+			targets: map[string]map[string]bool{}, absorbing: map[event.ItemID]bool{}, decisions: map[string]atom.Draft{}, finished: map[string]bool{},
 		}
 	}
 	return &k.seen
@@ -188,13 +189,11 @@ func (k *Knowledge) statusStands(d *source.Document, e atom.Evidence) bool {
 // renamesOf returns the files that a source which is gone may have become: those with its name, then those that hold its words.
 func (k *Knowledge) renamesOf(ctx context.Context, e atom.Evidence) []string {
 	const mostPlaces, mostSearches = 5, 30
-	s, repo := k.sight(), k.store.Project
+	s := k.sight()
 	if slices.ContainsFunc(s.renamed[e.Path], func(place string) bool { return k.holds(ctx, place, e) }) {
 		return s.renamed[e.Path]
 	}
-	if s.files == nil {
-		s.files, _ = repo.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard") // without them, it reads as stale
-	}
+	_, _ = k.workFiles(ctx) // without them, it reads as stale
 	sameKind := func(name string) bool { return path.Ext(name) == path.Ext(e.Path) && source.SkipName(name) == nil }
 	places := slices.DeleteFunc(slices.Clone(s.files), func(name string) bool {
 		return path.Base(name) != path.Base(e.Path) || !sameKind(name) || !k.holds(ctx, name, e)

@@ -187,6 +187,11 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 	if err := r.reconcileIfChanged(ctx); err != nil {
 		return "", err
 	}
+	if r.Client != nil && r.Extractor == extract.ByModel && !r.gotNothing() {
+		if err := errors.Join(r.judgeByModel(ctx), r.reconcileIfChanged(ctx)); err != nil {
+			return "", err
+		}
+	}
 	if whole != "" && r.facts.Counts.Pending == 0 {
 		r.marker.Whole, r.marker.Snapshot, r.marker.Files = whole, snapshot, r.facts.Counts.Files
 	}

@@ -10,6 +10,7 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/knowledge/regress"
 	"annals/internal/knowledge/source"
@@ -61,6 +62,18 @@ type sourceState struct {
 	Answered []string `json:"answered,omitempty"`
 	Outside  bool     `json:"outside,omitempty"`
 	Named    bool     `json:"named,omitempty"`
+
+	// A document has these too. Tokens is about what an agent spends on reading it.
+	Role    source.Role `json:"role,omitempty"`
+	Foreign bool        `json:"foreign,omitempty"`
+	Tokens  int         `json:"tokens,omitempty"`
+}
+
+// describe notes what sort of document a source is.
+func (s *sourceState) describe(d *source.Document) {
+	if d.Format != source.Code && d.Format != source.Manifest {
+		s.Role, s.Foreign, s.Tokens = d.Role, !d.IsEnglish(), extract.TokensToRead(d)
+	}
 }
 
 func (k *Knowledge) states() local.Table[sourceState] {
@@ -78,7 +91,9 @@ func (k *Knowledge) piped() local.Table[string] {
 }
 
 // Private returns the names of the tables that quote sources, for a purge to empty.
-func Private() []string { return []string{"piped source", answersTable} }
+func Private() []string {
+	return []string{"piped source", answersTable, outdatedTable, explanationsTable}
+}
 
 func (k *Knowledge) item(ctx context.Context, id event.ItemID) (item.Item, error) {
 	h, err := k.store.Index.History(ctx, id)

@@ -202,6 +202,8 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 		}
 		return out
 	}
+	d.Named = j.named
+	out.state.describe(d)
 	extractor := r.extractor
 	if r.DryRun && r.Extractor == extract.ByModel {
 		extractor = extract.Agent{} // which says what would be sent, and sends nothing

@@ -10,6 +10,8 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/claim"
 	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/extract"
+	"annals/internal/knowledge/source"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -24,6 +26,11 @@ type statement struct {
 	// recorded says that it is a record, and verified that a person has confirmed it.
 	recorded, verified, reviewed bool
 	outside                      bool // all its evidence is
+	// isExample says that it is a scenario or the like, which holds only in its own case.
+	isExample bool
+	// snippet is its first evidence, byRules says that no reader made it, and isStructured that the rules had it whole from its document's layout.
+	snippet               string
+	byRules, isStructured bool
 	// number is that of the decision record whose own decision it is, or -1 for one without a number.
 	number  int
 	related []atom.Related
@@ -39,6 +46,8 @@ func statementOf(it item.Item) statement {
 		Statement: claim.Statement{Kind: string(f.Kind), Text: f.Body, Source: e.Path, Under: e.Under},
 		id:        it.ID, confidence: f.Confidence, verified: f.Verified, reviewed: f.Reviewed, outside: e.Outside, related: f.Related,
 		quote: event.Digest(string(f.Kind), e.Path, atom.Canonical(e.Snippet)), ingestion: f.Ingestion,
+		isExample: f.Has(atom.TagScenario), snippet: e.Snippet, byRules: e.Extractor == extract.ByRules,
+		isStructured: e.Extractor == extract.ByRules && (len(f.Tags) > 0 && !f.Has(atom.TagConvention) || source.RoleOf(e.Path) == source.Spec),
 	}
 	if e.Decision == it.ID {
 		s.number = cmp.Or(recordNumber(e.Path), -1)
@@ -115,12 +124,13 @@ func (r *run) reconcile(ctx context.Context, records []statement) error {
 		return err
 	}
 	all, drafts := r.keepReviews(all, reviewed)
+	all, twins := r.mergeReadings(all)
 	related, err := r.relate(ctx, append(all, records...))
 	if err != nil {
 		return err
 	}
 	entities, err := r.noticeEntities(ctx, naming)
-	if drafts = slices.Concat(drafts, related, entities); err != nil || len(drafts) == 0 {
+	if drafts = slices.Concat(drafts, twins, related, entities); err != nil || len(drafts) == 0 {
 		return err
 	}
 	return r.note(ctx, drafts)
@@ -167,7 +177,7 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 		switch {
 		case p.Relation == claim.Support && !a.recorded: // records come last, so b is the record if either is
 			drafts = append(drafts, r.related(a.id, a.related, item.Link{Type: atom.Supports, To: b.id}, "")...)
-		case p.Relation == claim.Conflict:
+		case p.Certain && !a.isExample && !b.isExample:
 			found, err := r.contradict(ctx, a, b, p, r.id)
 			if err != nil {
 				return nil, err

@@ -119,6 +119,9 @@ func (k *Knowledge) plan(ctx context.Context, r Review) (*reviewing, error) {
 			err = problem.Invalid("not_in_force", "%s is %s, so the others would be lost in it", it.ID, it.Status).WithHint("name first an atom that is active")
 		case isAtom && r.Action != atom.Investigate && r.Action != atom.Resolve:
 			w.reviewAtom(it)
+			if r.Action == atom.Confirm {
+				err = w.reopenLost(ctx, it.ID)
+			}
 		case contradiction.FactsOf(it) != nil && !it.Removed() && slices.Contains([]string{atom.Investigate, atom.Resolve, atom.Dismiss}, r.Action):
 			err = w.reviewContradiction(ctx, it)
 		default:
@@ -209,6 +212,18 @@ func (w *reviewing) reviewAtom(it item.Item) {
 	}
 }
 
+// reopenLost adds the events that open again the contradictions which an atom lost, since confirming it brings it back.
+func (w *reviewing) reopenLost(ctx context.Context, id event.ItemID) error {
+	losses, err := w.Lost(ctx, id)
+	for _, loss := range losses {
+		w.drafts = append(w.drafts, store.Draft{Item: loss.Contradiction, Op: contradiction.OpReviewed, Body: contradiction.Reviewed{
+			Action: atom.Confirm, Why: w.review.Why,
+			Before: contradiction.State{Status: contradiction.Resolved}, After: contradiction.State{Status: contradiction.Open},
+		}})
+	}
+	return err
+}
+
 func (w *reviewing) reviewContradiction(ctx context.Context, it item.Item) error {
 	f, r := contradiction.FactsOf(it), w.review
 	after := contradiction.State{Status: map[string]string{atom.Investigate: contradiction.Investigating, atom.Dismiss: contradiction.Dismissed}[r.Action]}
@@ -218,7 +233,7 @@ func (w *reviewing) reviewContradiction(ctx context.Context, it item.Item) error
 	case it.Status == atom.Obsolete && r.Action != atom.Dismiss:
 		return problem.Invalid("obsolete", "%s is obsolete: a side is no longer in force, or no longer disagrees", it.ID).WithHint("`annals show %s` gives the two sides", it.ID)
 	case it.Status == contradiction.Resolved:
-		return problem.Invalid("resolved", "%s is resolved already, as %s", it.ID, f.Resolution).WithHint("`annals review confirm ID` brings an atom back")
+		return problem.Invalid("resolved", "%s is resolved already, as %s", it.ID, f.Resolution).WithHint("`annals review confirm ID` brings back the atom that lost, and opens it again")
 	}
 	if r.Action == atom.Resolve {
 		after = contradiction.State{Status: contradiction.Resolved, Resolution: resolutions()[r.Keep]}

@@ -39,6 +39,9 @@ func (k *Knowledge) seeAtom(ctx context.Context, it item.Item) (item.Item, error
 		return it, err
 	}
 	f := atom.FactsOf(it)
+	if it.Status == atom.Active && !f.Verified && k.isVisiblyDone(ctx, f) {
+		it.Status = atom.Obsolete
+	}
 	if it.Status == atom.Active && !f.Verified {
 		for _, r := range f.Related {
 			if r.Type != atom.Duplicates {

@@ -1,12 +1,14 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/passage"
 	"annals/internal/knowledge/source"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -22,30 +24,61 @@ type Relevant struct {
 	Disputed bool
 }
 
-// MostWorthKnowing returns up to limit atoms that are in force: those that fit a query and, unless
-// only those are wanted, what the project is for and its weightiest decisions, requirements and risks.
-func (k *Knowledge) MostWorthKnowing(ctx context.Context, query string, only bool, limit int) (found []Relevant, err error) {
-	if query != "" {
-		if found, err = k.fitting(ctx, query, limit); err != nil {
+// Briefing says who is to be told what the documents say, and of what.
+type Briefing struct {
+	Query string
+	// Agent is the name of the agent that is told, or "" if that is not known.
+	Agent string
+	// Hurried leaves no time to search the history for what is outdated.
+	Hurried bool
+	Limit   int
+}
+
+// MostWorthKnowing returns atoms that are in force: those that fit a query, what the project is for, and its weightiest
+// decisions, requirements and risks. It leaves out what the agent loads itself, and what names something that is gone.
+func (k *Knowledge) MostWorthKnowing(ctx context.Context, b Briefing) (found []Relevant, err error) {
+	check := outdatedCheck{Knowledge: k, hurried: b.Hurried}
+	isNews := func(f *atom.Facts) bool { return !k.knowsAlready(b.Agent, f) && check.gone(ctx, f.Evidence[0]) == "" }
+	if b.Query != "" {
+		if found, err = k.fitting(ctx, b.Query, b.Limit, isNews); err != nil {
 			return nil, err
 		}
 	}
-	if !only {
-		if found, err = k.addWeightiest(ctx, found, limit); err != nil {
-			return nil, err
-		}
-	}
+	found, err = k.addWeightiest(ctx, found, b.Limit, isNews)
 	for i := 0; i < len(found) && err == nil; i++ {
 		var links []item.Link
 		links, err = k.Links(ctx, found[i].Item)
 		found[i].Disputed = slices.ContainsFunc(links, func(link item.Link) bool { return link.Type == atom.Contradicts })
 	}
-	return found, err
+	return found, cmp.Or(err, check.err)
+}
+
+// PassagesWorthKnowing returns the few passages that have most of a query, from documents that describe the project as it is.
+// It leaves out what MostWorthKnowing does, and gives none when hurried.
+func (k *Knowledge) PassagesWorthKnowing(ctx context.Context, b Briefing) ([]item.Item, error) {
+	const most, lookedAt, leastCoverage = 3, 8, 0.5
+	if b.Hurried || b.Query == "" {
+		return nil, nil
+	}
+	found, _, err := k.Passages(ctx, b.Query, "", lookedAt)
+	check := outdatedCheck{Knowledge: k}
+	found = slices.DeleteFunc(found, func(it item.Item) bool {
+		f := passage.FactsOf(it)
+		e := atom.Evidence{Path: it.Paths[0], Start: f.Evidence[0].Start, End: f.Evidence[0].End, Snippet: f.Evidence[0].Snippet}
+		isChance := f.Coverage < leastCoverage || f.Coverage < 1 && len(termsOf(b.Query)) < 3
+		return isChance || !f.Role.IsCurrent() || f.Suspect || k.knowsAlready(b.Agent, &atom.Facts{Evidence: []atom.Evidence{e}}) || check.gone(ctx, e) != ""
+	})
+	return found[:min(len(found), most, b.Limit)], cmp.Or(err, check.err)
+}
+
+// Fitting returns up to limit atoms in force that fit a query.
+func (k *Knowledge) Fitting(ctx context.Context, query string, limit int) ([]Relevant, error) {
+	return k.fitting(ctx, query, limit, func(*atom.Facts) bool { return true })
 }
 
 const minConfidence = 0.7 // of an atom that is told without being asked for
 
-func (k *Knowledge) fitting(ctx context.Context, query string, limit int) (found []Relevant, err error) {
+func (k *Knowledge) fitting(ctx context.Context, query string, limit int, admits func(*atom.Facts) bool) (found []Relevant, err error) {
 	hits, _, err := k.store.Index.Search(ctx, index.Query{Terms: text.Query(query), Types: []string{atom.Type}, Window: index.Window{Limit: 3 * limit}})
 	if err != nil {
 		return nil, err
@@ -61,7 +94,7 @@ func (k *Knowledge) fitting(ctx context.Context, query string, limit int) (found
 		// One shared word is chance, unless it is all that was asked.
 		chance := text.SetOf(it.Title+" "+f.Body).Shared(words) < min(2, len(words))
 		weighty := (f.Kind == atom.Decision || f.Kind == atom.Requirement || f.Kind == atom.Risk) && f.Confidence >= minConfidence
-		if !chance && (weighty || fit > 0.5 && f.Kind != atom.Entity) && mayBeTold(it) {
+		if !chance && (weighty || fit > 0.5 && f.Kind != atom.Entity) && mayBeTold(it) && admits(f) {
 			found = append(found, Relevant{Item: it, Relevance: fit * fit})
 		}
 		return len(found) < limit
@@ -70,7 +103,7 @@ func (k *Knowledge) fitting(ctx context.Context, query string, limit int) (found
 }
 
 // addWeightiest fills found up to limit, with few from any one source.
-func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit int) ([]Relevant, error) {
+func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit int, admits func(*atom.Facts) bool) ([]Relevant, error) {
 	const perSource, lookedAt = 4, 5
 	purpose, err := k.purpose(ctx)
 	if err != nil {
@@ -82,8 +115,10 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 	}
 	taken := map[string]int{}
 	take := func(it item.Item) {
-		file := atom.FactsOf(it).Evidence[0].Path
-		if len(found) < limit && taken[file] < perSource && !slices.ContainsFunc(found, func(r Relevant) bool { return r.ID == it.ID }) {
+		f := atom.FactsOf(it)
+		file := f.Evidence[0].Path
+		isFound := slices.ContainsFunc(found, func(r Relevant) bool { return r.ID == it.ID })
+		if len(found) < limit && taken[file] < perSource && !isFound && admits(f) {
 			found, taken[file] = append(found, Relevant{Item: it}), taken[file]+1
 		}
 	}
@@ -91,7 +126,7 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 		take(purpose)
 	}
 	err = k.each(ctx, top, func(it item.Item) bool {
-		if mayBeTold(it) && concernsAnyone(atom.FactsOf(it)) {
+		if mayBeTold(it) && concernsAnyone(it) {
 			take(it)
 		}
 		return len(found) < limit
@@ -99,22 +134,29 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 	return found, err
 }
 
-// concernsAnyone reports whether an atom is worth telling whatever the work is. A passing "must" or
-// a caveat deep in a manual is not, and nor is what agents read by themselves.
-func concernsAnyone(f *atom.Facts) bool {
-	file := f.Evidence[0].Path
-	prominent := !strings.Contains(file, "/") || f.Evidence[0].Decision != ""
+// concernsAnyone reports whether an atom is worth telling whatever the work is. A passing "must", a caveat deep in
+// a manual, a detail of a decision record, and whatever a plan or a working note says are not.
+func concernsAnyone(it item.Item) bool {
+	f := atom.FactsOf(it)
+	e := f.Evidence[0]
+	role, atTop := source.RoleOf(e.Path), !strings.Contains(e.Path, "/")
 	switch {
 	case f.Kind != atom.Decision && f.Kind != atom.Requirement && f.Kind != atom.Risk:
 		return false
 	case f.Verified:
 		return true
-	case f.Confidence < minConfidence, slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, file):
+	case f.Confidence < minConfidence, role.Weight() < 1, f.Has(atom.TagScenario), f.Has("user-story"):
 		return false
+	case e.Decision != "":
+		return e.Decision == it.ID && !e.Indirect
+	case role == source.Instructions:
+		return atTop || strings.HasPrefix(e.Path, ".") // one in a folder is for the work there
+	case role == source.Contributing:
+		return f.Polarity == "negative" || strings.Contains(strings.ToLower(f.Body), "must")
 	case f.Kind == atom.Risk:
-		return prominent || f.Severity == "high" || f.Severity == "critical"
+		return atTop || f.Severity == "high" || f.Severity == "critical"
 	}
-	return prominent || f.Kind == atom.Decision || f.Confidence > minConfidence
+	return atTop || f.Kind == atom.Decision || f.Confidence > minConfidence
 }
 
 // mayBeTold keeps instructions out. Reflection is not the only way in: a ledger is anyone's writing, and a review may reword an atom.

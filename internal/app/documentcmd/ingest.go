@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"annals/internal/app"
 	"annals/internal/app/itemcmd"
@@ -92,19 +89,10 @@ func Ingest() app.Capability {
 	}))
 }
 
-// IngestQuietly runs an ingestion for another command, which says what came of it.
-func IngestQuietly(ctx context.Context, env *app.Env, o knowledge.Options) (IngestOutput, error) {
-	return ingestVia(ctx, env, o, nil)
-}
-
 // ingestVia runs an ingestion. If via is not nil, its workers stand in for the model.
 func ingestVia(ctx context.Context, env *app.Env, o knowledge.Options, via *hub.Client) (_ IngestOutput, err error) {
-	if env.Transport == app.CLI {
-		var release func()
-		ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer release()
-		context.AfterFunc(ctx, release) // a second Ctrl-C ends it at once
-	}
+	ctx, release := env.Interruptible(ctx)
+	defer release()
 	progress, stop := workspace.Steady(env.Report, "reading", workspace.LongestSilence)
 	defer stop()
 	if o.Progress = progress; via != nil {

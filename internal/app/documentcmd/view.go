@@ -131,6 +131,12 @@ func (o ViewOutput) renderForReading(p *page.Page) {
 	if o.LeftOut != "" {
 		p.Line("\n%v", page.Faint("Left out: "+o.LeftOut+"."))
 	}
+	if len(o.Notes) > 0 {
+		p.Line("\n%v", page.Faint("Not in this view:\n  "+strings.Join(o.Notes, "\n  ")))
+	}
+	if o.Invitation != "" {
+		p.Line("\n%v", o.Invitation)
+	}
 	if o.State == view.Draft && len(o.Sections) > 0 {
 		p.Line("")
 		p.Next("annals ingest reads the documents")

@@ -15,6 +15,7 @@ import (
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/passage"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
@@ -39,7 +40,9 @@ type Item struct {
 	// Two types have each of these.
 	Fingerprint string `json:"fingerprint,omitempty" jsonschema:"a failure's or an atom's"`
 	Severity    string `json:"severity,omitempty" jsonschema:"a risk's or a contradiction's: low, medium, high or critical"`
-	Evidence    any    `json:"evidence,omitempty" jsonschema:"a task's, each with token, at and stale; or an atom's, each with path, start, end, snippet and stale"`
+	Evidence    any    `json:"evidence,omitempty" jsonschema:"a task's, each with token, at and stale; or an atom's or a passage's, each with path, start, end and snippet, and an atom's with stale"`
+
+	Lost []knowledge.Loss `json:"lost,omitempty" jsonschema:"a record's: the contradictions that were resolved against it"`
 }
 
 // The facts of rules, atoms, contradictions, entities and ingestions, under names that Item can embed beside a failure's.
@@ -68,6 +71,8 @@ func ViewOf(it item.Item) Item {
 		view.Named = (*Named)(facts)
 	case *ingestion.Facts:
 		view.Ingested = (*Ingested)(facts)
+	case *passage.Facts:
+		view.Evidence = facts.Evidence
 	}
 	return view
 }
@@ -82,7 +87,13 @@ func Views(ctx context.Context, env *app.Env, items ...item.Item) (views []Item,
 				return views, err
 			}
 		}
-		if views[i] = ViewOf(it); task.FactsOf(it) == nil {
+		views[i] = ViewOf(it)
+		if isAtomKind(it.Type) && !env.Replica {
+			if views[i].Lost, err = env.Knowledge().Lost(ctx, it.ID); err != nil {
+				return views, err
+			}
+		}
+		if task.FactsOf(it) == nil {
 			continue
 		}
 		if board == nil {
@@ -98,6 +109,10 @@ func Views(ctx context.Context, env *app.Env, items ...item.Item) (views []Item,
 
 // Render prints the whole item.
 func (it Item) Render(p *page.Page) {
+	if f := passage.FactsOf(it.Item); f != nil {
+		renderPassage(p, it, f)
+		return
+	}
 	p.Line("%v", page.Strong(it.Title))
 	p.Line("%v", page.Faint(fmt.Sprintf("%s %s, %s, %s, %s", it.Type, it.ID, it.Status, it.Where(), it.CreatedAt.Format("2006-01-02"))))
 	var rows [][]any
@@ -113,6 +128,9 @@ func (it Item) Render(p *page.Page) {
 	}
 	for _, c := range it.Conflicts {
 		add("Conflict", page.Notice(fmt.Sprintf("%s was also set to %q; amend it to settle this", c.Field, c.Values[1:])))
+	}
+	for _, loss := range it.Lost {
+		add("Not in force", page.Notice(fmt.Sprintf("it lost contradiction %.8s to %.8s: %s", loss.Contradiction, loss.To, loss.Why)))
 	}
 	if it.Standing != nil {
 		standingRows(it.Standing, add)
@@ -171,6 +189,12 @@ func (it Item) Row() []any {
 	status := it.Status
 	if it.Facts != nil && len(it.Occurrences) > 1 {
 		status = fmt.Sprintf("%s ×%d", status, len(it.Occurrences))
+	}
+	if f := passage.FactsOf(it.Item); f != nil {
+		return passageRow(it, f)
+	}
+	if len(it.Lost) > 0 {
+		status = "lost a contradiction"
 	}
 	title := text.Line(it.Title, 100)
 	if f := it.Extracted; f != nil {

@@ -13,6 +13,7 @@ import (
 	"annals/internal/knowledge/contradiction"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/passage"
 	"annals/internal/knowledge/regress"
 	"annals/internal/knowledge/view"
 	"annals/internal/memory/candidate"
@@ -146,7 +147,7 @@ func types(env *app.Env, given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), search.SessionType, candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType); !slices.Contains(known, given) {
+	if known := append(record.Types(), search.SessionType, candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType, passage.Type); !slices.Contains(known, given) {
 		env.Warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}

@@ -38,11 +38,11 @@ func Search() app.Capability {
 		if err != nil {
 			return ItemList{}, err
 		}
-		if in.Status != "" || in.Path != "" {
+		if in.Status != "" {
 			return searchWithin(ctx, env, itemQuery(env, in, w), in)
 		}
 		var sources []search.Source
-		if !env.Replica { // which has only the ledger
+		if !env.Replica && in.Path == "" { // a replica has only the ledger
 			sources = slices.DeleteFunc(search.Sources(), func(s search.Source) bool { return in.Type != "" && in.Type != s.Type })
 		}
 		return searchAll(ctx, env, in, w, sources)
@@ -84,13 +84,23 @@ func searchAll(ctx context.Context, env *app.Env, in searchInput, w index.Window
 	if w.Limit > 0 {
 		upToEnd.Limit = w.Offset + w.Limit
 	}
-	items, itemTotal, err := searchItems(ctx, env, itemQuery(env, in, upToEnd))
+	items, itemTotal, err := searchLedger(ctx, env, in, upToEnd)
 	if err != nil {
 		return ItemList{}, err
 	}
+	atoms := 0
 	for _, it := range items {
-		lists[0] = append(lists[0], result{it, search.Fit(it.Item, terms)})
+		fit := search.Fit(it.Item, terms)
+		if it.Extracted != nil {
+			fit = knowledge.Coverage(in.Query, it.Title+" "+it.Extracted.Body)
+		}
+		if knowledge.Owns(it.Type) {
+			fit, atoms = fit*search.AtomWorth(atoms), atoms+1
+		}
+		lists[0] = append(lists[0], result{it, fit})
 	}
+	passages, passageTotal := searchPassages(ctx, env, in, upToEnd.Limit)
+	lists, total = append(lists, passages), total+passageTotal
 
 	merged := search.Merge(lists, func(r result) float64 { return r.fit })
 	var part []Item
@@ -100,6 +110,16 @@ func searchAll(ctx context.Context, env *app.Env, in searchInput, w index.Window
 		}
 	}
 	return ItemList{Page: app.PageOf(part, total+itemTotal, w), None: "Nothing matches."}, nil
+}
+
+// searchLedger returns the best items that match and concern the path, if one is given, and how many do.
+func searchLedger(ctx context.Context, env *app.Env, in searchInput, first index.Window) ([]Item, int, error) {
+	if in.Path == "" {
+		return searchItems(ctx, env, itemQuery(env, in, first))
+	}
+	in.Paging = app.Paging{Limit: &first.Limit}
+	list, err := searchWithin(ctx, env, itemQuery(env, in, first), in)
+	return list.Items, list.Total, err
 }
 
 // searchItems returns the best items that match, and how many do.

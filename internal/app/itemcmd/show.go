@@ -62,7 +62,7 @@ func Show() app.Capability {
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in app.IDInput) (ShowOutput, error) {
 		h, err := s.Find(ctx, in.ID)
 		if err != nil {
-			return ShowOutput{}, err
+			return showPassage(ctx, env, in.ID, err)
 		}
 		views, err := Views(ctx, env, h.Item)
 		if err != nil {
@@ -141,6 +141,9 @@ func (o ShowOutput) TitleOf(id event.ItemID) (string, bool) {
 // Render prints the item, then its links and history.
 func (o ShowOutput) Render(p *page.Page) {
 	o.Item.Render(p)
+	if len(o.History) == 0 { // as a passage has none
+		return
+	}
 	var links, history [][]any
 	for _, link := range o.Links {
 		links = append(links, []any{link.Type + " →", page.Faint(link.To), o.titles[link.To]})

@@ -85,6 +85,7 @@ func All() []app.Capability {
 		group("Knowledge",
 			documentcmd.Ingest(),
 			documentcmd.View(),
+			documentcmd.Outdated(),
 			documentcmd.Excerpts(),
 			documentcmd.ExtractNext(),
 			documentcmd.ExtractSubmit(),

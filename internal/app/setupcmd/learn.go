@@ -17,9 +17,12 @@ import (
 
 // Learned says what was found out about the repository.
 type Learned struct {
-	Documents ingestion.Counts `json:"documents"`
-	Sessions  int              `json:"sessions"`
-	Steps     int              `json:"steps"`
+	Documents        ingestion.Counts `json:"documents"`
+	Outdated         int              `json:"outdated" jsonschema:"how often the documents name something that is gone"`
+	OutdatedCutShort bool             `json:"outdated_cut_short,omitempty" jsonschema:"there was no time to find them all"`
+	Invitation       string           `json:"invitation,omitempty" jsonschema:"how to have your agent read the documents"`
+	Sessions         int              `json:"sessions"`
+	Steps            int              `json:"steps"`
 	// SessionsLeft is how many older sessions were still unread when the answer was given.
 	SessionsLeft int           `json:"sessions_left,omitempty" jsonschema:"older ones, which are being read in the background"`
 	History      scancmd.Found `json:"history" jsonschema:"what scan found in git's history"`
@@ -33,6 +36,7 @@ func catchUp(ctx context.Context, env *app.Env, o catchup.Options) (Learned, err
 	r, err := catchup.Run(ctx, env.Workspace, o)
 	return Learned{
 		Documents: r.Documents, History: scancmd.FoundIn(r.History), Verify: app.OrEmpty(env.Config.Gate.Verify),
+		Outdated: r.Checked.Outdated, OutdatedCutShort: r.Checked.CutShort, Invitation: r.Checked.Invitation,
 		Sessions: len(r.Transcripts.Sessions), Steps: r.Transcripts.Steps, SessionsLeft: r.Transcripts.Left,
 	}, err
 }
@@ -85,6 +89,14 @@ func (l Learned) render(p *page.Page, proposed bool) {
 	}
 	if n := l.Documents.Contradictions; n > 0 {
 		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
+	}
+	if l.Outdated > 0 && l.OutdatedCutShort {
+		p.Line("%v at least %v to what is gone; `annals outdated` lists them all.", page.Notice("Found"), text.Plural(l.Outdated, "reference"))
+	} else if l.Outdated > 0 {
+		p.Line("%v %v in the documents to what is gone; `annals outdated` lists them.", page.Notice("Found"), text.Plural(l.Outdated, "reference"))
+	}
+	if l.Invitation != "" {
+		p.Line("%v", l.Invitation)
 	}
 	if l.History.Any() {
 		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)

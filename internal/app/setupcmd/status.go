@@ -33,6 +33,7 @@ type StatusOutput struct {
 	Unsaved      int             `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
 	Uncommitted  int             `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
 	Awaiting     []Awaiting      `json:"awaiting" jsonschema:"what awaits a person"`
+	Invitation   string          `json:"invitation,omitempty" jsonschema:"how to have your agent read the documents"`
 	Private      bool            `json:"private,omitempty" jsonschema:"the memory is kept in the git directory, until init shares it"`
 	Silent       []wiring.Silent `json:"silent,omitempty" jsonschema:"the agents that have left new transcripts while no hook of theirs has run"`
 }
@@ -77,6 +78,11 @@ func Status() app.Capability {
 		if out.ActiveTask, err = activeTask(ctx, env); err != nil {
 			return out, err
 		}
+		survey, err := env.Knowledge().Survey(ctx)
+		if err != nil {
+			return out, err
+		}
+		out.Invitation = survey.Invitation()
 		unsaved, err := s.Index.Unsaved(ctx)
 		if err != nil {
 			return out, err
@@ -129,4 +135,7 @@ func (o StatusOutput) Render(p *page.Page) {
 		add(a.Count, a.What, a.Command)
 	}
 	p.Table("  ", rows)
+	if o.Invitation != "" {
+		p.Line("%v", page.Faint(o.Invitation))
+	}
 }

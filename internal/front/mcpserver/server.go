@@ -27,19 +27,24 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, caller app.Caller, 
 	server := mcp.NewServer(&mcp.Implementation{Name: "annals", Version: app.Version()}, &mcp.ServerOptions{Instructions: instructions})
 	for _, c := range registry.All() {
 		if c.OfferedOn(app.MCP) && (all || c.Everyday) {
-			server.AddTool(&mcp.Tool{
-				Name:        c.Tool(),
-				Description: c.Summary + ".",
-				InputSchema: c.InputSchema(app.MCP),
-				Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !c.Writes, DestructiveHint: new(false), OpenWorldHint: new(false)},
-			}, handle(c, caller))
+			addTool(server, c, caller)
 		}
 	}
+	addPrompts(server, caller)
 	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}})
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
+}
+
+func addTool(server *mcp.Server, c app.Capability, caller app.Caller) {
+	server.AddTool(&mcp.Tool{
+		Name:        c.Tool(),
+		Description: c.Summary + ".",
+		InputSchema: c.InputSchema(app.MCP),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !c.Writes, DestructiveHint: new(false), OpenWorldHint: new(false)},
+	}, handle(c, caller))
 }
 
 func handle(c app.Capability, caller app.Caller) mcp.ToolHandler {

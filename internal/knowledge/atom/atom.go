@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/claim"
+	"annals/internal/knowledge/source"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
 	"annals/internal/text"
@@ -151,6 +152,7 @@ func (f *Facts) Quotes(path string, start, end int) bool {
 // The kinds of key whose values are of use by themselves.
 const (
 	KeySource     = "source"
+	KeyFeature    = "feature"
 	KeyDuplicated = "duplicate of"
 	// KeySuperseded is the kind that records use too, so that either may supersede the other.
 	KeySuperseded = Supersedes
@@ -240,6 +242,12 @@ func (f *Facts) Worth() int {
 	if f.Severity == "high" || f.Severity == "critical" {
 		weight *= 1.3
 	}
+	if f.Has(TagScenario) {
+		weight /= 2
+	}
+	if len(f.Evidence) > 0 && !f.Verified {
+		weight *= source.RoleOf(f.Evidence[0].Path).Weight()
+	}
 	return int(weight * f.Confidence)
 }
 
@@ -255,6 +263,9 @@ func list(it item.Item) item.Listing {
 	}
 	for _, e := range f.Evidence {
 		l.Keys = append(l.Keys, item.Key{Kind: KeySource, Value: e.Path})
+	}
+	if f.Has(TagFeature) && f.Domain != "" && it.Status == Active {
+		l.Keys = append(l.Keys, item.Key{Kind: KeyFeature, Value: f.Domain})
 	}
 	for _, m := range f.Entities {
 		for _, name := range append([]string{m.Name}, m.DependsOn...) {

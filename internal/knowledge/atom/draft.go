@@ -1,6 +1,10 @@
 package atom
 
-import "annals/internal/knowledge/source"
+import (
+	"slices"
+
+	"annals/internal/knowledge/source"
+)
 
 // Kind says what sort of statement an atom is.
 type Kind string
@@ -33,6 +37,17 @@ const (
 	Obsolete   = "obsolete"
 	Dismissed  = "dismissed"
 )
+
+// The tags that say what part an atom plays.
+const (
+	TagConvention = "convention" // how to work on the project
+	TagFeature    = "feature"    // it describes a feature, or belongs to the one that its domain names
+	TagPrinciple  = "principle"
+	TagScenario   = "scenario" // an example of a requirement, from its condition to its outcome
+)
+
+// Has reports whether the statement has a tag.
+func (s Statement) Has(tag string) bool { return slices.Contains(s.Tags, tag) }
 
 // Statement is what an atom says.
 type Statement struct {

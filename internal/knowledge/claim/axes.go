@@ -14,10 +14,8 @@ type axis struct {
 type axisKind uint8
 
 const (
-	opposite  axisKind = iota + 1 // any two statements conflict over it
-	qualifier                     // two requirements that are otherwise alike do
-	extent                        // a qualifier that also tells in a subject
-	choice                        // products and techniques that compete for one job
+	opposite axisKind = iota + 1 // such as stateless and stateful
+	choice                       // products and techniques that compete for one job
 )
 
 // In these tables a line or a semicolon ends an axis, and a slash joins words at one pole.
@@ -29,20 +27,6 @@ const (
 		sequential/sequentially/serially parallel/concurrently/simultaneously; lazily eagerly; big-endian little-endian
 		uppercase/upper-case lowercase/lower-case; inclusive exclusive; server-side client-side; centralized decentralized
 		single-threaded multi-threaded/multithreaded; single-tenant multi-tenant; implicitly explicitly; statically dynamically`
-	qualifiers = `current/latest past/previous/historical/prior/former/old future/upcoming/next; before after; with without; and or
-		first last; primary secondary; shortest longest; nearest/closest farthest/furthest; smallest largest; earliest/oldest newest; highest lowest; maximum/max minimum/min average; increase decrease/reduce; left right center/centre
-		top bottom; up/upward/upwards down/downward/downwards; forward/forwards backward/backwards/reverse; north south east west
-		horizontal/horizontally vertical/vertically; clockwise counterclockwise/anticlockwise; inside outside; internal external
-		incoming/inbound outgoing/outbound; online offline; remote/remotely on-site/onsite/in_person; high medium low; same/identical different/separate/distinct
-		immediately/instantly/real-time/real_time/continuously later/eventually/delayed periodically on_demand/on_request
-		red green blue yellow amber orange black white grey/gray; audible/audio visual; virtual/simulated physical/real
-		absolute relative; fixed/static/predefined/constant variable/dynamic/configurable/custom/adjustable; electronic/electronically/digital paper
-		wired wireless; metric imperial; celsius fahrenheit kelvin; metre/meter foot/feet; utc local_time; success/successful failure/unsuccessful/failed
-		alphabetical/alphabetically chronological/chronologically random/randomly; summary/brief detailed; numeric alphanumeric alphabetic
-		more less/fewer; faster slower; individually together; structured free-text/unstructured; graphical textual; new existing
-		more_than/longer_than/larger_than/higher_than/over/above/at_least less_than/shorter_than/smaller_than/lower_than/under/below/at_most/up_to`
-	extents = `all/every/each/any/entire/whole/full/fully/complete/completely some/certain/specific/particular/selected/partial/partially/few/subset/limited most
-		single multiple/several/many/unlimited`
 	// A choice starts with its topic, and a star marks that a project has one alone.
 	choices = `authentication* jwt/json_web_token/json_web_tokens session/session_cookie/session_cookies basic_auth api_key/api_keys kerberos
 		database* postgresql/postgres mysql mariadb sqlite mongodb/mongo oracle dynamodb cassandra sql_server/mssql cockroachdb couchdb
@@ -60,7 +44,7 @@ const (
 )
 
 func (l *lexicon) addAxes() {
-	for kind, table := range []string{opposite: opposites, qualifier: qualifiers, extent: extents, choice: choices} {
+	for kind, table := range []string{opposite: opposites, choice: choices} {
 		for line := range strings.FieldsFuncSeq(table, func(r rune) bool { return r == '\n' || r == ';' }) {
 			a, poles := &axis{kind: axisKind(kind)}, strings.Fields(line)
 			if a.kind == choice {

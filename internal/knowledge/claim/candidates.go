@@ -78,12 +78,12 @@ func candidates(readings []reading) iter.Seq2[int, []int32] {
 }
 
 // frameKeys appends the keys that find an edited copy of a clause however many share its
-// template: its words, its frame (those that are no qualifier or actor), and its purpose.
+// template: its words, its frame (those that are no value or qualifier), and its purpose.
 func frameKeys(keys []uint64, c *clause, p *place) []uint64 {
 	var frame, whole uint64
 	for _, t := range c.terms {
 		whole += t.id
-		if t.axis == nil && !t.is(narrows|actor|choosing) {
+		if t.axis == nil && !t.is(narrows|relating|choosing) {
 			frame += t.id
 		}
 	}

@@ -61,7 +61,7 @@ func chosen(d *difference) finding {
 			return finding{}
 		}
 	}
-	return finding{ExclusiveChoice, d.against(t, u), 0.75}
+	return finding{reason: ExclusiveChoice, explanation: d.against(t, u), confidence: 0.75}
 }
 
 // picks reports whether a clause picks something, and does not merely offer it.
@@ -91,5 +91,5 @@ func renamed(d *difference) finding {
 	if !isValue(d.a, t) || !isValue(d.b, u) {
 		return finding{}
 	}
-	return finding{ExclusiveChoice, d.against(t, u), 0.7}
+	return finding{reason: ExclusiveChoice, explanation: d.against(t, u), confidence: 0.7}
 }

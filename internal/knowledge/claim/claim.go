@@ -36,6 +36,8 @@ type Pair struct {
 	A, B     int
 	Relation Relation
 	// The rest describes a conflict.
+	// Certain says that the two have the same subject and scope, and differ in one value alone. Any other conflict needs a judge.
+	Certain     bool
 	Severity    string // low, medium or high
 	Confidence  float64
 	Reasons     []string // codes, such as negation, quantity or exclusive_choice

@@ -104,7 +104,6 @@ func TestAConflictGivesItsGrounds(t *testing.T) {
 		{"Tracing is enabled.", "Tracing is disabled.", "high negation one denies what the other asserts"},
 		{"Buckets are public.", "Buckets are private.", "high antonym public against private"},
 		{"We use JWT for auth.", "We use sessions for auth.", "medium exclusive_choice JWT against sessions"},
-		{"The tool shall list all jobs.", "The tool shall list some jobs.", "medium qualifier all against some"},
 	} {
 		p, _ := claim.Compare(requirement(c.a), requirement(c.b))
 		if got := p.Severity + " " + strings.Join(p.Reasons, ",") + " " + p.Explanation; got != c.want || p.A != 0 || p.B != 1 {

@@ -90,7 +90,7 @@ func (r *reader) clause(s span) clause {
 		case main && (t.lower == "optional" && (i+1 == len(ts) || ts[i+1].class != plain) || t.lower == "optionally"):
 			c.force = optional
 		case t.is(filler), t.same == "after" && i+1 < len(ts) && ts[i+1].amount != nil:
-		case t.class == plain || t.class == number || t.class == negation || t.axis != nil || t.class == condition && t.same != "if" && t.same != "when":
+		case t.class == plain || t.class == number || t.class == negation || t.class == bound || t.is(relating) || t.class == condition && t.same != "if" && t.same != "when":
 			terms = append(terms, t)
 		}
 	}

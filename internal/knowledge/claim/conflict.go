@@ -11,7 +11,6 @@ const (
 	Antonym         = "antonym"
 	Quantity        = "quantity"
 	ExclusiveChoice = "exclusive_choice"
-	Qualifier       = "qualifier" // one requirement is the other with a word changed that changes what is asked
 )
 
 const denial = "one denies what the other asserts"
@@ -20,22 +19,21 @@ const denial = "one denies what the other asserts"
 type finding struct {
 	reason, explanation string
 	confidence          float64
+	// doubtful says that more differs than the one value.
+	doubtful bool
 }
 
 // conflict returns the first way in which the clauses cannot both hold. Each
 // detector asks that its own difference be about the only one: two changes at
 // once, as in "reads take 5 ms" and "writes take 9 ms", describe two things.
-func (d *difference) conflict(requirements bool) finding {
+func (d *difference) conflict() finding {
 	if d.a.force == guessed || d.b.force == guessed {
 		return finding{}
 	}
-	for _, detect := range []func(*difference) finding{negated, measured, opposedWords, chosen, renamed, excluded} {
+	for _, detect := range []func(*difference) finding{negated, measured, opposedWords, chosen, renamed} {
 		if f := detect(d); f.reason != "" {
 			return f
 		}
-	}
-	if requirements {
-		return edited(d)
 	}
 	return finding{}
 }
@@ -58,11 +56,15 @@ func negated(d *difference) finding {
 	}
 	switch {
 	case no.denied && !yes.denied:
-		return finding{Negation, denial, 0.9 - 0.05*float64(len(extra))}
+		return finding{reason: Negation, explanation: denial, confidence: 0.9, doubtful: !onlyChoosing(extra)}
 	case no.force == optional && yes.force == required && !no.denied && !yes.denied && len(extra) == 0:
-		return finding{Negation, "one requires what the other leaves optional", 0.85}
+		return finding{reason: Negation, explanation: "one requires what the other leaves optional", confidence: 0.85}
 	}
 	return finding{}
+}
+
+func onlyChoosing(terms []token) bool {
+	return !slices.ContainsFunc(terms, func(t token) bool { return !t.is(choosing) })
 }
 
 func measured(d *difference) finding {
@@ -77,9 +79,9 @@ func measured(d *difference) finding {
 		return finding{}
 	}
 	if t.amount.limit*u.amount.limit > 0 {
-		return finding{Quantity, d.against(t, u), 0.8}
+		return finding{reason: Quantity, explanation: d.against(t, u), confidence: 0.8}
 	}
-	return finding{Quantity, d.against(t, u), 0.9}
+	return finding{reason: Quantity, explanation: d.against(t, u), confidence: 0.9}
 }
 
 // listed reports whether two quantities are entries in a list, such as of the versions that are supported.
@@ -97,7 +99,7 @@ func opposedWords(d *difference) finding {
 	if !ok || t.zone != inPredicate || u.zone != inPredicate || d.a.force == allowed && d.b.force == allowed || !d.a.passive && !isAdverb(t) && t.axis == nil {
 		return finding{}
 	}
-	return finding{Antonym, d.against(t, u), 0.85}
+	return finding{reason: Antonym, explanation: d.against(t, u), confidence: 0.85}
 }
 
 // prefixed reports whether one word is the other with a prefix that denies it.
@@ -108,30 +110,6 @@ func prefixed(t, u token) bool {
 	prefix, ok := strings.CutSuffix(t.lower, u.lower)
 	return ok && len(u.lower) > 3 && !t.is(code) && slices.Contains([]string{"un", "non", "non-", "in", "im", "ir", "il", "dis"}, prefix) &&
 		u.lower != "port" && u.lower != "line"
-}
-
-// excluded finds "only A does X" against "B does X".
-func excluded(d *difference) finding {
-	if d.a.denied || d.b.denied || !d.sameAmounts() || d.shared < 2 || d.crossed {
-		return finding{}
-	}
-	for _, side := range [][2]*clause{{d.a, d.b}, {d.b, d.a}} {
-		c, mine, theirs := side[0], d.onlyA, d.onlyB
-		if c == d.b {
-			mine, theirs = theirs, mine
-		}
-		at := slices.IndexFunc(c.terms, func(t token) bool { return t.sense == "only" })
-		if at < 0 || at+1 == len(c.terms) {
-			continue
-		}
-		named := c.terms[at+1]
-		rest := slices.DeleteFunc(slices.Clone(mine), func(t token) bool { return t.sense == "only" })
-		others := slices.DeleteFunc(slices.Clone(theirs), func(t token) bool { return t.sense == "only" || t.sense == "all" })
-		if len(rest) == 1 && rest[0].id == named.id && len(others) == 1 && others[0].zone == named.zone && !others[0].is(code) {
-			return finding{ExclusiveChoice, "only " + c.quote(named) + " against " + side[1].quote(others[0]), 0.8}
-		}
-	}
-	return finding{}
 }
 
 // agrees reports whether the clauses say the same, or one says that and a little more.

@@ -52,7 +52,8 @@ func TestLabelledPairs(t *testing.T) {
 	for _, name := range []string{"tuning", "heldout"} {
 		t.Run(name, func(t *testing.T) {
 			all := readLabelled(t, name+".txt")
-			for relation, floor := range map[claim.Relation]float64{claim.Conflict: 0.9, claim.Duplicate: 1} {
+			// The conflicts that the rules miss are left to a judge.
+			for relation, floor := range map[claim.Relation]float64{claim.Conflict: 0.4, claim.Duplicate: 0.7} {
 				precision, recall := score(all, relation, func(l labelled) bool {
 					pairs := claim.Relate([]claim.Statement{l.a, l.b})
 					found := len(pairs) == 1 && pairs[0].Relation == relation
@@ -62,8 +63,8 @@ func TestLabelledPairs(t *testing.T) {
 					return found
 				})
 				t.Logf("%s in %d pairs: precision %.2f, recall %.2f", relation, len(all), precision, recall)
-				if precision < floor || recall < 0.7 {
-					t.Errorf("%s: want precision %.2f and recall 0.70", relation, floor)
+				if precision < 1 || recall < floor {
+					t.Errorf("%s: want precision 1 and recall %.2f", relation, floor)
 				}
 			}
 			precision, recall := score(all, claim.Conflict, func(l labelled) bool { return text.SetOf(l.a.Text).Likeness(text.SetOf(l.b.Text)) >= 0.7 })

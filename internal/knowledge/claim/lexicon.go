@@ -28,23 +28,22 @@ const (
 type trait uint32
 
 const (
-	verb     trait = 1 << iota // it is usually one
-	filler                     // it tells duplicates apart, and has no bearing on a conflict
-	setting                    // an environment, platform or plan
-	denies                     // a verb of refusal
-	permits                    // a verb of permission
-	demands                    // such as "required"
-	narrows                    // it restricts a requirement wherever it is added
-	sole                       // it says that there is just one
-	open                       // it leaves room for others beside
-	leaning                    // as a subject, it stands for something that its section names
-	loose                      // as a subject, it may be the project's or a part's, as with "the timeout"
-	choosing                   // it only says that something was chosen
-	actor
-	manner    // what follows says how
-	valued    // a number after it is a value, and not a name
-	component // in a heading, it follows the name of a part of a system
-	code      // it is written as an identifier
+	verb      trait = 1 << iota // it is usually one
+	filler                      // it tells duplicates apart, and has no bearing on a conflict
+	setting                     // an environment, platform or plan
+	denies                      // a verb of refusal
+	permits                     // a verb of permission
+	demands                     // such as "required"
+	narrows                     // it restricts a requirement wherever it is added
+	sole                        // it says that there is just one
+	open                        // it leaves room for others beside
+	leaning                     // as a subject, it stands for something that its section names
+	loose                       // as a subject, it may be the project's or a part's, as with "the timeout"
+	choosing                    // it only says that something was chosen
+	relating                    // a small word that changes what is said, such as "before" or "without"
+	valued                      // a number after it is a value, and not a name
+	component                   // in a heading, it follows the name of a part of a system
+	code                        // it is written as an identifier
 )
 
 // entry is what is known of a word.
@@ -130,19 +129,16 @@ func (l *lexicon) addTraits() {
 			linux windows macos mac darwin unix ios android freebsd arm64 amd64 x86 wasm mobile desktop chrome firefox safari
 			free paid premium pro enterprise trial eu europe usa uk asia legacy previously formerly originally initially
 			weekday weekend peak off-peak`,
-		denies:   "deny prohibit forbid disallow prevent reject refuse ban block avoid disable turned_off switched_off unsupported unavailable exclude",
-		permits:  "allow permit let enable accept turned_on switched_on",
-		demands:  "require mandatory compulsory need",
-		narrows:  "only solely exclusively except excluding specific certain some partially partial limited restricted single manually without sometimes occasionally",
-		sole:     "primary default main sole only official canonical preferred",
-		open:     "support accept also either optionally compatible available offer provide include integrate work export import both example too additionally test",
-		leaning:  "it this these those they default value option parameter argument field function method flag property setting result following above below here example command file class type module package name",
-		loose:    "limit maximum minimum max min size length timeout port",
-		choosing: `use utilize we our system project application app product team current currently approach base choose adopt select pick decide decision build write implement run host deploy store keep live rely mechanism method solution handle do go make perform manage switch standardize release distribute all our_own option instead`,
-		actor: `user administrator admin operator manager customer guest visitor owner member staff employee supervisor doctor physician nurse patient
-			clinician pharmacist pilot driver student teacher author editor reviewer approver auditor developer engineer technician maintainer
-			buyer seller vendor client agent clerk analyst assessor provider passenger dispatcher anyone everyone`,
-		manner:    "via through using",
+		denies:    "deny prohibit forbid disallow prevent reject refuse ban block avoid disable turned_off switched_off unsupported unavailable exclude",
+		permits:   "allow permit let enable accept turned_on switched_on",
+		demands:   "require mandatory compulsory need",
+		narrows:   "only solely exclusively except excluding specific certain some partially partial limited restricted single manually without sometimes occasionally",
+		sole:      "primary default main sole only official canonical preferred",
+		open:      "support accept also either optionally compatible available offer provide include integrate work export import both example too additionally test",
+		leaning:   "it this these those they default value option parameter argument field function method flag property setting result following above below here example command file class type module package name",
+		loose:     "limit maximum minimum max min size length timeout port",
+		choosing:  `use utilize we our system project application app product team current currently approach base choose adopt select pick decide decision build write implement run host deploy store keep live rely mechanism method solution handle do go make perform manage switch standardize release distribute all our_own option instead`,
+		relating:  "before after with without and or",
 		valued:    "port version status code level priority",
 		component: "service server client api module package plugin component worker daemon library driver adapter backend frontend command endpoint gateway queue cache database app sdk cli plan tier edition mode option",
 	} {
@@ -151,7 +147,7 @@ func (l *lexicon) addTraits() {
 }
 
 func (l *lexicon) addSynonyms() {
-	const groups = `authentication auth authenticate authn | configuration config configure | database db datastore | repository repo |
+	const groups = `all every each any | authentication auth authenticate authn | configuration config configure | database db datastore | repository repo |
 		application app | administrator admin | display show present | keep retain retention preserve | delete remove erase purge deletion |
 		store save persist | send transmit | use utilize employ | expire expiry expiration timeout time_out times_out lifetime ttl |
 		notify alert inform | start begin | modify edit change | encrypt encryption | verify validate check | create generate |

@@ -130,7 +130,7 @@ func markZones(ts []token) bool {
 		case t.class == condition, t.class == preposition && opensSetting(ts[i:]):
 			zone = inScope
 		}
-		if t.class == preposition || t.is(manner) {
+		if t.class == preposition {
 			role = roleAfter(t.word)
 		}
 		t.zone, t.role = zone, role

@@ -63,6 +63,7 @@ func (v verdict) pair(all []Statement) Pair {
 	p := Pair{A: int(v.a), B: int(v.b), Relation: v.relation}
 	if f := v.finding; f != nil {
 		p.Severity, p.Confidence, p.Reasons, p.Explanation = severity(f, all[v.a], all[v.b]), f.confidence, []string{f.reason}, f.explanation
+		p.Certain = !f.doubtful
 	}
 	return p
 }
@@ -146,7 +147,6 @@ func (d *difference) judge(a, b *reading) (Relation, *finding) {
 	}
 	var best finding
 	supported := false
-	requirements := a.kind == "requirement" && b.kind == "requirement"
 	for i := range a.clauses {
 		for j := range b.clauses {
 			x, y := &a.clauses[i], &b.clauses[j]
@@ -161,7 +161,7 @@ func (d *difference) judge(a, b *reading) (Relation, *finding) {
 			d.compare(x, y)
 			var f finding
 			if a.binds() && b.binds() && a.wording != b.wording {
-				f = d.conflict(requirements)
+				f = d.conflict()
 			}
 			if f.confidence > best.confidence {
 				best = f
@@ -184,12 +184,9 @@ func alike(x, y *clause) bool {
 	return shared > 0 && differing <= shared+3 || x.purpose != 0 && x.purpose == y.purpose
 }
 
-// severity is high where two commitments plainly clash, and low where a word's difference may be meant.
+// severity is high where two commitments plainly clash.
 func severity(f *finding, a, b Statement) string {
-	switch {
-	case f.confidence < 0.7:
-		return "low"
-	case f.confidence >= 0.8 && a.Kind != "claim" && b.Kind != "claim":
+	if f.confidence >= 0.8 && a.Kind != "claim" && b.Kind != "claim" {
 		return "high"
 	}
 	return "medium"

@@ -35,14 +35,10 @@ const (
 	target
 	capacity // after "as"
 	aim      // after "for"
-	method
-	oblique // any other
+	oblique  // any other
 )
 
 func roleAfter(w *word) role {
-	if w.is(manner) {
-		return method
-	}
 	if i := slices.Index([]string{"from", "to", "as", "for"}, w.same); i >= 0 {
 		return origin + role(i)
 	}
@@ -83,7 +79,7 @@ func (r *reader) word(spelling string) *word {
 		if spelled {
 			key = formatNumber(r.numbers[w.lower])
 		}
-	case e != nil && (bare == spelling || e.axis != nil && e.axis.kind != qualifier):
+	case e != nil && (bare == spelling || e.axis != nil):
 		w.entry = *e
 	case bare != spelling || isIdentifier(bare):
 		w.traits, key = code, bare

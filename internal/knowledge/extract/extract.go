@@ -8,6 +8,7 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/extract/rules"
 	"annals/internal/knowledge/source"
+	"annals/internal/text"
 )
 
 // The extractors' names.
@@ -51,9 +52,20 @@ func (Agent) Extract(_ context.Context, d *source.Document) (Offer, error) {
 	return offer, nil
 }
 
+// TokensToRead estimates what a reader spends on a document, its answers included.
+func TokensToRead(d *source.Document) (tokens int) {
+	const perChunk = 120 // for its heading, its answer and its share of the instructions
+	for _, c := range proseChunks(d) {
+		tokens += text.Tokens(d.TextOf(c)) + perChunk
+	}
+	return tokens
+}
+
 // proseChunks returns the chunks that are worth a reader's time. Code and manifests have none: the rules read those.
+// Nor have plans, notes, proposals and the like, unless the user named them.
 func proseChunks(d *source.Document) (chunks []source.Chunk) {
-	if d.Format == source.Code || d.Format == source.Manifest {
+	worthReading := d.Named || d.Role.IsCurrent() || d.Role == source.Decisions
+	if d.Format == source.Code || d.Format == source.Manifest || !worthReading {
 		return nil
 	}
 	blocks := d.Blocks

@@ -58,6 +58,9 @@ func sift(d *source.Document, c source.Chunk, answer Cached) Cached {
 	for _, said := range answer.Atoms {
 		said.Title, said.Impact, said.Polarity, said.Domain, said.Tags = "", "", "", "", nil // a model is not asked for these
 		draft, reason := Reflect(d, said.Draft(d, c))
+		if said.Feature != "" {
+			said.Feature = draft.Domain // which is bounded
+		}
 		said.Status, said.Severity, said.Entities = draft.Status, draft.Severity, nil
 		for _, mention := range draft.Entities {
 			said.Entities = append(said.Entities, mention.Name)

@@ -60,6 +60,7 @@ type Counts struct {
 	Merged         int `json:"merged"`
 	Entities       int `json:"new_entities"`
 	Contradictions int `json:"new_contradictions"`
+	Compared       int `json:"compared,omitempty" jsonschema:"the comparisons that an agent or a model judged"`
 }
 
 // Skipped is a file that was not read.

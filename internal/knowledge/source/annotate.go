@@ -139,7 +139,7 @@ func (d *Document) annotate() {
 	}
 	for _, c := range d.Chunks {
 		next := c.Start
-		for _, b := range d.blocksIn(c.Start, c.End) {
+		for _, b := range d.BlocksIn(c.Start, c.End) {
 			between(next, b.Start-1)
 			next = b.End + 1
 		}

@@ -53,14 +53,14 @@ func (d *Document) chunk(s section) {
 	}
 }
 
-// blocksIn returns the blocks that touch some lines.
-func (d *Document) blocksIn(start, end int) []Block {
+// BlocksIn returns the blocks that touch some lines.
+func (d *Document) BlocksIn(start, end int) []Block {
 	rest := d.Blocks[sort.Search(len(d.Blocks), func(i int) bool { return d.Blocks[i].End >= start }):]
 	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].Start > end })]
 }
 
 func (d *Document) blockAt(line int) (Block, bool) {
-	if blocks := d.blocksIn(line, line); len(blocks) > 0 {
+	if blocks := d.BlocksIn(line, line); len(blocks) > 0 {
 		return blocks[0], true
 	}
 	return Block{}, false
@@ -74,7 +74,7 @@ func (d *Document) addChunk(start, end int, under []string) {
 	for start < end && isBlank(d.Lines[end-1]) {
 		end--
 	}
-	for _, b := range d.blocksIn(start, end) {
+	for _, b := range d.BlocksIn(start, end) {
 		if d.Format != Code || b.Kind == Comment {
 			sum := hash(d.laid.between(start, end))
 			d.Chunks = append(d.Chunks, Chunk{ID: sum[len("sha256:"):][:16], Start: start, End: end, Under: under, Hash: sum})

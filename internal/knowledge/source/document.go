@@ -25,6 +25,9 @@ const (
 type Document struct {
 	Path   string
 	Format Format
+	Role   Role
+	// Named says that the user asked for this very file, so that its role is no reason to pass it over.
+	Named bool
 	// Lines are redacted, and have no line ends.
 	Lines []string
 	// RawHash and SanitizedHash are the SHA-256 of the normalised text before and after redaction, as "sha256:HEX".

@@ -99,7 +99,7 @@ func formatOf(file string) Format {
 		return Code
 	}
 	switch path.Ext(name) {
-	case ".md", ".mdx", ".markdown", ".mdown", ".mkd":
+	case ".md", ".mdx", ".markdown", ".mdown", ".mkd", ".mdc", ".cursorrules", ".windsurfrules":
 		return Markdown
 	case ".txt", ".text":
 		return Text
@@ -133,8 +133,12 @@ func Priority(file string) int {
 		return 0
 	case format == Manifest:
 		return 1
-	case isDecision(dir):
+	}
+	switch role := RoleOf(file); {
+	case role == Spec, role == Decisions:
 		return 0
+	case role != Guide:
+		return 1
 	}
 	for word := range strings.FieldsFuncSeq(dir+name, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		if oneOf(word, "architecture design requirements requirement prd srs spec specs specification adr decisions") {
@@ -142,4 +146,10 @@ func Priority(file string) int {
 		}
 	}
 	return 1
+}
+
+// IsDocument reports whether a file's name promises prose that is worth opening.
+func IsDocument(file string) bool {
+	format := formatOf(file)
+	return format != Code && format != Manifest && SkipName(file) == nil
 }

@@ -75,6 +75,7 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 		return nil, err
 	}
 	d.Blocks = b.blocks
+	d.Role = d.role()
 	for _, s := range sections {
 		d.chunk(s)
 	}

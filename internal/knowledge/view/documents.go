@@ -24,7 +24,7 @@ const otherRequirements = "Other requirements"
 
 // requirements returns what is asked of the product. What is asked of its contributors is not.
 func (b *builder) requirements() []*Fact {
-	return where(b.byKind[atom.Requirement], func(f *Fact) bool { return !f.NonGoal && !nameHas(f, "contributing") })
+	return where(b.byKind[atom.Requirement], func(f *Fact) bool { return !f.NonGoal && !f.Convention && !f.Principle && !f.Scenario })
 }
 
 func nameHas(f *Fact, words ...string) bool {
@@ -102,6 +102,8 @@ func (b *builder) nonGoals() {
 func (b *builder) prd() {
 	b.Title = "Product requirements"
 	b.purpose(4)
+	b.quote("", "Features", take(b.listedFeatures(), mostListed).inReadingOrder())
+	b.quote("", "Principles", take(where(b.byKind[atom.Requirement], func(f *Fact) bool { return f.Principle }), mostListed).inReadingOrder())
 	for _, area := range b.foremost(areas(b.requirements(), otherRequirements), mostAreas, "requirement", "area") {
 		b.quote("Requirements", area.title, take(area.facts, mostPerArea).inReadingOrder())
 	}
@@ -110,33 +112,6 @@ func (b *builder) prd() {
 	b.quote("", "Risks", take(b.byKind[atom.Risk], mostListed))
 	b.quote("", "Open questions", take(b.byKind[atom.Unknown], mostListed).inReadingOrder())
 	b.disputes(mostListed)
-}
-
-func (b *builder) features() {
-	const mostFeatures, mostKin = 25, 3
-	b.Title = "Features"
-	kin := map[atom.Kind]kinship{atom.Decision: newKinship(b.byKind[atom.Decision]), atom.Risk: newKinship(b.byKind[atom.Risk])}
-	told := map[*Fact]bool{}
-	for _, subject := range b.foremost(subjects(b.requirements()), mostFeatures, "requirement", "feature") {
-		taken := take(subject.facts, mostPerArea).inReadingOrder()
-		s := b.quoting("", subject.title, taken)
-		for _, kind := range []atom.Kind{atom.Decision, atom.Risk} {
-			related := where(kin[kind].facts, func(f *Fact) bool {
-				return f.Area != "" && slices.ContainsFunc(taken.facts, func(r *Fact) bool {
-					return strings.EqualFold(f.Area, r.Area) && (f.Document == r.Document || f.Recorded || r.Recorded || strings.EqualFold(f.Area, f.Document))
-				})
-			})
-			for _, f := range taken.facts {
-				related = append(related, kin[kind].of(f.Text, mostKin)...)
-			}
-			for _, f := range take(where(related, func(f *Fact) bool { return !told[f] }), mostKin).facts {
-				b.introduce(&s, f)
-				st := &s.Statements[len(s.Statements)-1]
-				st.Label, told[f] = strings.TrimSuffix(string(kind)+", "+st.Label, ", "), true
-			}
-		}
-		b.add(s, taken.weakened)
-	}
 }
 
 func (b *builder) decisions() {
@@ -183,6 +158,7 @@ func (b *builder) summary() {
 	b.quote("", "Main decisions", take(b.chiefDecisions(), few))
 	b.quote("", "Main requirements", take(where(b.requirements(), func(f *Fact) bool { return !f.Missing }), few).inReadingOrder())
 	b.quote("", "Requirements not met yet", take(where(b.requirements(), func(f *Fact) bool { return f.Missing }), few))
+	b.quote("", "Conventions", take(where(b.byKind[atom.Requirement], func(f *Fact) bool { return f.Convention }), few).inReadingOrder())
 	b.quote("", "Main risks", take(b.byKind[atom.Risk], few))
 	b.quote("", "Open questions", take(b.byKind[atom.Unknown], mostListed).inReadingOrder())
 	b.disputes(few)

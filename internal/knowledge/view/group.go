@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"annals/internal/knowledge/atom"
 	"annals/internal/text"
 )
 
@@ -122,63 +121,4 @@ func (b *builder) foremost(groups []group, most int, noun, per string) []group {
 		return readingOrder(slices.MinFunc(x.facts, readingOrder), slices.MinFunc(y.facts, readingOrder))
 	})
 	return groups
-}
-
-// subjects groups requirements by what they are about. An area is one subject unless it
-// is large or is no area at all, and then those that share a name or a subject stand apart.
-func subjects(requirements []*Fact) (all []group) {
-	const large = 8
-	for _, area := range areas(requirements, otherRequirements) {
-		least := 3
-		if area.last {
-			least = 2
-		} else if len(area.facts) <= large {
-			all = append(all, area)
-			continue
-		}
-		counts := map[string]int{}
-		for _, f := range area.facts {
-			for _, name := range f.names() {
-				counts[atom.NameKey(name)]++
-			}
-		}
-		named := splitBy(area.facts, func(f *Fact) string {
-			// A name that nearly all of them have tells none apart.
-			names := slices.DeleteFunc(f.names(), func(name string) bool {
-				n := counts[atom.NameKey(name)]
-				return n > large && 2*n > len(area.facts) || keyOf(name) == keyOf(f.Area)
-			})
-			if len(names) == 0 {
-				return ""
-			}
-			return slices.MaxFunc(names, func(a, b string) int { return counts[atom.NameKey(a)] - counts[atom.NameKey(b)] })
-		})
-		area.facts = nil
-		for _, subject := range named {
-			switch {
-			case subject.title == "" || len(subject.facts) < least:
-				area.facts = append(area.facts, subject.facts...)
-			case area.last:
-				all = append(all, subject)
-			default:
-				all = append(all, group{title: area.title + within + subject.title, facts: subject.facts})
-			}
-		}
-		if slices.SortFunc(area.facts, byWorth); len(area.facts) > 0 {
-			all = append(all, area)
-		}
-	}
-	return all
-}
-
-// names returns what a fact might be filed under.
-func (f *Fact) names() []string {
-	const longest = 3 // words
-	names := slices.Clone(f.Entities)
-	words := strings.Fields(strings.ToLower(f.Subject))
-	vague := []string{"system", "we", "it", "they", "you", "this", "that", "there", "application", "product", "software", "user", "users", "which"}
-	if len(words) > 0 && len(words) <= longest && !slices.Contains(vague, words[len(words)-1]) {
-		names = append(names, f.Subject)
-	}
-	return names
 }

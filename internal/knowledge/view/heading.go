@@ -14,7 +14,10 @@ import (
 func TitleOf(file, heading string) string {
 	const longest = 60
 	// What follows a colon is a subtitle, such as "requirements".
-	title, _, _ := strings.Cut(unnumbered(heading), ": ")
+	title, subtitle, _ := strings.Cut(strings.TrimSuffix(unnumbered(heading), " Specification"), ": ")
+	if !tells(title) && tells(subtitle) {
+		title = subtitle
+	}
 	if tells(title) {
 		return text.Line(title, longest)
 	}

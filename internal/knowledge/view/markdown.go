@@ -46,6 +46,12 @@ func (v View) Markdown(root string) string {
 	for _, f := range v.Figures {
 		fmt.Fprintf(&out, "| %s | %d |\n", f.Name, f.Value)
 	}
+	if len(v.Notes) > 0 {
+		fmt.Fprintf(&out, "\n*Not in this view:*\n\n> %s\n", strings.Join(v.Notes, "\n>\n> "))
+	}
+	if v.Invitation != "" {
+		fmt.Fprintf(&out, "\n%s\n", v.Invitation)
+	}
 	return out.String()
 }
 
@@ -59,6 +65,7 @@ func (v View) Nothing() string {
 	return cmp.Or(map[Name]string{
 		Changes:   "Nothing that is in force has changed since then.",
 		Tasks:     "There is no task to show: no document plans any work, and no requirement is recorded as missing.",
+		Features:  "There is no feature to show: no README lists any, and no document has requirements.",
 		Decisions: "There is no decision to show: none was found in the documents. `annals add decision` records one.",
 	}[v.Name], "There is no requirement to show: none was found in the documents. `annals add requirement` records one.")
 }

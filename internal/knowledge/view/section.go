@@ -62,7 +62,7 @@ func (b *builder) say(f *Fact) Statement {
 	for _, label := range []struct {
 		when  bool
 		words string
-	}{{f.Missing, "not met yet"}, {f.Severity != "" && f.Severity != "medium", f.Severity}, {b.disputed[f.ID], "disputed"}} {
+	}{{f.Missing, "not met yet"}, {f.Severity != "" && f.Severity != "medium", f.Severity}, {b.disputed[f.ID], "disputed"}, {f.Gone != "", "outdated: " + f.Gone + " is gone"}} {
 		if label.when {
 			labels = append(labels, label.words)
 		}
@@ -78,6 +78,8 @@ func (b *builder) introduce(s *Section, f *Fact) {
 	st, topic := b.say(f), cmp.Or(f.Heading, f.Area, f.Document)
 	if f.Main {
 		topic = f.Title
+	} else if f.Listed || f.Principle {
+		topic = "" // it opens with its own name
 	}
 	topic = strings.TrimRight(topic, ".: ")
 	body, words := st.Text, text.SetOf(topic)

@@ -51,7 +51,6 @@ type Fact struct {
 	Text  string
 	// Document is its source's title, Area the part of the project that it is about, and Heading the nearest that tells anything.
 	Document, Area, Heading string
-	Subject                 string // of its first claim
 	Entities                []string
 	// Needs holds the entities that its own depend on.
 	Needs    []string
@@ -64,6 +63,10 @@ type Fact struct {
 	NonGoal            bool
 	Missing            bool // a requirement that is not met yet
 	InCode             bool
+	// These say what part it plays. Feature says that its area is a feature's name, and Listed that it is an item of the README's list of them.
+	Convention, Principle, Scenario, Feature, Listed bool
+	// Gone is something that it names and the code no longer has.
+	Gone string
 	// Stale says that it is not in force only because its source has changed. It is never cited.
 	Stale bool
 	// New says that it is no older than the date that was asked about.
@@ -102,6 +105,9 @@ type Corpus struct {
 	// Unread holds the documents that were added or changed since they were all read.
 	Unread []string
 	Since  time.Time
+	Passed Passed
+	// Invite says how to have an agent read what the rules could not. A thin view passes it on.
+	Invite string
 }
 
 // Statement is a sentence or so, and the items that it rests on.
@@ -155,8 +161,10 @@ type View struct {
 	Sections []Section `json:"sections"`
 	Figures  []Figure  `json:"figures,omitempty"`
 	// LeftOut says in words what the view as a whole leaves out.
-	LeftOut string                  `json:"left_out,omitempty"`
-	Sources map[event.ItemID]Source `json:"sources" jsonschema:"where each cited item stands"`
+	LeftOut    string                  `json:"left_out,omitempty"`
+	Notes      []string                `json:"notes,omitempty" jsonschema:"what sorts of document and statement it leaves out, and why"`
+	Invitation string                  `json:"invitation,omitempty" jsonschema:"of a thin view: how to have your agent read the documents"`
+	Sources    map[event.ItemID]Source `json:"sources" jsonschema:"where each cited item stands"`
 
 	// unfed says that no fact of any kind is in force, and read that no ingestion would change that.
 	unfed, read bool
@@ -173,6 +181,8 @@ type builder struct {
 
 // Build makes a view, with its statements quoted.
 func Build(name Name, c Corpus) View {
+	c.Facts = slices.Clone(c.Facts)
+	addImportance(c.Facts)
 	b := newBuilder(c)
 	b.Name, b.unfed = name, !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
 	b.read = c.Read == Stable && len(c.Unread) == 0
@@ -182,6 +192,10 @@ func Build(name Name, c Corpus) View {
 	}
 	for _, s := range b.Sections {
 		b.State = weaker(b.State, s.State)
+	}
+	b.addNotes()
+	if b.isThin() || c.Passed.Foreign > 0 {
+		b.Invitation = c.Invite
 	}
 	return b.View
 }

@@ -61,12 +61,14 @@ func TestHeadingsHaveContextAndCompany(t *testing.T) {
 	recorded := Fact{ID: "r", Kind: r, Text: "Codes must have six digits.", Area: "collection", Recorded: true}
 	paging := fact(r, "b", "Lockers", "Collection", "Ten must be shown at a time.")
 	paging.Heading = "Paging"
+	convention := fact(r, "f", "CONTRIBUTING", "Proposals", "One must stay open for a week.")
+	convention.Convention = true
 	expectOutline(t, Build(PRD, corpus(
 		fact(r, "a", "Lockers", "Collection", "Doors must open at once."), paging,
 		fact(r, "c", "Lockers", "Power", "A battery must last a day."),
 		fact(r, "d", "Lockers", "Cleaning", "Cleaning must be logged."),
 		fact(r, "e", "Billing", "Refunds", "They must go to the same card."),
-		fact(r, "f", "CONTRIBUTING", "Proposals", "One must stay open for a week."), recorded,
+		convention, recorded,
 	)),
 		"# Lockers › Collection", "Codes must have six digits.", "Doors must open at once.", "Paging — Ten must be shown at a time.",
 		"# Lockers", "Power — A battery must last a day.", "Cleaning — Cleaning must be logged.",
@@ -107,8 +109,8 @@ func TestFeaturesHaveTheirOwnDecisionsAndRisks(t *testing.T) {
 		fact(atom.Risk, "c", "Spec", "Codes", "Six digits could be guessed."),
 		fact(atom.Decision, "d", "Plan", "", "We will let each collection code expire by cron."),
 		fact(atom.Risk, "e", "Plan", "Power", "A flood could cut the mains."),
-	)), "# Codes", "A collection code must expire.", "A code must be random.",
-		"(decision) Plan — We will let each collection code expire by cron.", "(risk) Six digits could be guessed.")
+	)), "# Codes",
+		"(decision) Plan — We will let each collection code expire by cron.", "(risk) Six digits could be guessed.", "(see the PRD) It has 2 requirements.")
 }
 
 func TestPurposeIsTheWholeProjects(t *testing.T) {
@@ -148,7 +150,7 @@ func TestAllIsShownOrCountedInAnyOrder(t *testing.T) {
 		facts = append(facts, fact(atom.Requirement, fmt.Sprint(i), fmt.Sprint("Part p", i%30), fmt.Sprint("Area a", i%4), fmt.Sprintf("It must do thing %d.", i)))
 	}
 	c := corpus(facts...)
-	for _, name := range []Name{PRD, Features} {
+	for _, name := range []Name{PRD} {
 		v, counted := Build(name, c), 0
 		if _, err := fmt.Sscan(v.LeftOut, &counted); err != nil {
 			t.Fatalf("%s leaves out %q", name, v.LeftOut)
@@ -163,5 +165,38 @@ func TestAllIsShownOrCountedInAnyOrder(t *testing.T) {
 		if Build(name, c).Markdown("") != v.Markdown("") {
 			t.Errorf("%s depends on the order of its facts", name)
 		}
+	}
+}
+
+func TestFeaturesDescribeAndThePRDRequires(t *testing.T) {
+	listed := fact(atom.Claim, "a", "README", "", "Reminders: a message before a code expires.")
+	listed.Feature, listed.Listed = true, true
+	story := fact(atom.Claim, "b", "Spec", "Collection", "A recipient opens a door with a code.")
+	story.Feature = true
+	example := fact(atom.Requirement, "c", "Spec", "Collection", "Given a used code, then the door stays shut.")
+	example.Scenario = true
+	c := corpus(listed, story, example, fact(atom.Requirement, "d", "Spec", "Collection", "A code must work once."))
+	expectOutline(t, Build(Features, c), "# As the README lists them", listed.Text,
+		"# Collection", story.Text, "(example) "+example.Text, "(see the PRD) It has 1 requirement.")
+	prd := Build(PRD, c)
+	expectOutline(t, prd, "# Features", listed.Text, "# Spec", "Collection — A code must work once.")
+	if len(prd.Notes) != 1 || !strings.HasPrefix(prd.Notes[0], "Scenarios (1)") {
+		t.Errorf("its notes are %q", prd.Notes)
+	}
+}
+
+func TestWhatOthersBuildOnIsCutLast(t *testing.T) {
+	var facts []Fact
+	for i := range mostDecisions + 10 {
+		f := fact(atom.Decision, fmt.Sprint("d", i), fmt.Sprintf("%04d", i), "", fmt.Sprintf("We will do thing %d.", i))
+		if f.Main, f.Title = true, fmt.Sprint("Thing ", i); i%3 == 0 {
+			f.Entities = []string{"Nimbus"}
+		}
+		facts = append(facts, f)
+	}
+	cited := Build(PRD, corpus(facts...)).Sources
+	_, hasFirst := cited["d0"]
+	if _, hasSecond := cited["d1"]; !hasFirst || hasSecond {
+		t.Errorf("the decision that brought in what a third of them name is kept: %v; the next: %v", hasFirst, hasSecond)
 	}
 }

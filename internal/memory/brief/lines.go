@@ -30,6 +30,7 @@ type section struct {
 // A quote from a document is a candidate of the type Document, whose title is its words and whose FieldSource says where they stand.
 const (
 	Document      = "atom"
+	Passage       = "passage" // the same, for a part of a section
 	FieldSource   = "source"
 	DocumentBytes = 260
 )
@@ -49,6 +50,9 @@ var sections = []section{
 }
 
 func sectionFor(typ string) section {
+	if typ == Passage {
+		typ = Document
+	}
 	return sections[max(slices.IndexFunc(sections, func(s section) bool { return s.typ == typ }), 0)]
 }
 
@@ -81,7 +85,7 @@ func Gist(it item.Item, detail int) string {
 func Quote(it item.Item, detail int) string {
 	var out strings.Builder
 	room := titleBytes
-	if it.Type == Document { // half a sentence may say the opposite of the whole
+	if it.Type == Document || it.Type == Passage { // half a sentence may say the opposite of the whole
 		room = 2 * DocumentBytes
 	}
 	fmt.Fprintf(&out, "- %s (%s)", text.Line(it.Title, room), strings.Join(append(labels(it), string(it.ID)), ", "))
@@ -107,7 +111,7 @@ func Label(name string) string {
 func labels(it item.Item) []string {
 	var all []string
 	switch facts := failure.FactsOf(it); {
-	case it.Type == Document:
+	case it.Type == Document, it.Type == Passage:
 		all = append(all, text.Line(it.Fields[FieldSource], 200))
 	case it.Type == rule.Type:
 		all = append(all, it.Status+" rule")

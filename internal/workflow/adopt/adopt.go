@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"annals/internal/gate"
@@ -13,6 +14,7 @@ import (
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/view"
+	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -70,7 +72,10 @@ func factOfRecord(it item.Item) view.Fact {
 	}
 	switch it.Type {
 	case record.Decision:
-		f.Kind, f.Text = atom.Decision, cmp.Or(field("what"), it.Title)+because+"."
+		// What became of a recurring failure is housekeeping, and no decision about the product.
+		if !slices.ContainsFunc(it.Links, func(link item.Link) bool { return link.Type == failure.LinkSettles }) {
+			f.Kind, f.Text = atom.Decision, cmp.Or(field("what"), it.Title)+because+"."
+		}
 	case record.Requirement:
 		f.Kind, f.Text = atom.Requirement, cmp.Or(field("statement"), it.Title)+"."
 		f.Missing, f.NonGoal = it.Status == "missing" || it.Status == "changed", it.Status == "dropped"

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"annals/internal/knowledge"
 	"annals/internal/knowledge/atom"
 	"annals/internal/memory"
 	"annals/internal/memory/brief"
@@ -40,17 +41,26 @@ func Compose(ctx context.Context, ws *workspace.Workspace, name string, focus me
 	return ws.Memory().Brief(ctx, focus, budget)
 }
 
-// documents returns the atoms that may go into a brief, each with where it stands.
+// documents returns the passages and atoms that may go into a brief, each with where it stands.
 func documents(ctx context.Context, ws *workspace.Workspace, focus memory.Focus, budget int) (candidates []brief.Candidate, err error) {
 	const tokensEach = 150   // of the budget, so that records keep most of it
 	const purposeWorth = 510 // more than any other atom's, so that it comes first among them
 	query := strings.TrimSpace(focus.Query + "\n" + wordsOfPaths(focus.Paths))
-	found, err := ws.Knowledge().MostWorthKnowing(ctx, query, false, max(budget/tokensEach, 1))
+	asked := knowledge.Briefing{Query: query, Agent: agentOf(ws.Actor.Name), Hurried: ws.Hurried, Limit: max(budget/tokensEach, 1)}
+	found, err := ws.Knowledge().MostWorthKnowing(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	asked.Query = focus.Query
+	candidates, err = passages(ctx, ws, asked, found)
 	for _, a := range found {
 		f := atom.FactsOf(a.Item)
 		quoted := item.Item{ID: a.ID, Type: brief.Document, Title: text.Line(f.Body, brief.DocumentBytes), Status: a.Status, Place: item.Saved, Fields: map[string]string{
 			brief.FieldSource: strings.ReplaceAll(string(f.Kind), "_", " ") + " in " + f.Evidence[0].Where(),
 		}}
+		if f.Has(atom.TagConvention) {
+			quoted.Fields[brief.FieldSource] = "convention in " + f.Evidence[0].Where()
+		}
 		if f.Edited {
 			quoted.Fields[brief.FieldSource] += " as a person reworded it"
 		}

@@ -29,6 +29,7 @@ type Options struct {
 // Result says what was read.
 type Result struct {
 	Documents   ingestion.Counts
+	Checked     Checked
 	History     memory.Scanned
 	Transcripts session.Imported
 }
@@ -53,14 +54,17 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 	if r.Documents, err = readDocuments(ctx, ws); err != nil {
 		return r, err
 	}
+	r.Checked = checkDocuments(ctx, ws, o)
 	waitForGuard := fixguard.StartUpdate(ctx, ws)
 	// An occurrence would be an unsaved event, and catching up must leave no guess to be committed.
 	if r.History, err = ws.Memory().Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
 		ws.Warn("the history was not scanned: %v", err)
 	}
 	waitForGuard()
-	if err := markCommit(p, commit); err != nil {
-		return r, err
+	if !r.Checked.CutShort { // or else the next session's start goes on with it
+		if err := markCommit(p, commit); err != nil {
+			return r, err
+		}
 	}
 	if o.Unasked && hasReadTranscripts(p) {
 		return r, nil

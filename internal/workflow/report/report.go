@@ -25,6 +25,7 @@ func sections() []section {
 		{"Tests removed or skipped", lostTests},
 		{"Fixes undone", undoneFixes},
 		{"Not checked", notChecked},
+		{"Documents that name what is gone", outdatedDocuments},
 		{"Waivers", waivers},
 		{"Done by an agent, and meant for a person", doneByAgents},
 		{"Rules", ruleChanges},

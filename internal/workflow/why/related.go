@@ -54,7 +54,7 @@ func atomsBearingOn(ctx context.Context, ws *workspace.Workspace, file string, b
 		return nil, err
 	}
 	about := text.Cut(b.Text, 2000) + "\n" + strings.TrimSuffix(path.Base(file), path.Ext(file)) + " " + cmp.Or(b.Intent, &Quote{}).Text
-	near, err := ws.Knowledge().MostWorthKnowing(ctx, about, true, most)
+	near, err := ws.Knowledge().Fitting(ctx, about, most)
 	for _, a := range near {
 		f := atom.FactsOf(a.Item)
 		words := text.SetOf(f.Body)

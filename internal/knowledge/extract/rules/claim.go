@@ -94,7 +94,8 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	nameWords := wordsOf(name)
 	dir, file := path.Split(strings.ToLower(r.doc.Path))
 	isReadme, isTop := strings.HasPrefix(file, "readme"), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
-	if !isReadme && !isTop && !r.register.lists() {
+	isOpening := isTop && (openings.in(wordsOf(file)) || strings.HasPrefix(file, "index.") || r.doc.Named)
+	if !isReadme && !isOpening && !r.register.lists() {
 		return nil // a page deep in a manual opens with its own topic
 	}
 	front := isReadme && isTop && roleOfHeading(name) == general

@@ -45,7 +45,9 @@ func (r *reader) readManifest() {
 		draft.Domain, draft.Entities = project.Name, []atom.Mention{project}
 		r.add(draft)
 	}
-	if len(needs) == 0 {
+	// That one module of many needs another or two is plain from its manifest.
+	const fewest = 3
+	if len(needs) == 0 || len(needs) < fewest && strings.Count(r.doc.Path, "/") > 1 {
 		return
 	}
 	slices.SortFunc(needs, func(a, b atom.Mention) int { return strings.Compare(a.Name, b.Name) })

@@ -98,7 +98,7 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 }
 
 func (r *reader) isDone(u *unit) bool {
-	return u.block.Box == "x" || finishedWork.in(u.context()) || strings.Contains(u.block.Text, "✅") || r.isStruckOut(u)
+	return u.block.Box == "x" || finishedWork.has(u.context().last()) || finishedWork.in(u.context()) && !imperatives.opens(u.words) && u.block.Box == "" || strings.Contains(u.block.Text, "✅") || r.isStruckOut(u)
 }
 
 func (r *reader) isStruckOut(u *unit) bool {
@@ -120,7 +120,7 @@ func isPlanned(u *unit) bool {
 var (
 	// routines have boxes that are ticked anew each time.
 	routines     = &lexicon{list: `process, checklist, procedure, runbook, onboarding, offboarding, releasing, how to`}
-	finishedWork = &lexicon{list: `done, completed, shipped`}
+	finishedWork = &lexicon{list: `done, complete, completed, implemented, shipped`}
 	aims         = &lexicon{list: `we plan to, we intend to, we will, is planned, are planned, we want to, we aim to, will be added`}
 )
 

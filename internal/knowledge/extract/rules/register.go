@@ -30,16 +30,17 @@ var (
 	unreadTitles = &lexicon{list: `changelog, change log, release notes, code of conduct, contributor covenant, license agreement, what's new, release process, release guide, rfc process,
 		charter, governance, triage, style guide, coding style, code standards, coding standards, contributing, contributor guide, contribution guidelines, process guide, security policy, deprecation policy,
 		api reference, cli reference, command reference, configuration reference, config reference, protocol documentation`}
-	unreadFiles = &lexicon{list: `changelog, changes, upgrading, conduct, history, news, releases, release-notes, release_notes, authors, contributors, contributing, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
+	unreadFiles = &lexicon{list: `changelog, changes, upgrading, conduct, history, news, releases, release-notes, release_notes, authors, contributors, governance, maintainers, adopters, releasing, release_process, release-process, code_of_conduct,
 		code-of-conduct, notice, patents, template, adr-template, pull_request_template, issue_template`}
-	unreadFolders = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts, workflows`}
-	// bygoneFolders hold what no longer applies. A numbered record in one still tells its own status.
-	bygoneFolders  = &lexicon{list: `historical, archive, archived, legacy-docs, obsolete, deprecated`}
+	unreadFolders  = &lexicon{list: `relnotes, release-notes, release_notes, changelog, changelogs, .changelog, .changeset, blog, _posts, workflows`}
 	templateTitles = &lexicon{list: `title, template, short title, adr template, decision template, record template, rfc template, proposal template, title of the decision`}
 )
 
 // passedOver reports whether the whole document is a template, a history, a licence or a reference.
 func (r *reader) passedOver() bool {
+	if r.doc.Role.GivesConventions() || r.doc.Role == source.Spec {
+		return isPlaceholder(r.title)
+	}
 	return isUnreadPath(r.doc.Path) || isUnreadTitle(r.title) || slices.ContainsFunc(r.doc.Blocks, isUnfilledStatus)
 }
 
@@ -51,7 +52,7 @@ func isUnreadPath(file string) bool {
 	switch {
 	case unreadFiles.has(strings.TrimLeft(stem, "0123456789x-_")), strings.Contains(file, "_template/"):
 		return true
-	case slices.ContainsFunc(folders, unreadFolders.has), slices.ContainsFunc(folders, bygoneFolders.has) && !hasDigit(name):
+	case slices.ContainsFunc(folders, unreadFolders.has):
 		return true
 	case slices.Contains(folders, "notes") && strings.Count(name, ".") == 2 && hasDigit(name): // those of a release, as in "notes/1.6.0.md"
 		return true

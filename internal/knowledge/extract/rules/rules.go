@@ -5,6 +5,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +23,10 @@ const (
 
 // Extract returns the atoms of d in the order of its text. It is deterministic and safe for concurrent use.
 func Extract(d *source.Document) []atom.Draft {
-	r := &reader{doc: d, seen: map[string]bool{}}
+	r := &reader{doc: d, seen: map[string]bool{}, taken: map[int]bool{}}
+	if d.Role.GivesNothing() && !d.Named {
+		return nil
+	}
 	switch d.Format {
 	case source.Code:
 		r.readComments()
@@ -47,6 +51,7 @@ type reader struct {
 
 	drafts []atom.Draft
 	seen   map[string]bool // bodies, in lower case
+	taken  map[int]bool    // the first lines of the blocks that were read whole
 }
 
 func (r *reader) readProse() {
@@ -56,7 +61,20 @@ func (r *reader) readProse() {
 	}
 	r.names = glossaryOf(r.doc)
 	r.standing = r.readStanding()
-	r.isRecord = r.looksLikeRecord()
+	if r.isFinishedPlan() {
+		return
+	}
+	role := r.doc.Role
+	r.isRecord = role != source.Spec && role != source.Plan && !role.GivesConventions() && r.looksLikeRecord()
+	if role == source.Note && countDecisionHeadings(r.doc) == 0 {
+		r.isRecord = false // its title would have to stand for a decision
+	}
+	if role != source.Plan && !role.GivesConventions() && (role != source.Note || r.doc.Named) {
+		r.readScenarios()
+	}
+	if role == source.Spec || role == source.Proposal && path.Base(r.doc.Path) == "spec.md" {
+		r.readSpec()
+	}
 	r.linewise = isLinewise(r.doc)
 	units := r.units()
 	r.register = r.registerOf(units)
@@ -64,14 +82,14 @@ func (r *reader) readProse() {
 	var taken *unit
 	if r.isRecord {
 		taken = r.addMainDecision(units)
-	} else {
+	} else if role == source.Guide || r.doc.Named {
 		taken = r.addPurpose(units)
 	}
 	for _, u := range units {
-		if u == taken || u.parent != nil && u.parent.spent {
+		if u == taken || r.taken[u.block.Start] || u.parent != nil && u.parent.spent {
 			continue
 		}
-		if draft, ok := r.classify(u); ok {
+		if draft, ok := r.classifyByRole(u); ok {
 			r.addUnit(u, draft)
 		}
 	}
@@ -124,6 +142,10 @@ func (r *reader) addUnit(u *unit, draft atom.Draft) {
 	if !ok {
 		return
 	}
+	if u.whole {
+		quote = r.quoteText(u.block, u.block.Text)
+		r.taken[u.block.Start] = true
+	}
 	draft.Body, draft.Quote = body, quote
 	draft.Domain = r.domain(u.block.Under)
 	if r.add(draft) {
@@ -136,7 +158,8 @@ func (r *reader) add(draft atom.Draft) bool {
 	draft.Body = finished(draft.Body)
 	key := strings.ToLower(draft.Body)
 	tooLong := len(draft.Body) > maxBody && !draft.Main && draft.Kind != atom.Entity
-	if r.seen[key] || isCutShort(key) || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
+	isBlank := draft.Body == "" || r.hasBlank(draft.Body) && !draft.Main
+	if r.seen[key] || isBlank || isCutShort(key) || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
 		return false
 	}
 	r.seen[key] = true

@@ -22,6 +22,7 @@ const (
 	risks
 	requirements
 	features
+	principles
 	nonGoals
 	questions
 	plans
@@ -60,6 +61,7 @@ var headingRoles = []struct {
 	{requirements, &lexicon{list: `goals, constraints, invariants, must have, should have`},
 		&lexicon{list: `requirements, requirement, acceptance criteria, user stories, user story, business rules, design goals, design constraints`}},
 	{features, &lexicon{list: `features, key features, main features, core features, capabilities, highlights`}, nil},
+	{principles, nil, &lexicon{list: `principles, philosophy`}},
 	{background, &lexicon{list: `context, decision drivers, background, motivation, problem, problem statement, context and problem statement, current state, the problem,
 		current behaviour, current behavior, current situation, why`}, &lexicon{list: `current solution`}},
 	{usage, &lexicon{list: `api, types, configuration, config, methods, functions, commands, flags, cli, events, properties`}, &lexicon{list: `usage, how to, using`}},
@@ -83,7 +85,7 @@ func (r *reader) roleOf(under []string) role {
 	found := general
 	for i, heading := range under {
 		next := roleOfHeading(heading)
-		if i == 0 && unnumbered(heading) == r.title && (r.isRecord || len(wordsOf(r.title)) > 2 || next == requirements && len(under) > 1) {
+		if i == 0 && unnumbered(heading) == r.title && (r.isRecord || len(wordsOf(r.title)) > 2 || r.doc.Role.GivesConventions() || next == requirements && len(under) > 1) {
 			continue // a title names a subject, whatever words it has
 		}
 		switch {

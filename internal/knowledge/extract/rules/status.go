@@ -13,6 +13,8 @@ type standing struct {
 	stated bool
 	status string // "" is active
 	quote  source.Quote
+	// finished says that the status is one such as "done", which ends a plan.
+	finished bool
 }
 
 var (
@@ -123,9 +125,14 @@ func (r *reader) readStanding() standing {
 		if status == "" || s.status == atom.Superseded && status != atom.Rejected {
 			continue
 		}
-		s = standing{stated: true, status: status, quote: r.lines(b.Start, b.End)}
+		s = standing{stated: true, status: status, quote: r.lines(b.Start, b.End), finished: finishedWork.in(wordsOf(value))}
 	}
-	if s.status == atom.Active {
+	switch {
+	case r.doc.Role == source.Spec && s.status == atom.Proposed:
+		return standing{} // spec-kit calls every specification a draft, and nobody changes that
+	case r.doc.Role == source.Proposal && !s.stated:
+		s.status = atom.Proposed
+	case s.status == atom.Active:
 		s.status = ""
 	}
 	return s

@@ -16,6 +16,7 @@ type unit struct {
 	text  string // without its label, and with its lead-in if it completes one
 	words words  // of text
 	first bool   // of its block
+	whole bool   // its atom takes all of its block
 
 	term string // the name of the field or option whose entry it is in
 
@@ -48,7 +49,10 @@ func (r *reader) units() []*unit {
 			under, role, inline, prev, leads = b.Under, r.roleOf(b.Under), general, nil, nil
 			entry.term = ""
 		}
-		if role == skipped || role == options || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) || isMetadata(b.Text) {
+		if role == skipped && r.doc.Role.GivesConventions() && !illustrations.in(wordsOf(words(under).last())) {
+			role = general // there, building and testing are the subject
+		}
+		if role == skipped || role == options || r.taken[b.Start] || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) || isMetadata(b.Text) {
 			prev, leads = nil, nil
 			continue
 		}

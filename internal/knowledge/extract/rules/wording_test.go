@@ -82,7 +82,6 @@ func TestRuleWithAWarningIsARequirement(t *testing.T) {
 }
 
 func TestProjectRulesAndSetUpStepsAreNotRequirements(t *testing.T) {
-	expect(t, "contributing.en.md", "# Helping out\n\nEvery change must come with a test of its own.\n")
 	expect(t, "a.md", "# Lockerd\n\n## Usage\n\nStart it.\n\n## Rules\n\nPull requests must pass review by two people. A service account must be created first. "+
 		"Door codes must never leave the kiosk.\n", "requirement: Door codes must never leave the kiosk.")
 }

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/source"
+)
+
+// classifyByRole is classify for what the document's role lets it give.
+func (r *reader) classifyByRole(u *unit) (atom.Draft, bool) {
+	role := r.doc.Role
+	switch {
+	case role.GivesConventions():
+		return r.convention(u)
+	case role == source.Plan && !r.doc.Named:
+		return r.fromPlan(u)
+	case r.isFrontPage() && u.role == features:
+		if draft, ok := r.feature(u); ok {
+			return draft, true
+		}
+	case u.role == principles:
+		return r.principle(u)
+	}
+	draft, ok := r.classify(u)
+	switch role {
+	case source.Spec: // its requirements were read whole
+		return draft, ok && (draft.Kind != atom.Requirement && draft.Kind != atom.Claim && draft.Kind != atom.ActionItem || u.role == nonGoals)
+	case source.Note: // what it requires or fears was so at the time
+		return draft, ok && (r.doc.Named || draft.Kind == atom.Decision || u.label != "")
+	}
+	return draft, ok
+}
+
+// convention finds a rule for those who work on the project, in a file that is there to give them.
+func (r *reader) convention(u *unit) (atom.Draft, bool) {
+	draft := draftOf(atom.Requirement, 0.75, atom.TagConvention)
+	w := u.words
+	if len(w) < 5 || u.cells != nil || u.asks() || u.block.Box != "" || u.parent != nil && !u.completes && u.block.Level > 1 {
+		return draft, false
+	}
+	at, _ := obligations.find(w)
+	forbids := w[0] == "never" || w[0] == "don't" || w[0] == "avoid" || w[0] == "do" && w[1] == "not"
+	orders := w[0] == "always" || w[0] == "prefer" || w[0] == "use" && u.block.Kind == source.Item && u.first && len(w) >= 7
+	binds := at > 0 && !isReported(w, at) && !hedges.in(w) && !guesses.in(w) && !subordinators.in(w[1:at])
+	if forbids || prohibitions.in(w) {
+		draft.Polarity = negative
+	}
+	return draft, (forbids || orders || binds) && capitalised(u.text) && !dangles(w)
+}
+
+// fromPlan finds what a plan that is under way asks for and leaves open. What it says of the system was so when it was written.
+func (r *reader) fromPlan(u *unit) (atom.Draft, bool) {
+	draft, ok := r.classify(u)
+	ok = ok && u.words.at(0) != "step"
+	return draft, ok && draft.Kind != atom.Claim && draft.Kind != atom.Entity && (draft.Kind != atom.Requirement || draft.Confidence > 0.7 || u.role == nonGoals)
+}
+
+// isFinishedPlan reports whether a plan says that it is done. A dated one is the script of one session, whose boxes nobody ticks.
+func (r *reader) isFinishedPlan() bool {
+	has := func(box string) bool {
+		return slices.ContainsFunc(r.doc.Blocks, func(b source.Block) bool { return b.Box == box })
+	}
+	return r.doc.Role == source.Plan && !r.doc.Named && (r.standing.finished || source.IsDated(r.doc.Path) || has("x") && !has(" "))
+}
+
+// isFrontPage reports whether the document is the README of the whole project.
+func (r *reader) isFrontPage() bool {
+	dir, name := path.Split(strings.ToLower(r.doc.Path))
+	return strings.HasPrefix(name, "readme") && slices.Contains([]string{"", "docs/", ".github/"}, dir)
+}
+
+// feature finds an item in a README's list of features.
+func (r *reader) feature(u *unit) (atom.Draft, bool) {
+	draft := draftOf(atom.Claim, 0.8, atom.TagFeature)
+	draft.Body, u.whole = wholeItem(u), true
+	return draft, draft.Body != ""
+}
+
+// principle finds an item in a list of principles.
+func (r *reader) principle(u *unit) (atom.Draft, bool) {
+	draft := draftOf(atom.Requirement, 0.8, atom.TagPrinciple)
+	if draft.Body = wholeItem(u); draft.Body == "" || !r.isFrontPage() {
+		return r.classify(u)
+	}
+	u.whole = true
+	return draft, true
+}
+
+// wholeItem returns the text of the item or run-in paragraph that u opens, without a leading picture, or "" if that says too little.
+func wholeItem(u *unit) string {
+	b := u.block
+	name, _, isRunIn := strings.Cut(b.Text, ": ")
+	isEntry := b.Kind == source.Item && b.Level <= 1 || b.Kind == source.Paragraph && isRunIn && len(wordsOf(name)) <= 4
+	if !u.first || !isEntry || len(wordsOf(b.Text)) < 4 || strings.HasSuffix(b.Text, ":") || pointsAway(u.words) {
+		return ""
+	}
+	return strings.TrimLeftFunc(b.Text, func(r rune) bool { return !isWordRune(r) && r != '`' })
+}
