@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
+	"annals/internal/knowledge/passage"
 	"annals/internal/knowledge/view"
 	"annals/internal/llm"
 	"annals/internal/store"
@@ -69,7 +71,11 @@ func (k *Knowledge) ProseCiting(ctx context.Context, cited ...event.ItemID) (pro
 }
 
 // PurgeProse erases the prose that rests on an item, and returns the checkouts whose ledgers that changed.
+// It also deletes the index of passages, which may keep the terms of text that is gone.
 func (k *Knowledge) PurgeProse(ctx context.Context, id event.ItemID) (changed []string, err error) {
+	if _, dir := k.store.Project.StateDirs(); dir != "" {
+		passage.Remove(filepath.Join(dir, passage.File))
+	}
 	prose, err := k.ProseCiting(ctx, id)
 	for _, one := range prose {
 		more, err := k.store.Purge(ctx, one, view.CitedWasPurged)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/atom"
+	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/passage"
 	"annals/internal/knowledge/source"
 	"annals/internal/store/event"
@@ -66,9 +67,37 @@ func (k *Knowledge) PassagesWorthKnowing(ctx context.Context, b Briefing) ([]ite
 		f := passage.FactsOf(it)
 		e := atom.Evidence{Path: it.Paths[0], Start: f.Evidence[0].Start, End: f.Evidence[0].End, Snippet: f.Evidence[0].Snippet}
 		isChance := f.Coverage < leastCoverage || f.Coverage < 1 && len(termsOf(b.Query)) < 3
-		return isChance || !f.Role.IsCurrent() || f.Suspect || k.knowsAlready(b.Agent, &atom.Facts{Evidence: []atom.Evidence{e}}) || check.gone(ctx, e) != ""
+		return isChance || !f.Role.IsCurrent() || f.Suspect || k.knowsAlready(b.Agent, &atom.Facts{Evidence: []atom.Evidence{e}}) || check.gone(ctx, e) != "" || k.holdsRetired(ctx, e)
 	})
 	return found[:min(len(found), most, b.Limit)], cmp.Or(err, check.err)
+}
+
+// holdsRetired reports whether a snippet has the words of an atom that a person has retired or reworded, or that has been superseded. In doubt, it has.
+func (k *Knowledge) holdsRetired(ctx context.Context, e atom.Evidence) (holds bool) {
+	const most = 1000
+	ids, err := k.store.Index.Top(ctx, item.Key{Kind: atom.KeySource, Value: e.Path}, most)
+	if err == nil {
+		err = k.each(ctx, ids, func(it item.Item) bool {
+			f := atom.FactsOf(it)
+			isQuoted := slices.ContainsFunc(f.Evidence, func(own atom.Evidence) bool { return strings.Contains(e.Snippet, own.Snippet) })
+			holds = isQuoted && k.isRetired(ctx, it)
+			return !holds
+		})
+	}
+	return holds || err != nil
+}
+
+// isRetired goes by the atom that speaks for one which was merged.
+func (k *Knowledge) isRetired(ctx context.Context, it item.Item) bool {
+	if it.Status == atom.Merged {
+		kept, err := k.seeAll(ctx, []event.ItemID{atom.FactsOf(it).By})
+		if err != nil || len(kept) == 0 || atom.FactsOf(kept[0]) == nil {
+			return true
+		}
+		it = kept[0]
+	}
+	f := atom.FactsOf(it)
+	return it.Status == atom.Superseded || f.Edited || f.Verdict != ""
 }
 
 // Fitting returns up to limit atoms in force that fit a query.
@@ -104,15 +133,12 @@ func (k *Knowledge) fitting(ctx context.Context, query string, limit int, admits
 
 // addWeightiest fills found up to limit, with few from any one source.
 func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit int, admits func(*atom.Facts) bool) ([]Relevant, error) {
-	const perSource, lookedAt = 4, 5
+	const perSource = 4
 	purpose, err := k.purpose(ctx)
 	if err != nil {
 		return nil, err
 	}
-	top, err := k.store.Index.Top(ctx, index.OfType(atom.Type), lookedAt*limit)
-	if err != nil {
-		return nil, err
-	}
+	worthTelling, err := k.worthTelling(ctx, limit)
 	taken := map[string]int{}
 	take := func(it item.Item) {
 		f := atom.FactsOf(it)
@@ -125,13 +151,43 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 	if purpose.ID != "" && limit > 1 {
 		take(purpose)
 	}
-	err = k.each(ctx, top, func(it item.Item) bool {
-		if mayBeTold(it) && concernsAnyone(it) {
-			take(it)
-		}
-		return len(found) < limit
-	})
+	for _, it := range worthTelling {
+		take(it)
+	}
 	return found, err
+}
+
+// worthTelling returns the atoms that concern anyone, the weightiest first. Of those that are not about the whole project, a kind is
+// left out if there is far more of it than a brief holds: a few of a hundred requirements would be a chance pick.
+func (k *Knowledge) worthTelling(ctx context.Context, limit int) ([]item.Item, error) {
+	const lookedAt, fewestToDrop = 5, 20
+	var wide, others []item.Item
+	counts := map[atom.Kind]int{}
+	for _, key := range []item.Key{atom.ProjectWide(), index.OfType(atom.Type)} {
+		ids, err := k.store.Index.Top(ctx, key, max(lookedAt*limit, 2*fewestToDrop))
+		if err != nil {
+			return nil, err
+		}
+		err = k.each(ctx, ids, func(it item.Item) bool {
+			f := atom.FactsOf(it)
+			switch {
+			case !concernsAnyone(it) || !mayBeTold(it):
+			case f.Verified || key == atom.ProjectWide():
+				wide = append(wide, it)
+			case !source.IsProjectWide(f.Evidence[0].Path):
+				others = append(others, it)
+				counts[f.Kind]++
+			}
+			return true
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	others = slices.DeleteFunc(others, func(it item.Item) bool { return counts[atom.FactsOf(it).Kind] > max(2*limit, fewestToDrop) })
+	all := append(wide, others...)
+	slices.SortStableFunc(all, func(a, b item.Item) int { return atom.FactsOf(b).Worth() - atom.FactsOf(a).Worth() })
+	return all, nil
 }
 
 // concernsAnyone reports whether an atom is worth telling whatever the work is. A passing "must", a caveat deep in
@@ -139,7 +195,7 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 func concernsAnyone(it item.Item) bool {
 	f := atom.FactsOf(it)
 	e := f.Evidence[0]
-	role, atTop := source.RoleOf(e.Path), !strings.Contains(e.Path, "/")
+	role, atTop := source.RoleOf(e.Path), source.IsProjectWide(e.Path)
 	switch {
 	case f.Kind != atom.Decision && f.Kind != atom.Requirement && f.Kind != atom.Risk:
 		return false
@@ -150,13 +206,14 @@ func concernsAnyone(it item.Item) bool {
 	case e.Decision != "":
 		return e.Decision == it.ID && !e.Indirect
 	case role == source.Instructions:
-		return atTop || strings.HasPrefix(e.Path, ".") // one in a folder is for the work there
+		return atTop
 	case role == source.Contributing:
 		return f.Polarity == "negative" || strings.Contains(strings.ToLower(f.Body), "must")
 	case f.Kind == atom.Risk:
 		return atTop || f.Severity == "high" || f.Severity == "critical"
 	}
-	return atTop || f.Kind == atom.Decision || f.Confidence > minConfidence
+	isListed := source.Priority(e.Path) == 0 || strings.Contains(strings.ToLower(strings.Join(e.Under, " ")), "requirement") || e.Extractor != extract.ByRules
+	return atTop || f.Kind == atom.Decision || f.Confidence > minConfidence && isListed
 }
 
 // mayBeTold keeps instructions out. Reflection is not the only way in: a ledger is anyone's writing, and a review may reword an atom.

@@ -161,6 +161,9 @@ const (
 // OfKind is the key of the atoms of a kind.
 func OfKind(kind Kind) item.Key { return item.Key{Kind: "atom", Value: string(kind)} }
 
+// ProjectWide is the key of the atoms whose documents speak of the whole project.
+func ProjectWide() item.Key { return item.Key{Kind: "atom", Value: "project-wide"} }
+
 // Mentioning is the key of the atoms that name an entity in one of its spellings.
 func Mentioning(name string) item.Key { return item.Key{Kind: "mentions", Value: NameKey(name)} }
 
@@ -263,6 +266,9 @@ func list(it item.Item) item.Listing {
 	}
 	for _, e := range f.Evidence {
 		l.Keys = append(l.Keys, item.Key{Kind: KeySource, Value: e.Path})
+		if source.IsProjectWide(e.Path) && !slices.Contains(l.Keys, ProjectWide()) {
+			l.Keys = append(l.Keys, ProjectWide())
+		}
 	}
 	if f.Has(TagFeature) && f.Domain != "" && it.Status == Active {
 		l.Keys = append(l.Keys, item.Key{Kind: KeyFeature, Value: f.Domain})

@@ -44,12 +44,17 @@ type Documents struct {
 func Open(ctx context.Context, file string, docs Documents) (*Index, error) {
 	ix, err := open(ctx, file, docs)
 	if sqlite.IsDamaged(err) && file != "" {
-		for _, ending := range []string{"", "-wal", "-shm", "-journal"} {
-			_ = os.Remove(file + ending) // if one stays, the next try says so
-		}
+		Remove(file)
 		return open(ctx, file, docs)
 	}
 	return ix, err
+}
+
+// Remove deletes an index's files, as far as it can.
+func Remove(file string) {
+	for _, ending := range []string{"", "-wal", "-shm", "-journal"} {
+		_ = os.Remove(file + ending) // most do not exist
+	}
 }
 
 func open(ctx context.Context, file string, docs Documents) (*Index, error) {

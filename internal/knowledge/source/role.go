@@ -69,6 +69,13 @@ func RoleOf(file string) Role {
 	return p.roleByWords()
 }
 
+// IsProjectWide reports whether a document speaks of the whole project: it is at the top, or it is a guide
+// for contributors, a constitution, or an agent's instructions that are not for one folder alone.
+func IsProjectWide(file string) bool {
+	role := RoleOf(file)
+	return !strings.Contains(file, "/") || role == Contributing || (role == Instructions || role == Spec) && hasPrefix(file, ".") && !strings.Contains(file, "/specs/")
+}
+
 // docPath is a path in lower case, taken apart.
 type docPath struct {
 	dir     string // with a slash at each end
@@ -113,7 +120,7 @@ func (p docPath) roleInLayout() Role {
 	case strings.HasSuffix(p.dir, "/openspec/") && p.name == "project.md":
 		return Guide
 	case strings.HasPrefix(p.dir, "/openspec/"):
-		return Proposal
+		return Note
 	case inSpecKit && p.in("checklists"):
 		return Template
 	case inSpecKit:
@@ -206,8 +213,10 @@ func (d *Document) role() Role {
 			return Spec
 		case b.Kind == Heading && b.Level == 1 && strings.HasSuffix(b.Text, "Implementation Plan"):
 			return Plan
-		case b.Kind == Paragraph && hasPrefix(b.Text, "You are a ", "You are an ", "You are the ", "Your task is "):
+		case b.Kind == Paragraph && hasPrefix(b.Text, "You are a ", "You are an ", "You are the ", "Your task is ") && !strings.HasPrefix(splitPath(d.Path).name, "readme"):
 			return Prompt
+		case b.Kind == Paragraph:
+			return Guide
 		}
 	}
 	return Guide

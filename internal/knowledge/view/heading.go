@@ -19,6 +19,9 @@ func TitleOf(file, heading string) string {
 		title = subtitle
 	}
 	if tells(title) {
+		if title == strings.ToLower(title) && !strings.Contains(title, " ") && strings.HasSuffix(heading, " Specification") {
+			title = capital(strings.ReplaceAll(title, "-", " ")) // a folder's name
+		}
 		return text.Line(title, longest)
 	}
 	name := strings.NewReplacer("-", " ", "_", " ").Replace(strings.TrimSuffix(path.Base(file), path.Ext(file)))

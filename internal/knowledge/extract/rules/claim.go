@@ -112,8 +112,8 @@ func (r *reader) addPurpose(units []*unit) *unit {
 			break
 		}
 		at, end := essences.find(w)
-		// A README may open with a logo in place of a title.
-		untitled := front && u == units[0] && len(u.block.Under) == 0 && at == 1 && !pronouns.opens(w)
+		// A README may open with a logo, or a word such as "Introduction", in place of a title.
+		untitled := front && u == units[0] && areaName(name) == "" && at == 1 && !pronouns.opens(w)
 		named := at > 0 && at <= 6 && (untitled || selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
 		draft := draftOf(atom.DomainSignal, 0.8)
 		switch {

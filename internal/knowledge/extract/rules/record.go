@@ -90,7 +90,8 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 			body = strings.TrimRight(r.title, ".") + titleJoint(r.title, body) + body
 		}
 		draft.Body, draft.Quote = body, quote
-		if r.add(draft) {
+		isCut := strings.HasSuffix(body, ":") && hanging.has(wordsOf(body).last()) // code or a diagram says the rest
+		if !isCut && r.add(draft) {
 			best.spent = best.tail != ""
 			return best
 		}

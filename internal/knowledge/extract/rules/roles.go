@@ -18,11 +18,13 @@ func (r *reader) classifyByRole(u *unit) (atom.Draft, bool) {
 	case role == source.Plan && !r.doc.Named:
 		return r.fromPlan(u)
 	case r.isFrontPage() && u.role == features:
-		if draft, ok := r.feature(u); ok {
+		if draft, ok := wholeItem(u, atom.Claim, atom.TagFeature); ok {
 			return draft, true
 		}
-	case u.role == principles:
-		return r.principle(u)
+	case r.isFrontPage() && u.role == principles:
+		if draft, ok := wholeItem(u, atom.Requirement, atom.TagPrinciple); ok {
+			return draft, true
+		}
 	}
 	draft, ok := r.classify(u)
 	switch role {
@@ -48,7 +50,10 @@ func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	if forbids || prohibitions.in(w) {
 		draft.Polarity = negative
 	}
-	return draft, (forbids || orders || binds) && capitalised(u.text) && !dangles(w)
+	if (forbids || orders) && !u.leadsIn() {
+		draft.Body = u.text // an order needs no lead-in
+	}
+	return draft, (forbids || orders || binds) && capitalised(u.text) && !dangles(w) && !pointsAway(w)
 }
 
 // fromPlan finds what a plan that is under way asks for and leaves open. What it says of the system was so when it was written.
@@ -72,30 +77,15 @@ func (r *reader) isFrontPage() bool {
 	return strings.HasPrefix(name, "readme") && slices.Contains([]string{"", "docs/", ".github/"}, dir)
 }
 
-// feature finds an item in a README's list of features.
-func (r *reader) feature(u *unit) (atom.Draft, bool) {
-	draft := draftOf(atom.Claim, 0.8, atom.TagFeature)
-	draft.Body, u.whole = wholeItem(u), true
-	return draft, draft.Body != ""
-}
-
-// principle finds an item in a list of principles.
-func (r *reader) principle(u *unit) (atom.Draft, bool) {
-	draft := draftOf(atom.Requirement, 0.8, atom.TagPrinciple)
-	if draft.Body = wholeItem(u); draft.Body == "" || !r.isFrontPage() {
-		return r.classify(u)
-	}
-	u.whole = true
-	return draft, true
-}
-
-// wholeItem returns the text of the item or run-in paragraph that u opens, without a leading picture, or "" if that says too little.
-func wholeItem(u *unit) string {
-	b := u.block
+// wholeItem takes all of the item or run-in paragraph that u opens, in a README's list of features or principles.
+func wholeItem(u *unit, kind atom.Kind, tag string) (atom.Draft, bool) {
+	b, draft := u.block, draftOf(kind, 0.8, tag)
 	name, _, isRunIn := strings.Cut(b.Text, ": ")
 	isEntry := b.Kind == source.Item && b.Level <= 1 || b.Kind == source.Paragraph && isRunIn && len(wordsOf(name)) <= 4
 	if !u.first || !isEntry || len(wordsOf(b.Text)) < 4 || strings.HasSuffix(b.Text, ":") || pointsAway(u.words) {
-		return ""
+		return draft, false
 	}
-	return strings.TrimLeftFunc(b.Text, func(r rune) bool { return !isWordRune(r) && r != '`' })
+	isPicture := func(r rune) bool { return !isWordRune(r) && r != '`' }
+	draft.Body, u.whole = strings.TrimLeftFunc(b.Text, isPicture), true
+	return draft, true
 }

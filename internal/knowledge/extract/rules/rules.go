@@ -147,7 +147,7 @@ func (r *reader) addUnit(u *unit, draft atom.Draft) {
 		r.taken[u.block.Start] = true
 	}
 	draft.Body, draft.Quote = body, quote
-	draft.Domain = r.domain(u.block.Under)
+	draft.Domain = r.featureOf(u.block)
 	if r.add(draft) {
 		u.spent = u.tail != ""
 	}
