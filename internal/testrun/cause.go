@@ -51,7 +51,7 @@ const (
 	variableName = quote + `?\$?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)` + quote + `?`
 	anyVariable  = quote + `?\$?([A-Z][A-Z0-9_]{2,})\b` + quote + `?`
 	environment  = `(?i:env(?:ironment)?(?: |_)?var(?:iable)?s?(?:\(s\))?)`
-	isUnset      = `(?:is |was |are )?(?:not set|unset|required|missing|empty|must be (?:set|defined|provided)|not (?:configured|provided))\b`
+	isUnset      = `(?:is |was |are )?(?:not set|unset|required|missing|empty|undefined|NotPresent|must be (?:set|defined|provided)|not (?:configured|provided))\b`
 )
 
 // lacks holds the ways in which tools say that something is not there. Each pattern's last group is its name.
@@ -85,6 +85,7 @@ var lacks = [...]struct {
 	{CauseVariable, "", pattern{needle: "var", expr: environment + `:? ` + anyVariable + ` (?:` + isUnset + `|(?:is )?not (?:found|defined))`}},
 	{CauseVariable, "", pattern{needle: "var", expr: `(?:[Ss]et the|[Mm]issing) ` + anyVariable + ` ` + environment}},
 	{CauseVariable, "", pattern{needle: "var", expr: `[Mm]issing (?:required )?` + environment + `:? ` + anyVariable}},
+	{CauseVariable, "", pattern{needle: "equired ", expr: `[Rr]equired (?:key|env|` + environment + `):? ` + variableName}},
 	{CauseVariable, "", pattern{needle: ": unbound variable", expr: `(\w+): unbound variable`}},
 	{CauseVariable, "", pattern{needle: ": parameter n", expr: `(\w+): parameter (?:null or )?not set`}},
 }
@@ -93,7 +94,7 @@ var (
 	// A program that is run without a shell is missing as a file is.
 	missingProgram = pattern{needle: "No such file or directory", expr: `No such file or directory(?:: '| - )([\w+-]+)(?:'|$| )`}
 	bareVariable   = pattern{needle: "Key", expr: `KeyError: (?:key not found: )?` + anyVariable}
-	expectsNoError = pattern{expr: `(?i)unexpected|no ?error|\bnil\b|not to |succe`}
+	quotation      = pattern{expr: `"[^"]*"|\B'[^']*'\B`}
 )
 
 // CauseOf returns what a failure shows the machine to lack, if anything. It reads only the class,
@@ -126,16 +127,12 @@ func CauseOn(line string) Cause { return CauseOf(Failure{Class: cleanLine(line)}
 
 func causeIn(message string, f Failure) Cause {
 	message = strings.Map(plainQuote, message)
+	if strings.ContainsAny(message, `'"`) && IsAssertion(message) { // The messages that a test compares are its own code's.
+		message = quotation.replaceUnless(message, "", func(_, quoted string) bool { return !contains(quoted, " ") })
+	}
 	cause := lackIn(message, f.Excerpt)
 	if cause.Kind == "" && isUnreachable(message) {
 		cause = Cause{Kind: CauseService, Name: serviceIn(message, f.Excerpt)}
-	}
-	if cause.Kind == "" {
-		return cause
-	}
-	// A test that compares messages is about its own code, unless it only expected no error.
-	if IsAssertion(message) && !expectsNoError.matches(message) {
-		return Cause{}
 	}
 	return cause
 }

@@ -13,7 +13,7 @@ func TestTheGeneralReaderKeepsWhatIsParticular(t *testing.T) {
 	}{
 		{"fatal: not a git repository (or any parent): .git", "fatal: not a git repository (or any parent): .git", true},
 		{"fetching\ncurl: (22) The requested URL returned error: 404\nmake: *** [Makefile:2: get] Error 22", "curl: (22) The requested URL returned error: 404", true},
-		{"bash: line 3: deploy: command not found\n##[error]Process completed with exit code 127.", "bash: line <n>: deploy: command not found", true},
+		{"bash: line 3: deploy: command not found\n##[error]Process completed with exit code 127.", "sh: deploy: command not found", true},
 		{"make: *** No rule to make target 'x'.  Stop.", "make: *** No rule to make target 'x'. Stop.", true},
 		{"error: no such table: app_users\nerror: migration stopped\nhint: run init", "error: no such table: app_users error: migration stopped", true},
 		{"KeyError: 'card'", "KeyError: 'card'", true},
@@ -70,6 +70,7 @@ func TestCauses(t *testing.T) {
 		"connect ECONNREFUSED 127.0.0.1:8080":                               "port 8080 cannot be reached",
 		"connect ECONNREFUSED 127.0.0.1:49152":                              "a service cannot be reached",
 		"dial tcp db.example.com:5432: connection refused":                  "postgres at db.example.com cannot be reached",
+		"AssertionError: API_URL is not set":                                "the variable API_URL is not set",
 		"Cannot find module './cart'":                                       "",
 		"ReferenceError: MAX_ITEMS is not defined":                          "",
 		"KeyError: 'card'":                                                  "",

@@ -115,7 +115,7 @@ var exitNotice = pattern{expr: `(?:exit(?:ed)?(?: with)?(?: an?| non-zero| error
 
 // isHelp reports whether a line in lower case says where to read more, as it would for any failure.
 func isHelp(lower string) bool {
-	return contains(lower, "for more info", "for further info", "for details", "for more detail", "for help", "--help", "complete log", "full report", "full log", "for documentation",
+	return contains(lower, "for more info", "for further info", "for details", "for more detail", "for help", "--help", "complete log", "full report", "full log", "for documentation", "documentation_url",
 		"learn more", "look above", "see above", "see the report", "see also ", "more info at", "--verbose", "--stacktrace", "_backtrace=") ||
 		hasPrefix(lower, "see ", "visit ", "http://", "https://", "read more", "docs:") && !contains(lower, ": ") ||
 		hasPrefix(lower, "usage:")

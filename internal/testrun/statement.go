@@ -13,9 +13,7 @@ import (
 // A statement is a line of an unknown tool's output, without what varies between two runs of one failure.
 
 var (
-	uncaught      = pattern{needle: "E", expr: `^(?:Uncaught |Exception in thread "[^"]*" )`}
 	versionNumber = pattern{needle: ".", expr: `(?:(@|[=<>~^]=?|~> |\bv|[a-z]-)\d+\.\d+(?:\.\d+)*|\b\d+\.\d+\.\d+)(?:-(?:alpha|beta|rc)[.\d]*)?`}
-	versionList   = pattern{needle: " (from versions", expr: ` \(from versions: .*\)`}
 	quantity      = pattern{expr: `\b\d+(?:[.,]\d+)?( ?(?:%|[kKMG]i?B\b)| [a-z]{2,}(?:s\b|\(s\)))`}
 	position      = pattern{needle: ":", expr: `^\d+:\d+:? +|(\w):\d+(?::\d+)?(:| \(|$)`}
 	timing        = pattern{needle: "<duration>", expr: ` *[(\[](?:in |after )?<duration>[)\]]| in <duration>`}
@@ -23,13 +21,29 @@ var (
 	checkoutFolder = pattern{needle: "/", expr: `(?:/(?:home|Users)/[^/\s]+|~)(?:/(?:code|src|work|dev|git|repos|[pP]rojects|workspace))?/[\w-]+/?([\s'":,)]|\.?$)`}
 )
 
+// incidentals matches what says who ran a command and how, and not what went wrong.
+var incidentals = [...]struct {
+	pattern
+	with string
+}{
+	{pattern{needle: "E", expr: `^(?:Uncaught |Exception in thread "[^"]*" )`}, ""},
+	{pattern{needle: ": ", expr: `^(?:(?:/\S*/)?(?:ba|z|da)?sh|\(eval\)):(?: line \d+:| ?\d+:)? `}, "sh: "},
+	{pattern{needle: "@", expr: `(^|[\s'"<(])[a-z][\w.-]*@[a-zA-Z][\w-]*(?:\.local|\.\(none\))?($|[\s'">)])`}, "$1<user>$2"},
+	{pattern{needle: " (from versions", expr: ` \(from versions: .*\)`}, ""},
+	{pattern{needle: "rejected]", expr: `(rejected\]) +\S+ -> \S+`}, "$1 <branch>"},
+	{pattern{needle: "upstream", expr: `(current branch|--set-upstream \S+) (?:\S+( has no)|\S+$)`}, "$1 <branch>$2"},
+}
+
 func (c checkout) statement(line string) string {
-	line = uncaught.replace(withoutMark(withoutMargin(line)), "")
+	line = withoutMark(withoutMargin(line))
+	for i := range incidentals {
+		line = incidentals[i].replace(line, incidentals[i].with)
+	}
 	if c.root != "" {
 		line = strings.ReplaceAll(strings.ReplaceAll(line, c.root+"/", "/app/"), c.root, ".")
 	}
 	line = strings.ReplaceAll(checkoutFolder.replace(line, ".$1"), " ~/", " /home/user/")
-	line = timing.replace(c.normalize(versionList.replace(line, "")), "")
+	line = timing.replace(c.normalize(line), "")
 	if strings.ContainsFunc(line, isDigit) {
 		line = versionNumber.replace(line, "$1<version>")
 		if !contains(line, "<host>", "://") {

@@ -35,10 +35,11 @@ var (
 		pattern
 		mark string
 	}{
-		{pattern{prefix: "[", needle: "] $ ", expr: `^(\[[\w:./-]+\]) \$ `}, ""},            // mise
-		{pattern{needle: ": cache ", expr: `^(\S+:\S+): cache (?:miss|hit|bypass), `}, ":"}, // turbo
-		{pattern{needle: "$ ", expr: `^([@\w./-]+ [\w:-]+)\$ `}, ":"},                       // pnpm
-		{pattern{needle: "> nx run ", expr: `^(?:\S+: )?> nx run "?([@\w./-]+)"?:`}, ":"},   // nx
+		{pattern{prefix: "[", needle: "] $ ", expr: `^(\[[\w:./-]+\]) \$ `}, ""},                        // mise
+		{pattern{needle: ": cache ", expr: `^(\S+:\S+): cache (?:miss|hit|bypass), `}, ":"},             // turbo
+		{pattern{needle: "$ ", expr: `^([@\w./-]+ [\w:-]+)\$ `}, ":"},                                   // pnpm
+		{pattern{prefix: "[", needle: "]: Process started", expr: `^(\[\S+\]): Process started$`}, ":"}, // yarn workspaces
+		{pattern{needle: "> nx run ", expr: `^(?:\S+: )?> nx run "?([@\w./-]+)"?:`}, ":"},               // nx
 	}
 )
 

@@ -34,7 +34,7 @@ const commonWords = `exception panic runtime invalid illegal internal unhandled 
 	called unwrap option line column tmp path host port dir version variable required missing such directory exist exists module
 	timeout timed exceeded deadline context request response server client network connect connection refused reset closed peer socket hang up
 	dial tcp econnrefused econnreset etimedout enoent errno fetch permission denied operation permitted access
-	segmentation fault core dumped killed signal interrupted broken pipe eof bad http`
+	segmentation fault core dumped killed signal interrupted broken pipe eof bad http message`
 
 func wordSet(lists ...string) map[string]bool {
 	set := map[string]bool{}
@@ -89,7 +89,10 @@ var pinnedPackage = pattern{expr: `(?:^|\s)([a-z][\w.-]+)(?:[=>~]=|@)[\d<]`}
 func Names(s string) (names []string) {
 	if strings.ContainsAny(s, "'\"`") {
 		for _, m := range quotedText.regexp().FindAllStringSubmatch(s, -1) {
-			if quoted := m[1] + m[2] + m[3]; !hasPrefix(quoted, "<") {
+			quoted := m[1] + m[2] + m[3]
+			isKey := m[2] != "" && strings.Contains(s, `"`+quoted+`":`) && len(Telling(quoted)) == 0
+			isStock := (contains(quoted, " ") || strings.Trim(quoted, "0123456789") == "") && len(Telling(quoted)) == 0
+			if !hasPrefix(quoted, "<") && !isKey && !isStock {
 				names = append(names, quoted)
 			}
 		}
@@ -127,8 +130,13 @@ func IsVague(f Failure) bool {
 	case f.Module != "":
 		return onlySummarises(f.Class)
 	}
-	return len(Telling(f.Class))+len(Names(f.Class)) == 0 && CauseOf(f).Kind == "" && !statusCode.matches(f.Class)
+	// A program's name says little, and these statuses do not say what was asked for.
+	said := programName.replace(f.Class, "")
+	hasCode := statusCode.matches(said) && !contains(said, "400", "404", "422", "500")
+	return len(Telling(said))+len(Names(said)) == 0 && !hasCode && CauseOf(f).Kind == ""
 }
+
+var programName = pattern{needle: ": ", expr: `^[a-z]{2,4}: `}
 
 var statusCode = pattern{expr: `(?i)\b(?:http|error|status|errno)\W{1,3}(?:code )?\d{3,}`}
 

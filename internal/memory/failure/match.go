@@ -119,6 +119,8 @@ func compareViews(a, b Signature) float64 {
 		return Same
 	case strings.HasSuffix(long, ": "+short) && hasValue(short): // A list of failures leaves out the error's type.
 		return Same
+	case !isTest && testrun.WithoutNumbers(a.Class) == testrun.WithoutNumbers(b.Class): // such as a version
+		return Partial
 	case !isTest:
 		return 0
 	case abbreviated && strings.HasPrefix(long, visible) && hasValue(visible):
@@ -161,7 +163,8 @@ func compareStatements(seen, recorded Signature) float64 {
 	}
 	isOld := recorded.Version < SignatureVersion
 	if !testrun.MayBeSameModule(seen.Module, recorded.Module) {
-		if slices.Equal(ours, theirs) && testrun.Explains(seen.Class) && len(testrun.Telling(seen.Class)) >= 2 {
+		isParticular := testrun.Explains(seen.Class) && len(testrun.Telling(seen.Class)) >= 2
+		if slices.Equal(ours, theirs) && (isParticular || isOfTheMachine(seen.Class)) {
 			return 0.6 // One error, raised in another place.
 		}
 		return 0
@@ -175,6 +178,13 @@ func compareStatements(seen, recorded Signature) float64 {
 		return Partial
 	}
 	return 0
+}
+
+// isOfTheMachine reports whether an error is about the machine, whichever code met it.
+func isOfTheMachine(message string) bool {
+	message = strings.ToLower(message)
+	phrases := []string{"already in use", "no space left", "too many open files", "certificate", "outofmemory", "out of memory"}
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
 // comparePicked says how far the line that the first release picked from an output shows a failure that has it.
@@ -226,10 +236,10 @@ func identifies(part, whole []string, of Signature) bool {
 	if !slices.ContainsFunc(part, testrun.Explains) && (len(testrun.Names(all)) > 0 || len(testrun.Telling(said)) < enough) {
 		return false
 	}
-	// So may a line that names only a file or a code. They must hold the headline, or most of what is particular.
+	// So may a line that names only a file or a code. They must hold the headline, or half of what is particular.
 	isTelling := len(testrun.Telling(whole[0])) > enough || strings.ContainsAny(whole[0], "'\"`")
 	isHeadline := part[0] == whole[0] && !strings.HasSuffix(whole[0], ":") && isTelling
-	return isHeadline || 2*len(testrun.Telling(said)) > len(testrun.Telling(all))
+	return isHeadline || 2*len(testrun.Telling(said)) >= len(testrun.Telling(all))
 }
 
 // leafOf returns a test's name without its suites.
@@ -257,9 +267,9 @@ func resemblance(seen, recorded Signature) float64 {
 	isStock := testrun.IsAssertion(seen.Class) || strings.Contains(strings.ToLower(seen.Class), "timeout")
 
 	if sameTest && sameModule {
-		sharesValue := overlap(ourNames, theirNames)+overlap(ourNumbers, theirNumbers) > 0
+		sharesValue := overlap(ourNames, theirNames)+overlap(ourNumbers, theirNumbers)+overlap(ours, theirs) > 0
 		if !isStock {
-			sharesValue = !namesDiffer && (sharesValue || overlap(ours, theirs) > 0 || len(ours)+len(theirs) == 0)
+			sharesValue = !namesDiffer && (sharesValue || len(ours)+len(theirs) == 0)
 		}
 		if recorded.Excerpt == "" || whole >= sameKindOfError && sharesValue {
 			return 0.7 + 0.15*whole
@@ -270,10 +280,11 @@ func resemblance(seen, recorded Signature) float64 {
 		return 0.7
 	}
 	shared := overlap(ours, theirs)
+	ourWords, theirWords := text.LowerWords(seen.Class, "_"), text.LowerWords(recorded.Class, "_")
 	switch {
 	case namesDiffer, !slices.Equal(ourNumbers, theirNumbers), isStock && overlap(ourNames, theirNames) == 0:
 		return 0
-	case shared < min(len(ours), len(theirs)), float64(2*shared) < sameMessage*float64(len(ours)+len(theirs)):
+	case !isSubset(ourWords, theirWords) && !isSubset(theirWords, ourWords), float64(2*shared) < sameMessage*float64(len(ours)+len(theirs)):
 		return 0
 	case shared >= 3, sameModule && shared >= 2:
 		return 0.7 * whole

@@ -68,7 +68,8 @@ func TestBoilerplateMatchesNothing(t *testing.T) {
 		"Failed examples:", "  1 failed", "npm error For a full report see:", "FAILURES!\nTests: 1, Assertions: 1, Failures: 1.",
 		`ERROR: failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2`,
 		"FAIL\nFAIL\tshop/cart\t0.1s\nFAIL", "make: *** [Makefile:2: test] Error 1", "[lint] ERROR task failed", "Error: Request timed out",
-		"Segmentation fault (core dumped)", "Execution failed for task ':app:test'.", `error: script "test" exited with code 1`, "bun test v1.3.5 (1e86cebd)",
+		"Segmentation fault (core dumped)", "Execution failed for task ':app:test'.", `error: script "test" exited with code 1`, "bun test v1.0.0 (0a1b2c3d)",
+		"gh: Not Found (HTTP 404)\n{\n  \"message\": \"Not Found\",\n  \"status\": \"404\"\n}",
 	} {
 		if seen := signaturesOf(output); len(seen) != 1 || likenessOf(output, seen) > 0 {
 			t.Errorf("%q matches itself, as %q", output, headlines(seen))
