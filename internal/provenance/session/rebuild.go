@@ -53,15 +53,12 @@ func (b *rebuilder) findBase(ctx context.Context) string {
 	if b.src.Started.IsZero() {
 		return ""
 	}
-	lastBefore := func(tip string) string {
-		return b.project.Value(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--before=", b.src.Started.Unix()), "--end-of-options", tip, "--")
+	tip := "HEAD"
+	if branch := "refs/heads/" + b.src.Branch; b.src.Branch != "" && !b.project.LacksRef(branch) {
+		commit, _ := b.project.Resolve(ctx, branch)
+		tip = cmp.Or(commit, tip)
 	}
-	if b.src.Branch != "" {
-		if commit := lastBefore(b.src.Branch + "^{commit}"); commit != "" {
-			return commit
-		}
-	}
-	return lastBefore("HEAD") // the branch is gone
+	return b.project.Value(ctx, "rev-list", "-1", "--first-parent", fmt.Sprint("--before=", b.src.Started.Unix()), tip, "--")
 }
 
 // relative returns a recorded path as a path of this repository. A transcript

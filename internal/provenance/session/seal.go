@@ -59,13 +59,9 @@ func (r *Recorder) seal(ctx context.Context, importing bool) error {
 		return err
 	}
 	err = r.withObjects(ctx, shared, func() error {
-		tips, err := r.tips(ctx, r.ID().Ref())
-		if err != nil {
-			return err
-		}
 		s := sealing{Recorder: r, importing: importing}
-		if len(tips) > 0 {
-			s.tip = tips[0]
+		if s.tip, err = r.ownTip(ctx); err != nil {
+			return err
 		}
 		if s.name, err = r.journal.name(); err != nil {
 			return err
@@ -83,6 +79,18 @@ func (r *Recorder) seal(ctx context.Context, importing bool) error {
 	r.cleanSpool()
 	_ = os.Remove(r.unsealedFlag(r.ID())) // one that stays only costs a look
 	return nil
+}
+
+// ownTip returns the session's latest sealed step, or the zero tip if it has none.
+func (r *Recorder) ownTip(ctx context.Context) (tip, error) {
+	if r.objects.LacksRef(r.ID().Ref()) {
+		return tip{}, nil
+	}
+	tips, err := r.tips(ctx, r.ID().Ref())
+	if err != nil || len(tips) == 0 {
+		return tip{}, err
+	}
+	return tips[0], nil
 }
 
 // sealing is one run of git fast-import.

@@ -49,6 +49,16 @@ func (r Repo) Commit(ctx context.Context) string {
 	return r.Value(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 }
 
+// LacksRef reports whether git's files show that there is no such ref. It starts no process, and may fail to know.
+func (r Repo) LacksRef(ref string) bool {
+	for _, name := range []string{"reftable", filepath.FromSlash(ref)} {
+		if _, err := os.Lstat(filepath.Join(r.CommonDir, name)); err == nil {
+			return false
+		}
+	}
+	return r.packedRef(ref) == "" // a ref is packed before its file is removed
+}
+
 // packedRef returns what the packed-refs file says a ref is, or "".
 func (r Repo) packedRef(ref string) string {
 	packed, _ := os.ReadFile(filepath.Join(r.CommonDir, "packed-refs"))
