@@ -23,6 +23,9 @@ func TestTeammateWithoutAnnals(t *testing.T) {
 		if complaint := complaints.FindString(p.output); complaint != "" {
 			t.Errorf("the client complains: %s", complaint)
 		}
+		if last := p.requests[len(p.requests)-1]; strings.Contains(last, "annals: command not found") {
+			t.Error("the model is told that annals is missing")
+		}
 		if c.name == agent.Claude && !strings.Contains(p.output, `"name":"annals","status":"connected"`) {
 			t.Error("the MCP server is not connected")
 		}
