@@ -188,6 +188,8 @@ func TestAHugeInputIsAnUnknownTools(t *testing.T) {
 func FuzzCallAndFinish(f *testing.F) {
 	f.Add("apply_patch", patch, `"Exit code: 1\nOutput:\n"`)
 	f.Add("Bash", `{"command":["sh","-c","x"],"cwd":"file:///x"}`, `{"llmContent":"Output: x\nExit Code: 1"}`)
+	f.Add("run_commands", `{"commands":["a",{"command":"b","args":["c"]}]}`, `{"output":[{"success":false,"error":"Command exited with code 1"}]}`)
+	f.Add("multi_replace_string_in_file", `{"replacements":[{"filePath":"f","oldString":"a"}]}`, `""`)
 	f.Add("view", `{"path":"f","view_range":[1,2]}`, `{"output":"1: x"}`)
 	f.Fuzz(func(t *testing.T, tool, input, response string) {
 		for _, a := range agent.Known() {

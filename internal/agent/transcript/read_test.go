@@ -251,6 +251,7 @@ func TestErrorsEndAReading(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	f.Add(fixture("cline/c1.messages.json"), int64(0))
 	for _, path := range must(filepath.Glob("testdata/*.json*")) {
 		f.Add(fixture(filepath.Base(path)), int64(0))
 	}

@@ -119,12 +119,14 @@ func (p *planner) rewired(s setting, path string) (f file, differs bool, err err
 	return f, differs, err
 }
 
-func (p *planner) uninstall(name agent.Name, s setting, path string) {
-	switch f, had, err := p.stripped(s, path); {
-	case err != nil:
-		p.skip(name, s, path, err.Error()+"; if Annals is in it, take it out by hand")
-	case had:
-		p.change(name, s, f)
+func (p *planner) uninstall(name agent.Name, s setting) {
+	for _, path := range p.paths(s) {
+		switch f, had, err := p.stripped(s, path); {
+		case err != nil:
+			p.skip(name, s, path, err.Error()+"; if Annals is in it, take it out by hand")
+		case had:
+			p.change(name, s, f)
+		}
 	}
 }
 

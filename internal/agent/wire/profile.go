@@ -203,7 +203,7 @@ func openCode() profile {
 	const restart = "Restart OpenCode, which loads plugins only when it starts."
 	return profile{
 		settings: []setting{
-			{path: ".opencode/plugins/annals.js", userPath: home.file("plugins/annals.js"), what: whatPlugin, format: pluginFile{agent.OpenCode}},
+			{path: ".opencode/plugins/annals.js", userPath: home.file("plugins/annals.js"), what: whatPlugin, format: pluginFile(agent.OpenCode)},
 			{path: "opencode.json", userPath: home.file("opencode.json"), otherExtension: ".jsonc", what: whatServer, format: jsonFile{server}},
 		},
 		approval: restart, userApproval: restart,
@@ -248,7 +248,7 @@ func pi() profile {
 	home := folder{variable: "PI_CODING_AGENT_DIR", usual: ".pi/agent"}
 	return profile{
 		settings: []setting{
-			{path: ".pi/extensions/annals.js", userPath: home.file("extensions/annals.js"), what: "extension", format: pluginFile{agent.Pi}},
+			{path: ".pi/extensions/annals.js", userPath: home.file("extensions/annals.js"), what: "extension", format: pluginFile(agent.Pi)},
 			{path: ".pi/mcp.json", userPath: home.file("mcp.json"), what: whatServer, format: jsonFile{piServer()}},
 		},
 		approval: "In Pi, start a new session and trust this project.",
@@ -263,11 +263,11 @@ func cline() profile {
 	home := folder{variable: "CLINE_DIR", usual: ".cline"}
 	return profile{
 		settings: []setting{
-			{path: ".cline/plugins/annals.js", userPath: home.file("plugins/annals.js"), what: whatPlugin, format: pluginFile{agent.Cline}},
+			{path: ".cline/plugins/annals.js", userPath: home.file("plugins/annals.js"), what: whatPlugin, format: pluginFile(agent.Cline)},
 			{userPath: home.file("data/settings/cline_mcp_settings.json"), what: whatServer, format: jsonFile{commonServer()}},
 		},
 		approval:     "In Cline's command line, start a new session. It takes MCP servers only from your own settings: `annals init --global --agent cline` adds ours.",
-		userApproval: "In Cline's command line, start a new session. Its editor extensions load no plugins, and get only the MCP server.",
+		userApproval: "In Cline's command line, start a new session. Its editor extensions load no plugins.",
 		start:        "cline --tui",
 		unix:         Plugin, windows: Plugin,
 		traces:   []string{".cline/plugins"},

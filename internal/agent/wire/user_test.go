@@ -26,7 +26,8 @@ func TestUsersSettingsComeBackAsTheyWere(t *testing.T) {
 		t.Errorf("skipped %q", plan.Skipped)
 	}
 	want := []string{
-		".claude.json", ".claude/settings.json", ".cline/data/settings/cline_mcp_settings.json", ".cline/plugins/annals.js",
+		".agents/skills/annals-read-documents/SKILL.md", ".claude.json", ".claude/settings.json", ".claude/skills/annals-read-documents/SKILL.md",
+		".cline/data/settings/cline_mcp_settings.json", ".cline/plugins/annals.js",
 		".codex/config.toml", ".codex/hooks.json",
 		".config/opencode/opencode.jsonc", ".config/opencode/plugins/annals.js", ".copilot/hooks/annals.json", ".copilot/mcp-config.json",
 		".cursor/hooks.json", ".cursor/mcp.json", ".gemini/settings.json", ".pi/agent/extensions/annals.js", ".pi/agent/mcp.json", "moved/settings.json",
@@ -52,7 +53,7 @@ func TestUsersSymlinksAreFollowed(t *testing.T) {
 	if err := os.Symlink(target, filepath.Join(o.User.Home, geminiSettings)); err != nil {
 		t.Skip(err)
 	}
-	if plan := install(t, o, agent.Gemini); len(plan.Changes) != 1 || plan.Changes[0].Path != target {
+	if plan := install(t, o, agent.Gemini); plan.Changes[0].Path != target {
 		t.Errorf("plan = %+v", plan)
 	}
 }

@@ -77,6 +77,11 @@ func Install(o Options, agents []agent.Name) (Plan, error) {
 			p.Approvals = append(p.Approvals, approval)
 		}
 	}
+	if len(agents) > 0 {
+		for _, s := range skills(agents...) {
+			p.install(readerOf(s, agents), s)
+		}
+	}
 	return p.Plan, nil
 }
 
@@ -91,10 +96,11 @@ func Uninstall(o Options) (Plan, error) {
 	for _, name := range agent.Known() {
 		a, _ := profileOf(name)
 		for _, s := range a.settings {
-			for _, path := range p.paths(s) {
-				p.uninstall(name, s, path)
-			}
+			p.uninstall(name, s)
 		}
+	}
+	for _, s := range skills(agent.Known()...) {
+		p.uninstall(readerOf(s, agent.Known()), s)
 	}
 	return p.Plan, nil
 }
@@ -112,7 +118,7 @@ func Wired(root string) []agent.Name {
 func Files(name agent.Name) []string {
 	a, _ := profileOf(name)
 	var paths []string
-	for _, s := range a.settings {
+	for _, s := range slices.Concat(a.settings, skills(name)) {
 		paths = append(paths, Options{}.paths(s)...)
 	}
 	return paths

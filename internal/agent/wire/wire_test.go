@@ -172,7 +172,7 @@ func TestLocalChangesNoTrackedFile(t *testing.T) {
 	files := tree{claudeSettings: "{}", ".mcp.json": "{}"}
 	o := Options{Root: write(t, t.TempDir(), files), Local: true, Tracked: func(path string) bool { return files[path] != "" }}
 	plan := install(t, o, agent.Claude)
-	if len(plan.Changes) != 1 || plan.Changes[0].Path != ".claude/settings.local.json" || len(plan.Skipped) != 1 || len(Wired(o.Root)) != 1 {
+	if len(plan.Changes) != 2 || plan.Changes[0].Path != ".claude/settings.local.json" || len(plan.Skipped) != 1 || len(Wired(o.Root)) != 1 {
 		t.Errorf("plan = %+v", plan)
 	}
 	uninstallLeaves(t, o.Root, files)
@@ -196,6 +196,7 @@ func TestUnreadableSettingsAreSkipped(t *testing.T) {
 		{codexConfig, "mcp_servers = {}", "allows no"},
 		{codexConfig, beginMarker, "closes the block"},
 		{pluginPath, "// mine", "did not write"},
+		{".claude/skills/annals-read-documents/SKILL.md", "mine", "did not write"},
 	} {
 		files := tree{c.path: c.content}
 		root := write(t, t.TempDir(), files)
@@ -219,7 +220,7 @@ func TestSymlinks(t *testing.T) {
 		}
 	}
 	plan := install(t, Options{Root: root}, agent.Claude, agent.Cursor)
-	if len(plan.Changes) != 1 || plan.Changes[0].Path != "shared/mcp.json" || len(plan.Skipped) != 2 {
+	if len(plan.Changes) != 1 || plan.Changes[0].Path != "shared/mcp.json" || len(plan.Skipped) != 3 {
 		t.Errorf("plan = %+v", plan)
 	}
 	uninstallLeaves(t, root, files)

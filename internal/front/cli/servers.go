@@ -14,6 +14,7 @@ import (
 	"annals/internal/front/hook"
 	"annals/internal/front/httpapi"
 	"annals/internal/front/mcpserver"
+	"annals/internal/workflow/route"
 	"annals/internal/workspace"
 )
 
@@ -78,7 +79,9 @@ func (p *program) mcpCommand() *cobra.Command {
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,
 		Run: p.untilStopped(func(ctx context.Context) error {
-			return mcpserver.Serve(ctx, p.stdin, p.stdout, p.caller(app.MCP), all)
+			caller := p.caller(app.MCP)
+			caller.Dir = route.ServerDir(caller.Dir)
+			return mcpserver.Serve(ctx, p.stdin, p.stdout, caller, all)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list every tool, and not only the everyday ones")

@@ -24,7 +24,7 @@ func (t Target) Join(all, own agent.Reply) agent.Reply {
 		if more == "" {
 			return before
 		}
-		return strings.TrimSpace(before + "\n" + more + "\n" + source)
+		return strings.TrimSpace(before + "\n" + strings.TrimSpace(more) + "\n" + source)
 	}
 	return agent.Reply{
 		Context: join(all.Context, own.Context), Deny: join(all.Deny, own.Deny),

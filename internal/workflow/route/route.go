@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"annals/internal/agent"
 	"annals/internal/problem"
@@ -63,6 +64,17 @@ func Targets(ctx context.Context, e agent.Event, dir string) []Target {
 
 // Existing returns the checkout that holds dir, if a hook may use a memory that it has already, or else nil.
 func Existing(ctx context.Context, dir string) *project.Project { return open(ctx, dir, false) }
+
+// ServerDir returns the folder that an MCP server works in, if it was started in dir. Cursor starts
+// one from the user's own settings in their home, and names the workspace only in the environment.
+func ServerDir(dir string) string {
+	home, _ := os.UserHomeDir()
+	first, _, _ := strings.Cut(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")
+	if filepath.IsAbs(first) && sameFolder(dir, home) {
+		return first
+	}
+	return dir
+}
 
 // originOf returns the folder that the session works in.
 func originOf(ctx context.Context, e agent.Event, dir string) string {

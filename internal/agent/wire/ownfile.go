@@ -21,19 +21,21 @@ func pluginOf(name agent.Name) []byte {
 // pluginHeader begins every version of the plugin.
 const pluginHeader = "// Written by `annals init`"
 
-// pluginFile is the format of an agent's plugin, a file that is wholly ours.
-type pluginFile struct{ agent agent.Name }
+// ownFile is the format of a file that is wholly ours, and is known by a mark that every version of it has.
+type ownFile struct{ content, mark string }
 
-func (f pluginFile) add(content []byte) ([]byte, error) {
+func pluginFile(name agent.Name) ownFile { return ownFile{string(pluginOf(name)), pluginHeader} }
+
+func (f ownFile) add(content []byte) ([]byte, error) {
 	if content != nil {
-		return nil, errors.New("a plugin that Annals did not write has that name")
+		return nil, errors.New("a file that Annals did not write has that name")
 	}
-	return pluginOf(f.agent), nil
+	return []byte(f.content), nil
 }
 
-func (pluginFile) strip(content []byte) ([]byte, []string, error) {
+func (f ownFile) strip(content []byte) ([]byte, []string, error) {
 	text := strings.ReplaceAll(string(content), "\r\n", "\n")
-	if !strings.HasPrefix(text, pluginHeader) {
+	if !strings.Contains("\n"+text, "\n"+f.mark) {
 		return content, nil, nil
 	}
 	return nil, []string{text}, nil
