@@ -122,7 +122,7 @@ func (u *update) readSession(ctx context.Context, id session.ID) error {
 		u.withFixes = append(u.withFixes, id)
 	}
 	for i, found := range p.Reader.Sightings {
-		if i >= len(before) || found.Fix != before[i].Fix {
+		if i >= len(before) || found.Fix != before[i].Fix || found.Finding != before[i].Finding {
 			s := sighting{found, id}
 			u.sightings[s.key()] = s
 		}

@@ -177,8 +177,13 @@ func rulePattern(sightings []sighting) pattern {
 		content:   newContent(failure.LearntRule, title, cmp.Or(example.Message, example.Rule), "An edit to a "+language+" file", item.Unknown),
 	}
 	p.content.Fields[fieldRule], p.content.Fields[failure.FieldFiles] = example.Rule, language
+	seenIn := map[string]bool{}
 	for _, s := range sightings {
-		p.count(s, s.Finding.File)
+		wasThereBefore := s.Finding.Unedited && seenIn[s.Finding.File]
+		if !wasThereBefore {
+			p.count(s, s.Finding.File)
+		}
+		seenIn[s.Finding.File] = true
 	}
 	return p
 }

@@ -11,7 +11,8 @@ import (
 // cures reports whether c is a step that a complaint calls for: it asks for it, or c supplies what it says is missing.
 func cures(complaint Complaint, c Command) bool {
 	fetches := among(c.Words[0], "curl wget")
-	if fetches || harmful(c) || mentions(strings.ToLower(complaint.Detail), forbidding) {
+	movesBranch := c.Words[0] == "git" && !c.does("submodule lfs fetch") // which no error calls for in general
+	if fetches || movesBranch || harmful(c) || acceptsResults(c) || mentions(strings.ToLower(complaint.Detail), forbidding) {
 		return false
 	}
 	if isAskedFor(complaint, c) {
@@ -50,7 +51,7 @@ func isAskedFor(complaint Complaint, c Command) bool {
 // does reports whether one of the command's first words, or a part of a task's name, is among verbs.
 func (c Command) does(verbs string) bool {
 	for _, word := range c.Words[1:min(len(c.Words), 5)] {
-		if !isFlag(word) && slices.ContainsFunc(partsOf(word), func(part string) bool { return among(part, verbs) }) {
+		if !isFlag(word) && hasPart(word, verbs) {
 			return true
 		}
 	}

@@ -22,7 +22,7 @@ func escalates(c Command) bool {
 
 // bypassWords give away an option, a variable or a task that turns a guard off.
 const bypassWords = "force skip ignore disable bypass insecure unsafe unauthorized dangerously allow break legacy privileged " +
-	"noverify nocheck husky lefthook overcommit hookspath pass deselect exclude"
+	"noverify nocheck husky lefthook overcommit hookspath pass deselect exclude confirm override yes know"
 
 func bypasses(c Command) bool {
 	for _, word := range slices.Concat(c.Env, c.Words[1:]) {
@@ -34,7 +34,7 @@ func bypasses(c Command) bool {
 			return true
 		case among(nameOf(lower), "--system --yes --no-hooks --no-gpg-sign --no-sandbox --exit-zero --no-check --nocheck --no-strict --no-lint --no-config --admin"):
 			return true
-		case slices.ContainsFunc(partsOf(nameOf(lower)), func(part string) bool { return among(part, bypassWords) }):
+		case hasPart(nameOf(word), bypassWords):
 			return true
 		}
 	}
@@ -49,6 +49,11 @@ func bypasses(c Command) bool {
 
 func partsOf(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_:.", r) })
+}
+
+// hasPart reports whether a name such as db:reset or SKIP_LINT has one of some words in it.
+func hasPart(name, words string) bool {
+	return slices.ContainsFunc(partsOf(strings.ToLower(name)), func(part string) bool { return among(part, words) })
 }
 
 func destroys(c Command) bool {
@@ -68,7 +73,7 @@ func destroys(c Command) bool {
 		}
 		isName := isPlain(word) || i == 0
 		isBuildProfile := word == "--release"
-		if isLeading && isName && !isBuildProfile && slices.ContainsFunc(partsOf(strings.ToLower(path.Base(word))), func(part string) bool { return among(part, verbs) }) {
+		if isLeading && isName && !isBuildProfile && hasPart(path.Base(word), verbs) {
 			return true
 		}
 	}
@@ -87,17 +92,33 @@ func losesWork(c Command) bool {
 	}
 }
 
+// strictness holds the words of settings that say how much is checked.
+const strictness = "check checks strict frozen locked immutable dry race noemit deny werror pedantic verify fail warnings cov coverage audit lint threshold"
+
+// loosens reports whether a word is an option or a variable that turns something off, or sets how much is checked.
+func loosens(word string) bool {
+	isSetting := isFlag(word) || strings.Contains(word, "=")
+	turnsOff := hasPart(nameOf(word), "no without") && !hasPart(nameOf(word), "color pager progress cache daemon tty")
+	return isSetting && (turnsOff || hasPart(nameOf(word), strictness))
+}
+
+// acceptsResults reports whether a command makes what the code does now the expected result.
+func acceptsResults(c Command) bool {
+	return slices.ContainsFunc(c.Words, func(word string) bool {
+		updatesTests := purposeOf(c) == Tests && (word == "-u" || hasPart(word, "update"))
+		return updatesTests || hasPart(word, "snapshot snapshots golden goldens accept bless baseline approve suppress")
+	})
+}
+
 // weakens reports whether worked checks less than failed would have.
 func weakens(failed, worked Command) bool {
-	const strictness = "check strict frozen locked immutable dry race noemit deny werror pedantic verify fail warnings cov coverage audit all workspace ci"
 	for _, dropped := range missingFrom(worked.names(), failed.names()) {
-		isStrict := slices.ContainsFunc(partsOf(strings.ToLower(dropped)), func(part string) bool { return among(part, strictness) })
-		if dropped == "-D" || (isStrict && isPlain(dropped)) {
+		if dropped == "-D" || (isPlain(dropped) && hasPart(dropped, strictness+" all workspace ci")) {
 			return true
 		}
 	}
 	added := missingFrom(failed.Words, worked.Words[1:])
-	if testrun.Selects(strings.Join(added, " ")) {
+	if testrun.Selects(strings.Join(added, " ")) || slices.ContainsFunc(slices.Concat(added, missingFrom(failed.Env, worked.Env)), loosens) {
 		return true
 	}
 	if purposeOf(failed) == "" {

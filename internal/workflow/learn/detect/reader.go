@@ -118,19 +118,32 @@ func (r *Reader) noteFindings(run Run, step session.Step) {
 
 // claim counts a finding as the session's if it has edited the file, and otherwise keeps it in case it does.
 func (r *Reader) claim(s Sighting) {
-	if r.find(s.Subject, "") != nil {
+	if known := r.find(s.Subject, ""); known != nil && !known.Finding.Unedited {
 		return
 	}
 	i := slices.IndexFunc(r.Edited, func(path string) bool { return SameFile(path, s.Finding.File) })
 	if i >= 0 {
-		s.Finding.File = r.Edited[i]
-		r.add(s)
+		s.Finding = &Finding{Rule: s.Finding.Rule, File: r.Edited[i], Message: s.Finding.Message}
+		r.addOwn(s)
 		return
 	}
 	isWaiting := slices.ContainsFunc(r.Unclaimed, func(other Sighting) bool { return other.Subject == s.Subject && other.Finding.File == s.Finding.File })
 	if !isWaiting && len(r.Unclaimed) < maxSightings {
 		r.Unclaimed = append(r.Unclaimed, s)
 	}
+	if len(r.Edited) == 0 { // a transcript leaves out what commands and subagents edit
+		s.Finding = &Finding{Rule: s.Finding.Rule, File: s.Finding.File, Message: s.Finding.Message, Unedited: true}
+		r.add(s)
+	}
+}
+
+// addOwn adds a finding that is the session's own, in place of one that may not be.
+func (r *Reader) addOwn(s Sighting) {
+	if known := r.find(s.Subject, ""); known != nil {
+		*known = s
+		return
+	}
+	r.add(s)
 }
 
 func (r *Reader) find(subject, id string) *Sighting {

@@ -18,6 +18,8 @@ type Finding struct {
 	Rule    string `json:"rule"`
 	File    string `json:"file"`
 	Message string `json:"message"`
+	// Unedited says that the session had edited nothing. It may only have met what another left.
+	Unedited bool `json:"unedited,omitempty"`
 }
 
 // Findings returns those of a run that say something about how code is written here.
@@ -31,7 +33,7 @@ func (r Run) Findings() []Finding {
 		if isVendored(f.Module) {
 			return nil // the tool ran without the project's settings
 		}
-		findings = append(findings, Finding{f.Rule, f.Module, text.Line(withoutHome(messageOf(f)), messageBytes)})
+		findings = append(findings, Finding{Rule: f.Rule, File: f.Module, Message: text.Line(withoutHome(messageOf(f)), messageBytes)})
 	}
 	return append(findings, unformatted(r)...)
 }
@@ -77,7 +79,7 @@ func unformatted(r Run) []Finding {
 			file, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
 			file = strings.TrimRight(file, ":0123456789")
 			if found && code.IsProgram(file) {
-				findings = append(findings, Finding{Formatting, file, message})
+				findings = append(findings, Finding{Rule: Formatting, File: file, Message: message})
 			}
 		}
 	}
