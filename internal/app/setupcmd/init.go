@@ -44,7 +44,9 @@ type InitOutput struct {
 
 	own    []string // those of Changed that are Annals' own
 	shared bool     // an earlier --local is undone, or a private memory is shared
-	hidden bool     // --local hides what git saw before
+	// wroteConfig says that the config is new, and is neither the user's nor a copy of it.
+	wroteConfig bool
+	hidden      bool // --local hides what git saw before
 }
 
 // Init declares `annals init`.
@@ -82,10 +84,12 @@ func Init() app.Capability {
 		if in.DryRun {
 			return out, nil
 		}
+		earlier, _ := project.Open(repo).ReadConfig() // setUp reports a fault
+		out.wroteConfig = earlier == nil
 		if err := setUp(ctx, project.Open(repo), in.Local); err != nil {
 			return out, err
 		}
-		return out, learn(ctx, env, &out, in.NoLearn)
+		return out, readRepository(ctx, env, &out, in.NoLearn)
 	})
 }
 
@@ -124,8 +128,8 @@ func isCommitted(ctx context.Context, p *project.Project) bool {
 	return p.Value(ctx, "ls-files", "--", project.ConfigFile) != ""
 }
 
-// learn indexes the ledger, so that no hook has to, and unless asked not to reads the documents, the history and past transcripts.
-func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error {
+// readRepository indexes the ledger, so that no hook has to, and unless asked not to reads the documents, the history and past transcripts.
+func readRepository(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error {
 	s, err := env.OpenStore(ctx)
 	if err != nil {
 		return err
@@ -143,7 +147,10 @@ func learn(ctx context.Context, env *app.Env, out *InitOutput, skip bool) error 
 	}
 	const patience = 10 * time.Second
 	out.Learned, err = catchUp(ctx, env, catchup.Options{Patience: patience})
-	return err
+	if err != nil || !out.wroteConfig {
+		return err
+	}
+	return proposeFromSessions(ctx, env, &out.Learned)
 }
 
 // Render says what was written and learned, and what to do next.

@@ -27,6 +27,7 @@ type Learned struct {
 	SessionsLeft int           `json:"sessions_left,omitempty" jsonschema:"older ones, which are being read in the background"`
 	History      scancmd.Found `json:"history" jsonschema:"what scan found in git's history"`
 	Verify       []string      `json:"verify" jsonschema:"the commands that finish will run"`
+	Habits
 }
 
 // catchUp reads what is new, and says what that was.
@@ -34,7 +35,12 @@ func catchUp(ctx context.Context, env *app.Env, o catchup.Options) (Learned, err
 	ctx, release := env.Interruptible(ctx)
 	defer release()
 	r, err := catchup.Run(ctx, env.Workspace, o)
+	var habits Habits
+	if err == nil {
+		habits, err = habitsOf(ctx, env)
+	}
 	return Learned{
+		Habits:    habits,
 		Documents: r.Documents, History: scancmd.FoundIn(r.History), Verify: app.OrEmpty(env.Config.Gate.Verify),
 		Outdated: r.Checked.Outdated, OutdatedCutShort: r.Checked.CutShort, Invitation: r.Checked.Invitation,
 		Sessions: len(r.Transcripts.Sessions), Steps: r.Transcripts.Steps, SessionsLeft: r.Transcripts.Left,
@@ -66,10 +72,10 @@ func Learn() app.Capability {
 
 // Render says what was read.
 func (o LearnOutput) Render(p *page.Page) {
-	o.render(p, false)
 	if o.Sessions+o.Documents.Read == 0 {
 		p.Line("No document or transcript has changed.")
 	}
+	o.render(p, false)
 }
 
 func (l Learned) render(p *page.Page, proposed bool) {
@@ -101,4 +107,5 @@ func (l Learned) render(p *page.Page, proposed bool) {
 	if l.History.Any() {
 		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
 	}
+	l.Habits.render(p)
 }

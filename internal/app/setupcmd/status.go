@@ -21,6 +21,7 @@ import (
 	"annals/internal/store/project"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/learn"
 	"annals/internal/workflow/wiring"
 )
 
@@ -31,6 +32,7 @@ type StatusOutput struct {
 	ActiveTask   *itemcmd.Item   `json:"active_task,omitempty"`
 	Items        map[string]int  `json:"items" jsonschema:"how many there are of each type"`
 	Unsaved      int             `json:"unsaved" jsonschema:"events of this checkout and branch that its ledger lacks"`
+	Mistakes     int             `json:"unsaved_mistakes,omitempty" jsonschema:"mistakes learnt from sessions that the ledger lacks, or lacks sightings of"`
 	Uncommitted  int             `json:"uncommitted" jsonschema:"ledger files that git does not track yet"`
 	Awaiting     []Awaiting      `json:"awaiting" jsonschema:"what awaits a person"`
 	Invitation   string          `json:"invitation,omitempty" jsonschema:"how to have your agent read the documents"`
@@ -56,8 +58,16 @@ func Status() app.Capability {
 		if err != nil {
 			return out, err
 		}
+		learnt, mistakes, err := learn.Tally(ctx, s)
+		if err != nil {
+			return out, err
+		}
+		out.Mistakes = mistakes
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
+			if t.Status == failure.StatusRecurring && t.Items <= learnt {
+				continue // agents are warned of those, whether or not anyone answers for them
+			}
 			unresolved := t.Status == contradiction.Open || t.Status == contradiction.Investigating
 			if t.Type == contradiction.Type && unresolved { // some may be so no longer
 				open, err := env.Knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
@@ -130,6 +140,7 @@ func (o StatusOutput) Render(p *page.Page) {
 		}
 	}
 	add(o.Unsaved, "unsaved event", "annals save")
+	add(o.Mistakes, "unshared mistake", "annals save")
 	add(o.Uncommitted, "untracked ledger file", "git add "+p.Path(project.Dir))
 	for _, a := range o.Awaiting {
 		add(a.Count, a.What, a.Command)

@@ -14,6 +14,7 @@ import (
 	"annals/internal/store/item"
 	"annals/internal/text"
 	"annals/internal/workflow/judge"
+	"annals/internal/workflow/learn"
 	"annals/internal/workspace"
 )
 
@@ -38,7 +39,12 @@ func Compose(ctx context.Context, ws *workspace.Workspace, name string, focus me
 			return b, err
 		}
 	}
-	return ws.Memory().Brief(ctx, focus, budget)
+	section, mistakes, err := learn.BriefSection(ctx, ws.Store(), budget/3)
+	if err != nil {
+		return b, err
+	}
+	b, err = ws.Memory().Brief(ctx, focus, budget-brief.LeadingCost(section))
+	return b.LedBy(section, mistakes), err
 }
 
 // documents returns the passages and atoms that may go into a brief, each with where it stands.
