@@ -4,9 +4,7 @@ package lessoncmd
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
@@ -14,17 +12,8 @@ import (
 	"annals/internal/memory/lesson"
 	"annals/internal/problem"
 	"annals/internal/store/event"
-	"annals/internal/store/item"
-	"annals/internal/store/project"
 	"annals/internal/text"
-	"annals/internal/workflow/judge"
-)
-
-// Where lessons are read from.
-const (
-	refreshLive    = "live"
-	refreshNever   = "never"
-	refreshCurrent = "require-current"
+	"annals/internal/workflow/lessons"
 )
 
 type lessonsInput struct {
@@ -67,8 +56,8 @@ func Lessons() app.Capability {
 			"`annals refresh` published. With require-current it also runs the config's pins, and exits 1 unless they hold and the files are current.",
 		Example: "annals lessons internal/billing/refund.go",
 	}, func(ctx context.Context, env *app.Env, in lessonsInput) (out LessonsOutput, err error) {
-		in.Refresh = cmp.Or(in.Refresh, refreshLive)
-		out.Freshness = map[string]string{refreshLive: "live", refreshNever: "unchecked", refreshCurrent: "current"}[in.Refresh]
+		in.Refresh = cmp.Or(in.Refresh, lessons.Live)
+		out.Freshness = map[string]string{lessons.Live: "live", lessons.Never: "unchecked", lessons.RequireCurrent: "current"}[in.Refresh]
 		if out.Freshness == "" {
 			return out, problem.Invalid("usage", "%q is not a refresh policy", in.Refresh).WithHint("give live, never or require-current")
 		}
@@ -79,7 +68,8 @@ func Lessons() app.Capability {
 		if err != nil {
 			return out, err
 		}
-		found, err := resolveLessons(ctx, env, in.Refresh, &req)
+		program := lessons.Program{Version: app.Version(), MayRunPins: env.Transport != app.HTTP || env.MayRunStored}
+		found, err := lessons.Resolve(ctx, env.Workspace, in.Refresh, program, &req)
 		if err != nil {
 			return out, err
 		}
@@ -109,7 +99,7 @@ func lessonRequest(ctx context.Context, env *app.Env, in lessonsInput) (req memo
 		return req, err
 	}
 	if in.Diff != "" {
-		changed, err := changedSince(ctx, env.Project(), in.Diff)
+		changed, err := lessons.ChangedSince(ctx, env.Project(), in.Diff)
 		if err != nil {
 			return req, err
 		}
@@ -123,60 +113,6 @@ func lessonRequest(ctx context.Context, env *app.Env, in lessonsInput) (req memo
 		env.WarnAll(warnings)
 	}
 	return req, nil
-}
-
-// changedSince returns the files, under their old and new names, that differ from a revision's merge base.
-func changedSince(ctx context.Context, p *project.Project, rev string) ([]string, error) {
-	base, err := p.MergeBase(ctx, rev)
-	if err != nil {
-		return nil, err
-	}
-	committed, err := p.Shifts(ctx, base, "HEAD")
-	if err != nil {
-		return nil, err
-	}
-	dirty, err := p.Status(ctx, project.Dir)
-	files := slices.Collect(maps.Keys(committed))
-	for _, d := range dirty {
-		files = append(files, d.Path)
-	}
-	return slices.DeleteFunc(files, func(file string) bool { return item.Covers(project.Dir, file) }), err
-}
-
-// resolveLessons answers under a policy. A request that names no paths is first given the active task's.
-func resolveLessons(ctx context.Context, env *app.Env, policy string, req *memory.LessonRequest) (found memory.Lessons, err error) {
-	var snapshot *lesson.Snapshot
-	switch policy {
-	case refreshLive:
-		_, err = env.OpenStore(ctx)
-	case refreshNever:
-		snapshot, err = publishedLessons(ctx, env)
-	case refreshCurrent:
-		snapshot, err = currentLessons(ctx, env)
-	}
-	if err == nil && req.Paths == nil {
-		err = scopeToActiveTask(ctx, env, &req.Work)
-	}
-	switch {
-	case err != nil:
-		return found, err
-	case snapshot != nil:
-		return memory.LessonsFrom(ctx, env.Project(), snapshot, *req)
-	}
-	return env.Memory().Lessons(ctx, *req)
-}
-
-func scopeToActiveTask(ctx context.Context, env *app.Env, w *lesson.Work) error {
-	if _, err := env.OpenStore(ctx); err != nil {
-		return err
-	}
-	active, err := judge.Gate(env.Workspace).Active(ctx)
-	if err != nil || active == "" {
-		return err
-	}
-	it, err := judge.Gate(env.Workspace).Find(ctx, string(active))
-	w.Paths, w.Query = it.Paths, cmp.Or(w.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
-	return err
 }
 
 // Render prints the text as an agent gets it.

@@ -47,6 +47,15 @@ type Plan struct {
 // Empty reports that the view is up to date.
 func (p Plan) Empty() bool { return len(p.Write)+len(p.Remove) == 0 }
 
+// Written returns the paths of the files to write.
+func (p Plan) Written() []string {
+	paths := make([]string, len(p.Write))
+	for i, f := range p.Write {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
 // PlanView compares the folder dir with the files that it should hold, each of
 // which carries its Mark. It writes nothing. Files that Annals did not generate
 // are left out of the plan, and it is an error if one stands where a file must go.
