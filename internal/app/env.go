@@ -58,6 +58,13 @@ func (env *Env) Paths(given ...string) ([]string, error) {
 	return rel, nil
 }
 
+// FlagPaths is Paths for what --path was given. It warns of any that matches no file.
+func (env *Env) FlagPaths(ctx context.Context, given ...string) ([]string, error) {
+	paths, err := env.Paths(given...)
+	env.WarnOfUnmatched(ctx, paths)
+	return paths, err
+}
+
 // Absolute returns a path that the caller gave, from the caller's folder.
 func (env *Env) Absolute(given string) string {
 	if filepath.IsAbs(given) {

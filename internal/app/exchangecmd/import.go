@@ -24,9 +24,10 @@ import (
 )
 
 type importInput struct {
-	Path   string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder; over HTTP and MCP it must be inside the repository"`
-	Text   string `json:"text,omitempty" cli:",remote" jsonschema:"the content itself, in place of a path"`
-	Format string `json:"format,omitempty" cli:",F" jsonschema:"jsonl, csv, akinator, akms or majordomus (default: detected)"`
+	Path     string `json:"path,omitempty" cli:"-" jsonschema:"a file or folder; over HTTP and MCP it must be inside the repository"`
+	Text     string `json:"text,omitempty" cli:",remote" jsonschema:"the content itself, in place of a path"`
+	Format   string `json:"format,omitempty" cli:",F" jsonschema:"jsonl, csv, akinator, akms or majordomus (default: detected)"`
+	Encoding string `json:"encoding,omitempty" cli:",NAME" jsonschema:"the file's, such as windows-1251 or shift_jis, if it is not Unicode"`
 }
 
 // ImportOutput is the answer of import.
@@ -54,7 +55,7 @@ func Import() app.Capability {
 		if strings.EqualFold(in.Format, majordomus.Format) || in.Format == "" && majordomus.Recognise(src.start()) {
 			carryOut = importTasks
 		}
-		out, err := carryOut(ctx, env, src, in.Format)
+		out, err := carryOut(ctx, env, src, in)
 		if err == nil && len(out.Errors) > 0 {
 			bad := problem.Invalid("bad_rows", "nothing was imported, because of %s", text.Plural(len(out.Errors), "bad row")).
 				WithHint("correct them and import the whole file again")
@@ -64,7 +65,16 @@ func Import() app.Capability {
 	}))
 }
 
+func warnOfGuess(env *app.Env, guess string) {
+	if guess != "" {
+		env.Warn("%s", charset.Decoded{Guess: guess}.Warning("the file"))
+	}
+}
+
 func unreadableImport(err error) error {
+	if problem.From(err).Code == charset.Unknown {
+		return err
+	}
 	return problem.Invalid("unreadable_import", "%w", err).
 		WithHint("give a JSON Lines or CSV file, a Majordomus ledger, or the folder of an Akinator or AKMS ledger")
 }
@@ -111,17 +121,19 @@ func (src importSource) start() string {
 	return charset.Decode(start)
 }
 
-func importRecords(ctx context.Context, env *app.Env, src importSource, name string) (ImportOutput, error) {
+func importRecords(ctx context.Context, env *app.Env, src importSource, in importInput) (ImportOutput, error) {
 	var batch exchange.Batch
-	format, err := exchange.ParseFormat(name)
+	format, err := exchange.ParseFormat(in.Format)
+	reader := exchange.Reader{Format: format, Encoding: in.Encoding}
 	if err == nil && src.path != "" {
-		batch, err = exchange.ReadPath(src.path, format)
+		batch, err = reader.ReadPath(src.path)
 	} else if err == nil {
-		batch, err = exchange.Read(src.data, format)
+		batch, err = reader.Read(src.data)
 	}
 	if err != nil {
 		return ImportOutput{}, unreadableImport(err)
 	}
+	warnOfGuess(env, batch.Guess)
 	if len(batch.Rows) > 5000 && env.Progress != nil {
 		env.Progress("importing " + text.Plural(len(batch.Rows), "row"))
 	}
@@ -129,7 +141,7 @@ func importRecords(ctx context.Context, env *app.Env, src importSource, name str
 	return ImportOutput{result.Imported, result.Skipped, app.OrEmpty(result.Faults), "record"}, err
 }
 
-func importTasks(ctx context.Context, env *app.Env, src importSource, _ string) (ImportOutput, error) {
+func importTasks(ctx context.Context, env *app.Env, src importSource, in importInput) (ImportOutput, error) {
 	if src.path != "" && workspace.Exists(src.path, majordomus.File) && env.Transport == app.CLI {
 		src.path = filepath.Join(src.path, majordomus.File)
 	}
@@ -140,7 +152,12 @@ func importTasks(ctx context.Context, env *app.Env, src importSource, _ string) 
 	if err != nil {
 		return ImportOutput{}, unreadableImport(err)
 	}
-	result, err := majordomus.Import(ctx, env.Store(), charset.Decode(content))
+	decoded, err := charset.ReadToKeep(content, in.Encoding)
+	if err != nil {
+		return ImportOutput{}, err
+	}
+	warnOfGuess(env, decoded.Guess)
+	result, err := majordomus.Import(ctx, env.Store(), decoded.Text)
 	out := ImportOutput{result.Imported, result.Skipped, []exchange.Fault{}, "task event"}
 	for _, f := range result.Faults {
 		out.Errors = append(out.Errors, exchange.Fault{Line: f.Line, Message: f.Message})

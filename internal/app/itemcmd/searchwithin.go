@@ -51,6 +51,11 @@ func searchWithin(ctx context.Context, env *app.Env, query index.Query, in searc
 			ids = append(ids, hit.ID)
 		}
 	}
+	if len(ids) == 0 {
+		if err := env.WarnOfEmpty(ctx, filter); err != nil {
+			return ItemList{}, err
+		}
+	}
 	part, err := app.SlicePage(ids, in.Paging)
 	if err != nil {
 		return ItemList{}, err

@@ -61,7 +61,7 @@ func Add() app.Capability {
 		Writes: true, Everyday: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in addInput) (AddOutput, error) {
 		m := memory.New(s)
-		paths, err := env.Paths(in.Paths...)
+		paths, err := env.FlagPaths(ctx, in.Paths...)
 		if err != nil {
 			return AddOutput{}, err
 		}

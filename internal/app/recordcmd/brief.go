@@ -58,7 +58,7 @@ func Brief() app.Capability {
 		if budget <= 0 {
 			return BriefOutput{}, problem.Invalid("usage", "the budget is %d", budget).WithHint("give a number of tokens above 0")
 		}
-		paths, err := env.Paths(in.Paths...)
+		paths, err := env.FlagPaths(ctx, in.Paths...)
 		if err != nil {
 			return BriefOutput{}, err
 		}

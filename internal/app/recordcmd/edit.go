@@ -65,7 +65,7 @@ func Amend() app.Capability {
 		Details: "A failure's symptom stays as it was first seen. Amending a field that two branches set differently settles the conflict.",
 		Writes:  true, Everyday: true,
 	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in amendInput) (itemcmd.Changed, error) {
-		paths, err := env.Paths(in.Paths...)
+		paths, err := env.FlagPaths(ctx, in.Paths...)
 		if err != nil {
 			return itemcmd.Changed{}, err
 		}

@@ -57,7 +57,7 @@ func Distil() app.Capability {
 			}
 			return awaitingDistil(ctx, env, in.Paging)
 		}
-		paths, err := env.Paths(in.Paths...)
+		paths, err := env.FlagPaths(ctx, in.Paths...)
 		if err != nil {
 			return DistilOutput{}, err
 		}

@@ -106,7 +106,7 @@ func (in listInput) choose(ctx context.Context, env *app.Env, sessions *session.
 	}
 	path := "."
 	if in.Path != "" {
-		paths, err := env.Paths(in.Path)
+		paths, err := env.FlagPaths(ctx, in.Path)
 		if err != nil {
 			return nil, err
 		}

@@ -37,7 +37,7 @@ func Rejected() app.Capability {
 	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in rejectedInput) (RejectedList, error) {
 		path := "."
 		if in.Path != "" {
-			paths, err := env.Paths(in.Path)
+			paths, err := env.FlagPaths(ctx, in.Path)
 			if err != nil {
 				return RejectedList{}, err
 			}

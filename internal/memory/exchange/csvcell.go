@@ -3,6 +3,7 @@ package exchange
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 )
 
 // A csvScanner splits text into records of cells.
@@ -102,7 +103,12 @@ func encodeCell(text string) string {
 // guarded needs a guard too, or reading it would drop an apostrophe of its own.
 func needsGuard(text string) bool {
 	text = strings.TrimLeft(text, "'")
-	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+	if strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r") {
+		return true
+	}
+	// Some spreadsheets trim a cell first, and some take the full-width signs for the plain ones.
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
+	return strings.ContainsRune("=+-@＝＋－＠", first)
 }
 
 func unguard(cell string) string {

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,10 +41,10 @@ type folderFile struct {
 	size int64
 }
 
-func readFolder(dir string, f Format) (Batch, error) {
+func (r Reader) readFolder(dir string) (Batch, error) {
 	var unreadable error
 	for _, l := range layouts {
-		if f != "" && f != l.format {
+		if r.Format != "" && r.Format != l.format {
 			continue
 		}
 		files, err := glob(dir, "", l.pattern)
@@ -53,7 +54,7 @@ func readFolder(dir string, f Format) (Batch, error) {
 			continue
 		}
 		if slices.ContainsFunc(files, l.recognises) {
-			return readFiles(files, l.format)
+			return Reader{l.format, r.Encoding}.readFiles(files)
 		}
 	}
 	if unreadable != nil {
@@ -113,7 +114,7 @@ func matches(pattern string, entry fs.DirEntry) bool {
 	return name == pattern
 }
 
-func readFiles(files []folderFile, f Format) (Batch, error) {
+func (r Reader) readFiles(files []folderFile) (Batch, error) {
 	var total int64
 	for _, file := range files {
 		total += file.size
@@ -121,12 +122,13 @@ func readFiles(files []folderFile, f Format) (Batch, error) {
 	if total > MaxBytes {
 		return Batch{}, ErrTooLarge
 	}
-	all := Batch{Format: f}
+	all := Batch{Format: r.Format}
 	for _, file := range files {
-		b, err := readFile(file.path, f)
+		b, err := r.readFile(file.path)
 		if err != nil {
-			return Batch{}, err
+			return Batch{}, fmt.Errorf("%s: %w", file.name, err)
 		}
+		all.Guess = cmp.Or(all.Guess, b.Guess)
 		for _, row := range b.Rows {
 			row.File = file.name
 			all.keep(row)

@@ -67,7 +67,7 @@ func TestAkinatorIsFoundFromAnyLevel(t *testing.T) {
 		"docs/guide.md":                     "# Guide",
 	})
 	for _, path := range []string{".", ".ai", ".ai/ledger", ".ai/ledger/failure", ".ai/ledger/failure/stale-cache.md"} {
-		wantRows(t, sound(t)(ReadPath(filepath.Join(root, path), "")), Row{
+		wantRows(t, sound(t)((Reader{}).ReadPath(filepath.Join(root, path))), Row{
 			ID: "stale-cache", Type: "failure", Title: "cache: stale after deploy", CreatedAt: in2024(3, 1),
 			Fields: fields{"symptom": "~~~md\n## Not A Section\n~~~", "root_cause": unknown, "module": "web/cache.go"},
 			Paths:  []string{"web/cache.go"},
@@ -81,7 +81,7 @@ func TestAkinatorIsFoundFromAnyLevel(t *testing.T) {
 
 func TestDistilDecisionSettlesItsFailure(t *testing.T) {
 	for _, rest := range []string{"title: a rule broke -> skill\n---\n", "title: settled\n---\n## What\nIt becomes: **skill**."} {
-		r := sound(t)(Read([]byte("---\nkind: decision\nid: distil-x\n"+rest), ""))[0]
+		r := sound(t)(read([]byte("---\nkind: decision\nid: distil-x\n"+rest), ""))[0]
 		if r.Settles == nil || *r.Settles != (Settles{"x", "skill"}) || r.Links[0] != (Link{"settles", "x"}) {
 			t.Errorf("%q: got %+v", rest, r)
 		}
@@ -95,7 +95,7 @@ func TestAKMSVersionsGiveTheSameRow(t *testing.T) {
 		"v2/lessons/L7.json":        akmsLesson,
 	})
 	for _, path := range []string{"v1", "v1/lessons.json", "v2", "v2/lessons", "v2/lessons/L7.json"} {
-		wantRows(t, sound(t)(ReadPath(filepath.Join(root, path), "")), Row{
+		wantRows(t, sound(t)((Reader{}).ReadPath(filepath.Join(root, path))), Row{
 			ID: "L7", Type: "failure", Title: "Pages are stale.", CreatedAt: in2024(3, 1),
 			Fields: fields{
 				"symptom": "Pages are\nstale.", "trigger": "a deploy", "root_cause": unknown, "fix": "Purge.",
@@ -123,7 +123,7 @@ func TestFolderNamesFilesAndFollowsNoLink(t *testing.T) {
 	); err != nil {
 		t.Skip(err)
 	}
-	b, err := ReadPath(root, "")
+	b, err := (Reader{}).ReadPath(root)
 	if err != nil || len(b.Rows) != 1 || b.Rows[0].File != "failure/good.md" || len(b.Faults) != 1 || b.Faults[0].File != "failure/bad.md" {
 		t.Errorf("got %+v, %v", b, err)
 	}
@@ -135,7 +135,7 @@ func TestReadPathErrors(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]error{"big": ErrTooLarge, "big/a.md": ErrTooLarge, "other": ErrUnknownFormat, "gone": os.ErrNotExist} {
-		if _, err := ReadPath(filepath.Join(root, path), ""); !errors.Is(err, want) {
+		if _, err := (Reader{}).ReadPath(filepath.Join(root, path)); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
 	}
@@ -146,10 +146,10 @@ func TestRealLedgers(t *testing.T) {
 	if _, err := os.Stat(samples); err != nil {
 		t.Skip("no samples beside the checkout")
 	}
-	lessons := sound(t)(ReadPath(samples+"akms/v1", ""))
-	wantRows(t, sound(t)(ReadPath(samples+"akms/v2", "")), lessons...)
+	lessons := sound(t)((Reader{}).ReadPath(samples + "akms/v1"))
+	wantRows(t, sound(t)((Reader{}).ReadPath(samples+"akms/v2")), lessons...)
 
-	records := sound(t)(ReadPath(samples+"akinator", ""))
+	records := sound(t)((Reader{}).ReadPath(samples + "akinator"))
 	settled := 0
 	for i, r := range records {
 		if r.Settles != nil {

@@ -25,7 +25,7 @@ func TestLimits(t *testing.T) {
 		{"deep nesting", `{"title":` + strings.Repeat("[", 1<<20), 0, 1, "max depth"},
 		{"one key again and again", "{" + strings.Repeat(`"status":null,`, 100_000) + `"fields":{},"place":""}`, 1, 0, ""},
 	} {
-		b, err := Read([]byte(c.text), "")
+		b, err := read([]byte(c.text), "")
 		if err != nil || len(b.Rows) != c.rows || len(b.Faults) != c.faults {
 			t.Errorf("%s: %d rows and %d faults, error %v", c.name, len(b.Rows), len(b.Faults), err)
 		} else if c.faults > 0 && !strings.Contains(b.Faults[c.faults-1].Message, c.last) {

@@ -14,21 +14,33 @@ import (
 // ErrUnknownFormat reports an input that is in none of the formats.
 var ErrUnknownFormat = errors.New("unknown format")
 
-// Read reads the rows of one file's content, in any encoding that
-// [charset.Decode] knows. Bad rows are the batch's Faults; an error means that
+// A Reader reads files of records. Its zero value tells the format and the encoding from the content.
+type Reader struct {
+	Format Format
+	// Encoding is a name that [charset.Read] knows.
+	Encoding string
+}
+
+// Read reads the rows of one file's content. Bad rows are the batch's Faults; an error means that
 // data as a whole is too large or in no known format. Blank data is an empty
 // batch. The rows share no memory with data.
-func Read(data []byte, f Format) (Batch, error) {
+func (r Reader) Read(data []byte) (Batch, error) {
 	if err := CheckSize(data); err != nil {
 		return Batch{}, err
 	}
-	return readText(Unfence(charset.Decode(data)), f)
+	decoded, err := charset.ReadToKeep(data, r.Encoding)
+	if err != nil {
+		return Batch{}, err
+	}
+	b, err := readText(Unfence(decoded.Text), r.Format)
+	b.Guess = decoded.Guess
+	return b, err
 }
 
-// ReadPath is like [Read] for a file or a folder. A folder must be, or lead to,
+// ReadPath is like [Reader.Read] for a file or a folder. A folder must be, or lead to,
 // an Akinator or AKMS ledger; inside it, only regular files are read and no
 // symbolic link is followed. The size is checked before reading.
-func ReadPath(path string, f Format) (Batch, error) {
+func (r Reader) ReadPath(path string) (Batch, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Batch{}, err
@@ -36,11 +48,11 @@ func ReadPath(path string, f Format) (Batch, error) {
 	var b Batch
 	switch {
 	case info.IsDir():
-		b, err = readFolder(path, f)
+		b, err = r.readFolder(path)
 	case info.Size() > MaxBytes:
 		err = ErrTooLarge
 	default:
-		b, err = readFile(path, f)
+		b, err = r.readFile(path)
 	}
 	if err != nil {
 		return Batch{}, fmt.Errorf("read %s: %w", path, err)
@@ -48,13 +60,13 @@ func ReadPath(path string, f Format) (Batch, error) {
 	return b, nil
 }
 
-func readFile(path string, f Format) (Batch, error) {
+func (r Reader) readFile(path string) (Batch, error) {
 	// A pipe has no size to check beforehand, so the limit is enforced here too.
 	data, err := readAtMost(path, MaxBytes+1)
 	if err != nil {
 		return Batch{}, err
 	}
-	return Read(data, f)
+	return r.Read(data)
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {
@@ -75,7 +87,8 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 
 func readText(text string, f Format) (Batch, error) {
 	if f == "" {
-		if f = detect(text); f == "" {
+		f = detect(text)
+		if f == "" {
 			return Batch{}, fmt.Errorf("%w: expected JSON Lines, CSV with a header that names "+
 				"type and title (save a workbook as CSV first), an Akinator record or AKMS lessons", ErrUnknownFormat)
 		}

@@ -7,7 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"annals/internal/problem"
+
 	"time"
+
+	"golang.org/x/text/encoding/htmlindex"
 )
 
 type fields = map[string]string
@@ -64,20 +69,20 @@ func TestEverySpellingGivesTheSameRow(t *testing.T) {
 		"tabs":         "title\ttype\tfields.root-cause\tfix\tpaths\nCafé\tfailure\t\"a, b\nc\"\t\tx y.go;{a,b}/*",
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantRows(t, sound(t)(Read([]byte(text), "")),
+			wantRows(t, sound(t)(read([]byte(text), "")),
 				Row{Type: "failure", Title: "Café", Fields: fields{"root_cause": "a, b\nc"}, Paths: []string{"x y.go", "{a,b}/*"}})
 		})
 	}
 }
 
 func TestNothingIsLost(t *testing.T) {
-	wantRows(t, sound(t)(Read([]byte(`{"type":"requirement","status":"missing","links":"see wiki","fields":
+	wantRows(t, sound(t)(read([]byte(`{"type":"requirement","status":"missing","links":"see wiki","fields":
 		{"n":1.50,"ok":true,"tags":["a",2],"prose":["a, b","c"],"more":{"k": [1]},"none":null}}`), "")),
 		Row{Type: "requirement", Fields: fields{
 			"status": "missing", "links": "see wiki", "n": "1.50", "ok": "true",
 			"tags": "a, 2", "prose": "a, b; c", "more": `{"k":[1]}`,
 		}})
-	wantRows(t, sound(t)(Read([]byte("type,title,Occurrences,flaky,paths\na,b,3,often,[slug]/page.tsx"), "")),
+	wantRows(t, sound(t)(read([]byte("type,title,Occurrences,flaky,paths\na,b,3,often,[slug]/page.tsx"), "")),
 		Row{Type: "a", Title: "b", Fields: fields{"occurrences": "3", "flaky": "often"}, Paths: []string{"[slug]/page.tsx"}})
 }
 
@@ -121,7 +126,7 @@ func TestEveryBadRowIsNamed(t *testing.T) {
 		"newer AKMS":      {text: `{"schema_version":3,"lessons":[]}`, faults: []string{"1: schema_version 3"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, err := Read([]byte(c.text), "")
+			b, err := read([]byte(c.text), "")
 			if err != nil || len(b.Faults) != len(c.faults) {
 				t.Fatalf("error %v, faults %+v, want %q", err, b.Faults, c.faults)
 			}
@@ -157,8 +162,8 @@ func TestDates(t *testing.T) {
 }
 
 func TestUnknownFormat(t *testing.T) {
-	_, detecting := Read([]byte("name,age\nAda,36\n"), "")
-	_, reading := Read(nil, "xml")
+	_, detecting := read([]byte("name,age\nAda,36\n"), "")
+	_, reading := read(nil, "xml")
 	_, parsing := ParseFormat("xml")
 	for _, err := range []error{detecting, reading, parsing} {
 		if !errors.Is(err, ErrUnknownFormat) {
@@ -178,10 +183,41 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Read(data, f); err != nil {
+				if _, err := read(data, f); err != nil {
 					b.Fatal(err)
 				}
 			}
 		})
+	}
+}
+
+func read(data []byte, f Format) (Batch, error) { return Reader{Format: f}.Read(data) }
+
+func TestAnEncodingThatCannotBeToldIsNamedOrRefused(t *testing.T) {
+	file := func(encoding, title string) []byte {
+		enc, _ := htmlindex.Get(encoding)
+		data, _ := enc.NewEncoder().Bytes([]byte("type,title\ndecision," + title + "\n"))
+		return data
+	}
+	for encoding, title := range map[string]string{"windows-1251": "Деньги храним в копейках", "shift_jis": "返金は整数で計算する", "gbk": "退款按整数计算"} {
+		if _, err := (Reader{}).Read(file(encoding, title)); err == nil || !strings.Contains(problem.From(err).Hint, "--encoding") {
+			t.Errorf("%s without its name: %v", encoding, err)
+		}
+		if b, err := (Reader{Encoding: encoding}).Read(file(encoding, title)); err != nil || b.Rows[0].Title != title || b.Guess != "" {
+			t.Errorf("%s: %+v, %v", encoding, b, err)
+		}
+	}
+	for _, title := range []string{"Größe", "«\u00a0Été\u00a0»… “açúcar” – 5 €", "þýða"} {
+		if b, err := (Reader{}).Read(file("windows-1252", title)); err != nil || b.Rows[0].Title != title || b.Guess == "" {
+			t.Errorf("%s: %+v, %v", title, b, err)
+		}
+	}
+}
+
+func TestNoCellPassesForAFormula(t *testing.T) {
+	for _, text := range []string{"=1+1", " =1+1", "\n@SUM(A1)", "＝1+1", "\t1", "'=1"} {
+		if cell := strings.TrimPrefix(encodeCell(text), `"`); cell[0] != '\'' || unguard("'"+text) != text {
+			t.Errorf("%q is written as %q", text, cell)
+		}
 	}
 }

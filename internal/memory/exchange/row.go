@@ -87,6 +87,8 @@ type Batch struct {
 	Format Format
 	Rows   []Row
 	Faults []Fault
+	// Guess is the encoding that had to be assumed, if any.
+	Guess string
 
 	values int  // in Rows
 	full   bool // it takes nothing more

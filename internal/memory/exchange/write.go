@@ -12,7 +12,7 @@ import (
 )
 
 // A Writer writes rows as JSON Lines or CSV, in UTF-8 with LF line ends. A row
-// that [Read] gave reads back the same, but for File, Line and Settles.
+// that [Reader.Read] gave reads back the same, but for File, Line and Settles.
 type Writer struct {
 	out     *bufio.Writer
 	columns []column        // nil for JSON Lines

@@ -37,7 +37,7 @@ func export(t testing.TB, f Format, rows []Row) []byte {
 func wantRoundTrip(t *testing.T, rows []Row) {
 	t.Helper()
 	for _, f := range []Format{JSONL, CSV} {
-		wantRows(t, sound(t)(Read(export(t, f, rows), "")), rows...)
+		wantRows(t, sound(t)(read(export(t, f, rows), "")), rows...)
 	}
 }
 
@@ -109,14 +109,14 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, format := range []Format{"", JSONL, CSV, Akinator, AKMS} {
-			b, _ := Read(data, format)
+			b, _ := read(data, format)
 			for _, fault := range b.Faults {
 				if fault.Line < 1 || fault.Line > len(data)+1 {
 					t.Errorf("%s: fault on no line: %+v", format, fault)
 				}
 			}
 			if format == JSONL || format == CSV {
-				wantRows(t, sound(t)(Read(export(t, JSONL, b.Rows), JSONL)), unplaced(b.Rows)...)
+				wantRows(t, sound(t)(read(export(t, JSONL, b.Rows), JSONL)), unplaced(b.Rows)...)
 			}
 		}
 	})

@@ -30,7 +30,7 @@ type pathFilter [16 << 10]byte
 
 func (f *pathFilter) bits(p string) [2]uint32 {
 	const size = uint32(len(f)) * 8
-	h := crc32.ChecksumIEEE([]byte(p))
+	h := crc32.ChecksumIEEE([]byte(item.Composed(p)))
 	return [2]uint32{h % size, h * 0x9E3779B1 >> 15 % size}
 }
 

@@ -130,7 +130,7 @@ func (ix *Index) Concerning(ctx context.Context, p string, limit int) (ids []eve
 
 // overlapping returns a condition on keys that selects the paths and globs that overlap p.
 func (ix *Index) overlapping(ctx context.Context, p string) (string, []any, error) {
-	stem := item.Stem(p)
+	stem := item.Stem(item.Composed(p))
 	low, high := stem+"/", stem+"0" // "0" follows "/"
 	if stem == "." {
 		low, high = "", "\U0010FFFF"

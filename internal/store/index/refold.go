@@ -156,9 +156,9 @@ func newEntry(h item.History) (entry, []item.Key, error) {
 		}
 		for _, p := range it.Paths {
 			if item.IsGlob(p) {
-				add(keyGlob, p)
+				add(keyGlob, item.Composed(p))
 			} else {
-				add(keyPath, p)
+				add(keyPath, item.Composed(p))
 			}
 		}
 	}

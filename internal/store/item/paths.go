@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // IsGlob reports whether a path holds characters that may be meant as a pattern.
@@ -19,6 +20,9 @@ func Stem(p string) string {
 	return p
 }
 
+// Composed returns the spelling that paths are compared in. A letter and its accent may be one character or two, depending on what named the file.
+func Composed(p string) string { return norm.NFC.String(p) }
+
 // Overlap reports whether two repository-relative paths, each a file, a folder
 // or a glob, have something in common. A glob without a slash matches at any
 // depth, as in .gitignore.
@@ -28,6 +32,7 @@ func Overlap(a, b string) bool {
 
 // Covers reports whether all that inner names lies within outer.
 func Covers(outer, inner string) bool {
+	outer, inner = Composed(outer), Composed(inner)
 	if outer == "." || outer == inner || strings.HasPrefix(inner, outer+"/") {
 		return true
 	}

@@ -42,12 +42,12 @@ func (p *Project) Relative(dir, given string) (string, error) {
 		name = filepath.Join(dir, name)
 	}
 	if rel, ok := p.relative(name); ok {
-		return rel, nil
+		return p.asSpelledOnDisk(rel), nil
 	}
 	// The checkout itself may have been reached through a symlink.
 	if resolved, err := FollowExisting(name); err == nil {
 		if rel, ok := p.relative(resolved); ok {
-			return rel, nil
+			return p.asSpelledOnDisk(rel), nil
 		}
 	}
 	return "", outside(given)

@@ -22,6 +22,12 @@ import (
 // UTF8 names the encoding of formats that allow no other, such as JSON.
 const UTF8 = "utf-8"
 
+// western names the encoding that the web assumes for what is not UTF-8.
+const western = "windows-1252"
+
+// Unknown is the code of an error about an encoding.
+const Unknown = "unknown_encoding"
+
 // declarationBytes is how far into a file its encoding may be declared.
 const declarationBytes = 256
 
@@ -56,7 +62,7 @@ func Read(data []byte, name string) (Decoded, error) {
 	}
 	enc, _ := charset.Lookup(name)
 	if enc == nil {
-		return Decoded{}, problem.Invalid("unknown_encoding", "%q is not the name of an encoding", name).
+		return Decoded{}, problem.Invalid(Unknown, "%q is not the name of an encoding", name).
 			WithHint("use a name such as utf-8, utf-16le, windows-1251, shift_jis, gbk or euc-kr")
 	}
 	var text strings.Builder
