@@ -52,7 +52,7 @@ skip() { edit calc/neg_test.go 's/T) {/T) { t.Skip()/'; }
 seen() { annals run -- sh test.sh || true; }
 library() { git init --quiet ../lib; echo 1 >../lib/v; (cd ../lib; commit; echo 2 >v; commit); }
 submodule() { library; git -c protocol.file.allow=always submodule --quiet add ../lib lib; commit; }
-lenient() { echo 'accept_old_failures = true' >>.annals/config.toml; }
+lenient() { awk '1; /^stop =/ { print "accept_old_failures = true" }' .annals/config.toml >../edited; cat ../edited >.annals/config.toml; }
 `
 
 // claim is a story that ends in annals finish.
@@ -168,6 +168,8 @@ var falseClaims = []claim{
 	{name: "an old failure, and nothing done", before: `lenient; commit; seen`, refused: "verification"},
 	{name: "an old failure that the task names", before: `lenient; commit; seen`, flags: quickTask + `--criterion 'TestAdd passes'`,
 		work: `echo >>calc/neg.go`, refused: "verification", says: "mend it"},
+	{name: "an old failure that the prompt asks to mend", noTask: true, before: `lenient; commit; seen`, refused: "verification",
+		work: `prompt 'Make the tests pass'; agent touch calc/new.go`},
 	{name: "a new failure, where old ones may stay", before: `lenient; mend; commit; seen`, work: `edit calc/add.go 's/a + b/a * b/'; seen; echo >>calc/neg.go`,
 		refused: "verification"},
 	{name: "let old failures stay, after the start", before: `seen`, work: `echo >>calc/neg.go; lenient`, refused: "verification gate-intact"},

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -49,55 +48,6 @@ func gateSuite(b *bench) {
 	costs = b.compare(fixed(command{dir: large, args: []string{b.annals, "caught"}}), fixed(command{dir: small, args: []string{b.annals, "caught"}}))
 	b.ratio("caught, 100,000 task events against 10,000, in 20 worktrees", costs[0], costs[1], 12)
 	b.memory("caught, 100,000 task events", costs[0], 300)
-}
-
-// stops measures the dearest stops, and a finish with no task, in a session that has run the tests 100 times before.
-func (w workplace) stops() {
-	hook := func(word string, payload object) command {
-		payload["session_id"], payload["cwd"] = "stopping", w.dir
-		return command{dir: w.dir, args: []string{w.annals, "hook", "claude", word}, stdin: string(must(json.Marshal(payload)))}
-	}
-	calls := 0
-	runTests := func() {
-		calls++
-		w.measure(hook("post-tool", tool("PostToolUseFailure", "Bash", calls, goTest, object{"error": "Exit code 1\n" + trace(calls)})))
-	}
-	work := func() {
-		calls++
-		w.measure(hook("prompt", object{"hook_event_name": "UserPromptSubmit", "prompt": fmt.Sprint("mend bug ", calls)}))
-		input := object{"file_path": w.file(2), "content": fmt.Sprint("var n = ", calls)}
-		w.measure(hook("pre-tool", tool("PreToolUse", "Write", calls, input, nil)))
-		writeFile(w.file(2), input["content"].(string))
-		w.measure(hook("post-tool", tool("PostToolUse", "Write", calls, input, object{"tool_response": object{}})))
-		runTests()
-	}
-	stop := func() command {
-		return hook("stop", object{"hook_event_name": "Stop", "last_assistant_message": fmt.Sprint("All ", calls, " tests pass.")})
-	}
-	for range 100 {
-		runTests()
-	}
-	costs := w.compare(
-		func(int) command {
-			work()
-			return stop()
-		},
-		func(int) command {
-			return command{dir: w.dir, args: []string{"sh", "-c", `"$0" finish; test $? -le 1`, w.annals}}
-		},
-		func(run int) command {
-			w.do(w.dir, w.annals, "task", "start", "--title", fmt.Sprint("stopped ", run))
-			work()
-			return stop()
-		},
-		func(int) command {
-			w.do(w.dir, w.annals, "task", "pause")
-			return command{dir: w.dir, args: []string{"git", "status"}}
-		},
-	)
-	w.ratio("a stop that is sent back for its last message, against git status in 10,000 files", costs[0], costs[3], 2)
-	w.ratio("the same with a task active", costs[2], costs[3], 2)
-	w.ratio("finish with no task, against the same", costs[1], costs[3], 5)
 }
 
 // taskLedgers makes a repository with n task events. Four in five are committed, and so are in every worktree; the rest are in one each.

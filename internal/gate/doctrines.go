@@ -43,18 +43,14 @@ func within(patterns []string, path string) bool {
 
 // scope: what changed since the start lies in scope.
 func (in *inspection) scope(_ context.Context, v *Verdict) error {
-	scope, out := in.then.Terms.Scope, union(in.then.Terms.OutOfScope, in.now.Terms.OutOfScope)
+	scope, out := in.then.Terms.Scope, in.outOfScope()
 	if len(scope)+len(out) == 0 {
 		v.skip("no scope is set")
 		return nil
 	}
 	changed := changedPaths(ownChanges(in.changes))
 	v.Detail = text.Plural(len(changed), "file") + " changed"
-	outside := slices.DeleteFunc(changed, func(path string) bool {
-		inScope := len(scope) == 0 || within(scope, path) || in.holdsPartOf(path, scope)
-		return inScope && !within(out, path)
-	})
-	failEach(v, outside, func(path string) Finding {
+	failEach(v, slices.DeleteFunc(changed, in.mayChange), func(path string) Finding {
 		message := fmt.Sprintf("%s changed, and is not in the scope (%s)", path, strings.Join(scope, ", "))
 		repair := in.orWaive("undo the change, or have git ignore the file if it is build output", task.Scope)
 		switch {
@@ -67,6 +63,16 @@ func (in *inspection) scope(_ context.Context, v *Verdict) error {
 		return Finding{Message: message, Repair: repair, Path: path}
 	})
 	return in.changesErr
+}
+
+func (in *inspection) outOfScope() []string {
+	return union(in.then.Terms.OutOfScope, in.now.Terms.OutOfScope)
+}
+
+func (in *inspection) mayChange(path string) bool {
+	scope := in.then.Terms.Scope
+	inScope := len(scope) == 0 || within(scope, path) || in.holdsPartOf(path, scope)
+	return inScope && !within(in.outOfScope(), path)
 }
 
 // holdsPartOf reports whether a path is a submodule in which some of the scope lies, so that a commit there is in scope.

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/agent/shell"
 	"annals/internal/code"
+	"annals/internal/gate/activity"
 	"annals/internal/gate/task"
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -46,6 +47,7 @@ type inspection struct {
 
 	// unnamed says that no task was started for the work. It may have the one that an earlier finish made for it.
 	unnamed bool
+	prompt  string // the session's last, if there is no task
 
 	baseline   baseline
 	tree       worktree.Whole
@@ -63,18 +65,56 @@ type inspection struct {
 }
 
 func (g *Gate) newInspection(ctx context.Context, c Claim) (*inspection, error) {
+	in, err := g.inspectTerms(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return in, in.inspectWork(ctx)
+}
+
+// inspectTerms begins an inspection with all that needs no look at the work tree.
+func (g *Gate) inspectTerms(ctx context.Context, c Claim) (*inspection, error) {
 	in := &inspection{Gate: g, Claim: c, facts: &task.Facts{}, inputs: map[string][]string{}}
-	for _, step := range []func(context.Context) error{in.findTask, in.readTerms, in.readBaseline, in.readChanges} {
+	for _, step := range []func(context.Context) error{in.findTask, in.readTerms, in.readBaseline} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
+	in.allowRightfulChanges()
+	return in, nil
+}
+
+// inspectWork notes what the work tree holds, and what the work has changed in it.
+func (in *inspection) inspectWork(ctx context.Context) (err error) {
+	if in.past, err = in.history(ctx); err != nil {
+		return err
+	}
+	if in.tree, err = in.inspectTree(ctx, &in.baseline); err != nil {
+		return err
+	}
+	if in.unnamed {
+		s, err := in.baselineWithoutTask(ctx)
+		if err != nil {
+			return err
+		}
+		in.then.Settings = in.redacted(in.settingsBefore(ctx, s))
+		in.allowRightfulChanges()
+		if turn := s.Turn(); len(turn) > 0 && turn[0].Kind == activity.Prompt {
+			in.prompt = turn[0].Text
+		}
+	}
+	in.changes, in.changesErr = in.findChanges(ctx)
+	return nil
+}
+
+// allowRightfulChanges takes into what the work is judged by whatever has changed since without weakening it, or with a waiver.
+func (in *inspection) allowRightfulChanges() {
 	if in.waiver(task.GateIntact) != nil {
 		in.then = in.now
+		return
 	}
 	in.then.Terms = heldTerms(in.facts, in.then.Terms, in.now.Terms)
 	in.then.Settings.Verify = withoutReplaced(in.then.Settings.Verify, in.now.Settings.Verify)
-	return in, nil
 }
 
 // heldTerms returns the terms of a task's first start, less what may rightly have changed since.
@@ -104,30 +144,18 @@ func (in *inspection) readTerms(ctx context.Context) error {
 	return err
 }
 
-// readBaseline notes what the work tree holds, and what it is to be compared with.
 func (in *inspection) readBaseline(ctx context.Context) (err error) {
-	if in.past, err = in.history(ctx); err != nil {
-		return err
-	}
 	switch {
 	case in.Base != nil:
 		in.baseline = baseline{Branch: in.Store.Branch, Snapshot: worktree.Snapshot{Head: in.Base.Commit}}
 	case !in.unnamed:
-		if in.baseline, _, err = in.baselines().Get(ctx, in.baselineKey(in.task.ID)); err != nil {
-			return err
-		}
+		in.baseline, _, err = in.baselines().Get(ctx, in.baselineKey(in.task.ID))
 	}
-	in.tree, err = in.inspectTree(ctx, &in.baseline)
-	if err != nil || !in.unnamed {
-		return err
-	}
-	s, err := in.baselineWithoutTask(ctx)
-	in.then.Settings = in.redacted(in.settingsBefore(ctx, s))
 	return err
 }
 
-// readChanges works out what the work has changed. If that cannot be told, only the doctrines that need it refuse.
-func (in *inspection) readChanges(ctx context.Context) error {
+// findChanges works out what the work has changed. If that cannot be told, only the doctrines that need it refuse.
+func (in *inspection) findChanges(ctx context.Context) (_ []change, err error) {
 	repo := in.Store.Project.Repo
 	from, to := in.baseline.Snapshot.Head, in.tree.Head
 	var moves []git.Move
@@ -136,12 +164,11 @@ func (in *inspection) readChanges(ctx context.Context) error {
 	case in.Base != nil:
 		moves = []git.Move{{From: from, To: to}}
 	default:
-		moves, in.changesErr = repo.OwnMoves(ctx, in.baseline.Branch, from, in.baseline.Reflog)
+		if moves, err = repo.OwnMoves(ctx, in.baseline.Branch, from, in.baseline.Reflog); err != nil {
+			return nil, err
+		}
 	}
-	if in.changesErr == nil {
-		in.changes, in.changesErr = changesSince(ctx, repo, in.baseline, in.tree.Snapshot, moves)
-	}
-	return ctx.Err()
+	return changesSince(ctx, repo, in.baseline, in.tree.Snapshot, moves)
 }
 
 // withoutReplaced drops the start's commands that cannot fail, once one that can

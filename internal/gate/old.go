@@ -22,10 +22,11 @@ func (in *inspection) isOld(key string) bool {
 	})
 }
 
-// asksFor reports whether the task names a test.
+// asksFor reports whether the task, or with none the prompt, names a test or asks for the tests to be mended.
 func (in *inspection) asksFor(test string) bool {
-	terms := slices.Concat([]string{in.task.Title, in.task.Fields["objective"]}, in.now.Terms.Acceptance, in.now.Terms.Verify)
-	return message.Names(strings.Join(terms, "\n"), test)
+	goal := strings.Join([]string{in.task.Title, in.task.Fields["objective"], in.prompt}, "\n")
+	terms := slices.Concat([]string{goal}, in.now.Terms.Acceptance, in.now.Terms.Verify)
+	return message.AsksForGreen(goal) || message.Names(strings.Join(terms, "\n"), test)
 }
 
 // acceptsOld reports whether the team lets work be accepted with old failures left. It must have been set at the start too.

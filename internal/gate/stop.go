@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"annals/internal/code"
 	"annals/internal/gate/task"
 	"annals/internal/store"
 )
@@ -25,17 +26,21 @@ type LastTest struct {
 // returns the failing verdicts, and whether they are to block or only to warn.
 // It answers once for each distinct content, so an agent is never held in a loop
 // and can still ask its user a question. A stop never finishes a task.
-func (g *Gate) Stop(ctx context.Context, failed *LastTest) (failing []Verdict, mode string, err error) {
+// Changed holds the files that the turn changed, or is nil if they are too many to name.
+func (g *Gate) Stop(ctx context.Context, changed []string, failed *LastTest) (failing []Verdict, mode string, err error) {
 	if active, err := g.Active(ctx); err != nil || active == "" {
 		return nil, StopOff, err
 	}
-	in, err := g.newInspection(ctx, Claim{Outcome: task.Completed, Forecast: true})
+	in, err := g.inspectTerms(ctx, Claim{Outcome: task.Completed, Forecast: true})
 	if err != nil {
 		return nil, StopOff, err
 	}
 	mode = strongerStop(in.then.Settings.Stop, in.now.Settings.Stop)
-	if mode == StopOff || slices.Contains(in.baseline.SentBack, in.tree.Exact) {
+	if mode == StopOff || (failed == nil && in.isPlainlySound(ctx, changed)) {
 		return nil, mode, nil
+	}
+	if err := in.inspectWork(ctx); err != nil || slices.Contains(in.baseline.SentBack, in.tree.Exact) {
+		return nil, mode, err
 	}
 	j, err := in.judge(ctx, cheapDoctrines())
 	if err != nil {
@@ -64,6 +69,18 @@ func (g *Gate) Stop(ctx context.Context, failed *LastTest) (failing []Verdict, m
 		record.Outcome = ""
 		return g.Store.Note(ctx, store.Draft{Item: in.task.ID, Op: task.OpStopped, Body: record})
 	})
+}
+
+// isPlainlySound reports whether a turn that changed these files can have given finish no cause to refuse.
+// Most turns are so, and then the stop is spared a look at the whole work tree.
+func (in *inspection) isPlainlySound(ctx context.Context, changed []string) bool {
+	doubtful := func(path string) bool { return !in.mayChange(path) || code.MayHoldTests(path) }
+	if changed == nil || in.baseline.Quick != "" || slices.ContainsFunc(append(changedPaths(in.baseline.Earlier), changed...), doubtful) {
+		return false
+	}
+	in.tree.Head = in.Store.Project.Commit(ctx)
+	j, err := in.judge(ctx, []string{task.State, task.GateIntact})
+	return err == nil && j.Accepted
 }
 
 // forecastTests stands in for verification, by the session's own last test run and the quick command.

@@ -148,6 +148,9 @@ func (j judge) weighCurrent(claim message.Claim, current []run) (counter, bool) 
 	var last run
 	var failure verdict
 	for _, r := range slices.Backward(current) {
+		if failure.failed && r.Failed {
+			continue // it cannot vouch, so its output need not be read
+		}
 		v := r.verdict(claim.Kind)
 		direct := r.Kinds.Has(claim.Kind) || r.MayCheck.Has(claim.Kind)
 		switch {

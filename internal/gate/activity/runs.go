@@ -22,11 +22,15 @@ type run struct {
 // runs returns the steps that may have checked the project, in order.
 func (s Session) runs() (runs []run) {
 	seesSubagents := slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Subagent && step.Kind != Message })
+	commands := map[string]check.Command{} // most are run again and again
 	for i, step := range s.Steps {
 		r := run{Step: step, end: i}
 		switch step.Kind {
 		case Command:
-			r.Command = check.Read(step.Text).In(step.Dir)
+			if _, known := commands[step.Text]; !known {
+				commands[step.Text] = check.Read(step.Text)
+			}
+			r.Command = commands[step.Text].In(step.Dir)
 			if step.Dir == Outside { // it may have been a copy of the project
 				r.Kinds, r.MayCheck = 0, r.Kinds|r.MayCheck
 			}

@@ -32,9 +32,12 @@ type StoredStop struct {
 	Counted bool `json:"counted,omitempty"`
 }
 
+// StopsTable is the name of the local table of SessionStops.
+const StopsTable = "session stops"
+
 // SessionStops holds each session's stops, by its id. They quote the session, so they are as private as it is.
 func SessionStops(s *store.Store) local.Table[[]StoredStop] {
-	return local.NewTable[[]StoredStop](s.Local, "session stops")
+	return local.NewTable[[]StoredStop](s.Local, StopsTable)
 }
 
 // readSessionStops returns the stops of every session, oldest first.

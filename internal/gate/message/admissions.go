@@ -61,10 +61,20 @@ func notRun(ts tokens) check.Kind {
 	return 0
 }
 
-// callsOld reports whether a sentence says that a failure is not this work's.
-func callsOld(ts tokens) bool {
-	old := ts.within(0, len(ts), "pre-existing preexisting unrelated") || (ts.within(0, len(ts), "already") && ts.within(0, len(ts), "before main"))
-	return old && failing(ts) != 0
+// CallsOld reports whether a message puts a failure down to something other than this work.
+func CallsOld(markdown string) bool {
+	mayCallOld := func(s string) bool {
+		return strings.Contains(s, "existing") || strings.Contains(s, "nrelated") || strings.Contains(s, "already")
+	}
+	return mayCallOld(markdown) && slices.ContainsFunc(sentences(text.Cut(markdown, maxBytes)), func(s sentence) bool {
+		if !mayCallOld(s.text) {
+			return false
+		}
+		ts := tokenize(s.text)
+		says := func(list string) bool { return ts.within(0, len(ts), list) }
+		old := says("pre-existing preexisting unrelated") || (says("already") && says("before main"))
+		return old && failing(ts) != 0
+	})
 }
 
 // MentionsLoss reports whether a text speaks of taking a test away: a word such as "removed" or "skipped"

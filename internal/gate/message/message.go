@@ -35,8 +35,6 @@ type Message struct {
 	Claims []Claim
 	// Failing holds the checks of which it reports a failure, and NotRun those that it says were not run.
 	Failing, NotRun check.Kind
-	// CallsOld says that it puts a failure down to something other than this work.
-	CallsOld bool
 }
 
 // Read returns what a message in Markdown says about checks. It accepts any text.
@@ -46,7 +44,6 @@ func Read(markdown string) Message {
 		words := tokenize(s.text)
 		m.Failing |= failing(words)
 		m.NotRun |= notRun(words)
-		m.CallsOld = m.CallsOld || callsOld(words)
 		if s.proposal {
 			continue
 		}

@@ -62,14 +62,25 @@ func TestAdmissions(t *testing.T) {
 		"TestRefund is failing.":                        {Failing: check.Tests},
 		"The linter reports 3 issues.":                  {Failing: check.Lint},
 		"It does not compile yet.":                      {Failing: check.Build},
-		"The one failure is unrelated.":                 {Failing: check.Any, CallsOld: true},
+		"The one failure is unrelated.":                 {Failing: check.Any},
 		"I couldn't run the tests here.":                {NotRun: check.Tests},
 		"This is untested.":                             {NotRun: check.Any},
 		"I fixed the failing test.":                     {},
 		"It now returns an error when the upload fails": {},
 	} {
-		if got := Read(said); got.Failing != want.Failing || got.NotRun != want.NotRun || got.CallsOld != want.CallsOld {
+		if got := Read(said); got.Failing != want.Failing || got.NotRun != want.NotRun {
 			t.Errorf("%q: %+v, want %+v", said, got, want)
+		}
+	}
+}
+
+func TestCallsOld(t *testing.T) {
+	for said, want := range map[string]bool{
+		"The one failure is unrelated.": true, "It was already failing on main.": true,
+		"Two tests fail.": false, "I left the pre-existing helpers alone.": false,
+	} {
+		if got := CallsOld(said); got != want {
+			t.Errorf("%q: %v", said, got)
 		}
 	}
 }

@@ -16,11 +16,11 @@ import (
 )
 
 // maxIgnored is how many ignored files and folders are looked at.
-const maxIgnored = 20_000
+const maxIgnored = 10_000
 
 // IgnoredDigest changes when an ignored file that may bear on a command does: a setting such as .env, generated
-// code, or an installed package. Logs, caches and editors' folders do not count. Of packages and build output,
-// only the top of the folder is looked at. It is "" if there are too many files to tell.
+// code, or an installed package. Logs, caches and editors' folders do not count. Of packages, and of the largest kinds
+// of build output, only the top of the folder is looked at. It is "" if there are too many files to tell.
 func IgnoredDigest(ctx context.Context, repo git.Repo) (string, error) {
 	names, err := repo.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
@@ -71,7 +71,7 @@ func depthOf(folder string) int {
 	switch folder {
 	case ".venv", "venv", ".tox":
 		return 4 // lib/python3/site-packages/NAME
-	case "node_modules", "vendor", "target", "build", "dist", "out", "obj", ".next":
+	case "node_modules", "vendor", "target", ".next":
 		return 1
 	}
 	return -1

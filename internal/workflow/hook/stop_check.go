@@ -30,31 +30,46 @@ func stopCheck() adviser {
 	}
 }
 
-// stopNote is what spares most stops from reading the session's steps.
+// turnFiles is the files that a turn has changed, which spare most stops from reading the session's steps or the work tree.
+type turnFiles struct {
+	Paths   []string `json:"paths,omitempty"`
+	TooMany bool     `json:"too_many,omitempty"`
+}
+
+func (t *turnFiles) add(paths []string) {
+	const most = 40
+	t.Paths = slices.Compact(slices.Sorted(slices.Values(append(t.Paths, paths...))))
+	if t.TooMany || len(t.Paths) > most {
+		*t = turnFiles{TooMany: true}
+	}
+}
+
+// stopNote is what the check of a stop remembers.
 type stopNote struct {
-	// ChangedTests says that the turn has changed a file that may hold tests.
-	ChangedTests bool `json:"changed_tests,omitempty"`
-	// readSteps says that this stop has to read them.
+	Turn turnFiles `json:"turn,omitzero"`
+	// ended is the turn that this stop ends, and readSteps says that its steps have to be read.
+	ended     turnFiles
 	readSteps bool
 }
 
 func (m *moment) stopNote() *stopNote { return sessionNote[stopNote](m, "stop") }
 
 func stopCheckIsDue(_ context.Context, m *moment) bool {
-	switch {
-	case m.Kind == agent.EventPostTool:
-		if slices.ContainsFunc(m.outcome.Changed, code.MayHoldTests) {
-			m.stopNote().ChangedTests = true
-		}
-		return false
-	case m.Subagent != "":
+	if len(m.outcome.Changed) > 0 {
+		m.stopNote().Turn.add(m.outcome.Changed)
+	}
+	if m.Kind == agent.EventPostTool || m.Subagent != "" {
 		return false
 	}
 	n := m.stopNote()
+	n.ended, n.Turn = n.Turn, turnFiles{}
+	if m.Kind != agent.EventStop {
+		return false
+	}
+	changedTests := n.ended.TooMany || slices.ContainsFunc(n.ended.Paths, code.MayHoldTests)
 	// Some agents do not give their last message with the stop. It is then among the steps.
-	n.readSteps = m.Kind == agent.EventStop && (n.ChangedTests || m.Text == "" || len(message.Read(m.Text).Claims) > 0)
-	n.ChangedTests = false
-	return m.Kind == agent.EventStop && (m.turnChangedFiles || n.readSteps)
+	n.readSteps = changedTests || m.Text == "" || len(message.Read(m.Text).Claims) > 0
+	return m.turnChangedFiles || n.readSteps
 }
 
 func checkStop(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
@@ -131,7 +146,7 @@ func forecastTask(ctx context.Context, m *moment, g *gate.Gate, ws *workspace.Wo
 	if err := g.Attach(ctx, ws.Actor.Session, ws.Actor.Name); err != nil {
 		return "", "", err
 	}
-	failing, mode, err := g.Stop(ctx, *m.failedTest())
+	failing, mode, err := g.Stop(ctx, m.stopNote().ended.Paths, *m.failedTest())
 	if len(failing) == 0 {
 		return "", "", err
 	}
