@@ -42,8 +42,8 @@ func addTool(server *mcp.Server, c app.Capability, caller app.Caller) {
 	server.AddTool(&mcp.Tool{
 		Name:        c.Tool(),
 		Description: c.Summary + ".",
-		InputSchema: c.InputSchema(app.MCP),
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !c.Writes, DestructiveHint: new(false), OpenWorldHint: new(false)},
+		InputSchema: inputSchema(c),
+		Annotations: hints(c),
 	}, handle(c, caller))
 }
 
@@ -60,7 +60,7 @@ func handle(c app.Capability, caller app.Caller) mcp.ToolHandler {
 		if isAgent(client) {
 			arguments = withShortList(c, arguments)
 		}
-		answer := c.InvokeJSON(ctx, caller, arguments)
+		answer := invoke(ctx, c, caller, arguments)
 		object := answer.JSON()
 		if isAgent(client) {
 			object = app.EscapeUnsafe(shorten(object))
@@ -71,6 +71,16 @@ func handle(c app.Capability, caller app.Caller) mcp.ToolHandler {
 			IsError:           answer.Err != nil,
 		}, nil
 	}
+}
+
+// invoke carries a call out in the checkout where its caller works.
+func invoke(ctx context.Context, c app.Capability, caller app.Caller, arguments json.RawMessage) app.Answer {
+	dir, arguments, err := placeCall(ctx, c, caller.Dir, arguments)
+	if err != nil {
+		return app.Failed(err)
+	}
+	caller.Dir = dir
+	return c.InvokeJSON(ctx, caller, arguments)
 }
 
 type nopCloser struct{ io.Writer }
