@@ -43,6 +43,8 @@ type Options struct {
 	// Confined refuses what git ignores, for a caller who may not read it.
 	Confined bool
 	Progress func(string)
+	// Warn, if set, is told of each file whose encoding had to be guessed.
+	Warn func(string)
 }
 
 // marker is how things stood when a checkout's last ingestion ended.

@@ -37,7 +37,8 @@ type reading struct {
 	answered  int // the chunks for which a model gave an answer
 	annotated int
 	piped     string
-	err       error // the ingestion cannot go on
+	doubt     string // about its encoding
+	err       error  // the ingestion cannot go on
 }
 
 // readChanged reads the sources that are not as they were when this extractor last read them.
@@ -211,6 +212,7 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	offer, err := extractor.Extract(ctx, d)
 	out.answered = offer.Answered
 	out.err, out.chunks, out.annotated, out.rejected = err, len(d.Chunks), len(d.Annotations), offer.Rejected
+	out.doubt = d.Doubt
 	if j.data != nil {
 		out.piped = strings.Join(d.Lines, "\n")
 	}
@@ -246,6 +248,9 @@ func (r *run) count(one reading) {
 		}
 	}
 	c.Chunks, c.Pending, c.Annotations, c.Atoms = c.Chunks+one.chunks, c.Pending+len(one.state.Pending), c.Annotations+one.annotated, c.Atoms+len(one.atoms)
+	if one.doubt != "" && r.Warn != nil {
+		r.Warn(one.path + " " + one.doubt + "; if that is wrong, save it as UTF-8")
+	}
 	r.answered += one.answered
 	for reason, n := range one.rejected {
 		r.facts.Rejected[reason] += n

@@ -100,7 +100,10 @@ func ingestVia(ctx context.Context, env *app.Env, o knowledge.Options, via *hub.
 		defer func() { err = cmp.Or(err, extraction.Close()) }()
 		o.Hub = extraction
 	}
+	var warnings []string
+	o.Warn = func(warning string) { warnings = append(warnings, warning) }
 	it, err := env.Knowledge().Ingest(ctx, o)
+	env.WarnAll(warnings)
 	return ingestOutput(it), err
 }
 
@@ -176,7 +179,7 @@ func (o IngestOutput) renderLeftOut(p *page.Page) {
 	}
 	// A file that could not be read is worth naming. One that nobody would want read is not, unless there is little else.
 	faults := slices.DeleteFunc(slices.Clone(o.Skipped), func(s ingestion.Skipped) bool {
-		return o.Counts.Files > 0 && !slices.Contains([]string{"broken", "too_large", "unreadable"}, s.Reason)
+		return o.Counts.Files > 0 && !slices.Contains([]string{"broken", "encoding", "too_large", "unreadable"}, s.Reason)
 	})
 	var rows [][]any
 	for _, s := range faults[:min(len(faults), shown)] {

@@ -28,6 +28,8 @@ type Document struct {
 	Role   Role
 	// Named says that the user asked for this very file, so that its role is no reason to pass it over.
 	Named bool
+	// Doubt says what had to be assumed of the file's encoding, if anything.
+	Doubt string
 	// Lines are redacted, and have no line ends.
 	Lines []string
 	// RawHash and SanitizedHash are the SHA-256 of the normalised text before and after redaction, as "sha256:HEX".
@@ -102,7 +104,7 @@ type Quote struct {
 
 // Skip is the error of a file that is not read.
 type Skip struct {
-	// Reason is one word, such as binary, minified, vendored, generated, licence, own_output, unsupported, too_large or broken.
+	// Reason is one word, such as binary, minified, vendored, generated, licence, own_output, unsupported, too_large, encoding or broken.
 	Reason string
 	Detail string
 }

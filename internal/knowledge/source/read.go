@@ -45,10 +45,11 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 	case format == "" && bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		format = DOCX
 	}
-	raw, hidden, err := textOf(format, data)
+	decoded, hidden, err := textOf(format, data)
 	if err != nil {
 		return nil, err
 	}
+	raw := decoded.Text
 	if format == "" || format == Manifest && strings.HasSuffix(strings.ToLower(path), ".txt") && isProse(raw) {
 		format = sniff(raw)
 	}
@@ -58,7 +59,7 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 	if skip := skipText(format, raw); skip != nil {
 		return nil, skip
 	}
-	d := &Document{Path: path, Format: format, RawHash: hash(raw), Annotations: hidden}
+	d := &Document{Path: path, Format: format, RawHash: hash(raw), Annotations: hidden, Doubt: decoded.Doubt()}
 	d.SanitizedHash = d.RawHash
 	clean := raw
 	if redact != nil {
@@ -110,24 +111,30 @@ func (b *builder) parse(format Format, path string) ([]section, error) {
 }
 
 // textOf returns a file's normalised text, and the lines of it that its format hides from a reader.
-func textOf(format Format, data []byte) (string, []Annotation, error) {
+func textOf(format Format, data []byte) (decoded charset.Decoded, hidden []Annotation, err error) {
 	switch {
 	case format == PDF:
-		s, err := pdfText(data)
-		return s, nil, err
+		decoded.Text, err = pdfText(data)
+		return decoded, nil, err
 	case format == DOCX:
-		return docxText(data)
+		decoded.Text, hidden, err = docxText(data)
+		return decoded, hidden, err
 	case len(data) > maxText:
-		return "", nil, tooLarge("its text is", maxText)
+		return decoded, nil, tooLarge("its text is", maxText)
 	}
-	s := charset.Decode(data)
+	decoded, err = charset.ReadToKeep(data, "")
+	s := decoded.Text
 	if isBinary(s) {
-		return "", nil, &Skip{"binary", "it is not text"}
+		return decoded, nil, &Skip{"binary", "it is not text"}
+	}
+	if err != nil {
+		return decoded, nil, &Skip{"encoding", err.Error() + "; save it as UTF-8"}
 	}
 	if strings.Contains(s, "\r") {
 		s = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(s)
 	}
-	return strings.TrimRight(s, "\n\x1a"), nil, nil
+	decoded.Text = strings.TrimRight(s, "\n\x1a")
+	return decoded, nil, nil
 }
 
 func tooLarge(what string, limit int) *Skip {

@@ -15,7 +15,7 @@ func gateResults(_ context.Context, b *branch, l *lines) error {
 	for _, h := range b.items {
 		addOutcome(l, h)
 	}
-	if len(*l) == 0 {
+	if len(l.all) == 0 {
 		l.add("No task was finished on this branch, so the gate has not judged it.")
 	}
 	if len(b.review.Changed) == 0 {

@@ -58,15 +58,15 @@ func Markdown(ctx context.Context, ws *workspace.Workspace, rev string) (string,
 	var out strings.Builder
 	out.WriteString("## Annals report\n")
 	for _, s := range sections() {
-		var l lines
+		l := lines{redact: ws.Store().Redactor().Text}
 		if err := s.fill(ctx, b, &l); err != nil {
 			return "", err
 		}
-		if len(l) > maxLines {
-			l[maxLines] = "And more."
+		if len(l.all) > maxLines {
+			l.all[maxLines] = "And more."
 		}
-		if len(l) > 0 {
-			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", s.heading, strings.Join(l, "\n- "))
+		if len(l.all) > 0 {
+			fmt.Fprintf(&out, "\n### %s\n\n- %s\n", s.heading, strings.Join(l.all, "\n- "))
 		}
 	}
 	return out.String(), nil
@@ -118,17 +118,21 @@ func (b *branch) eachStep(visit func(item.Item, item.Step)) {
 const maxLines = 200
 
 // lines is the list under one heading.
-type lines []string
+type lines struct {
+	all []string
+	// redact is applied again, since a report also quotes files, sessions and what older versions wrote.
+	redact func(string) string
+}
 
 // add adds a line, unless it is there already. The format is Markdown, and every argument is a user's text, which stays text.
 func (l *lines) add(format string, args ...any) {
-	if len(*l) > maxLines {
+	if len(l.all) > maxLines {
 		return
 	}
 	for i, arg := range args {
-		args[i] = text.Markdown(text.Line(fmt.Sprint(arg), 300))
+		args[i] = text.Markdown(text.Line(l.redact(fmt.Sprint(arg)), 300))
 	}
-	if line := fmt.Sprintf(format, args...); !slices.Contains(*l, line) {
-		*l = append(*l, line)
+	if line := fmt.Sprintf(format, args...); !slices.Contains(l.all, line) {
+		l.all = append(l.all, line)
 	}
 }
