@@ -11,7 +11,6 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app/sessioncmd"
 	"annals/internal/app/whycmd"
 	"annals/internal/problem"
 	"annals/internal/provenance/commit"
@@ -81,11 +80,11 @@ func (v *visit) commitFacts(c whycmd.CommitOutput) g.Node {
 
 func (v *visit) shareLine(share commit.Share) g.Node {
 	wrote := muted(txtf(" %s wrote %s", share.Agent, text.Plural(share.Lines, "line")))
-	l, err := call[sessioncmd.SessionList](v, "session.list", input{"title": share.Session, "limit": 1})
-	if err != nil || len(l.Items) == 0 {
+	title := v.sessionTitle(share.Session)
+	if title == "" {
 		return Div(txtf("%.8s", share.Session), wrote, muted(txt("; it cannot be opened, since this clone has only its summary")))
 	}
-	return Div(link(sessionURL(share.Session), txt(cmp.Or(l.Items[0].Title, untitled))), wrote, citation(why.Cite(share.Session, share.Step)))
+	return Div(link(sessionURL(share.Session), txt(title)), wrote, citation(why.Cite(share.Session, share.Step)))
 }
 
 func lineCounts(f commit.File) g.Node {

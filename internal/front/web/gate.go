@@ -3,17 +3,11 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"time"
 
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app/itemcmd"
-	"annals/internal/app/taskcmd"
-	"annals/internal/gate/caught"
 	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
 	"annals/internal/store/event"
@@ -98,72 +92,4 @@ func (v *visit) taskDetail(out itemcmd.ShowOutput) g.Node {
 		})))),
 		g.If(len(judged) > 0, card("What finish said", Ul(Class("rows"), judged))),
 	}
-}
-
-// figure is a count that leads to its tasks.
-type figure struct {
-	key, label string
-	caught.Tally
-}
-
-func figuresOf(f *caught.Figures) (gained, friction, doctrines []figure) {
-	var unanswered caught.Tally
-	for _, r := range f.Refusals {
-		if r.Class == caught.Unanswered {
-			if unanswered.Count++; !slices.Contains(unanswered.Tasks, r.Task) {
-				unanswered.Tasks = append(unanswered.Tasks, r.Task)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.ByDoctrine)) {
-		doctrines = append(doctrines, figure{"by-" + name, name, f.ByDoctrine[name]})
-	}
-	slices.SortStableFunc(doctrines, func(a, b figure) int { return b.Count - a.Count })
-	return []figure{{"caught", "false dones caught", f.Caught}, {"accepted", "tasks accepted", f.Accepted}, {"stops", "times sent back at a stop", f.Stops}},
-		[]figure{{"unanswered", "refusals unanswered", unanswered}, {"never", "refused, never accepted", f.NeverAccepted}}, doctrines
-}
-
-func (f figure) url() string { return href("/gate/caught", "figure", f.key) + "#tasks" }
-
-func (f figure) tile() g.Node { return tile(f.url(), strconv.Itoa(f.Count), f.label) }
-
-func tile(url, value, label string) g.Node {
-	return A(Class("tile"), Href(url), Strong(txt(value)), Span(txt(label)))
-}
-
-func caughtPage(v *visit) (screen, error) {
-	const tab = "What it caught"
-	out, err := call[taskcmd.CaughtOutput](v, "caught", input{})
-	if err != nil || !out.Observed {
-		return gateScreen(tab, card("", empty("Not observed.", "No ledger holds a task event, so there are no figures, and that is not a zero. "+noTasks))), err
-	}
-	gained, friction, doctrines := figuresOf(out.Figures)
-	wait, median := figure{"wait", "median from refusal to acceptance", caught.Tally{Tasks: out.TimeToAcceptance.Tasks}}, "not observed"
-	if seconds := out.TimeToAcceptance.MedianSeconds; seconds != nil {
-		median = max(time.Duration(*seconds*float64(time.Second)).Round(time.Second), time.Second).String()
-	}
-	var behind g.Node
-	for _, f := range slices.Concat(gained, friction, doctrines, []figure{wait}) {
-		if f.key == v.param("figure") {
-			behind = v.tasksBehind(f)
-		}
-	}
-	return gateScreen(tab,
-		Div(Class("pair"), card("What it was worth", Div(Class("tiles"), g.Map(gained, figure.tile))),
-			card("What it cost", Div(Class("tiles"), g.Map(friction, figure.tile), tile(wait.url(), median, wait.label)))),
-		card("Refusals by doctrine", g.If(len(doctrines) == 0, P(Class("muted"), txt("No finish has been refused."))), Ul(Class("bars"), g.Map(doctrines, func(f figure) g.Node {
-			return Li(link(f.url(), Span(txt(f.label)), meter(f.Count, doctrines[0].Count), Strong(txtf("%d", f.Count))))
-		}))), behind, P(Class("muted small"), txt("It counts only "+out.CountsOnly+"."))), nil
-}
-
-func (v *visit) tasksBehind(f figure) g.Node {
-	ids, pager := partOf(v, f.Tasks, pageSize)
-	return Section(Class("card"), ID("tasks"), H2(txt("The tasks behind: "+f.label)), g.If(len(f.Tasks) == 0, P(Class("muted"), txt("There are none."))),
-		Ul(Class("rows"), g.Map(ids, func(id event.ItemID) g.Node {
-			out, err := call[itemcmd.ShowOutput](v, "show", input{"id": id})
-			if err != nil {
-				return Li(muted(txtf("%s, which another worktree holds", id)))
-			}
-			return v.taskRow(out.Item)
-		})), pager)
 }

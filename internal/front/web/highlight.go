@@ -37,7 +37,8 @@ func highlight(file string, lines []string) []g.Group {
 	}
 	if syntax := code.SyntaxOf(file); syntax != nil {
 		for lexeme := range syntax.Lex(source) {
-			if class := colourOf(lexeme, source); class != "" {
+			isName := syntax.IsData && lexeme.Kind == code.Word // such a language has no keywords
+			if class := colourOf(lexeme, source); class != "" && !isName {
 				add(lexeme.From, "")
 				add(lexeme.To, class)
 			}

@@ -2,9 +2,11 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
@@ -12,64 +14,139 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/app/sessioncmd"
 	"annals/internal/app/setupcmd"
-	"annals/internal/gate/task"
+	"annals/internal/app/taskcmd"
 	"annals/internal/knowledge/contradiction"
+	"annals/internal/memory/candidate"
 	"annals/internal/memory/record"
+	"annals/internal/memory/rule"
+	"annals/internal/problem"
 	"annals/internal/text"
 )
 
-func home(v *visit) (s screen, err error) {
-	const few = 5
-	s = screen{title: "What needs you", live: true}
+// few is how many of each thing the home page lists.
+const few = 5
+
+// home shows what Annals has been worth here, and then what awaits a person.
+func home(v *visit) (screen, error) {
+	const longestWait = 300 * time.Millisecond
+	s := screen{title: "Home", live: true}
 	status, err := call[setupcmd.StatusOutput](v, "status", input{})
 	if err != nil {
 		return s, err
 	}
-	var needs g.Group
-	for _, a := range status.Awaiting {
+	deadline := time.Now().Add(longestWait)
+	figures := []worth{v.toldWorth(deadline), v.falseDonesWorth(deadline)}
+	awaiting, err := v.awaiting(status.Awaiting)
+	if err != nil {
+		return s, err
+	}
+	sessions, err := call[sessioncmd.SessionList](v, "session.list", input{"limit": few})
+	var active, unsaved g.Node
+	if status.ActiveTask != nil {
+		active = card("The task in hand", Ul(Class("rows"), v.taskRow(*status.ActiveTask)))
+	}
+	if status.Unsaved > 0 {
+		unsaved = Div(Class("notice heading"), Span(Class("grow"), txt("Not in the ledger yet: "+text.Plural(status.Unsaved, "event")+".")), action("save", nil, submit("Save")))
+	}
+	s.body = g.Group{
+		H1(txt(filepath.Base(v.caller.Dir))), P(Class("muted"), txt("On "+cmp.Or(status.Branch, "a detached HEAD"))),
+		Div(Class("tiles"), g.Map(figures, worth.tile)),
+		g.Map(figures, worth.card),
+		H2(Class("section"), txt("What needs you")), unsaved, awaiting, active,
+		Section(Class("card"), H2(link("/sessions", txt("The latest sessions")), g.If(sessions.Total > few, muted(txtf("of %d", sessions.Total)))), sessionRows(sessions.Items)),
+	}
+	return s, err
+}
+
+// worth is one of the things that Annals does by itself: how often it has, and the first few instances.
+type worth struct {
+	url, heading, about string
+	// one and many follow the count.
+	one, many string
+	count     int
+	// unknown stands in place of a count that is not known, or not yet.
+	unknown string
+	rows    g.Node
+}
+
+// pending notes that a slow answer is not there, and reports whether that is so.
+func (w *worth) pending(ready bool, err error) bool {
+	switch {
+	case err != nil:
+		w.unknown, w.rows = "?", P(Class("muted"), prose(sentence(problem.From(err).Message)))
+	case !ready:
+		w.unknown = "…"
+	}
+	return w.unknown != ""
+}
+
+func (w worth) tile() g.Node {
+	label := w.many
+	if w.count == 1 {
+		label = w.one
+	}
+	return tile(w.url, cmp.Or(w.unknown, strconv.Itoa(w.count)), label)
+}
+
+func (w worth) card() g.Node {
+	if w.rows == nil || w.unknown == "" && w.count == 0 {
+		return nil
+	}
+	return Section(Class("card"), H2(link(w.url, txt(w.heading)), muted(txt(w.about))), w.rows, g.If(w.count > few, P(link(w.url, txtf("All %d", w.count)))))
+}
+
+func (v *visit) toldWorth(deadline time.Time) worth {
+	w := worth{url: "/told", heading: "What agents were told, and what followed", one: "thing told to an agent", many: "things told to agents"}
+	l, ready, err := callSlow[sessioncmd.ToldOutput](v, "told", fmt.Sprintf(`{"limit": %d}`, few), deadline)
+	if !w.pending(ready, err) {
+		w.count, w.about, w.rows = l.Total, toldCost(l), toldRows(l.Items, true)
+	}
+	return w
+}
+
+func (v *visit) falseDonesWorth(deadline time.Time) worth {
+	w := worth{url: "/gate/caught", heading: "False dones", about: "An agent said that it was done, and was sent back.", one: "false done caught", many: "false dones caught"}
+	out, ready, err := callSlow[taskcmd.CaughtOutput](v, "caught", "{}", deadline)
+	switch {
+	case w.pending(ready, err):
+	case !out.Observed:
+		w.unknown, w.many = "–", "false dones: not observed yet"
+	default:
+		all := falseDonesOf(out.Figures)
+		w.count, w.rows = len(all), v.falseDoneRows(all[:min(len(all), few)])
+	}
+	return w
+}
+
+// awaiting gives a card for each kind of thing that awaits a person.
+func (v *visit) awaiting(all []setupcmd.Awaiting) (g.Node, error) {
+	var cards g.Group
+	for _, a := range all {
 		state, typ, _ := strings.Cut(a.What, " ")
+		question, isItem := map[string]string{
+			contradiction.Type: "Which is right?", record.Failure: "Rule, skill or neither?", record.Question: "Who can answer?",
+			candidate.Type: "Worth recording?", rule.Type: "Prove it, or retire it?",
+		}[typ]
+		if !isItem {
+			cards = append(cards, Section(Class("card"), H2(txt(text.Plural(a.Count, a.What))), P(prose("This is for a terminal: `"+a.Command+"`"))))
+			continue
+		}
 		l, err := call[itemcmd.ItemList](v, "list", input{"type": typ, "status": state, "limit": few})
 		if err != nil {
-			return s, err
+			return nil, err
 		}
-		all := href("/ledger", "type", typ, "status", state)
+		url := href("/ledger", "type", typ, "status", state)
 		if own := map[string]string{contradiction.Type: "/knowledge/contradictions", record.Failure: "/ledger/recurring"}[typ]; own != "" {
-			all = href(own, "status", state)
+			url = href(own, "status", state)
 		}
 		heading := text.Plural(l.Total, a.What)
 		if state == contradiction.Investigating {
 			heading = text.Plural(l.Total, typ) + " being looked into"
 		}
-		needs = append(needs, Section(Class("card"), H2(link(all, txt(heading)), muted(txt(askOf(typ)))), itemRows(l.Items)))
+		cards = append(cards, Section(Class("card"), H2(link(url, txt(heading)), muted(txt(question))), itemRows(l.Items)))
 	}
-	if len(needs) == 0 {
-		needs = g.Group{card("", empty("Nothing needs you now.", "Contradictions, failures that have come back, open questions and unconfirmed fixes will show here."))}
+	if len(cards) == 0 {
+		return card("", empty("Nothing needs you now.", "Contradictions, failures that have come back, open questions and unconfirmed fixes will show here.")), nil
 	}
-	sessions, err := call[sessioncmd.SessionList](v, "session.list", input{"limit": few})
-	if err != nil {
-		return s, err
-	}
-	records := 0
-	for _, typ := range record.Types() {
-		records += status.Items[typ]
-	}
-	var active g.Node
-	if status.ActiveTask != nil {
-		active = card("The task in hand", Ul(Class("rows"), v.taskRow(*status.ActiveTask)))
-	}
-	s.body = g.Group{
-		H1(txt("What needs you")), P(Class("muted"), txt(filepath.Base(v.caller.Dir)+" · "+cmp.Or(status.Branch, "a detached HEAD"))),
-		Div(Class("tiles"), tile("/gate", strconv.Itoa(status.Items[task.Type]), "tasks"), tile("/sessions", strconv.Itoa(sessions.Total), "sessions"),
-			tile("/ledger", strconv.Itoa(records), "records")),
-		g.If(status.Unsaved > 0, Div(Class("notice heading"), Span(Class("grow"), txt("Not in the ledger yet: "+text.Plural(status.Unsaved, "event")+".")), action("save", nil, submit("Save")))),
-		needs, active, card("The latest sessions", sessionRows(sessions.Items)),
-	}
-	return s, err
-}
-
-// askOf says what a person is asked about the items of a type that await one.
-func askOf(typ string) string {
-	return map[string]string{
-		contradiction.Type: "Which is right?", record.Failure: "Rule, skill or neither?", record.Question: "Who can answer?", "candidate": "Worth recording?", "rule": "Can it be proven?",
-	}[typ]
+	return cards, nil
 }

@@ -34,7 +34,7 @@ func (w *whyScreen) panel() g.Node {
 	}
 	b := out.Bands[0]
 	return g.Group{
-		w.panelHead(b), w.askBox(out), w.scrubbedStep(), w.chain(b),
+		w.scrubbedStep(), w.panelHead(b), w.askBox(out), w.chain(b),
 		g.If(len(b.Rejected) > 0, Section(H3(txt("Rejected paths")), g.Map(b.Rejected, rejectedPath))),
 		w.versions("Earlier versions", b.Earlier), w.versions("Changed since", b.Later),
 		g.If(len(b.Items) > 0, Section(H3(txt("Recorded")), Ul(Class("plain"), g.Map(b.Items, func(it why.Item) g.Node {
@@ -50,7 +50,7 @@ func (w *whyScreen) barePanel(err error) g.Node {
 	if c := w.file.Commits[b.Commit]; c != nil {
 		known = commitLine(why.Commit{ID: c.ID, Author: c.Author, Time: c.Time, Subject: c.Subject})
 	}
-	return g.Group{w.panelHead(b), w.scrubbedStep(), known, P(Class("notice"), prose("No more can be said of these lines: "+problem.From(err).Message))}
+	return g.Group{w.scrubbedStep(), w.panelHead(b), known, P(Class("notice"), prose("No more can be said of these lines: "+problem.From(err).Message))}
 }
 
 func (w *whyScreen) panelHead(b why.Band) g.Node {

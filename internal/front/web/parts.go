@@ -9,8 +9,6 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
-	"annals/internal/app/itemcmd"
-	"annals/internal/store/item"
 	"annals/internal/text"
 )
 
@@ -118,20 +116,6 @@ func row(term string, values ...g.Node) g.Node {
 		return nil
 	}
 	return Div(Dt(txt(term)), Dd(g.Group(values)))
-}
-
-func itemRows(items []itemcmd.Item) g.Node {
-	return Ul(Class("rows"), g.Map(items, func(it itemcmd.Item) g.Node {
-		kind := it.Type
-		if it.Extracted != nil {
-			kind = string(it.Kind)
-		}
-		var times g.Node
-		if it.Facts != nil && len(it.Occurrences) > 1 {
-			times = muted(txtf("×%d", len(it.Occurrences)))
-		}
-		return Li(Span(Class("kind"), txt(words(kind))), A(Class("grow"), Href(itemURL(it.ID)), prose(it.Title)), times, g.If(it.Place == item.Unmerged, badge(string(it.Place))), badge(it.Status), muted(day(it.UpdatedAt)))
-	}))
 }
 
 // sentence begins a message with a capital, and ends it with a full stop.

@@ -22,6 +22,25 @@ import (
 
 const untitled = "(no prompt was recorded)"
 
+func sessionsScreen(tab string, children ...g.Node) screen {
+	tabs := bar("tabs", "Sessions", tab, entry{"Sessions", "/sessions"}, entry{"What they were told", "/told"})
+	return screen{title: tab, area: "Sessions", live: true, body: g.Group{H1(txt("Sessions")), tabs, g.Group(children)}}
+}
+
+// sessionTitle returns a session's title, or "" if this clone lacks the session.
+func (v *visit) sessionTitle(id session.ID) string {
+	l, err := call[sessioncmd.SessionList](v, "session.list", input{"title": id, "limit": 1})
+	if err != nil || len(l.Items) == 0 {
+		return ""
+	}
+	return cmp.Or(l.Items[0].Title, untitled)
+}
+
+// timelineURL leads to a step among those around it.
+func timelineURL(id session.ID, step int) string {
+	return href("/sessions/"+string(id), "cursor", max(step-1, 0)/stepsAtOnce*stepsAtOnce) + fmt.Sprint("#step-", step)
+}
+
 func sessionsPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
 	names := []string{"title", "path", "outcome", "agent", "since"}
 	in := input{"details": true}
@@ -40,13 +59,11 @@ func sessionsPage(v *visit) (screen, error) { //nolint:unparam // every page has
 	for _, name := range agent.Known() {
 		agents = append(agents, string(name))
 	}
-	return screen{title: "Sessions", area: "Sessions", live: true, body: g.Group{
-		H1(txt("Sessions")),
+	return sessionsScreen("Sessions",
 		v.filters(v.filter("Title or branch", "title", Type("search")), v.filter("Changed file or folder", "path"),
 			choice("Outcome", "outcome", v.param("outcome"), append([]string{""}, overview.Outcomes()...)...),
 			choice("Agent", "agent", v.param("agent"), agents...), v.filter("Since", "since", Type("date"))),
-		card("", rows), v.pager(len(l.Items), l.Total, l.Next),
-	}}, nil
+		card("", rows), v.pager(len(l.Items), l.Total, l.Next)), nil
 }
 
 func sessionRows(sessions []sessioncmd.Listed) g.Node {
@@ -200,7 +217,7 @@ func stepPage(v *visit) (screen, error) {
 		Section(Class("card step-card whole"), shown.body(step, changed),
 			g.If(isMessage(step), fold("As it was written", preformatted(step.Text))), forkForm(out.ID, step)),
 		Nav(Class("pager"), Aria("label", "Steps"), g.If(n > 1, link(stepURL(out.ID, n-1), txt("← Previous"))),
-			link(href("/sessions/"+string(out.ID), "cursor", (n-1)/stepsAtOnce*stepsAtOnce)+fmt.Sprint("#step-", n), txt("In the timeline")),
+			link(timelineURL(out.ID, n), txt("In the timeline")),
 			g.If(n < out.StepCount, link(stepURL(out.ID, n+1), txt("Next →")))),
 	}
 	return s, nil

@@ -171,8 +171,8 @@ func (w *whyScreen) pastLines() g.Node {
 	coloured := highlight(w.file.Path, lines)
 	var rows g.Group
 	for n := from + 1; n <= end+1; n++ {
-		for _, gone := range removed[n] {
-			rows = append(rows, Div(Class("line removed"), Span(Class("n")), sign(unidiff.Removed), Code(txt(gone))))
+		for i, gone := range removed[n] {
+			rows = append(rows, Div(Class("line removed"), g.If(n == focus && i == 0, Data("focus", "")), Span(Class("n")), sign(unidiff.Removed), Code(txt(gone))))
 		}
 		if n > end {
 			break

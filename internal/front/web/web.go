@@ -33,6 +33,7 @@ type site struct {
 	capabilities map[string]app.Capability
 	status       func(*problem.Error) int
 	outcomes     outcomes
+	slow         slowAnswers
 }
 
 // Mount adds the pages to a mux. Status maps an error to its HTTP status.
@@ -46,6 +47,7 @@ func Mount(mux *http.ServeMux, caller app.Caller, capabilities []app.Capability,
 		"GET /{$}":                        home,
 		"GET /why":                        whyPage,
 		"GET /why/{path...}":              whyPage,
+		"GET /told":                       toldPage,
 		"GET /search":                     searchPage,
 		"GET /commits/{rev}":              commitPage,
 		"GET /commits/{rev}/before":       beforeCommit,

@@ -1,0 +1,42 @@
+package web
+
+import (
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	. "maragu.dev/gomponents/html"
+
+	"annals/internal/app/itemcmd"
+	"annals/internal/provenance/session"
+	"annals/internal/store/item"
+	"annals/internal/text"
+	"annals/internal/workflow/search"
+)
+
+// itemRows lists items, and the sessions and passages that a search finds among them.
+func itemRows(items []itemcmd.Item) g.Node {
+	return Ul(Class("rows"), g.Map(items, func(it itemcmd.Item) g.Node {
+		if it.Type == search.SessionType {
+			return turnRow(it)
+		}
+		kind := it.Type
+		if it.Extracted != nil {
+			kind = string(it.Kind)
+		}
+		var times g.Node
+		if it.Facts != nil && len(it.Occurrences) > 1 {
+			times = muted(txtf("×%d", len(it.Occurrences)))
+		}
+		return Li(Span(Class("kind"), txt(words(kind))), A(Class("grow"), Href(itemURL(it.ID)), prose(it.Title)), times,
+			g.If(it.Place == item.Unmerged, badge(string(it.Place))), badge(it.Status), muted(day(it.UpdatedAt)))
+	}))
+}
+
+// turnRow is the turn of a session that matched a search. It opens the timeline there.
+func turnRow(it itemcmd.Item) g.Node {
+	step, _ := strconv.Atoi(it.Fields["step"])
+	answer := text.Line(it.Fields["answer"], 240)
+	return Li(Span(Class("kind"), txt("session")),
+		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(it.Title)), g.If(answer != "", Div(Class("muted small"), prose(answer)))),
+		muted(day(it.UpdatedAt)))
+}
