@@ -68,6 +68,7 @@ type listInput struct {
 	Kind      string `json:"kind,omitempty" cli:",K" jsonschema:"only atoms of this kind"`
 	Entity    string `json:"entity,omitempty" cli:",NAME" jsonschema:"only atoms that name it"`
 	Recurring bool   `json:"recurring,omitempty" jsonschema:"only patterns"`
+	Learnt    bool   `json:"learnt,omitempty" jsonschema:"only the mistakes that agents repeat, most often first"`
 	app.Paging
 }
 
@@ -90,6 +91,9 @@ func List() app.Capability {
 				return ItemList{}, err
 			}
 			f.Path = paths[0]
+		}
+		if in.Learnt {
+			return listLearnt(ctx, env, f, in.Paging)
 		}
 		if in.Type == task.Type && slices.Contains([]string{task.Blocked, task.Ready, task.Active, task.Verified}, in.Status) {
 			return listOpenTasks(ctx, env, f, in.Paging)

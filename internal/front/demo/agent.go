@@ -2,6 +2,8 @@ package demo
 
 import (
 	"encoding/json"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -24,18 +26,25 @@ func (s *stage) begin(session, prompt string) *agent {
 	return a
 }
 
-func (a *agent) hook(event string, payload object) {
+// reply is what a hook may answer.
+type reply struct{ Deny string }
+
+func (a *agent) hook(event string, payload object) (r reply) {
 	s := a.stage
 	payload["session_id"] = a.session
 	stdin, _ := json.Marshal(payload) // it holds only strings and numbers
-	s.run(s.env, stdin, succeeds, s.self, "hook", "generic", event)
+	stdout, _ := s.run(s.env, stdin, succeeds, s.self, "hook", "generic", event)
+	_ = json.Unmarshal([]byte(stdout), &r) // mostly it says nothing
+	return r
 }
 
-// call does a tool's work between its two hooks. The work may add its result to the call.
+// call does a tool's work between its two hooks, unless the first refuses it. The work may add its result to the call.
 func (a *agent) call(name string, input object, work func(call object)) {
 	a.calls++
 	call := object{"id": a.session + "-" + strconv.Itoa(a.calls), "name": name, "input": input}
-	a.hook("pre-tool", object{"tool": call})
+	if a.hook("pre-tool", object{"tool": call}).Deny != "" {
+		return
+	}
 	work(call)
 	a.hook("post-tool", object{"tool": call})
 }
@@ -43,9 +52,12 @@ func (a *agent) call(name string, input object, work func(call object)) {
 func (a *agent) think(text string) { a.hook("think", object{"text": text}) }
 func (a *agent) say(text string)   { a.hook("say", object{"text": text}) }
 
+// stop ends a turn with a message.
+func (a *agent) stop(text string) { a.hook("stop", object{"text": text}) }
+
 // end gives the session's last message.
 func (a *agent) end(text string) {
-	a.hook("stop", object{"text": text})
+	a.stop(text)
 	a.hook("end", object{})
 }
 
@@ -59,13 +71,21 @@ func (a *agent) edit(path, old, replacement string) {
 	a.call("edit", object{"path": path, "old": old, "new": replacement}, func(object) { a.stage.replace(path, old, replacement) })
 }
 
-// command runs the program at a path, with the words that the agent typed.
-func (a *agent) command(want int, path string, words ...string) {
-	a.call("command", object{"command": strings.Join(words, " ")}, func(call object) {
-		stdout, stderr := a.stage.run(a.stage.as("ANNALS_AGENT=generic"), nil, want, append([]string{path}, words[1:]...)...)
+// command runs the program at a path, with the variables and the words that the agent typed.
+func (a *agent) command(want int, variables []string, path string, words ...string) {
+	a.call("command", object{"command": strings.Join(slices.Concat(variables, words), " ")}, func(call object) {
+		env := a.stage.as(append(variables, "ANNALS_AGENT=generic")...)
+		stdout, stderr := a.stage.run(env, nil, want, append([]string{path}, words[1:]...)...)
 		call["output"], call["exit_code"] = stdout+stderr, want
 	})
 }
 
-func (a *agent) test(want int)   { a.command(want, a.stage.python, a.stage.tests()...) }
-func (a *agent) finish(want int) { a.command(want, a.stage.self, "annals", "finish") }
+func (a *agent) test(want int)   { a.command(want, nil, a.stage.python, a.stage.tests()...) }
+func (a *agent) finish(want int) { a.command(want, nil, a.stage.self, "annals", "finish") }
+
+// reconcile makes the mistake that every agent makes in this shop: it forgets a variable, and then tries again with it.
+func (a *agent) reconcile() {
+	python := filepath.Base(a.stage.python)
+	a.command(fails, nil, a.stage.python, python, "reconcile.py")
+	a.command(succeeds, []string{"SHOP_CURRENCY=EUR"}, a.stage.python, python, "reconcile.py")
+}

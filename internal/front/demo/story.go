@@ -21,6 +21,7 @@ func (s *stage) play(progress func(string)) error {
 		{"Another agent turns a red test green", s.limitRefunds},
 		{"A person changes the tie rule", s.breakTies},
 		{"A crash is fixed, and comes back", s.fixFreeOrders},
+		{"An agent undoes the fix, and is stopped before an old mistake", s.tidyUp},
 		{"Planning what is next", s.plan},
 	} {
 		s.do(func() error {
@@ -66,6 +67,7 @@ func (s *stage) splitRefunds() {
 	a.edit(File, leftoverToCard, largestRemainder)
 	a.test(succeeds)
 	a.finish(succeeds)
+	a.reconcile()
 	a.end("Refunds are split by largest remainder, and all the tests pass.")
 	s.commit(mira, "INT-4812 Split refunds pro rata", "")
 }
@@ -82,6 +84,7 @@ func (s *stage) limitRefunds() {
 	a.edit(File, totalLine, totalLine+limits)
 	a.test(succeeds)
 	a.finish(succeeds)
+	a.reconcile()
 	a.end("A refund that is negative or larger than its payment now raises ValueError.")
 	s.commit(mira, "INT-4826 Keep a refund within its payment", "")
 }
@@ -104,22 +107,33 @@ func (s *stage) fixFreeOrders() {
 	a.edit(File, division, safeDivision)
 	a.test(succeeds)
 	a.finish(succeeds)
+	a.reconcile()
 	a.end("A free order now refunds nothing to each tender.")
 	s.commit(mira, "INT-4790 Fix the crash on a free order", "")
 
-	// Someone tidies the fix away, sees the crash, and writes it down. Then it happens again.
-	tidy := func(old, replacement string) {
-		s.replace(File, old, replacement)
-		s.annals(fails, runTests...)
-		s.replace(File, replacement, old)
-	}
-	tidy(safeDivision, division)
+	// Someone tidies the fix away, sees the crash, and writes it down.
+	s.replace(File, safeDivision, division)
+	s.annals(fails, runTests...)
+	s.replace(File, division, safeDivision)
 	s.item("add", "failure", "--title", "Refunding a free order divides by zero", "--last-run", "--path", File,
 		"--field", "symptom=split raises ZeroDivisionError", "--field", "trigger=an order that was paid with nothing",
 		"--field", "root_cause=each share is divided by the payment's total", "--field", "fix=divide by max(total, 1)")
 	s.annals(succeeds, runTests...)
-	tidy("max(total, 1)", "abs(total)")
-	s.annals(succeeds, runTests...)
+}
+
+// tidyUp has no task. The agent is told that its edit undoes a fix, is sent back for a false claim, and is refused a command that failed before.
+func (s *stage) tidyUp() {
+	a := s.begin("ag-d04e", "Simplify split, without changing what it does.")
+	a.read(File)
+	a.think("The divisor is only the total under another name, so I will divide by the total.")
+	a.edit(File, safeDivision, division)
+	a.stop("I removed a needless variable. All the tests pass.")
+	a.test(fails)
+	a.think("The divisor was the fix for free orders, whose total is zero. I will put it back.")
+	a.edit(File, division, safeDivision)
+	a.test(succeeds)
+	a.reconcile()
+	a.end("I changed nothing in the end: the one variable that looked needless keeps a free order from crashing.")
 }
 
 func (s *stage) plan() {
@@ -130,5 +144,6 @@ func (s *stage) plan() {
 		"--field", "asked=Is a refund converted at the rate of the payment's day, or of the refund's?")
 	currency := s.item("task", "add", "--title", "Record the currency of each tender", "--field", "ticket=INT-4851", "--scope", "*.py")
 	s.item("task", "add", "--title", "Refund in the currency of the payment", "--field", "ticket=INT-4852", "--scope", "*.py", "--after", currency)
+	s.git("rm", "--quiet", "by_hand.py") // which the README still names
 	s.commit(mira, "Record what refunds taught us, and plan currencies", "")
 }

@@ -56,6 +56,12 @@ func chip(url, label string, attributes ...g.Node) g.Node {
 // stepName names a step along with its session.
 func stepName(id any, step any) string { return fmt.Sprintf("%.4s · step %v", id, step) }
 
+func isStepCitation(s string) bool {
+	id, step, _ := strings.Cut(s, ":")
+	_, err := strconv.Atoi(step)
+	return event.IsItemID(id) && err == nil
+}
+
 // citation links to a step, a commit or an item.
 func citation(c string) g.Node {
 	id, step, isStep := strings.Cut(c, ":")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,17 +12,19 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/rule"
+	"annals/internal/provenance/session"
 	"annals/internal/store/item"
 	"annals/internal/text"
 )
 
 func (v *visit) failureDetail(it itemcmd.Item) g.Node {
 	const shown = 20
+	isLearnt := failure.IsLearnt(it.Item)
 	var rows g.Group
 	for i, o := range slices.Backward(it.Occurrences) {
-		canSplit := v.offers("split") && len(it.Occurrences) > 1 && it.Place != item.Unmerged
+		canSplit := v.offers("split") && len(it.Occurrences) > 1 && it.Place != item.Unmerged && !isLearnt
 		rows = append(rows, Li(Span(Class("kind"), txt(o.Date)),
-			Div(Class("grow"), Span(Class("kept"), txt(o.Note)), g.If(canSplit, splitForm(it, i+1))), badge(o.Source)))
+			Div(Class("grow"), v.occurrenceNote(o), g.If(canSplit, splitForm(it, i+1))), badge(o.Source)))
 	}
 	latest := min(len(rows), shown)
 	return card("Seen "+text.Plural(len(it.Occurrences), "time"), occurrenceChart(it.Occurrences),
@@ -29,7 +32,17 @@ func (v *visit) failureDetail(it itemcmd.Item) g.Node {
 		g.If(len(rows) > latest, fold(text.Plural(len(rows)-latest, "earlier occurrence"), Ul(Class("rows"), rows[latest:]))),
 		excerptOf(it.Signatures),
 		g.If(v.offers("occurred"), fold("It happened again", action("occurred", about(it), box("note", "where, or what sets this time apart", "", Required()), submit("Count it")))),
+		g.If(isLearnt && v.offers("dismiss"), fold("Stop telling agents of it", action("dismiss", about(it), box("why", "", "", Required()), submit("Dismiss")))),
 		v.distilQuestion(it))
+}
+
+// occurrenceNote gives an occurrence's note. One that was seen in a session has its step for a note.
+func (v *visit) occurrenceNote(o failure.Occurrence) g.Node {
+	id, _, isStep := strings.Cut(o.Note, ":")
+	if o.Source != failure.SourceSession || !isStep || !v.offers("session.show") {
+		return Span(Class("kept"), txt(o.Note))
+	}
+	return g.Group{txt(cmp.Or(v.sessionTitle(session.ID(id)), "A session of another clone")), citation(o.Note)}
 }
 
 func splitForm(it itemcmd.Item, occurrence int) g.Node {

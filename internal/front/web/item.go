@@ -128,7 +128,7 @@ func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
 	case name == candidate.FieldOutput, name == rule.FieldCommand, name == rule.FieldForbid:
 		return preformatted(value)
 	case !v.offers("commit.show"): // what follows are links
-	case git.IsID(value):
+	case git.IsID(value), isStepCitation(value):
 		return citation(value)
 	case name == "session" && event.IsItemID(value):
 		return link(sessionURL(session.ID(value)), txt(value))

@@ -23,7 +23,7 @@ import (
 const untitled = "(no prompt was recorded)"
 
 func sessionsScreen(tab string, children ...g.Node) screen {
-	tabs := bar("tabs", "Sessions", tab, entry{"Sessions", "/sessions"}, entry{"What they were told", "/told"})
+	tabs := bar("tabs", "Sessions", tab, entry{"Sessions", "/sessions"}, entry{"Mistakes", "/mistakes"}, entry{"What they were told", "/told"})
 	return screen{title: tab, area: "Sessions", live: true, body: g.Group{H1(txt("Sessions")), tabs, g.Group(children)}}
 }
 
