@@ -232,10 +232,11 @@ func meetUnmerged(b tab) {
 
 func countTruly(b tab) {
 	b.open("/")
+	b.until(`![...document.querySelectorAll(".tile strong")].some(count => count.innerText === "…")`)
 	tiles := eval[[][]string](b, `[...document.querySelectorAll(".tile")].map(a => [a.getAttribute("href"), a.querySelector("strong").innerText])`)
 	for _, tile := range tiles {
 		b.open(tile[0])
-		b.until(`document.querySelectorAll(":is(.rows, .entries) > li").length === %s`, tile[1])
+		b.until(`document.querySelectorAll(".rows > li").length === %s`, tile[1])
 	}
 
 	b.open("/ledger?type=question&status=answered&path=docs")

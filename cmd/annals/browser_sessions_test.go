@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"annals/internal/front/demo"
+	"annals/internal/testenv"
 )
 
 func readSessions(b tab) {
@@ -66,4 +67,32 @@ func forkFromStep(b tab) {
 	b.wasRefused(400)
 	b.fill("[name=onto]", "main"+kb.Enter)
 	b.sees("#main", "Forked", instruction, fmt.Sprintf("%.7s", at(annals(b.T, b.dir, "commit", "show", "main"), "commit")))
+}
+
+func searchEverything(b tab) {
+	find := func(query string, texts ...string) {
+		b.Helper()
+		b.fill("#search", query+kb.Enter)
+		b.until(`document.title.startsWith(%q)`, query)
+		b.sees("#main", texts...)
+	}
+	b.open("/ledger")
+	find("clamping", "Rule 4 of SPEC.md has no test")
+	b.click(".rows a[href^='/sessions/']")
+	b.sees(":target", "Rule 4 of SPEC.md has no test")
+	find("test_ref", "Files", "test_refund.py")
+	find(testenv.Git(b.T, b.dir, "rev-list", "--max-parents=0", "HEAD")[:8], "Describe the shop")
+	find(at(annals(b.T, b.dir, "list", "--type", "question"), "items.0.id")[:6], "Which exchange rate")
+	find("ag-21c9:3", "step 3", "Rule 4")
+	find("refund.py:14", "line", "refund.py:14")
+}
+
+func seeWorth(b tab) {
+	b.open("/")
+	b.sees("#main", "Mistakes that agents repeat", "3 sessions", "SHOP_CURRENCY=EUR", "mistake not made", "undone fix", "All the tests pass.", "Finish refused it")
+	b.click(".card:has(h2 [href='/mistakes']) .cite")
+	b.sees(".step-card", "reconcile.py", "SHOP_CURRENCY is not set")
+	b.open("/told")
+	b.click("li:has(.badge.good) .cite")
+	b.sees(".step-card", "SHOP_CURRENCY=EUR", "reconcile.py")
 }

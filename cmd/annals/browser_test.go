@@ -30,9 +30,9 @@ func TestBrowser(t *testing.T) {
 		name string
 		use  func(tab)
 	}{
-		{"bands", pickBands}, {"scrub", scrub}, {"dim", dimLaterLines}, {"keyboard", useKeyboard}, {"ask", askWhy},
+		{"home", seeWorth}, {"bands", pickBands}, {"scrub", scrub}, {"dim", dimLaterLines}, {"keyboard", useKeyboard}, {"ask", askWhy},
 		{"named", nameThings}, {"outside", scrubOverOutsideEdit}, {"history", followHistory}, {"quick", pickQuickly}, {"room", makeRoom}, {"phone", tapOnPhone},
-		{"sessions", readSessions}, {"fork", forkFromStep},
+		{"sessions", readSessions}, {"search", searchEverything}, {"fork", forkFromStep},
 		{"counts", countTruly}, {"double", clickTwice}, {"drafts", keepDrafts}, {"contradiction", resolveContradiction}, {"merge", mergeContradiction},
 		{"record", addAndAmend}, {"meanwhile", amendMeanwhile}, {"answer", answerQuestion}, {"failure", workOnFailure}, {"unmerged", meetUnmerged},
 		{"read", readDocuments}, {"live", seeWriteLive}, {"markup", keepMarkupAsText}, {"crawl", crawl},

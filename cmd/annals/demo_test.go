@@ -114,9 +114,17 @@ func TestDemoTellsTheStory(t *testing.T) {
 			t.Errorf("the line with %q is %q, want %q", text, got, want)
 		}
 	}
-	expect(t, annals(t, dir, "rejected"), "total", 1)
+	expect(t, annals(t, dir, "rejected"), "total", 2)
 	expect(t, annals(t, dir, "caught"), "caught.count", 1)
-	expect(t, annals(t, dir, "list", "--recurring"), "items.0.occurrences.len", 2)
+	expect(t, annals(t, dir, "caught"), "session_stops.len", 1)
+	expect(t, annals(t, dir, "list", "--recurring", "--path", demo.File), "items.0.occurrences.len", 2)
+	expect(t, annals(t, dir, "list", "--learnt"), "items.0.occurrences.len", 3)
+	told := encode(t, annals(t, dir, "told"))
+	for _, want := range []string{`"about":"undone fix"`, `"kind":"refusal"`} {
+		if !strings.Contains(told, want) {
+			t.Errorf("no agent was told with %s", want)
+		}
+	}
 	expect(t, annals(t, dir, "list", "--type", "task", "--status", "blocked"), "total", 1)
 	expect(t, annals(t, dir, "list", "--type", "contradiction", "--status", "open"), "total", 2)
 	expect(t, annals(t, dir, "show", "Refund Service"), "depends_on.len", 2)
@@ -137,7 +145,7 @@ func TestDemoLeavesNothingBehind(t *testing.T) {
 	cmd := command(tmp, "demo", "--no-open")
 	cmd.Env = append(cmd.Env, "TMPDIR="+tmp)
 	web := startDemo(t, cmd)
-	expect(t, web.request(t, http.MethodPost, "/api/v1/session.list", nil), "total", 3)
+	expect(t, web.request(t, http.MethodPost, "/api/v1/session.list", nil), "total", 4)
 	if len(names(t, tmp)) == 0 {
 		t.Error("the demo is not in the temporary folder")
 	}

@@ -21,6 +21,7 @@ func pagesSuite(b *bench) {
 		"/", "/ledger", "/ledger?type=failure&cursor=20", "/ledger?q="+word(300), "/ledger/recurring", "/gate")
 	b.comparePages("10,000 lines and 5,000 steps against a tenth", b.longSession(5000), b.longSession(500), 10,
 		"/why/"+blamedFile+"?line=500&step=400", "/sessions/session-1?cursor=400", "/sessions/session-1/steps/400")
+	b.comparePicks(b.blamedRepo("picks", 0))
 }
 
 // longSession makes a repository with one session, which wrote a file of twice as many lines as it has steps.
@@ -48,12 +49,26 @@ func (b *bench) comparePages(what, large, small string, target float64, paths ..
 	getSmall, stopSmall := b.serve(small)
 	defer stopSmall()
 	for _, path := range paths {
-		b.byClock("page "+path+", "+what, func() { getLarge(path) }, func() { getSmall(path) }, target)
+		b.byClock("page "+path+", "+what, func() { getLarge(path, "") }, func() { getSmall(path, "") }, target)
 	}
 }
 
-// serve starts a repository's server. Get reads a page from it.
-func (b *bench) serve(dir string) (get func(path string), stop func()) {
+// comparePicks sets picking one band after another, in a file that is on show, against git blame of that file.
+func (b *bench) comparePicks(dir string) {
+	get, stop := b.serve(dir)
+	defer stop()
+	get("/why/"+blamedFile, "")
+	picks := 0
+	pick := func() {
+		picks++
+		get(fmt.Sprintf("/why/%s?line=%d", blamedFile, 1+picks*397%(blamedCommits*linesAtOnce)), "panel")
+	}
+	gitBlame := func() { b.do(dir, "git", "blame", blamedFile) }
+	b.byClock("picking a band, against git blame: 2,000 lines, 500 commits, 1,000 sessions", pick, gitBlame, 1)
+}
+
+// serve starts a repository's server. Get reads a page from it, or a named part of one as the script does.
+func (b *bench) serve(dir string) (get func(path, part string), stop func()) {
 	const token = "bench"
 	cmd := exec.Command(b.annals, "serve", "--no-open")
 	cmd.Dir, cmd.Env = dir, append(testenv.Env(b.dir), "ANNALS_TOKEN="+token)
@@ -61,9 +76,10 @@ func (b *bench) serve(dir string) (get func(path string), stop func()) {
 	check(cmd.Start())
 	origin, _, _ := strings.Cut(must(bufio.NewReader(stdout).ReadString('\n')), "/?")
 	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
-	return func(path string) {
+	return func(path, part string) {
 		request := must(http.NewRequest(http.MethodGet, origin+path, nil))
 		request.Header.Set("Authorization", "Bearer "+token)
+		request.Header.Set("Annals-Part", part)
 		response, err := http.DefaultClient.Do(request)
 		check(err)
 		defer response.Body.Close()

@@ -49,13 +49,21 @@ func home(v *visit) (screen, error) {
 		unsaved = Div(Class("notice heading"), Span(Class("grow"), txt("Not in the ledger yet: "+text.Plural(status.Unsaved, "event")+".")), action("save", nil, submit("Save")))
 	}
 	s.body = g.Group{
-		H1(txt(filepath.Base(v.caller.Dir))), P(Class("muted"), txt("On "+cmp.Or(status.Branch, "a detached HEAD"))),
+		H1(txt(filepath.Base(v.caller.Dir))), P(Class("muted"), dotted(txt("On "+cmp.Or(status.Branch, "a detached HEAD")), needsLink(status.Awaiting))),
 		Div(Class("tiles"), g.Map(figures, worth.tile)),
 		g.Map(figures, worth.card),
-		H2(Class("section"), txt("What needs you")), unsaved, awaiting, active,
+		H2(Class("section"), ID("needs"), txt("What needs you")), unsaved, awaiting, active,
 		Section(Class("card"), H2(link("/sessions", txt("The latest sessions")), g.If(sessions.Total > few, muted(txtf("of %d", sessions.Total)))), sessionRows(sessions.Items)),
 	}
 	return s, err
+}
+
+func needsLink(all []setupcmd.Awaiting) g.Node {
+	count := 0
+	for _, a := range all {
+		count += a.Count
+	}
+	return g.If(count > 0, link("#needs", txt(text.Plural(count, "thing")+" for you to decide")))
 }
 
 // worth is one of the things that Annals does by itself: how often it has, and the first few instances.

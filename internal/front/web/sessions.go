@@ -160,6 +160,9 @@ func sessionPage(v *visit) (screen, error) {
 			pills = append(pills, pill)
 		}
 	}
+	if said, err := call[sessioncmd.ToldOutput](v, "told", input{"session": out.ID, "limit": 1}); err == nil && said.Total > 0 {
+		pills = append(pills, entry{fmt.Sprint("Told by Annals ", said.Total), href("/told", "session", out.ID)})
+	}
 	var results g.Node
 	l, err := call[sessioncmd.SessionList](v, "session.list", input{"title": out.ID, "details": true})
 	if err == nil && len(l.Items) > 0 && len(l.Items[0].Files)+len(l.Items[0].Tasks) > 0 {

@@ -41,7 +41,7 @@ func toldRows(all []told.Told, short bool) g.Node {
 		said := g.Node(Div(Class("kept"), prose(strings.TrimSpace(t.Text))))
 		switch {
 		case short:
-			said = Div(A(Class("quiet"), Href(href("/told", "session", t.Session)), prose(text.Line(t.Text, longest))))
+			said = Div(A(Class("quiet"), Href(href("/told", "session", t.Session)), prose(text.Line(gistOf(t), longest))))
 		case len(t.Text) > 3*longest:
 			said = fold(text.Line(t.Text, longest), said)
 		}
@@ -50,9 +50,18 @@ func toldRows(all []told.Told, short bool) g.Node {
 			evidence = citation(why.Cite(t.Session, t.Step))
 		}
 		outcome := map[told.Outcome]g.Node{told.MistakeMade: badgeSaying("failed", "mistake made"), told.MistakeAvoided: badgeSaying("passed", "mistake not made")}[t.Outcome]
-		return Li(Span(Class("kind"), txt(words(t.Kind))),
-			Div(Class("grow"), said, Div(Class("muted small"), dotted(minute(t.Time), txt(t.About), txt(text.Plural(t.Tokens, "token")),
+		return Li(Span(Class("kind"), txt(t.About)),
+			Div(Class("grow"), said, Div(Class("muted small"), dotted(minute(t.Time), txt(words(t.Kind)), txt(text.Plural(t.Tokens, "token")),
 				txt("then: "+cmp.Or(t.Followed, "not observed"))), evidence)),
 			outcome)
 	}))
+}
+
+// gistOf leaves out the line with which a note introduces the things that it quotes.
+func gistOf(t told.Told) string {
+	_, quoted, hasList := strings.Cut(t.Text, "\n- ")
+	if hasList {
+		return quoted
+	}
+	return t.Text
 }
