@@ -187,7 +187,7 @@ func pickQuickly(b tab) {
 
 	testenv.Write(b.T, b.dir, "lib/values.py", "rewritten\n"+strings.Repeat("meanwhile\n", 9))
 	defer testenv.Git(b.T, b.dir, "checkout", "lib")
-	b.press("j")
+	b.click("#band-2")
 	b.sees("#code", "rewritten")
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"annals/internal/provenance/blame"
 )
 
 // BlameCache keeps the files that were blamed last, for a reader who asks about one line after another.
-// An entry holds while the file, HEAD and the sessions stay as they were. Its owner clears it to see any other change.
+// An entry holds while the file, HEAD and the sessions stay as they were. Any other change
+// is seen when its owner clears it, or after a few minutes.
 type BlameCache struct {
 	mu      sync.Mutex
 	entries []cachedBlame
@@ -18,6 +20,7 @@ type BlameCache struct {
 type cachedBlame struct {
 	key  blameKey
 	file *blame.File
+	made time.Time
 }
 
 type blameKey struct{ root, path, rev, head, sessions, content string }
@@ -30,9 +33,10 @@ func (c *BlameCache) Clear() {
 }
 
 func (c *BlameCache) get(key blameKey) *blame.File {
+	const lifetime = 5 * time.Minute
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.entries, func(e cachedBlame) bool { return e.key == key })
+	i := slices.IndexFunc(c.entries, func(e cachedBlame) bool { return e.key == key && time.Since(e.made) < lifetime })
 	if i < 0 {
 		return nil
 	}
@@ -43,7 +47,7 @@ func (c *BlameCache) put(key blameKey, file *blame.File) {
 	const most = 4
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.entries = append([]cachedBlame{{key, file}}, c.entries[:min(len(c.entries), most-1)]...)
+	c.entries = append([]cachedBlame{{key, file, time.Now()}}, c.entries[:min(len(c.entries), most-1)]...)
 }
 
 // cachedBlame is Blame for a workspace that has a cache. Callers share the result, and must not change it.

@@ -42,7 +42,10 @@ func whyPage(v *visit) (screen, error) {
 		}
 		return s, err
 	}
-	v.caller.Blames.Clear() // a whole page is always current
+	isReload := v.Header.Get("Cache-Control") != ""
+	if isReload || !v.filtered("line") { // otherwise it is most likely another band of the file on show
+		v.caller.Blames.Clear()
+	}
 	folder := func(tree, message g.Node) g.Node {
 		return Div(Class("why folder"), tree, Div(Class("source"), Div(Class("source-head"), crumbs(name), v.finder()), message))
 	}

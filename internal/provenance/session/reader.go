@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"annals/internal/problem"
 	"annals/internal/store/event"
@@ -42,15 +40,6 @@ func (r *Reader) Content(blob string) (string, error) {
 	return string(content), err
 }
 
-// chain is the steps that lead to a commit, the first first. A commit never changes, and so neither does this.
-type chain struct {
-	tip   string
-	steps []stored
-}
-
-// lastChain is the chain that this process read last. One page asks about its session many times, and a step costs two trips to git.
-var lastChain atomic.Pointer[chain]
-
 // Session reads a session by its whole id.
 func (r *Reader) Session(id ID) (session Session, err error) {
 	commit, err := r.objects.Read(id.Ref())
@@ -61,18 +50,17 @@ func (r *Reader) Session(id ID) (session Session, err error) {
 		return session, err
 	}
 	session.tip = r.Format.ObjectID("commit", commit)
-	steps, err := r.stepsTo(session.tip, commit)
+	steps, err := r.stepsTo(session.tip, commit, chains.get(id))
 	if err != nil {
 		return session, err
 	}
-	lastChain.Store(&chain{session.tip, steps})
+	chains.put(chain{id, session.tip, steps})
 	session.Steps, err = number(id, steps)
 	return session, err
 }
 
-// stepsTo returns the steps that lead to a commit, which is given by name and content.
-func (r *Reader) stepsTo(name string, commit []byte) (steps []stored, err error) {
-	known := cmp.Or(lastChain.Load(), &chain{})
+// stepsTo returns the steps that lead to a commit, which is given by name and content. It reads none that a known chain has.
+func (r *Reader) stepsTo(name string, commit []byte, known chain) (steps []stored, err error) {
 	for name != "" && name != known.tip {
 		if len(steps) > 0 {
 			if commit, err = r.objects.Read(name); err != nil {

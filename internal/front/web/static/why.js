@@ -19,6 +19,8 @@ const parts = { panel: ["panel", "scrubber"], step: ["code", "step", "ticks", "s
 /** @type {Map<keyof typeof parts, {url: string, isLatest: () => boolean}>} */
 const wishes = new Map();
 let fetching = false;
+/** The panel of the band that the same key would pick next. @type {{url: string, page: Promise<Document | null>} | null} */
+let ahead = null;
 
 /** Loads a part of the page. While one is on its way only the latest wish for each waits, so that quick keys do not queue up. @param {string} url @param {keyof typeof parts} part */
 async function load(url, part) {
@@ -29,7 +31,8 @@ async function load(url, part) {
   // A wish that is added meanwhile comes up in this loop.
   for (const [name, wish] of wishes) {
     wishes.delete(name);
-    const page = await fetchPage(wish.url, name);
+    const page = await (ahead?.url === wish.url && name === "panel" ? ahead.page : fetchPage(wish.url, name));
+    if (ahead?.url === wish.url) ahead = null;
     if (!wish.isLatest()) continue;
     const isSameFile = page?.getElementById("why")?.dataset.version === byId("why")?.dataset.version;
     if (page && (name === "found" || isSameFile)) swap(page, parts[name]);
@@ -50,7 +53,7 @@ function markRelatives() {
 function pick(gutter, how, line) {
   const url = new URL(gutter.href);
   if (line) url.searchParams.set("line", line.id.slice(1));
-  if (byId("code")?.hasAttribute("data-scrubbed")) return void go(url.href, how);
+  if (byId("code")?.hasAttribute("data-scrubbed")) return go(url.href, how);
   document.querySelector("[data-picked]")?.removeAttribute("data-picked");
   document.querySelector(".gutter[aria-current]")?.removeAttribute("aria-current");
   document.querySelector(".asked")?.classList.remove("asked");
@@ -61,7 +64,7 @@ function pick(gutter, how, line) {
   byId("why")?.setAttribute("data-explains", "");
   showLine(line ?? gutter.parentElement?.querySelector(".line"), !line);
   remember(url.href, how);
-  void load(url.href, "panel");
+  return load(url.href, "panel");
 }
 
 /** Scrolls the code, up or down only, until a line is in sight. @param {Element | null | undefined} line @param {boolean} [orItsBand] */
@@ -75,13 +78,15 @@ function showLine(line, orItsBand) {
   code.scrollTop += line.getBoundingClientRect().top - frame.top - frame.height / 3;
 }
 
-/** Picks the band before or after the present one. @param {number} direction */
-function pickNeighbour(direction) {
+/** Picks the band before or after the present one, and fetches the one beyond while that is read. @param {number} direction */
+async function pickNeighbour(direction) {
   const gutters = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("a.gutter")]);
-  const next = gutters[gutters.findIndex((gutter) => gutter.ariaCurrent) + direction];
+  const present = gutters.findIndex((gutter) => gutter.ariaCurrent);
+  const [next, beyond] = [gutters[present + direction], gutters[present + 2 * direction]];
   if (!next) return;
   next.focus({ preventScroll: true });
-  pick(next, "replaceState");
+  await pick(next, "replaceState");
+  if (beyond && next.ariaCurrent && !fetching) ahead = { url: beyond.href, page: fetchPage(beyond.href, "panel") };
 }
 
 /** @param {MouseEvent} event */
@@ -93,7 +98,7 @@ function onClick(event) {
   const link = target.closest("a[data-swap]");
   if (gutter instanceof HTMLAnchorElement) {
     event.preventDefault();
-    pick(gutter, "pushState", line);
+    void pick(gutter, "pushState", line);
   } else if (link instanceof HTMLAnchorElement) {
     event.preventDefault();
     void go(link.href, "pushState");
@@ -143,7 +148,7 @@ function onKey(event) {
   if (wider && target.id === "divider") setPanelWidth((byId("panel")?.offsetWidth ?? 0) + 40 * wider);
   if (event.key === "Escape") byId("found")?.replaceChildren();
   if (target.closest("input:not([type=range], [type=checkbox]), textarea, select")) return;
-  if (event.key === "j" || event.key === "k") pickNeighbour(event.key === "j" ? 1 : -1);
+  if (event.key === "j" || event.key === "k") void pickNeighbour(event.key === "j" ? 1 : -1);
   if (event.key === "t" && byId("find")) {
     event.preventDefault();
     byId("find")?.focus();
