@@ -194,7 +194,7 @@ func workOnFailure(b tab) {
 	const asRule = `form:has([name=as][value=rule])`
 	b.open("/items/" + id)
 	b.sees("#main", "Seen 2 times", "Split off")
-	b.click("details:has(> " + asRule + ") > summary")
+	b.click("details:has(> form > [value=rule]) > summary")
 	b.fill(asRule+" [name=why]", "It cost a day.")
 	b.click(asRule + " button")
 	b.sees(asRule+" .error", "“Command”", "“Pattern”")
@@ -209,7 +209,7 @@ func workOnFailure(b tab) {
 	const asNeither = `form:has([name=as][value=neither])`
 	b.open("/items/" + id)
 	b.click(".question > details > summary")
-	b.click("details:has(> " + asNeither + ") > summary")
+	b.click("details:has(> form > [value=neither]) > summary")
 	b.fill(asNeither+" [name=why]", "It was bad luck.")
 	b.click(asNeither + " button")
 	b.sees("#links", "Settles", "A branch was lost")

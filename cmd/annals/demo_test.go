@@ -119,6 +119,7 @@ func TestDemoTellsTheStory(t *testing.T) {
 	expect(t, annals(t, dir, "caught"), "session_stops.len", 1)
 	expect(t, annals(t, dir, "list", "--recurring", "--path", demo.File), "items.0.occurrences.len", 2)
 	expect(t, annals(t, dir, "list", "--learnt"), "items.0.occurrences.len", 3)
+	expect(t, annals(t, dir, "outdated"), "items.0.reference", "by_hand.py")
 	told := encode(t, annals(t, dir, "told"))
 	for _, want := range []string{`"about":"undone fix"`, `"kind":"refusal"`} {
 		if !strings.Contains(told, want) {

@@ -35,7 +35,7 @@ func home(v *visit) (screen, error) {
 		return s, err
 	}
 	deadline := time.Now().Add(longestWait)
-	figures := []worth{v.mistakesWorth(), v.toldWorth(deadline), v.falseDonesWorth(deadline)}
+	figures := []worth{v.mistakesWorth(), v.toldWorth(deadline), v.outdatedWorth(deadline), v.falseDonesWorth(deadline)}
 	awaiting, err := v.awaiting(status.Awaiting)
 	if err != nil {
 		return s, err

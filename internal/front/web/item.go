@@ -11,6 +11,7 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/gate/task"
 	"annals/internal/knowledge"
+	"annals/internal/knowledge/passage"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/record"
@@ -29,6 +30,11 @@ func itemPage(v *visit) (screen, error) {
 		return screen{area: "Ledger"}, absentItem(err)
 	}
 	it, s := out.Item, screen{title: out.Title, area: "Ledger"}
+	if facts := passage.FactsOf(it.Item); facts != nil {
+		e := facts.Evidence[0]
+		s.area, s.body = "Knowledge", g.Group{H1(prose(it.Title)), P(Class("muted"), place(e.Path, e.Start, false), txt(", as it reads now")), card("", markdown(e.Snippet))}
+		return s, nil
+	}
 	var own g.Node
 	switch {
 	case it.Removed():
@@ -59,6 +65,9 @@ func itemPage(v *visit) (screen, error) {
 		H1(prose(it.Title)),
 		Div(Class("about"), badge(it.Status), Span(Class("muted grow"), dotted(txtf("%s %s", it.Type, it.ID), txt(string(it.Place)), day(it.CreatedAt))), v.reopenButton(out)),
 		g.If(it.Place == item.Unmerged, P(Class("notice"), txt(unmergedNote(it)+"."))),
+		g.Map(it.Lost, func(loss knowledge.Loss) g.Node {
+			return P(Class("notice"), txt("This is not in force: it lost "), link(itemURL(loss.Contradiction), txt("a contradiction")), txt(". "+loss.Why))
+		}),
 		v.fieldsCard(it), own, linksCard(out), v.historyCard(out),
 	}
 	return s, err

@@ -29,7 +29,7 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 	}
 	return screen{title: tab, area: "Knowledge", live: true, body: g.Group{
 		Div(Class("heading"), H1(Class("grow"), txt("Knowledge")), running, action("ingest", input{nextField: v.with()}, submit("Read the documents"))),
-		bar("tabs", "Knowledge", tab, entry{"Atoms", "/knowledge"}, entry{"Contradictions", "/knowledge/contradictions"}, entry{"Entities", "/knowledge/entities"},
+		bar("tabs", "Knowledge", tab, entry{"Atoms", "/knowledge"}, entry{"Contradictions", "/knowledge/contradictions"}, entry{"Outdated", "/knowledge/outdated"}, entry{"Entities", "/knowledge/entities"},
 			entry{"PRD", "/knowledge/views/prd"}, entry{"Features", "/knowledge/views/features"}, entry{"Tasks", "/knowledge/views/tasks"},
 			entry{"Decisions", "/knowledge/views/decisions"}, entry{"Changes", "/knowledge/views/changes"}, entry{"Summary", "/knowledge/views/summary"}),
 		g.Group(children),
@@ -141,6 +141,8 @@ func viewPage(v *visit) (screen, error) {
 	}
 	return v.knowledgeScreen(tab, period, Article(Class("card document"), g.If(len(sections) == 0, empty("There is nothing to show yet.", noAtoms)), sections,
 		g.If(out.LeftOut != "", P(Class("muted"), txt("Left out: "+out.LeftOut+"."))),
+		g.Map(out.Notes, func(note string) g.Node { return P(Class("muted"), prose(note)) }),
+		g.If(out.Invitation != "", P(Class("notice"), prose(out.Invitation))),
 		g.If(len(out.Figures) > 0, Section(H2(txt("Coverage")), Dl(Class("facts"), g.Map(out.Figures, func(f view.Figure) g.Node { return row(f.Name, txtf("%d", f.Value)) })))))), nil
 }
 

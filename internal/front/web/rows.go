@@ -7,6 +7,7 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app/itemcmd"
+	"annals/internal/knowledge/passage"
 	"annals/internal/provenance/session"
 	"annals/internal/store/item"
 	"annals/internal/text"
@@ -19,6 +20,9 @@ func itemRows(items []itemcmd.Item) g.Node {
 		if it.Type == search.SessionType {
 			return turnRow(it)
 		}
+		if facts := passage.FactsOf(it.Item); facts != nil {
+			return passageRow(it, facts)
+		}
 		kind := it.Type
 		if it.Extracted != nil {
 			kind = string(it.Kind)
@@ -28,7 +32,7 @@ func itemRows(items []itemcmd.Item) g.Node {
 			times = muted(txtf("×%d", len(it.Occurrences)))
 		}
 		return Li(Span(Class("kind"), txt(words(kind))), A(Class("grow"), Href(itemURL(it.ID)), prose(it.Title)), times,
-			g.If(it.Place == item.Unmerged, badge(string(it.Place))), badge(it.Status), muted(day(it.UpdatedAt)))
+			g.If(it.Place == item.Unmerged, badge(string(it.Place))), g.If(len(it.Lost) > 0, badgeSaying("rejected", "lost a contradiction")), badge(it.Status), muted(day(it.UpdatedAt)))
 	}))
 }
 
@@ -39,4 +43,11 @@ func turnRow(it itemcmd.Item) g.Node {
 	return Li(Span(Class("kind"), txt("session")),
 		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(it.Title)), g.If(answer != "", Div(Class("muted small"), prose(answer)))),
 		muted(day(it.UpdatedAt)))
+}
+
+// passageRow is the part of a document that matched a search.
+func passageRow(it itemcmd.Item, facts *passage.Facts) g.Node {
+	e := facts.Evidence[0]
+	return Li(Span(Class("kind"), txt("document")),
+		Div(Class("grow"), link(itemURL(it.ID), prose(it.Title)), txt(" "), place(e.Path, facts.Line, false), Div(Class("muted small"), prose(text.Line(e.Snippet, 300)))))
 }

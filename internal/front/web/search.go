@@ -12,6 +12,7 @@ import (
 	"annals/internal/app/sessioncmd"
 	"annals/internal/app/whycmd"
 	"annals/internal/gate/task"
+	"annals/internal/knowledge/passage"
 	"annals/internal/memory/record"
 	"annals/internal/workflow/search"
 )
@@ -28,7 +29,7 @@ func searchPage(v *visit) (screen, error) {
 	}
 	var pills []entry
 	current := ""
-	for _, kind := range []entry{{"Everything", ""}, {"Sessions", search.SessionType}, {"Documents", passageType}, {"Failures", record.Failure}, {"Decisions", record.Decision}, {"Tasks", task.Type}} {
+	for _, kind := range []entry{{"Everything", ""}, {"Sessions", search.SessionType}, {"Documents", passage.Type}, {"Failures", record.Failure}, {"Decisions", record.Decision}, {"Tasks", task.Type}} {
 		pills = append(pills, entry{kind.label, href("/search", "q", query, "type", kind.url)})
 		if kind.url == typ {
 			current = kind.label
@@ -87,5 +88,3 @@ func (v *visit) namedBy(query string) (rows g.Group) {
 	}
 	return rows
 }
-
-const passageType = "passage"
