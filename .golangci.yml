@@ -24,6 +24,10 @@ linters:
       # The pages are written in gomponents' elements, which are meant to be imported with a dot.
       - path: internal/front/web/
         text: "dot.imports"
+      # A test's helper takes a value so that the test shows it, even if all tests give the same.
+      - path: _test\.go
+        linters: [unparam]
+        text: "always receives"
 formatters:
   enable:
     - gofmt

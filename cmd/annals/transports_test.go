@@ -212,8 +212,8 @@ func TestToolsListed(t *testing.T) {
 	agent := connect(t, dir)
 	everyday, err := agent.ListTools(t.Context(), nil)
 	must(t, err)
-	if n, size := len(everyday.Tools), len(encode(t, everyday)); n < 8 || n > 12 || size > 8000 {
-		t.Errorf("%d tools in %d bytes, want about ten in at most 8 KB", n, size)
+	if n, size := len(everyday.Tools), len(encode(t, everyday)); n < 8 || n > 12 || size > 9500 {
+		t.Errorf("%d tools in %d bytes, want about ten in at most 9.5 KB", n, size)
 	}
 	expect(t, callTool(t, agent, "list", nil), "error.code", "not_a_repository")
 

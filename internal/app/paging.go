@@ -8,6 +8,7 @@ import (
 	"annals/internal/store/index"
 )
 
+// DefaultLimit is how many entries a list gives unless it is asked for another number.
 const DefaultLimit = 25
 
 // Paging is the input of every list.
@@ -16,6 +17,7 @@ type Paging struct {
 	Cursor string `json:"cursor,omitempty" jsonschema:"next, from the previous answer"`
 }
 
+// Window returns the part of a list that was asked for.
 func (p Paging) Window() (index.Window, error) {
 	w := index.Window{Limit: DefaultLimit}
 	if p.Limit != nil {
@@ -39,6 +41,7 @@ type Page[T any] struct {
 	Next  *string `json:"next" jsonschema:"the cursor of the next part, or null at the end"`
 }
 
+// PageOf returns the items in a window as a page of a longer list.
 func PageOf[T any](items []T, total int, w index.Window) Page[T] {
 	p := Page[T]{Items: OrEmpty(items), Total: total}
 	if end := w.Offset + len(items); end < total && len(items) > 0 {

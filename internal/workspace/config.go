@@ -69,6 +69,7 @@ func loadConfig(p *project.Project) (Config, error) {
 	return ParseConfig(data)
 }
 
+// ParseConfig reads the text of a config. Whatever it does not say has its default.
 func ParseConfig(data []byte) (c Config, err error) {
 	c = Config{Paths: project.DefaultPaths(), Brief: brief.Config{Budget: brief.DefaultBudget}, Lessons: lesson.DefaultConfig(), Gate: gate.DefaultSettings()}
 	c.Learn.Before = BeforeRefuse
@@ -90,10 +91,12 @@ func ParseConfig(data []byte) (c Config, err error) {
 	return c, nil
 }
 
+// Contract returns the settings that published lessons are held to.
 func (c Config) Contract() lesson.Contract {
 	return lesson.Contract{Identity: c.Identity, Paths: c.Paths, Lessons: c.Lessons}
 }
 
+// UnknownKey returns the warning about a key that this version does not know.
 func UnknownKey(key string) string {
 	return fmt.Sprintf("%s has the unknown key %q, which is ignored", project.ConfigFile, key)
 }

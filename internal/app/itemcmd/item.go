@@ -56,6 +56,7 @@ type (
 	Ingested  ingestion.Facts
 )
 
+// ViewOf returns an item as answers give it, as it was recorded. Views adds what is worked out at the time of reading.
 func ViewOf(it item.Item) Item {
 	view := Item{Item: it}
 	switch facts := it.Detail.(type) {
@@ -177,6 +178,7 @@ func (it Item) Render(p *page.Page) {
 	}
 }
 
+// Where says whether the item is saved, and if it is not merged on which branch it is.
 func (it Item) Where() string {
 	if it.Branch != "" {
 		return fmt.Sprintf("%s on %s", it.Place, it.Branch)
@@ -230,6 +232,7 @@ func (it Item) Recurrence() string {
 	return "Seen once."
 }
 
+// FieldValue returns a field as a person is shown it.
 func FieldValue(value string) any {
 	if value == item.Unknown {
 		return page.Notice("unknown; ask the owner and record the answer")

@@ -88,6 +88,7 @@ func entityRows(f *entity.Facts, add func(label string, value any)) {
 	}
 }
 
+// HowToProve returns the command that proves a rule.
 func HowToProve(it item.Item) string {
 	if it.Fields[rule.FieldForbid] != "" {
 		return fmt.Sprintf("annals rule prove %.8s --matches CMD --allows CMD", it.ID)

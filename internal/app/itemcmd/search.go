@@ -92,7 +92,7 @@ func searchAll(ctx context.Context, env *app.Env, in searchInput, w index.Window
 	for _, it := range items {
 		fit := search.Fit(it.Item, terms)
 		if it.Extracted != nil {
-			fit = knowledge.Coverage(in.Query, it.Title+" "+it.Extracted.Body)
+			fit = knowledge.Coverage(in.Query, it.Title+" "+it.Body)
 		}
 		if knowledge.Owns(it.Type) {
 			fit, atoms = fit*search.AtomWorth(atoms), atoms+1

@@ -53,6 +53,7 @@ type Backlink struct {
 	From event.ItemID `json:"from"`
 }
 
+// MaxBacklinks is how many of the items that link to one are looked at.
 const MaxBacklinks = 200
 
 // Show declares `annals show`.

@@ -140,6 +140,7 @@ func eachLog(root, given string, read func(scan.Log) error) error {
 	})
 }
 
+// FoundIn counts what a scan found.
 func FoundIn(scanned memory.Scanned) Found {
 	f := Found{Commits: scanned.Commits}
 	counts := map[scan.Kind]*int{scan.Fix: &f.Fixes, scan.Revert: &f.Reverts, scan.Churn: &f.Churn, scan.CI: &f.CI}
@@ -151,6 +152,7 @@ func FoundIn(scanned memory.Scanned) Found {
 	return f
 }
 
+// Any reports whether anything was found.
 func (f Found) Any() bool { return f.Fixes+f.Reverts+f.Churn+f.CI > 0 }
 
 // String names the counts that are not zero.

@@ -28,7 +28,7 @@ const askedTable = "asked about"
 
 func askAboutPattern(ctx context.Context, m *moment) ([]advice, error) {
 	for _, it := range m.recordedFailures {
-		if it.Status != failure.StatusRecurring || it.Fields[fieldLearnt] != "" {
+		if it.Status != failure.StatusRecurring || failure.IsLearnt(it) {
 			continue
 		}
 		ws, err := m.open(ctx)
@@ -52,5 +52,3 @@ func askAboutPattern(ctx context.Context, m *moment) ([]advice, error) {
 	}
 	return nil, nil
 }
-
-const fieldLearnt = "learnt"
