@@ -37,6 +37,7 @@ var suites = []struct {
 	{"gate", gateSuite},
 	{"why", whySuite},
 	{"scan", scanSuite},
+	{"fixes", fixesSuite},
 	{"lessons", lessonsSuite},
 	{"ingest", ingestSuite},
 	{"views", viewsSuite},

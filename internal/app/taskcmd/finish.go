@@ -11,6 +11,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/store/project"
 	"annals/internal/text"
+	"annals/internal/workflow/fixguard"
 	"annals/internal/workflow/judge"
 	"annals/internal/workflow/rejection"
 )
@@ -24,7 +25,10 @@ type finishInput struct {
 }
 
 // FinishOutput is the answer of finish.
-type FinishOutput struct{ gate.Judgement }
+type FinishOutput struct {
+	gate.Judgement
+	UndoneFixes []fixguard.Undone `json:"undone_fixes,omitempty" jsonschema:"old fixes that the work undoes; they refuse nothing"`
+}
 
 // Finish declares `annals finish`.
 func Finish() app.Capability {
@@ -55,7 +59,11 @@ func Finish() app.Capability {
 		if err == nil && j.Accepted && !j.Forecast {
 			rejection.AfterTaskClosed(ctx, env.Workspace)
 		}
-		return FinishOutput{j}, err
+		out := FinishOutput{Judgement: j}
+		if err == nil && j.Outcome == task.Completed {
+			out.UndoneFixes = fixguard.Since(ctx, env.Workspace, j.Base, j.Changed)
+		}
+		return out, err
 	}))
 }
 
@@ -122,6 +130,9 @@ func (o FinishOutput) renderLimits(p *page.Page) {
 	}
 	if o.Widened != "" {
 		p.Line("%v %v", page.Notice("An agent widened the scope that it had set,"), o.Widened)
+	}
+	for _, u := range o.UndoneFixes {
+		p.Line("%v %v", page.Notice("Undoes a fix:"), u.String())
 	}
 	for _, failure := range o.Old {
 		p.Line("%v %v", page.Notice("Still failing, as before the work:"), failure)

@@ -29,12 +29,13 @@ type WhyOutput struct {
 	Path   string         `json:"path"`
 	Bands  []why.Band     `json:"bands"`
 	Answer []ask.Sentence `json:"answer" jsonschema:"empty if nothing recorded answers the question"`
+	About  *why.Lines     `json:"about,omitempty" jsonschema:"the lines that the answer is about"`
 	// Rest is what to ask for next, if there were more bands than one answer holds.
 	Rest  string     `json:"rest,omitempty" jsonschema:"the lines that were left out, as a target"`
 	Model string     `json:"model,omitempty" jsonschema:"the model that wrote the answer; without one it is quoted"`
 	Usage *llm.Usage `json:"usage,omitempty"`
 
-	question string
+	question, aboutText string
 }
 
 // Why declares `annals why`.
@@ -60,19 +61,28 @@ func Why() app.Capability {
 		if err := rejection.Refresh(ctx, env.Workspace, f.Paths...); err != nil {
 			env.Warn("some rejected paths may be missing: %v", err)
 		}
-		out.Bands, err = why.Explain(ctx, env.Workspace, f, span)
+		if out.question == "" {
+			out.Bands, err = why.Explain(ctx, env.Workspace, f, span)
+		} else {
+			err = out.ask(ctx, env, f, span)
+		}
 		if err != nil {
 			return out, err
 		}
 		if last := out.Bands[len(out.Bands)-1]; last.End < span.End {
 			out.Rest = f.Path + ":" + strconv.Itoa(last.End+1) + "-" + strconv.Itoa(span.End)
 		}
-		if out.question != "" {
-			answer := why.Ask(ctx, env.Workspace, out.Bands, out.question)
-			out.Answer, out.Model, out.Usage = append(out.Answer, answer.Sentences...), answer.Model, answer.Usage
-		}
 		return out, nil
 	})
+}
+
+func (o *WhyOutput) ask(ctx context.Context, env *app.Env, f *blame.File, span mark.Span) error {
+	bands, answer, err := why.Ask(ctx, env.Workspace, f, span, o.question)
+	o.Bands, o.Answer, o.Model, o.Usage = bands, append(o.Answer, answer.Sentences...), answer.Model, answer.Usage
+	if len(o.Answer) > 0 {
+		o.About, o.aboutText = &answer.About, f.Lines[answer.About.Start-1].Text
+	}
+	return err
 }
 
 // splitTarget parts a file's name from its lines. An editor's FILE:LINE:COLUMN and a forge's FILE#L1-L2 are understood too.

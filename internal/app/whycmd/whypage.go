@@ -34,9 +34,10 @@ func (o WhyOutput) Render(p *page.Page) {
 
 func (o WhyOutput) renderAnswer(p *page.Page) {
 	if len(o.Answer) == 0 {
-		p.Line("Nothing recorded about these lines answers that. Without --ask, `annals why` shows all that there is.")
+		p.Line("Nothing recorded about this file answers that. Without --ask, `annals why` shows all that there is.")
 		return
 	}
+	p.Line("%v  %v", page.Strong(placeOf(o.Path, o.About.Start, o.About.End)), page.Faint(text.Line(o.aboutText, 100)))
 	for _, s := range o.Answer {
 		p.Line("%v %v", s.Text, page.Faint(cite(s.Citations...)))
 	}
@@ -44,7 +45,11 @@ func (o WhyOutput) renderAnswer(p *page.Page) {
 	if o.Model != "" {
 		p.Line("%v", page.Faint("Written by "+o.Model+" from the evidence cited."))
 	}
-	p.Next("%s", opener(o.Answer[0].Citations[0]))
+	if path, line, isPlace := why.SplitPlace(o.Answer[0].Citations[0]); isPlace {
+		p.Next("annals why %s", text.ShellQuote(path+":"+line))
+	} else {
+		p.Next("%s", opener(o.Answer[0].Citations[0]))
+	}
 }
 
 // opener returns the command that opens a citation.
@@ -63,6 +68,10 @@ func opener(citation string) string {
 func cite(citations ...string) string {
 	short := make([]string, len(citations))
 	for i, c := range citations {
+		if _, _, isPlace := why.SplitPlace(c); isPlace {
+			short[i] = c
+			continue
+		}
 		id, step, isStep := strings.Cut(c, ":")
 		short[i] = id[:min(len(id), 8)]
 		if isStep {
@@ -97,16 +106,19 @@ func (c *chain) add(label, format string, args ...any) {
 	c.rows, c.last = append(c.rows, []any{page.Faint(shown), value}), label
 }
 
+func placeOf(path string, start, end int) string {
+	if end > start {
+		return fmt.Sprint(path, ":", start, "-", end)
+	}
+	return fmt.Sprint(path, ":", start)
+}
+
 func renderBand(p *page.Page, path string, b why.Band, said map[string]int) {
 	const shownLines = 6
-	where := fmt.Sprint(path, ":", b.Start)
-	if b.End > b.Start {
-		where += fmt.Sprint("-", b.End)
-	}
 	if commit, ok := writtenIn(b); ok {
 		b.Author = commit.Author
 	}
-	p.Line("%v  %v  %v", page.Strong(where), writerOf(b.Line), labelOf(b.Line))
+	p.Line("%v  %v  %v", page.Strong(placeOf(path, b.Start, b.End)), writerOf(b.Line), labelOf(b.Line))
 	lines := strings.Split(b.Text, "\n")
 	for i, line := range lines[:min(len(lines), shownLines)] {
 		p.Line("  %v %v", page.Faint(fmt.Sprintf("%4d │", b.Start+i)), text.Cut(line, 160))
@@ -119,6 +131,7 @@ func renderBand(p *page.Page, path string, b why.Band, said map[string]int) {
 		c.addReasons(b)
 	} else {
 		c.add("Reason", "as for line %d", said[writer])
+		c.addSources(b)
 	}
 	c.addPast(b)
 	p.Table("  ", c.rows)
@@ -156,9 +169,11 @@ func (c *chain) addReasons(b why.Band) {
 	for _, q := range b.Reasoning {
 		c.add("Reason", "%s %s", text.Line(q.Text, 600), cite(q.Citation))
 	}
-	if len(b.Reasoning) == 0 && (b.Attempt == nil || b.Attempt.Whole) {
+	mayHaveMore := b.Attempt != nil && !b.Attempt.Whole
+	if !b.HasReason() && !mayHaveMore {
 		c.add("Reason", "no reason recorded")
 	}
+	c.addSources(b)
 	var read []string
 	for _, q := range b.Read {
 		read = append(read, q.Text)
@@ -171,17 +186,36 @@ func (c *chain) addReasons(b why.Band) {
 	}
 }
 
+func (c *chain) addSources(b why.Band) {
+	labels := map[string]string{
+		why.FromComment: "Comment", why.FromChangelog: "Changelog", why.FromCommit: "Earlier reason", why.FromPullRequest: "Pull request", why.FromDocument: "Document",
+	}
+	for _, s := range b.Sources {
+		if c.isNew(s.Citation, s.Text) {
+			c.add(labels[s.Kind], "%s %s", text.Line(s.Text, 400), cite(s.Citation))
+		}
+	}
+}
+
 func (c *chain) addPast(b why.Band) {
 	for _, v := range b.Earlier {
 		if words := describeVersion(v); c.isNew(words) {
 			c.add("Earlier", "%s", words)
 		}
 	}
+	var mechanical []string
 	for _, commit := range b.Commits {
 		isEarlier := slices.ContainsFunc(b.Earlier, func(v why.Version) bool { return v.Commit != nil && v.Commit.ID == commit.ID })
-		if commit.ID != b.WrittenIn() && !isEarlier && c.isNew("history", commit.ID) {
+		switch {
+		case commit.ID == b.WrittenIn() || isEarlier || !c.isNew("history", commit.ID):
+		case commit.Mechanical && commit.ID != b.Commit:
+			mechanical = append(mechanical, commit.ID)
+		default:
 			c.add("History", "%s", describeCommit(commit))
 		}
+	}
+	if len(mechanical) > 0 {
+		c.add("History", "also moved, reformatted or renamed in %s", cite(mechanical...))
 	}
 	for _, v := range b.Later {
 		if c.isNew("later", v.Line) {

@@ -11,16 +11,17 @@ const (
 	KindRejected  = "rejected"
 	KindRecord    = "record"
 	KindTask      = "task"
-	KindCode      = "code"
+	KindNote      = "note" // a comment, a changelog's entry, a pull request's title or a document
 )
 
 // Passage is one piece of evidence. Its text is untrusted.
 type Passage struct {
-	Citation string // a step, commit or item that one command opens
+	Citation string // a step, commit, item or line
 	Kind     string
 	Text     string
 	Outdated bool // it explains an earlier version of the lines, not the present one
-	Direct   bool // it is the stated reason for the present lines
+	Own      bool // it came with the present lines, among other things
+	Direct   bool // it is the stated reason for the present lines and for little else, so it answers even in other words
 }
 
 // Sentence is part of an answer, with at least one passage's citation.

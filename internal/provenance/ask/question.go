@@ -48,7 +48,7 @@ const filler = "what which when where here there these those line lines code fun
 	"need still just really actually else other any anything anyone someone ever already get got make made do does did done doing " +
 	"way like look work happen happens mean use used want would could should please tell show know about behind " +
 	"before after last first version approach choose chose chosen decide decided write written put come came go wrong fail failed " +
-	"extra special always only even exactly weird strange agent person human me my s t isn doesn didn don wasn"
+	"least most must not no case check branch condition statement loop variable extra special always only even exactly weird strange agent person human me my s t isn doesn didn don wasn"
 
 // question is what a question asks for, and about what.
 type question struct {
@@ -85,6 +85,21 @@ func parse(s string) question {
 	return q
 }
 
+// Subjects returns the terms that say what a question is about.
+func Subjects(question string) []string { return parse(question).subjects }
+
+// CountIn returns how many of a question's subjects a text has.
+func CountIn(s string, subjects []string) int { return count(text.SetOf(s), subjects) }
+
+func count(terms text.Set, subjects []string) (n int) {
+	for _, term := range subjects {
+		if terms[term] {
+			n++
+		}
+	}
+	return n
+}
+
 // spaced returns the words of s in lower case, each with a space on either side.
 func spaced(s string) string {
 	words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
@@ -107,6 +122,8 @@ func fit(i intent, p Passage) float64 {
 		byIntent = [intents]float64{wantsReason: 0.6, wantsRisk: 0.3}
 	case KindCommit:
 		byIntent = [intents]float64{wantsReason: 0.6, wantsAuthor: 0.8, wantsRisk: 0.3}
+	case KindNote:
+		byIntent = [intents]float64{wantsReason: 0.6, wantsRisk: 0.3}
 	case KindRecord:
 		byIntent = [intents]float64{wantsReason: 0.5, wantsRisk: 0.7}
 	case KindTask:
@@ -139,5 +156,6 @@ func (q question) favours(p Passage) float64 {
 
 // narrow reports whether only some kinds of passage can answer.
 func (q question) narrow() bool {
-	return q.wants[wantsTests] && !q.wants[wantsReason] && !q.wants[wantsRisk] || q.wants[wantsTried] || q.wants[wantsPast]
+	onlyTests := q.wants[wantsTests] && !q.wants[wantsReason] && !q.wants[wantsRisk]
+	return onlyTests || q.wants[wantsTried] || q.wants[wantsPast]
 }

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -24,26 +25,34 @@ type candidate struct {
 	score          float64
 }
 
+// Quoted is an answer in quotes.
+type Quoted struct {
+	Sentences []Sentence
+	// Cover is the share of the question's subjects that the best passage has, unless that is a record, which is about the whole file.
+	Cover float64
+}
+
 // Quote returns the few sentences of the passages that answer a question about code,
 // word for word, with the best passage first. It returns none if nothing bears
-// on the question. Outdated passages are quoted only to a question about the
-// past, and then after Earlier.
-func Quote(question, code string, passages []Passage) []Sentence {
+// on the question. Outdated passages are quoted, after Earlier, only to a
+// question about the past, or about the very thing that was replaced.
+func Quote(question, code string, passages []Passage) Quoted {
 	q := parse(question)
-	ranked := rank(q, passages)
-	// A reason need not use the code's words: "why is the timeout 30?" asks for that of the lines which set it.
-	if named := text.SetOf(code); len(ranked) == 0 && q.wants[wantsReason] {
-		if others := slices.DeleteFunc(slices.Clone(q.subjects), func(term string) bool { return named[term] }); 2*len(others) <= len(q.subjects) {
-			q.subjects = nil
-			ranked = rank(q, passages)
-		}
+	ranked := rank(q, text.SetOf(code), passages)
+	if len(ranked) == 0 {
+		ranked = aboutWhatHasGone(q, passages)
+	}
+	if len(ranked) == 0 {
+		return Quoted{}
 	}
 	var picked []candidate
 	taken := map[int]int{}
 	var order []int // passages, by their best sentence
 	for _, c := range ranked {
-		if len(picked) == maxQuotes || c.score < nearBest*ranked[0].score {
-			break
+		// A comment often says what, and the commit that came with it why.
+		addsReason := passages[c.passage].Own && explains(c.text) && c.score >= nearBest/2*ranked[0].score
+		if len(picked) == maxQuotes || (c.score < nearBest*ranked[0].score && !addsReason) {
+			continue
 		}
 		repeat := slices.ContainsFunc(picked, func(p candidate) bool { return p.terms.Likeness(c.terms) >= sameThing })
 		if repeat || taken[c.passage] == maxPerPassage {
@@ -71,51 +80,86 @@ func Quote(question, code string, passages []Passage) []Sentence {
 		}
 		answer = append(answer, Sentence{Text: quoted, Citations: []string{p.Citation}})
 	}
-	return answer
+	quoted := Quoted{Sentences: answer}
+	if best := passages[ranked[0].passage]; best.Kind != KindRecord {
+		quoted.Cover = float64(CountIn(best.Text, q.subjects)) / float64(max(len(q.subjects), 1))
+	}
+	return quoted
 }
 
-// rank returns the sentences that bear on q, best first.
-func rank(q question, passages []Passage) []candidate {
+// aboutWhatHasGone returns the outdated sentences that have all of a question's subjects, if those are several.
+func aboutWhatHasGone(q question, passages []Passage) (found []candidate) {
+	const fewest = 2
+	for i, p := range passages {
+		if !p.Outdated || len(q.subjects) < fewest {
+			continue
+		}
+		for place, s := range sentences(p) {
+			if terms := text.SetOf(s); count(terms, q.subjects) == len(q.subjects) {
+				found = append(found, candidate{passage: i, place: place, text: s, terms: terms, score: 1})
+			}
+		}
+	}
+	return found
+}
+
+// rank returns the sentences that bear on q, best first. Code holds the terms of the lines that it is about.
+func rank(q question, code text.Set, passages []Passage) []candidate {
 	var all []candidate
-	whole := make([]text.Set, len(passages))
+	whole, known := make([]text.Set, len(passages)), maps.Clone(code)
+	about := make([]bool, len(passages))
 	for i, p := range passages {
 		whole[i] = text.Set{}
 		if !q.admits(p) {
 			continue
 		}
+		first := len(all)
 		for place, s := range sentences(p) {
 			c := candidate{passage: i, place: place, text: s, terms: text.SetOf(s)}
-			for term := range c.terms {
-				whole[i][term] = true
-			}
+			maps.Copy(whole[i], c.terms)
 			all = append(all, c)
 		}
+		maps.Copy(known, whole[i])
+		about[i] = q.isAbout(p, all[first:], code)
 	}
-	cover, known := coverage(q.subjects, all)
-	// A question is about something else if most of what it names is nowhere in the evidence.
-	if 2*known < len(q.subjects) {
+	// A question is about something else if most of what it names is neither in the lines nor in the evidence.
+	if 2*count(known, q.subjects) < len(q.subjects) {
 		return nil
 	}
+	cover := coverage(q.subjects, all)
 	for i := range all {
 		c, p := &all[i], passages[all[i].passage]
 		favour, own, around := q.favours(p), cover(c.terms), cover(whole[c.passage])
+		// What was given up is no reason for the present lines, and nor is a test's name.
+		onlyWhenAsked := q.narrow() || p.Kind == KindRejected || p.Kind == KindTest
 		switch {
-		case q.narrow() && favour == 0:
-		case p.Kind == KindRejected && favour == 0 && own < 1:
-			// What was given up is no reason for the present lines, unless it is the very thing asked about.
+		case onlyWhenAsked && favour == 0:
 		case len(q.subjects) == 0:
-			c.score = favour * favour * telling(*c)
+			c.score = favour * favour * weightOf(*c)
+		case q.wants[wantsRisk] && p.Kind == KindTest:
+			c.score = weightOf(*c) // the lines' tests bear on any change to them
+		case !about[c.passage]:
 		case around > 0 && (own > 0 || explains(c.text)):
 			// A reason often refers to its subject as "it", so its passage's words count too.
-			c.score = (own + around) * (0.3 + favour) * telling(*c)
-		case q.wants[wantsRisk] && p.Kind == KindTest:
-			c.score = telling(*c) // the lines' tests bear on any change to them
+			c.score = (own + around) * (0.3 + favour) * weightOf(*c)
+		case p.Direct:
+			// A reason need not use the code's words: "why is the timeout 30?" asks for that of the lines which set it.
+			c.score = 0.5 * favour * weightOf(*c)
 		}
 		// A subject says what was done, and the body why, often in other words. It answers for its subject.
-		if p.Direct && p.Kind == KindCommit && c.place == 1 && !q.narrow() {
-			c.score = max(c.score*1.2, 0.9*all[i-1].score)
-		} else if p.Direct && !p.Outdated {
-			c.score *= 1.2
+		if p.Kind == KindCommit && c.place == 1 && !q.narrow() {
+			c.score = max(c.score, 0.95*all[i-1].score/directBonus(p))
+		}
+		c.score *= directBonus(p)
+	}
+	// A record is about the whole file, so it gives way to the lines' own reason if that speaks to the question at all.
+	hasOwnReason := slices.ContainsFunc(all, func(c candidate) bool {
+		p := passages[c.passage]
+		return c.score > 0 && p.Direct && p.Kind != KindTask && p.Kind != KindPrompt && count(c.terms, q.subjects) > 0
+	})
+	for i, c := range all {
+		if hasOwnReason && passages[c.passage].Kind == KindRecord && CountIn(passages[c.passage].Text, q.subjects) > 0 {
+			all[i].score /= 4
 		}
 	}
 	all = slices.DeleteFunc(all, func(c candidate) bool { return c.score == 0 })
@@ -123,9 +167,47 @@ func rank(q question, passages []Passage) []candidate {
 	return all
 }
 
-// coverage returns how many subjects occur in any candidate, and a function
-// that gives the share of those in a set of terms, with rarer ones counting more.
-func coverage(subjects []string, all []candidate) (cover func(text.Set) float64, known int) {
+func directBonus(p Passage) float64 {
+	if p.Direct && !p.Outdated {
+		return 1.2
+	}
+	return 1
+}
+
+// isAbout reports whether a passage, given as its sentences, is about what a question names. The
+// lines' stated reason is if the lines are. Any other has to say so itself, and one word in common is chance.
+func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool {
+	withCode, most, explained := maps.Clone(code), 0, 0
+	namesCode := false // it has a subject that the lines have too
+	for _, c := range sentences {
+		if slices.ContainsFunc(q.subjects, func(term string) bool { return c.terms[term] && code[term] }) {
+			namesCode = true
+		}
+		maps.Copy(withCode, c.terms)
+		most = max(most, count(c.terms, q.subjects))
+		if p.Kind != KindNote || p.Own || explains(c.text) { // a comment nearby mostly says what, and not why
+			explained = max(explained, count(c.terms, q.subjects))
+		}
+	}
+	isKnown := 2*count(withCode, q.subjects) >= len(q.subjects)
+	const short = 600 // bytes
+	switch {
+	case len(sentences) == 0:
+		return false
+	case p.Direct:
+		return isKnown
+	case q.narrow() || q.wants[wantsContrast]:
+		return most > 0
+	case p.Own && isKnown && count(sentences[0].terms, q.subjects) > 0:
+		return true
+	case p.Own && isKnown && len(p.Text) <= short && namesCode:
+		return true
+	}
+	return most == len(q.subjects) || (explained >= 2 && 2*explained >= len(q.subjects))
+}
+
+// coverage returns a function that says how much a set of terms has of the subjects that occur in any candidate. Rarer ones count more.
+func coverage(subjects []string, all []candidate) func(text.Set) float64 {
 	weights := make([]float64, len(subjects))
 	total := 0.0
 	for i, term := range subjects {
@@ -136,7 +218,6 @@ func coverage(subjects []string, all []candidate) (cover func(text.Set) float64,
 			}
 		}
 		if n > 0 {
-			known++
 			weights[i] = math.Log(1 + float64(len(all))/float64(n))
 			total += weights[i]
 		}
@@ -149,12 +230,12 @@ func coverage(subjects []string, all []candidate) (cover func(text.Set) float64,
 			}
 		}
 		return share
-	}, known
+	}
 }
 
-// telling weighs a sentence by its form: a reason or an opening says more than
+// weightOf weighs a sentence by its form: a reason or an opening says more than
 // the rest, and a fragment or an agent's note of its next move says less.
-func telling(c candidate) float64 {
+func weightOf(c candidate) float64 {
 	weight := 1.0
 	switch {
 	case explains(c.text):
@@ -164,8 +245,8 @@ func telling(c candidate) float64 {
 	case c.place == 0:
 		weight = 1.1
 	}
-	if len(c.terms) < 2 {
-		weight /= 2
+	if len(c.terms) < 2 || !strings.Contains(c.text, " ") {
+		weight /= 4
 	}
 	return weight
 }

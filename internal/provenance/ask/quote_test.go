@@ -48,6 +48,7 @@ func TestQuote(t *testing.T) {
 		{"which test covers ties?", "s:12", "test_tie_goes_to_card"},
 		{"can I remove this?", "c1 s:12", reason},
 		{"what did it do before?", "s:9", Earlier + "On a tie the first tender"},
+		{"is the first tender stable?", "s:9", Earlier + "On a tie the first tender"},
 		{"why integers and not floats?", "rec", "Floats caused"},
 		{"what was the task?", "task s:1", "Split a partial refund"},
 		{"what is the database password policy?", "", ""},
@@ -56,7 +57,7 @@ func TestQuote(t *testing.T) {
 		{"can I remove the retry loop?", "", ""},
 	} {
 		var cites, said []string
-		for _, s := range Quote(tc.question, "", refund) {
+		for _, s := range Quote(tc.question, "", refund).Sentences {
 			cites, said = append(cites, s.Citations...), append(said, s.Text)
 		}
 		cites = slices.Compact(cites)
@@ -70,13 +71,13 @@ func TestQuote(t *testing.T) {
 
 func TestQuoteIsSilentWithoutTheRightEvidence(t *testing.T) {
 	for question, passages := range map[string][]Passage{
-		"why?":                       {refund[2], refund[3]},
-		"why does a tie get a cent?": {refund[2]},
-		"is it tested?":              {refund[0], refund[4]},
-		"what was tried?":            {refund[0], refund[4]},
-		"who wrote this?":            nil,
+		"why?":                {refund[2], refund[3]},
+		"why is there a tie?": {refund[2]},
+		"is it tested?":       {refund[0], refund[4]},
+		"what was tried?":     {refund[0], refund[4]},
+		"who wrote this?":     nil,
 	} {
-		if got := Quote(question, "", passages); len(got) > 0 {
+		if got := Quote(question, "", passages).Sentences; len(got) > 0 {
 			t.Errorf("%q: got %v", question, got)
 		}
 	}
@@ -86,7 +87,7 @@ func TestQuotesAreVerbatim(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"card ", "cent. ", "because ", "\n", "\r\n\r\n", "- ", "Tie ", "v1.2 ", "```\n", "理由。", "so? "})
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "text"), "")
-		for _, s := range Quote("why card?", "", []Passage{{Citation: "c", Kind: KindCommit, Text: source}}) {
+		for _, s := range Quote("why card?", "", []Passage{{Citation: "c", Kind: KindCommit, Text: source}}).Sentences {
 			if !strings.Contains(strings.Join(strings.Fields(source), " "), s.Text) {
 				t.Fatalf("%q is not in the source", s.Text)
 			}

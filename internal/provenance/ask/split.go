@@ -49,7 +49,7 @@ func sentences(p Passage) []string {
 			flush()
 		}
 		paragraph = append(paragraph, line[len(mark):])
-		if p.Kind == KindCode || p.Kind == KindTest || strings.HasPrefix(mark, "#") {
+		if p.Kind == KindTest || strings.HasPrefix(mark, "#") {
 			flush()
 		}
 	}

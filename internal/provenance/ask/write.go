@@ -39,7 +39,7 @@ const answerSchema = `{"type":"object","additionalProperties":false,"required":[
 // sentence, and a sentence left with none is dropped, so the answer may be empty.
 // Outdated passages are treated as by Quote. With no evidence, no model is called.
 func Write(ctx context.Context, client *llm.Client, question, code string, passages []Passage) ([]Sentence, error) {
-	shown := choose(parse(question), passages)
+	shown := choose(parse(question), code, passages)
 	if len(shown) == 0 {
 		return nil, nil
 	}
@@ -52,9 +52,9 @@ func Write(ctx context.Context, client *llm.Client, question, code string, passa
 
 // choose returns the passages to show, with the most relevant first. Those that
 // share no word with the question follow, as a model can see what words do not.
-func choose(q question, passages []Passage) []Passage {
+func choose(q question, code string, passages []Passage) []Passage {
 	var order []int
-	for _, c := range rank(q, passages) {
+	for _, c := range rank(q, text.SetOf(code), passages) {
 		order = append(order, c.passage)
 	}
 	for _, direct := range []bool{true, false} {
@@ -113,7 +113,7 @@ func excerpt(s string, subjects []string) string {
 	}
 	p := Passage{Citation: "-", Text: s, Direct: true}
 	all, start := sentences(p), 0
-	if ranked := rank(question{subjects: subjects}, []Passage{p}); len(ranked) > 0 {
+	if ranked := rank(question{subjects: subjects}, text.Set{}, []Passage{p}); len(ranked) > 0 {
 		start = max(ranked[0].place-1, 0)
 	}
 	return text.Line(strings.Join(all[start:], " "), passageRoom)

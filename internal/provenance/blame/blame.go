@@ -69,6 +69,10 @@ type Line struct {
 	Author  string   `json:"author"`
 	Earlier []Writer `json:"earlier,omitempty" jsonschema:"the steps that wrote what stood here before, latest first"`
 	Text    string   `json:"text"`
+
+	// PathThen and LineThen say where it stood in its commit. The line counts from 0.
+	PathThen string `json:"-"`
+	LineThen int    `json:"-"`
 }
 
 // Commit is what git blame tells of a commit.
@@ -79,6 +83,8 @@ type Commit struct {
 	Path string
 	// First says that the file began with it, as far as this clone can see.
 	First bool
+	// CutOff says that the history before it cannot be read, so that it seems to have written all the older lines.
+	CutOff bool
 }
 
 // File is a file with the provenance of each line.

@@ -123,6 +123,12 @@ func (b Blamer) gitBlame(ctx context.Context, f *File, content string) ([]place,
 	if err != nil && strings.Contains(err.Error(), "no such path") {
 		return places, nil // untracked
 	}
+	if err != nil && lacksObject(err) {
+		f.readBlame(string(out), places)
+		if b.blameAround(ctx, f, places, run) {
+			return places, nil
+		}
+	}
 	if err != nil {
 		first := err
 		out, err = run("--no-ignore-revs-file")
@@ -169,8 +175,10 @@ func (f *File) readBlame(out string, places []place) {
 				f.Paths = append(f.Paths, c.Path)
 			}
 			for i := 0; i < n && to+i < len(places) && strings.Trim(c.ID, "0") != ""; i++ {
-				f.Commits[c.ID], places[to+i] = c, place{c.ID, c.Path, from + i}
-				f.Lines[to+i].Commit, f.Lines[to+i].Author = c.ID, c.Author
+				if line := &f.Lines[to+i]; line.Commit == "" {
+					f.Commits[c.ID], places[to+i] = c, place{c.ID, c.Path, from + i}
+					line.Commit, line.Author, line.PathThen, line.LineThen = c.ID, c.Author, c.Path, from+i
+				}
 			}
 			c = nil
 		}

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -148,7 +149,7 @@ func TestADamagedIndexOfFixesIsWrittenAgain(t *testing.T) {
 	r.says(r.guarded("a").write("share.py", sharingBug).Context, fix)
 }
 
-func TestReportListsAnUndoneFix(t *testing.T) {
+func TestReportAndFinishListAnUndoneFix(t *testing.T) {
 	r, fix := withFix(t)
 	r.git("switch", "--create", "tidy")
 	r.git("mv", "share.py", "refund.py")
@@ -156,4 +157,6 @@ func TestReportListsAnUndoneFix(t *testing.T) {
 	markdown, _ := r.call("report", `{"base":"main"}`)["markdown"].(string)
 	r.says(markdown, "### Fixes undone")
 	r.says(markdown, fix)
+	finished := r.call("finish", `{"check":true,"base":"main"}`)
+	r.says(fmt.Sprint(finished["accepted"], finished["undone_fixes"]), "true [map[citation:"+fix)
 }

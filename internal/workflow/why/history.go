@@ -3,6 +3,7 @@ package why
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,10 +36,11 @@ func (e *explainer) addHistory(ctx context.Context, bands []Band) error {
 		}
 	}
 	slices.Sort(ids)
-	e.commits, err = e.repo.Commits(ctx, slices.Compact(ids))
+	read, err := e.repo.Commits(ctx, slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return e.commits[id].ID != "" }))
 	if err != nil {
 		return err
 	}
+	maps.Copy(e.commits, read)
 	for _, b := range bands {
 		for i, c := range b.Commits {
 			b.Commits[i] = *e.commit(c.ID)
@@ -56,14 +58,16 @@ func (e *explainer) commit(id string) *Commit {
 		return nil
 	}
 	c := e.commits[id]
-	body := commitmsg.Body(c.Message)
+	const fewFiles = 4
+	body, reason := commitmsg.Body(c.Message), commitmsg.Reason(c.Message)
 	reverted, revert := commitmsg.Reverts(c.Message)
 	if revert {
-		body = reverted.Reason
+		body, reason = reverted.Reason, reverted.Reason
 	}
 	return &Commit{
 		ID: id, Author: c.Author, Time: c.Time, Subject: text.Line(c.Subject(), 200), Body: text.Cut(body, maxQuote),
 		Tickets: commitmsg.Tickets(c.Message), Fix: commitmsg.IsFix(c.Message), Revert: revert,
+		reason: text.Cut(reason, maxQuote), small: len(c.Files) <= fewFiles,
 	}
 }
 
@@ -90,7 +94,7 @@ func (e *explainer) changes(ctx context.Context, span mark.Span, bands int) (cha
 		}
 	}
 	args := append([]string{"log", fmt.Sprint("--max-count=", maxHistory*min(bands+1, 8)), fmt.Sprintf("-L%d,%d:%s", span.Start+1, span.End, path)}, git.LogFormat()...)
-	out, err := e.repo.Output(ctx, nil, append(args, rev)...)
+	out := e.lineLog(ctx, args, rev)
 	for record := range strings.SplitSeq("\n"+string(out), "\n\x01") {
 		head, diff, _ := strings.Cut(record, "\x00")
 		if c, ok := git.ParseCommit(head); ok {
@@ -101,7 +105,24 @@ func (e *explainer) changes(ctx context.Context, span mark.Span, bands int) (cha
 			}
 		}
 	}
-	return changes, err
+	return changes, ctx.Err()
+}
+
+// lineLog runs git log -L, and returns as much as it can print.
+func (e *explainer) lineLog(ctx context.Context, args []string, rev string) []byte {
+	out, err := e.repo.Output(ctx, nil, append(args, rev)...)
+	if err == nil {
+		return out
+	}
+	// Git may have wanted a missing object only to look for a rename. One that left the content as it was is found without.
+	again, err := git.Run(git.Offline(e.repo.Command(ctx, append(args, "-M100%", rev)...)))
+	if err != nil && ctx.Err() == nil {
+		e.ws.Warn("the earlier versions of these lines may be incomplete: %v", err)
+	}
+	if len(again) > len(out) {
+		return again
+	}
+	return out
 }
 
 // sinceCommit returns what the work tree has changed in a span, and where the span lies in the committed content.
@@ -114,10 +135,7 @@ func (e *explainer) sinceCommit(committed string, span mark.Span) (c change, was
 		}
 		return mark.Span{Start: at, End: at + 1}
 	}
-	now := make([]string, len(e.file.Lines))
-	for i, line := range e.file.Lines {
-		now[i] = line.Text
-	}
+	now := e.texts()
 	for _, ch := range changes {
 		if ch.New.Start < span.End && span.Start < ch.New.End {
 			c.blocks = append(c.blocks, block{removed: lines[ch.Old.Start:ch.Old.End], added: now[ch.New.Start:ch.New.End]})
@@ -126,8 +144,11 @@ func (e *explainer) sinceCommit(committed string, span mark.Span) (c change, was
 	return c, mark.Span{Start: back(span.Start).Start, End: back(span.End - 1).End}
 }
 
-// isCutOff reports whether a shallow clone's history ends at a commit, which then seems to have written everything.
+// isCutOff reports whether the history that this clone can read ends at a commit, which then seems to have written everything.
 func (e *explainer) isCutOff(commit string) bool {
+	if c := e.file.Commits[commit]; c != nil && c.CutOff {
+		return true
+	}
 	if commit == "" || e.commits[commit].Parents > 0 {
 		return false
 	}

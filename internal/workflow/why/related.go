@@ -81,7 +81,7 @@ func bearingOn(ctx context.Context, ws *workspace.Workspace, paths []string, b B
 		return nil, err
 	}
 	for _, it := range items {
-		found = append(found, Item{ID: it.ID, Type: it.Type, Title: it.Title, Status: it.Status, Text: brief.Gist(it, brief.FullDetail)})
+		found = append(found, Item{ID: it.ID, Type: it.Type, Title: it.Title, Status: it.Status, Text: brief.Gist(it, brief.FullDetail), alternatives: it.Fields["alternatives"]})
 	}
 	atoms, err := atomsBearingOn(ctx, ws, paths[0], b)
 	found = append(found, atoms...)

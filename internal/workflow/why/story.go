@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"annals/internal/agent"
 	"annals/internal/gate/task"
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/session"
@@ -52,9 +53,10 @@ func (s *story) prompt(n int) (found *Quote) {
 	const bareWords = 3
 	before, _ := s.around(n)
 	for _, step := range slices.Backward(before) {
-		if step.Kind != session.Prompt || step.Subagent != "" {
+		if !isPersonsPrompt(step) {
 			continue
 		}
+		step.Text = agent.PersonsWords(step.Text)
 		bare := len(strings.Fields(step.Text)) <= bareWords && len(step.Text) < 16
 		if found == nil || !bare {
 			found = new(s.quote(step))
@@ -72,13 +74,13 @@ func (s *story) reasoning(n int) (words []Quote) {
 	const most = 2
 	before, after := s.around(n)
 	speaks := func(step session.Step) bool {
-		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && strings.TrimSpace(step.Text) != ""
+		return (step.Kind == session.Think || step.Kind == session.Say) && step.Subagent == s.Steps[n-1].Subagent && !isSmallTalk(step.Text)
 	}
 	pastCommand := false // a command lies between here and the step
 	for _, step := range slices.Backward(before) {
 		acts := step.Kind == session.Edit || step.Kind == session.Command || step.Kind == session.Test
-		aboutAnother := acts && len(words) > 0   // what was said before another action was about that one
-		sentBack := step.Stopped && speaks(step) // and so was wrong to stop
+		aboutAnother := acts && len(words) > 0                             // what was said before another action was about that one
+		sentBack := step.Stopped && step.Subagent == s.Steps[n-1].Subagent // and so was wrong to stop
 		if step.Kind == session.Prompt || sentBack || len(words) == most || aboutAnother || len(trail.Failing(step)) > 0 {
 			break
 		}
@@ -110,7 +112,7 @@ func (s *story) closing(n int) (words []Quote) {
 		case step.Subagent != s.Steps[n-1].Subagent:
 		case step.Kind == session.Prompt:
 			return words
-		case step.Kind == session.Say && strings.TrimSpace(step.Text) != "":
+		case step.Kind == session.Say && !isSmallTalk(step.Text):
 			words = []Quote{s.quote(step)}
 		case step.Kind == session.Edit:
 			words = nil
@@ -155,6 +157,18 @@ func (e *explainer) intent(ctx context.Context, w blame.Writer) (*Quote, int, er
 	return nil, 0, nil
 }
 
+// ownWords returns what an agent thought or said about the step that wrote some lines.
+func (e *explainer) ownWords(w blame.Writer) []Quote {
+	s := e.story(w)
+	if s == nil {
+		return nil
+	}
+	if words := s.reasoning(w.Step); len(words) > 0 {
+		return words
+	}
+	return s.closing(w.Step) // the lines outlasted any failure, so the last word is about them too
+}
+
 // addIntent adds what the band's own writer was after, and said. For anyone but an agent that is the commit's message.
 func (e *explainer) addIntent(ctx context.Context, b *Band) error {
 	intent, number, err := e.intent(ctx, b.Writer)
@@ -164,20 +178,17 @@ func (e *explainer) addIntent(ctx context.Context, b *Band) error {
 		b.Attempt = &Attempt{Number: number, Session: b.Session, Agent: string(b.Agent), Whole: s != nil}
 	}
 	if s != nil {
-		b.Reasoning, b.Read = append(b.Reasoning, s.reasoning(b.Step)...), append(b.Read, s.read(b.Step)...)
-		if len(b.Reasoning) == 0 { // the lines outlasted any failure, so the last word is about them too
-			b.Reasoning = append(b.Reasoning, s.closing(b.Step)...)
-		}
+		b.Reasoning, b.Read = append(b.Reasoning, e.ownWords(b.Writer)...), append(b.Read, s.read(b.Step)...)
 	}
-	if b.Prompt != "" {
-		b.Intent = &Quote{string(session.Prompt), b.Prompt, b.Commit}
+	if prompt := agent.PersonsWords(b.Prompt); prompt != "" {
+		b.Intent = &Quote{string(session.Prompt), prompt, b.Commit}
 	}
 	if c := e.commit(b.WrittenIn()); c != nil && !e.isCutOff(c.ID) {
 		if b.Intent == nil {
 			b.Intent = &Quote{"commit", c.Subject, c.ID}
 		}
-		if c.Body != "" && b.Session == "" {
-			b.Reasoning = append(b.Reasoning, Quote{"commit", c.Body, c.ID})
+		if c.reason != "" && (b.Session == "" || len(b.Reasoning) == 0) {
+			b.Reasoning = append(b.Reasoning, Quote{"commit", c.reason, c.ID})
 		}
 	}
 	return err

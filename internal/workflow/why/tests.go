@@ -13,6 +13,7 @@ import (
 
 	"annals/internal/code"
 	"annals/internal/provenance/blame"
+	"annals/internal/provenance/evidence"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
 	"annals/internal/store/git"
@@ -142,18 +143,13 @@ func (e *explainer) changedIn(commit string) []changedTest {
 		return tests
 	}
 	files := slices.DeleteFunc(slices.Clone(e.commits[commit].Files), func(f git.FileShift) bool { return f.To == "" || !e.mayTest(f.Path) })
+	// A test may have come from a file that is gone.
+	emptied := slices.DeleteFunc(slices.Clone(e.commits[commit].Files), func(f git.FileShift) bool { return f.To != "" || !e.mayTest(f.Path) })
 	if named := slices.DeleteFunc(slices.Clone(files), func(f git.FileShift) bool { return !strings.Contains(path.Base(f.Path), e.stem()) }); len(files) > mostFiles {
 		files = named[:min(len(named), mostFiles)]
 	}
-	var tests []changedTest
-	for _, f := range files {
-		after, _ := e.objects.Read(f.To) // a partial clone may lack it, and then names no test
-		var before []byte
-		if f.From != "" {
-			before, _ = e.objects.Read(f.From)
-		}
-		tests = append(tests, changedTests(f.Path, before, after, commit)...)
-	}
+	files = append(files, emptied[:min(len(emptied), mostFiles)]...)
+	tests := changedTests(evidence.ReadVersions(e.objects, files), commit)
 	e.changed[commit] = tests
 	return tests
 }
@@ -181,20 +177,16 @@ func (e *explainer) changedAround(s *story, n int) (tests []changedTest) {
 		if step.Kind == session.Edit && step.After != "" && e.mayTest(step.Path) {
 			old, _ := e.sessions.Content(step.Before)
 			now, _ := e.sessions.Content(step.After)
-			tests = append(tests, changedTests(step.Path, []byte(old), []byte(now), Cite(s.ID, step.Number))...)
+			tests = append(tests, changedTests([]evidence.Versions{{Path: step.Path, Before: []byte(old), After: []byte(now)}}, Cite(s.ID, step.Number))...)
 		}
 	}
 	return tests
 }
 
-func changedTests(file string, before, after []byte, citation string) (tests []changedTest) {
-	old := code.OutlineOf(file, before).Tests
-	for _, t := range code.OutlineOf(file, after).Tests {
-		if !slices.ContainsFunc(old, func(was code.Function) bool {
-			return was.Name == t.Name && was.Size == t.Size && slices.Equal(was.Sketch, t.Sketch)
-		}) && t.Checks {
-			tests = append(tests, changedTest{Test{Name: t.Name, Module: file, Tie: ChangedWith, Citation: citation}, text.SetOf(t.Name + " " + strings.Join(t.Uses, " "))})
-		}
+func changedTests(files []evidence.Versions, citation string) (tests []changedTest) {
+	for _, t := range evidence.ChangedTests(files) {
+		words := text.SetOf(t.Name + " " + strings.Join(t.Uses, " "))
+		tests = append(tests, changedTest{Test{Name: t.Name, Module: t.File, Tie: ChangedWith, Citation: citation}, words})
 	}
 	return tests
 }

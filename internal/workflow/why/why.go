@@ -7,9 +7,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"annals/internal/provenance/blame"
+	"annals/internal/provenance/evidence"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
@@ -28,6 +31,7 @@ type Band struct {
 	Intent    *Quote          `json:"intent" jsonschema:"the task, else the prompt, else the commit's subject"`
 	Attempt   *Attempt        `json:"attempt"`
 	Reasoning []Quote         `json:"reasoning" jsonschema:"the writer's own words; empty if none were recorded"`
+	Sources   []Source        `json:"sources" jsonschema:"what else in the repository explains the lines"`
 	Read      []Quote         `json:"read" jsonschema:"the files that the agent read on its way to the step"`
 	Tests     []Test          `json:"tests"`
 	Commits   []Commit        `json:"commits" jsonschema:"those that changed these lines, newest first"`
@@ -38,6 +42,7 @@ type Band struct {
 
 	lines   []blame.Line
 	wroteIn string
+	focused bool // the commit that wrote it did little else
 }
 
 // Quote is recorded words, and where they stand.
@@ -67,6 +72,11 @@ type Commit struct {
 	Tickets []string  `json:"tickets,omitempty"`
 	Fix     bool      `json:"fix,omitempty"`
 	Revert  bool      `json:"revert,omitempty"`
+	// Mechanical says that it only moved or reformatted the lines, or renamed something in them.
+	Mechanical bool `json:"mechanical,omitempty" jsonschema:"it only moved, reformatted or renamed"`
+
+	reason string // what the body says beyond the subject
+	small  bool   // it changed few files
 }
 
 // Version is other lines that stood, or stand, in a band's place.
@@ -92,6 +102,8 @@ type Item struct {
 	Asked bool   `json:"asked,omitempty" jsonschema:"the band's task was adopted from it"`
 	Path  string `json:"path,omitempty"`
 	Line  int    `json:"line,omitempty"`
+
+	alternatives string // that a decision turned down
 }
 
 // explainer explains the lines of one file.
@@ -103,13 +115,21 @@ type explainer struct {
 	objects  *git.Objects
 
 	// What has been read so far.
-	names    []string // that the file has had
-	rejected []rejected.Path
-	loaded   map[session.ID]*story
-	commits  map[string]git.Commit
-	changed  map[string][]changedTest // by commit
-	runs     []testRun
+	names     []string // that the file has had
+	rejected  []rejected.Path
+	loaded    map[session.ID]*story
+	commits   map[string]git.Commit
+	changed   map[string][]changedTest // by commit
+	runs      []testRun
+	entries   map[string][]evidence.Entry // by commit
+	lineTexts []string
+	comments  func() []evidence.Comment
+	tracer    *evidence.Tracer
+	merges    evidence.Merges
 }
+
+// maxHops is how many times in one answer git is asked where a line stood before.
+const maxHops = 60
 
 // MaxBands is how many bands are explained at once.
 const MaxBands = 40
@@ -131,13 +151,19 @@ func newExplainer(ctx context.Context, ws *workspace.Workspace, f *blame.File) (
 		return nil, err
 	}
 	repo := ws.Project().Repo
-	return &explainer{
+	e := &explainer{
 		ws: ws, repo: repo, file: f, sessions: p.Sessions,
 		objects: repo.LocalObjects(ctx, worktree.MaxFileBytes),
 		names:   slices.Clone(f.Paths),
 		loaded:  map[session.ID]*story{},
 		changed: map[string][]changedTest{},
-	}, nil
+		commits: map[string]git.Commit{},
+		entries: map[string][]evidence.Entry{},
+		merges:  evidence.Merges{Repo: repo},
+	}
+	e.comments = sync.OnceValue(func() []evidence.Comment { return evidence.Comments(f.Path, strings.Join(e.texts(), "\n")) })
+	e.tracer = &evidence.Tracer{Repo: repo, Objects: e.objects, Commits: e.commits, Hops: maxHops}
+	return e, nil
 }
 
 func (e *explainer) explain(ctx context.Context, span mark.Span) ([]Band, error) {
@@ -149,6 +175,7 @@ func (e *explainer) explain(ctx context.Context, span mark.Span) ([]Band, error)
 	if err := e.addHistory(ctx, bands); err != nil {
 		return nil, err
 	}
+	e.rejected = nil
 	for _, name := range e.names {
 		paths, err := rejection.In(ctx, e.ws, name)
 		if err != nil {
@@ -157,7 +184,7 @@ func (e *explainer) explain(ctx context.Context, span mark.Span) ([]Band, error)
 		e.rejected = append(e.rejected, paths...)
 	}
 	for i := range bands {
-		for _, add := range []func(context.Context, *Band) error{e.addIntent, e.addEarlier, e.addLater, e.addTests, e.addRejected, e.addItems} {
+		for _, add := range []func(context.Context, *Band) error{e.addOrigin, e.addIntent, e.addEarlier, e.addLater, e.addSources, e.addTests, e.addRejected, e.addItems} {
 			if err := add(ctx, &bands[i]); err != nil {
 				return nil, err
 			}
@@ -169,7 +196,7 @@ func (e *explainer) explain(ctx context.Context, span mark.Span) ([]Band, error)
 func newBand(lines []blame.Line) Band {
 	b := Band{
 		Start: lines[0].Line, End: lines[len(lines)-1].Line, Line: lines[0], lines: lines,
-		Reasoning: []Quote{}, Read: []Quote{}, Tests: []Test{}, Commits: []Commit{}, Earlier: []Version{}, Later: []Version{}, Rejected: []rejected.Path{}, Items: []Item{},
+		Reasoning: []Quote{}, Sources: []Source{}, Read: []Quote{}, Tests: []Test{}, Commits: []Commit{}, Earlier: []Version{}, Later: []Version{}, Rejected: []rejected.Path{}, Items: []Item{},
 	}
 	for _, line := range lines[1:] {
 		b.Text += "\n" + line.Text
