@@ -25,7 +25,7 @@ type side struct {
 	End    int          `json:"end,omitempty"`
 	Digest string       `json:"digest"` // of its words
 
-	heading, text string
+	heading, text, keywords string
 }
 
 func (s side) overlaps(other side) bool {
@@ -95,6 +95,7 @@ func (k *Knowledge) nextComparisons(ctx context.Context, budget int, covers func
 	if err != nil {
 		return nil, 0, err
 	}
+	nearby := &paragraphs{Knowledge: k, index: ix}
 	asked, given := map[string]bool{}, map[string]question{}
 	for _, s := range statements {
 		if p.Done[s.Digest] {
@@ -104,7 +105,7 @@ func (k *Knowledge) nextComparisons(ctx context.Context, budget int, covers func
 			remaining++
 			continue
 		}
-		open, err := k.unjudgedNear(ctx, ix, s)
+		open, err := k.unjudgedNear(ctx, nearby, s)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -165,6 +166,7 @@ func (k *Knowledge) sidesOf(ctx context.Context, ids []event.ItemID) (sides []si
 		} else if it.Status == atom.Active && asserts(f) {
 			e := f.Evidence[0]
 			s.Path, s.Start, s.End, s.heading, s.text = e.Path, e.Start, e.End, innermost(e.Under), oneLine(e.Snippet)
+			s.keywords = strings.Join(f.Keywords, " ")
 		}
 		if s.text != "" && !source.Instructs(s.text) {
 			s.Digest = event.Digest(string(it.ID), s.text)
@@ -190,15 +192,18 @@ func innermost(headings []string) string {
 	return text.Line(headings[len(headings)-1], 60)
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+// oneLine returns a quote without its line ends, its bullet and its bold marks, all of which a judge's quote may lack too.
+func oneLine(s string) string {
+	return strings.TrimPrefix(strings.Join(strings.Fields(strings.ReplaceAll(s, "**", "")), " "), "- ")
+}
 
 // unjudgedNear returns the statements and passages elsewhere that are nearest to a statement, less those that have been judged with it.
-func (k *Knowledge) unjudgedNear(ctx context.Context, ix *passage.Index, s side) (open []side, err error) {
+func (k *Knowledge) unjudgedNear(ctx context.Context, nearby *paragraphs, s side) (open []side, err error) {
 	about := s.text
 	if it, err := k.item(ctx, s.Item); err != nil {
 		return nil, err
 	} else if f := atom.FactsOf(it); f != nil {
-		about += " " + f.Body // which names the subject where the quote does not
+		about += " " + f.Body + " " + strings.Join(f.Keywords, " ") // which name the subject where the quote does not
 	}
 	terms := termsOf(about)
 	for term := range text.Terms("must shall no never always use system") {
@@ -208,7 +213,7 @@ func (k *Knowledge) unjudgedNear(ctx context.Context, ix *passage.Index, s side)
 	if err != nil {
 		return nil, err
 	}
-	if near, err = k.addNearPassages(ctx, ix, s, terms, near); err != nil {
+	if near, err = nearby.addNear(ctx, s, terms, near); err != nil {
 		return nil, err
 	}
 	for _, other := range near {
@@ -243,27 +248,8 @@ func (k *Knowledge) nearStatements(ctx context.Context, s side, terms text.Set) 
 	near, err := k.sidesOf(ctx, ids)
 	near = slices.DeleteFunc(near, func(other side) bool {
 		sameSection := s.Path != "" && other.Path == s.Path && other.heading == s.heading
-		return other.Item == s.Item || sameSection || terms.Shared(text.SetOf(other.text)) < leastShared
+		return other.Item == s.Item || sameSection || terms.Shared(text.SetOf(other.text+" "+other.keywords)) < leastShared
 	})
+	near = slices.CompactFunc(near, func(a, b side) bool { return a.Path != "" && a.Path == b.Path })
 	return near[:min(len(near), most)], err
-}
-
-// addNearPassages adds, of each of the nearest sections, the paragraph that is most like a statement.
-func (k *Knowledge) addNearPassages(ctx context.Context, ix *passage.Index, s side, terms text.Set, near []side) ([]side, error) {
-	const sections, longest = 4, 500 // the statement's own is among them
-	hits, _, err := ix.Search(ctx, passage.Query{Terms: terms, OnlyCurrent: true, Limit: sections})
-	for _, hit := range hits {
-		d, c, exists := k.chunkOf(ctx, hit)
-		if !exists || s.overlaps(side{Path: d.Path, Start: c.Start, End: c.End}) {
-			continue
-		}
-		q := passage.Excerpt(d, c, terms, 0, longest)
-		other := side{Path: d.Path, Start: q.Start, End: q.End, heading: innermost(c.Under), text: oneLine(q.Snippet)}
-		other.Digest = event.Digest(other.Path, other.text)
-		isShown := slices.ContainsFunc(near, func(shown side) bool { return shown.overlaps(other) && 2*len(shown.text) > len(other.text) })
-		if !isShown && !d.Suspect(q.Start, q.End) && terms.Shared(text.SetOf(other.text)) >= leastShared {
-			near = append(near, other)
-		}
-	}
-	return near, err
 }

@@ -70,8 +70,7 @@ func (k *Knowledge) Passages(ctx context.Context, query, under string, limit int
 	hits, total, err := ix.Search(ctx, passage.Query{Terms: terms, Under: under, Limit: limit})
 	for _, hit := range hits {
 		if d, c, exists := k.chunkOf(ctx, hit); exists {
-			const least, most = 200, 600 // bytes
-			it := k.passageItem(hit, d, c, passage.Excerpt(d, c, terms, least, most))
+			it := k.passageItem(hit, d, c, passage.Excerpt(d, c, terms))
 			passage.FactsOf(it).Coverage = Coverage(query, strings.Join(c.Under, " ")+" "+d.TextOf(c))
 			found = append(found, it)
 		}

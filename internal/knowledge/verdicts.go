@@ -97,6 +97,9 @@ func (r *run) takeFinding(ctx context.Context, own, other side, f compare.Findin
 		if other.Item, reason, err = r.atomOf(ctx, other.Path, quote); reason != "" || err != nil {
 			return "", reason, err
 		}
+		if err := r.judgeAlso(ctx, own, other.Item); err != nil {
+			return "", "", err
+		}
 	}
 	both, err := r.statementsOf(ctx, []event.ItemID{own.Item, other.Item})
 	if err != nil || len(both) < 2 || own.Item == other.Item {
@@ -106,6 +109,15 @@ func (r *run) takeFinding(ctx context.Context, own, other side, f compare.Findin
 		return r.takeSame(ctx, both[0], both[1])
 	}
 	return r.takeConflict(ctx, both[0], both[1], f.Why)
+}
+
+// judgeAlso extends the verdict on a passage to the atom quoted from it, so that the pair is not asked about twice.
+func (r *run) judgeAlso(ctx context.Context, own side, quoted event.ItemID) error {
+	sides, err := r.sidesOf(ctx, []event.ItemID{quoted})
+	if err != nil || len(sides) == 0 {
+		return err
+	}
+	return r.judged().Put(ctx, pairKey(own, sides[0]), true)
 }
 
 // checkQuote finds a judge's quote in the side that it is said to be from.

@@ -185,7 +185,7 @@ func (k *Knowledge) worthTelling(ctx context.Context, limit int) ([]item.Item, e
 		}
 	}
 	others = slices.DeleteFunc(others, func(it item.Item) bool { return counts[atom.FactsOf(it).Kind] > max(2*limit, fewestToDrop) })
-	all := append(wide, others...)
+	all := slices.Concat(wide, others)
 	slices.SortStableFunc(all, func(a, b item.Item) int { return atom.FactsOf(b).Worth() - atom.FactsOf(a).Worth() })
 	return all, nil
 }

@@ -44,7 +44,7 @@ func Excerpts() app.Capability {
 // Render prints each quote in its place.
 func (o ExcerptsOutput) Render(p *page.Page) {
 	for _, x := range o.Items {
-		p.Line("%v%v", page.Faint(x.Evidence.Where()), page.Notice(map[bool]string{true: " (stale)"}[x.Stale]))
+		p.Line("%v%v", page.Faint(x.Where()), page.Notice(map[bool]string{true: " (stale)"}[x.Stale]))
 		p.Line("%v%v%v\n", page.Faint(x.Before), page.Strong(x.Snippet), page.Faint(x.After))
 	}
 }

@@ -31,7 +31,7 @@ type ExtractBatch struct {
 }
 
 const submitForm = `Answer with ` + "`annals extract submit FILE`" + `, or - for standard input. Name every chunk that you read, with no atoms if it has none:
-{"chunks":[{"id":"CHUNK ID","atoms":[{"kind":"requirement","quote":"…","body":"…","entities":["…"],"confidence":0.9}]}]}
+{"chunks":[{"id":"CHUNK ID","atoms":[{"kind":"requirement","quote":"…","body":"…","entities":["…"],"feature":"…","keywords":["…"],"confidence":0.9}]}]}
 An atom may also have a title, domain, tags and polarity, and a risk its impact. Then call ` + "`annals extract next`" + ` again, until nothing is left.`
 
 const findingsForm = `Answer with ` + "`annals extract submit FILE`" + `, or - for standard input. Name every comparison that you judged, with no findings if it has none:

@@ -262,7 +262,7 @@ func list(it item.Item) item.Listing {
 	}
 	if f.Verdict != Dismissed && f.Verdict != Obsolete {
 		text.Count(l.Terms, it.Title, 1)
-		text.Count(l.Terms, f.Body+" "+f.Domain, 1)
+		text.Count(l.Terms, f.Body+" "+f.Domain+" "+strings.Join(f.Keywords, " "), 1)
 	}
 	for _, e := range f.Evidence {
 		l.Keys = append(l.Keys, item.Key{Kind: KeySource, Value: e.Path})

@@ -61,6 +61,8 @@ type Statement struct {
 	Domain   string    `json:"domain,omitempty"`
 	Tags     []string  `json:"tags,omitempty"`
 	Entities []Mention `json:"entities,omitempty"`
+	// Keywords lead to it from documents that say the same in other words. They are no part of its fingerprint.
+	Keywords []string `json:"keywords,omitempty" jsonschema:"other words for its subject, which its reader gave"`
 }
 
 // Mention is a system, service, team or integration that a statement names.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // unit is a size in the base unit of a dimension. Some have a second reading:
@@ -55,6 +57,15 @@ func numberWords() map[string]float64 {
 		all[w] = float64(20 + 10*i)
 	}
 	return all
+}
+
+// HasNumber reports whether a text gives a number, in digits or in words. The digits of a label such as FR-12 are none.
+func HasNumber(s string) bool {
+	return slices.ContainsFunc(text.LowerWords(s, "-"), func(word string) bool {
+		first, _, _ := strings.Cut(word, "-")
+		_, spelled := english().numbers[first]
+		return isDigit(word[0]) || spelled && first != "one"
+	})
 }
 
 func isNumeral(s string) bool {

@@ -52,9 +52,9 @@ func (Agent) Extract(_ context.Context, d *source.Document) (Offer, error) {
 	return offer, nil
 }
 
-// TokensToRead estimates what a reader spends on a document, its answers included.
+// TokensToRead estimates what a reader spends on a document, answers and comparisons included.
 func TokensToRead(d *source.Document) (tokens int) {
-	const perChunk = 120 // for its heading, its answer and its share of the instructions
+	const perChunk = 300 // for its answer, and for comparing the one statement or so that it gives
 	for _, c := range proseChunks(d) {
 		tokens += text.Tokens(d.TextOf(c)) + perChunk
 	}

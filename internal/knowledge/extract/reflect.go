@@ -87,7 +87,7 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 
 // freeText returns all the free text of a draft.
 func freeText(draft atom.Draft) string {
-	words := append([]string{draft.Body, draft.Impact, draft.Domain}, draft.Tags...)
+	words := slices.Concat([]string{draft.Body, draft.Impact, draft.Domain, strings.Join(draft.Keywords, " ")}, draft.Tags)
 	if draft.Title != draft.Body {
 		words = append(words, draft.Title)
 	}
@@ -128,7 +128,7 @@ func surroundings(d *source.Document, draft atom.Draft) string {
 
 // tidy puts a draft's fields in their stored form, and bounds them.
 func tidy(d atom.Draft) atom.Draft {
-	const mostNames, maxName = 40, 120
+	const mostNames, mostKeywords, maxName = 40, 8, 120
 	oneOf := func(value string, allowed ...string) string {
 		if value = strings.ToLower(strings.TrimSpace(value)); slices.Contains(allowed, value) {
 			return value
@@ -153,6 +153,7 @@ func tidy(d atom.Draft) atom.Draft {
 		d.Severity, d.Impact = "", ""
 	}
 	d.Confidence, d.Tags = min(max(d.Confidence, 0), 1), names(d.Tags)
+	d.Keywords = names(d.Keywords[:min(len(d.Keywords), mostKeywords)])
 	var mentions []atom.Mention
 	for _, m := range d.Entities[:min(len(d.Entities), mostNames)] {
 		if atom.NameKey(m.Name) != "" {

@@ -61,7 +61,7 @@ func sift(d *source.Document, c source.Chunk, answer Cached) Cached {
 		if said.Feature != "" {
 			said.Feature = draft.Domain // which is bounded
 		}
-		said.Status, said.Severity, said.Entities = draft.Status, draft.Severity, nil
+		said.Status, said.Severity, said.Keywords, said.Entities = draft.Status, draft.Severity, draft.Keywords, nil
 		for _, mention := range draft.Entities {
 			said.Entities = append(said.Entities, mention.Name)
 		}

@@ -24,11 +24,11 @@ func (n name) spellings() []string {
 	if len(words) == 1 {
 		return append(all, n.text+": bool", n.text+": Option<")
 	}
-	camel := words[0]
-	for _, word := range words[1:] {
-		camel += strings.ToUpper(word[:1]) + word[1:]
+	snake := strings.Join(words, "_")
+	for i, word := range words[1:] {
+		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
 	}
-	return append(all, strings.Join(words, "_"), camel)
+	return append(all, snake, strings.Join(words, ""))
 }
 
 // finder picks, from many names, the few that a text may hold, in one pass over its words.

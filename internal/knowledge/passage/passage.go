@@ -61,8 +61,9 @@ func Title(d *source.Document, c source.Chunk) string {
 	return text.Line(strings.Join(c.Under[max(len(c.Under)-2, 0):], " › "), 160)
 }
 
-// Excerpt returns the part of a chunk that has most of some terms. It runs on until it has least bytes, and has no more than most.
-func Excerpt(d *source.Document, c source.Chunk, terms text.Set, least, most int) source.Quote {
+// Excerpt returns the part of a chunk that has most of some terms. A short block takes those after it along.
+func Excerpt(d *source.Document, c source.Chunk, terms text.Set) source.Quote {
+	const least, most = 200, 600 // bytes
 	blocks := d.BlocksIn(c.Start, c.End)
 	best, top := 0, -1
 	for i, b := range blocks {
@@ -85,23 +86,29 @@ func Excerpt(d *source.Document, c source.Chunk, terms text.Set, least, most int
 	}
 	q := lines(blocks[best].End)
 	if len(q.Snippet) > most && blocks[best].Kind != source.Verbatim {
-		q = bestSentences(d, blocks[best], terms, most)
-	} else {
-		for _, next := range blocks[best+1:] {
-			longer := lines(next.End)
-			if len(q.Snippet) >= least || len(longer.Snippet) > most {
-				break
-			}
-			q = longer
-		}
+		return Quote(d, blocks[best], terms, most)
 	}
+	for _, next := range blocks[best+1:] {
+		longer := lines(next.End)
+		if len(q.Snippet) >= least || len(longer.Snippet) > most {
+			break
+		}
+		q = longer
+	}
+	return cut(q, most)
+}
+
+func cut(q source.Quote, most int) source.Quote {
 	q.Snippet = text.Cut(q.Snippet, most)
 	q.End = q.Start + strings.Count(q.Snippet, "\n")
 	return q
 }
 
-// bestSentences quotes a long block from its sentence with most of some terms, for as many sentences as fit.
-func bestSentences(d *source.Document, b source.Block, terms text.Set, most int) source.Quote {
+// Quote quotes a block in at most some bytes: all of it, or else from its sentence with most of some terms, for as many sentences as fit.
+func Quote(d *source.Document, b source.Block, terms text.Set, most int) source.Quote {
+	if whole := d.Quote(b, 0, len(b.Text)); len(whole.Snippet) <= most {
+		return whole
+	}
 	from, to, top, at := 0, len(b.Text), -1, 0
 	for _, sentence := range text.Sentences(b.Text) {
 		start := at + max(strings.Index(b.Text[at:], sentence), 0)
@@ -112,5 +119,5 @@ func bestSentences(d *source.Document, b source.Block, terms text.Set, most int)
 			to = at
 		}
 	}
-	return d.Quote(b, from, to)
+	return cut(d.Quote(b, from, to), most)
 }

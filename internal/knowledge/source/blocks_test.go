@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -233,5 +234,15 @@ func TestNestingIsBounded(t *testing.T) {
 	d := mustRead(t, "a.md", strings.Repeat("- ", 5000)+"deep"+strings.Repeat("\n", 2000)+"End.")
 	if first := d.Blocks[0]; first.Level > maxNesting || !strings.HasSuffix(first.Text, "deep") {
 		t.Errorf("an item at depth %d: %.40s", first.Level, first.Text)
+	}
+}
+
+func TestAnotherScriptIsNotReadAsWestern(t *testing.T) {
+	_, err := Read("a.md", []byte("# \xcf\xeb\xe0\xed\n\n\xd1\xe8\xf1\xf2\xe5\xec\xe0 \xe4\xee\xeb\xe6\xed\xe0."), nil)
+	if skip, ok := errors.AsType[*Skip](err); !ok || skip.Reason != "encoding" {
+		t.Errorf("Windows-1251: %v", err)
+	}
+	if mustRead(t, "a.md", "The caf\xe9 must open.").Doubt == "" || mustRead(t, "a.md", "The café must open.").Doubt != "" {
+		t.Error("only a guessed encoding is in doubt")
 	}
 }

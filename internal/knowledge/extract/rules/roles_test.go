@@ -1,0 +1,109 @@
+package rules_test
+
+import (
+	"testing"
+
+	"annals/internal/knowledge/atom"
+)
+
+func TestASpecKitDraftIsInForce(t *testing.T) {
+	drafts := expect(t, "specs/002-export/spec.md", `# Feature Specification: Export
+
+**Status**: Draft
+
+### User Story 1 - Download a list (Priority: P1)
+
+A clerk downloads the month's invoices. It saves typing.
+
+1. **Given** ten invoices, **When** the clerk exports, **Then** the file has ten rows
+
+### Functional Requirements
+
+- **FR-001**: System MUST export invoices as CSV. Amounts keep their cents
+- **FR-002**: System MUST [some capability, e.g., "send a weekly digest"]
+- **FR-003**: System MUST keep exports for [NEEDS CLARIFICATION: how long]
+- **FR-004**: System MUST fill `+"`rows[index]`"+` as [the format] says
+
+[the format]: format.md
+`,
+		"claim: A clerk downloads the month's invoices.",
+		"requirement: Given ten invoices, When the clerk exports, Then the file has ten rows.",
+		"requirement: System MUST export invoices as CSV. Amounts keep their cents.",
+		"unknown: To be clarified: System MUST keep exports for … (how long).",
+		"requirement: System MUST fill `rows[index]` as [the format] says.")
+	for _, d := range drafts {
+		if d.Status != "" {
+			t.Errorf("%q is %s", d.Body, d.Status)
+		}
+	}
+}
+
+const openSpec = `# export Specification
+
+### Requirement: Format
+The system SHALL export invoices as CSV.
+
+#### Scenario: No invoices
+- **WHEN** there are no invoices
+- **THEN** the file SHALL have only its header
+- **AND** nothing is logged
+`
+
+func TestAScenarioStaysWhole(t *testing.T) {
+	want := []string{
+		"requirement: The system SHALL export invoices as CSV.",
+		"requirement: No invoices: WHEN there are no invoices; THEN the file SHALL have only its header; AND nothing is logged.",
+	}
+	if drafts := expect(t, "openspec/specs/export/spec.md", openSpec, want...); len(drafts) == 2 && (drafts[0].Has(atom.TagScenario) || !drafts[1].Has(atom.TagScenario)) {
+		t.Errorf("the tags are %v and %v", drafts[0].Tags, drafts[1].Tags)
+	}
+	for _, d := range expect(t, "openspec/changes/add-export/specs/export/spec.md", openSpec, want...) {
+		if d.Status != atom.Proposed {
+			t.Errorf("%q of a change is %q", d.Body, d.Status)
+		}
+	}
+	expect(t, "openspec/changes/archive/2026-01-05-export/specs/export/spec.md", openSpec)
+}
+
+func TestKiroCriteria(t *testing.T) {
+	expect(t, ".kiro/specs/export/requirements.md", `# Requirements Document
+
+### Requirement 1
+
+**User Story:** As a clerk, I want to export invoices, so that I can file them
+
+#### Acceptance Criteria
+
+1. WHEN the clerk exports THEN the system SHALL write a CSV file
+2. WHEN [event] THEN [system] SHALL [response]
+`, "requirement: As a clerk, I want to export invoices, so that I can file them.", "requirement: WHEN the clerk exports THEN the system SHALL write a CSV file.")
+}
+
+func TestConventions(t *testing.T) {
+	const text = "# Notes\n\n## Testing\n\n- Never commit a recorded fixture by hand.\n- The parser lives in its own folder.\n\nEvery change must come with a test of its own.\n"
+	for _, path := range []string{"AGENTS.md", "contributing.en.md", ".cursor/rules/tests.mdc"} {
+		for _, d := range expect(t, path, text, "requirement: Never commit a recorded fixture by hand.", "requirement: Every change must come with a test of its own.") {
+			if !d.Has(atom.TagConvention) {
+				t.Errorf("%s: %q is no convention", path, d.Body)
+			}
+		}
+	}
+}
+
+func TestWhatGivesNothing(t *testing.T) {
+	const rule = "# Review\n\nThe field `isStale` MUST be true for a missing file.\n"
+	expect(t, "docs/review.md", rule, "requirement: The field `isStale` MUST be true for a missing file.")
+	for _, path := range []string{".claude/commands/review.md", "app/prompts/review.md", "docs/review-checklist.md", "README_OLD.md"} {
+		expect(t, path, rule)
+	}
+	const open = "- [ ] Send a reminder on the day before a code expires\n"
+	expect(t, "docs/plans/reminders.md", "# Reminders\n\n"+open, "action_item: Send a reminder on the day before a code expires.")
+	expect(t, "docs/plans/reminders.md", "# Reminders\n\nStatus: done\n\n"+open)
+	expect(t, "docs/plans/2026-01-05-reminders.md", "# Reminders\n\n"+open)
+}
+
+func TestFeaturesAndPrinciplesOfAReadme(t *testing.T) {
+	const text = "# Lockerd\n\n## Features\n\n- 🔔 **Reminders**: sent a day ahead. They cost nothing.\n- Fast\n\n## Design principles\n\n- Doors open without the network.\n"
+	expect(t, "README.md", text, "claim: Reminders: sent a day ahead. They cost nothing.", "requirement: Doors open without the network.")
+	expect(t, "tools/lint/README.md", text)
+}

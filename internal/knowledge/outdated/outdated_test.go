@@ -1,0 +1,151 @@
+package outdated
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"annals/internal/knowledge/source"
+	"annals/internal/store/git"
+	"annals/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// change writes files, removes those with no content, and commits.
+func change(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		if content != "" {
+			testenv.Write(t, dir, name, content)
+		} else if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	testenv.Git(t, dir, "add", "-A")
+	testenv.Git(t, dir, "commit", "-m", "change")
+}
+
+func find(ctx context.Context, t *testing.T, dir string, memo *Memo) (found []string, report Report) {
+	t.Helper()
+	repo, _ := git.At(dir)
+	files, err := repo.Fields(t.Context(), "ls-files", "-z")
+	if err != nil {
+		t.Fatal(err)
+	}
+	read := func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+	report = Find(ctx, Checkout{Repo: repo, Files: files, Read: read, Document: func(name string) *source.Document {
+		data, _ := read(name)
+		d, _ := source.Read(name, data, nil)
+		return d
+	}}, memo)
+	for _, it := range report.Items {
+		found = append(found, strings.TrimSpace(fmt.Sprintf("%s:%d %s %s %s", it.Path, it.Line, it.Kind, it.Reference, it.NewName)))
+	}
+	return found, report
+}
+
+func expect(t *testing.T, dir string, memo *Memo, want ...string) {
+	t.Helper()
+	if got, report := find(t.Context(), t, dir, memo); !slices.Equal(got, want) || report.Incomplete != "" {
+		t.Errorf("got:\n%s\nwant:\n%s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"), report.Incomplete)
+	}
+}
+
+const program = `package main
+
+func loadCart() {}
+
+func main() {
+	flag.Bool("dry-run", false, "change nothing")
+	os.Getenv("SHOP_TOKEN")
+}
+`
+
+func TestEachKindIsFoundWithItsNewName(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"main.go": program, "Makefile": "check:\n\tgo vet\n", "package.json": "{\"scripts\": {\n\"e2e\": \"run-it\"\n}}\n",
+		"web/old/page.js": "export const page = 1\n", "tools/gen.sh": "echo generate all\n",
+		"README.md":      "Call `loadCart()`.\nGive --dry-run, and set SHOP_TOKEN.\n\n```\nmake check\nnpm run e2e\n```\n\nSee [it](tools/gen.sh).\n",
+		"docs/AGENTS.md": "Pages are in `web/old/`.\n",
+	})
+	memo := &Memo{}
+	expect(t, dir, memo)
+	change(t, dir, map[string]string{
+		"main.go":  strings.NewReplacer("func loadCart", "// It was loadCart.\nfunc readCart", "dry-run", "pretend", "SHOP_TOKEN", "SHOP_KEY").Replace(program),
+		"Makefile": "build:\n\tgo build\n\nall: build\n", "package.json": "{\"scripts\": {\n\"browser\": \"run-it\"\n}}\n",
+		"web/old": "", "web/new/page.js": "export const page = 1\n", "tools/gen.sh": "", "tools/make.sh": "echo generate all\n",
+	})
+	change(t, dir, map[string]string{"tools/make.sh": "", "bin/make.sh": "echo generate all\n"})
+	want := []string{
+		"docs/AGENTS.md:1 folder web/old/ web/new",
+		"README.md:1 symbol loadCart readCart",
+		"README.md:2 flag --dry-run --pretend",
+		"README.md:2 variable SHOP_TOKEN SHOP_KEY",
+		"README.md:5 script check",
+		"README.md:6 script e2e browser",
+		"README.md:9 file tools/gen.sh bin/make.sh",
+	}
+	expect(t, dir, memo, want...)
+	expect(t, dir, memo, want...)
+	expect(t, dir, &Memo{}, want...)
+
+	change(t, dir, map[string]string{"main.go": program})
+	expect(t, dir, memo, slices.Delete(want, 1, 4)...)
+}
+
+func TestWhatOnlyLooksOutdated(t *testing.T) {
+	const names = "See `src/gone.go` and `loadCart`.\n"
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"src/gone.go": program, "src/keep.go": "package main\n", "dist.js": "built\n", "settings.json": "{}\n",
+		"run.sh": "git commit --no-verify\nCOUNT_ALL=3\necho $COUNT_ALL $XDG_CACHE_HOME\nuseEffect()\n",
+		"README.md": "Put yours in `path/to/file.go`, `dist.js` or `settings.json`, as https://example.com/src/gone.go says.\n\n" +
+			"Try `--no-verify`, `COUNT_ALL`, `XDG_CACHE_HOME` and `useEffect()`.\n",
+		"CHANGELOG.md": names, "docs/adr/0001-cart.md": names, "docs/plans/cart.md": names, "docs/upgrading.md": names, "docs/told.md": names,
+	})
+	change(t, dir, map[string]string{
+		"src/gone.go": "", "dist.js": "", ".gitignore": "dist.js\n", "settings.json": "", "run.sh": "true\n",
+		"src/keep.go":  "package main\n\nconst settings = \"settings.json\"\n",
+		"docs/told.md": "We removed `src/gone.go` and `loadCart`.\n",
+	})
+	change(t, dir, map[string]string{"docs/later.md": "Another project has a `src/gone.go`.\n"})
+	expect(t, dir, &Memo{})
+}
+
+func TestASearchThatIsCutShortSaysSoAndGoesOnLater(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{"main.go": program, "README.md": "Call `loadCart`.\n"})
+	change(t, dir, map[string]string{"main.go": "package main\n"})
+	ended, stop := context.WithCancel(t.Context())
+	stop()
+	memo := &Memo{}
+	if _, report := find(ended, t, dir, memo); !report.CutShort {
+		t.Errorf("got %+v", report)
+	}
+	expect(t, dir, memo, "README.md:1 symbol loadCart")
+}
+
+func FuzzReferences(f *testing.F) {
+	f.Add("Call `a.loadCart()` or [this](../a%20b.md#c), with --no-x=1 and $SHOP_TOKEN.\n\n```\nnpm run e2e && ./tools/*\n```\n", "check: a\n@b c:\n[tasks.\"d\"]\n  e:\n")
+	f.Fuzz(func(t *testing.T, document, code string) {
+		d, err := source.Read("docs/a.md", []byte(document), nil)
+		if err != nil {
+			t.Skip()
+		}
+		for _, r := range referencesIn(d) {
+			if !strings.Contains(d.Lines[r.line-1], r.written) || slices.ContainsFunc(r.places(), func(p string) bool { return !filepath.IsLocal(p) }) {
+				t.Errorf("%+v is not at its line, or leads outside", r)
+			}
+			newFinder().add(r.name)
+			for _, file := range []string{"Makefile", "mise.toml", "Taskfile.yml", "package.json", "a.go"} {
+				(&codeFile{path: file, text: code}).defines(r.name)
+			}
+		}
+	})
+}
