@@ -100,7 +100,7 @@ var (
 // CauseOf returns what a failure shows the machine to lack, if anything. It reads only the class,
 // the operation and the excerpt, so it gives the same for a failure that was stored.
 func CauseOf(f Failure) Cause {
-	if f.Operation == opLint {
+	if f.Operation == opLint || !mayLack(f.Class) && (f.Operation != "" || !mayLack(f.Excerpt)) {
 		return Cause{}
 	}
 	if f.Operation != "" || f.Excerpt == "" {
@@ -125,7 +125,18 @@ func CauseOf(f Failure) Cause {
 // CauseOn returns what one line of output shows the machine to lack, if anything.
 func CauseOn(line string) Cause { return CauseOf(Failure{Class: cleanLine(line)}) }
 
+// mayLack spares most failures the patterns.
+func mayLack(s string) bool {
+	return contains(strings.ToLower(s), "not found", "no such file", "enoent", "not recognized", "unknown command", "cannot run", "to spawn",
+		"no module", "cannot find", " resolve", "such file", "provides package", "providing package", "@inc",
+		"keyerror", "undefined", "not set", "unset", "required", "missing", "empty", "notpresent", "must be", "not configured", "not provided", "var",
+		"refused", "connect", "reach")
+}
+
 func causeIn(message string, f Failure) Cause {
+	if !mayLack(message) {
+		return Cause{}
+	}
 	message = strings.Map(plainQuote, message)
 	if strings.ContainsAny(message, `'"`) && IsAssertion(message) { // The messages that a test compares are its own code's.
 		message = quotation.replaceUnless(message, "", func(_, quoted string) bool { return !contains(quoted, " ") })
@@ -138,9 +149,10 @@ func causeIn(message string, f Failure) Cause {
 }
 
 func lackIn(message, excerpt string) Cause {
+	mayNameVariable := hasCapitals(message) || contains(message, "unbound", "parameter")
 	for i := range lacks {
 		l := &lacks[i]
-		if l.kind == CauseVariable && !hasCapitals(message) {
+		if l.kind == CauseVariable && !mayNameVariable {
 			continue
 		}
 		if m := l.match(message); m != nil {

@@ -64,7 +64,7 @@ func (u *unclaimed) compact() {
 
 // mayBeError spares most lines of a long log a closer look.
 func mayBeError(line string) bool {
-	return contains(line, "rror", "ERR", "xception", "atal", "FA", "panic", "not found", "CONFLICT", "✗", "✘", "✖", "×")
+	return contains(line, "error", "Error", "ERR", "xception", "fatal", "Fatal", "FA", "panic", "not found", "CONFLICT", "✗", "✘", "✖", "×")
 }
 
 // boundary stands between lines that did not follow each other. Its role is progress.

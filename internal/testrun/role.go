@@ -25,13 +25,23 @@ const (
 func (r role) isAside() bool { return r == roleProgress || r == roleWarning }
 
 var (
-	exceptionLine = pattern{needle: "E", expr: `^(?:Uncaught |Exception in thread "[^"]*" )?((?:[\w$]+\.)*(?:[A-Z][\w$]*)?(?:Error|Exception)(?: \[\w+\])?(?::.*|$))`}
-	errorLine     = pattern{needle: ": ", expr: `^(?:[\w./+-]+: )?(?i:error|fatal|fatal error|panic)(?: ?\[\w+\])?: +\S+ .*[^,;{]$`}
-	commandError  = pattern{needle: ": ", expr: `^(?:curl: \(\d+\) |g?make(?:\[\d+\])?: \*\*\* No |(?:\S*sh|\(eval\)):.*(?:not found|Permission denied|No such file or directory))`}
-	otherFrame    = pattern{expr: `^(?:(?:from |# |› |#\d+ +|\d+: +)?\S*[./]\S*[a-z]:\d+(?::\d+)?(?::in [^:]*(?:::[^:]+)*'| \+0x\w+)?|#\d+ .*(?:\(\d+\): .*|\{main\})|\(\w+ [\d.]+\) \S+:\d+: .*|` +
-		`goroutine \d+ .*|created by .*|[\w./*()-]+\.[\w.]+\((?:0x|\{|\.\.\.|\)).*|\.\.\. \d+ (?:more|common frames omitted|lines matching .*)|\d+: \S*::\S+)$`}
+	exceptionLine  = pattern{needle: "E", expr: `^(?:Uncaught |Exception in thread "[^"]*" )?((?:[\w$]+\.)*(?:[A-Z][\w$]*)?(?:Error|Exception)(?: \[\w+\])?(?::.*|$))`}
+	errorLine      = pattern{needle: ": ", expr: `^(?:[\w./+-]+: )?(?i:error|fatal|fatal error|panic)(?: ?\[\w+\])?: +\S+ .*[^,;{]$`}
+	commandError   = pattern{needle: ": ", expr: `^(?:curl: \(\d+\) |g?make(?:\[\d+\])?: \*\*\* No |(?:\S*sh|\(eval\)):.*(?:not found|Permission denied|No such file or directory))`}
 	otherQuotation = pattern{expr: `^(?:[>›→] *)?\d+ *(?:[│┃]|:(?:$| ))`}
 )
+
+// otherFrames matches the stacks of Ruby, Go, PHP, Elixir, Java, Rust and Node.
+var otherFrames = [...]pattern{
+	{needle: ":", expr: `^(?:from |# |› |#\d+ +|\d+: +)?\S*[./]\S*[a-z]:\d+(?::\d+)?(?::in [^:]*(?:::[^:]+)*'| \+0x\w+)?$`},
+	{needle: "(", expr: `^[\w./*()-]+\.[\w.]+\((?:0x|\{|\.\.\.|\))`},
+	{prefix: "goroutine ", expr: `^goroutine \d+ `},
+	{prefix: "created by ", expr: `^`},
+	{prefix: "#", expr: `^#\d+ .*(?:\(\d+\): |\{main\}$)`},
+	{prefix: "(", expr: `^\(\w+ [\d.]+\) \S+:\d+: `},
+	{prefix: "... ", expr: `^\.\.\. \d+ (?:more|common frames|lines matching)`},
+	{needle: "::", expr: `^\d+: (?:0x\w+ )?\S*::\S+`},
+}
 
 // roleOf returns the role that a line has, as far as the line alone shows it.
 func roleOf(line string) role {
@@ -91,7 +101,18 @@ func isStackOrSource(line, text string) bool {
 	if isFrame(line) || quotedSource.matches(line) || hasPrefix(text, `File "`) && pythonFrame.matches(text) {
 		return true
 	}
-	return strings.ContainsAny(text, "0123456789(") && (otherFrame.matches(text) || otherQuotation.matches(text) && (isIndented(line) || !soundsWrong(strings.ToLower(text))))
+	if first := text[0]; (isDigit(rune(first)) || first == '>' || first > '~') && otherQuotation.matches(text) {
+		return isIndented(line) || !soundsWrong(strings.ToLower(text))
+	}
+	if isUpper(text[0]) && contains(text, " ") { // a sentence
+		return false
+	}
+	for i := range otherFrames {
+		if otherFrames[i].matches(text) {
+			return true
+		}
+	}
+	return false
 }
 
 // isEcho reports whether a line in lower case only passes on that something else failed.
@@ -126,7 +147,8 @@ var tallyLine = pattern{expr: `\b(?:passed|failed|failures|errors|skipped|total|
 
 // isTally reports whether a line in lower case counts results.
 func isTally(lower string) bool {
-	return contains(lower, "fail", "pass", "error") && strings.ContainsFunc(lower, isDigit) && tallyLine.matches(lower)
+	numbers := len(strings.FieldsFunc(lower, func(r rune) bool { return !isDigit(r) }))
+	return numbers >= 2 && contains(lower, "fail", "pass", "error") && tallyLine.matches(lower)
 }
 
 var (
@@ -160,7 +182,8 @@ func isActivity(text string) bool {
 	case "downloaded", "installed", "loaded", "built", "compiled", "resolved", "fetched", "finished", "ran", "executed", "checked", "done":
 		return true
 	}
-	return strings.HasSuffix(first, "ing") || strings.HasSuffix(text, "...") || banner.matches(text)
+	mayBeBanner := strings.ContainsFunc(text, isDigit) || !contains(text, " ")
+	return strings.HasSuffix(first, "ing") || strings.HasSuffix(text, "...") || mayBeBanner && banner.matches(text)
 }
 
 var errorLabel = pattern{expr: `^(?:\S+ ){0,2}?\W{0,4}(?:ERROR|ERR!|ERR_\w+|FATAL|FAIL|FAILED|FAILURE|CONFLICT|CRITICAL|Error|Fatal error)\b|^E:? |(?:^|: |- )(?:error|fatal|panic)\b(?:[:\[]| [A-Z])`}

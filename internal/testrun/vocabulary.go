@@ -80,24 +80,37 @@ func Telling(s string) []string {
 	return slices.Compact(words)
 }
 
-var quotedText = pattern{expr: "(?:^|\\W)(?:'([^']{1,120})'|\"([^\"]{1,120})\"|`([^`']{1,120})[`'])"}
+// quotations returns what s has between quotation marks. An apostrophe within a word opens none.
+func quotations(s string) (all []string) {
+	const longest = 120
+	for i := 0; i < len(s); i++ {
+		closers := s[i : i+1]
+		if s[i] == '`' { // Ruby and make close a backtick with an apostrophe.
+			closers = "`'"
+		}
+		if !strings.ContainsAny(closers, `'"`) || i > 0 && (isLower(s[i-1]) || isUpper(s[i-1]) || isDigit(rune(s[i-1]))) {
+			continue
+		}
+		if n := strings.IndexAny(s[i+1:], closers); n >= 0 && n <= longest {
+			all = append(all, s[i+1:i+1+n])
+			i += n + 1
+		}
+	}
+	return all
+}
 
 var pinnedPackage = pattern{expr: `(?:^|\s)([a-z][\w.-]+)(?:[=>~]=|@)[\d<]`}
 
 // Names returns the distinct things that s names: what it quotes, and words that can only be
 // identifiers, files, packages, hosts or error codes. TypeError and the like name nothing.
 func Names(s string) (names []string) {
-	if strings.ContainsAny(s, "'\"`") {
-		for _, m := range quotedText.regexp().FindAllStringSubmatch(s, -1) {
-			quoted := m[1] + m[2] + m[3]
-			isKey := m[2] != "" && strings.Contains(s, `"`+quoted+`":`) && len(Telling(quoted)) == 0
-			isStock := (contains(quoted, " ") || strings.Trim(quoted, "0123456789") == "") && len(Telling(quoted)) == 0
-			if !hasPrefix(quoted, "<") && !isKey && !isStock {
-				names = append(names, quoted)
-			}
+	for _, quoted := range quotations(s) {
+		mayBeStock := contains(quoted, " ") || strings.Trim(quoted, "0123456789") == "" || strings.Contains(s, `"`+quoted+`":`)
+		if !hasPrefix(quoted, "<") && (!mayBeStock || len(Telling(quoted)) > 0) {
+			names = append(names, quoted)
 		}
 	}
-	if strings.ContainsAny(s, "=@") {
+	if contains(s, "==", ">=", "~=", "@") {
 		for _, m := range pinnedPackage.regexp().FindAllStringSubmatch(s, -1) {
 			names = append(names, m[1])
 		}
@@ -130,13 +143,17 @@ func IsVague(f Failure) bool {
 	case f.Module != "":
 		return onlySummarises(f.Class)
 	}
-	// A program's name says little, and these statuses do not say what was asked for.
-	said := programName.replace(f.Class, "")
+	said := f.Class
+	if program, rest, found := strings.Cut(said, ": "); found && len(program) <= len("curl") && program == strings.ToLower(program) { // Its name says little.
+		said = rest
+	}
+	if len(Telling(said)) > 0 || len(Names(said)) > 0 {
+		return false
+	}
+	// These statuses do not say what was asked for.
 	hasCode := statusCode.matches(said) && !contains(said, "400", "404", "422", "500")
-	return len(Telling(said))+len(Names(said)) == 0 && !hasCode && CauseOf(f).Kind == ""
+	return !hasCode && CauseOf(f).Kind == ""
 }
-
-var programName = pattern{needle: ": ", expr: `^[a-z]{2,4}: `}
 
 var statusCode = pattern{expr: `(?i)\b(?:http|error|status|errno)\W{1,3}(?:code )?\d{3,}`}
 
