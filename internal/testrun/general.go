@@ -144,23 +144,23 @@ var (
 )
 
 // isClear reports whether the lines show a failure, though the command is not known to have failed.
-func (p page) isClear() (clear bool) {
+func (p page) isClear() (shown bool) {
 	counted := false // a summary has counted failures
 	for i, line := range p.lines {
 		switch {
 		case line == pythonTraceback:
-			clear = true
+			shown = true
 		case p.roles[i] == roleSummary && redCount.matches(line):
-			clear, counted = true, true
+			shown, counted = true, true
 		case p.roles[i] == roleSummary && greenCount.matches(line):
-			clear = counted
+			shown = counted
 		case p.roles[i] == roleError && exceptionLine.matches(line):
-			clear = clear || contains(line, ": ") || p.hasStack(i)
+			shown = shown || contains(line, ": ") || p.hasStack(i)
 		case p.roles[i] == roleError:
-			clear = clear || errorLine.matches(line) || commandError.matches(line)
+			shown = shown || errorLine.matches(line) || commandError.matches(line)
 		}
 	}
-	return clear
+	return shown
 }
 
 func (p page) hasStack(i int) bool { return i+1 < len(p.lines) && isFrame(p.lines[i+1]) }

@@ -55,9 +55,10 @@ func (r *playwrightReader) read(line string) bool {
 }
 
 func (r *playwrightReader) list(line, file, title string, result Result) {
-	if result == Failed {
+	switch result {
+	case Failed:
 		r.mention(testFinding(toolPlaywright, file, playwrightName(title), "", []string{line}))
-	} else if result == Passed {
+	case Passed:
 		r.test(toolPlaywright, file, playwrightName(title), result)
 	}
 }

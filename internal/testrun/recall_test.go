@@ -113,7 +113,7 @@ func cuts(output string) (views []string) {
 
 func TestCutOutputMatchesTheWhole(t *testing.T) {
 	matched, views := 0, 0
-	for _, tool := range strings.Fields("go pytest unittest jest vitest node cargo maven gradle rspec mocha playwright bun phpunit tape pyright biome") {
+	for tool := range strings.FieldsSeq("go pytest unittest jest vitest node cargo maven gradle rspec mocha playwright bun phpunit tape pyright biome") {
 		red := readFixture(t, filepath.Join("testdata", tool, "red.txt"))
 		whole := testrun.Parse(red, testrun.Options{}, true).Failures
 		for _, view := range cuts(red) {

@@ -36,7 +36,8 @@ func (r *terraformReader) read(line string) bool {
 	if hasPrefix(line, "Error: ") {
 		r.title = line
 	}
-	if title == "" || !terraformPlace.matches(line) && !(hasPrefix(line, "  with ") && strings.HasSuffix(line, ",")) {
+	isPlace := terraformPlace.matches(line) || hasPrefix(line, "  with ") && strings.HasSuffix(line, ",")
+	if title == "" || !isPlace {
 		return false
 	}
 	r.collect(line, bareDiagnostic(), func(lines []string) { r.failError(slices.Concat(r.redactLines([]string{title}), lines)) })
