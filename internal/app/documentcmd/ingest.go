@@ -187,7 +187,7 @@ func (o IngestOutput) renderLeftOut(p *page.Page) {
 	}
 	p.Table("  ", rows)
 	if len(o.Rejected) > 0 {
-		p.Line("%v", page.Faint("Rejected on reflection: "+tally(o.Rejected)+"."))
+		p.Line("%v", page.Faint("Statements left out: "+tally(o.Rejected)+"."))
 	}
 	if n := o.Counts.Annotations; n > 0 {
 		p.Line("%v", page.Notice(text.Plural(n, "passage")+" read as instructions to a model, and gave no atom."))

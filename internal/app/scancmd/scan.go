@@ -168,7 +168,7 @@ func (f Found) String() string {
 	}
 	add(f.Fixes, "fix", "fixes")
 	add(f.Reverts, "revert", "reverts")
-	add(f.Churn, "spell of churn", "spells of churn")
+	add(f.Churn, "burst of edits to one file", "bursts of edits to one file")
 	add(f.CI, "CI failure", "CI failures")
 	return strings.Join(parts, ", ") + " in " + text.Plural(f.Commits, "commit")
 }

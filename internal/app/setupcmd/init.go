@@ -174,15 +174,30 @@ func (o InitOutput) Render(p *page.Page) {
 	case len(o.Changed) == 0:
 		p.Line("Annals is set up here already; nothing changed.")
 	}
-	o.Learned.render(p, !o.DryRun && slices.Contains(o.own, project.ConfigFile))
-	if renderWired(o.Wired, p, o.DryRun); !o.DryRun {
-		p.Line("\n%v", page.Faint("Next:"))
-		p.Table("  ", o.next(p))
+	renderWired(o.Wired, p, o.DryRun)
+	if o.DryRun {
+		return
+	}
+	p.Line("")
+	o.Learned.render(p, slices.Contains(o.own, project.ConfigFile))
+	if len(o.Agents) > 0 {
+		p.Line("\n%v", unasked)
+	}
+	p.Line("\n%v", page.Faint("Next:"))
+	for _, step := range o.next(p) {
+		p.Line("  %v\n      %v", step.command, page.Faint(step.why))
 	}
 }
 
-func (o InitOutput) next(p *page.Page) (rows [][]any) {
-	add := func(command, why string) { rows = append(rows, []any{p.Commands(command), page.Faint(why)}) }
+// unasked says what Annals does by itself once agents are wired.
+const unasked = "From now on, agents here are briefed, warned before they repeat a mistake or undo a fix, and sent\n" +
+	"back if they falsely say that the tests pass. Their steps are recorded, privately, in this clone."
+
+// nextStep is a command that is worth running, and why.
+type nextStep struct{ command, why string }
+
+func (o InitOutput) next(p *page.Page) (steps []nextStep) {
+	add := func(command, why string) { steps = append(steps, nextStep{p.Commands(command), why}) }
 	paths := []string{p.Path(project.Dir)}
 	for _, s := range o.Settings {
 		paths = append(paths, p.Path(s.Path))
@@ -194,13 +209,10 @@ func (o InitOutput) next(p *page.Page) (rows [][]any) {
 	if len(o.Agents) == 0 {
 		add("annals init --agent NAME", "wire an agent; none was")
 	}
-	tests := "YOUR TESTS"
-	if len(o.Learned.Verify) > 0 && !strings.ContainsAny(o.Learned.Verify[0], "&|;<>$=") {
-		tests = o.Learned.Verify[0]
+	if len(o.Agents) > 0 {
+		add("annals told", "after your next session, see what its agent was told")
 	}
-	add("annals brief", "what an agent is told when it starts here")
-	add("annals run -- "+tests, "a failure that was seen before comes with its fix")
 	add("annals serve", "see why each line is there")
-	const shown = 3
-	return rows[:shown]
+	const shown = 2
+	return steps[:shown]
 }

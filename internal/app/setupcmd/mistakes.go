@@ -55,7 +55,7 @@ func (h Habits) render(p *page.Page) {
 			p.Line("%v%v", indent, page.Faint(p.Commands(fmt.Sprintf("annals session show %.8s --step %d", m.Session, m.Step))))
 		}
 	}
-	p.Line("Agents are now warned of %v. `annals list --type failure` has their ids, `annals dismiss ID --why W` silences one, and `annals save` shares them.\n",
+	p.Line("Agents are now warned of %v. `annals list --type failure` has their ids, `annals dismiss ID --why W` silences one, and `annals save` shares them.",
 		text.Plural(h.MistakeCount, "mistake"))
 }
 

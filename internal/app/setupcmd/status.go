@@ -11,11 +11,18 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/app/page"
 	"annals/internal/knowledge"
+	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/contradiction"
+	"annals/internal/knowledge/entity"
+	"annals/internal/knowledge/ingestion"
+	"annals/internal/knowledge/regress"
+	"annals/internal/knowledge/view"
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
+	"annals/internal/provenance/attempt"
+	"annals/internal/provenance/rejected"
 	"annals/internal/store"
 	"annals/internal/store/index"
 	"annals/internal/store/project"
@@ -120,7 +127,9 @@ func activeTask(ctx context.Context, env *app.Env) (*itemcmd.Item, error) {
 func (o StatusOutput) Render(p *page.Page) {
 	var counts []string
 	for _, typ := range slices.Sorted(maps.Keys(o.Items)) {
-		counts = append(counts, text.Plural(o.Items[typ], typ))
+		if noun := nounFor(typ); noun != "" {
+			counts = append(counts, text.Plural(o.Items[typ], noun))
+		}
 	}
 	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "nothing is recorded yet"))
 	if t := o.ActiveTask; t != nil {
@@ -149,4 +158,17 @@ func (o StatusOutput) Render(p *page.Page) {
 	if o.Invitation != "" {
 		p.Line("%v", page.Faint(o.Invitation))
 	}
+}
+
+// nounFor returns what a person calls an item of a type, or "" if the type is only Annals' own bookkeeping.
+func nounFor(typ string) string {
+	switch typ {
+	case rejected.Type:
+		return "rejected path"
+	case atom.Type:
+		return "quoted statement"
+	case ingestion.Type, entity.Type, attempt.Type, regress.Type, view.ProseType:
+		return ""
+	}
+	return typ
 }

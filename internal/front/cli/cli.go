@@ -79,7 +79,6 @@ func (p *program) root(args []string) *cobra.Command {
 	root.SetIn(p.stdin)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	wrapHelp(root)
 	root.SetVersionTemplate("annals {{.Version}}\n")
 	root.PersistentFlags().StringArrayVarP(&p.dirs, "directory", "C", nil, "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, the same that HTTP and MCP return")
@@ -95,6 +94,7 @@ func (p *program) root(args []string) *cobra.Command {
 	for _, cmd := range []*cobra.Command{p.serveCommand(), p.mcpCommand(), p.hookCommand()} {
 		attach(root, "For other programs", []string{cmd.Name()}, cmd)
 	}
+	setHelp(root)
 	return root
 }
 

@@ -11,9 +11,14 @@ import (
 // helpWidth is the longest line of a help page, examples aside.
 const helpWidth = 100
 
-// wrapHelp keeps every help page below root within helpWidth.
-func wrapHelp(root *cobra.Command) {
+// setHelp gives root its front page, and keeps every other help page within helpWidth. Root must have its commands.
+func setHelp(root *cobra.Command) {
+	all := offerFullHelp(root)
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		if cmd == root && !*all {
+			fmt.Fprint(cmd.OutOrStdout(), frontPage(root))
+			return
+		}
 		about := cmd.Long
 		if about == "" {
 			about = strings.TrimSuffix(cmd.Short, ".") + "."
