@@ -47,8 +47,12 @@ func partsOf(s session.Session) (parts []textindex.Part[Turn]) {
 	for _, step := range s.Steps {
 		switch {
 		case step.Kind == session.Prompt && step.Subagent == "":
+			typed := agent.PersonsWords(step.Text)
+			if typed == "" {
+				continue // the client's own notice, within the turn
+			}
 			finish()
-			turn = Turn{Session: s.ID, Agent: s.Agent, Step: step.Number, Time: step.Time, Prompt: text.Cut(step.Text, promptBytes)}
+			turn = Turn{Session: s.ID, Agent: s.Agent, Step: step.Number, Time: step.Time, Prompt: text.Cut(typed, promptBytes)}
 			done = nil
 		case step.Kind == session.Say:
 			done = append(done, text.Cut(step.Text, messageBytes))

@@ -23,9 +23,7 @@ func promptMatches() adviser {
 		name:   "prompt",
 		events: []agent.EventKind{agent.EventPrompt},
 		due: func(_ context.Context, m *moment) bool {
-			// An agent's own notices, such as that of a finished subagent, arrive as prompts in tags.
-			isNotice := strings.HasPrefix(strings.TrimSpace(m.Text), "<")
-			return m.Subagent == "" && !isNotice && len(strings.Fields(m.Text)) >= leastPromptWords
+			return m.Subagent == "" && len(strings.Fields(agent.PersonsWords(m.Text))) >= leastPromptWords
 		},
 		advise: withStore(matchPrompt),
 	}
@@ -37,7 +35,7 @@ const (
 )
 
 func matchPrompt(ctx context.Context, m *moment, ws *workspace.Workspace) (given []advice, err error) {
-	records, err := ws.Memory().AskedAbout(ctx, m.Text)
+	records, err := ws.Memory().AskedAbout(ctx, agent.PersonsWords(m.Text))
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +75,7 @@ func (m *moment) earlierTurns(ctx context.Context) ([]turns.Turn, error) {
 			return nil, err
 		}
 	}
-	return ix.Alike(ctx, m.Text, m.session)
+	return ix.Alike(ctx, agent.PersonsWords(m.Text), m.session)
 }
 
 func quoteTurn(t turns.Turn) string {
