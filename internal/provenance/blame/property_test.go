@@ -95,11 +95,12 @@ func (all *scores) add(w *world, f *blame.File, knownToFail bool) {
 		}
 		fmt.Fprintf(&listing, "%-6s %-16s %-9s %16s:%-3d %-7s %.7s %s\n", remark, truth.writer, line.Origin, line.AgentSession, line.Step, line.Basis, line.Commit, line.Text)
 	}
-	if failed && knownToFail {
+	switch {
+	case failed && knownToFail:
 		w.Log("a line is credited to the wrong writer, as it is known to be")
-	} else if failed {
+	case failed:
 		w.Errorf("a line is credited to the wrong writer, after:\n%s\n%s", strings.Join(w.story, "\n"), &listing)
-	} else if missed {
+	case missed:
 		w.Logf("a distinctive line is not found, after:\n%s\n%s", strings.Join(w.story, "\n"), &listing)
 	}
 }

@@ -24,6 +24,9 @@ type Hunk struct {
 	// AddedTerms and RemovedTerms are the same for single names, literals and operators.
 	AddedTerms   Hashes `json:"at,omitempty"`
 	RemovedTerms Hashes `json:"rt,omitempty"`
+	// AddedLines and RemovedLines are the same for whole lines that say something.
+	AddedLines   Hashes `json:"al,omitempty"`
+	RemovedLines Hashes `json:"rl,omitempty"`
 
 	// Line is where it starts in the later version, from 1.
 	Line int `json:"-"`
@@ -73,6 +76,8 @@ func Compare(file, before, after string) []Hunk {
 		h := hunkOf(slices.Concat(above, removed, below), slices.Concat(above, added, below))
 		if len(h.Added)+len(h.Removed) > 0 {
 			h.Line, h.old = firstLine+c.New.Start, before[oldFrom:oldTo]
+			oldLines, newLines := linesOf(h.old), linesOf(after[newFrom:newTo])
+			h.AddedLines, h.RemovedLines = newLines.minus(oldLines), oldLines.minus(newLines)
 			hunks = append(hunks, h)
 		}
 	}
@@ -88,6 +93,14 @@ func hunkOf(before, after []token) Hunk {
 	}
 	h.Context = oldGrams.minus(h.Removed)
 	return h
+}
+
+func linesOf(text string) Hashes {
+	var lines []uint32
+	for _, m := range mark.Lines(text).Significant() {
+		lines = append(lines, uint32(m)^uint32(m>>32))
+	}
+	return sorted(lines)
 }
 
 // differingLines returns the offsets of the whole lines outside which two texts are the same.

@@ -46,13 +46,14 @@ func sum(hunks []Hunk) Hunk {
 	var all Hunk
 	for _, h := range hunks {
 		all.Added, all.Removed = append(all.Added, h.Added...), append(all.Removed, h.Removed...)
+		all.RemovedLines = append(all.RemovedLines, h.RemovedLines...)
 		all.Context = append(all.Context, h.Context...)
 		all.AddedTerms, all.RemovedTerms = append(all.AddedTerms, h.AddedTerms...), append(all.RemovedTerms, h.RemovedTerms...)
 	}
 	added, removed := sorted(all.Added), sorted(all.Removed)
 	addedTerms, removedTerms := sorted(all.AddedTerms), sorted(all.RemovedTerms)
 	return Hunk{
-		Added: added.minus(removed), Removed: removed.minus(added), Context: sorted(all.Context),
+		Added: added.minus(removed), Removed: removed.minus(added), Context: sorted(all.Context), RemovedLines: all.RemovedLines,
 		AddedTerms: addedTerms.minus(removedTerms), RemovedTerms: removedTerms.minus(addedTerms),
 	}
 }
@@ -103,7 +104,7 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 			u.back = sorted(append(u.back, fixed.Removed.common(edited.Added)...))
 			undone += grams
 			u.taken = sorted(append(u.taken, fixed.Added.common(edited.Removed)...))
-			u.Restores = u.Restores || bringsBack(fixed, edited)
+			u.Restores = u.Restores || bringsBack(fixed, edited) || restoresLines(fixed, edited)
 			if grams > largest {
 				largest, u.Line, u.OldText = grams, edited.Line, edited.old
 			}
@@ -115,7 +116,7 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 	u.score = ofFixInFile + ofEdit
 	// Larger changes often undo a detail of a fix, and mend the fault in a way of their own. So most
 	// of the fix must go, or else the edit must do little else. Of a very large fix, a detail says nothing.
-	mirrorsFix := u.score >= 1 && ofFix >= 0.02
+	mirrorsFix := u.score >= 1 && ofFix >= 0.01
 	return u, mirrorsFix
 }
 
@@ -142,8 +143,19 @@ func bringsBack(fixed, edited Hunk) bool {
 	return len(fixed.RemovedTerms) > 0 && fixed.RemovedTerms.shareIn(edited.AddedTerms) >= 0.6 && fixed.Removed.shareIn(edited.Added) >= 0.5
 }
 
+// restoresLines reports whether all that a hunk of an edit does is to change some of a fix's lines back to what they were.
+func restoresLines(fixed, edited Hunk) bool {
+	replaces := len(edited.AddedLines) > 0 && len(edited.RemovedLines) > 0 && len(edited.AddedTerms)+len(edited.RemovedTerms) > 0
+	exact := edited.AddedLines.shareIn(fixed.RemovedLines) == 1 && edited.RemovedLines.shareIn(fixed.AddedLines) == 1
+	around := edited.Context.shared(fixed.Context) + edited.Context.shared(fixed.Added)
+	return replaces && exact && around >= 8
+}
+
 // reversed returns how many n-grams of a fix's hunk an edit's hunk changes back, or 0 if the fix survives it.
 func (e Edit) reversed(fixed, edited Hunk, sameFile bool) int {
+	if sameFile && restoresLines(fixed, edited) {
+		return len(edited.Added) + len(edited.Removed)
+	}
 	taken, back := fixed.Added.shared(edited.Removed), fixed.Removed.shared(edited.Added)
 	if taken+back == 0 || !samePlace(fixed, edited, taken+back, sameFile) {
 		return 0
@@ -220,7 +232,7 @@ func Best(all []Undoing) (best []Undoing) {
 	}
 	slices.SortStableFunc(all, func(a, b Undoing) int { return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(b.Time, a.Time)) })
 	for _, u := range all {
-		i := slices.IndexFunc(best, func(kept Undoing) bool { return u.isPartOf(kept) })
+		i := slices.IndexFunc(best, u.isPartOf)
 		if i < 0 {
 			best = append(best, u)
 			continue

@@ -69,6 +69,7 @@ func TestUndoes(t *testing.T) {
 		undone    bool
 	}{
 		"the old test is back":         {falsy, falsy, true},
+		"one line of a larger fix":     {[]string{test + ".append(lookup(shade, offset=30))", "    if shade:\n        try:\n            codes += table[shade]\n        except KeyError:\n            raise TypeError(shade)"}, falsy, true},
 		"and reformatted":              {falsy, []string{test, "    if   shade :  # simpler\n        codes"}, true},
 		"among other changes":          {falsy, append([]string{"precision=4", "precision=digits(parts) + 2", "frame(lines)", "frame(lines, double=True)"}, falsy...), true},
 		"a check is gone":              {unchecked, unchecked, true},

@@ -44,11 +44,14 @@ func withTable(name string, read func(table) error) error {
 	return read(table{f, info.Size()})
 }
 
-// keys returns what a fix is found by: the n-grams that it added, or if it only took code out, those too. Of a long hunk it gives a sample.
+// keys returns what a fix is found by: the lines that it changed and the n-grams that it added, or if it only took code out, those too. Of a long hunk it gives a sample.
 func (f Fix) keys() Hashes {
 	const always, oneIn = 12, 3
 	var keys []uint32
 	for _, h := range f.Hunks {
+		if len(h.RemovedLines) > 0 {
+			keys = append(keys, h.AddedLines...)
+		}
 		grams := h.Added
 		if len(h.AddedTerms) == 0 {
 			grams = slices.Concat(h.Added, inverted(h.Removed))
@@ -64,7 +67,7 @@ func (f Fix) keys() Hashes {
 
 // keys returns the keys of the fixes that an edit may undo.
 func (e Edit) keys() Hashes {
-	return slices.Compact(sorted(slices.Concat(e.net.Removed, inverted(e.net.Added))))
+	return slices.Compact(sorted(slices.Concat(e.net.Removed, e.net.RemovedLines, inverted(e.net.Added))))
 }
 
 // inverted gives n-grams that a fix took out other keys than those that it put in.

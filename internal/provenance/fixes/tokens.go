@@ -106,7 +106,8 @@ func tokenOf(word string, kind code.Kind) token {
 		}
 		hash = (hash ^ uint32(b)) * fnvPrime
 	}
-	return token{hash: hash, term: kind != code.Symbol || !strings.Contains("()[]{}.:", word)}
+	isPunctuation := kind == code.Symbol && strings.ContainsAny(word, "()[]{}.:")
+	return token{hash: hash, term: !isPunctuation}
 }
 
 // indentation follows the blocks of a language that marks them by indenting.

@@ -172,11 +172,11 @@ func (u Undone) fix() string {
 		id, step, _ := strings.Cut(u.Citation, ":")
 		return fmt.Sprintf("the fix at step %.8s:%s of the session \"%s\"", id, step, u.Subject)
 	}
-	ids := fmt.Sprintf("%.10s", u.Citation)
+	ids := []string{fmt.Sprintf("%.10s", u.Citation)}
 	for _, other := range u.Copies {
-		ids += fmt.Sprintf(" (also %.10s)", other)
+		ids = append(ids, fmt.Sprintf("(also %.10s)", other))
 	}
-	return fmt.Sprintf("the fix %s \"%s\"", ids, u.Subject)
+	return fmt.Sprintf("the fix %s \"%s\"", strings.Join(ids, " "), u.Subject)
 }
 
 // What says in a sentence which fix is undone, and where.
