@@ -92,7 +92,7 @@ func (o *DoctorOutput) checkTrials(trials []wiring.Trial) {
 				f.Repair = "see that the shell starts, and that the annals on the PATH is this one and not an earlier release"
 			}
 		case t.Outdated:
-			f.Code, f.Message = "hook_outdated", fmt.Sprintf("the hooks in %s are not this release's, and may not work for a teammate on another system", t.Path)
+			f.Code, f.Message = "hook_outdated", fmt.Sprintf("the hooks in %s are not as this release writes them, and may not work with every agent and system", t.Path)
 		default:
 			continue
 		}
