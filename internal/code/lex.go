@@ -113,7 +113,7 @@ func (l *lexer) stringLength(s string) int {
 		}
 	}
 	quote := s[:1]
-	if !strings.Contains("\"'`/", quote) {
+	if !strings.ContainsAny(quote, "\"'`/") {
 		return 0
 	}
 	tripled := isTripled(s) && strings.Contains(l.triple, quote)
@@ -183,7 +183,7 @@ func startsStatement(before string) bool {
 		return false
 	}
 	before = strings.TrimSpace(before)
-	return before == "" || !strings.Contains(`(,=\[`, before[len(before)-1:])
+	return before == "" || !strings.ContainsAny(before[len(before)-1:], `(,=\[`)
 }
 
 func isWordRune(r rune) bool {

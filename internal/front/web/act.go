@@ -35,7 +35,7 @@ func act(v *visit) (screen, error) {
 	o := v.outcomes.once(f.capability+"?"+v.PostForm.Encode(), f.carryOut)
 	switch {
 	case o.err != nil:
-		return f.retryScreen(o.err), nil
+		return f.retryScreen(o.err), nil //nolint:nilerr // the page explains it, and has its status
 	case o.fork != nil:
 		return screen{redirect: "/forks/" + o.key}, nil
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
+	"annals/internal/text"
+	"annals/internal/workflow/why"
 )
 
 func itemURL(id event.ItemID) string { return href("/items/" + string(id)) }
@@ -62,8 +65,12 @@ func isStepCitation(s string) bool {
 	return event.IsItemID(id) && err == nil
 }
 
-// citation links to a step, a commit or an item.
+// citation links to a step, a commit, an item or a file's line.
 func citation(c string) g.Node {
+	if file, line, isPlace := why.SplitPlace(c); isPlace {
+		number, _ := strconv.Atoi(line) // with none, it is the whole file
+		return chip(fileURL(file, number), path.Base(file)+":"+line, Title(text.Safe(c)))
+	}
 	id, step, isStep := strings.Cut(c, ":")
 	switch {
 	case c == "":

@@ -55,7 +55,7 @@ func (v *visit) taskRow(it itemcmd.Item) g.Node {
 	if it.Standing != nil && it.Wave > 0 && len(it.WaitsOn) > 0 {
 		waits = Div(Class("muted small"), txt("after "), g.Map(it.WaitsOn[:min(len(it.WaitsOn), named)], func(id event.ItemID) g.Node {
 			other, _ := call[itemcmd.ShowOutput](v, "show", input{"id": id}) // one that this branch lacks goes by its id
-			return A(Class("cite"), Href(itemURL(id)), txt(text.Line(cmp.Or(other.Title, string(id)), 60)))
+			return chip(itemURL(id), text.Line(cmp.Or(other.Title, string(id)), 60))
 		}), g.If(len(it.WaitsOn) > named, txtf(" and %d more", len(it.WaitsOn)-named)))
 	}
 	var attempts g.Node

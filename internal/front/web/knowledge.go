@@ -39,11 +39,12 @@ func (v *visit) knowledgeScreen(tab string, children ...g.Node) screen {
 func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
 	l, err := call[itemcmd.ItemList](v, "list", v.paged(input{"type": atom.Type, "kind": v.param("kind"), "status": v.param("status"), "entity": v.param("entity")}))
 	var nothing g.Node
-	if err != nil { // such as an entity's name that is mistyped, which the filters should stay to mend
+	switch {
+	case err != nil: // such as an entity's name that is mistyped, which the filters should stay to mend
 		nothing = v.failure(nil, err)
-	} else if l.Total == 0 && v.filtered("kind", "status", "entity") {
+	case l.Total == 0 && v.filtered("kind", "status", "entity"):
 		nothing = v.nothingMatches()
-	} else if l.Total == 0 {
+	case l.Total == 0:
 		nothing = empty("There are no atoms yet.", noAtoms)
 	}
 	kinds := []string{""}
@@ -81,7 +82,7 @@ func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
 			row("Kind", txt(words(string(it.Kind))+" "), badge(it.Severity)), row("Confidence", txtf("%.2f ", it.Confidence), g.If(it.Verified, badge("verified"))),
 			g.If(it.Domain != "", row("Area", txt(it.Domain))),
 			g.If(len(it.Entities) > 0, row("Names", g.Map(it.Entities, func(m atom.Mention) g.Node {
-				return A(Class("cite"), Href(href("/knowledge", "entity", m.Name)), txt(m.Name))
+				return chip(href("/knowledge", "entity", m.Name), m.Name)
 			})))),
 			Div(Class("buttons"), g.If(!it.Verified || it.Status != atom.Active, review(atom.Confirm, "Confirm")),
 				g.If(it.Status != atom.Dismissed, review(atom.Dismiss, "Dismiss")), g.If(it.Status != atom.Obsolete, review(atom.MakeOld, "No longer true"))),
@@ -150,11 +151,11 @@ func statement(v view.View, s view.Section, st view.Statement) g.Node {
 	var adoption g.Node
 	switch {
 	case st.Task != "":
-		adoption = A(Class("cite"), Href(itemURL(st.Task)), txt("adopted as a task"))
+		adoption = chip(itemURL(st.Task), "adopted as a task")
 	case st.ID != "":
 		adoption = Div(Class("inline"), action("task.adopt", input{"id": st.ID}, submit("Adopt")))
 	}
 	after := s.Aside(view.Statement{After: st.After})
 	return g.Group{badge(st.Label), g.If(st.Label != "", txt(" ")), Strong(prose(st.Topic)), prose(strings.TrimPrefix(st.Text, st.Topic)), g.If(after != "", muted(txt(after))),
-		g.Map(st.Cites, func(id event.ItemID) g.Node { return A(Class("cite"), Href(itemURL(id)), txt(v.Place(id))) }), adoption}
+		g.Map(st.Cites, func(id event.ItemID) g.Node { return chip(itemURL(id), v.Place(id)) }), adoption}
 }

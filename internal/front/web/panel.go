@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app/whycmd"
+	"annals/internal/memory/brief"
 	"annals/internal/problem"
 	"annals/internal/provenance/ask"
 	"annals/internal/provenance/blame"
@@ -55,17 +57,13 @@ func (w *whyScreen) barePanel(err error) g.Node {
 
 func (w *whyScreen) panelHead(b why.Band) g.Node {
 	class, name := look(b.Line)
-	lines := fmt.Sprint("Line ", b.Start)
-	if b.End > b.Start {
-		lines = fmt.Sprintf("Lines %d to %d", b.Start, b.End)
-	}
 	basis := map[string]string{blame.Exact: "traced exactly", blame.Matched: "matched by content", blame.Imported: "by another tool's word"}[b.Basis]
 	var before g.Node
 	if c := w.file.Commits[b.Commit]; c != nil && !c.First {
 		url := href("/commits/"+c.ID+"/before", "path", c.Path, "text", text.Cut(mostTelling(w.picked), longestSought))
 		before = A(ID("before"), Href(url), txt("Blame before this change"))
 	}
-	return Header(H2(txt(lines)), g.If(name != "Commit only", Span(Class("label "+class), swatch(class), txt(name))),
+	return Header(H2(txt(linesName(b.Start, b.End))), g.If(name != "Commit only", Span(Class("label "+class), swatch(class), txt(name))),
 		A(Class("close"), Href(w.with("line", "", "ask", "", "step", "")), Aria("label", "Close"), txt("✕")),
 		P(Class("muted"), dotted(txt(writer(b.Line)), g.If(basis != "", txt(basis)), before)))
 }
@@ -92,17 +90,33 @@ func (w *whyScreen) askBox(out whycmd.WhyOutput) g.Node {
 			origin = "Written by " + out.Model + " from what it cites."
 		}
 		answer = g.Group{
+			w.answerPlace(out.About),
 			g.Map(out.Answer, func(s ask.Sentence) g.Node { return P(prose(s.Text), g.Map(s.Citations, w.cite)) }),
 			P(Class("muted small"), txt(origin)),
 		}
 	case w.param("ask") != "":
-		answer = P(Class("muted"), txt("Nothing recorded about these lines answers that."))
+		answer = P(Class("muted"), txt("Nothing recorded about this file answers that."))
 	}
 	return g.Group{
 		Form(Class("ask"), Method("get"), Action(href(w.URL.Path)), Data("swap", ""), w.carried(),
 			Input(ID("ask"), Name("ask"), Value(w.param("ask")), Placeholder("Ask why…"), Aria("label", "Ask why"), Required(), AutoComplete("off")), submit("Ask")),
 		g.If(answer != nil, Div(ID("answer"), Class("answer"), Role("status"), answer)),
 	}
+}
+
+// answerPlace leads to the lines that an answer is about, if those are not the picked ones.
+func (w *whyScreen) answerPlace(about *why.Lines) g.Node {
+	if about == nil || about.Start == w.picked[0].Line {
+		return nil
+	}
+	return P(Class("small"), txt("About "), A(Href(w.atLine(about.Start)), Data("swap", ""), txt(strings.ToLower(linesName(about.Start, about.End)))))
+}
+
+func linesName(first, last int) string {
+	if last > first {
+		return fmt.Sprintf("Lines %d to %d", first, last)
+	}
+	return fmt.Sprint("Line ", first)
 }
 
 func (w *whyScreen) scrubbedStep() g.Node {
@@ -138,7 +152,16 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 	if b.Attempt != nil {
 		add("Attempt", w.attempt(b))
 	}
-	add("Reasoning", g.Map(b.Reasoning, w.quote), g.If(len(b.Reasoning) == 0, P(Class("muted"), txt("No reason was recorded."))))
+	switch {
+	case len(b.Reasoning) > 0:
+		add("Reasoning", g.Map(b.Reasoning, w.quote))
+	case !b.HasReason():
+		add("Reasoning", P(Class("muted"), txt("No reason was recorded.")))
+	}
+	for _, source := range b.Sources {
+		title := map[string]string{why.FromCommit: "Earlier reason"}[source.Kind]
+		add(cmp.Or(title, brief.Label(source.Kind)), BlockQuote(Class("quote"), commitMessage(source.Text), w.cite(source.Citation)))
+	}
 	if len(b.Tests) > 0 {
 		add("Tests", g.Map(b.Tests, func(t why.Test) g.Node { return P(Code(txt(t.Name)), txt(" "+t.Standing()), w.cite(t.Citation)) }))
 	}
@@ -180,7 +203,8 @@ func (w *whyScreen) attempt(b why.Band) g.Node {
 }
 
 func commitLine(c why.Commit) g.Node {
-	return P(A(Class("quiet"), Href(commitURL(c.ID)), txt(c.Subject)), citation(c.ID), Br(), Span(Class("muted small"), txt(c.Author+", "), day(c.Time)))
+	return P(A(Class("quiet"), Href(commitURL(c.ID)), txt(c.Subject)), citation(c.ID), Br(), Span(Class("muted small"), txt(c.Author+", "), day(c.Time),
+		g.If(c.Mechanical, txt("; it only moved, reformatted or renamed these lines"))))
 }
 
 func rejectedPath(p rejected.Path) g.Node {
