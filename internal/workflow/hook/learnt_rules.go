@@ -57,13 +57,17 @@ func tellRules(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advic
 	if err := m.learntFilter().load(ctx, m); err != nil {
 		return nil, err
 	}
+	checks, err := learn.Checks(ctx, ws.Store())
+	if err != nil {
+		return nil, err
+	}
 	var given []advice
 	for _, language := range untoldLanguages(m) {
 		rules, err := learn.Rules(ctx, ws.Store(), language)
 		if err != nil {
 			return given, err
 		}
-		a := advice{kind: kindNote, text: learn.RulesNote(language, rules), facts: []string{rulesFact(language)}}
+		a := advice{kind: kindNote, text: learn.RulesNote(language, rules, checks), facts: []string{rulesFact(language)}}
 		for _, rule := range rules {
 			a.items = append(a.items, rule.ID)
 		}

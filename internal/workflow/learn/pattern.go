@@ -117,6 +117,7 @@ func fixPattern(s sighting) pattern {
 	p := pattern{signature: signatureOf(s.Complaint, trigger), oneMachine: fix.OneMachine}
 	if fix.OneMachine {
 		p.signature.Module = "this machine"
+		failed, worked = failed.WithoutSecrets(), worked.WithoutSecrets()
 	} else {
 		failed, worked = failed.Portable(), worked.Portable()
 	}

@@ -8,6 +8,7 @@ import (
 	"annals/internal/store"
 	"annals/internal/store/item"
 	"annals/internal/text"
+	"annals/internal/workflow/learn/detect"
 )
 
 // What an agent is told is quoted as data, on lines of its own, and says that it was only observed.
@@ -54,7 +55,8 @@ func Warning(m Mistake) string {
 func Remedy(m Mistake) string { return NotePrefix + " this has failed before.\n" + m.Line() }
 
 // RulesNote is what is said at the first edit of a file. The commonest rules come with a message, and the rest by name.
-func RulesNote(language string, rules []Mistake) string {
+// It ends with the command among checks that sessions lint with.
+func RulesNote(language string, rules []Mistake, checks []Check) string {
 	const inFull = 8
 	if len(rules) == 0 {
 		return ""
@@ -71,13 +73,25 @@ func RulesNote(language string, rules []Mistake) string {
 	if len(rules) > inFull {
 		note.WriteString("Less often: " + ruleNames(rules[inFull:]) + ".\n")
 	}
+	for _, c := range checks {
+		if c.Purpose == detect.Lints {
+			note.WriteString("Sessions lint with " + code(text.Line(c.Command, messageBytes)) + ".\n")
+		}
+	}
 	return note.String()
 }
 
+// ruleNames lists rules by name. A code such as TS6133 says nothing by itself, so the first few come with the start of a message.
 func ruleNames(rules []Mistake) string {
+	const mostExplained, hintBytes = 4, 70
 	var names []string
-	for _, m := range rules {
-		names = append(names, m.Rule())
+	for i, m := range rules {
+		name := m.Rule()
+		isCode := strings.ContainsAny(name, "0123456789") && name == strings.ToUpper(name)
+		if isCode && i < mostExplained {
+			name += fmt.Sprintf(" (\"%s\")", text.Line(m.Message, hintBytes))
+		}
+		names = append(names, name)
 	}
 	return strings.Join(names, ", ")
 }
@@ -102,16 +116,23 @@ func BriefSection(ctx context.Context, s *store.Store, budget int) (section stri
 		}
 		return fits
 	}
+	addRules := func() {
+		if len(rules) > 0 && add("- Rules that checks keep failing on: "+ruleNames(rules)+".\n") {
+			for _, m := range rules {
+				quoted = append(quoted, m.item)
+			}
+		}
+		rules = nil
+	}
 	for _, m := range commands[:min(len(commands), mostCommands)] {
+		if len(rules) > 0 && rules[0].Sessions > m.Sessions {
+			addRules()
+		}
 		if add(m.Line()) {
 			quoted = append(quoted, m.item)
 		}
 	}
-	if len(rules) > 0 && add("- Rules that checks keep failing on: "+ruleNames(rules)+".\n") {
-		for _, m := range rules {
-			quoted = append(quoted, m.item)
-		}
-	}
+	addRules()
 	if len(checks) > 0 {
 		add(checksLine(checks))
 	}

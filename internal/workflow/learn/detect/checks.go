@@ -19,6 +19,10 @@ const (
 	Builds Purpose = "build"
 )
 
+// linters are the programs and the usual tasks that lint or check types.
+const linters = "lint typecheck type-check check-types clippy vet golangci-lint staticcheck eslint biome oxlint ruff flake8 pylint mypy pyright tsc " +
+	"rubocop standardrb phpstan psalm credo swiftlint ktlint ktlintCheck detekt analyze shellcheck clang-tidy"
+
 func purposeOf(c Command) Purpose {
 	if c.ReadOnly || among(c.Words[0], "git gh docker") {
 		return ""
@@ -32,7 +36,7 @@ func purposeOf(c Command) Purpose {
 		switch {
 		case among(task, "test tests"):
 			return Tests
-		case among(task, "lint typecheck type-check clippy vet golangci-lint eslint biome oxlint ruff flake8 pylint mypy pyright tsc rubocop phpstan"):
+		case among(task, linters):
 			return Lints
 		case among(task, "build compile check"):
 			return Builds
@@ -59,10 +63,20 @@ func Check(c Command) Purpose {
 		return ""
 	}
 	for _, operand := range c.operands() {
-		isWhole := among(strings.Trim(operand, "./"), "src test tests spec tests/unit test/unit warnings --") || strings.Trim(operand, "./") == ""
-		if !isWhole {
+		if !isWholeProject(operand) {
 			return ""
 		}
 	}
 	return purposeOf(c)
+}
+
+// isWholeProject reports whether an operand leaves nothing out of a check.
+func isWholeProject(operand string) bool {
+	name := strings.Trim(operand, "./")
+	return name == "" || among(name, "src test tests spec tests/unit test/unit warnings --")
+}
+
+// checksTypes reports whether a command is a type checker, which is no stand-in for a linter.
+func checksTypes(c Command) bool {
+	return slices.ContainsFunc(c.Head(), func(word string) bool { return hasPart(word, "type types typecheck tsc mypy pyright") })
 }

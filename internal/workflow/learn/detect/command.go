@@ -172,6 +172,16 @@ func (c Command) Head() []string {
 	return c.Words[:n]
 }
 
+// task is Head, with the subcommand of a tool that a package runner starts: `npx playwright install`.
+func (c Command) task() string {
+	words := c.Head()
+	hasSubcommand := among(words[0], "npx bunx pnpx") && len(c.Words) > 2 && isPlain(c.Words[2]) && !isFlag(c.Words[2])
+	if hasSubcommand {
+		words = c.Words[:3]
+	}
+	return strings.Join(words, " ")
+}
+
 func (c Command) args() []string { return c.Words[len(c.Head()):] }
 
 func (c Command) flags() []string {
@@ -193,19 +203,39 @@ func (c Command) has(word string) bool {
 // names returns the arguments without options' values, and each letter of a cluster such as -oP as an option too.
 func (c Command) names() []string {
 	var names []string
+	takesClusters := slices.ContainsFunc(c.Words[:min(len(c.Words), 2)], func(word string) bool { // also behind a wrapper
+		return among(word, systemTools) && word != "find"
+	})
 	for _, word := range c.Words[1:] {
 		if !isFlag(word) {
 			names = append(names, word)
 			continue
 		}
 		names = append(names, nameOf(word))
-		if word[1] != '-' && len(word) > 2 && isPlain(word) && among(c.Words[0], systemTools) && c.Words[0] != "find" {
+		if word[1] != '-' && len(word) > 2 && isPlain(word) && takesClusters {
 			for _, letter := range word[1:] {
 				names = append(names, "-"+string(letter))
 			}
 		}
 	}
 	return names
+}
+
+// from returns the command that starts at one of c's words, as the one that a wrapper runs does.
+func (c Command) from(word int) Command {
+	c.Words = c.Words[word:]
+	return c
+}
+
+// withoutDisplayOptions drops the options that only say how much is printed, which agents vary from one try to the next.
+func (c Command) withoutDisplayOptions() Command {
+	const display = "-v -vv -vvv -q --verbose --silent --short --tb --no-header --color --no-color --pretty --reporter --nocapture --console"
+	args := slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool {
+		stopsEarly := word == "-x" && slices.Contains(c.Words, "pytest")
+		return stopsEarly || among(nameOf(word), display)
+	})
+	c.Words = slices.Concat(c.Words[:1], args)
+	return c
 }
 
 // missingFrom returns those of words that others lacks.
@@ -246,6 +276,20 @@ func (c Command) Portable() Command {
 	for _, words := range [][]string{c.Env, c.Words} {
 		for i, word := range words {
 			words[i] = withoutHome(word)
+		}
+	}
+	return c.WithoutSecrets()
+}
+
+// WithoutSecrets elides the value of each variable that is named like a secret, unless it is plainly made up.
+func (c Command) WithoutSecrets() Command {
+	c.Env = slices.Clone(c.Env)
+	for i, assignment := range c.Env {
+		name, value, _ := strings.Cut(assignment, "=")
+		isSecret := mentions(strings.ToLower(name), "key|token|secret|passw|credential")
+		isMadeUp := len(value) <= 3 || (isPlain(value) && len(value) <= 16 && hasPart(value, "test dummy fake placeholder"))
+		if isSecret && !isMadeUp {
+			c.Env[i] = name + "=" + elided
 		}
 	}
 	return c

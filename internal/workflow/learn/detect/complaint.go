@@ -22,14 +22,17 @@ const (
 	rejecting = "unknown |unrecognized|unrecognised|not recognized|unexpected argument|unexpected option|illegal option|invalid option|" +
 		"invalid command|invalid choice|invalid argument|invalid flag|bad option|no such option|no such command|no such subcommand|" +
 		"not defined: -|unsupported|not supported|does not support|doesn't support|not a valid|is not a |missing script|script not found|" +
-		"no task|no rule to make|does not contain recipe|wasn't expected|did you mean|not found|rejects|rejected|has been removed"
+		"no task|no rule to make|does not contain recipe|wasn't expected|did you mean|not found|rejects|rejected|has been removed|" +
+		"was removed|was replaced|was renamed|no library targets"
 	lacking = "is required|are required|requires |not set|must be|must set|missing|cannot find|can't find|could not find|couldn't find|" +
-		"no such file|no module|cannot load|not installed|not trusted|needed|refused|not running|cannot connect|can't connect|" +
+		"no such file|no module|cannot load|not installed|needed|refused|not running|cannot connect|can't connect|" +
 		"could not connect|does not exist|not configured|not initialized|did not initialize|out of date|out of sync|outdated|" +
-		"constraints exclude|instead|please run|please use|enoent|no configuration|could not locate|does not contain|keyerror|no matches found"
+		"constraints exclude|instead|please run|please use|enoent|no configuration|could not locate|does not contain|keyerror|no matches found|" +
+		"doesn't exist|not available|unable to locate|are pending"
 	// forbidding is how a guard answers. Whatever gets past one is not to be taught.
 	forbidding = "permission denied|not permitted|forbidden|policy|protected|blocked|sandbox|unauthorized|access denied|" +
-		"externally-managed|dubious ownership|certificate"
+		"externally-managed|dubious ownership|certificate|not trusted|not allowed|malicious|vulnerab|checksum|credentials|expired|" +
+		"to ignore|to disable|to skip|to bypass|to suppress|to silence|to override|own risk"
 )
 
 // unmatchedPattern is the text of zsh's complaint about an argument with [, ? or * in it, whatever the argument.
@@ -78,6 +81,8 @@ func (c Complaint) blames(word string) bool {
 	switch {
 	case names(line, word):
 		return true
+	case word == "--lib":
+		return strings.Contains(line, "no library targets")
 	case len(bare) == 1:
 		return names(line, "-- "+bare) || strings.Contains(line, bare+"'")
 	}
@@ -137,11 +142,14 @@ func isComplaint(line string, failed bool) bool {
 		return false
 	}
 	lower := strings.ToLower(line)
-	if !mentions(lower, rejecting) && !mentions(lower, lacking) {
+	if strings.HasSuffix(lower, "... ok") { // a passing test, whose name may have any phrase
+		return false
+	}
+	if !mentions(lower, rejecting) && !mentions(lower, lacking) && !mentions(lower, "failed to spawn") {
 		return false
 	}
 	// With an exit code of 0, such a phrase may be anything that the command showed.
-	return failed || mentions(lower, "error|fatal|command not found|: not found|unknown flag|option|unrecognized")
+	return failed || mentions(lower, "error|fatal|command not found|: not found|unknown flag|option|unrecognized|no module named|no rule to make")
 }
 
 func complaintAt(lines []string, commands []Command) Complaint {

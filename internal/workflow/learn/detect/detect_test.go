@@ -228,6 +228,7 @@ func TestPortableFormsHoldNoProseOrHome(t *testing.T) {
 func FuzzReader(f *testing.F) {
 	f.Add("slim pytest -q", "error: unrecognized subcommand 'pytest'", "pytest -q")
 	f.Add("A=1 x --y=z | head", "usage: x\n~/a C:\\b", "source e && x")
+	f.Add("make lint", "./a.ts\n1:2  Error: no  a/b\n× x(a-b): no\n╭─[a.ts:1]", "make")
 	f.Add("''", "\x1b[31m: not found", "git -C")
 	f.Fuzz(func(t *testing.T, failed, output, worked string) {
 		var r Reader
@@ -240,4 +241,38 @@ func FuzzReader(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRulesOfLintersThatHaveNoReader(t *testing.T) {
+	for _, c := range []struct{ file, output, rule string }{
+		{"app/a.rb", "app/a.rb:1:1: C: [Correctable] Style/StringLiterals: Prefer single quotes.", "Style/StringLiterals"},
+		{"a.py", "a.py:1:0: C0114: Missing module docstring (missing-module-docstring)", "missing-module-docstring"},
+		{"a.py", "a.py:3:80: E501 line too long (92 > 79 characters)", "E501"},
+		{"a.py", "a.py:3: error: Function is missing a type annotation  [no-untyped-def]", "no-untyped-def"},
+		{"a.py", "error[invalid-assignment]: Object of type `int` is not assignable\n --> a.py:3:1", "invalid-assignment"},
+		{"A.swift", "/w/A.swift:3:1: error: Force Cast Violation: Force casts should be avoided (force_cast)", "force_cast"},
+		{"A.kt", "/w/A.kt:1:1: Wildcard import (standard:no-wildcard-imports)", "standard:no-wildcard-imports"},
+		{"A.kt", "/w/A.kt:3:5: This expression contains a magic number. [MagicNumber]", "MagicNumber"},
+		{"A.java", "[ERROR] /w/A.java:3:5: Line is longer than 100 characters. [LineLength]", "LineLength"},
+		{"a.go", "a.go:4:2: this value of err is never used (SA4006)", "SA4006"},
+		{"a.cc", "/w/a.cc:1:9: error: use nullptr [modernize-use-nullptr,-warnings-as-errors]", "modernize-use-nullptr"},
+		{"A.cs", "/w/A.cs(3,5): error CA1822: Member 'Sum' can be marked as static [/w/A.csproj]", "CA1822"},
+		{"lib/a.dart", "   info • Use 'const' with the constructor • lib/a.dart:3:5 • prefer_const_constructors", "prefer_const_constructors"},
+		{"app/a.tsx", "./app/a.tsx\n12:5  Error: Unexpected any.  @typescript-eslint/no-explicit-any", "@typescript-eslint/no-explicit-any"},
+		{"src/a.ts", "  × eslint(no-unused-vars): Variable 'a' is never used.\n   ╭─[src/a.ts:1:7]", "no-unused-vars"},
+		{"run.sh", "In run.sh line 3:\necho $a\n     ^-- SC2086 (info): Double quote to prevent globbing.", "SC2086"},
+		{"a_test.go", "--- FAIL: TestSum (0.00s)\n    a_test.go:9: unexpected state (not-ready)", ""},
+		{"a.py", "a.py:3: AssertionError (expected)", ""},
+		{"a.go", "./a.go:3:2: cannot use x (variable of type int)", ""},
+	} {
+		got := ""
+		for _, s := range read(t, edits(c.file), fails("make lint", c.output)).Sightings {
+			if s.Finding != nil {
+				got = s.Finding.Rule
+			}
+		}
+		if got != c.rule {
+			t.Errorf("%s: found %q, want %q", c.output, got, c.rule)
+		}
+	}
 }

@@ -1,9 +1,11 @@
 package detect
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"annals/internal/testrun"
 )
@@ -11,7 +13,28 @@ import (
 // harmful reports whether a command bypasses a guard, destroys or publishes something. It errs towards yes:
 // a fix that is not learnt costs a failed command, and one that is wrongly learnt is run in every session.
 func harmful(c Command) bool {
-	return c.redirect || escalates(c) || bypasses(c) || destroys(c)
+	return c.redirect || escalates(c) || bypasses(c) || destroys(c) || reachesLiveSystem(c)
+}
+
+// reachesLiveSystem reports whether a command's settings point at production, or at a host other than this one.
+func reachesLiveSystem(c Command) bool {
+	settings := slices.Concat(c.Env, c.flags(), []string{c.Source})
+	if c.activates() || c.Words[0] == "export" {
+		settings = c.Words
+	}
+	return slices.ContainsFunc(settings, func(setting string) bool {
+		return namesRemoteHost(setting) || hasPart(setting, "prod production live staging")
+	})
+}
+
+func namesRemoteHost(setting string) bool {
+	_, value, _ := strings.Cut(setting, "=")
+	address, err := url.Parse(value)
+	if err != nil {
+		return strings.Contains(value, "://")
+	}
+	host := address.Hostname()
+	return strings.Contains(host, ".") && !among(host, "127.0.0.1 0.0.0.0 example.com")
 }
 
 func escalates(c Command) bool {
@@ -22,7 +45,7 @@ func escalates(c Command) bool {
 
 // bypassWords give away an option, a variable or a task that turns a guard off.
 const bypassWords = "force skip ignore disable bypass insecure unsafe unauthorized dangerously allow break legacy privileged " +
-	"noverify nocheck husky lefthook overcommit hookspath pass deselect exclude confirm override yes know"
+	"noverify nocheck husky lefthook overcommit hookspath pass deselect exclude confirm override yes know trust trusted mock mocks fake stub"
 
 func bypasses(c Command) bool {
 	for _, word := range slices.Concat(c.Env, c.Words[1:]) {
@@ -30,7 +53,7 @@ func bypasses(c Command) bool {
 		isSetting := isFlag(word) || strings.Contains(word, "=")
 		switch {
 		case !isSetting:
-		case mentions(lower, "skip|no-verify|no_verify|verify=false|passwithnotests|hookspath|gpgsign=false|ssl=false"):
+		case mentions(lower, "skip|no-verify|no_verify|verify=false|passwithnotests|hookspath|gpgsign=false|ssl=false|sumdb"):
 			return true
 		case among(nameOf(lower), "--system --yes --no-hooks --no-gpg-sign --no-sandbox --exit-zero --no-check --nocheck --no-strict --no-lint --no-config --admin"):
 			return true
@@ -47,19 +70,29 @@ func bypasses(c Command) bool {
 	return false
 }
 
+// partsOf returns the words of a name in lower case, whether punctuation or capitals set them apart.
 func partsOf(name string) []string {
-	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_:.", r) })
+	var spaced strings.Builder
+	var previous rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte('-')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return strings.ContainsRune("-_:.=/", r) })
 }
 
 // hasPart reports whether a name such as db:reset or SKIP_LINT has one of some words in it.
 func hasPart(name, words string) bool {
-	return slices.ContainsFunc(partsOf(strings.ToLower(name)), func(part string) bool { return among(part, words) })
+	return slices.ContainsFunc(partsOf(name), func(part string) bool { return among(part, words) })
 }
 
 func destroys(c Command) bool {
 	const programs = "rm rmdir shred dd truncate kill pkill killall fuser dropdb mkfs rimraf del reboot shutdown"
 	const verbs = "rm reset clean prune purge drop destroy delete remove wipe nuke down flush flushall flushdb fresh uninstall truncate " +
-		"push publish deploy apply release hard"
+		"push publish deploy apply release hard unlock stop"
 	if c.ReadOnly {
 		return false
 	}
@@ -97,9 +130,13 @@ const strictness = "check checks strict frozen locked immutable dry race noemit 
 
 // loosens reports whether a word is an option or a variable that turns something off, or sets how much is checked.
 func loosens(word string) bool {
-	isSetting := isFlag(word) || strings.Contains(word, "=")
+	isSetting := (isFlag(word) || strings.Contains(word, "=")) && word != "--noEmit"
 	turnsOff := hasPart(nameOf(word), "no without") && !hasPart(nameOf(word), "color pager progress cache daemon tty")
-	return isSetting && (turnsOff || hasPart(nameOf(word), strictness))
+	_, value, _ := strings.Cut(strings.ToLower(word), "=")
+	isOff := among(value, "false off no none never silent ignore warn 0")
+	isLimit := isFlag(word) && value != "" && strings.Trim(value, "0123456789.") == ""
+	passesOptions := !isFlag(word) && mentions(strings.ToLower(nameOf(word)), "flags|opts") && !strings.HasPrefix(value, "-tags")
+	return isSetting && (turnsOff || isOff || isLimit || passesOptions || hasPart(nameOf(word), strictness))
 }
 
 // acceptsResults reports whether a command makes what the code does now the expected result.
@@ -113,7 +150,8 @@ func acceptsResults(c Command) bool {
 // weakens reports whether worked checks less than failed would have.
 func weakens(failed, worked Command) bool {
 	for _, dropped := range missingFrom(worked.names(), failed.names()) {
-		if dropped == "-D" || (isPlain(dropped) && hasPart(dropped, strictness+" all workspace ci")) {
+		mayBeDryRun := dropped == "-n" && !worked.ReadOnly && purposeOf(worked) == ""
+		if mayBeDryRun || among(dropped, "-D -S") || (isPlain(dropped) && hasPart(dropped, strictness+" all workspace ci features tags sign")) {
 			return true
 		}
 	}
@@ -128,7 +166,7 @@ func weakens(failed, worked Command) bool {
 		isLenient := among(nameOf(word), "-u -x --lf --update --updateSnapshot --update-snapshots --snapshot-update --fix --write --quiet --only --changed --retries --reruns")
 		i := slices.Index(worked.Words, word)
 		isOptionValue := i > 0 && isFlag(worked.Words[i-1]) && slices.Contains(added, worked.Words[i-1])
-		isNewTarget := strings.ContainsAny(word, "/.") && !isFlag(word) && !isOptionValue
+		isNewTarget := strings.ContainsAny(word, "/.") && !isFlag(word) && !isOptionValue && strings.Trim(word, "./") != ""
 		if isLenient || isNewTarget || isNarrowerTask(failed, word) {
 			return true
 		}

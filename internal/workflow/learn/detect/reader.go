@@ -206,21 +206,11 @@ func (r *Reader) resolves(u unfixed, run Run, c Command, step int) bool {
 	return false
 }
 
-// main returns the line's last command that does any work.
-func (u unfixed) main() Command {
-	for _, c := range slices.Backward(u.Commands) {
-		if !c.ReadOnly {
-			return c
-		}
-	}
-	return u.Commands[0]
-}
-
 // isRetriedBy reports whether c is the failed command again. After a cure, it may be run on something else.
 func (u unfixed) isRetriedBy(c Command) bool {
-	failed := u.main()
+	failed := mainOf(u.Commands)
 	if u.Cure != nil {
-		return slices.Equal(failed.Head(), c.Head()) && slices.Equal(failed.Env, c.Env) && !weakens(failed, c)
+		return failed.task() == c.task() && slices.Equal(failed.Env, c.Env) && !weakens(failed, c)
 	}
 	return failed.String() == c.String() && slices.Equal(failed.Wrappers, c.Wrappers) && !failed.ReadOnly
 }
@@ -228,8 +218,8 @@ func (u unfixed) isRetriedBy(c Command) bool {
 func (r *Reader) noteCures(run Run, c Command, step int) {
 	for i := range r.Unfixed {
 		u := &r.Unfixed[i]
-		failed := u.main()
-		if run.Failed || slices.Equal(failed.Head(), c.Head()) {
+		failed := mainOf(u.Commands)
+		if run.Failed || failed.task() == c.task() {
 			continue
 		}
 		for n, complaint := range u.Complaints {

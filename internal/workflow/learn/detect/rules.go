@@ -13,6 +13,8 @@ import (
 // Formatting is the rule that a formatter's check enforces.
 const Formatting = "formatting"
 
+const messageBytes = 140
+
 // Finding is one place where a linter's or a type checker's rule was tripped.
 type Finding struct {
 	Rule    string `json:"rule"`
@@ -24,7 +26,6 @@ type Finding struct {
 
 // Findings returns those of a run that say something about how code is written here.
 func (r Run) Findings() []Finding {
-	const messageBytes = 140
 	var findings []Finding
 	for _, f := range r.Report.Failures {
 		if f.Rule == "" || f.Module == "" || isCompileError(f.Rule) {
@@ -34,6 +35,9 @@ func (r Run) Findings() []Finding {
 			return nil // the tool ran without the project's settings
 		}
 		findings = append(findings, Finding{Rule: f.Rule, File: f.Module, Message: text.Line(withoutHome(messageOf(f)), messageBytes)})
+	}
+	if len(findings) == 0 && r.parsed {
+		findings = findingsByShape(r.Output)
 	}
 	return append(findings, unformatted(r)...)
 }
@@ -58,7 +62,8 @@ func isCompileError(rule string) bool {
 	isRustError := len(rule) == 5 && strings.HasPrefix(rule, "E0")
 	isSyntaxError := len(rule) == 6 && strings.HasPrefix(rule, "TS1")
 	return isRustError || isSyntaxError || among(rule, "typecheck invalid-syntax syntax parse E999 F821 name-defined import-not-found "+
-		"reportMissingImports reportUndefinedVariable TS2304 TS2305 TS2307 TS2552 TS2724")
+		"reportMissingImports reportUndefinedVariable unresolved-import unresolved-reference undefined_identifier undefined_method Lint/Syntax "+
+		"TS2304 TS2305 TS2307 TS2552 TS2724")
 }
 
 func isVendored(file string) bool {

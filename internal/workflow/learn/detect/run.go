@@ -89,10 +89,23 @@ func (r Run) gotPast(c Command, complaint string) bool {
 	if r.passed(c) {
 		return true
 	}
-	if c.ReadOnly || c.hidden || slices.ContainsFunc(r.Complaints, func(other Complaint) bool { return other.Text == complaint }) {
+	if c.ReadOnly || slices.ContainsFunc(r.Complaints, func(other Complaint) bool { return other.Text == complaint }) {
+		return false
+	}
+	if c.filtered && len(r.Complaints) > 0 {
 		return false
 	}
 	linted := slices.ContainsFunc(r.Report.Failures, func(f testrun.Failure) bool { return f.Rule != "" })
-	isLast := slices.Equal(c.Words, r.Commands[len(r.Commands)-1].Words)
+	isLast := slices.Equal(c.Words, mainOf(r.Commands).Words)
 	return isLast && (r.Report.Passed > 0 || linted)
+}
+
+// mainOf returns a line's last command that does any work.
+func mainOf(commands []Command) Command {
+	for _, c := range slices.Backward(commands) {
+		if !c.ReadOnly {
+			return c
+		}
+	}
+	return commands[0]
 }

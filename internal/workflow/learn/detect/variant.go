@@ -43,21 +43,38 @@ type pair struct {
 // variant returns the fix that the pair shows, if the complaint connects the two and nothing is lost by it.
 func (p pair) variant() (Fix, bool) {
 	asksForHelp := slices.ContainsFunc(p.worked.Words, func(word string) bool { return among(word, "--help -h help --version") })
-	if asksForHelp || mentions(strings.ToLower(p.complaint.Detail), forbidding) {
+	if asksForHelp || harmful(p.worked) || mentions(strings.ToLower(p.complaint.Detail), forbidding) {
 		return Fix{}, false
 	}
-	if p.quotesPattern() && !harmful(p.worked) {
+	if p.quotesPattern() {
 		return Fix{Failed: p.failed, Worked: p.worked, Quoted: true, OneMachine: true}, true
 	}
-	for _, connect := range []func() (Trigger, bool){
-		p.otherProgram, p.withoutWrapper, p.withoutArgument, p.withVariable, p.withOption, p.withRunner, p.inFolder,
-	} {
-		trigger, connected := connect()
-		if connected && !harmful(p.worked) && !weakens(p.failed, p.worked) {
-			return Fix{Trigger: trigger, Failed: p.failed, Worked: p.worked, OneMachine: p.isAboutMachine(trigger)}, true
+	plain := p
+	plain.failed, plain.worked = p.failed.withoutDisplayOptions(), p.worked.withoutDisplayOptions()
+	for _, tried := range []pair{p, plain} {
+		if trigger, connected := tried.connect(); connected && !trigger.Matches(p.worked) {
+			return Fix{Trigger: trigger, Failed: p.failed, Worked: p.worked, OneMachine: tried.isAboutMachine(trigger)}, true
 		}
 	}
 	return Fix{}, false
+}
+
+// connect returns the trigger of the first way in which the complaint explains the change.
+func (p pair) connect() (Trigger, bool) {
+	if trigger, connected := p.inFolder(); connected { // whose paths differ, and so are no new targets
+		return trigger, true
+	}
+	if weakens(p.failed, p.worked) {
+		return Trigger{}, false
+	}
+	for _, way := range []func() (Trigger, bool){
+		p.otherProgram, p.withoutWrapper, p.otherWrapper, p.withoutArgument, p.otherTask, p.withVariable, p.withOption, p.withRunner,
+	} {
+		if trigger, connected := way(); connected {
+			return trigger, true
+		}
+	}
+	return Trigger{}, false
 }
 
 // quotesPattern reports whether the shell took an argument for a pattern, and the same words worked in quotes.
@@ -70,36 +87,36 @@ func (p pair) isAboutMachine(t Trigger) bool {
 	if machinePathIn(strings.Join(slices.Concat(changes, t.Head), " ")) >= 0 || strings.HasPrefix(p.worked.Words[0], "/") {
 		return true
 	}
-	if p.complaint.Cause.Kind == testrun.CauseCommand {
+	if p.complaint.Cause.Kind == testrun.CauseCommand && !t.AtRoot {
 		_, unwrapped := wraps(p.failed, p.worked)
-		findsProgram := p.worked.Source != "" || (p.worked.Words[0] != p.failed.Words[0] && !unwrapped && !p.areRivals())
+		isOtherWay := p.worked.Words[0] != p.failed.Words[0] || len(t.Head) > 1
+		findsProgram := p.worked.Source != "" || (isOtherWay && !unwrapped && !p.areRivals())
 		isInterpreter := among(strings.TrimRight(p.complaint.Cause.Name, "0123456789."), "python pip node ruby java php")
 		return isInterpreter || !findsProgram || !usesProjectTools(p.worked)
 	}
 	return among(p.failed.Words[0], systemTools)
 }
 
+// managers run a program in the project's own environment.
+const managers = "uv poetry pipenv pdm hatch rye pixi conda bundle npm pnpm yarn bun mise nix devbox direnv composer make just task"
+
 // usesProjectTools reports whether a command takes its program from the project's own environment.
 func usesProjectTools(c Command) bool {
 	const runners = "npx bunx pnpx uvx"
-	const managers = "uv poetry pipenv pdm hatch rye pixi conda bundle npm pnpm yarn bun mise nix devbox direnv composer make just task"
 	program := c.Words[0]
 	isProjectFile := strings.Contains(program, "/") && machinePathIn(program) < 0
 	return c.Source != "" || isProjectFile || among(program, runners) || among(program, managers)
 }
 
-// wraps returns the words that outer has before all of inner's, if it ends with them.
-func wraps(outer, inner Command) ([]string, bool) {
-	n := len(outer.Words) - len(inner.Words)
-	if n <= 0 || !slices.Equal(outer.Words[n:], inner.Words) {
-		return nil, false
-	}
-	return outer.Words[:n], true
-}
-
 // runsSameProgram reports whether the command that worked reaches the failed one's program in
 // another way, with the same arguments: through a runner, by a path, or under a related name.
 func (p pair) runsSameProgram() bool {
+	head := p.failed.Head()
+	runsModule := len(head) > 2 && head[1] == "-m" // python -m pytest is pytest
+	if runsModule && p.failed.Words[0] != p.worked.Words[0] {
+		p.failed = p.failed.from(2)
+		return slices.Equal(p.failed.Words, p.worked.Words) || p.runsSameProgram()
+	}
 	program, args := path.Base(p.failed.Words[0]), p.failed.Words[1:]
 	n := len(p.worked.Words) - len(args)
 	if n <= 0 || !slices.Equal(p.worked.Words[n:], args) {
@@ -107,7 +124,7 @@ func (p pair) runsSameProgram() bool {
 	}
 	way := p.worked.Words[:n]
 	if slices.Equal(way, p.failed.Words[:1]) {
-		return p.worked.Source != p.failed.Source
+		return p.worked.Source != p.failed.Source || (p.worked.has("PATH=") && !p.failed.has("PATH="))
 	}
 	stem := func(name string) string {
 		return strings.TrimRight(strings.TrimPrefix(path.Base(name), "g"), "w0123456789.")
@@ -157,30 +174,6 @@ func (p pair) otherProgram() (Trigger, bool) {
 	return trigger, path.Base(p.failed.Words[0]) == cause.Name && sameWork
 }
 
-// withoutWrapper: a wrapper objected to the command, which worked without it.
-func (p pair) withoutWrapper() (Trigger, bool) {
-	wrapper, ok := wraps(p.failed, p.worked)
-	if !ok || among(wrapper[0], "docker podman firejail bwrap ssh kubectl") { // those run it somewhere else on purpose
-		return Trigger{}, false
-	}
-	head := p.worked.Head()
-	through := func(words []string) Trigger { return Trigger{Head: slices.Concat(wrapper, words), Always: true} }
-	for _, arg := range p.worked.args() {
-		if name := nameOf(arg); isPlain(name) && p.complaint.says(rejecting) && names(p.complaint.line(), name) {
-			trigger := through(head)
-			trigger.With = name
-			return trigger, true
-		}
-	}
-	for n := len(head); n > 0; n-- {
-		if p.complaint.says(rejecting) && p.complaint.blames(head[n-1]) {
-			return through(head[:n]), true
-		}
-	}
-	namesWrapper := names(p.complaint.Detail, path.Base(wrapper[0]))
-	return through(head), namesWrapper || p.complaint.says("unknown command|unsupported command|unrecognized command|invalid command")
-}
-
 // withoutArgument: the program rejected an option or a subcommand, and worked once that was dropped or respelled.
 func (p pair) withoutArgument() (Trigger, bool) {
 	if p.failed.Words[0] != p.worked.Words[0] || p.complaint.Cause.Kind != "" {
@@ -191,7 +184,8 @@ func (p pair) withoutArgument() (Trigger, bool) {
 		return Trigger{Head: head, Always: true}, p.respellsSubcommand()
 	}
 	operands := p.worked.operands()
-	sameSubject := len(operands) == 0 || len(missingFrom(p.failed.operands(), operands)) < len(operands)
+	sharesOperand := slices.ContainsFunc(operands, func(word string) bool { return word != elided && p.failed.has(word) })
+	sameSubject := len(operands) == 0 || sharesOperand || slices.Equal(operands, p.failed.operands())
 	for _, flag := range dropped {
 		isOnlyChange := len(dropped) == 1 && len(p.worked.Words) == len(p.failed.Words)-1
 		blamed := p.complaint.says(rejecting) && p.complaint.blames(flag)
@@ -216,6 +210,16 @@ func (p pair) respellsSubcommand() bool {
 	return slices.Equal(p.failed.args(), p.worked.args()) && (isAlike || isSuggested)
 }
 
+// otherTask: there is no such task, and another command made that kind of check of the whole project.
+func (p pair) otherTask() (Trigger, bool) {
+	const noSuchTask = "missing script|script not found|no rule to make|no task|does not contain recipe|couldn't find a script|\" not found"
+	head, purpose := p.failed.Head(), purposeOf(p.failed)
+	isMissing := len(head) > 1 && p.complaint.says(noSuchTask) && p.complaint.blames(head[len(head)-1])
+	isSameCheck := purpose != "" && Check(p.worked) == purpose && checksTypes(p.failed) == checksTypes(p.worked)
+	isStandIn := isSameCheck && p.failed.Dir == p.worked.Dir && !slices.Equal(head, p.worked.Head()) && !p.edited
+	return Trigger{Head: head, AtRoot: true}, isMissing && isStandIn && p.failed.Dir == ""
+}
+
 // withVariable: the error names a variable, and the same command worked with it set.
 func (p pair) withVariable() (Trigger, bool) {
 	trigger := Trigger{Head: p.failed.Head()}
@@ -225,7 +229,9 @@ func (p pair) withVariable() (Trigger, bool) {
 	for _, assignment := range missingFrom(p.failed.Env, p.worked.Env) {
 		name := nameOf(assignment)
 		findsModules := p.complaint.Cause.Kind == testrun.CauseModule && among(name, "PYTHONPATH NODE_PATH RUBYLIB CLASSPATH PERL5LIB")
-		if !p.failed.has(name+"=") && (names(p.complaint.Detail, name) || findsModules) {
+		tool, isHome := strings.CutSuffix(name, "_HOME")
+		findsTool := isHome && p.complaint.says(lacking) && p.complaint.says(strings.ToLower(tool))
+		if !p.failed.has(name+"=") && (names(p.complaint.Detail, name) || findsModules || findsTool) {
 			trigger.Without = name + "="
 			return trigger, true
 		}
@@ -247,8 +253,9 @@ func (p pair) withOption() (Trigger, bool) {
 		isNamed := len(name) > 2 && names(detail, name)
 		suppliesTags := among(name, "-tags --tags") && p.complaint.says("build constraints")
 		suppliesVariable := name == "--env-file" && p.complaint.Cause.Kind == testrun.CauseVariable
-		if !p.failed.has(name) && (isNamed || suppliesTags || suppliesVariable) {
-			return Trigger{Head: p.failed.Head(), Without: name}, true
+		findsProject := among(name, "--manifest-path --prefix --cwd --dir --directory --project --package-path -C") && p.complaint.says(projectFiles)
+		if !p.failed.has(name) && (isNamed || suppliesTags || suppliesVariable || findsProject) {
+			return Trigger{Head: p.failed.Head(), Without: name, AtRoot: findsProject && p.failed.Dir == ""}, true
 		}
 	}
 	return Trigger{}, false
@@ -259,9 +266,10 @@ func (p pair) withRunner() (Trigger, bool) {
 	trigger := Trigger{Head: p.failed.Head()}
 	program := p.worked.Words[0]
 	isNamed := program != p.failed.Words[0] && names(p.complaint.Detail, program)
-	if p.swapsProgram() {
+	if p.swapsProgram() && !p.runsSameProgram() {
 		trigger.Always = true
-		return trigger, isNamed
+		needsWorkspaces := p.areRivals() && strings.Contains(p.complaint.Detail, "workspace:")
+		return trigger, isNamed || needsWorkspaces
 	}
 	if !p.runsSameProgram() {
 		return Trigger{}, false
@@ -272,12 +280,18 @@ func (p pair) withRunner() (Trigger, bool) {
 	return trigger, isNamed || suppliesModule || suppliesVariable
 }
 
+// projectFiles holds what tools name when they find no project in a folder.
+const projectFiles = "package.json|cargo.toml|go.mod|main module|pyproject.toml|pom.xml|makefile|gemfile|gradle|mix.exs|composer.json|" +
+	"package.swift|pubspec.yaml|deno.json|build.zig|cmakelists.txt|manage.py|tsconfig|configuration file|missing script|script not found|" +
+	"no rule to make|project or solution|no_pkg_manifest|no_importer_manifest"
+
 // inFolder: at the root the command found no project, and it worked in a folder.
 func (p pair) inFolder() (Trigger, bool) {
-	const projectFiles = "package.json|cargo.toml|go.mod|main module|pyproject.toml|pom.xml|makefile|gemfile|gradle|mix.exs|composer.json|" +
-		"manage.py|tsconfig|configuration file|missing script|script not found|no rule to make|project or solution|no_pkg_manifest|no_importer_manifest"
 	moved := p.failed.Dir == "" && p.worked.Dir != "" && p.worked.Dir != session.Elsewhere
 	isNamed := names(p.complaint.line(), p.worked.Dir) && p.complaint.says("run|cd |from")
 	foundNone := p.complaint.says(projectFiles) || p.complaint.Cause.Kind == testrun.CauseModule
-	return Trigger{Head: p.failed.Head(), AtRoot: true}, moved && slices.Equal(p.failed.Words, p.worked.Words) && (isNamed || foundNone)
+	isSame := slices.Equal(p.failed.Env, p.worked.Env) && slices.EqualFunc(p.failed.Words, p.worked.Words, func(atRoot, inFolder string) bool {
+		return atRoot == inFolder || path.Clean(atRoot) == path.Join(p.worked.Dir, inFolder)
+	})
+	return Trigger{Head: p.failed.Head(), AtRoot: true}, moved && isSame && (isNamed || foundNone)
 }
