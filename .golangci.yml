@@ -17,6 +17,9 @@ linters:
     - unparam
     - usestdlibvars
     - usetesting
+  settings:
+    misspell:
+      ignore-rules: [mosquitto] # a program
   exclusions:
     presets:
       - std-error-handling

@@ -244,7 +244,7 @@ func (in *inspection) judgeRun(run Run, code int, shown string, known []Known) c
 	if len(c.excusable) < len(run.Report.Failures) || !allAreNamed {
 		c.excusable = nil
 	}
-	c.findings = append(fresh, old...)
+	c.findings = slices.Concat(fresh, old)
 	if most := maxFindings / 5; len(c.findings) > most {
 		more := Finding{Message: fmt.Sprintf("and %d more", len(c.findings)-most), Repair: c.findings[most].Repair, Old: c.findings[most].Old}
 		c.findings = append(c.findings[:most], more)

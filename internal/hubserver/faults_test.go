@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -36,9 +37,7 @@ func (c *clone) through(intercept func(body []byte, forward func([]byte) reply) 
 		} else {
 			answer = forward(nil)
 		}
-		for name, values := range answer.header {
-			w.Header()[name] = values
-		}
+		maps.Copy(w.Header(), answer.header)
 		w.WriteHeader(answer.status)
 		must(io.WriteString(w, answer.body))
 	}))

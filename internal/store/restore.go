@@ -80,7 +80,7 @@ func (s *Store) missingEvents(ctx context.Context) (events []event.Event, err er
 
 // mend replaces each damaged file by a whole copy if git has one, and otherwise by its sound events.
 func (s *Store) mend(ctx context.Context, r *Restored) error {
-	damaged, err := s.damagedFiles(ctx)
+	damaged, err := s.damagedFiles()
 	if err != nil || len(damaged) == 0 {
 		return err
 	}
@@ -107,7 +107,7 @@ func (s *Store) mend(ctx context.Context, r *Restored) error {
 }
 
 // damagedFiles returns the first fault of each damaged file.
-func (s *Store) damagedFiles(ctx context.Context) ([]ledger.Damage, error) {
+func (s *Store) damagedFiles() ([]ledger.Damage, error) {
 	damage, err := s.ledger.ReadAll(func(ledger.Name, event.Event) error { return nil })
 	return slices.CompactFunc(damage, func(a, b ledger.Damage) bool { return a.File == b.File }), err
 }

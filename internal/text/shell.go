@@ -13,7 +13,7 @@ func ShellQuote(word string) string {
 	}
 	var quoted strings.Builder
 	quoted.WriteByte('\'')
-	for _, char := range strings.Split(word, "") {
+	for char := range strings.SplitSeq(word, "") {
 		switch {
 		case char == "'":
 			quoted.WriteString(`'\''`)

@@ -18,11 +18,11 @@ func commandOf(args loose.Object) (string, []agent.Edit) {
 	}
 	var lines []string
 	for each := range oneOrMany(args.Get("commands")) {
-		line := cmp.Or(each.Text(), each.Object().Text("command"))
+		words := []string{cmp.Or(each.Text(), each.Object().Text("command"))}
 		for arg := range each.Object().Get("args").Items() {
-			line += " " + quote(arg.Text())
+			words = append(words, quote(arg.Text()))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return strings.Join(lines, "\n"), nil
 }

@@ -27,7 +27,7 @@ func outdatedPage(v *visit) (screen, error) {
 // outdatedRows gives each reference with the line that makes it, and the commit that removed what it names.
 func outdatedRows(all []outdated.Item) g.Node {
 	return Ul(Class("rows"), g.Map(all, func(it outdated.Item) g.Node {
-		removal := g.Node(txt("That is not committed yet."))
+		removal := txt("That is not committed yet.")
 		if it.Commit != "" {
 			removal = g.Group{txt(it.Subject), citation(it.Commit)}
 		}

@@ -38,7 +38,7 @@ func toldCost(l sessioncmd.ToldOutput) string {
 func toldRows(all []told.Told, short bool) g.Node {
 	const longest = 200
 	return Ul(Class("rows"), g.Map(all, func(t told.Told) g.Node {
-		said := g.Node(Div(Class("kept"), prose(strings.TrimSpace(t.Text))))
+		said := Div(Class("kept"), prose(strings.TrimSpace(t.Text)))
 		switch {
 		case short:
 			said = Div(A(Class("quiet"), Href(href("/told", "session", t.Session)), prose(text.Line(gistOf(t), longest))))

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -58,8 +59,8 @@ func (ts tokens) clause(i int) (from, to int) {
 
 // beforeLastClause returns the tokens up to the last dash or semicolon, or none.
 func (ts tokens) beforeLastClause() tokens {
-	for i := len(ts) - 1; i >= 0; i-- {
-		if ts[i] == stop {
+	for i, t := range slices.Backward(ts) {
+		if t == stop {
 			return ts[:i]
 		}
 	}

@@ -29,7 +29,7 @@ func tokensOf(file, text string) (tokens []token) {
 		word := text[lexeme.From:lexeme.To]
 		switch {
 		case lexeme.Kind == code.Comment || lexeme.Kind == code.Docstring:
-			for _, part := range strings.Fields(text[lexeme.TextFrom:lexeme.TextTo]) {
+			for part := range strings.FieldsSeq(text[lexeme.TextFrom:lexeme.TextTo]) {
 				if len(tokens) == 0 || tokens[0].kind == code.Comment { // beside code, a comment is no part of it
 					tokens = append(tokens, token{part, code.Comment})
 				}
@@ -38,7 +38,7 @@ func tokensOf(file, text string) (tokens []token) {
 			tokens = append(tokens, token{strings.Trim(word, "\"'`"), code.String})
 		case lexeme.Kind == code.Word:
 			tokens = append(tokens, token{strings.ToLower(strings.ReplaceAll(word, "_", "")), code.Word})
-		case !strings.Contains(",;()#", word):
+		case strings.Trim(word, ",;()#") != "":
 			tokens = append(tokens, token{word, lexeme.Kind})
 		}
 	}

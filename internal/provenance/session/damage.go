@@ -27,7 +27,7 @@ func (r *Recorder) noteLoss() error {
 func (r *Recorder) checkReadable(lines []line) error {
 	f, err := os.Open(string(r.journal))
 	if err != nil {
-		return nil //nolint:nilerr // a journal that is gone has no lines
+		return nil // a journal that is gone has no lines
 	}
 	defer f.Close()
 	if slices.ContainsFunc(lines, func(l line) bool { return !l.isWhole(f) }) {

@@ -62,10 +62,10 @@ func callingSession(caller event.Actor, here []presence.Agent) string {
 // WithSession calls use with a session as the gate sees it. Files' content can be read only until use returns.
 func WithSession(ctx context.Context, ws *workspace.Workspace, id string, use func(gate.Session) error) error {
 	live, err := session.Open(ws.Project()).Live(ctx, session.ID(id))
-	defer live.Close()
 	if err != nil {
 		return err
 	}
+	defer live.Close()
 	s := gate.Session{Session: activity.Session{ID: id, Content: live.Content, Steps: make([]activity.Step, 0, len(live.Steps))}}
 	for _, step := range live.Steps {
 		seen, matters := activityStep(step)

@@ -81,10 +81,7 @@ func (p *pastFixes) editsSince(moment int64) ([]memory.FileEdit, error) {
 		if len(steps) == 0 {
 			continue
 		}
-		edit, err := p.netEdit(steps)
-		if err != nil {
-			return nil, err
-		}
+		edit := p.netEdit(steps)
 		if edit.Diff != "" {
 			edits = append(edits, edit)
 		}
@@ -112,20 +109,20 @@ func (u *update) shelveOldFixes(ctx context.Context, recent recentSessions) erro
 }
 
 // netEdit adds up the changes to one file.
-func (p *pastFixes) netEdit(steps []session.Step) (memory.FileEdit, error) {
+func (p *pastFixes) netEdit(steps []session.Step) memory.FileEdit {
 	first, last := steps[0], steps[len(steps)-1]
 	edit := memory.FileEdit{Path: first.Path, Own: !slices.ContainsFunc(steps, func(s session.Step) bool { return s.Kind == session.Outside })}
 	if !first.Captured() || !last.Captured() {
 		for _, step := range steps {
 			edit.Diff += step.Patch
 		}
-		return edit, nil
+		return edit
 	}
 	before, errBefore := p.files.Content(first.Before)
 	after, errAfter := p.files.Content(last.After)
 	if errBefore != nil || errAfter != nil { // the content was lost, so nothing can be said of the fix
-		return memory.FileEdit{Path: first.Path, Diff: "?"}, nil
+		return memory.FileEdit{Path: first.Path, Diff: "?"}
 	}
 	edit.Diff = text.Unified(first.Path, before, after)
-	return edit, nil
+	return edit
 }

@@ -1,6 +1,9 @@
 package report
 
-import "context"
+import (
+	"context"
+	"strconv"
+)
 
 // outdatedDocuments lists what the documents still name, and the branch has removed.
 func outdatedDocuments(ctx context.Context, b *branch, l *lines) error {
@@ -9,7 +12,7 @@ func outdatedDocuments(ctx context.Context, b *branch, l *lines) error {
 	}
 	found, err := b.ws.Knowledge().Outdated(ctx, b.base.Commit)
 	for _, it := range found.Items {
-		l.add("%s:%s names %s: %s", it.Path, it.Line, it.Reference, it.Fate())
+		l.add("%s:%s names %s: %s", it.Path, strconv.Itoa(it.Line), it.Reference, it.Fate())
 	}
 	return err
 }

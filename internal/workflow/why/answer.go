@@ -3,6 +3,7 @@ package why
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"annals/internal/llm"
 	"annals/internal/problem"
@@ -137,10 +138,11 @@ func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Spa
 // answers reports whether a place has an answer. Unless the lines were picked or named, the answer must use the question's
 // rarest term, and together with the code most of the others.
 func (p place) answers(subjects []string, rarest string, isMeant bool) bool {
-	said := ""
+	var quoted strings.Builder
 	for _, s := range p.quoted.Sentences {
-		said += s.Text + "\n"
+		quoted.WriteString(s.Text + "\n")
 	}
+	said := quoted.String()
 	usesRarest := rarest == "" || ask.CountIn(said, []string{rarest}) > 0
 	shared := ask.CountIn(said+p.code, subjects)
 	usesMost := shared >= min(2, len(subjects)) && 3*shared >= 2*len(subjects)

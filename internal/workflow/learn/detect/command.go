@@ -164,7 +164,9 @@ func (c Command) Head() []string {
 		isName := isPlain(strings.ReplaceAll(word, ".", "")) && previous == "-m"
 		isSubcommand := isPlain(word) && !isFlag(word) && (word[0] > '9')
 		isModuleFlag := word == "-m" && strings.Contains(previous, "python")
-		if !isModuleFlag && !isName && !(isSubcommand && (n == 1 || isGroup)) {
+		takesSubcommand := n == 1 || isGroup
+		goesOn := isModuleFlag || isName || (isSubcommand && takesSubcommand)
+		if !goesOn {
 			break
 		}
 		n++
