@@ -104,6 +104,10 @@ func findNamedSecret(found []span, s string, at int) ([]span, int) {
 	}
 	name := strings.TrimLeft(s[start:end], "-")
 	k, before := kindOf(name), len(found)
+	isLabel := byteAt(s, start-1) == ' ' && byteAt(s, end) == ':' && strings.EqualFold(name, "key")
+	if isLabel && secretKeys.has(wordBefore(s, start)) { // as in "API key: VALUE"
+		k = token
+	}
 	found, resume := findAssigned(found, s, start, end, k)
 	if k == ordinary || len(found) > before {
 		return found, resume
@@ -118,6 +122,10 @@ func findNamedSecret(found []span, s string, at int) ([]span, int) {
 			resume = max(resume, v.to)
 		}
 	}
+	found, rowsEnd := findColumn(found, s, start, end, k)
+	if len(found) > before || rowsEnd-end >= maxReread {
+		resume = max(resume, rowsEnd)
+	}
 	return found, resume
 }
 
@@ -129,8 +137,10 @@ func mayPrecedeValue(s string, end int) bool {
 		return quote.has(next)
 	case ' ':
 		return next != '('
+	case ')':
+		return hasPrefixFold(s[space.skip(upTo(s, end+maxName), end+1):], "values")
 	}
-	return !oneOf(byteAt(s, end), "./);")
+	return !oneOf(byteAt(s, end), "./;")
 }
 
 // findAssigned finds a secret that an operator gives to the name s[start:end], which is of the kind k.
@@ -183,11 +193,14 @@ func readOperator(s string, start, end int) (value int, _ form, ok bool) {
 	if byteAt(s, i) == ']' && (i > end || byteAt(s, start-1) == '[') {
 		i++
 	}
+	if strings.HasPrefix(s[i:], "[] = ") { // C's array of characters
+		i += len("[]")
+	}
 	i = blank.skip(s, i)
 	switch rest := s[i:]; {
 	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"):
 		return 0, 0, false
-	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"):
+	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, "<- "):
 		return blank.skip(s, i+2), loose, true
 	case strings.HasPrefix(rest, "=") && i == end:
 		return i + 1, tight, true
@@ -195,14 +208,40 @@ func readOperator(s string, start, end int) (value int, _ form, ok bool) {
 		return blank.skip(s, i+1), loose, true
 	case strings.HasPrefix(rest, ":"):
 		// After a path or between spaces, a colon is a message's or a conditional's.
-		return blank.skip(s, i+1), loose, byteAt(s, start-1) != '/' && (!blank.has(s[i-1]) || quote.has(s[end]))
+		endsPath := byteAt(s, start-1) == '/' && !isSwitch(s, start-1, i)
+		return blank.skip(s, i+1), loose, !endsPath && (!blank.has(s[i-1]) || quote.has(s[end]))
 	}
 	isOption := strings.HasPrefix(s[start:], "--") && !strings.HasPrefix(s[start:], "--no-") && !strings.HasPrefix(s[start:], "--ask-")
 	return i, option, isOption && i == end+1 && s[end] == ' ' && byteAt(s, i) != '-'
 }
 
+// isSwitch reports whether s[slash:colon] is a switch of a Windows command, such as /pass:VALUE.
+func isSwitch(s string, slash, colon int) bool {
+	return byteAt(s, slash-1) == ' ' && !space.has(byteAt(s, colon+1))
+}
+
+// stringPrefixes may stand before a string's quote in Python, C#, C++, SQL or Go.
+var stringPrefixes = wordList{"@", "[]byte(", "b", "br", "e", "f", "l", "n", "r", "rb", "u"}
+
+// openingQuote returns the last quote that opens a string at s[at], after any prefix, or at if no string is there.
+func openingQuote(s string, at int) int {
+	const longestPrefix = len("[]byte(")
+	i := (^quote &^ space).skip(upTo(s, at+longestPrefix), at)
+	if !oneOf(byteAt(s, i), `"'`) || i > at && !stringPrefixes.has(s[at:i]) {
+		return at
+	}
+	if strings.HasPrefix(s[i:], `"""`) || strings.HasPrefix(s[i:], "'''") {
+		i += 2
+	}
+	if !wordChar.has(byteAt(s, i+1)) || oneOf(s[i+1], ",;)]}") { // it closes a string, or opens an empty one
+		return at
+	}
+	return i
+}
+
 // readValue returns the bounds of the value at s[at], without its quotes.
 func readValue(s string, at int) (start, end int, isQuoted bool) {
+	at = openingQuote(s, at)
 	start = at
 	if byteAt(s, at) == '\\' { // a string inside a string
 		start++

@@ -37,6 +37,7 @@ func BenchmarkHostile(b *testing.B) {
 	units := []string{
 		"key", "key=", "token=", `password="`, "password=$", "a://b:", "s.", "sk-", "curl -u ", "bearer ", "okta:1:",
 		"<password>", "name: password ", "token ", "mysql -", "cookie:a=b;", "a:b@", "\x1b[0m", "&#1", "<b ", "/home/", "?sig=", "token|",
+		"a,token\n", "(a,token)values(1,2),", "login(", "net user ", "密码：", "_auth=a:", "password for ",
 		markerPrefix, pemBegin, "SK" + hex32, "AGE-SECRET-KEY-1" + strings.Repeat("Q", 58), "PASSWORD=x ", "key=" + opaque + " ",
 	}
 	for _, unit := range units {

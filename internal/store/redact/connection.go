@@ -40,6 +40,25 @@ func findBareUserinfo(found []span, s string) []span {
 	}
 }
 
+// findUserAndPassword is the finder of the password in BASIC_AUTH=user:VALUE and credentials: user/VALUE.
+func findUserAndPassword(found []span, s string, at int) ([]span, int) {
+	end := identifier.skip(upTo(s, at+maxName), at)
+	value, _, assigned := readOperator(s, at, end)
+	if !assigned {
+		return found, end
+	}
+	v := valueAt(s, value, apart, apart)
+	userEnd := nameChar.skip(s[:v.to], v.from)
+	if userEnd == v.from || userEnd == v.to || !oneOf(s[userEnd], ":/") {
+		return found, end
+	}
+	v.from = userEnd + 1
+	if isFile := s[userEnd] == '/' && strings.Contains(s[v.from:v.to], "."); isFile {
+		return found, end
+	}
+	return v.appendIfSecret(found, s, "", password), end
+}
+
 // findPgpass is the finder of the password in a line of .pgpass: host:5432:database:user:VALUE.
 func findPgpass(found []span, s string, at int) ([]span, int) {
 	end := wordChar.skip(s, at)

@@ -21,9 +21,13 @@ var shapes = [...]struct {
 	{[]string{"sig=", "signature=", "code=", "hmac=", "ticket=", "sessid=", "sessionid="}, findSignature},
 	{[]string{"identified "}, findSQLPassword},
 	{[]string{":5432:"}, findPgpass},
-	{[]string{"--password-stdin", "chpasswd", "sudo -s"}, findPipedPassword},
+	{[]string{"--password-stdin", "--with-token", "chpasswd", "sudo -s"}, findPipedPassword},
 	{[]string{"htpasswd "}, findHtpasswd},
-	{[]string{"pass", "pw", "secret", "token", "key", "credential", "authorization", "masterauth"}, findNamedSecret},
+	{[]string{"auth(", "auth=(", "credential", "login(", "connect(", "connection(", "pdo("}, findLoginArguments},
+	{[]string{"net use", "rabbitmqctl ", "vault login ", "convertto-securestring "}, findPositionalPassword},
+	{otherLanguages, findForeignPassword},
+	{[]string{"_auth=", "credentials"}, findUserAndPassword},
+	{[]string{"_pat", "psk", "_psw", "salt", "pass", "pw", "secret", "token", "key", "credential", "authorization", "masterauth"}, findNamedSecret},
 }
 
 const finderCount = len(rules) + len(shapes) + len(passwordOptions)

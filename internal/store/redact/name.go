@@ -33,7 +33,9 @@ var (
 		"postgres", "proxy", "rabbitmq", "redis", "root", "smtp", "ssh", "user",
 	}
 	// passwordWords are other words for a password.
-	passwordWords = wordList{"bindpw", "keypass", "masterauth", "passcode", "pwd", "requirepass", "rootpw", "sshpass", "storepass"}
+	passwordWords = wordList{"bindpw", "keypass", "masterauth", "passcode", "passwort", "psw", "pwd", "requirepass", "rootpw", "sshpass", "storepass"}
+	// shortPasswordWords may stand for a password, or for something else.
+	shortPasswordWords = wordList{"pass", "psk", "pw"}
 	// variants follow the name of a secret to tell it from others, or to say how it is written.
 	variants = wordList{"confirmation", "data", "dev", "new", "old", "plain", "prod", "production", "staging", "string", "value"}
 	// publicQualifiers come before "key" or "token" when it is no secret.
@@ -44,7 +46,7 @@ var (
 	// publicSubjects end a name that is about a secret, but does not hold one.
 	publicSubjects = wordList{
 		"checksum", "commit", "digest", "dir", "file", "fingerprint", "hash", "id", "name", "path",
-		"sha", "uri", "url", "version",
+		"pattern", "regex", "sha", "uri", "url", "version",
 	}
 )
 
@@ -79,12 +81,14 @@ func weakKindOf(name string, f form) kind {
 	switch {
 	case isTestResult, namesPublicValue(name):
 		return ordinary
-	case strings.EqualFold(last, "pass"), strings.EqualFold(last, "pw"):
+	case shortPasswordWords.has(last):
 		return password
-	case last == "KEY" && rest != "" && isEnvName(name):
+	case !isEnvName(name):
+		return ordinary
+	case last == "KEY" && rest != "", last == "PAT", last == "SALT":
 		return token
 	}
-	return ordinary
+	return kindOf(rest) // whose it is may come last, as in API_KEY_OPENAI
 }
 
 // namesPublicValue reports whether name says that its value is no secret,

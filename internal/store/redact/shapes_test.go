@@ -32,6 +32,16 @@ var passwordShapes = []string{
 	"echo § | docker login --password-stdin", "echo 'bob:§' | chpasswd", "gh secret set DEPLOY --body §", "the password is §.",
 	// Connection strings
 	"app:§@tcp(db:3306)/shop", "DSN=app:§@db.internal:5432/shop", "jdbc:oracle:thin:scott/§@db:1521:x", "sqlplus scott/§@orcl", "db:5432:shop:app:§",
+	"BASIC_AUTH=admin:§", "credentials: admin/§",
+	// Strings with a prefix, and other operators
+	`password = b'§'`, `password = @"§";`, `password = """§"""`, `password := []byte("§")`, "WITH PASSWORD = N'§'", `char password[] = "§";`, `password <- "§"`,
+	// Other names
+	"PASSWORD_ADMIN=§", "DB_PSW=§", `psk="§"`, "Passwort: §", "密码：§，请保存", "Пароль: §", "Password for bob: §", "SET PASSWORD FOR 'a'@'%' = '§';",
+	`<input type="password" value="§">`, "getByLabel('Password').fill('§')", "cmdkey /user:bob /pass:§",
+	// Positions
+	`get(url, auth=("admin", "§"))`, `SetBasicAuth("admin", "§")`, `smtp.login(user, '§')`, `getConnection(url, "root", "§")`,
+	"net user deploy § /add", "rabbitmqctl add_user app §", `ConvertTo-SecureString "§" -AsPlainText`, "lftp -u bob,§ host", `ssh-keygen -N "§"`,
+	"INSERT INTO users (name, password) VALUES ('al', NULL),\n ('bob', '§');", "user,password,role\r\nal,,guest\r\nbob,§,admin",
 	// Markup
 	"**password:** `§`", "*Password*: §", "<b>DB_PASSWORD</b>=§", "&quot;password&quot;: &quot;§&quot;", "DB\\_PASSWORD=§", "password: “§”",
 	"<td>Password</td><td><code>§</code></td>", "\x1b[34;1m\"password\"\x1b[0m: \x1b[0;32m\"§\"\x1b[0m", `\u001b[1mpassword\u001b[0m=§`,
@@ -44,6 +54,7 @@ var tokenShapes = []string{
 	"Cookie: theme=dark; sid=§", "curl --cookie 's=§' x", "aws configure set aws_secret_access_key §", "ENV API_TOKEN §", "<apiKey>§</apiKey>",
 	"https://a.example.com/c?sv=2022&sig=§", "?X-Amz-Signature=§&X-Amz-Date=1", "/cb?code=§&state=1", "/a;jsessionid=§", "SignedHeaders=host, Signature=§",
 	"https://§@example.com/r.git", "https://§:x-oauth-basic@example.com", "MAILER_KEY=§", `"SecretString": "§"`, "client-key-data: §", "use the token § there",
+	"API Key: §", "API_KEY_OPENAI=§", "GH_PAT=§", "SALT=§", "vault login §", "echo § | gh auth login --with-token",
 	"whsec" + "_§", "gsk" + "_§", "annals" + "_0123456789ab_§", "ghp" + "\\_§", "ghp" + "_\x1b[1m§", "ghp" + "_\u200b§",
 }
 
@@ -93,6 +104,9 @@ var nearMisses = []string{
 	"Authorization: Bearer <token>", "authorization: checked before routing", "Cookie: theme=dark; lang=en-GB", "?code=200&sig=1", "exit code=" + hex16,
 	"API_SECRET\t2026-01-02T03:04:05Z", "user.signingkey ~/.ssh/id_ed25519.pub", "cat /etc/passwd " + opaque,
 	"CACHE_KEY=" + hex32, "**Token:** required", "func f(password *string, token *Token)", "<b>password</b>: see the <a href=x>vault</a>", "napi_create_threadsafe_function",
+	"cache key: " + hex32, "API_KEY_ID=" + hex32, "PASSWORD_MIN_LENGTH=12", "TOKEN_TTL=3600s", "TOKEN_REGEX = /^[A-Za-z0-9_-]+$/;", `password = r""`, "credentials: keys/service2.json",
+	`login("user1234", password)`, `connect("db", "shop2024")`, `OAuth("a", "GITHUB2_TOKEN")`, `login(page, "user2@example.com")`, "net user deploy /add",
+	"user,password\nbob,required", "f(user, password) values", "the password for bob: see the vault", "密码：不少于8位", "open /tmp/pass: denied4ever",
 }
 
 func TestNearMissesStay(t *testing.T) {

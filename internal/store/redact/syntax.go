@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A valueReader reads the value that belongs to the name s[start:end] in one way of writing the two
 // other than NAME=VALUE. It returns the zero given if the text is not written in that way.
@@ -12,7 +15,7 @@ type given struct {
 	form     form
 }
 
-var syntaxes = [...]valueReader{elementText, pairedValue, argument, initializer, nextLine, tableCell, nextWord}
+var syntaxes = [...]valueReader{elementText, pairedValue, argument, initializer, nextLine, tableCell, typedText, promptAnswer, nextWord}
 
 // reach is how far from its name a value is looked for.
 const reach = 160
@@ -78,7 +81,9 @@ var (
 func pairedValue(s string, start, end int) given {
 	dotted := (nameChar | plusSlash).skipBack(s, start, start-maxName)
 	inSentence := byteAt(s, dotted-1) == ' ' && letter.has(byteAt(s, dotted-2)) && !strings.HasSuffix(s[:dotted], "-name ")
-	if inSentence || !nameLabels.has(wordBefore(s, dotted)) {
+	label := wordBefore(s, dotted)
+	isLabelled := nameLabels.has(label) || label == "type" && s[start:end] == "password"
+	if inSentence || !isLabelled {
 		return given{}
 	}
 	after := upTo(s, end+reach)
@@ -206,6 +211,38 @@ func tableCell(s string, _, end int) given {
 	return given{}
 }
 
+// typedText reads what a browser's test types into a field: getByLabel("Password").fill("VALUE").
+func typedText(s string, _, end int) given {
+	rest := strings.TrimLeft(upTo(s, end+maxName)[end:], `"'])`)
+	for _, method := range [...]string{".fill(", ".type(", ".sendKeys(", ".send_keys("} {
+		if strings.HasPrefix(rest, method) {
+			return valueAt(s, len(upTo(s, end+maxName))-len(rest)+len(method), apart, apart)
+		}
+	}
+	return given{}
+}
+
+// promptAnswer reads "Password for NAME: VALUE", and SQL's SET PASSWORD FOR NAME = VALUE.
+func promptAnswer(s string, start, end int) given {
+	const longestPhrase = 40
+	if !hasSuffixFold(s[start:end], "password") || byteAt(s, end) != ' ' {
+		return given{}
+	}
+	phrase := s[end:(letter|blank).skip(upTo(s, end+longestPhrase), end)]
+	i := max(strings.Index(phrase, " for "), strings.Index(phrase, " FOR "))
+	if i < 0 {
+		return given{}
+	}
+	at := (^space).skip(upTo(s, end+reach), end+i+len(" for "))
+	switch {
+	case s[at-1] == ':':
+		return valueAt(s, blank.skip(s, at), apart, apart)
+	case strings.HasPrefix(s[at:], " = "):
+		return valueAt(s, at+len(" = "), apart, apart)
+	}
+	return given{}
+}
+
 var (
 	// setters come before a name and its value: ENV API_TOKEN VALUE, aws configure set NAME VALUE.
 	setters = wordList{"env", "set", "setenv", "setx"}
@@ -263,6 +300,29 @@ func findSQLPassword(found []span, s string, at int) ([]span, int) {
 		v.form = quoted
 	}
 	return v.appendIfSecret(found, s, "", password), end
+}
+
+// otherLanguages are words for a password that are not written in a name's letters, or share none with ours.
+var otherLanguages = []string{"contraseña", "mot de passe", "senha", "Пароль", "пароль", "パスワード", "密码", "密碼", "비밀번호"}
+
+// findForeignPassword is the finder of the value after one of otherLanguages.
+func findForeignPassword(found []span, s string, at int) ([]span, int) {
+	phrase := upTo(s, at+maxName)[at:]
+	for _, word := range otherLanguages {
+		if !hasPrefixFold(phrase, word) {
+			continue
+		}
+		value := at + len(phrase) - len(strings.TrimLeft(phrase[len(word):], " :：=是为は"))
+		s = upTo(s, value+reach)
+		if i := strings.IndexFunc(s[value:], func(r rune) bool { return r >= utf8.RuneSelf }); i >= 0 {
+			s = s[:value+i] // such a language may go on with no space
+		}
+		if value > at+len(word) {
+			found = valueAt(s, value, apart, apart).appendIfSecret(found, s, "", password)
+		}
+		break
+	}
+	return found, at
 }
 
 // appendIfSecret appends the value to found if a name of this kind makes it a secret.
