@@ -10,6 +10,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/problem"
 	"annals/internal/store/settings"
+	"annals/internal/workflow/route"
 	"annals/internal/workflow/wiring"
 )
 
@@ -61,13 +62,16 @@ func initGlobal(env *app.Env, in initInput) (InitOutput, error) {
 // renderGlobal says what `init --global` wrote, and what follows from it.
 func (o InitOutput) renderGlobal(p *page.Page) {
 	renderWired(o.Wired, p, o.DryRun)
+	if len(o.Settings) > 0 {
+		p.Line("")
+	}
 	switch {
 	case len(o.Changed) == 0:
 		p.Line("The global set-up is in place already; nothing changed.")
 	case o.DryRun:
-		p.Line("\nEvery git repository would get a private memory.")
+		p.Line("Every git repository would get a private memory.")
 	default:
-		p.Line("\nEvery git repository now gets a private memory, in its git directory, when an agent's next session starts there.")
+		p.Line("Every git repository now gets a private memory, in its git directory, when an agent's next session starts there.")
 	}
 	if len(o.Excluded) > 0 {
 		p.Line("Left out: %v", strings.Join(o.Excluded, ", "))
@@ -93,6 +97,9 @@ func uninstallGlobal(env *app.Env, dryRun bool) (UninstallOutput, error) {
 		return UninstallOutput{}, err
 	}
 	done, err := wiring.UninstallGlobal(env.Workspace, dryRun)
+	if err == nil && !dryRun {
+		route.ForgetVisits()
+	}
 	return UninstallOutput{Wired: done.Wired, DryRun: dryRun, Global: true, Excluded: done.Excluded, wasOn: done.Changed}, err
 }
 

@@ -168,7 +168,7 @@ func (o InitOutput) Render(p *page.Page) {
 	}
 	switch is := map[bool]string{false: "is", true: "would be"}[o.DryRun]; {
 	case o.shared:
-		p.Line("%v %v hidden from git no longer.", project.Dir, is)
+		p.Line("What was recorded privately %v in %v, hidden from git no longer; `annals list` shows it.", is, project.Dir)
 	case o.hidden:
 		p.Line("%v %v hidden from git from now on; a plain `annals init` undoes that.", project.Dir, is)
 	case len(o.Changed) == 0:

@@ -30,6 +30,16 @@ func visitsOf(id session.ID) visits {
 	return visits(filepath.Join(cache, "annals", "visits", string(id)))
 }
 
+// ForgetVisits removes what the user's cache holds of every session's visits.
+func ForgetVisits() {
+	all := visitsOf("")
+	if all == "" {
+		return
+	}
+	all.forget()
+	_ = os.Remove(filepath.Dir(string(all))) // unless it holds more
+}
+
 func (v visits) places() []place {
 	files, _ := os.ReadDir(string(v)) // most sessions have none
 	var places []place
