@@ -105,6 +105,9 @@ func nameThings(b tab) {
 	b.sees("#panel", "It had read SPEC.md ")
 	session := at(annals(b.T, b.dir, "session", "show", "ag-7f3a"), "id")
 	b.sees("#panel", session[:4]+" · step 11")
+	b.lacks(".chain", "later rejected")
+	b.openAt("def split")
+	b.sees(".chain", "give the leftover cents to the card", "later rejected")
 	b.open("/sessions/ag-7f3a")
 	b.sees("#step-4", "give the leftover cents to the card", "later rejected")
 	b.lacks("#step-10", "later rejected")
@@ -155,6 +158,12 @@ func followHistory(b tab) {
 	b.sees(".commit", "Nobody read it.", "lib/old.py → lib/values.py", "#7")
 	b.sees(".diff .added", "value_100 = None")
 	b.until(`document.querySelector("a[href='https://github.com/shop/refunds/pull/7']") && document.querySelector("a[href^='https://github.com/shop/refunds/commit/']")`)
+
+	b.openHistory("")
+	b.click("#history")
+	b.sees(".rows", "Drop value 100", "Tune value 2", "Add the values")
+	b.click(".rows li:last-child a") // which knew the file by another name
+	b.sees(".commit", "lib/old.py")
 
 	b.openHistory("?line=100")
 	b.click("#before")

@@ -67,6 +67,7 @@ func All() []app.Capability {
 			whycmd.Blame(),
 			whycmd.Rejected(),
 			whycmd.Files(),
+			whycmd.Commits(),
 			whycmd.CommitShow(),
 		),
 		group("Sessions",

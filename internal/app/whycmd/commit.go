@@ -14,7 +14,7 @@ import (
 
 type commitInput struct {
 	Rev  string `json:"rev" cli:"-,REV" jsonschema:"a commit"`
-	Path string `json:"path,omitempty" cli:",P" jsonschema:"give only this file"`
+	Path string `json:"path,omitempty" cli:",P" jsonschema:"give only this file, or those in this folder"`
 	app.Paging
 }
 
@@ -50,7 +50,7 @@ func CommitShow() app.Capability {
 			if err != nil {
 				return out, err
 			}
-			files = slices.DeleteFunc(slices.Clone(files), func(f commit.File) bool { return f.Path != paths[0] })
+			files = slices.DeleteFunc(slices.Clone(files), func(f commit.File) bool { return !f.IsIn(paths[0]) })
 		}
 		out.Page, err = app.SlicePage(files, in.Paging)
 		if err != nil {

@@ -27,18 +27,21 @@ func commitPage(v *visit) (screen, error) {
 	if err != nil {
 		return s, err
 	}
+	if only != "" && c.Total == 0 && len(c.Files) > 0 { // the file had another name then
+		return screen{redirect: commitURL(c.ID)}, nil
+	}
 	files := g.Map(c.Items, func(f commit.File) g.Node {
 		whole := href("/commits/"+c.ID, "path", f.Path)
-		if only != "" {
+		if only == f.Path {
 			whole = ""
 		}
 		return changedFile(c.Commit, f, whole)
 	})
 	s.title, s.body = c.Subject, Div(Class("commit"),
-		H1(txt(c.Subject)),
+		H1(prose(c.Subject)),
 		P(Class("muted"), dotted(txt(c.Author), minute(c.Time), txt(length(time.Since(c.Time))+" ago"))),
 		card("", g.If(c.Body != "", commitMessage(c.Body)), v.commitFacts(c)),
-		g.If(only != "", P(txt("Only "+only+" is shown. "), link(commitURL(c.ID), txt("Show all "+text.Plural(len(c.Files), "file"))))),
+		g.If(c.Total < len(c.Files), P(txt("Only "+only+" is shown. "), link(commitURL(c.ID), txt("Show all "+text.Plural(len(c.Files), "file"))))),
 		g.If(len(c.Files) == 0, card("", empty("This commit changes no file.", ""))),
 		g.If(len(c.Items) > 3, card("", fold(text.Plural(c.Total, "file"), Ul(Class("rows"), g.Map(c.Items, func(f commit.File) g.Node {
 			return Li(A(Class("grow place"), Href("#"+url.PathEscape("file-"+f.Path)), txt(f.Path)), lineCounts(f))
@@ -52,10 +55,27 @@ func commitMessage(body string) g.Node {
 	return Div(Class("message"), g.Map(strings.Split(body, "\n\n"), func(paragraph string) g.Node {
 		const wrappedAt = 50 // a shorter line was ended on purpose
 		lines := strings.Split(paragraph, "\n")
+		if len(lines) > 1 && slices.ContainsFunc(lines, hasColumns) {
+			return preformatted(paragraph)
+		}
 		isLaidOut := slices.ContainsFunc(lines[:len(lines)-1], func(line string) bool { return len(line) < wrappedAt }) ||
-			slices.ContainsFunc(lines, func(line string) bool { return strings.IndexAny(line, " \t-*|>") == 0 })
+			slices.ContainsFunc(lines, startsItem)
 		return P(g.If(isLaidOut, Class("kept")), prose(paragraph))
 	}))
+}
+
+// hasColumns reports whether a line is spaced out, as in a table.
+func hasColumns(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.Contains(line, "   ") || strings.Contains(line, "\t")
+}
+
+// startsItem reports whether a line of a commit message is indented, one of a list, or a trailer such as "Signed-off-by: …".
+func startsItem(line string) bool {
+	first, _, _ := strings.Cut(line, " ")
+	isNumbered := strings.TrimLeft(first, "0123456789") == "." && first != "."
+	isTrailer := strings.HasSuffix(first, ":") && strings.Contains(first, "-")
+	return strings.IndexAny(line, " \t-*|>") == 0 || isNumbered || isTrailer
 }
 
 func (v *visit) commitFacts(c whycmd.CommitOutput) g.Node {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -29,8 +30,8 @@ func diff(path, unified, wholeURL string) g.Node {
 		}
 		grown := 0 // by the hunks so far
 		for i, hunk := range file.Hunks {
-			if i > 0 {
-				rows = append(rows, Div(Class("hunk"), txt("⋯")))
+			if i > 0 || hunk.Heading != "" {
+				rows = append(rows, Div(Class("hunk"), txt("⋯ "+hunk.Heading)))
 			}
 			room := len(hunk.Lines)
 			if wholeURL != "" {
@@ -61,7 +62,7 @@ func hunkRows(path string, lines []unidiff.Line, oldAt, newAt int) (rows g.Group
 		*n++
 		return lineNumber(*n - 1)
 	}
-	for i, coloured := range highlight(path, texts) {
+	for i, coloured := range highlightChanges(path, texts, changedStretches(lines)) {
 		op := lines[i].Op
 		class := map[unidiff.Op]string{unidiff.Added: "line added", unidiff.Removed: "line removed", unidiff.Kept: "line"}[op]
 		rows = append(rows, Div(Class(class), number(&oldAt, op != unidiff.Added), number(&newAt, op != unidiff.Removed), sign(op), Code(coloured)))
@@ -83,13 +84,32 @@ func givenUp(path, unified string) g.Node {
 		}
 	}
 	side := func(class, caption string, lines []string) g.Node {
-		rows := g.Map(highlight(path, lines), func(line g.Group) g.Node { return Div(Class("line"), Code(line)) })
+		rows := g.Map(highlight(path, unindented(lines)), func(line g.Group) g.Node { return Div(Class("line"), Code(line)) })
 		return g.If(len(lines) > 0, Figure(Class(class), FigCaption(txt(caption)), Div(Class("diff"), TabIndex("0"), Div(rows))))
 	}
 	if len(tried) == 0 {
 		return side("instead", "Taking out these lines was tried, and given up", other)
 	}
 	return g.Group{side("tried", "✕ Tried, and given up", tried), side("instead", "The lines in their place, without that change", other)}
+}
+
+// gap stands between lines that are not neighbours.
+const gap = "⋯"
+
+// unindented takes away the indent that all the lines share, since the panel is narrow.
+func unindented(lines []string) []string {
+	shared := math.MaxInt
+	for _, line := range lines {
+		if rest := strings.TrimLeft(line, " \t"); rest != "" && rest != gap {
+			shared = min(shared, len(line)-len(rest))
+		}
+	}
+	shifted := make([]string, len(lines))
+	for i, line := range lines {
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		shifted[i] = line[min(shared, indent):]
+	}
+	return shifted
 }
 
 func appendSide(lines []string, hunk unidiff.Hunk, op unidiff.Op) []string {
@@ -99,7 +119,7 @@ func appendSide(lines []string, hunk unidiff.Hunk, op unidiff.Op) []string {
 			continue
 		}
 		if needsGap {
-			lines, needsGap = append(lines, "⋯"), false
+			lines, needsGap = append(lines, gap), false
 		}
 		lines = append(lines, line.Text)
 	}

@@ -53,7 +53,7 @@ func home(v *visit) (screen, error) {
 		Div(Class("tiles"), g.Map(figures, worth.tile)),
 		g.Map(figures, worth.card),
 		H2(Class("section"), ID("needs"), txt("What needs you")), unsaved, awaiting, active,
-		Section(Class("card"), H2(link("/sessions", txt("The latest sessions")), g.If(sessions.Total > few, muted(txtf("of %d", sessions.Total)))), sessionRows(sessions.Items)),
+		latestSessions(sessions, ""),
 	}
 	return s, err
 }
@@ -151,10 +151,10 @@ func (v *visit) awaiting(all []setupcmd.Awaiting) (g.Node, error) {
 		if state == contradiction.Investigating {
 			heading = text.Plural(l.Total, typ) + " being looked into"
 		}
-		cards = append(cards, Section(Class("card"), H2(link(url, txt(heading)), muted(txt(question))), itemRows(l.Items)))
+		cards = append(cards, Section(Class("card"), H2(link(url, txt(heading)), muted(txt(question))), itemRows(l.Items, "")))
 	}
 	if len(cards) == 0 {
-		return card("", empty("Nothing needs you now.", "Contradictions, failures that have come back, open questions and unconfirmed fixes will show here.")), nil
+		return card("", P(Strong(txt("Nothing needs you now.")), muted(txt(" Contradictions, failures that have come back, open questions and unconfirmed fixes will show here.")))), nil
 	}
 	return cards, nil
 }

@@ -33,7 +33,7 @@ func ledgerPage(v *visit) (screen, error) { //nolint:unparam // every page has t
 		capability, in["query"] = "search", v.param("q")
 	}
 	l, err := call[itemcmd.ItemList](v, capability, v.paged(in))
-	rows := itemRows(l.Items)
+	rows := itemRows(l.Items, v.param("q"))
 	switch {
 	case err != nil: // such as a path outside the repository, which the filters should stay to mend
 		rows = v.failure(nil, err)

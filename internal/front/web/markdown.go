@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
+
+	"annals/internal/text"
 )
 
 // longestMarkdown is the size above which a text is shown as it was written. Parsing some texts takes quadratic time.
@@ -26,6 +28,39 @@ func markdown(message string) g.Node {
 	}
 	source := []byte(message)
 	return Div(Class("markdown"), markdownNode(markdownParser().Parse(source), source))
+}
+
+// plainText returns the words of a message without its markup.
+func plainText(message string) string {
+	source := []byte(text.Cut(message, longestMarkdown))
+	var out strings.Builder
+	writeWords(&out, markdownParser().Parse(source), source)
+	return out.String()
+}
+
+func writeWords(out *strings.Builder, node ast.Node, source []byte) {
+	switch n := node.(type) {
+	case *ast.Text:
+		out.WriteString(n.Value.Value(source))
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			out.WriteByte(' ')
+		}
+	case *ast.CodeSpan:
+		out.WriteString(n.Value.Value(source))
+	case *ast.CodeBlock:
+		out.WriteString(n.Value.Str(source))
+	case *ast.HTMLBlock:
+		out.WriteString(n.Value.Str(source))
+	case *ast.RawHTML:
+		out.WriteString(n.Value.Str(source))
+	case *ast.AutoLink:
+		out.WriteString(n.Label.Value(source))
+	case *ast.Paragraph, *ast.Heading, *tables.TableCell:
+		defer out.WriteByte(' ')
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		writeWords(out, child, source)
+	}
 }
 
 func markdownNode(node ast.Node, source []byte) g.Node {

@@ -31,7 +31,7 @@ func mistakeRows(mistakes []itemcmd.Item) g.Node {
 		latest := it.Occurrences[len(it.Occurrences)-1]
 		return Li(Span(Class("kind"), txt(text.Plural(len(it.Occurrences), "session"))),
 			Div(Class("grow"), link(itemURL(it.ID), prose(it.Title)), Div(Class("muted small"), prose(detail), g.If(isStepCitation(latest.Note), citation(latest.Note)))),
-			muted(txt("last on "+latest.Date)))
+			muted(txt("last on "+writtenOut(latest.Date))))
 	}))
 }
 

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +13,9 @@ import (
 
 // pageSize is how many rows a list shows at once.
 const pageSize = 50
+
+// unknownTotal is the length of a list that is not counted.
+const unknownTotal = math.MaxInt
 
 // pager leads to the parts of a list before and after this one.
 func (v *visit) pager(shown, total int, next *string) g.Node {
@@ -26,9 +31,13 @@ func (v *visit) pagerBy(size, shown, total int, next *string) g.Node {
 	if next != nil {
 		forward = A(Rel("next"), Href(v.with("cursor", *next)), txt("Next →"))
 	}
+	place := fmt.Sprintf("%d to %d", at+1, min(at+shown, total))
+	if total != unknownTotal {
+		place += fmt.Sprint(" of ", total)
+	}
 	return Nav(Class("pager"), Aria("label", "Pages"),
 		g.If(at > 0, A(Rel("prev"), Href(v.with("cursor", max(min(at, total)-size, 0))), txt("← Previous"))),
-		g.If(shown > 0, muted(txtf("%d to %d of %d", at+1, min(at+shown, total), total))), forward)
+		g.If(shown > 0, muted(txt(place))), forward)
 }
 
 // partOf returns the part of a whole list that this page shows, and its pager.

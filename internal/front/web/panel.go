@@ -3,7 +3,9 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -129,7 +131,7 @@ func (w *whyScreen) scrubbedStep() g.Node {
 		return Section(ID("step"), Hidden(""))
 	}
 	step := s.Steps[s.step-1]
-	shown := stepView{Session: s.Session, rejected: w.rejectedIn(s.Session)}
+	shown := stepView{Session: s.Session, rejected: s.rejected}
 	var changed g.Node
 	isMarkedInFile := s.lastChange == s.step && s.showsPast()
 	if step.Origin != "" && !isMarkedInFile {
@@ -181,7 +183,17 @@ func (w *whyScreen) quote(q why.Quote) g.Node {
 	if q.Kind == "commit" {
 		said = commitMessage(q.Text)
 	}
-	return BlockQuote(Class("quote"), said, w.cite(q.Citation))
+	return BlockQuote(Class("quote"), said, w.cite(q.Citation), w.laterRejected(q.Citation))
+}
+
+// laterRejected marks a cited step of the scrubbed session if what it argued for was given up.
+func (w *whyScreen) laterRejected(citation string) g.Node {
+	id, step, _ := strings.Cut(citation, ":")
+	if w.scrubbed == nil || id == "" || !strings.HasPrefix(string(w.scrubbed.ID), id) {
+		return nil
+	}
+	number, _ := strconv.Atoi(step)
+	return rejectedBadge(w.scrubbed.rejected[number])
 }
 
 func (w *whyScreen) attempt(b why.Band) g.Node {
@@ -197,7 +209,7 @@ func (w *whyScreen) attempt(b why.Band) g.Node {
 	return g.Group{
 		P(txt(by+" on "), day(b.Time), step),
 		g.If(len(b.Read) > 0, Ul(Class("plain muted small"), g.Map(b.Read, func(q why.Quote) g.Node {
-			return Li(txt("It had read "+q.Text), w.cite(q.Citation))
+			return Li(Title(text.Safe(q.Text)), txt("It had read "+path.Base(q.Text)), w.cite(q.Citation))
 		}))),
 	}
 }
@@ -224,8 +236,9 @@ func (w *whyScreen) versions(title string, all []why.Version) g.Node {
 				about = append(about, muted(txt(" for "+text.Line(v.Intent.Text, 100))))
 			}
 		case v.Commit != nil:
-			about = append(about, txt(v.Commit.Author+": "+v.Commit.Subject), citation(v.Commit.ID))
+			about = append(about, txt(v.Commit.Subject), muted(txt(" by "+v.Commit.Author)), citation(v.Commit.ID))
 		}
-		return Div(P(about), g.If(v.Text != "", preformatted(strings.Trim(v.Text, "\n"))))
+		lines := strings.Split(strings.Trim(v.Text, "\n"), "\n")
+		return Div(P(about), g.If(v.Text != "", preformatted(strings.Join(unindented(lines), "\n"))))
 	})))
 }

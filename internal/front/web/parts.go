@@ -45,6 +45,15 @@ func moment(t time.Time, shown string) g.Node {
 
 func day(t time.Time) g.Node { return moment(t, t.Local().Format("2 Jan 2006")) }
 
+// writtenOut gives a date such as 2026-02-15 in the form that day does.
+func writtenOut(date string) string {
+	t, err := time.Parse(time.DateOnly, date)
+	if err != nil {
+		return date
+	}
+	return t.Format("2 Jan 2006")
+}
+
 func minute(t time.Time) g.Node { return moment(t, t.Local().Format("2 Jan 2006, 15:04")) }
 
 // length names a stretch of time by its largest unit.

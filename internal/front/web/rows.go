@@ -15,13 +15,14 @@ import (
 )
 
 // itemRows lists items, and the sessions and passages that a search finds among them.
-func itemRows(items []itemcmd.Item) g.Node {
+func itemRows(items []itemcmd.Item, query string) g.Node {
+	terms := text.SetOf(query)
 	return Ul(Class("rows"), g.Map(items, func(it itemcmd.Item) g.Node {
 		if it.Type == search.SessionType {
-			return turnRow(it)
+			return turnRow(it, terms)
 		}
 		if facts := passage.FactsOf(it.Item); facts != nil {
-			return passageRow(it, facts)
+			return passageRow(it, facts, terms)
 		}
 		kind := it.Type
 		if it.Extracted != nil {
@@ -37,17 +38,16 @@ func itemRows(items []itemcmd.Item) g.Node {
 }
 
 // turnRow is the turn of a session that matched a search. It opens the timeline there.
-func turnRow(it itemcmd.Item) g.Node {
+func turnRow(it itemcmd.Item, terms text.Set) g.Node {
 	step, _ := strconv.Atoi(it.Fields["step"])
-	answer := text.Line(it.Fields["answer"], 240)
 	return Li(Span(Class("kind"), txt("session")),
-		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(it.Title)), g.If(answer != "", Div(Class("muted small"), prose(answer)))),
+		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(it.Title)), excerpt(it.Fields["answer"], terms)),
 		muted(day(it.UpdatedAt)))
 }
 
 // passageRow is the part of a document that matched a search.
-func passageRow(it itemcmd.Item, facts *passage.Facts) g.Node {
+func passageRow(it itemcmd.Item, facts *passage.Facts, terms text.Set) g.Node {
 	e := facts.Evidence[0]
 	return Li(Span(Class("kind"), txt("document")),
-		Div(Class("grow"), link(itemURL(it.ID), prose(it.Title)), txt(" "), place(e.Path, facts.Line, false), Div(Class("muted small"), prose(text.Line(e.Snippet, 300)))))
+		Div(Class("grow"), link(itemURL(it.ID), prose(it.Title)), txt(" "), place(e.Path, facts.Line, false), excerpt(e.Snippet, terms)))
 }

@@ -46,7 +46,7 @@ func searchPage(v *visit) (screen, error) {
 		head, bar("pills", "Kind", current, pills...),
 		g.If(len(named) > 0, card("Named by that", Ul(Class("rows"), named))),
 		g.If(files.Total > 0, card("Files", fileRows(files.Items), g.If(files.Next != nil, P(link(href("/why", "find", query), txtf("%d more", files.Total-fewFiles)))))),
-		g.If(l.Total > 0, card("", itemRows(l.Items))),
+		g.If(l.Total > 0, card("", itemRows(l.Items, query))),
 		g.If(l.Total+files.Total+len(named) == 0, card("", empty("Nothing matches.", ""))),
 		v.pager(len(l.Items), l.Total, l.Next),
 	}

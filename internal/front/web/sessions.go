@@ -66,16 +66,22 @@ func sessionsPage(v *visit) (screen, error) { //nolint:unparam // every page has
 		card("", rows), v.pager(len(l.Items), l.Total, l.Next)), nil
 }
 
+// latestSessions shows the first few of the sessions that changed a path, or with "" of all.
+func latestSessions(l sessioncmd.SessionList, path string) g.Node {
+	heading := H2(link(href("/sessions", "path", path), txt("The latest sessions")), g.If(l.Total > len(l.Items), muted(txtf("of %d", l.Total))))
+	return Section(Class("card"), heading, sessionRows(l.Items))
+}
+
 func sessionRows(sessions []sessioncmd.Listed) g.Node {
 	if len(sessions) == 0 {
-		return empty("No session is recorded yet.", "After `annals init`, each conversation with an agent is kept here, one commit a step.")
+		return empty("No session is recorded yet.", "Each conversation with an agent will be kept here. `annals doctor` says whether the hooks run, and `annals session import` reads past ones.")
 	}
 	return Ul(Class("rows"), g.Map(sessions, func(s sessioncmd.Listed) g.Node {
 		var results, outcome g.Node
 		if s.Details != nil {
 			results, outcome = sessionResults(*s.Details, 3, 2), outcomeBadge(s.Outcome)
 		}
-		return Li(Div(Class("grow"), link(sessionURL(s.ID), txt(cmp.Or(s.Title, untitled))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
+		return Li(Div(Class("grow"), link(sessionURL(s.ID), prose(cmp.Or(s.Title, untitled))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
 	}))
 }
 

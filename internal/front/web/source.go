@@ -119,11 +119,26 @@ func (w *whyScreen) gutter(band []blame.Line) g.Node {
 	if c != nil {
 		about += fmt.Sprintf("\n%.7s, %s", c.ID, c.Time.Local().Format("2 Jan 2006"))
 	}
-	return A(Class("gutter"), ID(fmt.Sprint("band-", first.Line)), Href(w.atLine(first.Line)), g.If(first.Line == w.picked[0].Line, Aria("current", "true")),
+	const linesToWrap = 3 // two for the subject, and one for its writer
+	gutterClass := "gutter"
+	if len(band) >= linesToWrap {
+		gutterClass += " tall"
+	}
+	return A(Class(gutterClass), ID(fmt.Sprint("band-", first.Line)), Href(w.atLine(first.Line)), g.If(first.Line == w.picked[0].Line, Aria("current", "true")),
 		Title(text.Safe(about)), Aria("label", fmt.Sprintf("Lines %d to %d: %s", first.Line, last.Line, text.Line(about, 300))),
 		Span(Class("tag"),
-			Span(Class("what"), swatch(class), Span(Class("subject"), txt(subject)), Span(Class("age"), txt(age))),
+			Span(Class("what"), swatch(class), Span(Class("subject"), txt(withoutScope(subject))), Span(Class("age"), txt(age))),
 			g.If(len(band) > 1 && c != nil, Span(Class("who"), txt(writer(first))))))
+}
+
+// withoutScope drops the "repository: " or "feat(cli): " before a subject, which in the gutter would leave little room for the rest.
+func withoutScope(subject string) string {
+	scope, rest, _ := strings.Cut(subject, ": ")
+	isScope := rest != "" && scope == strings.ToLower(scope) && !strings.Contains(scope, " ")
+	if isScope {
+		return rest
+	}
+	return subject
 }
 
 // shortAge says how long ago a time was, in little room.

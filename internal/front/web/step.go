@@ -101,16 +101,17 @@ func (s stepView) marks(step session.Step) g.Node {
 	origin := map[session.Origin]string{
 		session.ByCommand: "written by a command", session.ByOutside: "not by this session", session.ByAmbiguous: "by whom is not known",
 	}[step.Origin]
-	var givenUp g.Node
-	if id := s.rejected[step.Number]; id != "" {
-		givenUp = A(Class("badge bad"), Href(itemURL(id)), txt("later rejected"))
-	}
 	return g.Group{
 		g.If(origin != "", Span(Class("badge warn"), txt(origin))),
 		g.If(step.Captured() && step.After == "", Span(Class("badge"), txt("deleted"))),
 		g.If(step.Subagent != "", Span(Class("badge"), txtf("subagent %.8s", step.Subagent))),
-		givenUp,
+		rejectedBadge(s.rejected[step.Number]),
 	}
+}
+
+// rejectedBadge leads to a rejected path, if there is one.
+func rejectedBadge(id event.ItemID) g.Node {
+	return g.If(id != "", g.Group{txt(" "), A(Class("badge bad"), Href(itemURL(id)), txt("later rejected"))})
 }
 
 // clock gives a step's time, with its day if that is not the one on which the session began.

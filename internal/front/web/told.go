@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -52,7 +51,7 @@ func toldRows(all []told.Told, short bool) g.Node {
 		outcome := map[told.Outcome]g.Node{told.MistakeMade: badgeSaying("failed", "mistake made"), told.MistakeAvoided: badgeSaying("passed", "mistake not made")}[t.Outcome]
 		return Li(Span(Class("kind"), txt(t.About)),
 			Div(Class("grow"), said, Div(Class("muted small"), dotted(minute(t.Time), txt(words(t.Kind)), txt(text.Plural(t.Tokens, "token")),
-				txt("then: "+cmp.Or(t.Followed, "not observed"))), evidence)),
+				g.If(t.Followed != "", txt("then: "+t.Followed))), evidence)),
 			outcome)
 	}))
 }

@@ -10,14 +10,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	g "maragu.dev/gomponents"
 
 	"annals/internal/app"
 	"annals/internal/app/registry"
 	"annals/internal/problem"
 	"annals/internal/testenv"
+	"annals/internal/text"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -208,5 +212,64 @@ func TestFormsLeadOnlyToThisSite(t *testing.T) {
 		if got := p.post(t.Context(), "save", "_next="+url.QueryEscape(next)); strings.TrimRight(regexp.MustCompile(`done=\w+&?`).ReplaceAllString(got, ""), "?") != want {
 			t.Errorf("%s leads to %s, want %s", next, got, want)
 		}
+	}
+}
+
+func TestFileThatIsGoneShowsItsHistory(t *testing.T) {
+	t.Parallel()
+	p := newPages(t)
+	p.shows("/commits", 200, "No commit has changed it")
+	testenv.Write(t, p.dir, "lib/old.py", "x = 1\n")
+	testenv.Commit(t, p.dir, "Add the old way")
+	testenv.Git(t, p.dir, "rm", "--quiet", "lib/old.py")
+	testenv.Commit(t, p.dir, "Drop the old way")
+	p.shows("/why/lib/old.py", 200, "not here now", "Add the old way", "Drop the old way")
+	p.shows("/why/lib/never.py", 400, "There are no lines to show")
+}
+
+func rendered(node g.Node) string {
+	var out strings.Builder
+	_ = node.Render(&out)
+	return out.String()
+}
+
+func TestDiffMarksTheWordsThatChanged(t *testing.T) {
+	t.Parallel()
+	for unified, want := range map[string][]string{
+		"@@ -1 +1 @@\n-total = price(net, 19)\n+total = price(gross, 19)\n":    {"net", "gross"},
+		"@@ -1 +1 @@\n-the name is café here\n+the name is cafè here\n":        {"café", "cafè"},
+		"@@ -1 +1 @@\n-return nothing\n+a = something(else)\n":                 nil,
+		"@@ -1 +1,2 @@\n-total = price(a)\n+total = price(b)\n+print(total)\n": nil,
+	} {
+		var got []string
+		for _, match := range regexp.MustCompile(`<mark>(.*?)</mark>`).FindAllStringSubmatch(rendered(diff("a.py", unified, "")), -1) {
+			got = append(got, match[1])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q marks %q, want %q", unified, got, want)
+		}
+	}
+}
+
+func TestCommitMessageKeepsWhatWasLaidOut(t *testing.T) {
+	t.Parallel()
+	const long = "This line is long enough to have been wrapped by an editor"
+	for body, want := range map[string]string{
+		long + "\nand goes on.":                      "<p>This",
+		long + "\nCo-Authored-By: Kim":               `<p class="kept">`,
+		long + "\n1. First":                          `<p class="kept">`,
+		long + "\nLoadBlob-8    11.6ms    (p=0.393)": "<pre",
+	} {
+		if got := rendered(commitMessage(body)); !strings.Contains(got, want) {
+			t.Errorf("%q became %s, want %s", body, got, want)
+		}
+	}
+}
+
+func TestExcerptIsPlainAndBeginsNearTheMatch(t *testing.T) {
+	t.Parallel()
+	got := rendered(excerpt("## Notes\n\n"+strings.Repeat("filler ", 100)+"**Refunds** are `whole` ┌──┐ cents", text.SetOf("refund")))
+	if !strings.Contains(got, ">… filler") || !strings.Contains(got, "<mark>Refunds</mark> are whole cents") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -46,12 +46,9 @@ func whyPage(v *visit) (screen, error) {
 	if isReload || !v.filtered("line") { // otherwise it is most likely another band of the file on show
 		v.caller.Blames.Clear()
 	}
-	folder := func(tree, message g.Node) g.Node {
-		return Div(Class("why folder"), tree, Div(Class("source"), Div(Class("source-head"), crumbs(name), v.finder()), message))
-	}
 	tree, isFolder, err := v.tree(name, "")
 	if err != nil || isFolder {
-		s.body = folder(tree, empty("Pick a file.", "Every line carries the commit, the session, the reasoning and the tests behind it. A dot marks where agents have been at work."))
+		s.body = v.folder(name, tree, P(Class("muted"), txt("Pick a file to see the commit, the session, the reasoning and the tests behind each line. A dot marks where agents have been at work.")), v.lately(name))
 		return s, err
 	}
 	tree, _, err = v.tree(parent(name), name)
@@ -59,11 +56,26 @@ func whyPage(v *visit) (screen, error) {
 		return s, err
 	}
 	if err := w.load(name); err != nil {
-		s.body = folder(tree, v.failure(P(Strong(txt("There are no lines to show."))), withoutFlags(err)))
+		s.body = v.withoutLines(name, tree, err)
 		return s, nil
 	}
 	s.body = w.frame(tree)
 	return s, nil
+}
+
+// folder lays out the page of a path that has no lines to show.
+func (v *visit) folder(name string, tree g.Node, content ...g.Node) g.Node {
+	head := Div(Class("source-head"), crumbs(name), v.finder())
+	return Div(Class("why folder"), tree, Div(Class("source"), head, Div(Class("overview"), g.Group(content))))
+}
+
+// withoutLines says why a file cannot be shown, and gives its history. Sessions and records still cite files that are gone, so that is no error.
+func (v *visit) withoutLines(name string, tree g.Node, err error) g.Node {
+	past := v.lately(name)
+	if past != nil && problem.From(err).Code == "no_such_file" {
+		return v.folder(name, tree, P(Class("notice"), txt("This file is not here now. It was renamed or deleted, or it is on another branch.")), past)
+	}
+	return v.folder(name, tree, v.failure(P(Strong(txt("There are no lines to show."))), withoutFlags(err)), past)
 }
 
 // withoutFlags rewords the hints that make sense only to someone who has typed a command.
@@ -152,7 +164,7 @@ func (w *whyScreen) head() g.Node {
 	return g.Group{
 		Div(Class("source-head"),
 			Label(Class("toggle"), Title("Show or hide the files"), Input(Type("checkbox"), ID("files"), Aria("label", "Show or hide the files")), txt("☰")),
-			crumbs(w.file.Path), w.legend(), w.finder()),
+			crumbs(w.file.Path), w.legend(), A(ID("history"), Href(historyURL(w.file.Path, w.file.Rev)), txt("History")), w.finder()),
 		then,
 	}
 }

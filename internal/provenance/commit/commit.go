@@ -34,6 +34,11 @@ type File struct {
 	NoDiff string `json:"no_diff,omitempty" jsonschema:"why the diff is left out"`
 }
 
+// IsIn reports whether the file is a path, or lies below it.
+func (f File) IsIn(path string) bool {
+	return path == "." || f.Path == path || strings.HasPrefix(f.Path, path+"/")
+}
+
 // What may have happened to a file.
 const (
 	Added   = "added"
@@ -44,10 +49,9 @@ const (
 
 // Read reads a commit, with its files and without their diffs.
 func Read(ctx context.Context, repo git.Repo, rev string) (Commit, error) {
-	id, err := repo.Resolve(ctx, rev)
+	id, err := resolve(ctx, repo, rev)
 	if err != nil {
-		return Commit{}, problem.NotFound("missing_commit", "this clone has no commit %q", text.Line(rev, 80)).
-			WithHint("it may have been rebased away or never pushed, or the clone may be shallow; `git fetch` may bring it")
+		return Commit{}, err
 	}
 	var c Commit
 	err = repo.Log(ctx, git.LogOptions{Args: []string{"--no-walk", id}}, func(logged git.Commit) error {
@@ -65,6 +69,15 @@ func Read(ctx context.Context, repo git.Repo, rev string) (Commit, error) {
 	}
 	c.Files = readStatuses(records)
 	return c, err
+}
+
+func resolve(ctx context.Context, repo git.Repo, rev string) (string, error) {
+	id, err := repo.Resolve(ctx, rev)
+	if err != nil {
+		return "", problem.NotFound("missing_commit", "this clone has no commit %q", text.Line(rev, 80)).
+			WithHint("it may have been rebased away or never pushed, or the clone may be shallow; `git fetch` may bring it")
+	}
+	return id, nil
 }
 
 func (c Commit) diffArgs(options ...string) []string {

@@ -29,7 +29,9 @@ type Line struct {
 type Hunk struct {
 	// NewStart is the line of the later version at which it starts, from 1. It is 0 if the header does not say.
 	NewStart int
-	Lines    []Line
+	// Heading is the function or section that it lies in, if the header says.
+	Heading string
+	Lines   []Line
 }
 
 // File is a diff of one file. From and To are its names as printed, with any "a/" or "b/", or "" for no file.
@@ -77,7 +79,8 @@ func (p *parser) read(line, rest string) {
 		p.startFile()
 		p.file().From = name(line)
 	case strings.HasPrefix(line, "@@"):
-		p.file().Hunks = append(p.file().Hunks, Hunk{NewStart: newStart(line)})
+		_, heading, _ := strings.Cut(line, " @@ ")
+		p.file().Hunks = append(p.file().Hunks, Hunk{NewStart: newStart(line), Heading: heading})
 		p.inHunk = true
 	case p.inHunk:
 		p.addLine(line)
