@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -30,6 +31,21 @@ func IsChangelog(file string) bool {
 func isFragment(file string) bool {
 	folders := []string{"changelog", "changelogs", "changelog.d", ".changeset", ".changes", "newsfragments", "news", "news.d"}
 	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Dir(file)), "/"), func(folder string) bool { return slices.Contains(folders, folder) })
+}
+
+// Changelogs returns the changelogs, and the folders of entries, at the top of a work tree.
+func Changelogs(root string) (names []string) {
+	found, _ := os.ReadDir(root) // what cannot be listed has none
+	for _, f := range found {
+		name := f.Name()
+		if f.IsDir() {
+			name += "/entry"
+		}
+		if IsChangelog(name) {
+			names = append(names, f.Name())
+		}
+	}
+	return names
 }
 
 // ChangelogEntries returns the entries that a commit added.

@@ -31,9 +31,10 @@ type commit struct {
 	parents []string
 	isFix   bool
 	message string
-	// undone says that it is a revert, or was reverted.
-	undone bool
-	merge  string // as in Fix
+	// listed says that it added a changelog's entry which tells of a fix.
+	listed                bool
+	isRevert, wasReverted bool
+	merge                 string // as in Fix
 }
 
 // history is some commits, newest first.
@@ -53,15 +54,17 @@ func readHistory(ctx context.Context, repo git.Repo, revisions ...string) (*hist
 		read := &commit{id: c.ID, parents: c.ParentIDs, message: c.Message}
 		h.commits, h.byID[read.id] = append(h.commits, read), read
 		if i := slices.IndexFunc(reverts, func(r commitmsg.Revert) bool { return takesBack(r, c) }); i >= 0 {
-			read.undone = true
+			read.wasReverted = true
 			if len(reverts[i].Commits) <= 1 {
 				reverts = slices.Delete(reverts, i, i+1)
 			}
 			return nil
 		}
 		if revert, ok := commitmsg.Reverts(c.Message); ok {
-			reverts, read.undone = append(reverts, revert), true
+			reverts, read.isRevert = append(reverts, revert), true
 			h.reverted[read.id] = revert.Commits
+			// One that names its commit is a rejected path, which has a warning of its own.
+			read.isFix = len(revert.Commits) == 0 && commitmsg.DeclaresFix(c.Message)
 			return nil
 		}
 		read.isFix = commitmsg.IsBehaviourFix(c.Message)
@@ -76,6 +79,7 @@ func readHistory(ctx context.Context, repo git.Repo, revisions ...string) (*hist
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err
 	}
+	h.creditChangelog(ctx, repo, revisions)
 	h.creditBranches()
 	return h, nil
 }
@@ -87,18 +91,19 @@ func takesBack(r commitmsg.Revert, c git.Commit) bool {
 	return slices.ContainsFunc(r.Commits, func(id string) bool { return strings.HasPrefix(c.ID, id) })
 }
 
-// creditBranches takes the commits of a short branch for fixes if its merge says that it is one, and none of them does.
+// creditBranches takes the commits of a short branch for fixes if its merge or its entry in the changelog says that it is one, and none of them does.
 func (h *history) creditBranches() {
 	for _, merge := range h.commits {
-		if len(merge.parents) != 2 || !merge.isFix {
+		if len(merge.parents) != 2 {
 			continue
 		}
 		branch := h.branchOf(merge)
-		if slices.ContainsFunc(branch, func(c *commit) bool { return c.isFix }) {
+		saidToFix := merge.isFix || slices.ContainsFunc(branch, func(c *commit) bool { return c.listed })
+		if !saidToFix || slices.ContainsFunc(branch, func(c *commit) bool { return c.isFix }) {
 			continue
 		}
 		for _, c := range branch {
-			if !c.undone && !commitmsg.IsUpkeep(c.message) {
+			if !c.isRevert && !c.wasReverted && !commitmsg.IsUpkeep(c.message) {
 				c.isFix, c.merge = true, merge.id
 			}
 		}

@@ -84,6 +84,15 @@ func Compare(file, before, after string) []Hunk {
 	return hunks
 }
 
+// deletesWhatIsUsed reports whether all that a hunk does is to delete top-level declarations, of which the later version still uses the first.
+func (h Hunk) deletesWhatIsUsed(file, after string) bool {
+	if len(h.AddedTerms)+len(h.AddedLines) > 0 {
+		return false
+	}
+	name := newSource(file, h.old).declaredName()
+	return name != "" && strings.Contains(after, name) && newSource(file, after).uses(name)
+}
+
 func hunkOf(before, after []token) Hunk {
 	oldGrams, newGrams := gramsOf(before), gramsOf(after)
 	oldTerms, newTerms := termsOf(before), termsOf(after)

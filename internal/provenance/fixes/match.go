@@ -36,7 +36,8 @@ type Edit struct {
 func NewEdit(file, before, after string) Edit {
 	e := Edit{Path: file}
 	if strings.TrimSpace(after) != "" { // a file that goes takes its bugs with it
-		e.Hunks = Compare(file, before, after)
+		// Deleting a declaration that is still used is half of a move. If its uses go too, that edit draws the note.
+		e.Hunks = slices.DeleteFunc(Compare(file, before, after), func(h Hunk) bool { return h.deletesWhatIsUsed(file, after) })
 	}
 	e.net = sum(e.Hunks)
 	return e
@@ -251,7 +252,7 @@ func (u Undoing) isPartOf(other Undoing) bool {
 	return 10*shared >= 7*(len(u.taken)+len(u.back))
 }
 
-// MovedBy reports whether an edit to another file puts in the code that was taken out.
+// MovedBy reports whether another edit puts in the code that was taken out.
 func (u Undoing) MovedBy(other Edit) bool {
 	return len(u.taken) > 0 && u.taken.shareIn(other.net.Added) >= 0.4
 }

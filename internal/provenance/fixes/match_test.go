@@ -62,6 +62,7 @@ func TestUndoes(t *testing.T) {
 		unchecked = []string{check, ""}
 		rounded   = []string{audit, "    scaled = [round(part, digits) for part in scaled]\n" + audit}
 		misplaced = []string{check, "", audit, check + audit}
+		helper    = pay[strings.Index(pay, "def colour"):strings.Index(pay, "def share")]
 		nested    = []string{"    return join(codes", "        return join(codes"}
 	)
 	for name, tc := range map[string]struct {
@@ -88,6 +89,8 @@ func TestUndoes(t *testing.T) {
 		"the division is made safe":    {unchecked, []string{check, "", "// total", "// max(total, 1)"}, false},
 		"a check is wrapped":           {unchecked, []string{check, "    if (\n        total == 0\n    ):\n        return [\n            0 for _ in parts\n        ]\n"}, false},
 		"the whole function goes":      {unchecked, []string{pay[strings.Index(pay, "def share"):strings.Index(pay, "def border")], ""}, false},
+		"a fix's function goes":        {[]string{helper, ""}, []string{helper, ""}, true},
+		"while it is still called":     {[]string{helper, ""}, []string{helper, "", "frame(lines)", "frame(colour(lines))"}, false},
 		"the file is emptied":          {unchecked, []string{pay, ""}, false},
 		"a fix to a docstring":         {[]string{"A shade is a number.", "A shade is a name."}, []string{"A shade is a number.", "A shade is a name."}, false},
 		"a fix to the imports":         {[]string{"import os\n", ""}, []string{"import os\n", ""}, false},

@@ -85,6 +85,40 @@ func (s source) declarationBefore(offset int) int {
 	return 0
 }
 
+// declaredName returns the name that some code opens by declaring at the top level, or "".
+func (s source) declaredName() string {
+	keywords := []string{"func", "def", "class", "function", "fn", "type", "interface", "struct", "enum", "const", "var", "let", "export", "pub", "async"}
+	declares, inReceiver := false, false
+	for lexeme := range s.syntax.Lex(s.text) {
+		word := s.text[lexeme.From:lexeme.To]
+		startsLine := lexeme.From == 0 || s.text[lexeme.From-1] == '\n'
+		switch {
+		case lexeme.Kind == code.Comment:
+		case !declares && !startsLine:
+			return ""
+		case slices.Contains(keywords, word):
+			declares = true
+		case !declares:
+			return ""
+		case word == "(" || inReceiver:
+			inReceiver = word != ")"
+		default:
+			return word
+		}
+	}
+	return ""
+}
+
+// uses reports whether a name is in the code, and not only in comments and strings.
+func (s source) uses(name string) bool {
+	for lexeme := range s.syntax.Lex(s.text) {
+		if lexeme.Kind == code.Word && s.text[lexeme.From:lexeme.To] == name {
+			return true
+		}
+	}
+	return false
+}
+
 // inImport reports whether the line at an offset is part of an import.
 func (s source) inImport(offset int) bool {
 	start := strings.LastIndexByte(s.text[:offset], '\n') + 1

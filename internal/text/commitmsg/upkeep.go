@@ -31,6 +31,9 @@ const (
 // IsBehaviourFix is a stricter IsFix, for when a wrong answer would interrupt someone: it leaves out what
 // only satisfies a linter or a type checker, or mends a test. A fix that is put back after a revert counts.
 func IsBehaviourFix(message string) bool {
+	if opensWith(message, "Merge commit from fork", "Merge pull request from GHSA-") {
+		return true // GitHub's subjects for the fix of a security advisory
+	}
 	subject, _ := split(afterPullRequest(message))
 	if inner, depth := unwrap(subject); depth > 0 {
 		return depth%2 == 0 && IsBehaviourFix(inner)
@@ -49,6 +52,12 @@ func IsBehaviourFix(message string) bool {
 	mendsTest := len(words) > 1 && isAny(words[0], "fix", "fixed") && isAny(words[1], "test", "tests")
 	tidies := len(words) > 0 && hasAnyWord(words[:1], upkeepVerbs) && !hasAnyWord(words, "fix fixes bug")
 	return !mendsTest && !tidies && !hasAnyWord(words, "typing annotations hints")
+}
+
+// DeclaresFix reports whether a subject has a label that calls it a fix, as "fix(ui): revert the cache" has.
+func DeclaresFix(message string) bool {
+	subject, _ := split(message)
+	return readHeading(subject).declared
 }
 
 func hasAnyWord(words []string, list string) bool {

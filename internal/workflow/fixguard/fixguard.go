@@ -137,7 +137,7 @@ func since(ctx context.Context, ws *workspace.Workspace, base string, changed []
 	return Describe(ctx, ws, suspects)
 }
 
-// WithoutMoved leaves out the suspects whose code has only moved: one of some other files has gained it since the last commit.
+// WithoutMoved leaves out the suspects whose code has only moved: one of some files has gained it since the last commit.
 func WithoutMoved(ctx context.Context, p *project.Project, suspects []Suspect, files []string) []Suspect {
 	const maxFiles = 50
 	if len(suspects) == 0 {
@@ -149,7 +149,10 @@ func WithoutMoved(ctx context.Context, p *project.Project, suspects []Suspect, f
 	for _, path := range files[:min(len(files), maxFiles)] {
 		committed, _ := objects.Read("HEAD:" + path) // it may be new
 		other := fixes.NewEdit(path, string(committed), workFile(p, path))
-		suspects = slices.DeleteFunc(suspects, func(s Suspect) bool { return s.File != path && s.MovedBy(other) })
+		suspects = slices.DeleteFunc(suspects, func(s Suspect) bool {
+			mayBeTheFixItself := s.File == path && s.Commit == "" // which need not be committed yet
+			return !mayBeTheFixItself && s.MovedBy(other)
+		})
 	}
 	return suspects
 }

@@ -86,6 +86,47 @@ func TestAFixThatMovesToAnotherFileIsKept(t *testing.T) {
 	r.silent(a.write("share.py", sharingBug))
 }
 
+func TestAFixThatIsCopiedUpAndThenDeletedIsKept(t *testing.T) {
+	r, _ := withFix(t)
+	a := r.guarded("a")
+	const weights = "    weights ="
+	a.write("share.py", strings.Replace(sharing, weights, freeCheck+"    log(parts)\n    log(total)\n"+weights, 1))
+	r.silent(a.write("share.py", strings.Replace(sharingBug, weights, freeCheck+"    log(parts)\n    log(total)\n"+weights, 1)))
+}
+
+func TestWhatElseMakesACommitAFix(t *testing.T) {
+	for name, tc := range map[string]struct {
+		message, entry string
+		isFix          bool
+	}{
+		"a changelog's bug":       {"Nothing for nothing", "Bugfix: Refund free orders too\n", true},
+		"a changelog's feature":   {"Nothing for nothing", "Enhancement: Support refunds of free orders\n", false},
+		"a security advisory":     {"Merge commit from fork", "", true},
+		"a revert that is a fix":  {"fix(share): revert PR #7", "", true},
+		"a revert that is no fix": {"Revert PR #7", "", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepository(t)
+			r.commit("Share refunds out", map[string]string{"share.py": sharingBug})
+			r.commit(tc.message, map[string]string{"share.py": sharing, "changelog/unreleased/issue-7": tc.entry})
+			if told := r.guarded("a").write("share.py", sharingBug).Context; strings.Contains(told, tc.message) != tc.isFix {
+				t.Errorf("told %q", told)
+			}
+		})
+	}
+}
+
+func TestAChangelogSpeaksForItsShortBranch(t *testing.T) {
+	r := newRepository(t)
+	r.commit("Share refunds out", map[string]string{"share.py": sharingBug})
+	r.git("switch", "--create", "free")
+	r.commit("Nothing for nothing", map[string]string{"share.py": sharing})
+	r.commit("Add the news", map[string]string{"CHANGES.md": "- Fix the crash on a free order.\n"})
+	r.git("switch", "main")
+	r.git("merge", "--no-ff", "free", "--message", "Merge pull request #7 from dev/free")
+	r.says(r.guarded("a").write("share.py", sharingBug).Context, "Nothing for nothing")
+}
+
 func TestAFixCountsOnlyWhileItIsInTheHistory(t *testing.T) {
 	for name, lose := range map[string][]string{"reverted": {"revert", "--no-edit", "HEAD"}, "reset": {"reset", "--hard", "HEAD~"}} {
 		t.Run(name, func(t *testing.T) {
