@@ -16,12 +16,13 @@ const (
 
 // Passage is one piece of evidence. Its text is untrusted.
 type Passage struct {
-	Citation string // a step, commit, item or line
-	Kind     string
-	Text     string
-	Outdated bool // it explains an earlier version of the lines, not the present one
-	Own      bool // it came with the present lines, among other things
-	Direct   bool // it is the stated reason for the present lines and for little else, so it answers even in other words
+	Citation   string // a step, commit, item or line
+	Kind       string
+	Text       string
+	Outdated   bool // it explains an earlier version of the lines, not the present one
+	Mechanical bool // its commit only moved, reformatted or renamed the lines
+	Own        bool // it came with the present lines, among other things
+	Direct     bool // it is the stated reason for the present lines and for little else, so it answers even in other words
 }
 
 // Sentence is part of an answer, with at least one passage's citation.

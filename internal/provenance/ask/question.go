@@ -79,7 +79,7 @@ func parse(s string) question {
 		delete(subjects, term)
 	}
 	q.subjects = slices.Sorted(maps.Keys(subjects))
-	if len(q.subjects) == 0 && q.wants == [intents]bool{} {
+	if q.wants == [intents]bool{} {
 		q.wants[wantsReason] = true
 	}
 	return q

@@ -30,6 +30,8 @@ type Quoted struct {
 	Sentences []Sentence
 	// Cover is the share of the question's subjects that the best passage has, unless that is a record, which is about the whole file.
 	Cover float64
+	// Settles says that the best passage is the message of the commit that chose the lines, and has all of the question's subjects.
+	Settles bool
 }
 
 // Quote returns the few sentences of the passages that answer a question about code,
@@ -45,28 +47,7 @@ func Quote(question, code string, passages []Passage) Quoted {
 	if len(ranked) == 0 {
 		return Quoted{}
 	}
-	var picked []candidate
-	taken := map[int]int{}
-	var order []int // passages, by their best sentence
-	for _, c := range ranked {
-		// A comment often says what, and the commit that came with it why.
-		addsReason := passages[c.passage].Own && explains(c.text) && c.score >= nearBest/2*ranked[0].score
-		if len(picked) == maxQuotes || (c.score < nearBest*ranked[0].score && !addsReason) {
-			continue
-		}
-		repeat := slices.ContainsFunc(picked, func(p candidate) bool { return p.terms.Likeness(c.terms) >= sameThing })
-		if repeat || taken[c.passage] == maxPerPassage {
-			continue
-		}
-		taken[c.passage]++
-		if taken[c.passage] == 1 {
-			order = append(order, c.passage)
-		}
-		picked = append(picked, c)
-	}
-	slices.SortFunc(picked, func(a, b candidate) int {
-		return cmp.Or(slices.Index(order, a.passage)-slices.Index(order, b.passage), a.place-b.place)
-	})
+	picked := pick(q, ranked, passages)
 	var answer []Sentence
 	for _, c := range picked {
 		p := passages[c.passage]
@@ -83,8 +64,66 @@ func Quote(question, code string, passages []Passage) Quoted {
 	quoted := Quoted{Sentences: answer}
 	if best := passages[ranked[0].passage]; best.Kind != KindRecord {
 		quoted.Cover = float64(CountIn(best.Text, q.subjects)) / float64(max(len(q.subjects), 1))
+		quoted.Settles = best.Direct && best.Kind == KindCommit && quoted.Cover == 1
 	}
 	return quoted
+}
+
+// pick returns the sentences to quote, with each passage's together and in their own order.
+func pick(q question, ranked []candidate, passages []Passage) (picked []candidate) {
+	taken := map[int]int{}
+	var order []int // passages, by their best sentence
+	take := func(c candidate, most int) {
+		repeat := slices.ContainsFunc(picked, func(p candidate) bool { return p.terms.Likeness(c.terms) >= sameThing })
+		if repeat || len(picked) == maxQuotes || taken[c.passage] >= most {
+			return
+		}
+		taken[c.passage]++
+		if taken[c.passage] == 1 {
+			order = append(order, c.passage)
+		}
+		picked = append(picked, c)
+	}
+	for _, c := range ranked {
+		p := passages[c.passage]
+		// A comment often says what, and the commit that came with it why. Or it is the other way round.
+		addsReason := p.Own && explains(c.text) && c.score >= nearBest/2*ranked[0].score
+		isOnTheLines := p.Direct && p.Kind == KindNote && explains(c.text) && !q.narrow()
+		if c.score >= nearBest*ranked[0].score || addsReason || isOnTheLines {
+			take(c, maxPerPassage)
+		}
+	}
+	for _, c := range restOfReason(q, picked, passages) {
+		take(c, maxQuotes)
+	}
+	slices.SortFunc(picked, func(a, b candidate) int {
+		return cmp.Or(slices.Index(order, a.passage)-slices.Index(order, b.passage), a.place-b.place)
+	})
+	return picked
+}
+
+// restOfReason returns the message of the lines' own commit, where the quotes so far stop short of
+// the reason: they are a part of that message, which is short, or are only comments that say what the code does.
+func restOfReason(q question, picked []candidate, passages []Passage) (rest []candidate) {
+	own := slices.IndexFunc(passages, func(p Passage) bool { return p.Kind == KindCommit && p.Own && !p.Outdated })
+	if own < 0 || !q.wants[wantsReason] || q.narrow() {
+		return nil
+	}
+	said := sentences(passages[own])
+	isBegun := len(said) <= maxQuotes && slices.ContainsFunc(picked, func(c candidate) bool { return c.passage == own })
+	onlySaysWhat := !slices.ContainsFunc(picked, func(c candidate) bool {
+		p := passages[c.passage]
+		return p.Kind != KindNote || p.Own || explains(c.text)
+	})
+	isRelated := len(said) > 1 && CountIn(passages[own].Text, q.subjects) > 0
+	isNeeded := isBegun || (onlySaysWhat && isRelated)
+	if !isNeeded {
+		return nil
+	}
+	for place, s := range said {
+		rest = append(rest, candidate{passage: own, place: place, text: s, terms: text.SetOf(s)})
+	}
+	return rest
 }
 
 // aboutWhatHasGone returns the outdated sentences that have all of a question's subjects, if those are several.
@@ -196,6 +235,8 @@ func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool 
 		return false
 	case p.Direct:
 		return isKnown
+	case p.Mechanical && most < 2:
+		return false
 	case q.narrow() || q.wants[wantsContrast]:
 		return most > 0
 	case p.Own && isKnown && count(sentences[0].terms, q.subjects) > 0:

@@ -110,7 +110,8 @@ func opensFunction(line string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	isTopLevel := line[0] > ' ' && opensBlock(line)
+	isStatement := slices.Contains([]string{"if", "elif", "else:", "for", "while", "try:", "try", "except", "with"}, words[0])
+	isTopLevel := line[0] > ' ' && opensBlock(line) && !isStatement
 	return isTopLevel || slices.Contains([]string{"def", "func", "function", "fn", "pub", "class", "async"}, words[0])
 }
 

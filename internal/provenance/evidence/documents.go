@@ -104,7 +104,7 @@ func (v value) sentencesOf(paragraph string) (found []Passage) {
 	if !has(paragraph, v.number) && !has(paragraph, v.name) {
 		return nil
 	}
-	for _, sentence := range text.Sentences(paragraph) {
+	for _, sentence := range sentencesOrRows(paragraph) {
 		shared, key := text.SetOf(sentence).Shared(v.words), v.name
 		needed := 2
 		if len(v.number) == 1 {
@@ -119,4 +119,16 @@ func (v value) sentencesOf(paragraph string) (found []Passage) {
 		}
 	}
 	return found
+}
+
+// sentencesOrRows splits a paragraph into its sentences, or a table into its rows.
+func sentencesOrRows(paragraph string) (parts []string) {
+	start := strings.TrimSpace(paragraph)
+	if !strings.HasPrefix(start, "|") && !strings.HasPrefix(start, "+-") {
+		return text.Sentences(paragraph)
+	}
+	for row := range strings.Lines(paragraph) {
+		parts = append(parts, strings.Join(strings.Fields(row), " "))
+	}
+	return parts
 }

@@ -88,7 +88,8 @@ func (t *Tracer) stepAt(ctx context.Context, at Place) (step Step, earlier Place
 		return Step{Commit: c}, Place{}, false
 	}
 	written := t.linesWritten(c, file)
-	step = Step{Commit: c, Text: file.after[at.Line], Focused: written <= maxAdded}
+	isSmallFix := written <= maxChanged && commitmsg.IsBehaviourFix(c.Message)
+	step = Step{Commit: c, Text: file.after[at.Line], Focused: written <= maxAdded || isSmallFix}
 	if len(c.ParentIDs) != 1 {
 		return step, Place{}, false
 	}
@@ -212,7 +213,7 @@ func compare(v Versions) fileChange {
 }
 
 // A commit is focused on a line that it added if it wrote at most maxAdded lines of the
-// product, and on one that it changed, which says more of its purpose, at most maxChanged.
+// product, and at most maxChanged if it changed the line or is a fix, either of which says more of its purpose.
 const maxAdded, maxChanged = 20, 40
 
 // linesWritten counts the lines of the product that a commit wrote, or is more than maxChanged.

@@ -97,10 +97,14 @@ func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Spa
 		return p
 	}
 	best := weigh(mark.Span{Start: picked.Start, End: bands[len(bands)-1].End}, bands)
-	if len(subjects) == 0 || (picked.Len() <= few && l.hasNumberIn(picked)) {
+	isSettled := picked.Len() <= few && (l.hasNumberIn(picked) || best.quoted.Settles)
+	if len(subjects) == 0 || isSettled {
 		return best, nil
 	}
 	best.score += headStart
+	if own := l.fit(picked); own > 0 { // the rest of the question may be in the statement that the lines open or end
+		best.score += l.fit(mark.Span{Start: picked.Start - around, End: picked.End + around}) - own
+	}
 	whole := mark.Span{End: len(e.file.Lines)}
 	others := []int{l.best(whole, picked), e.bestByRecord(ctx, subjects, l, picked)}
 	if picked.Len() > few { // a few of them may be what is meant

@@ -79,7 +79,9 @@ func (c change) undo(followed map[mark.Mark]bool) (wrote []string, touched bool)
 			continue
 		}
 		// Of a block that wrote other lines too, only those that are like ours were replaced by ours.
-		whole, words := len(ours) == len(marksOf(b.added).Significant()), text.SetOf(strings.Join(ours, " "))
+		// Git cuts the added side to the lines asked about, so a block that lost many more than ours wrote others too.
+		whole := len(ours) == len(marksOf(b.added).Significant()) && len(marksOf(b.removed).Significant()) <= 2*len(ours)
+		words := text.SetOf(strings.Join(ours, " "))
 		for _, line := range b.removed {
 			if isThere[mark.Of(line)] == 0 && (whole || resembles(line, words)) {
 				replaced = append(replaced, line)

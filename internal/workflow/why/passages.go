@@ -36,11 +36,13 @@ func (e *explainer) historyOf(ctx context.Context, b *Band, line int, subjects [
 		own := []ask.Passage{e.commit(step.ID).passage(direct, outdated)}
 		if !step.Mechanical && !outdated {
 			for _, s := range e.cameWith(ctx, step.ID, present) {
-				own = append(own, s.passage(direct))
+				if !s.repeats(step.Subject()) {
+					own = append(own, s.passage(direct))
+				}
 			}
 		}
 		for _, p := range own {
-			p.Own = true
+			p.Own, p.Mechanical = !step.Mechanical, step.Mechanical
 			all = append(all, p)
 		}
 	}
@@ -70,7 +72,7 @@ func (e *explainer) passages(bands []Band, traced bool) (all []ask.Passage) {
 		}
 		for _, s := range b.Sources {
 			isAttached := s.Kind == FromComment || s.Kind == FromDocument
-			if isAttached || !traced {
+			if isAttached || (!traced && !b.isRepeatedBy(s)) {
 				all = append(all, s.passage(isAttached || b.focused))
 			}
 		}
@@ -189,7 +191,7 @@ func (s Source) passage(direct bool) ask.Passage {
 
 func (c Commit) passage(direct, outdated bool) ask.Passage {
 	head := fmt.Sprintf("%s, %s: %s", c.Author, c.Time.Format("2006-01-02"), c.Subject)
-	return ask.Passage{Citation: c.ID, Kind: ask.KindCommit, Text: head + "\n\n" + c.reason, Direct: direct, Outdated: outdated}
+	return ask.Passage{Citation: c.ID, Kind: ask.KindCommit, Text: head + "\n\n" + c.reason, Direct: direct, Outdated: outdated, Mechanical: c.Mechanical}
 }
 
 // Standing says how a test is tied to its band and how it last ended, as the rest of a sentence about it.

@@ -223,9 +223,15 @@ func (e *explainer) textOf(span mark.Span) string {
 
 // HasReason reports whether anything explains the band. A pull request that only repeats the commit's subject does not.
 func (b *Band) HasReason() bool {
-	return len(b.Reasoning) > 0 || slices.ContainsFunc(b.Sources, func(s Source) bool {
-		_, title, _ := strings.Cut(s.Text, " ")
-		isRepeat := title == "" || slices.ContainsFunc(b.Commits, func(c Commit) bool { return strings.EqualFold(c.Subject, title) })
-		return s.Kind != FromPullRequest || !isRepeat
-	})
+	return len(b.Reasoning) > 0 || slices.ContainsFunc(b.Sources, func(s Source) bool { return !b.isRepeatedBy(s) })
+}
+
+func (b *Band) isRepeatedBy(s Source) bool {
+	return s.repeats("") || slices.ContainsFunc(b.Commits, func(c Commit) bool { return s.repeats(c.Subject) })
+}
+
+// repeats reports whether a source is a pull request whose title says no more than a commit's subject.
+func (s Source) repeats(subject string) bool {
+	_, title, _ := strings.Cut(s.Text, " ")
+	return s.Kind == FromPullRequest && (title == "" || strings.EqualFold(subject, title))
 }
