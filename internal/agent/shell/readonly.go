@@ -66,3 +66,16 @@ func xargsReadOnly(a arguments) bool {
 	}
 	return len(a) > 0 && among(programName(a[0]), harmless)
 }
+
+// rewriters lists the programs, tasks and options whose job is to change files.
+const rewriters = `sed perl awk patch mv cp rm tee xargs find rsync black isort prettier rustfmt gofmt gofumpt goimports clang-format
+	fmt format fix autofix generate gen codegen tidy update upgrade install add remove
+	-w -i -u --write --fix --in-place --apply --update --autocorrect pre-commit`
+
+// rewrites reports whether the words of c, which is not read-only, say that it changes files.
+func (c command) rewrites() bool {
+	return among(c.name, rewriters) || slices.ContainsFunc(c.args, func(w word) bool {
+		parts := strings.Split(w.text, ":") // as in lint:fix
+		return slices.ContainsFunc(parts, func(part string) bool { return among(part, rewriters) })
+	})
+}

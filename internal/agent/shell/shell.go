@@ -26,6 +26,8 @@ type Effect struct {
 	// OnlyGit says that every part that is not read-only is a git or gh command, and none of
 	// those that are the agent's own writing, such as git apply. ReadOnly implies it.
 	OnlyGit bool
+	// Rewrites says that its words show it to change files: by a redirection, git, an editor or a formatter. Others may too.
+	Rewrites bool
 	// Core is the command without what differs between two runs of the same test: the
 	// leading cd, wrappers such as timeout and `annals run --`, and filters on its output.
 	Core string
@@ -39,7 +41,7 @@ func Analyze(command string) Effect { return analyze(command, 0) }
 func analyze(line string, depth int) Effect {
 	s, ok := parse(line, depth)
 	if !ok {
-		return Effect{Core: strings.TrimSpace(line), Masked: true}
+		return Effect{Core: strings.TrimSpace(line), Masked: true, Rewrites: true}
 	}
 	e := Effect{ReadOnly: true, OnlyGit: true}
 	parts := s.parts
@@ -69,6 +71,7 @@ func (e *Effect) include(part Effect) {
 	e.ReadOnly = e.ReadOnly && part.ReadOnly
 	e.OnlyGit = e.OnlyGit && part.OnlyGit
 	e.Brings = e.Brings || part.Brings
+	e.Rewrites = e.Rewrites || part.Rewrites
 }
 
 // adopt takes over what is known of the line's only real command, which may be a line of its own.
@@ -101,11 +104,15 @@ func (p part) ownEffect(depth int) Effect {
 		e = analyze(line, depth+1)
 	case c.name == "git":
 		e = gitEffect(c.args)
+		e.Rewrites = !e.ReadOnly
 	case c.name == "gh":
 		e = ghEffect(c.args)
+		e.Rewrites = e.Brings
 	default:
 		e.ReadOnly = c.readOnly()
+		e.Rewrites = !e.ReadOnly && (p.document || c.rewrites())
 	}
+	e.Rewrites = e.Rewrites || p.writes
 	e.OnlyGit = (e.OnlyGit || e.ReadOnly) && !p.writes
 	if p.writes || !c.plainEnvironment() {
 		e.ReadOnly = false

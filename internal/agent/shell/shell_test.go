@@ -173,3 +173,19 @@ func BenchmarkAnalyze(b *testing.B) {
 		shell.Analyze("cd internal && go test ./... -run 'TestA|TestB' 2>&1 | tail -20")
 	}
 }
+
+func TestRewrites(t *testing.T) {
+	for want, commands := range map[bool][]string{
+		true: {
+			"gofmt -w .", "npx prettier --write src", "pnpm lint:fix", "make fmt && make test", "sed -i s/a/b/ f", "make > log",
+			"git stash && pytest", "python3 - <<'EOF'\npass\nEOF", "sh -c 'ruff check --fix'", "unclosed 'quote",
+		},
+		false: {"go test ./... 2>&1 | tail", "npm run build", "pytest -k format_date | sed -n 1,5p", "git diff && make", "gh pr create", "./run.sh"},
+	} {
+		for _, command := range commands {
+			if got := shell.Analyze(command).Rewrites; got != want {
+				t.Errorf("%q: Rewrites = %v", command, got)
+			}
+		}
+	}
+}

@@ -98,6 +98,9 @@ func whoChanged(ctx context.Context, in invocation, repo git.Repo, before, after
 	}
 	var written []string // the blobs of dirty files that changed
 	for path, d := range after.Snapshot.Dirty {
+		if d.Untracked && before.Snapshot.Crowds.Hold(path) { // it may have been there all along
+			continue
+		}
 		if _, shifted := attributions[path]; !shifted {
 			attributions[path] = attribution{from: worktree.File{Blob: d.HeadBlob}}
 		}

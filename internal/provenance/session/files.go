@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/agent"
 	"annals/internal/store/worktree"
@@ -100,6 +101,7 @@ func (r *Recorder) checkAllFiles(ctx context.Context, origin Origin) ([]Step, er
 // NoteIdle marks a moment at which the main agent is running no tool, such as a prompt or a stop.
 // It drops calls that never ended, and records what has changed behind the session's back.
 func (r *Recorder) NoteIdle(ctx context.Context) error {
+	r.state.Watched = time.Time{}
 	r.abandonWatches("")
 	r.abandonEdits(func(touched) bool { return true })
 	steps, err := r.checkAllFiles(ctx, ByOutside)

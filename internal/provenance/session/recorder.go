@@ -38,6 +38,8 @@ type state struct {
 	// Seen is the journal's size when this was saved, and Unrecorded its size when a file last changed without a step.
 	Seen       int64 `json:"seen"`
 	Unrecorded int64 `json:"stranger,omitempty"`
+	// Watched is when a command last ended in this turn.
+	Watched time.Time `json:"watched,omitzero"`
 
 	Files        map[string]touched       `json:"files,omitempty"`   // by absolute path
 	Cursors      map[string]cursor        `json:"cursors,omitempty"` // by transcript

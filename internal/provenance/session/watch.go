@@ -23,6 +23,8 @@ type watch struct {
 	Snapshot worktree.Snapshot `json:"snapshot"`
 	Stash    string            `json:"stash"`
 	Subagent string            `json:"subagent,omitempty"`
+	// Began is set if the snapshot was carried over from the last command, and lacks the files that have become dirty since.
+	Began worktree.Instant `json:"began,omitempty"`
 }
 
 const (
@@ -74,7 +76,7 @@ func (r *Recorder) snapshot(ctx context.Context, repo git.Repo, earlier watch) (
 		earlier = watch{}
 	}
 	w = watch{Root: repo.Root, Stash: repo.StashMark()}
-	w.Snapshot, err = r.files.Take(ctx, repo, earlier.Snapshot)
+	w.Snapshot, err = r.files.Glance(ctx, repo, earlier.Snapshot)
 	r.bases[repo.Root] = w.Snapshot.Head
 	return w, err
 }
@@ -93,7 +95,10 @@ func (r *Recorder) watch(ctx context.Context, in invocation) ([]Step, error) {
 	repo, _ := r.checkoutFor(ctx, in)
 	r.announceCommand(repo, in.watchName())
 	last := loadWatch(filepath.Join(r.dir, lastWatch))
-	w, err := r.snapshot(ctx, repo, last)
+	w, carried, err := r.carryOver(ctx, in, repo, last)
+	if !carried && err == nil {
+		w, err = r.snapshot(ctx, repo, last)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +144,9 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 
 	var changes []Step
 	if before.Root == repo.Root {
-		changes, err = r.attribute(ctx, in, repo, before, after, others, run.isCheck())
+		if err = r.complete(ctx, repo, before, after); err == nil {
+			changes, err = r.attribute(ctx, in, repo, before, after, others, run.isCheck())
+		}
 	} else { // no hook saw it begin, so nothing says who made a change
 		before = after
 		changes, err = r.checkAllFiles(ctx, ByAmbiguous)
@@ -167,5 +174,6 @@ func (r *Recorder) unwatch(ctx context.Context, in invocation) ([]Step, *Run, er
 			step.Content = run.Content.All
 		}
 	}
+	r.state.Watched = time.Now()
 	return append([]Step{step}, changes...), run, errors.Join(err, r.saveWatch(lastWatch, after))
 }

@@ -23,10 +23,22 @@ type Difference struct {
 	Unmerged  bool
 }
 
-// Status returns what differs from HEAD, untracked files included, outside the folder except.
-func (r Repo) Status(ctx context.Context, except string) ([]Difference, error) {
-	records, err := r.Fields(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all",
-		"--no-ahead-behind", "--", ":(exclude)"+except)
+// Status returns what differs from HEAD, untracked files included, outside some folders.
+func (r Repo) Status(ctx context.Context, except ...string) ([]Difference, error) {
+	return r.status(ctx, "all", except)
+}
+
+// TrackedStatus is Status without untracked files.
+func (r Repo) TrackedStatus(ctx context.Context, except ...string) ([]Difference, error) {
+	return r.status(ctx, "no", except)
+}
+
+func (r Repo) status(ctx context.Context, untracked string, except []string) ([]Difference, error) {
+	args := []string{"status", "--porcelain=v2", "-z", "--untracked-files=" + untracked, "--no-renames", "--ignore-submodules=all", "--no-ahead-behind", "--"}
+	for _, folder := range except {
+		args = append(args, ":(exclude,literal)"+folder)
+	}
+	records, err := r.Fields(ctx, args...)
 	var all []Difference
 	for _, record := range records {
 		switch record[0] {

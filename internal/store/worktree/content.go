@@ -33,7 +33,7 @@ func (c Content) With(path, from, to string) Content {
 
 // ContentOf returns the content of a work tree as it is now.
 func ContentOf(ctx context.Context, repo git.Repo) (Content, error) {
-	s, err := (&Reader{Format: repo.Format()}).Take(ctx, repo, Snapshot{})
+	s, err := (&Reader{Format: repo.Format()}).Glance(ctx, repo, Snapshot{})
 	if err != nil {
 		return Content{}, err
 	}
@@ -59,6 +59,9 @@ func (s Snapshot) Content(ctx context.Context, repo git.Repo) (Content, error) {
 	}
 	tracked, blobs := all, s.blobsAsCommitted(ctx, repo)
 	for path, d := range s.Dirty {
+		if d.Hidden {
+			continue
+		}
 		for _, blob := range []string{d.HeadBlob, blobs[path]} {
 			all.toggle(path, blob)
 			if !d.Untracked {

@@ -122,24 +122,49 @@ type Dirty struct {
 type Snapshot struct {
 	Head  string           `json:"head"`
 	Dirty map[string]Dirty `json:"dirty"`
+	// Crowds are the folders whose untracked files Glance has passed over, and Index is how git's index stood then.
+	Crowds Crowds `json:"crowds,omitempty"`
+	Index  string `json:"index,omitempty"`
 }
 
 // Take notes what a work tree holds. Files that an earlier snapshot still describes are not read again.
 func (r *Reader) Take(ctx context.Context, repo git.Repo, earlier Snapshot) (Snapshot, error) {
-	s := Snapshot{Head: repo.Commit(ctx), Dirty: map[string]Dirty{}}
+	s := Snapshot{Head: repo.Commit(ctx)}
 	differences, err := repo.Status(ctx, project.Dir)
-	if err != nil {
-		return s, err
+	if err == nil {
+		s.Dirty, err = r.lookAtAll(repo, differences, earlier)
 	}
+	return s, err
+}
+
+func (r *Reader) lookAtAll(repo git.Repo, differences []git.Difference, earlier Snapshot) (map[string]Dirty, error) {
+	dirty := map[string]Dirty{}
 	for _, d := range differences {
-		if _, listed := s.Dirty[d.Path]; listed { // removed from the index, and so also untracked
+		if _, listed := dirty[d.Path]; listed { // removed from the index, and so also untracked
 			continue
 		}
 		f, err := r.Look(filepath.Join(repo.Root, d.Path), earlier.Dirty[d.Path].File)
 		if err != nil {
+			return nil, err
+		}
+		dirty[d.Path] = Dirty{File: f, HeadBlob: d.HeadBlob, HeadMode: d.HeadMode, Untracked: d.Untracked, Unmerged: d.Unmerged}
+	}
+	return dirty, nil
+}
+
+// Refresh looks again at the files that an earlier snapshot lists, without asking git. It misses those that were clean then.
+func (r *Reader) Refresh(repo git.Repo, earlier Snapshot) (Snapshot, error) {
+	s := earlier
+	s.Dirty = map[string]Dirty{}
+	for path, d := range earlier.Dirty {
+		now, err := r.Look(filepath.Join(repo.Root, path), d.File)
+		if err != nil {
 			return s, err
 		}
-		s.Dirty[d.Path] = Dirty{File: f, HeadBlob: d.HeadBlob, HeadMode: d.HeadMode, Untracked: d.Untracked, Unmerged: d.Unmerged}
+		if isCleanAgain := now.Blob != d.Blob && now.Blob == d.HeadBlob; !isCleanAgain {
+			d.File = now
+			s.Dirty[path] = d
+		}
 	}
 	return s, nil
 }

@@ -19,7 +19,7 @@ import (
 const maxNesting = 5
 
 // Whole is a work tree with all that a plain snapshot passes over: files' modes, submodules,
-// nested repositories, and files that are marked assume-unchanged or skip-worktree.
+// nested repositories, crowds of untracked files, and files that are marked assume-unchanged or skip-worktree.
 type Whole struct {
 	// Snapshot also lists, as Hidden, those of these that differ from HEAD.
 	Snapshot
@@ -37,6 +37,9 @@ func Inspect(ctx context.Context, repo git.Repo, earlier Snapshot) (Whole, error
 func inspect(ctx context.Context, repo git.Repo, earlier Snapshot, depth int) (w Whole, err error) {
 	reader := &Reader{Format: repo.Format()}
 	if w.Snapshot, err = reader.Take(ctx, repo, earlier); err != nil {
+		return w, err
+	}
+	if err := w.hideCrowds(ctx, repo); err != nil {
 		return w, err
 	}
 	// Nothing is written in another repository's git directory.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,39 @@ func TestSnapshotReadsOnlyWhatItMust(t *testing.T) {
 		}
 		if got, want := first.Dirty["small"].Blob, testenv.Git(t, dir, "hash-object", "small"); got != want {
 			t.Errorf("%s: blob %s, want git's own %s", format, got, want)
+		}
+	}
+}
+
+func TestAGlancePassesOverCrowdsAndInspectDoesNot(t *testing.T) {
+	for folder, want := range map[string]Crowds{"data [raw]": {"data [raw]/"}, "src": {everywhere}} {
+		dir := testenv.Repo(t)
+		repo, _ := git.At(dir)
+		testenv.Write(t, dir, "src/a", "one")
+		testenv.Commit(t, dir, "start")
+		for n := range maxUntracked + 1 {
+			testenv.Write(t, dir, folder+"/"+strconv.Itoa(n), "")
+		}
+		testenv.Write(t, dir, "src/a", "two")
+
+		var glance Snapshot
+		for range 2 { // the second knows the crowds already
+			var err error
+			glance, err = (&Reader{Format: repo.Format()}).Glance(t.Context(), repo, glance)
+			check(t, err)
+			if _, listed := glance.Dirty["src/a"]; !listed || len(glance.Dirty) != 1 || !slices.Equal(glance.Crowds, want) {
+				t.Fatalf("%s: a glance lists %d files, and passes over %q", folder, len(glance.Dirty), glance.Crowds)
+			}
+		}
+		content, err := glance.Content(t.Context(), repo)
+		check(t, err)
+		before, err := Inspect(t.Context(), repo, Snapshot{})
+		check(t, err)
+		testenv.Write(t, dir, folder+"/7", "changed")
+		after, err := Inspect(t.Context(), repo, before.Snapshot)
+		check(t, err)
+		if before.Content != content || before.Exact == after.Exact {
+			t.Errorf("%s: the content is %v for hooks and %v for the gate, which sees a change: %v", folder, content, before.Content, before.Exact != after.Exact)
 		}
 	}
 }

@@ -1,0 +1,3 @@
+package worktree
+
+func changeTime(string) (Instant, bool) { return 0, false }
