@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -80,7 +81,10 @@ func (w workplace) edit(run int) object {
 	return object{"file_path": w.file(2*run + 1), "old_string": "// line", "new_string": fmt.Sprint("// edit ", run)}
 }
 
-var goTest = object{"command": "go test ./..."}
+var (
+	goTest = object{"command": "go test ./..."}
+	goVet  = object{"command": "go vet ./..."}
+)
 
 // turn is what an agent does in one turn: each run of the benchmark is another. It starts after a compaction, so every file is new to it.
 var turn = []moment{
@@ -100,9 +104,13 @@ var turn = []moment{
 		writeFile(path, strings.Replace(string(must(os.ReadFile(path))), "// line", fmt.Sprint("// edit ", run), 1))
 		return tool("PostToolUse", "Edit", run, w.edit(run), object{"tool_response": object{}})
 	}},
-	{"before a command", "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goTest, nil) }},
+	{"before a turn's first command", "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goTest, nil) }},
 	{"after a failed command", "post-tool", false, func(_ workplace, run int) object {
 		return tool("PostToolUseFailure", "Bash", run, goTest, object{"error": "Exit code 1\n" + trace(6*(run%16))})
+	}},
+	{"before a later command", "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goVet, nil) }},
+	{"after a command that passed", "post-tool", false, func(_ workplace, run int) object {
+		return tool("PostToolUse", "Bash", run, goVet, object{"tool_response": object{"stdout": ""}})
 	}},
 	{"stop", "stop", false, func(w workplace, run int) object {
 		if w.transcript != "" {
@@ -185,6 +193,21 @@ func hooksSuite(b *bench) {
 			b.ratio("hook, "+e.name+", against git status", costs[n+i], status, 2)
 		}
 		b.ratio("hook, "+e.name+", laden against plain", costs[2*n+i], costs[n+i], 1.5)
+	}
+	both := func(costs []cost, first string) cost {
+		i := slices.IndexFunc(turn, func(e moment) bool { return e.name == first })
+		return cost{CPU: costs[i].CPU + costs[i+1].CPU}
+	}
+	b.ratio("hooks, both of an edit, against git status", both(costs[n:], "before an edit"), status, 0.35)
+	b.ratio("hooks, both of a later command that passed, against git status", both(costs[n:], "before a later command"), status, 1.5)
+	b.ratio("hooks, both of a first command that failed, against git status", both(costs[n:], "before a turn's first command"), status, 1.5)
+
+	for n := range 100_000 {
+		writeFile(filepath.Join(large.dir, "data", fmt.Sprint(n%1000), fmt.Sprint(n)), "")
+	}
+	crowded := b.compare(large.hooks()...)
+	for _, first := range []string{"before a turn's first command", "before a later command"} {
+		b.ratio("hooks, "+first+" and after, 100,000 untracked files against none", both(crowded, first), both(costs[n:], first), 1.5)
 	}
 	for _, w := range []workplace{small, large, laden} {
 		if log, err := os.ReadFile(filepath.Join(w.dir, ".git", "annals", "hook.log")); err == nil {
