@@ -9,6 +9,7 @@ import (
 	"annals/internal/app/page"
 	"annals/internal/problem"
 	"annals/internal/store/event"
+	"annals/internal/store/git"
 	"annals/internal/workspace"
 )
 
@@ -39,7 +40,9 @@ func (c Capability) Invoke(ctx context.Context, caller Caller, input any) Answer
 	}
 	env := newEnv(caller)
 	out, err := c.invoke(ctx, env, input)
-	env.WarnOfDamage(ctx)
+	if err == nil || problem.From(err).Code != git.DubiousOwnership { // which it would repeat
+		env.WarnOfDamage(ctx)
+	}
 	env.Close()
 	if err != nil {
 		return Answer{Err: problem.From(err), Warnings: env.Warnings()}

@@ -120,10 +120,14 @@ func List() app.Capability {
 			none = "There are none."
 		}
 		list, err := ListOf(ctx, env, ids, total, w, none)
-		if err != nil || !twinned {
-			return list, err
+		if err == nil && twinned {
+			list, err = withAtoms(ctx, env, list, atoms, w)
 		}
-		return withAtoms(ctx, env, list, atoms, w)
+		isClosedTasks := in.Type == task.Type && (in.Status == task.Done || in.Status == task.Cancelled)
+		if err == nil && list.Total == 0 && !isClosedTasks {
+			err = env.WarnOfEmpty(ctx, f)
+		}
+		return list, err
 	}))
 }
 

@@ -41,8 +41,8 @@ func figuresOf(f *caught.Figures) (gained, friction, doctrines []figure) {
 		doctrines = append(doctrines, figure{"by-" + name, name, f.ByDoctrine[name]})
 	}
 	slices.SortStableFunc(doctrines, func(a, b figure) int { return b.Count - a.Count })
-	gained = []figure{{"caught", "false dones caught by finish", f.Caught}, {"accepted", "tasks accepted", f.Accepted}, {"stops", "times sent back at a stop", f.Stops}}
-	friction = []figure{{"unanswered", "refusals unanswered", unanswered}, {"never", "refused, never accepted", f.NeverAccepted}}
+	gained = []figure{{"caught", "caught by finish", f.Caught}, {"accepted", "accepted by finish", f.Accepted}, {"stops", "sent back at a stop", f.Stops}}
+	friction = []figure{{"unanswered", "refused, with no answer", unanswered}, {"never", "refused, never accepted", f.NeverAccepted}}
 	return gained, friction, doctrines
 }
 

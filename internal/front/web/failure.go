@@ -23,8 +23,8 @@ func (v *visit) failureDetail(it itemcmd.Item) g.Node {
 	var rows g.Group
 	for i, o := range slices.Backward(it.Occurrences) {
 		canSplit := v.offers("split") && len(it.Occurrences) > 1 && it.Place != item.Unmerged && !isLearnt
-		rows = append(rows, Li(Span(Class("kind"), txt(o.Date)),
-			Div(Class("grow"), v.occurrenceNote(o), g.If(canSplit, splitForm(it, i+1))), badge(o.Source)))
+		rows = append(rows, Li(Span(Class("kind"), txt(writtenOut(o.Date))),
+			Div(Class("grow"), v.occurrenceNote(o), g.If(canSplit, splitForm(it, i+1))), g.If(o.Source != failure.SourceSession, badge(o.Source))))
 	}
 	latest := min(len(rows), shown)
 	return card("Seen "+text.Plural(len(it.Occurrences), "time"), occurrenceChart(it.Occurrences),
@@ -42,7 +42,7 @@ func (v *visit) occurrenceNote(o failure.Occurrence) g.Node {
 	if o.Source != failure.SourceSession || !isStep || !v.offers("session.show") {
 		return Span(Class("kept"), txt(o.Note))
 	}
-	return g.Group{txt(cmp.Or(v.sessionTitle(session.ID(id)), "A session of another clone")), citation(o.Note)}
+	return g.Group{prose(cmp.Or(v.sessionTitle(session.ID(id)), "A session of another clone")), citation(o.Note)}
 }
 
 func splitForm(it itemcmd.Item, occurrence int) g.Node {

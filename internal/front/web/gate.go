@@ -10,6 +10,7 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
+	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 	"annals/internal/text"
 )
@@ -84,11 +85,11 @@ func (v *visit) taskDetail(out itemcmd.ShowOutput) g.Node {
 	}
 	return g.Group{handover,
 		g.If(len(s.Attempts) > 0, card("Attempts", Ul(Class("rows"), g.Map(s.Attempts, func(a task.Attempt) g.Node {
-			session := txtf("%s %.8s", a.Agent, a.Session)
-			if v.offers("session.show") {
-				session = link(href("/sessions/"+a.Session), session)
+			name := txtf("%s %.8s", a.Agent, a.Session)
+			if title := v.sessionTitle(session.ID(a.Session)); title != "" {
+				name = g.Group{A(Class("grow"), Href(sessionURL(session.ID(a.Session))), prose(title)), muted(name)}
 			}
-			return Li(Span(Class("kind"), txtf("#%d", a.Number)), session)
+			return Li(Span(Class("kind"), txtf("#%d", a.Number)), name)
 		})))),
 		g.If(len(judged) > 0, card("What finish said", Ul(Class("rows"), judged))),
 	}

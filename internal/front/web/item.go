@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -129,7 +130,7 @@ func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
 	tried, isRejected := rejected.Of(it.Item)
 	switch {
 	case value == item.Unknown:
-		return muted(txt("unknown; ask the owner and record the answer"))
+		return muted(txt("unknown"))
 	case isRejected && value == tried.Diff:
 		return givenUp(tried.Path, value)
 	case strings.HasPrefix(value, "--- a/"):
@@ -140,7 +141,7 @@ func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
 	case git.IsID(value), isStepCitation(value):
 		return citation(value)
 	case name == "session" && event.IsItemID(value):
-		return link(sessionURL(session.ID(value)), txt(value))
+		return link(sessionURL(session.ID(value)), prose(cmp.Or(v.sessionTitle(session.ID(value)), value)))
 	case name == "step" && event.IsItemID(it.Fields["session"]):
 		return citation(it.Fields["session"] + ":" + value)
 	}

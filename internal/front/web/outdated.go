@@ -19,7 +19,7 @@ func outdatedPage(v *visit) (screen, error) {
 	if out.Total == 0 {
 		rows = empty("The documents name nothing that has been removed.", "")
 	}
-	s := v.knowledgeScreen("Outdated", card("", rows), pager)
+	s := v.knowledgeScreen("Outdated", g.If(out.Total > 0, P(Class("muted"), txt("These documents name what the code no longer has."))), card("", rows), pager)
 	s.live = false // it reads the history
 	return s, err
 }
@@ -29,7 +29,7 @@ func outdatedRows(all []outdated.Item) g.Node {
 	return Ul(Class("rows"), g.Map(all, func(it outdated.Item) g.Node {
 		removal := txt("That is not committed yet.")
 		if it.Commit != "" {
-			removal = g.Group{txt(it.Subject), citation(it.Commit)}
+			removal = g.Group{txt("Gone since: " + it.Subject), citation(it.Commit)}
 		}
 		return Li(Span(Class("kind"), txt(string(it.Kind))),
 			Div(Class("grow"), Code(txt(it.Reference)), txt(" in "), place(it.Path, it.Line, false),

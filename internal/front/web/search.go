@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -77,9 +76,9 @@ func (v *visit) namedBy(query string) (rows g.Group) {
 		add(words(it.Type), itemURL(it.ID), it.Title)
 	}
 	if s, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": name}); err == nil && number > 0 {
-		add("step "+suffix, stepURL(s.ID, number), cmp.Or(s.Title, untitled))
+		add("step "+suffix, stepURL(s.ID, number), nameOf(s.Title))
 	} else if err == nil {
-		add("session", sessionURL(s.ID), cmp.Or(s.Title, untitled))
+		add("session", sessionURL(s.ID), nameOf(s.Title))
 	}
 	if len(name) >= shortestCommit && strings.Trim(name, "0123456789abcdef") == "" {
 		if c, err := call[whycmd.CommitOutput](v, "commit.show", input{"rev": name, "limit": 1}); err == nil {

@@ -20,7 +20,16 @@ import (
 	"annals/internal/workflow/why"
 )
 
-const untitled = "(no prompt was recorded)"
+// nameOf returns what to call a session, given the start of its first prompt as one line.
+// Where that holds a document, as in "Implement this plan: # Retry uploads ## Context …", it is the document's title.
+func nameOf(prompt string) string {
+	_, document, hasTitle := strings.Cut(" "+prompt, " # ")
+	title, _, hasSection := strings.Cut(document, " ## ")
+	if hasTitle && hasSection {
+		return title
+	}
+	return cmp.Or(prompt, "(no prompt was recorded)")
+}
 
 func sessionsScreen(tab string, children ...g.Node) screen {
 	tabs := bar("tabs", "Sessions", tab, entry{"Sessions", "/sessions"}, entry{"Mistakes", "/mistakes"}, entry{"What they were told", "/told"})
@@ -33,7 +42,7 @@ func (v *visit) sessionTitle(id session.ID) string {
 	if err != nil || len(l.Items) == 0 {
 		return ""
 	}
-	return cmp.Or(l.Items[0].Title, untitled)
+	return nameOf(l.Items[0].Title)
 }
 
 // timelineURL leads to a step among those around it.
@@ -81,7 +90,7 @@ func sessionRows(sessions []sessioncmd.Listed) g.Node {
 		if s.Details != nil {
 			results, outcome = sessionResults(*s.Details, 3, 2), outcomeBadge(s.Outcome)
 		}
-		return Li(Div(Class("grow"), link(sessionURL(s.ID), prose(cmp.Or(s.Title, untitled))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
+		return Li(Div(Class("grow"), link(sessionURL(s.ID), prose(nameOf(s.Title))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
 	}))
 }
 
@@ -115,7 +124,7 @@ func sessionHead(s session.Summary) g.Node {
 	if p := s.Parent; p != nil {
 		forkedFrom = g.Group{txt(" · forked from"), citation(why.Cite(p.Session, p.Step))}
 	}
-	return g.Group{H1(link(sessionURL(s.ID), txt(cmp.Or(s.Title, untitled)))), P(Class("muted"), sessionFacts(s), forkedFrom)}
+	return g.Group{H1(link(sessionURL(s.ID), prose(nameOf(s.Title)))), P(Class("muted"), sessionFacts(s), forkedFrom)}
 }
 
 // absentSession says why a session that is cited cannot be opened.
@@ -176,7 +185,7 @@ func sessionPage(v *visit) (screen, error) {
 		results = card("", outcomeBadge(d.Outcome), sessionResults(d, len(d.Files), len(d.Commits)))
 	}
 	steps, pager := partOf(v, shown, stepsAtOnce)
-	s.title, s.body = cmp.Or(out.Title, "Session"), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), v.timeline(out.Session, steps), pager}
+	s.title, s.body = nameOf(out.Title), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), v.timeline(out.Session, steps), pager}
 	return s, nil
 }
 

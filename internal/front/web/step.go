@@ -92,7 +92,7 @@ func (s stepView) body(step session.Step, changed g.Node) g.Node {
 		Div(Class("step-head"), lookOf(step).tick(), link(stepURL(s.ID, step.Number), Strong(txtf("%d", step.Number))),
 			Span(Class("grow"), muted(txt(lookOf(step).name+" ")), subject, txt(" "), badge(outcome), s.marks(step)), s.clock(step)),
 		content, changed,
-		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed", g.Attr("open")), Summary(txt("Output")), preformatted(output))),
+		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed", g.Attr("open")), Summary(txt("Output")), Pre(Class("command"), TabIndex("0"), txt(output)))),
 	}
 }
 
