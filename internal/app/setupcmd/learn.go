@@ -88,7 +88,7 @@ func (l Learned) render(p *page.Page, proposed bool) {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
 	}
 	if l.SessionsLeft > 0 {
-		p.Line("%v are being read in the background; `annals learn` waits for them.", text.Plural(l.SessionsLeft, "older session"))
+		p.Line("%v are being read in the background; `annals learn` waits for them, and shows the mistakes that agents keep making.", text.Plural(l.SessionsLeft, "older session"))
 	}
 	if c := l.Documents; c.NewAtoms > 0 {
 		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))

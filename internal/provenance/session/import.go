@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -114,9 +113,6 @@ func (s *Store) importJobs(ctx context.Context, sources []transcript.Source) (jo
 }
 
 func (s *Store) runImports(ctx context.Context, jobs []*importJob, o ImportOptions) {
-	// The live heap is small and the garbage is not, so the usual pace would spend a quarter of the time collecting.
-	defer debug.SetGCPercent(debug.SetGCPercent(300))
-
 	newestFirst := slices.SortedStableFunc(slices.Values(jobs), func(a, b *importJob) int { return b.lastActive().Compare(a.lastActive()) })
 	slots := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxImporters))
 	var running sync.WaitGroup
@@ -149,7 +145,8 @@ func (s *Store) importSession(ctx context.Context, sources []transcript.Source) 
 	if err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, r.Close()) }()
+	r.batch = &batch{}
+	defer func() { err = errors.Join(err, r.batch.close(), r.Close()) }()
 	if r.state.Summary.Branch == "" {
 		r.state.Summary.Branch = redact.New().Text(sources[0].Branch)
 	}
@@ -171,5 +168,5 @@ func (s *Store) importSession(ctx context.Context, sources []transcript.Source) 
 		}
 		added = m.added
 	}
-	return added, r.seal(ctx, true)
+	return added, r.Seal(ctx)
 }

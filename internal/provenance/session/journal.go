@@ -53,20 +53,27 @@ func (l line) hasSteps() bool { return l.bytes > int64(len("null")) }
 
 // append adds a line. The caller holds the session's lock.
 func (j journal) append(m lineHead, steps []Step) error {
+	f, err := j.openToAppend()
+	if err != nil {
+		return err
+	}
+	return errors.Join(appendLine(f, m, steps), f.Close())
+}
+
+func (j journal) openToAppend() (*os.File, error) {
+	return os.OpenFile(string(j), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+}
+
+func appendLine(f *os.File, m lineHead, steps []Step) error {
 	body, err := event.Marshal(steps)
 	if err != nil {
 		return err
 	}
-	f, err := os.OpenFile(string(j), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
 	// The newline comes first, so that a line torn by a kill or a full disk cannot spoil the next.
-	err = fault.Step("append to journal", func() error {
+	return fault.Step("append to journal", func() error {
 		_, err := fmt.Fprintf(f, "\n%s %s %d %s", cmp.Or(m.key, none), cmp.Or(shortID(m.id), none), m.after, body)
 		return err
 	})
-	return errors.Join(err, f.Close())
 }
 
 // shortID makes an agent's id fit for a line's head.

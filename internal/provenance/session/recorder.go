@@ -59,6 +59,8 @@ type Recorder struct {
 	loaded  []byte
 	files   worktree.Reader
 	bases   map[string]string // each checkout's commit, by its root
+
+	batch *batch // set while a whole transcript is imported
 }
 
 // Record opens an agent's session, beginning it if it is new.
@@ -245,6 +247,9 @@ func (r *Recorder) add(ctx context.Context, m lineHead, steps ...Step) error {
 	if m.after == fromHook && !r.state.Hooked {
 		r.state.Hooked, summary.Branch = true, names.Text(r.project.Branch(ctx))
 		summary.Parent = r.claimParent()
+	}
+	if r.batch != nil {
+		return r.batch.append(r, m, steps)
 	}
 	return errors.Join(r.flagUnsealed(), r.journal.append(m, steps))
 }

@@ -47,9 +47,7 @@ type trailer struct {
 }
 
 // Seal makes a commit for each step that has none yet, all or none.
-func (r *Recorder) Seal(ctx context.Context) error { return r.seal(ctx, false) }
-
-func (r *Recorder) seal(ctx context.Context, importing bool) error {
+func (r *Recorder) Seal(ctx context.Context) error {
 	size := r.journal.size()
 	if size == r.state.Sealed || r.project.Mode != project.Normal {
 		return nil
@@ -59,7 +57,7 @@ func (r *Recorder) seal(ctx context.Context, importing bool) error {
 		return err
 	}
 	err = r.withObjects(ctx, shared, func() error {
-		s := sealing{Recorder: r, importing: importing}
+		s := sealing{Recorder: r}
 		if s.tip, err = r.ownTip(ctx); err != nil {
 			return err
 		}
@@ -68,6 +66,9 @@ func (r *Recorder) seal(ctx context.Context, importing bool) error {
 		}
 		if s.tip.Journal == s.name { // otherwise the steps so far are another clone's, and all of these are new
 			s.sealed = min(s.tip.Lines, len(lines))
+		}
+		if r.batch != nil && !r.state.Hooked { // what it has just written needs no check
+			return s.run(ctx, lines)
 		}
 		return errors.Join(r.checkReadable(lines[s.sealed:]), s.run(ctx, lines))
 	})
@@ -99,8 +100,6 @@ type sealing struct {
 	tip    tip
 	name   string // the journal's
 	sealed int    // lines
-	// importing says that the steps are a whole transcript's, and not one turn's.
-	importing bool
 }
 
 // arrange puts unsealed lines in the order in which things happened: each from a
@@ -159,10 +158,11 @@ func (s *sealing) run(ctx context.Context, lines []line) error {
 // fastImport returns the command that makes commits of a stream. Without the closing "done"
 // that it asks for, a stream that was cut short changes nothing.
 func (s *sealing) fastImport(ctx context.Context, stream io.Reader) *exec.Cmd {
-	// Steps are small and unlike each other, so looking for deltas and compressing hard gain little.
+	// A turn's steps are small and unlike each other, so looking for deltas and compressing hard gain little.
 	args := []string{"-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0"}
-	if s.importing { // a turn's few objects are better left loose, but a whole session makes one pack
-		args = append([]string{"-c", "fastimport.unpackLimit=0"}, args...)
+	// A whole session makes one pack. Most of it is versions of a few files, for which deltas save as much as compression and cost far less.
+	if s.batch != nil {
+		args = []string{"-c", "pack.compression=0", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--done"}
 	}
 	cmd := s.objects.Command(ctx, args...)
 	cmd.Stdin = stream
@@ -177,6 +177,9 @@ func (s *sealing) stream(ctx context.Context, w *bufio.Writer, journal *os.File,
 	t.Title, t.Branch, t.Parent = cmp.Or(s.tip.Title, t.Title), cmp.Or(s.tip.Branch, t.Branch), cmp.Or(s.tip.Parent, t.Parent)
 	t.Agent, t.AgentSession = cmp.Or(t.Agent, s.tip.Agent, agent.Generic), cmp.Or(t.AgentSession, s.tip.AgentSession)
 	parent, sent := s.tip.commit, map[string]bool{}
+	if s.batch != nil {
+		s.sendBlobs(ctx, w, sent, s.batch.blobs()...) // one that is lost is noted at its step
+	}
 	for _, l := range pending {
 		for i, step := range l.read(journal) {
 			t.StepCount++

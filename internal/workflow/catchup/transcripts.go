@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"annals/internal/agent/transcript"
@@ -35,6 +36,9 @@ func ImportPast(ctx context.Context, ws *workspace.Workspace, o session.ImportOp
 
 // Import reads transcripts into sessions and learns from them. It says how far it is if that takes a while.
 func Import(ctx context.Context, ws *workspace.Workspace, sources []transcript.Source, o session.ImportOptions) (session.Imported, error) {
+	// The live heap is small and the garbage is not, so the usual pace would spend a quarter of the time collecting.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+
 	lastReport := time.Now()
 	o.Progress = func(done, total int) {
 		if time.Since(lastReport) > 2*time.Second {
