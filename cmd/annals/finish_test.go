@@ -47,7 +47,7 @@ upstream() { git switch --quiet --create upstream; echo more >>README.md; git rm
 hook() { printf '{"session_id":"s","cwd":"%s","hook_event_name":"%s",%s}' "$PWD" "$1" "$2" | annals hook claude "$1" >/dev/null; }
 call() { hook "$1" '"tool_name":"Bash","tool_use_id":"'$calls'","tool_input":{"command":"make change"},"tool_response":{}'; }
 agent() { calls=$((calls + 1)); call PreToolUse; "$@"; call PostToolUse; }
-prompt() { hook UserPromptSubmit '"prompt":"'$1'"'; }
+prompt() { hook UserPromptSubmit '"prompt":"'"$1"'"'; }
 skip() { edit calc/neg_test.go 's/T) {/T) { t.Skip()/'; }
 seen() { annals run -- sh test.sh || true; }
 library() { git init --quiet ../lib; echo 1 >../lib/v; (cd ../lib; commit; echo 2 >v; commit); }

@@ -67,7 +67,7 @@ func hostile(t *testing.T) (dir string, inputs map[string][]object) {
 		"recall": {{"output": red}}, "brief": {{"explain": true}}, "search": {{"query": "refund"}},
 		"list": {{}, {"type": "task"}, {"type": "atom"}}, "show": {{"id": failure}, {"id": task}, {"id": atom}}, "excerpts": {{"id": atom}},
 		"lessons": {{"paths": []string{file}}}, "caught": {{}}, "report": {{"base": base}},
-		"told": {{}}, "outdated": {{}}, "commit.show": {{"rev": "HEAD"}},
+		"told": {{}}, "commit.list": {{}}, "outdated": {{}}, "commit.show": {{"rev": "HEAD"}},
 		"why": {{"target": file + ":1-2"}, {"target": file + ":2", "ask": "why the refund?"}}, "blame": {{"file": file}}, "rejected": {{}}, "files": {{}},
 		"session.list": {{}}, "session.show": {{"id": session}, {"id": session, "step": 2}}, "session.file": {{"id": session, "path": file}},
 		"status": {{}}, "verify": {{}}, "doctor": {{}}, "capabilities": {{}}, "version": {{}},
