@@ -188,7 +188,7 @@ func TestProgressIsStreamed(t *testing.T) {
 		return string(m[1]), answer
 	}
 	progress, v := post(`{}`)
-	if expect(t, v, "counts.new_atoms", 4); !strings.Contains(progress, "the preview is ready") {
+	if expect(t, v, "counts.new_atoms", 4); !strings.Contains(progress, "read the main documents") {
 		t.Errorf("the progress was %s", progress)
 	}
 	_, v = post(`{"lane":"fast"}`)

@@ -49,15 +49,26 @@ func (q question) id() string {
 	return event.Digest(parts...)[:10]
 }
 
-func (q question) comparison() compare.Comparison {
+func (k *Knowledge) comparison(ctx context.Context, q question) compare.Comparison {
 	textOf := func(id string, s side) compare.Text {
-		return compare.Text{ID: id, Path: s.Path, Line: s.Start, Heading: s.heading, Text: s.text}
+		return compare.Text{ID: id, Path: s.Path, Line: s.Start, Heading: s.heading, LeadIn: k.leadIn(ctx, s), Text: s.text}
 	}
 	c := compare.Comparison{ID: q.id(), Statement: textOf("", q.Statement)}
 	for i, other := range q.Others {
 		c.Others = append(c.Others, textOf(string(rune('a'+i)), other))
 	}
 	return c
+}
+
+// leadIn returns the sentence that opens the list which a side is an item of, or "".
+func (k *Knowledge) leadIn(ctx context.Context, s side) string {
+	if s.Path == "" {
+		return ""
+	}
+	if d := k.document(ctx, s.Path); d != nil {
+		return d.LeadIn(s.Start)
+	}
+	return ""
 }
 
 // progress lists the statements that have nothing left to be compared with, while the documents have some digest.
@@ -121,7 +132,7 @@ func (k *Knowledge) nextComparisons(ctx context.Context, budget int, covers func
 		for _, other := range q.Others {
 			asked[pairKey(s, other)] = true
 		}
-		c := q.comparison()
+		c := k.comparison(ctx, q)
 		batch, given[c.ID], budget = append(batch, c), q, budget-len(c.String())
 	}
 	if err := k.questions().Change(ctx, given, nil); err != nil {

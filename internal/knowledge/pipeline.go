@@ -95,7 +95,7 @@ func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 			return err
 		}
 		r.marker.Reconciled = false
-		r.Progress(fmt.Sprintf("the preview is ready, with %s; reading %s", text.Plural(r.facts.Counts.Atoms, "atom"), text.Plural(len(jobs)-deep, "more file")))
+		r.Progress(fmt.Sprintf("read the main documents; %s to go", text.Plural(len(jobs)-deep, "more file")))
 	}
 	return r.work(ctx, jobs[deep:])
 }

@@ -160,6 +160,9 @@ func (r *run) atomOf(ctx context.Context, path string, q source.Quote) (id event
 		return "", "", err
 	}
 	body := strings.TrimLeft(strings.ReplaceAll(q.Snippet, "**", ""), "-* ")
+	if leadIn := r.document(ctx, path).LeadIn(q.Start); leadIn != "" {
+		body = leadIn + " " + body
+	}
 	one := reading{path: path, state: sourceState{Blob: r.blobOf(path)}}
 	v := one.take(r.document(ctx, path), []atom.Draft{{Statement: atom.Statement{Kind: atom.Claim, Body: body}, Confidence: 0.7, Quote: q}}, byJudge, r.id)[0]
 	drafts, err := r.absorb(ctx, one.atoms)

@@ -161,33 +161,41 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 // left out if there is far more of it than a brief holds: a few of a hundred requirements would be a chance pick.
 func (k *Knowledge) worthTelling(ctx context.Context, limit int) ([]item.Item, error) {
 	const lookedAt, fewestToDrop = 5, 20
-	var wide, others []item.Item
-	counts := map[atom.Kind]int{}
-	for _, key := range []item.Key{atom.ProjectWide(), index.OfType(atom.Type)} {
+	var all []item.Item
+	for _, key := range []item.Key{atom.ProjectWide(), atom.OfKind(atom.Decision), atom.OfKind(atom.Requirement), atom.OfKind(atom.Risk)} {
 		ids, err := k.store.Index.Top(ctx, key, max(lookedAt*limit, 2*fewestToDrop))
 		if err != nil {
 			return nil, err
 		}
+		var others []item.Item
+		tooMany := false
 		err = k.each(ctx, ids, func(it item.Item) bool {
 			f := atom.FactsOf(it)
 			switch {
 			case !concernsAnyone(it) || !mayBeTold(it):
 			case f.Verified || key == atom.ProjectWide():
-				wide = append(wide, it)
+				all = append(all, it)
 			case !source.IsProjectWide(f.Evidence[0].Path):
 				others = append(others, it)
-				counts[f.Kind]++
+				tooMany = len(others) > max(2*limit, fewestToDrop)
 			}
-			return true
+			return !tooMany
 		})
 		if err != nil {
 			return nil, err
 		}
+		if !tooMany {
+			all = append(all, others...)
+		}
 	}
-	others = slices.DeleteFunc(others, func(it item.Item) bool { return counts[atom.FactsOf(it).Kind] > max(2*limit, fewestToDrop) })
-	all := slices.Concat(wide, others)
-	slices.SortStableFunc(all, func(a, b item.Item) int { return atom.FactsOf(b).Worth() - atom.FactsOf(a).Worth() })
+	slices.SortStableFunc(all, weightiestFirst)
 	return all, nil
+}
+
+// weightiestFirst orders atoms by their worth, and then as they stand, since a document opens with what matters most.
+func weightiestFirst(a, b item.Item) int {
+	x, y := atom.FactsOf(a), atom.FactsOf(b)
+	return cmp.Or(y.Worth()-x.Worth(), x.Evidence[0].Start-y.Evidence[0].Start)
 }
 
 // concernsAnyone reports whether an atom is worth telling whatever the work is. A passing "must", a caveat deep in

@@ -85,7 +85,7 @@ func (o ViewOutput) Render(p *page.Page) {
 		p.Line("%v %v", o.File, page.Bad("is out of date."))
 		p.Next("annals view %s --write", o.Name)
 	case o.Current != nil:
-		p.Line("%v %v (%v).", page.Good("Wrote"), o.File, stateOf(o.State))
+		p.Line("%v %v (%v).", page.Good("Wrote"), o.File, view.InWords(o.State))
 		p.NextCommit(project.Dir)
 	case p.Terminal:
 		o.renderForReading(p)
@@ -94,16 +94,14 @@ func (o ViewOutput) Render(p *page.Page) {
 	}
 }
 
-func stateOf(state string) string { return strings.ReplaceAll(state, "_", "-") }
-
 func (o ViewOutput) renderForReading(p *page.Page) {
-	if p.Line("%v %v", page.Strong(o.Title), page.Faint("("+stateOf(o.State)+")")); len(o.Sections) == 0 {
+	if p.Line("%v %v", page.Strong(o.Title), page.Faint("("+view.InWords(o.State)+")")); len(o.Sections) == 0 {
 		p.Line("%v", o.Nothing())
 	}
 	for _, s := range o.Sections {
 		var state any = ""
 		if s.State != view.Stable {
-			state = page.Notice(stateOf(s.State))
+			state = page.Notice(view.InWords(s.State))
 		}
 		p.Line("\n%v %v", page.Strong(strings.TrimPrefix(s.Group+": "+s.Title, ": ")), state)
 		for i, st := range s.Statements {

@@ -132,7 +132,7 @@ func viewPage(v *visit) (screen, error) {
 		if group = s.Group; s.Numbered() {
 			list = Ol
 		}
-		sections = append(sections, Section(heading(prose(s.Title), badge(s.State)), list(g.Map(s.Statements, func(st view.Statement) g.Node { return Li(statement(out.View, s, st)) })),
+		sections = append(sections, Section(heading(prose(s.Title), badgeSaying(s.State, view.InWords(s.State))), list(g.Map(s.Statements, func(st view.Statement) g.Node { return Li(statement(out.View, s, st)) })),
 			g.If(len(s.Statements) == 0, P(Class("muted"), txt("What this section cited has changed. Read the documents again."))),
 			g.If(s.LeftOut > 0, P(Class("muted"), prose(s.More())))))
 	}

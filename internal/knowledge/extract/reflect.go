@@ -98,10 +98,10 @@ func freeText(draft atom.Draft) string {
 }
 
 // turnsSense reports whether a body contradicts its own quote, as by a lost "not" or a neighbour's number.
-// Under a heading such as "Non-goals" it may have to.
+// Under a heading such as "Non-goals", or after "It does not:", it may have to.
 func turnsSense(d *source.Document, draft atom.Draft) bool {
-	for _, heading := range d.ChunkAt(draft.Quote.Start).Under {
-		for word := range strings.FieldsFuncSeq(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) }) {
+	for _, above := range append([]string{d.LeadIn(draft.Quote.Start)}, d.ChunkAt(draft.Quote.Start).Under...) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(above), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			if slices.Contains([]string{"non", "not", "never", "out", "rejected"}, word) {
 				return false
 			}

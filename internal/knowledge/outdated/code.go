@@ -11,8 +11,11 @@ import (
 	"annals/internal/knowledge/source"
 )
 
-// spellings returns the ways in which code may write a name. A flag such as --dry-run is often a field such as dryRun.
-func (n name) spellings() []string {
+// spellings returns the ways in which code may write a name.
+func (n name) spellings() []string { return append(n.literals(), n.fields()...) }
+
+// literals returns the ways in which code may spell a name out.
+func (n name) literals() []string {
 	if n.kind != Flag {
 		return []string{n.text}
 	}
@@ -20,15 +23,23 @@ func (n name) spellings() []string {
 	if positive, negated := strings.CutPrefix(n.text, "no-"); negated {
 		all = append(all, "--"+positive)
 	}
+	return all
+}
+
+// fields returns the names from which a library may make a flag, as --dry-run from dryRun.
+func (n name) fields() []string {
+	if n.kind != Flag {
+		return nil
+	}
 	words := strings.FieldsFunc(n.text, func(r rune) bool { return r == '-' })
 	if len(words) == 1 {
-		return append(all, n.text+": bool", n.text+": Option<")
+		return []string{n.text + ": bool", n.text + ": Option<"}
 	}
 	snake := strings.Join(words, "_")
 	for i, word := range words[1:] {
 		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
 	}
-	return append(all, snake, strings.Join(words, ""))
+	return []string{snake, strings.Join(words, "")}
 }
 
 // finder picks, from many names, the few that a text may hold, in one pass over its words.
@@ -78,8 +89,10 @@ func (f *finder) candidates(s string) (found []name) {
 	return found
 }
 
-func (n name) isIn(s string) bool {
-	return slices.ContainsFunc(n.spellings(), func(spelling string) bool { return hasWhole(s, spelling) })
+func (n name) isIn(s string) bool { return hasAnyWhole(s, n.spellings()) }
+
+func hasAnyWhole(s string, spellings []string) bool {
+	return slices.ContainsFunc(spellings, func(spelling string) bool { return hasWhole(s, spelling) })
 }
 
 func asciiWords(s string) iter.Seq[string] {
@@ -110,7 +123,13 @@ func (f *codeFile) has(n name) bool {
 		return isNear && slices.Contains(scriptsOf(f.path, f.text), n.text)
 	}
 	f.stripComments()
-	return n.isIn(f.text)
+	return hasAnyWhole(f.text, n.literals()) || hasAnyWhole(f.text, n.fields()) && f.derivesFlags()
+}
+
+// derivesFlags reports whether the file uses a library that makes flags of fields or parameters.
+// Elsewhere a dryRun is only a variable, which outlives the renaming of its flag.
+func (f *codeFile) derivesFlags() bool {
+	return hasAnyWhole(f.text, []string{"#[arg", "#[clap", "#[structopt", "#[argh", "clap", "typer", "tyro", "cyclopts", "import fire", "yargs", "meow", "citty", "@oclif", "ArgumentParser", "clikt"})
 }
 
 func (f *codeFile) stripComments() {

@@ -118,6 +118,28 @@ func TestWhatOnlyLooksOutdated(t *testing.T) {
 	expect(t, dir, &Memo{})
 }
 
+func TestAFlagOutlivesItsNameOnlyWhereFieldsMakeFlags(t *testing.T) {
+	const literal = "package main\n\nvar dryRun = flag.Bool(\"dry-run\", false, \"\")\n"
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{"main.go": literal, "README.md": "Give --dry-run.\n"})
+	change(t, dir, map[string]string{"main.go": strings.Replace(literal, "dry-run", "pretend", 1)})
+	expect(t, dir, &Memo{}, "README.md:1 flag --dry-run --pretend")
+	change(t, dir, map[string]string{"main.rs": "struct Args {\n    #[arg(long)]\n    dry_run: bool,\n}\n"})
+	expect(t, dir, &Memo{})
+}
+
+func TestAMemberOfAnotherTypeIsNotOutdated(t *testing.T) {
+	const kept = "package main\n\ntype CartStore struct{}\n"
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"main.go":                      kept + "\nfunc (CartStore) Flush() {}\n",
+		"README.md":                    "Call `CartStore.Flush`.\n\nIt calls the platform's `StreamWriter.Flush`.\n",
+		"docs/cart-migration/scope.md": "Drop `CartStore.Flush`.\n",
+	})
+	change(t, dir, map[string]string{"main.go": kept})
+	expect(t, dir, &Memo{}, "README.md:1 symbol Flush")
+}
+
 func TestASearchThatIsCutShortSaysSoAndGoesOnLater(t *testing.T) {
 	dir := testenv.Repo(t)
 	change(t, dir, map[string]string{"main.go": program, "README.md": "Call `loadCart`.\n"})

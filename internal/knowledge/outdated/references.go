@@ -38,13 +38,15 @@ type reference struct {
 	document string
 	line     int
 	lineText string
+	// owner is what a symbol is written as a member of, or "".
+	owner string
 	// soundsPast says that its paragraph speaks of something as removed or renamed.
 	soundsPast, forAgents bool
 }
 
 func (c Checkout) references() (all []reference) {
 	for _, file := range c.Files {
-		if !source.IsDocument(file) || !describesPresent(source.RoleOf(file)) || tellsOfChanges(path.Base(file)) {
+		if !source.IsDocument(file) || !describesPresent(source.RoleOf(file)) || tellsOfChanges(file) {
 			continue
 		}
 		if d := c.Document(file); d != nil && describesPresent(d.Role) {
@@ -82,7 +84,7 @@ func referencesIn(d *source.Document) (all []reference) {
 		if b.Kind == source.Field || slices.ContainsFunc(b.Under, tellsOfChanges) {
 			continue
 		}
-		s := scanner{dir: path.Dir(d.Path)}
+		s := scanner{dir: path.Dir(d.Path), met: map[name]bool{}, owners: map[name]string{}}
 		if b.Kind == source.Verbatim {
 			s.code(d.Lines[b.Start-1 : b.End])
 		} else {
@@ -91,6 +93,7 @@ func referencesIn(d *source.Document) (all []reference) {
 		soundsPast := len(s.found) > 0 && pastWords().MatchString(b.Text)
 		for _, r := range s.found {
 			r.document, r.soundsPast, r.forAgents = d.Path, soundsPast, d.Role == source.Instructions || d.Role == source.Prompt
+			r.owner = s.owners[r.name]
 			for line := b.Start; line <= b.End; line++ {
 				if hasWhole(d.Lines[line-1], r.written) {
 					r.line, r.lineText = line, strings.TrimSpace(d.Lines[line-1])
@@ -104,15 +107,13 @@ func referencesIn(d *source.Document) (all []reference) {
 
 // scanner gathers the names in one block. A word that may be of two kinds gives both, and the history decides.
 type scanner struct {
-	dir   string
-	found []reference
-	met   map[name]bool
+	dir    string
+	found  []reference
+	met    map[name]bool
+	owners map[name]string
 }
 
 func (s *scanner) add(n name, written string) {
-	if s.met == nil {
-		s.met = map[name]bool{}
-	}
 	if !s.met[n] {
 		s.met[n], s.found = true, append(s.found, reference{name: n, written: written})
 	}
@@ -183,10 +184,14 @@ func (s *scanner) symbols(span string) {
 	if strings.ContainsAny(head, "/-") && !strings.Contains(head, "->") || code.SyntaxOf(head) != nil || code.IsProse(head) {
 		return
 	}
+	owner := ""
 	for _, word := range text.Words(head, "_") {
 		if len(word) >= shortest && word != strings.ToUpper(word) && (!isCommand || code.IsCompound(word)) {
-			s.add(name{kind: Symbol, text: word}, word)
+			n := name{kind: Symbol, text: word}
+			s.add(n, word)
+			s.owners[n] = owner
 		}
+		owner = word
 	}
 }
 

@@ -18,12 +18,12 @@ import (
 )
 
 // File is the index's name in a checkout's private folder. Its number goes up whenever the same documents would give another index.
-const File = "passages-1.db"
+const File = "passages-2.db"
 
 // The index holds terms and no text. They are made by text.Terms, so the tokenizer only has to part them at spaces.
 const schema = `
 CREATE TABLE documents (path TEXT PRIMARY KEY, stamp TEXT, hash TEXT) WITHOUT ROWID;
-CREATE TABLE passages (n INTEGER PRIMARY KEY, id TEXT, path TEXT, weight REAL, current INTEGER);
+CREATE TABLE passages (n INTEGER PRIMARY KEY, id TEXT, path TEXT, weight REAL, current INTEGER, digest TEXT);
 CREATE INDEX passages_by_path ON passages (path);
 CREATE VIRTUAL TABLE terms USING fts5 (heading, context, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '.'");`
 
@@ -139,7 +139,7 @@ func (ix *Index) put(ctx context.Context, file, stamp, oldHash string, d *source
 		around := strings.TrimSuffix(path.Base(file), path.Ext(file)) + " " + strings.Join(c.Under[:own], " ")
 		heading, above, rest := terms(strings.Join(c.Under[own:], " ")), terms(around), terms(body.String())
 		weight := weightOf(d, c, strings.Count(heading+above+rest, " ")+3)
-		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent())
+		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent(), event.Digest(heading, rest))
 		if err == nil {
 			err = ix.db.Exec(ctx, "INSERT INTO terms (rowid, heading, context, body) VALUES (last_insert_rowid(), ?, ?, ?)", heading, above, rest)
 		}
@@ -178,24 +178,37 @@ type Query struct {
 }
 
 // Search returns the best matches, and how many there are in all. They are scored by BM25, in which a
-// heading counts fivefold and the headings above it twofold, and then by their weight.
+// heading counts fivefold and the headings above it twofold, and then by their weight. One that only repeats a better match comes last.
 func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, err error) {
 	if len(q.Terms) == 0 {
 		return nil, 0, nil
 	}
 	match := `"` + strings.Join(slices.Sorted(maps.Keys(q.Terms)), `" OR "`) + `"` // a term holds no quote
-	var hit Hit
-	err = ix.db.Each(ctx, `SELECT id, path FROM terms JOIN passages ON n = terms.rowid WHERE terms MATCH ? AND current >= ?
-		ORDER BY bm25(terms, 5, 2, 1) * weight, path, n`, []any{match, q.OnlyCurrent}, []any{&hit.ID, &hit.Path}, func() error {
+	var (
+		hit    Hit
+		digest string
+		copies []Hit
+	)
+	met := map[string]bool{}
+	err = ix.db.Each(ctx, `SELECT id, path, digest FROM terms JOIN passages ON n = terms.rowid WHERE terms MATCH ? AND current >= ?
+		ORDER BY bm25(terms, 5, 2, 1) * weight, path, n`, []any{match, q.OnlyCurrent}, []any{&hit.ID, &hit.Path, &digest}, func() error {
 		if q.Under != "" && !item.Overlap(hit.Path, q.Under) {
 			return nil
 		}
 		total++
-		if q.Limit == 0 || len(hits) < q.Limit {
-			hits = append(hits, hit)
+		switch {
+		case q.Limit > 0 && len(hits) == q.Limit:
+		case met[digest]:
+			copies = append(copies, hit)
+		default:
+			hits, met[digest] = append(hits, hit), true
 		}
 		return nil
 	})
+	hits = append(hits, copies...)
+	if q.Limit > 0 {
+		hits = hits[:min(len(hits), q.Limit)]
+	}
 	return hits, total, err
 }
 

@@ -215,11 +215,19 @@ func (d *Document) role() Role {
 			return Plan
 		case b.Kind == Paragraph && hasPrefix(b.Text, "You are a ", "You are an ", "You are the ", "Your task is ") && !strings.HasPrefix(splitPath(d.Path).name, "readme"):
 			return Prompt
+		case b.Kind == Paragraph && announcesChange(b):
+			return Plan
 		case b.Kind == Paragraph:
 			return Guide
 		}
 	}
 	return Guide
+}
+
+// announcesChange reports whether a paragraph sums up its document as work to do, as in "Overview: Replace the old queue".
+func announcesChange(b Block) bool {
+	isSummary := len(b.Under) == 2 && oneOf(strings.ToLower(b.Under[1]), "overview summary goal objective")
+	return isSummary && hasPrefix(b.Text, "Replace ", "Remove ", "Migrate ", "Refactor ", "Rewrite ")
 }
 
 // IsEnglish reports whether the document's prose is in English, or is too short to tell.

@@ -36,6 +36,8 @@ func TestAnOpeningGivesARole(t *testing.T) {
 		{"src/review.md", "You are a strict reviewer. The verdict MUST be JSON.", Prompt},
 		{"tools/review.md", "---\nallowed-tools: Read\n---\nReview it.", Prompt},
 		{"docs/export.md", "# Feature Specification: Export", Spec},
+		{"docs/queue.md", "# Queue\n\n## Overview\n\nReplace the three queues with one.", Plan},
+		{"docs/queue.md", "# Queue\n\n## Setting up\n\nReplace the name with yours.", Guide},
 		{"README.md", "You are the author of your own backups.", Guide},
 		{"docs/tour.md", "# Tour\n\nWelcome.\n\nYou are a member now.", Guide},
 	} {

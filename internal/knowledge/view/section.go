@@ -80,6 +80,8 @@ func (b *builder) introduce(s *Section, f *Fact) {
 		topic = f.Title
 	} else if f.Listed || f.Principle {
 		topic = "" // it opens with its own name
+	} else if topic == f.Document && strings.HasPrefix(strings.ToLower(f.Source.Path), "readme") {
+		topic = "" // the project's name
 	}
 	topic = strings.TrimRight(topic, ".: ")
 	body, words := st.Text, text.SetOf(topic)

@@ -35,6 +35,14 @@ const (
 	Stable        = "stable"
 )
 
+// InWords returns a state as a person is told it.
+func InWords(state string) string {
+	if state == PreviewStable {
+		return "provisional"
+	}
+	return state
+}
+
 func weaker(a, b string) string {
 	order := []string{Draft, PreviewStable, Stable}
 	return order[min(slices.Index(order, a), slices.Index(order, b))]

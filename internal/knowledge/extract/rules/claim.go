@@ -92,6 +92,9 @@ func (r *reader) addPurpose(units []*unit) *unit {
 	name, _, _ := strings.Cut(strings.ReplaceAll(r.title, "`", ""), " - ")
 	name, _, _ = strings.Cut(name, ": ")
 	nameWords := wordsOf(name)
+	if len(nameWords) == 1 { // "parcel-locker" is "Parcel Locker" in a sentence
+		nameWords = append(nameWords, wordsOf(strings.ReplaceAll(name, "-", " "))...)
+	}
 	dir, file := path.Split(strings.ToLower(r.doc.Path))
 	isReadme, isTop := strings.HasPrefix(file, "readme"), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
 	isOpening := isTop && (openings.in(wordsOf(file)) || strings.HasPrefix(file, "index.") || r.doc.Named)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"strings"
 
 	"annals/internal/knowledge/atom"
@@ -79,7 +80,7 @@ var (
 func (r *reader) task(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.ActionItem, 0.8)
 	w := u.words
-	if routines.in(wordsOf(r.title)) || !u.first && u.block.Kind == source.Item || len(w) < 3 || r.isDone(u) {
+	if r.isRoutine() || !u.first && u.block.Kind == source.Item || len(w) < 3 || r.isDone(u) {
 		return draft, false
 	}
 	if u.asks() || theReader.in(w) || strings.ContainsAny(u.text, "{}\\") {
@@ -95,6 +96,12 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 		draft.Body = area + ": " + u.text
 	}
 	return draft, true
+}
+
+// isRoutine reports whether the document's boxes are for each reader to tick, as those of a guide to installing are.
+func (r *reader) isRoutine() bool {
+	name := strings.TrimSuffix(path.Base(r.doc.Path), path.Ext(r.doc.Path))
+	return routines.in(wordsOf(r.title)) || frontPage.is(wordsOf(strings.ReplaceAll(name, "-", " ")))
 }
 
 func (r *reader) isDone(u *unit) bool {

@@ -161,6 +161,8 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			score = 2
 		case u.role == general && verdicts.in(w), (u.role == general || u.role == background) && intentions.in(w) && proposing.in(w):
 			score = -1
+		case u.role == general && intentions.opens(w) && undecided:
+			score = -1.5
 		case isListed(u) && imperatives.opens(w) && undecided:
 			score = -1.9 // failing all else, a proposal is its goal
 		default:

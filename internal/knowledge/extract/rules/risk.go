@@ -66,7 +66,11 @@ func (r *reader) tellsOfRisk(u *unit, listed bool) bool {
 		return false
 	case !listed:
 		return len(w) >= 7 && !theReader.in(w) && (harmful || u.first && shortfalls.in(w.head(9)))
-	case u.cells != nil, r.isRecord && u.role != risks:
+	case u.cells != nil:
+		// A table under "Limitations" may as well list what works.
+		listsRisks := namesRisks(u) || u.column(statementColumns) >= 0 || r.isRecord
+		return listsRisks || (harmful || shortfalls.in(w)) && !strings.Contains(u.block.Text, "✅")
+	case r.isRecord && u.role != risks:
 		return true
 	case namesRisks(u):
 		return harms.in(w) || shortfalls.in(w) || !reliefs.in(w) && !futures.in(w)

@@ -107,3 +107,47 @@ func TestFeaturesAndPrinciplesOfAReadme(t *testing.T) {
 	expect(t, "README.md", text, "claim: Reminders: sent a day ahead. They cost nothing.", "requirement: Doors open without the network.")
 	expect(t, "tools/lint/README.md", text)
 }
+
+func TestATableOfLimitationsMayListWhatWorks(t *testing.T) {
+	expect(t, "README.md", `# Lockerd
+
+## Known limitations
+
+| Door | Status | Notes |
+|---|---|---|
+| Small doors | ✅ | Opened without the network, and never jammed. |
+| Tall doors | yes | Opened by the same code as the others. |
+| Cooled doors | partly | May not open while the compressor runs. |
+`, "risk: Cooled doors: May not open while the compressor runs.")
+}
+
+func TestATableOfSettingsGivesNothing(t *testing.T) {
+	const rows = "\n|---|---|---|\n| doors | The server MUST refuse all requests for other doors. | none |\n"
+	expect(t, "docs/doors.md", "# Doors\n\n| Name | Description | Default |"+rows)
+	expect(t, "docs/doors.md", "# Doors\n\n| Name | Description | Owner |"+rows, "requirement: The server MUST refuse all requests for other doors.")
+}
+
+func TestTheBoxesOfAGuideAreNoTasks(t *testing.T) {
+	const text = "# Lockerd\n\n- [ ] Check that the controller has the newest firmware\n"
+	expect(t, "install.md", text)
+	expect(t, "notes.md", text, "action_item: Check that the controller has the newest firmware.")
+}
+
+func TestAConstitutionGivesPrinciplesInAnyScript(t *testing.T) {
+	for _, d := range expect(t, ".specify/memory/constitution.md", "# 憲章\n\n- 扉はネットワークなしで開くこと（MUST）。\n", "requirement: 扉はネットワークなしで開くこと（MUST）。") {
+		if !d.Has(atom.TagPrinciple) {
+			t.Errorf("%q is no principle", d.Body)
+		}
+	}
+}
+
+func TestARecordWithNoPlainDecisionHeading(t *testing.T) {
+	const opening = "# 6. Door labels\n\n## Status\n\nAccepted\n\n## Context\n\nCouriers mix doors up.\n\n"
+	const decision = "We will print labels on every door in large type."
+	expect(t, "adr/0006-labels.md", opening+"## Decision: Labels\n\n"+decision+"\n", "decision: "+decision)
+	expect(t, "adr/0006-labels.md", opening+"## Labels\n\n"+decision+"\n", "decision: "+decision)
+}
+
+func TestAPurposeUnderAHyphenatedTitle(t *testing.T) {
+	expect(t, "README.md", "# parcel-locker\n\nParcel Locker is a service that opens doors for couriers.\n", "domain_signal: Parcel Locker is a service that opens doors for couriers.")
+}

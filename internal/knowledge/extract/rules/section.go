@@ -68,6 +68,9 @@ var headingRoles = []struct {
 }
 
 func roleOfHeading(heading string) role {
+	if strings.HasPrefix(heading, "Decision: ") {
+		return outcome
+	}
 	w := wordsOf(unnumbered(heading))
 	for _, h := range headingRoles {
 		if h.whole != nil && h.whole.is(w) || h.parts != nil && len(w) <= 7 && h.parts.in(w) {
@@ -151,7 +154,7 @@ func unnumbered(heading string) string {
 var generic = &lexicon{list: `overview, introduction, intro, summary, abstract, description, details, detailed, detail, general, notes, note, about, readme,
 	design, architecture, specification, specifications, spec, scope, purpose, rationale, discussion, conclusion, implementation, approach, other, misc, miscellaneous, appendix,
 	functional, non-functional, nonfunctional, requirements, requirement, software, system, product, document, documentation, specific, overall, the, and, of, for, a, to,
-	what, why, how, it, is, works, this, does, considerations, changes, proposed, high-level, background, goals, functions, features, srs, prd, key, main, core, additional,
+	what, why, how, it, is, works, this, does, considerations, changes, proposed, high-level, background, goals, functions, feature, features, srs, prd, key, main, core, additional,
 	current, new, basic, advanced, important, information, open, known, risks, limitations, mitigations, issues, questions, decision, decisions, out, non-goals, high, medium, low,
 	future, work, roadmap, todo, user, story, stories, milestones, acceptance, criteria, definitions, glossary, phase, step, part, i, ii, iii, iv, v, vi, informal, problem, statement, results, discussions, notice, plan, technical, project, constraints, assumptions, caveats`}
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -147,11 +148,14 @@ func (r *reader) specStatement(b source.Block, opensSection bool) (atom.Draft, b
 	case strings.HasPrefix(label, "SC-"): // a criterion of success
 		draft.Confidence = 0.8
 	case isRequirementID(label), strings.HasPrefix(b.Text, "Rule: "), opensSection && strings.HasPrefix(heading, "Requirement:"):
-	case !shouts(body) || !capitalised(body) || dangles(wordsOf(body)) || isScenarioHeading(b) || b.Level > 1:
+	case !shouts(body) || !opensSentence(body) || dangles(wordsOf(body)) || isScenarioHeading(b) || b.Level > 1:
 		return draft, false
 	}
 	if draft.Kind == atom.Requirement && prohibitions.in(wordsOf(body)) {
 		draft.Polarity = negative
+	}
+	if draft.Kind == atom.Requirement && path.Base(r.doc.Path) == "constitution.md" {
+		draft.Tags = []string{atom.TagPrinciple}
 	}
 	draft.Body, draft.Domain = body, r.featureOf(b)
 	return draft, body != ""

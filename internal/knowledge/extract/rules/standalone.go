@@ -34,6 +34,9 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
 		return term + ": " + body, quote, true
 	}
+	if name := u.rowName(); name != "" {
+		return name + ": " + body, quote, true
+	}
 	if p := u.parent; p != nil && u.first && !u.completes && u.cells == nil && !isSentence(u) && !isOrder(u) {
 		lead, _, _ := r.antecedent(p, withoutConnective(p.text))
 		return strings.TrimRight(lead, ": ") + ": " + trimConjunction(body), quote, lead != ""

@@ -64,6 +64,9 @@ func (r *reader) units() []*unit {
 				header = strings.Split(b.Text, " | ")
 				continue
 			}
+			if listsSettings(header) {
+				continue
+			}
 			depth = 1
 		case source.Item:
 			depth = max(b.Level, 1)
@@ -184,6 +187,24 @@ func (u *unit) column(names *lexicon) int {
 		}
 	}
 	return -1
+}
+
+// rowName returns the first cell of a row whose text is only a remark on that cell, or "".
+func (u *unit) rowName() string {
+	const mostWords = 6
+	if len(u.cells) < 2 || u.column(statementColumns) >= 0 {
+		return ""
+	}
+	name := u.cells[0]
+	if n := len(wordsOf(name)); n == 0 || n > mostWords || hasDigit(name) || strings.Contains(u.text, name) {
+		return ""
+	}
+	return name
+}
+
+// listsSettings reports whether a table's header is that of a reference of options.
+func listsSettings(header []string) bool {
+	return slices.ContainsFunc(header, func(cell string) bool { return strings.EqualFold(cell, "default") })
 }
 
 // context returns the words of u's block, or its own if the block is too long to be about one thing.

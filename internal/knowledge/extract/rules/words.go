@@ -128,6 +128,12 @@ func capitalised(s string) bool {
 	return unicode.IsUpper(r)
 }
 
+// opensSentence is capitalised, and also holds for a script that has no capitals.
+func opensSentence(s string) bool {
+	r, _ := utf8.DecodeRuneInString(s)
+	return unicode.IsLetter(r) && !unicode.IsLower(r)
+}
+
 func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 
 // finished gives s a capital and a full stop. A first word that may be a name in code is left as it is.
@@ -136,7 +142,8 @@ func finished(s string) string {
 	if first, _, _ := strings.Cut(s, " "); articles.has(first) || imperatives.has(first) || subordinators.has(first) || openers.has(first) {
 		s = strings.ToUpper(s[:1]) + s[1:]
 	}
-	if end := strings.TrimRight(s, `"”')`); end != "" && !strings.ContainsAny(end[len(end)-1:], ".?!") {
+	last, size := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”')`))
+	if size > 0 && !strings.ContainsRune(".?!。？！", last) {
 		s += "."
 	}
 	return s
