@@ -157,39 +157,59 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 	return found, err
 }
 
-// worthTelling returns the atoms that concern anyone, the weightiest first. Of those that are not about the whole project, a kind is
-// left out if there is far more of it than a brief holds: a few of a hundred requirements would be a chance pick.
+// worthTelling returns the atoms that concern anyone, the weightiest first.
 func (k *Knowledge) worthTelling(ctx context.Context, limit int) ([]item.Item, error) {
-	const lookedAt, fewestToDrop = 5, 20
+	const lookedAt = 5 // for each that is told
 	var all []item.Item
-	for _, key := range []item.Key{atom.ProjectWide(), atom.OfKind(atom.Decision), atom.OfKind(atom.Requirement), atom.OfKind(atom.Risk)} {
-		ids, err := k.store.Index.Top(ctx, key, max(lookedAt*limit, 2*fewestToDrop))
-		if err != nil {
-			return nil, err
+	ids, err := k.store.Index.Top(ctx, atom.ProjectWide(), max(lookedAt*limit, 2*fewestToDrop))
+	if err != nil {
+		return nil, err
+	}
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		if concernsAnyone(it) && mayBeTold(it) {
+			all = append(all, it)
 		}
-		var others []item.Item
-		tooMany := false
-		err = k.each(ctx, ids, func(it item.Item) bool {
-			f := atom.FactsOf(it)
-			switch {
-			case !concernsAnyone(it) || !mayBeTold(it):
-			case f.Verified || key == atom.ProjectWide():
-				all = append(all, it)
-			case !source.IsProjectWide(f.Evidence[0].Path):
-				others = append(others, it)
-				tooMany = len(others) > max(2*limit, fewestToDrop)
-			}
-			return !tooMany
-		})
-		if err != nil {
-			return nil, err
-		}
-		if !tooMany {
-			all = append(all, others...)
-		}
+		return true
+	})
+	for _, kind := range []atom.Kind{atom.Decision, atom.Requirement, atom.Risk} {
+		more, failure := k.fewOfKind(ctx, kind, max(2*limit, fewestToDrop))
+		all, err = append(all, more...), cmp.Or(err, failure)
 	}
 	slices.SortStableFunc(all, weightiestFirst)
-	return all, nil
+	return all, err
+}
+
+const fewestToDrop = 20
+
+// fewOfKind returns the atoms of a kind that concern anyone and are from documents about a part of the project. If there are
+// more than most, it returns only those that a person has confirmed: a few of a hundred requirements would be a chance pick.
+func (k *Knowledge) fewOfKind(ctx context.Context, kind atom.Kind, most int) ([]item.Item, error) {
+	const lookedAt = 6 // times most, since those about the whole project are among them
+	ids, err := k.store.Index.Top(ctx, atom.OfKind(kind), lookedAt*most)
+	if err != nil {
+		return nil, err
+	}
+	var confirmed, others []item.Item
+	count := 0
+	err = k.each(ctx, ids, func(it item.Item) bool {
+		f := atom.FactsOf(it)
+		switch {
+		case !mayBeTold(it):
+		case f.Verified:
+			confirmed = append(confirmed, it)
+		case source.IsProjectWide(f.Evidence[0].Path):
+		case concernsAnyone(it):
+			others = append(others, it)
+			count++
+		case kind != atom.Decision && !f.Has(atom.TagScenario): // a record's details do not make its decision one of many
+			count++
+		}
+		return count <= most
+	})
+	if count > most {
+		return confirmed, err
+	}
+	return append(confirmed, others...), err
 }
 
 // weightiestFirst orders atoms by their worth, and then as they stand, since a document opens with what matters most.

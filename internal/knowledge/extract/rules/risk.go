@@ -12,7 +12,7 @@ var (
 		attack, attacker, attackers, leak, leaks, corrupt, corruption, slower, slow, harder, difficult, more complex, complexity, overhead, expensive, costly, lock-in, downside, drawback,
 		disadvantage, unsafe, insecure, not safe, not secure, crash, crashes, deadlock, race condition, inconsistent, incompatible, degrade, degradation, bottleneck, may impact, would impact,
 		could impact, be impacted, no longer be able, not be able, unable, burden, error-prone, exhaust, exhaustion, denial of service, dangerous, injection, untrusted, compromised`}
-	reliefs = &lexicon{list: `no risk, reduces, reduce, reduced, reducing, less, avoids, avoid, prevents, prevent, eliminates, removes, mitigates, mitigate, mitigation, mitigations, easier, simpler, faster, without, no downtime,
+	reliefs = &lexicon{list: `no risk, nothing is, reduces, reduce, reduced, reducing, less, avoids, avoid, prevents, prevent, eliminates, removes, mitigates, mitigate, mitigation, mitigations, easier, simpler, faster, without, no downtime,
 		acceptable, improves, lower, fewer, minimal, good, neutral, protects, protected, resolve, will allow, will explain, no breaking`}
 	shortfalls = &lexicon{list: `not, no, only, cannot, can't, doesn't, don't, won't, isn't, aren't, never, limited, unsupported, lacks, missing, may, might, could`}
 	critical   = &lexicon{list: `remote code execution, arbitrary code, catastrophic, irrecoverable, unrecoverable, loss of funds`}

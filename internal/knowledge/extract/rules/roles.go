@@ -53,7 +53,30 @@ func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	if (forbids || orders) && !u.leadsIn() {
 		draft.Body = u.text // an order needs no lead-in
 	}
+	switch {
+	case r.isForSomeFiles():
+		draft.Confidence = 0.65 // too little to be told unasked
+	case !forbids && !binds && w[0] != "always":
+		draft.Confidence = 0.7 // advice goes after rules
+	}
 	return draft, (forbids || orders || binds) && capitalised(u.text) && !dangles(w) && !pointsAway(w)
+}
+
+// isForSomeFiles reports whether the front matter of an agent's rules keeps them to some files or occasions.
+func (r *reader) isForSomeFiles() bool {
+	narrowed := false
+	for _, b := range r.doc.Blocks {
+		if b.Kind != source.Field {
+			break
+		}
+		switch strings.ToLower(b.Key) {
+		case "alwaysapply":
+			return valueOf(b) != "true"
+		case "globs", "applyto", "paths", "filematchpattern":
+			narrowed = !slices.Contains([]string{"**", "**/*"}, strings.Trim(valueOf(b), `"'`))
+		}
+	}
+	return narrowed
 }
 
 // fromPlan finds what a plan that is under way asks for and leaves open. What it says of the system was so when it was written.

@@ -151,3 +151,9 @@ func TestARecordWithNoPlainDecisionHeading(t *testing.T) {
 func TestAPurposeUnderAHyphenatedTitle(t *testing.T) {
 	expect(t, "README.md", "# parcel-locker\n\nParcel Locker is a service that opens doors for couriers.\n", "domain_signal: Parcel Locker is a service that opens doors for couriers.")
 }
+
+func TestAHarmThatIsDeniedIsNoRisk(t *testing.T) {
+	const heading = "# Lockerd\n\n## Known limitations\n\n"
+	expect(t, "README.md", heading+"After a restart the queue is read again, so nothing is lost.\n")
+	expect(t, "README.md", heading+"After a restart the queue is empty, so events are lost.\n", "risk: After a restart the queue is empty, so events are lost.")
+}
