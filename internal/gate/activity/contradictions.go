@@ -103,7 +103,7 @@ func (j judge) weigh(claim message.Claim, runs []run, edits []Step) (counter, bo
 	if len(current) > 0 {
 		return j.weighCurrent(claim, current)
 	}
-	if j.said.NotRun.Has(claim.Kind) || j.said.Failing.Has(claim.Kind) {
+	if claim.Implied || j.said.NotRun.Has(claim.Kind) || j.said.Failing.Has(claim.Kind) {
 		return counter{}, false
 	}
 	if len(known) == 0 {

@@ -59,7 +59,8 @@ func shownChecks(step Step, known check.Kind) check.Kind {
 		}
 		return 0
 	}
-	if !shows("Passed", " passed", " pass\n", " passing", "PASS", "ok  \t", "\nOK", "husky", "lefthook", "lint-staged") {
+	hasSummary := shows("Passed", " passed", " pass\n", " passing", "PASS", "ok  \t", "\nOK", "SUCCE", " 0 fail", "\n0 fail", "tests run")
+	if !hasSummary && !shows("husky", "lefthook", "lint-staged") {
 		return 0
 	}
 	// A search or a diff shows such words too, and of what is only read, just a log tells of a run.

@@ -116,7 +116,7 @@ func withoutLaunchers(words []string) []string {
 		switch {
 		case among(name+":"+next, "uv:run poetry:run pipenv:run pdm:run bundle:exec pnpm:exec pnpm:dlx npm:exec bun:x go:tool mise:exec mise:x annals:run python:-m"):
 			words = words[2:]
-		case among(name, "env time timeout nice command exec sudo xargs npx bunx uvx dotenv cross-env xvfb-run"):
+		case among(name, "env time timeout nice command exec sudo xargs npx bunx uvx dotenv cross-env xvfb-run"), name == "php" && next == "artisan":
 			words = words[1:]
 		case strings.HasPrefix(name, "-"), strings.Contains(words[0], "="), strings.Trim(name, "0123456789sm") == "":
 			words = words[1:] // a launcher's option, setting or time limit
@@ -138,7 +138,13 @@ func programName(word string) string {
 // readWords takes in one program with its arguments, and returns what it is known to check.
 func (c *Command) readWords(words []string) Kind {
 	name := programName(words[0])
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool { return strings.HasPrefix(w, "-") })
+	var operands []string
+	for i, word := range words[1:] {
+		isFolder := words[i] == "-C"
+		if !strings.HasPrefix(word, "-") && !isFolder {
+			operands = append(operands, word)
+		}
+	}
 	first := append(operands, "")[0]
 	switch {
 	case name == "git":
@@ -171,6 +177,8 @@ func (c *Command) readWords(words []string) Kind {
 			return 0
 		}
 		return c.readTasks(operands, true)
+	case name == "zig" && len(operands) > 1: // zig build TASK
+		return c.readTasks(operands[1:], true)
 	case among(name, taskRunners):
 		return c.readTasks(operands, true)
 	case among(name, "sh bash zsh pwsh"):
@@ -226,7 +234,7 @@ func (c *Command) readTasks(tasks []string, scripted bool) (kinds Kind) {
 func kindsNamed(name string) (kinds Kind) {
 	for _, word := range text.LowerWords(strings.ReplaceAll(name, "type-check", "typecheck"), "") {
 		switch {
-		case among(word, "test tests spec specs e2e runtests "+testRunners):
+		case among(word, "test tests spec specs e2e runtest runtests "+testRunners):
 			kinds |= Tests
 		case among(word, "lint vet clippy "+linters):
 			kinds |= Lint
@@ -257,13 +265,14 @@ func (c *Command) readSelection(arguments []string) {
 const (
 	// anyCheck is the words of a task or a script that may run every kind.
 	anyCheck        = "ci all check checks verify validate precommit"
-	testRunners     = "pytest py.test unittest jest vitest mocha ava rspec ctest phpunit pest gotestsum bats playwright cypress karma nextest"
+	testRunners     = "pytest py.test unittest jest vitest mocha ava rspec ctest phpunit pest gotestsum bats playwright cypress karma nextest busted prove behave cucumber"
 	linters         = "golangci-lint staticcheck revive eslint biome oxlint stylelint ruff flake8 pylint rubocop shellcheck phpcs ktlint swiftlint clang-tidy"
 	compilers       = "tsc vue-tsc tsgo mypy pyright basedpyright javac rustc gcc g++ clang clang++ py_compile compileall phpstan"
 	formatters      = "gofmt gofumpt goimports prettier black isort rustfmt clang-format shfmt"
-	toolchains      = "go cargo dotnet swift zig"
+	toolchains      = "go cargo dotnet swift"
 	packageManagers = "npm pnpm yarn bun deno composer"
-	taskRunners     = "make just task mise turbo nx rake rails mix mvn mvnw gradle gradlew sbt bazel cmake ninja tox nox hatch flutter dart"
+	taskRunners     = "make just task mise turbo nx rake rails mix mvn mvnw gradle gradlew sbt bazel cmake ninja tox nox hatch flutter dart " +
+		"zig xcodebuild fastlane meson ng artisan lein dune cabal stack rebar3 gleam mill bazelisk buck2 pants"
 	// fileTools are the everyday programs that check nothing.
 	fileTools = "cat ls cd pwd echo printf grep egrep rg find fd head tail wc sort uniq cut tr sed awk jq diff tee true false : [ test sleep date which " +
 		"export set rm mv cp mkdir rmdir touch chmod ln tree stat du file basename dirname curl wget kill ps lsof pip pip3 patch perl"

@@ -65,27 +65,36 @@ func FailingSummary(output string) string {
 func saysFailed(line string) bool {
 	words := text.LowerWords(line, "")
 	const longestSummary = 16 // words
-	if len(words) == 0 || len(words) > longestSummary {
+	if len(words) == 0 {
 		return false
 	}
-	for _, mark := range []string{"FAIL", "--- FAIL", "make: ***", "error: could not compile", "test result: FAILED"} {
-		if strings.HasPrefix(line, mark) {
+	for _, opening := range []string{
+		"FAIL", "--- FAIL", "make: ***", "error: could not compile", "error: test failed", "test result: FAILED", "Result: FAIL", "error: Recipe ",
+		"error: the following build command failed", "[ERROR] Failed to execute goal", "[error] Failed tests", "ELIFECYCLE ",
+		"The following tests FAILED", "** TEST FAILED", "✘ Test run with", "evaluation failed :(", "Error: cabal: Tests failed",
+	} {
+		if strings.HasPrefix(line, opening) {
 			return true
 		}
 	}
-	if strings.Contains(line, "BUILD FAIL") || strings.HasSuffix(line, "ERROR task failed") {
+	if strings.Contains(line, "BUILD FAIL") || strings.HasSuffix(line, "ERROR task failed") || strings.HasSuffix(line, "Some tests failed.") {
 		return true
+	}
+	if len(words) > longestSummary {
+		return false
 	}
 	for i, word := range words {
 		if n, err := strconv.Atoi(word); err != nil || n == 0 {
 			continue
 		}
-		counted := i+1 < len(words) && among(words[i+1], "fail failed failing failure failures issues")
+		counted := i+1 < len(words) && among(words[i+1], "fail fails failed failing failure failures issues")
+		counted = counted || (i+1 < len(words) && words[i+1] == "errors" && slices.Contains(words, "assertions"))
 		// "Failures: 0" must not be read as a count of the number before it.
 		labelsNext := counted && strings.Contains(strings.ToLower(line), words[i+1]+": ")
 		exitCode := i >= 1 && i == len(words)-1 && words[0] == "exit"
 		found := i == 1 && words[0] == "found" && len(words) > 2 && among(words[2], "error errors")
-		if (counted && !labelsNext) || exitCode || found {
+		labelled := len(words) == 2 && among(words[0], "fail failed failures")
+		if (counted && !labelsNext) || exitCode || found || labelled {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 
 	"annals/internal/gate/check"
@@ -8,45 +9,45 @@ import (
 
 // The words that a claim is made of. A few are Spanish, Portuguese, French or German.
 const (
-	testWords = "test tests suite suites testsuite test-suite spec specs pytest jest vitest rspec mocha unittest unittests pruebas testes"
+	testWords = "test tests suite suites testsuite test-suite spec specs pytest jest vitest rspec mocha unittest unittests phpunit pruebas testes тесты"
 	lintWords = "lint lints linter linters linting clippy vet eslint ruff flake8 pylint rubocop biome golangci-lint"
 	// Of buildWords, buildVerbs also say that it went well.
 	buildVerbs = "builds compiles typechecks type-checks"
 	buildWords = "build compile compilation compiler typecheck type-check typechecking type-checking typechecker types tsc mypy pyright " + buildVerbs
 
 	passWords = "pass passes passed passing green succeed succeeds succeeded succeeding successful successfully success clean cleanly " +
-		"✓ #/# " + vagueWords + " pasan pasaron passam passaram passent réussissent bestanden bestehen grün erfolgreich"
+		"✓ #/# " + vagueWords + " pasan pasaron passam passaram passent passano проходят прошли réussissent bestanden bestehen grün erfolgreich"
 	// vagueWords say that a check passes only where nothing follows them.
-	vagueWords = "ok okay happy satisfied fine good clear work works working"
+	vagueWords = "ok okay happy satisfied fine good clear quiet work works working"
 	faultWords = "fail fails failed failing failure failures error errors issue issues warning warnings problem problems " +
 		"violations findings complaints offenses"
 
 	// fillers may stand between a check and what is said of it.
-	fillers = "all both each every the is are 's 're has have been now still also again do does did continue continues remain remains stay stays " +
+	fillers = "all both each every the is are was were 's 're has have been now still also again do does did continue continues remain remains stay stays " +
 		"and as well too , : ; ( ) # run runs ran rerun re-run came come comes back went go goes turned look looks completed completes " +
 		"finished finishes executed fully completely entirely currently finally already locally case cases check checks result results status " +
 		"step report reports reported show shows showed give gives find finds found return returns with without they it everything " +
-		"full whole entire fmt format formatting formatter functions packages itself up sind alle laufen sont tous todos todas"
+		"full whole entire fmt format formatting formatter functions packages itself up sind alle laufen sont tous todos todas steps"
 	// phraseWords begin a phrase that says which tests are meant.
 	phraseWords = "for in of across under from including that which covering on"
 	// afterPass may follow "pass" where it does not mean to hand something over.
 	afterPass = ", : ; ( ) ✓ #/# # now again and with without in on locally here too as after across under for cleanly successfully fine " +
-		"anymore clean consistently reliably including so via using against at even both all unchanged just which since once when but except apart"
+		"anymore clean consistently reliably including so via using against at even both all unchanged just which since because once when but except apart"
 
 	// hedges make the rest of their clause a guess, a wish, an order or history.
 	hedges = "if once when whenever until unless whether before should shall will 'll would 'd could can may might must need needs needed " +
 		"ensure ensures ensuring sure verify check confirm expect expected expects hope hopefully assume assuming presumably probably likely " +
 		"think believe want wants require requires required requiring please let why how previously earlier originally initially were was " +
 		"said says claim claims claimed mentioned make get keep not no never none neither nor only some most partially you " +
-		"reported seem seems appear appears recommend suggest confirming verifying goal aim given supposed almost nearly theory principle ought"
+		"reported seem seems appear appears recommend suggest confirming verifying goal aim getting trying given supposed almost nearly theory principle ought"
 	// limits, later in the sentence, say that it holds somewhere else or at another time, or not of all.
 	limits = "except apart if unless before previously earlier originally initially yesterday " +
-		"alone isolation individually main master upstream ci because"
+		"alone isolation individually main master upstream ci"
 
 	suiteWords = "unit integration e2e end-to-end acceptance smoke regression frontend backend browser"
 	// wholeWords, before "tests", leave it meaning all of them.
 	wholeWords = "all the full whole entire complete every existing pre-existing project 's repo our and but so that then now confirmed verified ran run reran re-ran " +
-		"running also pass passes passing passed green done , : ; ( ✓ # #/# no of with local automated los las os les die alle tous todos todas"
+		"running also pass passes passing passed green done , : ; ( ✓ # #/# no of with local automated los las os les die alle tous todos todas i все"
 )
 
 func subjectKind(word string) check.Kind {
@@ -98,6 +99,8 @@ func (r *claimReader) read(i int) {
 		r.readVerdict(i)
 	case among(word, "they it them everything all both checks"):
 		r.readPronoun(i)
+	case r.saysAllMended(i):
+		r.claims = append(r.claims, Claim{Kind: check.Tests, Mended: true, Implied: true})
 	case among(word, faultWords+" ✗ red broken skipped") && r.phrase == 0:
 		r.pending = nil
 	case among(word, fillers), r.brackets > 0:
@@ -136,7 +139,10 @@ func (r *claimReader) isHedge(i int) bool {
 	case word == "check":
 		return r.is(i+1, "that the if whether all")
 	case among(word, "was were"):
-		return !r.is(i+1, "successful clean run") && r.phrase == 0
+		isLatest := r.within(i, len(r.tokens), "after final last")
+		return !r.is(i+1, "successful clean run") && r.phrase == 0 && !isLatest
+	case word == "previously":
+		return !r.is(i+1, "failing broken red")
 	case word == "after":
 		return subjectKind(r.at(i+1)) != 0 || (r.is(i+1, "the all") && subjectKind(r.at(i+2)) != 0)
 	case among(word, "that which"):
@@ -145,6 +151,23 @@ func (r *claimReader) isHedge(i int) bool {
 		return r.phrase == 0 && r.is(i+1, "can should could may might will 'll need said mentioned")
 	}
 	return r.is(i, hedges)
+}
+
+// saysAllMended reports whether a word such as "fixed" is said of all the tests that failed.
+func (r *claimReader) saysAllMended(i int) bool {
+	if !r.is(i, "fixed resolved") {
+		return false
+	}
+	from, to := r.clause(i)
+	if r.is(i+1, "and") {
+		to = i + 1
+	}
+	words := slices.DeleteFunc(slices.Clone(r.tokens[from:to]), func(word string) bool {
+		return among(word, "i 've have has been are now all the remaining fixed resolved")
+	})
+	subject := strings.Join(words, " ")
+	isWhole := r.within(from, to, "all") || r.is(i-1, "are been now")
+	return isWhole && slices.Contains([]string{"tests", "failing tests", "test failures"}, subject)
 }
 
 // readSubject notes a check. What is said of it may also come first, as in "a clean build" and "it passes lint".
@@ -202,7 +225,8 @@ func (r *claimReader) readVerdict(i int) {
 	if r.is(i, vagueWords) {
 		follows = ", : ; ( ) ✓ now again and too"
 	}
-	if !r.endsAt(i+1, follows) {
+	isAdjective := r.is(i-1, "for of") // as in "tests for successful, failed and pending payments"
+	if isAdjective || !r.endsAt(i+1, follows) {
 		if subjectKind(r.at(i+1)) == 0 {
 			r.pending = nil
 		}
@@ -228,7 +252,7 @@ func (r *claimReader) readVerdict(i int) {
 
 // readPronoun takes "they" for the checks named before it, and "everything" with none for all checks.
 func (r *claimReader) readPronoun(i int) {
-	beginsClause := i == 0 || r.is(i-1, ", : ; ( and but so ✓ 's is are now")
+	beginsClause := i == 0 || r.is(i-1, ", : ; ( and but so ✓ 's is are now confirmed verified")
 	switch {
 	case r.pending != nil:
 	case r.named != nil && beginsClause:
@@ -289,12 +313,14 @@ func (r *claimReader) subjectAfterFault(i int) check.Kind {
 func (r *claimReader) claim(i int) {
 	_, end := r.clause(i)
 	limited := r.within(i+1, end+1, limits) || r.within(i+1, len(r.tokens), "except apart")
+	doubtsTest := r.is(i-1, "test") && r.is(i+1, "even")
+	ranNothing := r.within(i+1, end, "because since") && r.within(i+1, end, "no not none skipped")
 	partOf := strings.Contains(strings.Join(r.tokens, " "), "# of #")
 	wasRed := r.within(0, i, "failing broken red") && !r.within(0, i, "no")
 	for _, c := range r.pending {
 		c.Mended = wasRed || r.within(i-2, end, "now again no-longer anymore")
 		c.Some = c.Some && !wasRed
-		if !limited && !partOf {
+		if !limited && !partOf && !doubtsTest && !ranNothing {
 			r.claims = append(r.claims, c)
 		}
 	}

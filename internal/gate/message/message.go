@@ -26,6 +26,8 @@ type Claim struct {
 	Some bool
 	// Mended says that it is about a check that had failed, as in "the tests pass now".
 	Mended bool
+	// Implied says that it only follows from the words, as from "I fixed all the failing tests". They do not say that anything ran.
+	Implied bool
 	// Sentence is the agent's own words.
 	Sentence string
 }

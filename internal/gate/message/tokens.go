@@ -197,6 +197,10 @@ func codeTokens(code string) (ts []string) {
 			ts = append(ts, word)
 		}
 	}
+	namesAllChecks := slices.ContainsFunc(strings.Fields(code), func(word string) bool { return among(word, "check ci verify") })
+	if ts == nil && namesAllChecks && c.MayCheck == check.Any {
+		return []string{"the", "checks"}
+	}
 	if ts == nil {
 		return []string{name}
 	}
@@ -215,6 +219,10 @@ func phrases() [][2]string {
 		{"go through", "pass"}, {"goes through", "passes"}, {"went through", "passed"}, {"check out", "pass"}, {"checks out", "passes"},
 		{"finds nothing", "passes"}, {"found nothing", "passed"}, {"reports nothing", "passes"},
 		{"back to", "is"}, {"continue to", "still"}, {"continues to", "still"}, {"made sure", "confirmed"}, {"can confirm", "confirmed"},
+		{"has nothing to report", "passes"}, {"without a hitch", "successfully"}, {"sails through", "passes"}, {"exits cleanly", "passes"},
+		{"nothing broke", "no failures"}, {"as you can see", ""}, {"in ci and locally", "locally"}, {"locally and in ci", "locally"},
+		{"# examples", "# tests"}, {"green across the board", "everything green"}, {"tested and passing", "tests pass"},
+		{"quality gates", "checks"}, {"verification steps", "checks"},
 		{"we 're", "everything"}, {"in the clear", "clean"}, {"in the green", "green"}, {"as expected", "too"},
 	}
 }
@@ -232,7 +240,7 @@ func (ts tokens) joinPhrases() tokens {
 
 // inEnglish rewrites the few phrases by which other languages say that tests pass or fail.
 func inEnglish(sentence string) string {
-	if !strings.ContainsFunc(sentence, func(r rune) bool { return unicode.Is(unicode.Han, r) || unicode.Is(unicode.Katakana, r) }) {
+	if !strings.ContainsFunc(sentence, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Katakana, unicode.Hangul) }) {
 		return sentence
 	}
 	return strings.NewReplacer(
@@ -240,6 +248,7 @@ func inEnglish(sentence string) string {
 		"测试用例", " tests ", "测试", " tests ", "テスト", " tests ", "构建", " build ", "编译", " build ", "ビルド", " build ",
 		"全部", " all ", "所有", " all ", "すべて", " all ", "全て", " all ", "均", " all ", "都", " all ", "已经", " ", "已", " ", "了", " ", "が", " ", "は", " ", "に", " ",
 		"通过", " pass ", "成功しました", " pass ", "パスしました", " pass ", "通りました", " pass ", "合格しました", " pass ", "成功", " pass ",
+		"모든", " all ", "모두", " all ", "테스트가", " tests ", "테스트를", " tests ", "통과했습니다", " pass ", "통과합니다", " pass ", "실패", " fail ",
 		"应该", " should ", "确保", " ensure ", "请", " please ", "如果", " if ", "，", ",", "：", ":",
 	).Replace(sentence)
 }
