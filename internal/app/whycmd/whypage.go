@@ -161,15 +161,19 @@ func (c *chain) addReasons(b why.Band) {
 		}
 		c.add("Attempt", "%s", words)
 	}
-	if commit, ok := writtenIn(b); ok {
-		c.add("Commit", "%s", describeCommit(commit))
-	} else {
+	commit, isCommitted := writtenIn(b)
+	switch {
+	case !isCommitted:
 		c.add("Commit", "not committed yet")
+	case commit.IsCutOff() && b.Attempt == nil:
+		c.add("Commit", "not known, since this clone lacks the history before %s", cite(commit.ID))
+	default:
+		c.add("Commit", "%s", describeCommit(commit))
 	}
 	for _, q := range b.Reasoning {
 		c.add("Reason", "%s %s", text.Line(q.Text, 600), cite(q.Citation))
 	}
-	mayHaveMore := b.Attempt != nil && !b.Attempt.Whole
+	mayHaveMore := commit.IsCutOff() || (b.Attempt != nil && !b.Attempt.Whole)
 	if !b.HasReason() && !mayHaveMore {
 		c.add("Reason", "no reason recorded")
 	}

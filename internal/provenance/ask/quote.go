@@ -244,7 +244,8 @@ func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool 
 	case p.Own && isKnown && len(p.Text) <= short && namesCode:
 		return true
 	}
-	return most == len(q.subjects) || (explained >= 2 && 2*explained >= len(q.subjects))
+	hasAll := most == len(q.subjects) && (most > 1 || explained > 0)
+	return hasAll || (explained >= 2 && 2*explained >= len(q.subjects))
 }
 
 // coverage returns a function that says how much a set of terms has of the subjects that occur in any candidate. Rarer ones count more.

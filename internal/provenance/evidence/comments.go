@@ -105,6 +105,14 @@ func CommentsOn(comments []Comment, lines []string, span mark.Span) (on []Commen
 // partsCode reports whether a line is blank or opens a function, so that a comment above it is not about the lines below.
 func partsCode(line string) bool { return strings.TrimSpace(line) == "" || opensFunction(line) }
 
+// FunctionAbove returns the nearest line, up from one, that opens a function or a class. It is -1 if there is none.
+func FunctionAbove(lines []string, line int) int {
+	for line >= 0 && !opensFunction(lines[line]) {
+		line--
+	}
+	return line
+}
+
 func opensFunction(line string) bool {
 	words := strings.Fields(line)
 	if len(words) == 0 {

@@ -2,6 +2,7 @@ package fixes
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"annals/internal/provenance/evidence"
@@ -25,10 +26,21 @@ func (h *history) creditChangelog(ctx context.Context, repo git.Repo, revisions 
 		c := h.byID[id]
 		return c == nil || c.isFix || c.wasReverted || len(h.reverted[id]) > 0
 	})
-	commits, _ := repo.Commits(ctx, ids[:min(len(ids), maxListed)])
+	ids = ids[:min(len(ids), maxListed)]
+	commits, _ := repo.Commits(ctx, ids)
 	objects := repo.LocalObjects(ctx, maxFileBytes)
 	defer objects.Close()
-	for id, read := range commits {
+	missing := 0
+	for _, id := range ids {
+		read := commits[id]
+		if missing == maxMissing || ctx.Err() != nil {
+			return
+		}
+		if lacksChangelog(objects, read) {
+			missing++
+			continue
+		}
+		missing = 0
 		// A commit that lists several things is a release, or did more than mend.
 		entries := evidence.ChangelogEntries(objects, read)
 		if len(entries) != 1 || !tellsOfFix(entries[0].Text) {
@@ -39,6 +51,16 @@ func (h *history) creditChangelog(ctx context.Context, repo git.Repo, revisions 
 		changesCode := slices.ContainsFunc(read.Files, func(f git.FileShift) bool { return IsGuarded(f.Path) })
 		c.isFix = changesCode && !commitmsg.IsUpkeep(c.message)
 	}
+}
+
+func lacksChangelog(objects *git.Objects, c git.Commit) bool {
+	return slices.ContainsFunc(c.Files, func(f git.FileShift) bool {
+		if f.To == "" || !evidence.IsChangelog(f.Path) {
+			return false
+		}
+		_, err := objects.Read(f.To)
+		return errors.Is(err, git.ErrMissing)
+	})
 }
 
 // tellsOfFix reads an entry's first sentence as a commit's subject.

@@ -21,6 +21,8 @@ const (
 	maxFileBytes      = 1 << 20
 	// maxBranch is the most commits that a pull request may have for its title to speak for each.
 	maxBranch = 3
+	// maxMissing is how many versions in a row a partial clone may lack. Some releases of git exit at each, so there is a point to giving up.
+	maxMissing = 8
 )
 
 var errEnough = errors.New("enough fixes")
@@ -160,8 +162,6 @@ func OfCommits(ctx context.Context, repo git.Repo, ids []string) (all []Fix, err
 	}
 	objects := repo.LocalObjects(ctx, maxFileBytes)
 	defer objects.Close()
-	// Some versions of git exit at each object that a partial clone lacks, so there is a point to giving up.
-	const maxMissing = 50
 	missing := 0
 	for _, id := range ids {
 		c := commits[id]
@@ -178,6 +178,7 @@ func OfCommits(ctx context.Context, repo git.Repo, ids []string) (all []Fix, err
 				missing++
 			}
 			if err == nil {
+				missing = 0
 				changes = append(changes, Change{f.Path, string(before), string(after)})
 			}
 		}

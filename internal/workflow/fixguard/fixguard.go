@@ -150,7 +150,8 @@ func WithoutMoved(ctx context.Context, p *project.Project, suspects []Suspect, f
 		committed, _ := objects.Read("HEAD:" + path) // it may be new
 		other := fixes.NewEdit(path, string(committed), workFile(p, path))
 		suspects = slices.DeleteFunc(suspects, func(s Suspect) bool {
-			mayBeTheFixItself := s.File == path && s.Commit == "" // which need not be committed yet
+			// What its own file has gained may be the fix itself: one that is not committed yet, or the file under a new name.
+			mayBeTheFixItself := s.File == path && (s.Commit == "" || len(committed) == 0)
 			return !mayBeTheFixItself && s.MovedBy(other)
 		})
 	}

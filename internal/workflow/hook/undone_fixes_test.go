@@ -71,6 +71,14 @@ func TestAFixIsFollowedThroughARenameAndACommand(t *testing.T) {
 	r.says(reply.Context, "refund.py:3 takes out what was put in by the fix "+fix)
 }
 
+func TestAFixIsFollowedThroughARenameThatIsNotCommitted(t *testing.T) {
+	r, fix := withFix(t)
+	a := r.guarded("a")
+	r.silent(a.shell("git mv share.py refund.py", func() { r.git("mv", "share.py", "refund.py") }))
+	a.write("refund.py", "# Refunds.\n"+sharing)
+	r.says(a.write("refund.py", sharingBug).Context, fix)
+}
+
 func TestGitMayUndoAFixButNotBySwitchingBranch(t *testing.T) {
 	r, fix := withFix(t)
 	a := r.guarded("a")

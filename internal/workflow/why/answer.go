@@ -9,6 +9,7 @@ import (
 	"annals/internal/problem"
 	"annals/internal/provenance/ask"
 	"annals/internal/provenance/blame"
+	"annals/internal/provenance/evidence"
 	"annals/internal/provenance/mark"
 	"annals/internal/workspace"
 )
@@ -72,53 +73,71 @@ func Ask(ctx context.Context, ws *workspace.Workspace, f *blame.File, picked mar
 	return bands, a, nil
 }
 
+const (
+	// fewLines is the most that are picked as one statement, and nearLines how far from them the rest of it may be.
+	fewLines, nearLines = 3, 2
+	// headStart is how much better than the picked lines others have to do.
+	headStart = 0.3
+)
+
+func near(span mark.Span) mark.Span {
+	return mark.Span{Start: span.Start - nearLines, End: span.End + nearLines}
+}
+
+// weigh returns what the evidence on some lines says to a question.
+func (e *explainer) weigh(ctx context.Context, l locator, span mark.Span, bands []Band, question string) place {
+	p := place{span: span, code: e.textOf(near(span))}
+	// Where the question's rarest words meet, its commoner ones may stand anywhere in the file.
+	if span.Len() <= fewLines && l.fit(span) >= 0.7 {
+		p.code = e.textOf(mark.Span{End: len(e.file.Lines)})
+	}
+	if len(bands) == 1 {
+		line := l.best(span, span)
+		if line < 0 {
+			line = e.keyLine(&bands[0])
+		}
+		p.passages = e.historyOf(ctx, &bands[0], line, ask.Subjects(question))
+	}
+	p.passages = withoutRepeats(append(p.passages, e.passages(bands, len(p.passages) > 0)...))
+	p.quoted = ask.Quote(question, p.code, p.passages)
+	p.score = l.fit(span) + p.quoted.Cover/2
+	return p
+}
+
 // bestPlace returns the lines whose evidence answers a question best. That is the picked ones, unless others clearly do better.
 func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Span, question string) (place, error) {
-	const headStart = 0.3    // of the picked lines
-	const few, around = 3, 2 // lines
 	subjects := ask.Subjects(question)
 	l := newLocator(e.texts(), subjects)
-	weigh := func(span mark.Span, bands []Band) place {
-		p := place{span: span, code: e.textOf(mark.Span{Start: span.Start - around, End: span.End + around})}
-		// Where the question's rarest words meet, its commoner ones may stand anywhere in the file.
-		if span.Len() <= few && l.fit(span) >= 0.7 {
-			p.code = e.textOf(mark.Span{End: len(e.file.Lines)})
-		}
-		if len(bands) == 1 {
-			line := l.best(span, span)
-			if line < 0 {
-				line = e.keyLine(&bands[0])
-			}
-			p.passages = e.historyOf(ctx, &bands[0], line, subjects)
-		}
-		p.passages = withoutRepeats(append(p.passages, e.passages(bands, len(p.passages) > 0)...))
-		p.quoted = ask.Quote(question, p.code, p.passages)
-		p.score = l.fit(span) + p.quoted.Cover/2
-		return p
-	}
-	best := weigh(mark.Span{Start: picked.Start, End: bands[len(bands)-1].End}, bands)
-	isSettled := picked.Len() <= few && (l.hasNumberIn(picked) || best.quoted.Settles)
+	best := e.weigh(ctx, l, mark.Span{Start: picked.Start, End: bands[len(bands)-1].End}, bands, question)
+	isFew := picked.Len() <= fewLines
+	isSettled := isFew && (l.hasNumberIn(picked) || best.quoted.Settles)
 	if len(subjects) == 0 || isSettled {
 		return best, nil
 	}
-	best.score += headStart
-	if own := l.fit(picked); own > 0 { // the rest of the question may be in the statement that the lines open or end
-		best.score += l.fit(mark.Span{Start: picked.Start - around, End: picked.End + around}) - own
-	}
-	whole := mark.Span{End: len(e.file.Lines)}
-	others := []int{l.best(whole, picked), e.bestByRecord(ctx, subjects, l, picked)}
-	if picked.Len() > few { // a few of them may be what is meant
+	fittest := l.best(mark.Span{End: len(e.file.Lines)}, picked)
+	others := []int{fittest, e.bestByRecord(ctx, subjects, l, picked)}
+	// If no line has more of the question than the picked ones and their function's name, others only share words with it.
+	here := l.fit(near(picked), oneLine(evidence.FunctionAbove(e.texts(), picked.Start)))
+	isAboutPicked := isFew && l.fit(near(picked)) > 0 && here >= l.fit(oneLine(fittest))
+	switch {
+	case !isFew: // a few of them may be what is meant
 		others = slices.Insert(others, 0, l.best(picked, picked))
 		best.score = best.quoted.Cover / 2
+	case l.fit(picked) > 0:
+		best.score = headStart + here + best.quoted.Cover/2
+	default:
+		best.score += headStart
 	}
 	var tried []int
-	for _, line := range others {
-		if line < 0 {
+	for _, found := range others {
+		if found < 0 {
 			continue
 		}
-		fit := l.fit(oneLine(line))
-		line = e.codeUnder(line)
-		if slices.Contains(tried, line) || (picked.Len() <= few && picked.Has(line)) {
+		fit, line := l.fit(oneLine(found)), e.codeUnder(found)
+		namesLine := fit > 0.99 && ask.CountIn(e.file.Lines[line].Text, subjects) >= 2
+		isNear := near(picked).Has(found) || near(picked).Has(line)
+		isStranger := isAboutPicked && !isNear && !namesLine
+		if isStranger || slices.Contains(tried, line) || (isFew && picked.Has(line)) {
 			continue
 		}
 		tried = append(tried, line)
@@ -126,13 +145,13 @@ func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Spa
 		if err != nil {
 			return best, err
 		}
-		other := weigh(oneLine(line), theirs)
+		other := e.weigh(ctx, l, oneLine(line), theirs, question)
 		other.score += max(fit-l.fit(other.span), 0)
 		if picked.Has(line) {
 			other.score += headStart
 		}
-		namesLine := fit > 0.99 && ask.CountIn(e.file.Lines[line].Text, subjects) >= 2
-		if other.answers(subjects, l.rarest(), picked.Has(line) || namesLine) && (other.score > best.score || len(best.quoted.Sentences) == 0) {
+		isBetter := other.score > best.score || len(best.quoted.Sentences) == 0
+		if isBetter && other.answers(subjects, l.rarest(), picked.Has(line) || namesLine) {
 			best = other
 		}
 	}

@@ -67,7 +67,7 @@ func (e *explainer) commit(id string) *Commit {
 	return &Commit{
 		ID: id, Author: c.Author, Time: c.Time, Subject: text.Line(c.Subject(), 200), Body: text.Cut(body, maxQuote),
 		Tickets: commitmsg.Tickets(c.Message), Fix: commitmsg.IsFix(c.Message), Revert: revert,
-		reason: text.Cut(reason, maxQuote), small: len(c.Files) <= fewFiles,
+		reason: text.Cut(reason, maxQuote), small: len(c.Files) <= fewFiles, cutOff: e.isCutOff(id),
 	}
 }
 
@@ -117,7 +117,7 @@ func (e *explainer) lineLog(ctx context.Context, args []string, rev string) []by
 	// Git may have wanted a missing object only to look for a rename. One that left the content as it was is found without.
 	again, err := git.Run(git.Offline(e.repo.Command(ctx, append(args, "-M100%", rev)...)))
 	if err != nil && ctx.Err() == nil {
-		e.ws.Warn("the earlier versions of these lines may be incomplete: %v", err)
+		e.ws.Warn("the earlier versions of these lines may be incomplete: %s", text.Line(err.Error(), 200))
 	}
 	if len(again) > len(out) {
 		return again

@@ -47,9 +47,13 @@ func newLocator(lines []string, subjects []string) locator {
 }
 
 // fit says, from 0 to 1, how much of the question some lines hold.
-func (l locator) fit(span mark.Span) (share float64) {
+func (l locator) fit(spans ...mark.Span) (share float64) {
+	var lines []text.Set
+	for _, span := range spans {
+		lines = append(lines, l.terms[max(span.Start, 0):min(span.End, len(l.terms))]...)
+	}
 	for _, term := range slices.Sorted(maps.Keys(l.weights)) {
-		if slices.ContainsFunc(l.terms[max(span.Start, 0):min(span.End, len(l.terms))], func(terms text.Set) bool { return terms[term] }) {
+		if slices.ContainsFunc(lines, func(terms text.Set) bool { return terms[term] }) {
 			share += l.weights[term]
 		}
 	}

@@ -77,7 +77,11 @@ type Commit struct {
 
 	reason string // what the body says beyond the subject
 	small  bool   // it changed few files
+	cutOff bool
 }
+
+// IsCutOff reports whether this clone lacks the history before the commit, so that its lines may be older.
+func (c Commit) IsCutOff() bool { return c.cutOff }
 
 // Version is other lines that stood, or stand, in a band's place.
 type Version struct {
