@@ -95,6 +95,7 @@ func shop(t *testing.T) string {
 		"billing/go.mod":              "module billing\n",
 		"billing/refund.go":           "package billing\n",
 		"build/test-results/unit.log": redLog,
+		"decisions.csv":               "type,title,what,alternatives,why\ndecision,\xd6\xe5\xed\xfb,cents,floats,exact\n",
 		"records.jsonl":               `{"type":"question","title":"Round up?","fields":{"asked":"who pays"}}`,
 	} {
 		testenv.Write(t, dir, name, content)
@@ -137,18 +138,18 @@ func TestManualExamplesRun(t *testing.T) {
 	}
 }
 
-func TestReadmeShowsARealRun(t *testing.T) {
+func TestGuideShowsARealRun(t *testing.T) {
 	t.Parallel()
-	readme := manual(t)[filepath.Join(testenv.Module(), "README.md")]
-	scripts, dir, clone := blocks("sh", readme), shop(t), filepath.Join(testenv.Dir(t), "clone")
+	guide := manual(t)[filepath.Join(testenv.Module(), "docs", "guide.md")]
+	scripts, dir, clone := blocks("sh", guide), shop(t), filepath.Join(testenv.Dir(t), "clone")
 	runExample(t, dir, scripts[slices.IndexFunc(scripts, func(s string) bool { return strings.Contains(s, "add failure") })])
 	testenv.Commit(t, dir, "Record the failure")
 	testenv.Git(t, dir, "clone", "--quiet", ".", clone)
 
-	prompt, want, _ := strings.Cut(blocks("console", readme)[0], "\n")
+	prompt, want, _ := strings.Cut(blocks("console", guide)[0], "\n")
 	timing := regexp.MustCompile(`\d+\.\d+s`)
 	if got := runExample(t, clone, strings.TrimPrefix(prompt, "$ ")); timing.ReplaceAllString(got, "") != timing.ReplaceAllString(want, "") {
-		t.Errorf("the README shows\n%s\nand the program prints\n%s", want, got)
+		t.Errorf("the guide shows\n%s\nand the program prints\n%s", want, got)
 	}
 }
 

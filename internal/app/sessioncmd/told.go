@@ -75,7 +75,7 @@ func (in toldInput) filter(ctx context.Context, sessions *session.Store) (f told
 // Render prints each entry with what followed it, and the cost of all.
 func (o ToldOutput) Render(p *page.Page) {
 	if o.Total == 0 {
-		p.Line("No agent has been told anything yet. `annals doctor` says whether hooks run.")
+		p.Line("No agent has been told anything. Annals speaks only when it knows something to the point; `annals doctor` says whether hooks run.")
 		return
 	}
 	for _, t := range o.Items {

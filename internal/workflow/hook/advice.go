@@ -16,10 +16,10 @@ const maxContext = 7900
 type adviceKind string
 
 const (
-	kindNote     adviceKind = "note"           // a fact for the model, held until an event that can carry it
-	kindRefusal  adviceKind = told.KindRefusal // the call that is about to be made is refused
-	kindSendBack adviceKind = "send_back"      // at a stop, the agent is to go on
-	kindWarning  adviceKind = "warning"        // at a stop, a word for the user
+	kindNote     adviceKind = "note"            // a fact for the model, held until an event that can carry it
+	kindRefusal  adviceKind = told.KindRefusal  // the call that is about to be made is refused
+	kindSendBack adviceKind = told.KindSendBack // at a stop, the agent is to go on
+	kindWarning  adviceKind = "warning"         // at a stop, a word for the user
 )
 
 // advice is one thing to say.

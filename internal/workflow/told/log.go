@@ -36,6 +36,9 @@ type Entry struct {
 // KindRefusal is the kind of an entry that refused a call.
 const KindRefusal = "refusal"
 
+// KindSendBack is the kind of an entry that sent an agent back at its stop.
+const KindSendBack = "send_back"
+
 // Observation is a hook's sight of an agent making or avoiding a mistake that an item is about.
 type Observation struct {
 	Time time.Time    `json:"time"`

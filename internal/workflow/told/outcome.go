@@ -85,19 +85,39 @@ func outcomeOf(mistakeMade bool) Outcome {
 	return MistakeAvoided
 }
 
-// Follow reads the sessions for what became of the commands that drew entries with no outcome yet.
+// Follow reads the sessions for what came after the entries about a command or a stop that have no outcome yet.
 func Follow(ctx context.Context, sessions *session.Store, entries []Told) {
 	steps := map[session.ID][]session.Step{}
 	for i := range entries {
 		t := &entries[i]
-		if t.Outcome != NotObserved || t.Command == "" {
+		canFollow := t.Command != "" || t.Kind == KindSendBack
+		if t.Outcome != NotObserved || !canFollow {
 			continue
 		}
 		if _, loaded := steps[t.Session]; !loaded {
 			s, _ := sessions.Load(ctx, string(t.Session)) // one that cannot be read shows nothing
 			steps[t.Session] = s.Steps
 		}
-		t.follow(steps[t.Session])
+		if t.Kind == KindSendBack {
+			t.followStop(steps[t.Session])
+		} else {
+			t.follow(steps[t.Session])
+		}
+	}
+}
+
+// followStop judges an entry by the last run of the tests in the rest of its turn.
+func (t *Told) followStop(steps []session.Step) {
+	for _, s := range steps {
+		switch {
+		case !s.Time.After(t.Time) || s.Subagent != t.Subagent:
+		case s.Kind == session.Prompt:
+			return
+		case s.Passed != nil && *s.Passed:
+			t.Outcome, t.Followed, t.Step = MistakeAvoided, "it went on, and the tests passed", s.Number
+		case s.Passed != nil:
+			t.Outcome, t.Followed, t.Step = NotObserved, "it went on, and the tests failed", s.Number
+		}
 	}
 }
 
