@@ -211,7 +211,8 @@ func readOperator(s string, start, end int) (value int, _ form, ok bool) {
 		endsPath := byteAt(s, start-1) == '/' && !isSwitch(s, start-1, i)
 		return blank.skip(s, i+1), loose, !endsPath && (!blank.has(s[i-1]) || quote.has(s[end]))
 	}
-	isOption := strings.HasPrefix(s[start:], "--") && !strings.HasPrefix(s[start:], "--no-") && !strings.HasPrefix(s[start:], "--ask-")
+	takesNoValue := strings.Contains(s[start:end], "-no-") || strings.HasPrefix(s[start:], "--ask-")
+	isOption := strings.HasPrefix(s[start:], "--") && !takesNoValue
 	return i, option, isOption && i == end+1 && s[end] == ' ' && byteAt(s, i) != '-'
 }
 

@@ -48,12 +48,16 @@ func findUserAndPassword(found []span, s string, at int) ([]span, int) {
 		return found, end
 	}
 	v := valueAt(s, value, apart, apart)
+	if v.to-v.from >= maxReread {
+		return found, v.to
+	}
 	userEnd := nameChar.skip(s[:v.to], v.from)
 	if userEnd == v.from || userEnd == v.to || !oneOf(s[userEnd], ":/") {
 		return found, end
 	}
 	v.from = userEnd + 1
-	if isFile := s[userEnd] == '/' && strings.Contains(s[v.from:v.to], "."); isFile {
+	isFile := s[userEnd] == '/' && strings.Contains(s[v.from:v.to], ".")
+	if isFile {
 		return found, end
 	}
 	return v.appendIfSecret(found, s, "", password), end

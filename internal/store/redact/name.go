@@ -46,7 +46,7 @@ var (
 	// publicSubjects end a name that is about a secret, but does not hold one.
 	publicSubjects = wordList{
 		"checksum", "commit", "digest", "dir", "file", "fingerprint", "hash", "id", "name", "path",
-		"pattern", "regex", "sha", "uri", "url", "version",
+		"sha", "uri", "url", "version",
 	}
 )
 

@@ -12,7 +12,7 @@ var passwordShapes = []string{
 	"<password>§</password>", "<wsse:Password Type=\"text\">§</wsse:Password>", "<db.password>\n  §\n</db.password>",
 	"<password><![CDATA[§]]></password>", `<entry key="db.password">§</entry>`, `<add key="DbPassword" value="§" />`,
 	`<property name="hibernate.connection.password" value="§"/>`, "<name>fs.password</name>\n<value>§</value>",
-	"<key>Password</key>\n\t<string>§</string>", `<input value="§" name="password">`,
+	"<key>Password</key>\n\t<string>§</string>", `<input value="§" name="password">`, `<password value="§"/>`,
 	// Pairs
 	"- name: DB_PASSWORD\n  value: §", "- name: \"DB_PASSWORD\"\r\n  value: '§'", `{"name": "DB_PASSWORD", "value": "§"}`,
 	`{"value":"§","key":"password"}`, `{"Name": "/prod/db/password", "Type": "SecureString", "Value": "§"}`, "- value: §\n  name: DB_PASSWORD",
@@ -104,7 +104,8 @@ var nearMisses = []string{
 	"Authorization: Bearer <token>", "authorization: checked before routing", "Cookie: theme=dark; lang=en-GB", "?code=200&sig=1", "exit code=" + hex16,
 	"API_SECRET\t2026-01-02T03:04:05Z", "user.signingkey ~/.ssh/id_ed25519.pub", "cat /etc/passwd " + opaque,
 	"CACHE_KEY=" + hex32, "**Token:** required", "func f(password *string, token *Token)", "<b>password</b>: see the <a href=x>vault</a>", "napi_create_threadsafe_function",
-	"cache key: " + hex32, "API_KEY_ID=" + hex32, "PASSWORD_MIN_LENGTH=12", "TOKEN_TTL=3600s", "TOKEN_REGEX = /^[A-Za-z0-9_-]+$/;", `password = r""`, "credentials: keys/service2.json",
+	"cache key: " + hex32, "API_KEY_ID=" + hex32, "PASSWORD_MIN_LENGTH=12", "TOKEN_TTL=3600s",
+	"--insecure-no-password init", "GOOGLE_CREDENTIALS=$HOME/.config/gs-key2.json", "TOKEN_REGEX = /^[A-Za-z0-9_-]+$/;", `password = r""`, "credentials: keys/service2.json",
 	`login("user1234", password)`, `connect("db", "shop2024")`, `OAuth("a", "GITHUB2_TOKEN")`, `login(page, "user2@example.com")`, "net user deploy /add",
 	"user,password\nbob,required", "f(user, password) values", "the password for bob: see the vault", "密码：不少于8位", "open /tmp/pass: denied4ever",
 }

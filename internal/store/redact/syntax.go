@@ -35,7 +35,7 @@ func wordBefore(s string, at int) string {
 	return word
 }
 
-// elementText reads <password>VALUE</password> and <entry key="password">VALUE</entry>.
+// elementText reads <password>VALUE</password>, <password value="VALUE"/> and <entry key="password">VALUE</entry>.
 func elementText(s string, start, end int) given {
 	tag := nameChar.skipBack(s, start, start-maxName)
 	isLabelled := quote.has(byteAt(s, tag-1)) && nameLabels.has(wordBefore(s, tag))
@@ -43,6 +43,8 @@ func elementText(s string, start, end int) given {
 		tag = nameChar.skipBack(s, tag-1, tag-maxName)
 	}
 	switch {
+	case byteAt(s, tag-1) == '<' && strings.HasPrefix(s[end:], " value="):
+		return valueAt(s, end+len(" value="), apart, quoted)
 	case byteAt(s, tag-1) == '<':
 		return textAfterTag(s, end, quoted)
 	case isLabelled && byteAt(s, end+1) == '>':

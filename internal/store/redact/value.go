@@ -41,7 +41,8 @@ func isPlaceholder(v string) bool {
 func isReference(v string) bool {
 	switch rest := v[1:]; v[0] {
 	case '$':
-		return oneOf(byteAt(rest, 0), "({") || isEnvName(rest) || (letter | underscore | dot).all(rest) ||
+		variable, _, _ := strings.Cut(rest, "/")
+		return oneOf(byteAt(rest, 0), "({") || isEnvName(variable) || (letter | underscore | dot).all(rest) ||
 			hasPrefixFold(rest, "env:") || isCode(rest)
 	case '%':
 		return len(v) <= 4 || v[1] == '(' || strings.HasSuffix(rest, "%")
@@ -141,7 +142,8 @@ func isOpaque(v string) bool {
 	}
 	isTime := strings.Trim(v, "0123456789-:.+TZ") == ""
 	isPath := strings.HasPrefix(v, "~/") || strings.HasPrefix(v, "./")
-	if isTime || isPath {
+	isPattern := strings.Contains(v, "a-z") && strings.Contains(v, "]")
+	if isTime || isPath || isPattern {
 		return false
 	}
 	return isID(v) || isRandom(v) || isJumble(v)
