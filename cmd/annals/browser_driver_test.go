@@ -79,25 +79,28 @@ func (b tab) shown() string { return eval[string](b, `location.href + "\n" + doc
 func (b tab) open(path string) { b.Helper(); b.do(chromedp.Navigate(b.web.origin + path)) }
 func (b tab) press(key string) { b.Helper(); b.do(chromedp.KeyEvent(key)) }
 
-// click looks for its element again if the page was replaced while it was looking.
-func (b tab) click(css string) {
+// actOn acts on an element, and looks for it again if the page was replaced while it was looking.
+func (b tab) actOn(css string, action chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	for {
-		err := chromedp.Do(ctx, chromedp.Click(chromedp.CSS(css)))
+		err := chromedp.Do(ctx, action)
 		if err == nil {
 			return
 		}
 		if ctx.Err() != nil {
-			b.Fatalf("click %s: %v, at %s", css, err, b.shown())
+			b.Fatalf("%s: %v, at %s", css, err, b.shown())
 		}
 	}
 }
 
+func (b tab) click(css string) { b.Helper(); b.actOn(css, chromedp.Click(chromedp.CSS(css))) }
+
 func (b tab) fill(css, text string) {
 	b.Helper()
-	b.do(chromedp.Focus(chromedp.CSS(css)), chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(text))
+	b.actOn(css, chromedp.Focus(chromedp.CSS(css)))
+	b.do(chromedp.Evaluate[chromedp.Void]("document.activeElement.select()"), chromedp.KeyEvent(text))
 }
 
 // until waits for a condition to hold on a loaded page. Unlike chromedp's Poll, it outlasts a navigation.

@@ -8,6 +8,7 @@ package wire
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"annals/internal/agent"
 	"annals/internal/problem"
@@ -63,7 +64,7 @@ func Install(o Options, agents []agent.Name) (Plan, error) {
 		a, ok := profileOf(name)
 		if !ok {
 			return Plan{}, problem.Invalid("unknown_agent", "there are no settings to write for the agent %q", name).
-				WithHint("choose among %v; any other can call `annals hook generic`", agent.Known())
+				WithHint("choose among %s; any other can call `annals hook generic`", knownNames())
 		}
 		before := len(p.Changes)
 		for _, s := range a.settings {
@@ -132,4 +133,12 @@ func StartCommand(name agent.Name, promptFile string) string {
 		return ""
 	}
 	return fmt.Sprintf(`%s "$(cat %s)"`, a.start, text.ShellQuote(promptFile))
+}
+
+func knownNames() string {
+	var names []string
+	for _, name := range agent.Known() {
+		names = append(names, string(name))
+	}
+	return strings.Join(names, ", ")
 }

@@ -161,6 +161,10 @@ func (o DoctorOutput) agentRows() (rows [][]any) {
 	for _, a := range o.Agents {
 		rows = append(rows, []any{a.Agent, a.describe(o.hasMemory())})
 	}
+	isWaiting := func(a AgentHealth) bool { return a.Wired && a.LastHook.IsZero() }
+	if o.hasMemory() && slices.ContainsFunc(o.Agents, isWaiting) {
+		rows = append(rows, []any{"", page.Faint("start the agent here, and approve the hooks if it asks")})
+	}
 	if len(rows) == 0 {
 		rows = append(rows, []any{"agents", "none is wired; `annals init --agent NAME` wires one"})
 	}
@@ -197,7 +201,7 @@ func (a AgentHealth) describe(hasMemory bool) any {
 	case !a.LastHook.IsZero():
 		return lastRan + "; " + through
 	case hasMemory && a.Wired:
-		return page.Notice("wired, but no hook has run yet: start it here, and approve the hooks if it asks; " + through)
+		return page.Notice("wired, but no hook has run yet; " + through)
 	}
 	return through
 }
