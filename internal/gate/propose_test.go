@@ -1,8 +1,12 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"annals/internal/store/git"
+	"annals/internal/testenv"
 )
 
 func TestProposeBelievesSessionsThenCIThenTaskRunners(t *testing.T) {
@@ -31,4 +35,20 @@ func TestProposeBelievesSessionsThenCIThenTaskRunners(t *testing.T) {
 			t.Errorf("for %v: got %q, want %q", c.files, got, c.want)
 		}
 	}
+}
+
+// A proposed command is later run by a shell, so none may hold what a shell would expand.
+func FuzzTaskFiles(f *testing.F) {
+	f.Add("test: build\n\tgo test ./...\nX := 1\n$(NAME):\n")
+	f.Add("  - run: 'npm test'\r\n  lint;rm:\n@check *args:\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		dir := t.TempDir()
+		testenv.Write(t, dir, ".gitlab-ci.yml", content)
+		inCI := workTree{git.Repo{Root: dir}, []string{".gitlab-ci.yml"}}.ciCommands()
+		for _, command := range slices.Concat(inCI, targets("make", "", content), targets("task", "  ", content)) {
+			if strings.ContainsAny(command, "$`;|&<>(){}*?\\\"'\n") {
+				t.Errorf("%q may be proposed", command)
+			}
+		}
+	})
 }
