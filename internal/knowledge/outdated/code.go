@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"annals/internal/code"
-	"annals/internal/knowledge/source"
 )
 
 // spellings returns the ways in which code may write a name.
@@ -16,6 +15,10 @@ func (n name) spellings() []string { return append(n.literals(), n.fields()...) 
 
 // literals returns the ways in which code may spell a name out.
 func (n name) literals() []string {
+	// A program may put its name before "LOG_LEVEL" when it runs.
+	if _, rest, _ := strings.Cut(n.text, "_"); n.kind == Variable && strings.Contains(rest, "_") {
+		return []string{n.text, `"` + rest + `"`, `"_` + rest + `"`}
+	}
 	if n.kind != Flag {
 		return []string{n.text}
 	}
@@ -150,8 +153,8 @@ func (f *codeFile) stripComments() {
 
 // defines returns the kind of thing that the file makes of a name, or "" if it only uses another project's.
 func (f *codeFile) defines(n name) Kind {
-	isOwn := !code.IsTest(f.path) && source.RoleOf(f.path) != source.Example
-	if !f.has(n) {
+	isOwn := !code.IsTest(f.path)
+	if isExample(f.path) || !f.has(n) {
 		return ""
 	}
 	isSymbol := func() bool { return slices.Contains(code.Symbols(f.path, []byte(f.text)), n.text) }

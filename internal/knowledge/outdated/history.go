@@ -112,7 +112,9 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 		kind := File
 		for p := file; p != "." && !h.now.paths[p]; p, kind = path.Dir(p), Folder {
 			named := whole[p]
-			if isData := code.IsTest(file) && !code.IsSource(file); !isData {
+			// If all of a top folder went, a name that leaves it out is seldom about it.
+			top, _, _ := strings.Cut(file, "/")
+			if !isIncidental(file) && (top == file || h.now.paths[top]) {
 				for _, tail := range tailsOf(p) {
 					named = slices.Concat(named, byTail[tail])
 				}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"annals/internal/code"
 	"annals/internal/knowledge/source"
 	"annals/internal/store/git"
 )
@@ -200,15 +199,6 @@ func (h *history) outdates(ctx context.Context, removal *Removal, r reference) b
 	// The document is newer than the removal, or has been renamed since.
 	args := []string{"grep", "--files-with-matches", "-I", "--fixed-strings", "-e", r.lineText, h.parent(removal), "--", "*.md", "*.mdx", "*.mdc", "*.rst", "*.adoc", "*.txt"}
 	return h.Repo.Value(ctx, args...) != ""
-}
-
-// isNamesake reports whether a reference such as KeyFilter.Exec is to a member of some other type than the one that lost its Exec.
-func (h *history) isNamesake(removal *Removal, r reference) bool {
-	if !code.IsCompound(r.owner) || code.IsCompound(r.text) {
-		return false
-	}
-	definer, _ := h.before(removal, removal.Path)
-	return !strings.Contains(strings.ToLower(definer), strings.ToLower(r.owner))
 }
 
 func (h *history) item(ctx context.Context, removal *Removal, r reference) Item {

@@ -140,6 +140,44 @@ func TestAMemberOfAnotherTypeIsNotOutdated(t *testing.T) {
 	expect(t, dir, &Memo{}, "README.md:1 symbol Flush")
 }
 
+func TestAManualsExamplesAreNotOutdated(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"docs/_static/style.css": "a {}\n", "examples/form/app.py": "def input_field():\n    pass\n",
+		"shop/page.py":   "footer = 'end'\n\ndef render():\n    pass\n",
+		"docs/manual.md": "Link your `style.css`, call `input_field()`, and fill the `footer` block.\n\nThen use `render`.\n\n```\nload(\"page.html\")\n```\n",
+		"www/page.html":  "<p>\n",
+	})
+	change(t, dir, map[string]string{"docs/_static": "", "examples": "", "www": "", "shop/page.py": "pass\n"})
+	expect(t, dir, &Memo{}, "docs/manual.md:3 symbol render")
+}
+
+func TestAManualMayDefineWhatItNames(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"tool/cmd/root.go": program, "Makefile": "check:\n\tgo vet\n", "lib/hooks.go": "package lib\n",
+		"lib/env.go": "package lib\n\nvar level = os.Getenv(\"SHOP_LOG_LEVEL\")\n",
+		"README.md": "In your `cmd/root.go`:\n\n```\nflag.Bool(\"dry-run\", false, \"\")\n```\n\n```\ncheck:\n\ttrue\n```\n\n" +
+			"Give `--dry-run` or run `make check`, with SHOP_LOG_LEVEL set.\n\nSee [lib/hooks.go](https://example.com/blob/v1/lib/hooks.go).\n",
+	})
+	change(t, dir, map[string]string{
+		"tool": "", "Makefile": "", "lib/hooks.go": "",
+		"lib/env.go": "package lib\n\nvar level = os.Getenv(program + \"_LOG_LEVEL\")\n",
+	})
+	expect(t, dir, &Memo{})
+}
+
+func TestAProgramStandsInForItsScript(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"package.json":     `{"scripts": {"shop": "node cli/bin.js", "tsc": "tsc -b", "e2e": "run-it"}}`,
+		"cli/package.json": `{"bin": {"shop": "bin.js"}}`,
+		"README.md":        "```\nyarn shop\npnpm tsc\nyarn e2e\nnpm run shop\n```\n",
+	})
+	change(t, dir, map[string]string{"package.json": "{}"})
+	expect(t, dir, &Memo{}, "README.md:4 script e2e", "README.md:5 script shop")
+}
+
 func TestASearchThatIsCutShortSaysSoAndGoesOnLater(t *testing.T) {
 	dir := testenv.Repo(t)
 	change(t, dir, map[string]string{"main.go": program, "README.md": "Call `loadCart`.\n"})

@@ -92,6 +92,9 @@ func referencesIn(d *source.Document) (all []reference) {
 		}
 		soundsPast := len(s.found) > 0 && pastWords().MatchString(b.Text)
 		for _, r := range s.found {
+			if linksElsewhere(b, r) {
+				continue
+			}
 			r.document, r.soundsPast, r.forAgents = d.Path, soundsPast, d.Role == source.Instructions || d.Role == source.Prompt
 			r.owner = s.owners[r.name]
 			for line := b.Start; line <= b.End; line++ {
@@ -103,6 +106,14 @@ func referencesIn(d *source.Document) (all []reference) {
 		}
 	}
 	return all
+}
+
+// linksElsewhere reports whether a path is the label of a link to a web page, such as that of an old version.
+func linksElsewhere(b source.Block, r reference) bool {
+	return r.kind == File && !r.isLink && slices.ContainsFunc(b.Links, func(link string) bool {
+		followsBranch := strings.Contains(link, "/main/") || strings.Contains(link, "/master/")
+		return strings.Contains(link, "://") && strings.Contains(link, "/"+r.text) && !followsBranch
+	})
 }
 
 // scanner gathers the names in one block. A word that may be of two kinds gives both, and the history decides.
@@ -148,14 +159,18 @@ func (s *scanner) code(lines []string) {
 	for _, line := range lines {
 		s.scripts(line)
 		for _, word := range wordsIn(line) {
-			s.word(word, true)
+			// An example makes up names such as "style.css".
+			isQuoted := strings.Contains(line, `"`+word+`"`) || strings.Contains(line, "'"+word+"'")
+			if !isQuoted || path.Ext(word) == "" || strings.Contains(word, "/") {
+				s.word(word, true)
+			}
 		}
 		for _, word := range text.Words(line, "_") {
 			if !code.IsCompound(word) || !strings.Contains(line, word+"(") {
 				continue
 			}
 			defines := func(keyword string) bool { return strings.Contains(whole, keyword+" "+word) }
-			if !slices.ContainsFunc([]string{"func", "function", "def", "fn", "class", "const"}, defines) {
+			if !slices.ContainsFunc([]string{"func", "function", "def", "fn", "class", "const", "let", "var", "macro", "as"}, defines) {
 				s.add(name{kind: Symbol, text: word}, word)
 			}
 		}

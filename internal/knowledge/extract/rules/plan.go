@@ -88,7 +88,8 @@ func (r *reader) task(u *unit) (atom.Draft, bool) {
 	}
 	if u.block.Box == "" {
 		draft.Confidence, draft.Tags = 0.7, []string{"roadmap"}
-		if !isPlanned(u) {
+		tellsOfRollout := r.isRecord && u.block.Kind == source.Item && !imperatives.opens(w)
+		if !isPlanned(u) || tellsOfRollout {
 			return draft, false
 		}
 	}

@@ -51,7 +51,7 @@ func dangles(w words) bool {
 				return true
 			}
 		case objectPronouns.has(word) && word != "that":
-			if i < 6 && theAuthor.has(w[0]) || isBareObject(w, i) {
+			if i < 6 && (theAuthor.has(w[0]) || w[0] == "you") || isBareObject(w, i) {
 				return true
 			}
 		}

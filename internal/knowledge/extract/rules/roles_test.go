@@ -80,7 +80,7 @@ func TestKiroCriteria(t *testing.T) {
 }
 
 func TestConventions(t *testing.T) {
-	const text = "# Notes\n\n## Testing\n\n- Never commit a recorded fixture by hand.\n- The parser lives in its own folder.\n\nEvery change must come with a test of its own.\n"
+	const text = "# Notes\n\n## Testing\n\n- Never commit a recorded fixture by hand.\n- You must adhere to it to take part.\n- The parser lives in its own folder.\n\nEvery change must come with a test of its own.\n"
 	for _, path := range []string{"AGENTS.md", "contributing.en.md", ".cursor/rules/tests.mdc"} {
 		for _, d := range expect(t, path, text, "requirement: Never commit a recorded fixture by hand.", "requirement: Every change must come with a test of its own.") {
 			if !d.Has(atom.TagConvention) {
@@ -156,4 +156,9 @@ func TestAHarmThatIsDeniedIsNoRisk(t *testing.T) {
 	const heading = "# Lockerd\n\n## Known limitations\n\n"
 	expect(t, "README.md", heading+"After a restart the queue is read again, so nothing is lost.\n")
 	expect(t, "README.md", heading+"After a restart the queue is empty, so events are lost.\n", "risk: After a restart the queue is empty, so events are lost.")
+}
+
+func TestAnItemKeepsItsCondition(t *testing.T) {
+	expect(t, "docs/protocol.md", "# Protocol\n\nWhen a delivery is cancelled:\n\n- The server MUST NOT open any door\n\nThere are two more rules:\n\n- The server MUST log each opened door\n",
+		"requirement: When a delivery is cancelled: The server MUST NOT open any door.", "requirement: The server MUST log each opened door.")
 }

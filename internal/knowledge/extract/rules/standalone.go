@@ -41,11 +41,23 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 		lead, _, _ := r.antecedent(p, withoutConnective(p.text))
 		return strings.TrimRight(lead, ": ") + ": " + trimConjunction(body), quote, lead != ""
 	}
+	if condition := conditionOf(u); condition != "" && !dangles(w) {
+		return condition + ": " + body, quote, true
+	}
 	body, joined, ok := r.antecedent(u, body)
 	if joined && u.prev.block.Start == u.block.Start && u.tail == "" {
 		quote = r.quoteText(u.block, u.prev.raw+" "+u.raw)
 	}
 	return body, quote, ok
+}
+
+// conditionOf returns the lead-in of an item that holds only under it, such as "When a delivery is cancelled", or "".
+func conditionOf(u *unit) string {
+	p := u.parent
+	if p == nil || u.completes || u.cells != nil || !conditions.opens(p.words) || strings.Contains(p.text, ", ") || dangles(p.words) {
+		return ""
+	}
+	return strings.TrimRight(p.text, ": ")
 }
 
 // termFor returns the name that "this value", "the field" or the like stands for in w:

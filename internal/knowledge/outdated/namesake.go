@@ -1,0 +1,101 @@
+package outdated
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"annals/internal/code"
+	"annals/internal/knowledge/source"
+)
+
+// isNamesake reports whether a reference is to something else that is called the same as what was removed.
+func (h *history) isNamesake(removal *Removal, r reference) bool {
+	if !r.forAgents && h.definesItself(r) {
+		return true
+	}
+	if r.kind == Script {
+		return h.runsProgram(removal, r)
+	}
+	if r.kind != Symbol || code.IsCompound(r.text) {
+		return false
+	}
+	definer, _ := h.before(removal, removal.Path)
+	if code.IsCompound(r.owner) { // as in KeyFilter.Exec, where some other type lost its Exec
+		return !strings.Contains(strings.ToLower(definer), strings.ToLower(r.owner))
+	}
+	// Any program has a variable called footer or result, so a plain word has to have been a function.
+	isPlainWord := r.owner == "" && strings.Trim(r.text, "abcdefghijklmnopqrstuvwxyz") == "" && !strings.Contains(r.lineText, r.text+"(")
+	return isPlainWord && !hasAnyWhole(definer, []string{r.text + "(", r.text + " = (", r.text + "<"})
+}
+
+// definesItself reports whether a flag or a target is one that the document's own examples define.
+func (h *history) definesItself(r reference) bool {
+	d := h.Document(r.document)
+	return d != nil && slices.ContainsFunc(d.Blocks, func(b source.Block) bool {
+		if b.Kind != source.Verbatim {
+			return false
+		}
+		example := strings.Join(d.Lines[b.Start-1:b.End], "\n")
+		switch r.kind {
+		case Script:
+			return strings.Contains(example, "\n"+r.text+":") && slices.Contains(scriptsOf("Makefile", example), r.text)
+		case Flag:
+			return hasAnyWhole(example, []string{`"` + r.text + `",`, `("--` + r.text, `('--` + r.text})
+		}
+		return false
+	})
+}
+
+// runsProgram reports whether a command such as `yarn tsc` still works without its script, since a package has a program of that name.
+func (h *history) runsProgram(removal *Removal, r reference) bool {
+	if !regexp.MustCompile(`\b(pnpm|(yarn|bun)( run)?) +` + regexp.QuoteMeta(r.text)).MatchString(r.lineText) {
+		return false
+	}
+	before, _ := h.before(removal, removal.Path)
+	if program, _, _ := strings.Cut(readPackage([]byte(before)).Scripts[r.text], " "); program == r.text {
+		return true
+	}
+	return slices.ContainsFunc(h.Files, func(file string) bool {
+		if path.Base(file) != "package.json" {
+			return false
+		}
+		data, _ := h.Read(file) // one that cannot be read has no program
+		return readPackage(data).hasProgram(r.text)
+	})
+}
+
+// nodePackage is a package.json.
+type nodePackage struct {
+	Name                                   string
+	Bin                                    any // a path, or paths by name
+	Scripts, Dependencies, DevDependencies map[string]string
+}
+
+func readPackage(data []byte) (p nodePackage) {
+	_ = json.Unmarshal(data, &p) // what is broken stays empty
+	return p
+}
+
+func (p nodePackage) hasProgram(name string) bool {
+	if programs, isMap := p.Bin.(map[string]any); isMap && programs[name] != nil {
+		return true
+	}
+	_, isOwn := p.Bin.(string)
+	return isOwn && path.Base(p.Name) == name || p.Dependencies[name] != "" || p.DevDependencies[name] != ""
+}
+
+// isIncidental reports whether a file is one that a document would not name without its folder:
+// a test's data, a part of an example, or a part of the documents' own theme.
+func isIncidental(file string) bool {
+	top, _, _ := strings.Cut(file, "/")
+	isTheme := (top == "doc" || top == "docs") && (strings.Contains(file, "/_") || !source.IsDocument(file))
+	return isTheme || code.IsTest(file) && !code.IsSource(file) || isExample(file)
+}
+
+// isExample goes by the folder, since a file of code has no role.
+func isExample(file string) bool {
+	return source.RoleOf(path.Join(path.Dir(file), "README.md")) == source.Example
+}
