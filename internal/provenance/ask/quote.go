@@ -32,6 +32,8 @@ type Quoted struct {
 	Cover float64
 	// Settles says that the best passage is the message of the commit that chose the lines, and has all of the question's subjects.
 	Settles bool
+	// SaysWhat says that the sentences only describe the code.
+	SaysWhat bool
 }
 
 // Quote returns the few sentences of the passages that answer a question about code,
@@ -61,7 +63,7 @@ func Quote(question, code string, passages []Passage) Quoted {
 		}
 		answer = append(answer, Sentence{Text: quoted, Citations: []string{p.Citation}})
 	}
-	quoted := Quoted{Sentences: answer}
+	quoted := Quoted{Sentences: answer, SaysWhat: onlySayWhat(picked, passages)}
 	if best := passages[ranked[0].passage]; best.Kind != KindRecord {
 		quoted.Cover = float64(CountIn(best.Text, q.subjects)) / float64(max(len(q.subjects), 1))
 		quoted.Settles = best.Direct && best.Kind == KindCommit && quoted.Cover == 1
@@ -111,12 +113,8 @@ func restOfReason(q question, picked []candidate, passages []Passage) (rest []ca
 	}
 	said := sentences(passages[own])
 	isBegun := len(said) <= maxQuotes && slices.ContainsFunc(picked, func(c candidate) bool { return c.passage == own })
-	onlySaysWhat := !slices.ContainsFunc(picked, func(c candidate) bool {
-		p := passages[c.passage]
-		return p.Kind != KindNote || p.Own || explains(c.text)
-	})
 	isRelated := len(said) > 1 && CountIn(passages[own].Text, q.subjects) > 0
-	isNeeded := isBegun || (onlySaysWhat && isRelated)
+	isNeeded := isBegun || (isRelated && onlySayWhat(picked, passages))
 	if !isNeeded {
 		return nil
 	}
@@ -124,6 +122,14 @@ func restOfReason(q question, picked []candidate, passages []Passage) (rest []ca
 		rest = append(rest, candidate{passage: own, place: place, text: s, terms: text.SetOf(s)})
 	}
 	return rest
+}
+
+// onlySayWhat reports whether quotes are all from comments or documents, and none gives a reason.
+func onlySayWhat(quotes []candidate, passages []Passage) bool {
+	return !slices.ContainsFunc(quotes, func(c candidate) bool {
+		p := passages[c.passage]
+		return p.Kind != KindNote || p.Own || explains(c.text)
+	})
 }
 
 // aboutWhatHasGone returns the outdated sentences that have all of a question's subjects, if those are several.

@@ -76,6 +76,9 @@ func valueOf(file, source string) (v value) {
 			v.name = assigned
 		}
 	}
+	if !strings.ContainsAny(source, "=:<>") { // it neither sets nor compares a value, but passes one such as an HTTP status
+		v.number = ""
+	}
 	v.words = text.SetOf(strings.Join(names, " "))
 	return v
 }

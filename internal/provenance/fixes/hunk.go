@@ -32,6 +32,8 @@ type Hunk struct {
 	Line int `json:"-"`
 	// old is the text that it replaced.
 	old string
+	// onlyDeletes says that nothing stands in its place.
+	onlyDeletes bool
 }
 
 // maxHunks is how many places in a file are compared. More than that is a rewrite.
@@ -76,6 +78,7 @@ func Compare(file, before, after string) []Hunk {
 		h := hunkOf(slices.Concat(above, removed, below), slices.Concat(above, added, below))
 		if len(h.Added)+len(h.Removed) > 0 {
 			h.Line, h.old = firstLine+c.New.Start, before[oldFrom:oldTo]
+			h.onlyDeletes = len(added) == 0
 			oldLines, newLines := linesOf(h.old), linesOf(after[newFrom:newTo])
 			h.AddedLines, h.RemovedLines = newLines.minus(oldLines), oldLines.minus(newLines)
 			hunks = append(hunks, h)
@@ -86,7 +89,7 @@ func Compare(file, before, after string) []Hunk {
 
 // deletesWhatIsUsed reports whether all that a hunk does is to delete top-level declarations, of which the later version still uses the first.
 func (h Hunk) deletesWhatIsUsed(file, after string) bool {
-	if len(h.AddedTerms)+len(h.AddedLines) > 0 {
+	if !h.onlyDeletes {
 		return false
 	}
 	name := newSource(file, h.old).declaredName()

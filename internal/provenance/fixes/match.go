@@ -185,7 +185,8 @@ func (e Edit) reversed(fixed, edited Hunk, sameFile bool) int {
 		}
 		undone = gone && alone && nothingInItsPlace
 	default: // it takes a check out of a larger fix
-		undone = len(edited.AddedTerms) == 0 && edited.isCheck() && edited.Removed.shareIn(fixed.Added) >= 0.7 &&
+		onlyTakesOut := len(edited.AddedTerms) == 0 && len(edited.RemovedTerms) > 0
+		undone = onlyTakesOut && edited.isCheck() && edited.Removed.shareIn(fixed.Added) >= 0.7 &&
 			edited.RemovedTerms.shareIn(e.net.RemovedTerms) >= 0.6
 		back = len(edited.Added) // the seam that it leaves is no work of its own
 	}

@@ -74,6 +74,7 @@ func TestUndoes(t *testing.T) {
 		"and reformatted":              {falsy, []string{test, "    if   shade :  # simpler\n        codes"}, true},
 		"among other changes":          {falsy, append([]string{"precision=4", "precision=digits(parts) + 2", "frame(lines)", "frame(lines, double=True)"}, falsy...), true},
 		"a check is gone":              {unchecked, unchecked, true},
+		"a check of a larger fix goes": {[]string{check, "", "    weights = normalise(parts, precision=4)\n", "", "    scaled = [amount * w // total for w in weights]\n" + audit, ""}, unchecked, true},
 		"a check is commented out":     {unchecked, []string{check, "    # if total == 0:\n    #     return [0 for _ in parts]\n"}, true},
 		"a removed line is back":       {rounded, rounded, true},
 		"a check is back too late":     {misplaced, misplaced, true},

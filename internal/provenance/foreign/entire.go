@@ -140,6 +140,10 @@ func (r *reader) sessionEdits(ctx context.Context, folder, tasks tree) ([]edit, 
 		return nil, err
 	}
 	source, entries, err := transcript.Decode(ctx, content)
+	neverBegan := errors.Is(err, transcript.ErrNotTranscript) && bytes.HasPrefix(content, []byte(`{"type":"queue-operation"`))
+	if neverBegan { // Claude Code queued a prompt, and was stopped before it said anything
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

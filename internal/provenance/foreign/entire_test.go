@@ -98,6 +98,7 @@ func TestCheckpointLayouts(t *testing.T) {
 		{"refs/entire/checkpoints/Z0/" + ulid, files{"0/full.jsonl": asked, "0/full.jsonl.001": wrote}, "1-1 entire claude s1 add it"},
 		{branch, files{folder + "0/full.jsonl": asked + call("t1", "Agent", nil, false), folder + "tasks/t1/agent-1.jsonl": prompt("brief") + wrote}, "1-1 entire claude s1 add it"},
 		{branch, files{folder + "0/full.jsonl": cursor, folder + "0/metadata.json": `{"session_id":"c1"}`}, "1-1 entire cursor c1"},
+		{branch, files{folder + "0/full.jsonl": `{"type":"queue-operation","operation":"enqueue"}`, folder + "1/full.jsonl": wrote}, "1-1 entire claude s1"},
 		{branch, files{"cd/0123456789/0/full.jsonl": wrote}, ""},
 	} {
 		r.store(test.ref, test.files)

@@ -150,7 +150,9 @@ func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Spa
 		if picked.Has(line) {
 			other.score += headStart
 		}
-		isBetter := other.score > best.score || len(best.quoted.Sentences) == 0
+		// A remark elsewhere does not displace what is said of picked lines that have some of the question's words.
+		isRemark := other.quoted.SaysWhat && isFew && l.fit(picked) > 0
+		isBetter := (other.score > best.score && !isRemark) || len(best.quoted.Sentences) == 0
 		if isBetter && other.answers(subjects, l.rarest(), picked.Has(line) || namesLine) {
 			best = other
 		}
