@@ -303,6 +303,27 @@ func (p page) stack(chosen []int) (frames []string, file string) {
 	return frames, firstFile(frames)
 }
 
+// markedBy returns the source that is underlined below an error which names nothing itself, as "Undefined variable." does.
+func (p page) markedBy(complaint int) string {
+	const within = 5 // lines
+	if p.roles[complaint] != roleError {
+		return ""
+	}
+	for i := complaint + 2; i < min(len(p.lines), complaint+within+1) && p.roles[i-1] != roleError; i++ {
+		if !isUnderlining(withoutMargin(p.lines[i])) {
+			continue
+		}
+		marks, source := []rune(p.lines[i]), []rune(p.lines[i-1])
+		start := slices.Index(marks, '^')
+		end := start + strings.Count(p.lines[i], "^")
+		if end > len(source) || end-start < 2 || len(Names(p.lines[complaint])) > 0 {
+			return ""
+		}
+		return strings.TrimSpace(string(source[start:end]))
+	}
+	return ""
+}
+
 // finding returns the failure that the lines show. It is vague if they hold only summaries.
 func (p page) finding(last string) finding {
 	chosen := p.evidence()
@@ -313,6 +334,9 @@ func (p page) finding(last string) finding {
 	for _, i := range chosen {
 		if !slices.Contains(f.statements, p.lines[i]) {
 			f.statements = append(f.statements, p.lines[i])
+		}
+		if marked := p.markedBy(i); marked != "" {
+			f.statements = append(f.statements, "at `"+marked+"`")
 		}
 	}
 	frames, file := p.stack(chosen)

@@ -25,6 +25,8 @@ func TestTheGeneralReaderKeepsWhatIsParticular(t *testing.T) {
 		{"starting\nquota used up\nexit status 1", "quota used up", false},
 		{"unknown flag: --stat\nUsage: diff [flags]\n\nFlags:\n  --patch  no colour", "unknown flag: --stat", false},
 		{"✗ totals lines\n  expected 1, got 2\n\n3 tests, 1 failure", "totals lines expected 1, got 2", true},
+		{"Error: Undefined variable.\n  ╷\n1 │ a{color:$brand}\n  │         ^^^^^^\n  ╵", "Error: Undefined variable. at `$brand`", true},
+		{"Error: Undefined variable 'brand'.\n  ╷\n1 │ a{color:$brand}\n  │         ^^^^^^\n  ╵", "Error: Undefined variable 'brand'.", true},
 		{"FAIL", NoMessage, false},
 	} {
 		t.Run(c.output, func(t *testing.T) {
