@@ -34,14 +34,16 @@ func Compose(ctx context.Context, ws *workspace.Workspace, name string, focus me
 	}
 	focus.Item, focus.Paths, focus.Hurried = it.ID, append(focus.Paths, it.Paths...), ws.Hurried || ws.Replica
 	focus.Query = cmp.Or(focus.Query, strings.TrimSpace(it.Title+"\n"+it.Fields["objective"]))
-	if !ws.Replica { // only a checkout can tell whether a document still says so
-		if focus.Documents, err = documents(ctx, ws, focus, budget); err != nil {
-			return b, err
-		}
-	}
 	section, mistakes, err := learn.BriefSection(ctx, ws.Store(), budget/3)
 	if err != nil {
 		return b, err
+	}
+	// What agents really get wrong is worth more than general quotations, so it takes their place and does not lengthen the brief.
+	forDocuments := budget - 2*text.Tokens(section)
+	if !ws.Replica { // only a checkout can tell whether a document still says so
+		if focus.Documents, err = documents(ctx, ws, focus, forDocuments); err != nil {
+			return b, err
+		}
 	}
 	b, err = ws.Memory().Brief(ctx, focus, budget-brief.LeadingCost(section))
 	return b.LedBy(section, mistakes), err

@@ -126,7 +126,7 @@ func fixPattern(s sighting) pattern {
 		title := "An argument with [, ? or * fails unless it is quoted"
 		p.content = newContent(failure.LearntSetup, title, s.Complaint, "A pattern that the shell cannot match", code(worked.String())+" worked.")
 	case fix.IsCure():
-		title := code(strings.Join(failed.Head(), " ")) + " can fail on the set-up"
+		title := code(strings.Join(failed.Head(), " ")) + " can fail for lack of set-up"
 		p.content = newContent(failure.LearntSetup, title, s.Complaint, code(failed.String()), "It worked after "+code(worked.String())+".")
 	default:
 		p.content = newContent(failure.LearntCommand, titleOf(trigger, fix.OneMachine), s.Complaint, code(failed.String()), code(worked.String())+" worked.")
