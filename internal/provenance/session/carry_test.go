@@ -95,3 +95,15 @@ func TestACrowdOfUntrackedFilesCostsNoStep(t *testing.T) {
 	})
 	g.expect("command", "command", "command src/b: > made")
 }
+
+func TestWhatABuildLeavesBehindIsNoPartOfAFix(t *testing.T) {
+	g := newRig(t)
+	g.run("npm run build", func() { g.write("a", "rebuilt") })
+	g.run("sed -i s/x/y/ b", func() { g.write("b", "mended") })
+	r := g.open("s")
+	defer r.Close()
+	changes, err := r.ChangesSince(g.Context(), 0)
+	if g.check(err); len(changes) != 1 || changes[0].Path != "b" {
+		t.Errorf("the changes are %+v", changes)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"annals/internal/agent/shell"
 	"annals/internal/code"
 	"annals/internal/text"
 )
@@ -19,7 +20,7 @@ type FileChange struct {
 
 // ChangesSince returns the files that have changed since a Run's Moment, in the
 // order of their first change, leaving out those that are back as they were and
-// what test runs left behind. It returns none if the steps do not tell all that changed.
+// what test runs and builds left behind. It returns none if the steps do not tell all that changed.
 func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange, error) {
 	if r.state.Unrecorded > moment {
 		return nil, nil
@@ -35,10 +36,15 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 	defer f.Close()
 	var changes []FileChange
 	spans := map[string]Change{}
+	deliberate := map[string]bool{} // the files that did not only change as a command's side effect
 	for _, l := range slices.DeleteFunc(lines, func(l line) bool { return l.offset < moment || l.after != fromHook }) {
-		for _, step := range l.read(f) {
+		steps := l.read(f)
+		for _, step := range steps {
 			if !step.Captured() {
 				continue
+			}
+			if step.Origin != ByCommand || !isSideEffectOf(steps) {
+				deliberate[step.Path] = true
 			}
 			span, seen := spans[step.Path]
 			if !seen {
@@ -56,7 +62,9 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 			delete(spans, t.Path)
 		}
 	}
-	changes = slices.DeleteFunc(changes, func(c FileChange) bool { return spans[c.Path].Before == spans[c.Path].After })
+	changes = slices.DeleteFunc(changes, func(c FileChange) bool {
+		return !deliberate[c.Path] || spans[c.Path].Before == spans[c.Path].After
+	})
 	const diffed = 20 // files
 	for i := range changes {
 		c, span := &changes[i], spans[changes[i].Path]
@@ -70,6 +78,11 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 		}
 	}
 	return changes, nil
+}
+
+// isSideEffectOf reports whether a call was a command whose words do not say that it changes files, such as a build.
+func isSideEffectOf(call []Step) bool {
+	return slices.ContainsFunc(call, func(s Step) bool { return s.Command != "" && !shell.Analyze(s.Command).Rewrites })
 }
 
 // content returns a blob from wherever it is by now: the spool, the session store or the project.
