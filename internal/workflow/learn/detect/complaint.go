@@ -28,7 +28,7 @@ const (
 		"no such file|no module|cannot load|not installed|needed|refused|not running|cannot connect|can't connect|" +
 		"could not connect|does not exist|not configured|not initialized|did not initialize|out of date|out of sync|outdated|" +
 		"constraints exclude|instead|please run|please use|enoent|no configuration|could not locate|does not contain|keyerror|no matches found|" +
-		"doesn't exist|not available|unable to locate|are pending"
+		"doesn't exist|not available|unable to locate|are pending|failed to resolve|not been built"
 	// forbidding is how a guard answers. Whatever gets past one is not to be taught.
 	forbidding = "permission denied|not permitted|forbidden|policy|protected|blocked|sandbox|unauthorized|access denied|" +
 		"externally-managed|dubious ownership|certificate|not trusted|not allowed|malicious|vulnerab|checksum|credentials|expired|" +
@@ -37,6 +37,9 @@ const (
 
 // unmatchedPattern is the text of zsh's complaint about an argument with [, ? or * in it, whatever the argument.
 const unmatchedPattern = "no matches found"
+
+// unbuiltPackage is the text of Vite's complaint about a package of the workspace that is not built, whichever that is.
+const unbuiltPackage = "Failed to resolve entry for package"
 
 // mentions reports whether a text in lower case has one of some phrases, which are separated by bars.
 func mentions(lower, phrases string) bool {
@@ -159,6 +162,10 @@ func complaintAt(lines []string, commands []Command) Complaint {
 	c := Complaint{Cause: testrun.CauseOn(line), Detail: text.Cut(strings.TrimSpace(detail), detailBytes)}
 	if c.Cause.Kind != "" {
 		c.Text = withoutHome(c.Cause.String())
+		return c
+	}
+	if strings.Contains(line, unbuiltPackage) {
+		c.Text = unbuiltPackage
 		return c
 	}
 	if strings.Contains(line, ": "+unmatchedPattern+": ") {

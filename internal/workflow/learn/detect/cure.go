@@ -24,7 +24,10 @@ func cures(complaint Complaint, c Command) bool {
 	switch cause.Kind {
 	case testrun.CauseCommand, testrun.CauseModule:
 		installsAll := c.does("install ci sync restore download get i") && len(missingFrom([]string{"."}, c.operands())) == len(c.requirementFiles())
-		installsIt := c.does("install add get") && c.installs(cause.Name) && changesMachine(c) // a dependency that is added stays so
+		installsIt := c.does("install add get") && c.installs(cause.Name) && changesMachine(c)  // a dependency that is added stays so
+		if c.builds() && cause.Language == "JavaScript" && strings.HasPrefix(cause.Name, "@") { // as the packages of a workspace are named
+			return true
+		}
 		return (installsAll && c.serves(cause.Language)) || installsIt || c.activates() || c.generates(cause.Name)
 	case testrun.CauseVariable:
 		copiesSettings := c.Words[0] == "cp" && strings.Contains(c.Words[len(c.Words)-1], ".env") && c.copiesExample()
@@ -113,10 +116,15 @@ func (c Command) generates(missing string) bool {
 		return mentions(missing, "generat|/gen/|_pb|.prisma")
 	case c.does("migrate"):
 		return mentions(missing, "migrat|relation |no such table")
-	case c.does("build"):
-		return mentions(missing, "dist/|build/")
+	case c.builds():
+		return mentions(missing, "dist/|build/|resolve entry for package|not been built")
 	}
 	return false
+}
+
+func (c Command) builds() bool {
+	isBundler := among(path.Base(c.Head()[len(c.Head())-1]), "tsdown tsup rollup unbuild webpack")
+	return isBundler || c.does("build compile") || (c.has("tsc") && c.has("-b"))
 }
 
 // makesFileIn reports whether the command's last word is a file that the complaint misses.

@@ -53,7 +53,9 @@ func fixesIn(r Reader) []Fix {
 }
 
 const (
-	noYAML   = "Traceback (most recent call last):\n  File \"<string>\", line 1, in <module>\nModuleNotFoundError: No module named 'yaml'"
+	noYAML  = "Traceback (most recent call last):\n  File \"<string>\", line 1, in <module>\nModuleNotFoundError: No module named 'yaml'"
+	unbuilt = " FAIL  pay/a.test.ts [ pay/a.test.ts ]\nError: Failed to resolve entry for package \"@shop/core\". The package may have incorrect main/module/exports.\n" +
+		"\n Test Files  1 failed | 1 passed (2)\n      Tests  3 passed (3)\n"
 	redTests = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n==== 1 failed, 4 passed in 0.12s ===="
 )
 
@@ -116,6 +118,9 @@ func TestACureIsLearnt(t *testing.T) {
 		{"python3 tool.py", noYAML, "pip3 install pyyaml", true},
 		{"make test", "Error: connect ECONNREFUSED 127.0.0.1:5432", "docker compose up -d db", false},
 		{"pnpm test", "Error: @prisma/client did not initialize yet. Please run \"prisma generate\"", "npx prisma generate", false},
+		{"npx vitest run pay", unbuilt, "pnpm build", false},
+		{"npx vitest run pay", unbuilt, "npx tsdown", false},
+		{"npx jest", "Cannot find module '@shop/core' from 'src/a.test.ts'", "pnpm -r build", false},
 		{"rake", "key not found: the variable API_HOST is not set", "cp .env.example .env", false},
 		{"make", "protoc: command not found", "brew install protobuf protoc", true},
 	} {

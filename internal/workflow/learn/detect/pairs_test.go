@@ -8,6 +8,7 @@ import (
 
 func TestEverydayMistakesAreLearnt(t *testing.T) {
 	for _, steps := range [][]session.Step{
+		{works("npx vitest run pay 2>&1 | tail -30", unbuilt), works("pnpm build 2>&1 | tail"), works("npx vitest run pay 2>&1 | tail -30", "      Tests  5 passed (5)")},
 		{works("slim uv run pytest tests/ -q 2>&1 | tail -20", "error: unrecognized subcommand 'uv'"), works("uv run pytest tests/ -q 2>&1 | tail -20", redTests)},
 		{fails("slim uv run pytest tests/", "error: unrecognized subcommand 'uv'"), works("uv run pytest tests/ -v", "5 passed in 0.1s")},
 		{fails("slim grep -rn foo src", "error: unexpected argument '-r' found"), works("grep -rn foo src", "a:1:foo")},

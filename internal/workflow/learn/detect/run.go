@@ -40,12 +40,15 @@ func RunOf(step session.Step, report *testrun.Report) (Run, bool) {
 		report = new(r.FullReport())
 	}
 	r.Report, r.parsed = *report, true
-	testsPassed := r.Report.Passed+len(r.Report.PassedModules) > 0 && r.Report.Failed == 0
+	testsPassed := r.Report.Passed+len(r.Report.PassedModules) > 0 && r.Report.Failed == 0 && !slices.ContainsFunc(r.Report.Failures, failedToLoad)
 	if r.Failed || !testsPassed { // passing tests print errors on purpose
 		r.Complaints = complaintsIn(r)
 	}
 	return r, true
 }
+
+// failedToLoad reports whether a failure is of a file that was not built or loaded, whose tests a runner does not count as failed.
+func failedToLoad(f testrun.Failure) bool { return f.Kind == testrun.KindBuild }
 
 // FullReport returns the report, also for a line that passed.
 func (r Run) FullReport() testrun.Report {
