@@ -144,5 +144,6 @@ func withoutComments(path, source string) string {
 		}
 		out.WriteString(source[l.From:l.To] + "\x00")
 	}
-	return out.String()
+	// A formatter that breaks a list into lines ends it with a comma.
+	return strings.NewReplacer(",\x00)", ")", ",\x00]", "]", ",\x00}", "}").Replace(out.String())
 }

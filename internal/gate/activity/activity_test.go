@@ -108,6 +108,8 @@ func TestContradictions(t *testing.T) {
 		{"a document changed", steps{edit, passes, write("README.md", "Quick")}, allPass, ""},
 		{"only a document changed", steps{write("README.md", "Quick")}, allPass, ""},
 		{"a comment changed", steps{edit, passes, change("return 1 /* always */")}, allPass, ""},
+		{"a list was broken into lines", steps{change("return f(1, 2)"), passes, change("return f(\n1,\n2,\n)")}, allPass, ""},
+		{"an unlisted formatter ran", steps{edit, passes, during("c", ran("npx newfmt sum.go", 0, "")), during("c", again)}, allPass, ""},
 		{"a formatter ran", steps{edit, passes, during("c", ran("gofmt -s -w .", 0, "")), during("c", again)}, allPass, ""},
 		{"the edit was undone", steps{edit, passes, again, fails, edit}, allPass, ""},
 		{"the edit and the run were one command", steps{during("c", ran("sed -i s/n/1/ sum.go && go test ./...", 0, green)), during("c", edit)}, allPass, ""},

@@ -34,7 +34,7 @@ func isAboutReview(words []string) bool {
 // isUpkeepWord reports whether a word makes a subject one about the project's own checks and papers.
 func isUpkeepWord(word string) bool {
 	return isAny(word, "lint", "linter", "linting", "ruff", "eslint", "clippy", "golangci", "gofmt", "prettier", "mypy", "pyright",
-		"typo", "typos", "changelog", "flaky", "ci")
+		"typo", "typos", "changelog", "flaky", "ci", "clarity", "readability", "reshuffle", "wording")
 }
 
 func isFillerWord(word string) bool {

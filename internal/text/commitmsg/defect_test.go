@@ -13,8 +13,9 @@ func TestOnlyASubjectThatSaysWhatWasWrongNamesADefect(t *testing.T) {
 		"fix: PR feedback on the parser":                    false,
 		"Fix eslint warnings in the router":                 false,
 		"a few more small fixes":                            false,
-		"fix tests":                                         false,
-		"":                                                  false,
+		"Reshuffle the case statement for clarity":          false,
+		"fix tests": false,
+		"":          false,
 	} {
 		if got := NamesDefect(subject); got != want {
 			t.Errorf("%q: got %v", subject, got)
