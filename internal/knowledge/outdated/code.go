@@ -36,13 +36,14 @@ func (n name) fields() []string {
 	}
 	words := strings.FieldsFunc(n.text, func(r rune) bool { return r == '-' })
 	if len(words) == 1 {
-		return []string{n.text + ": bool", n.text + ": Option<"}
+		return []string{n.text + ": bool", n.text + ": Option<", strings.ToUpper(n.text[:1]) + n.text[1:]}
 	}
 	snake := strings.Join(words, "_")
 	for i, word := range words[1:] {
 		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
 	}
-	return []string{snake, strings.Join(words, "")}
+	camel := strings.Join(words, "")
+	return []string{snake, camel, strings.ToUpper(camel[:1]) + camel[1:]}
 }
 
 // finder picks, from many names, the few that a text may hold, in one pass over its words.
@@ -132,7 +133,7 @@ func (f *codeFile) has(n name) bool {
 // derivesFlags reports whether the file uses a library that makes flags of fields or parameters.
 // Elsewhere a dryRun is only a variable, which outlives the renaming of its flag.
 func (f *codeFile) derivesFlags() bool {
-	return hasAnyWhole(f.text, []string{"#[arg", "#[clap", "#[structopt", "#[argh", "clap", "typer", "tyro", "cyclopts", "import fire", "yargs", "meow", "citty", "@oclif", "ArgumentParser", "clikt"})
+	return hasAnyWhole(f.text, []string{"#[arg", "#[clap", "#[structopt", "#[argh", "clap", `help:"`, "typer", "tyro", "cyclopts", "import fire", "yargs", "meow", "citty", "@oclif", "ArgumentParser", "clikt"})
 }
 
 func (f *codeFile) stripComments() {

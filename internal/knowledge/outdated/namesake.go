@@ -13,13 +13,36 @@ import (
 
 // isNamesake reports whether a reference is to something else that is called the same as what was removed.
 func (h *history) isNamesake(removal *Removal, r reference) bool {
-	if !r.forAgents && h.definesItself(r) {
+	switch {
+	case r.inManual && h.definesItself(r):
 		return true
+	case r.kind == Script:
+		return h.runsProgram(removal, r) || h.runsElsewhere(r)
+	case r.kind == File: // the reader has a setup.py too
+		return r.inManual && !r.isLink && r.dir != "." && !strings.Contains(removal.Path, "/") && removal.Kind == File
+	case r.kind == Symbol:
+		return h.isImported(r) || h.isOtherSymbol(removal, r)
 	}
-	if r.kind == Script {
-		return h.runsProgram(removal, r)
-	}
-	if r.kind != Symbol || code.IsCompound(r.text) {
+	return false
+}
+
+// isImported reports whether a document's examples import a symbol from another project's package.
+func (h *history) isImported(r reference) bool {
+	d := h.Document(r.document)
+	return d != nil && slices.ContainsFunc(d.Lines, func(line string) bool {
+		names, module, _ := strings.Cut(line, " from ")
+		module = strings.Trim(module, `"'; `)
+		if !strings.HasPrefix(names, "import ") || !hasWhole(names, r.text) || module == "" || !isWordByte(module[0]) {
+			return false
+		}
+		first, _, _ := strings.Cut(module, "/")
+		return !h.now.paths[first] && !h.hasPackage(func(p nodePackage) bool { return p.Name == first })
+	})
+}
+
+// isOtherSymbol reports whether a symbol of one word is too common for the removed one to be meant.
+func (h *history) isOtherSymbol(removal *Removal, r reference) bool {
+	if code.IsCompound(r.text) {
 		return false
 	}
 	definer, _ := h.before(removal, removal.Path)
@@ -41,7 +64,7 @@ func (h *history) definesItself(r reference) bool {
 		example := strings.Join(d.Lines[b.Start-1:b.End], "\n")
 		switch r.kind {
 		case Script:
-			return strings.Contains(example, "\n"+r.text+":") && slices.Contains(scriptsOf("Makefile", example), r.text)
+			return hasAnyWhole(example, []string{"\n" + r.text + ":", "\n  " + r.text + ":\n"})
 		case Flag:
 			return hasAnyWhole(example, []string{`"` + r.text + `",`, `("--` + r.text, `('--` + r.text})
 		}
@@ -58,12 +81,28 @@ func (h *history) runsProgram(removal *Removal, r reference) bool {
 	if program, _, _ := strings.Cut(readPackage([]byte(before)).Scripts[r.text], " "); program == r.text {
 		return true
 	}
+	return h.hasPackage(func(p nodePackage) bool { return p.hasProgram(r.text) })
+}
+
+// runsElsewhere reports whether a script's paragraph names a folder that still has such a script, as "cd web" does.
+func (h *history) runsElsewhere(r reference) bool {
+	return slices.ContainsFunc(h.Files, func(file string) bool {
+		dir := path.Dir(file)
+		if dir == "." || !hasWhole(r.around, dir) || code.IsSource(file) {
+			return false
+		}
+		data, _ := h.Read(file) // one that cannot be read has none
+		return slices.Contains(scriptsOf(file, string(data)), r.text)
+	})
+}
+
+func (h *history) hasPackage(fits func(nodePackage) bool) bool {
 	return slices.ContainsFunc(h.Files, func(file string) bool {
 		if path.Base(file) != "package.json" {
 			return false
 		}
-		data, _ := h.Read(file) // one that cannot be read has no program
-		return readPackage(data).hasProgram(r.text)
+		data, _ := h.Read(file) // one that cannot be read is empty
+		return fits(readPackage(data))
 	})
 }
 

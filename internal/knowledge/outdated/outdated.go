@@ -111,8 +111,9 @@ func Find(ctx context.Context, c Checkout, memo *Memo) Report {
 	case c.Repo.Value(ctx, "rev-parse", "--is-shallow-repository") == "true":
 		report.Incomplete = "this clone is shallow, so older removals are not seen; `git fetch --unshallow` gets them"
 	}
-	for _, r := range references {
-		if removal := removals[r.name]; removal != nil && h.outdates(lasting, removal, r) {
+	references = slices.DeleteFunc(references, func(r reference) bool { return removals[r.name] == nil })
+	for _, r := range withoutPlanned(references) {
+		if removal := removals[r.name]; h.outdates(lasting, removal, r) {
 			report.Items = append(report.Items, h.item(lasting, removal, r))
 		}
 	}

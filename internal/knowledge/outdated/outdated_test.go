@@ -126,6 +126,29 @@ func TestAFlagOutlivesItsNameOnlyWhereFieldsMakeFlags(t *testing.T) {
 	expect(t, dir, &Memo{}, "README.md:1 flag --dry-run --pretend")
 	change(t, dir, map[string]string{"main.rs": "struct Args {\n    #[arg(long)]\n    dry_run: bool,\n}\n"})
 	expect(t, dir, &Memo{})
+	change(t, dir, map[string]string{"main.rs": "", "args.go": "package main\n\ntype Args struct {\n\tDryRun bool `help:\"change nothing\"`\n}\n"})
+	expect(t, dir, &Memo{})
+}
+
+func TestAScriptMayBeRunInAnotherFolder(t *testing.T) {
+	const scripts = `{"scripts": {"dev": "serve"}}`
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"package.json": scripts, "web/package.json": scripts,
+		"README.md": "```\ncd web\nnpm run dev\n```\n\nAt the top, use `npm run dev`.\n",
+	})
+	change(t, dir, map[string]string{"package.json": "{}"})
+	expect(t, dir, &Memo{}, "README.md:6 script dev")
+}
+
+func TestADocumentThatAskedForARemovalIsNotOutdatedByIt(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"main.go":      program + "\nfunc saveCart() {}\n",
+		"docs/cart.md": "Today `loadCart` calls `saveCart`.\n\n1. Remove the `loadCart` function.\n",
+	})
+	change(t, dir, map[string]string{"main.go": "package main\n"})
+	expect(t, dir, &Memo{}, "docs/cart.md:1 symbol saveCart")
 }
 
 func TestAMemberOfAnotherTypeIsNotOutdated(t *testing.T) {
@@ -165,6 +188,22 @@ func TestAManualMayDefineWhatItNames(t *testing.T) {
 		"lib/env.go": "package lib\n\nvar level = os.Getenv(program + \"_LOG_LEVEL\")\n",
 	})
 	expect(t, dir, &Memo{})
+}
+
+func TestAManualNamesLessThanAGuideForDevelopers(t *testing.T) {
+	const text = "Try your `setup.py`.\n\n```\n$ shop find cart\nsrc/cart.js\n$ node src/cart.js\n```\n"
+	const example = "```\nimport { loadCart } from 'other'\nloadCart()\n```\n"
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"package.json": `{"name": "shop"}`, "setup.py": "pass\n", "src/cart.js": "export function loadCart() {}\n",
+		"docs/manual.md": strings.Replace(text, "$ node src/cart.js\n", "", 1), "docs/run.md": "```\nnode src/cart.js\n```\n", "docs/development.md": text,
+		"docs/other.md": example, "docs/own.md": strings.Replace(example, "other", "shop", 1),
+		"docs/api.rst": "API\n===\n\n.. versionadded:: 0.4\n   ``loadCart``\n",
+	})
+	change(t, dir, map[string]string{"setup.py": "", "src": ""})
+	expect(t, dir, &Memo{},
+		"docs/development.md:1 file setup.py", "docs/development.md:5 file src/cart.js", "docs/development.md:6 file src/cart.js",
+		"docs/own.md:2 symbol loadCart", "docs/own.md:3 symbol loadCart", "docs/run.md:2 file src/cart.js")
 }
 
 func TestAProgramStandsInForItsScript(t *testing.T) {

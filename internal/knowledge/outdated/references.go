@@ -38,10 +38,14 @@ type reference struct {
 	document string
 	line     int
 	lineText string
+	// around is its paragraph or code block.
+	around string
 	// owner is what a symbol is written as a member of, or "".
 	owner string
 	// soundsPast says that its paragraph speaks of something as removed or renamed.
 	soundsPast, forAgents bool
+	// inManual says that its document is for the project's users, whose own files its examples name.
+	inManual bool
 }
 
 func (c Checkout) references() (all []reference) {
@@ -61,7 +65,7 @@ func describesPresent(role source.Role) bool { return role.IsCurrent() || role =
 
 func tellsOfChanges(title string) bool {
 	return slices.ContainsFunc(text.LowerWords(title, ""), func(word string) bool {
-		return slices.Contains([]string{"migration", "migrating", "upgrade", "upgrading", "changelog", "deprecated", "removed", "legacy"}, word)
+		return slices.Contains([]string{"migration", "migrating", "upgrade", "upgrading", "changelog", "deprecated", "removed", "legacy", "previous"}, word)
 	})
 }
 
@@ -80,11 +84,12 @@ func Names(snippet string) bool {
 }
 
 func referencesIn(d *source.Document) (all []reference) {
+	inManual := isManual(d)
 	for _, b := range d.Blocks {
-		if b.Kind == source.Field || slices.ContainsFunc(b.Under, tellsOfChanges) {
+		if b.Kind == source.Field || slices.ContainsFunc(b.Under, tellsOfChanges) || isVersionNote(d, b) {
 			continue
 		}
-		s := scanner{dir: path.Dir(d.Path), met: map[name]bool{}, owners: map[name]string{}}
+		s := scanner{dir: path.Dir(d.Path), inManual: inManual, met: map[name]bool{}, owners: map[name]string{}}
 		if b.Kind == source.Verbatim {
 			s.code(d.Lines[b.Start-1 : b.End])
 		} else {
@@ -96,7 +101,7 @@ func referencesIn(d *source.Document) (all []reference) {
 				continue
 			}
 			r.document, r.soundsPast, r.forAgents = d.Path, soundsPast, d.Role == source.Instructions || d.Role == source.Prompt
-			r.owner = s.owners[r.name]
+			r.owner, r.inManual, r.around = s.owners[r.name], inManual, b.Text
 			for line := b.Start; line <= b.End; line++ {
 				if hasWhole(d.Lines[line-1], r.written) {
 					r.line, r.lineText = line, strings.TrimSpace(d.Lines[line-1])
@@ -106,6 +111,34 @@ func referencesIn(d *source.Document) (all []reference) {
 		}
 	}
 	return all
+}
+
+// isManual reports whether a document may be for the project's users, and not for those who work on it.
+func isManual(d *source.Document) bool {
+	return d.Role == source.Guide && !slices.ContainsFunc(text.LowerWords(d.Path, ""), func(word string) bool {
+		return slices.Contains([]string{"development", "developer", "developing", "dev", "architecture", "design", "internals", "releasing"}, word)
+	})
+}
+
+// isVersionNote reports whether a block is in one of Sphinx's notes on what a release changed.
+func isVersionNote(d *source.Document, b source.Block) bool {
+	const reach = 20 // lines
+	for _, line := range slices.Backward(d.Lines[max(b.Start-reach, 0):b.Start]) {
+		if line != "" && line[0] != ' ' {
+			return strings.HasPrefix(line, ".. version") || strings.HasPrefix(line, ".. deprecated")
+		}
+	}
+	return false
+}
+
+// isProjectsFile reports whether a path in a manual's code block is drawn in a tree, run, or given to a command with its folder.
+// Any other is part of an example, or of a program's output.
+func isProjectsFile(line, word string) bool {
+	if strings.Contains(line, "──") {
+		return true
+	}
+	at := slices.Index(strings.Fields(line), word)
+	return strings.HasPrefix(word, "./") && at >= 0 || at > 0 && (strings.Contains(word, "/") || word[0] == '.')
 }
 
 // linksElsewhere reports whether a path is the label of a link to a web page, such as that of an old version.
@@ -118,10 +151,11 @@ func linksElsewhere(b source.Block, r reference) bool {
 
 // scanner gathers the names in one block. A word that may be of two kinds gives both, and the history decides.
 type scanner struct {
-	dir    string
-	found  []reference
-	met    map[name]bool
-	owners map[name]string
+	inManual bool
+	dir      string
+	found    []reference
+	met      map[name]bool
+	owners   map[name]string
 }
 
 func (s *scanner) add(n name, written string) {
@@ -159,9 +193,8 @@ func (s *scanner) code(lines []string) {
 	for _, line := range lines {
 		s.scripts(line)
 		for _, word := range wordsIn(line) {
-			// An example makes up names such as "style.css".
-			isQuoted := strings.Contains(line, `"`+word+`"`) || strings.Contains(line, "'"+word+"'")
-			if !isQuoted || path.Ext(word) == "" || strings.Contains(word, "/") {
+			file, _, _ := strings.Cut(word, ":")
+			if !s.inManual || !isPath(file, true) || isProjectsFile(line, word) {
 				s.word(word, true)
 			}
 		}

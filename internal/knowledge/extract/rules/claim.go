@@ -96,7 +96,7 @@ func (r *reader) addPurpose(units []*unit) *unit {
 		nameWords = append(nameWords, wordsOf(strings.ReplaceAll(name, "-", " "))...)
 	}
 	dir, file := path.Split(strings.ToLower(r.doc.Path))
-	isReadme, isTop := strings.HasPrefix(file, "readme"), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
+	isReadme, isTop := file == "readme" || strings.HasPrefix(file, "readme."), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
 	isOpening := isTop && (openings.in(wordsOf(file)) || strings.HasPrefix(file, "index.") || r.doc.Named)
 	if !isReadme && !isOpening && !r.register.lists() {
 		return nil // a page deep in a manual opens with its own topic

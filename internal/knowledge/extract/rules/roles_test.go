@@ -150,6 +150,7 @@ func TestARecordWithNoPlainDecisionHeading(t *testing.T) {
 
 func TestAPurposeUnderAHyphenatedTitle(t *testing.T) {
 	expect(t, "README.md", "# parcel-locker\n\nParcel Locker is a service that opens doors for couriers.\n", "domain_signal: Parcel Locker is a service that opens doors for couriers.")
+	expect(t, "README-VIM.md", "# parcel-locker\n\nParcel Locker is a plugin that opens doors from the editor.\n")
 }
 
 func TestAHarmThatIsDeniedIsNoRisk(t *testing.T) {
