@@ -112,7 +112,7 @@ func Find(ctx context.Context, c Checkout, memo *Memo) Report {
 		report.Incomplete = "this clone is shallow, so older removals are not seen; `git fetch --unshallow` gets them"
 	}
 	references = slices.DeleteFunc(references, func(r reference) bool { return removals[r.name] == nil })
-	for _, r := range withoutPlanned(references) {
+	for _, r := range withoutPlanned(references, removals) {
 		if removal := removals[r.name]; h.outdates(lasting, removal, r) {
 			report.Items = append(report.Items, h.item(lasting, removal, r))
 		}

@@ -130,6 +130,13 @@ func TestAFlagOutlivesItsNameOnlyWhereFieldsMakeFlags(t *testing.T) {
 	expect(t, dir, &Memo{})
 }
 
+func TestSettingsThatStillNameAFileDoNotKeepIt(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{".node-version": "24\n", "ci.yml": "version-file: .node-version\n", "README.md": "See `.node-version`.\n"})
+	change(t, dir, map[string]string{".node-version": ""})
+	expect(t, dir, &Memo{}, "README.md:1 file .node-version")
+}
+
 func TestAScriptMayBeRunInAnotherFolder(t *testing.T) {
 	const scripts = `{"scripts": {"dev": "serve"}}`
 	dir := testenv.Repo(t)

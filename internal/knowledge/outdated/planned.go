@@ -10,11 +10,12 @@ import (
 
 // withoutPlanned drops the references to what their own document asks to have removed.
 // A document that asks that of several is a plan, whatever it is called, and all of its references go.
-func withoutPlanned(gone []reference) []reference {
+func withoutPlanned(gone []reference, removals map[name]*Removal) []reference {
 	const several = 3
 	planned := map[string][]name{} // by document
 	for _, r := range gone {
-		if !r.forAgents && r.asksForRemoval() && !slices.Contains(planned[r.document], r.name) {
+		isCode := removals[r.name].Kind == Symbol || r.kind == File && code.IsProgram(r.text)
+		if isCode && !r.forAgents && r.asksForRemoval() && !slices.Contains(planned[r.document], r.name) {
 			planned[r.document] = append(planned[r.document], r.name)
 		}
 	}
@@ -23,12 +24,9 @@ func withoutPlanned(gone []reference) []reference {
 	})
 }
 
-// asksForRemoval reports whether a reference to code comes just after a word such as "Replace".
+// asksForRemoval reports whether a reference comes just after a word such as "Replace".
 func (r reference) asksForRemoval() bool {
 	const reach = 3 // words
-	if r.kind != Symbol && (r.kind != File || !code.IsProgram(r.text)) {
-		return false
-	}
 	before, _, _ := strings.Cut(r.lineText, r.written)
 	words := text.LowerWords(before, "")
 	return slices.ContainsFunc(words[max(len(words)-reach, 0):], func(word string) bool {

@@ -93,7 +93,7 @@ func (t *tree) absent(references []reference) (absent []name) {
 		}
 		f := &codeFile{path: file, text: string(data)}
 		for _, n := range sought.candidates(f.text) {
-			if f.has(n) {
+			if (n.kind != File || !isSettings(file)) && f.has(n) {
 				sought.remove(n)
 				t.spelt[n], present[n] = n.kind == File, n.kind != File
 			}
@@ -106,6 +106,11 @@ func (t *tree) absent(references []reference) (absent []name) {
 func (t *tree) hasFileTask(task string) bool {
 	file := strings.ReplaceAll(task, ":", "/")
 	return t.tails["mise-tasks/"+file] || t.tails["tasks/"+file] || t.tails["mise-tasks/"+file+".sh"]
+}
+
+// isSettings reports whether a file only configures tools, and so makes none of the files that it names.
+func isSettings(file string) bool {
+	return slices.Contains([]string{".json", ".yml", ".yaml", ".toml"}, path.Ext(file))
 }
 
 // isCode reports whether a file's naming something shows that the project still has it.
