@@ -5,6 +5,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"annals/internal/code"
 	"annals/internal/store/git"
@@ -50,7 +51,8 @@ func ChangedTests(files []Versions) (changed []Test) {
 	for _, f := range files {
 		for _, t := range code.OutlineOf(f.Path, f.After).Tests {
 			existed := slices.ContainsFunc(old, func(was code.Function) bool { return was.Size == t.Size && slices.Equal(was.Sketch, t.Sketch) })
-			if t.Checks && !existed {
+			isNameless := strings.HasSuffix(t.Name, "/") // a subtest, whose parent speaks for it
+			if t.Checks && !existed && !isNameless {
 				changed = append(changed, Test{t, f.Path})
 			}
 		}
