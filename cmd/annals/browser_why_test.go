@@ -187,8 +187,8 @@ func pickQuickly(b tab) {
 	b.openHistory("?line=1")
 	// Nothing can have been fetched between these keys and the look at the page.
 	shown := eval[[]string](b, `for (const key of "jjjjjk") document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-		[document.querySelector(".gutter[aria-current]").id, document.getElementById("panel").ariaBusy]`)
-	if !slices.Equal(shown, []string{"band-5", "true"}) {
+		[document.querySelector(".gutter[aria-current]").id, document.getElementById("panel").ariaBusy, document.querySelector("#panel p").innerText]`)
+	if !slices.Equal(shown, []string{"band-5", "true", "Add the values"}) {
 		b.Errorf("at once the page has %q", shown)
 	}
 	b.sees("#panel h2", "Line 5")

@@ -131,7 +131,7 @@ func (w *whyScreen) scrubbedStep() g.Node {
 		return Section(ID("step"), Hidden(""))
 	}
 	step := s.Steps[s.step-1]
-	shown := stepView{Session: s.Session, rejected: s.rejected}
+	shown := stepView{Session: s.Session, rejected: w.rejectedIn(s.Session)}
 	var changed g.Node
 	isMarkedInFile := s.lastChange == s.step && s.showsPast()
 	if step.Origin != "" && !isMarkedInFile {
@@ -144,7 +144,7 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 	var links g.Group
 	add := func(title string, children ...g.Node) { links = append(links, Li(H3(txt(title)), g.Group(children))) }
 	if q := b.Intent; q != nil && q.Kind != "commit" {
-		add("Intent", w.quote(*q))
+		add("Intent", w.quote(*q, nil))
 	}
 	older := b.Commits
 	if b.Attempt == nil && len(older) > 0 && older[0].ID == b.Commit {
@@ -156,7 +156,7 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 	}
 	switch {
 	case len(b.Reasoning) > 0:
-		add("Reasoning", g.Map(b.Reasoning, w.quote))
+		add("Reasoning", g.Map(b.Reasoning, func(q why.Quote) g.Node { return w.quote(q, b.Rejected) }))
 	case !b.HasReason():
 		add("Reasoning", P(Class("muted"), txt("No reason was recorded.")))
 	}
@@ -178,22 +178,22 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 	return Ol(Class("chain"), links)
 }
 
-func (w *whyScreen) quote(q why.Quote) g.Node {
+func (w *whyScreen) quote(q why.Quote, givenUp []rejected.Path) g.Node {
 	said := markdown(q.Text)
 	if q.Kind == "commit" {
 		said = commitMessage(q.Text)
 	}
-	return BlockQuote(Class("quote"), said, w.cite(q.Citation), w.laterRejected(q.Citation))
+	return BlockQuote(Class("quote"), said, w.cite(q.Citation), w.laterRejected(q.Citation, givenUp))
 }
 
 // laterRejected marks a cited step of the scrubbed session if what it argued for was given up.
-func (w *whyScreen) laterRejected(citation string) g.Node {
+func (w *whyScreen) laterRejected(citation string, givenUp []rejected.Path) g.Node {
 	id, step, _ := strings.Cut(citation, ":")
-	if w.scrubbed == nil || id == "" || !strings.HasPrefix(string(w.scrubbed.ID), id) {
+	if w.scrubbed == nil || string(w.scrubbed.ID) != id {
 		return nil
 	}
 	number, _ := strconv.Atoi(step)
-	return rejectedBadge(w.scrubbed.rejected[number])
+	return rejectedBadge(rejectedSteps(w.scrubbed.Session, givenUp)[number])
 }
 
 func (w *whyScreen) attempt(b why.Band) g.Node {

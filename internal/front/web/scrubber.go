@@ -15,7 +15,6 @@ import (
 	"annals/internal/provenance/blame"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/session"
-	"annals/internal/store/event"
 )
 
 // dimMode shows today's lines, and dims those that were not yet written, in place of the file as it was.
@@ -34,8 +33,7 @@ type scrubbed struct {
 	unknown error // why the content is not known
 	dims    bool
 
-	diffs    map[int]string       // by step
-	rejected map[int]event.ItemID // as in a stepView
+	diffs map[int]string // by step
 }
 
 func (s *scrubbed) showsPast() bool { return !s.dims && s.unknown == nil }
@@ -57,7 +55,6 @@ func (w *whyScreen) loadSession() {
 		return
 	}
 	s := &scrubbed{Session: loaded.Session, step: min(w.number("step"), len(loaded.Steps)), dims: w.param("mode") == dimMode, diffs: map[int]string{}}
-	s.rejected = w.rejectedIn(s.Session)
 	w.scrubbed = s
 	names := w.namesIn(s.ID)
 	name := ""

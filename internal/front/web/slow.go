@@ -19,11 +19,12 @@ type slowAnswers struct {
 type slowAnswer struct {
 	last  *app.Answer // nil until the first is made
 	cost  time.Duration
+	began time.Time // of the latest that was asked for
 	made  time.Time
 	ready chan struct{} // closed once the one being made is; nil while none is
 }
 
-// get returns the latest answer, or nil if the first is not made by a deadline.
+// get returns the latest answer, or nil if the first is not made by a deadline. It waits only for one that may be made by then.
 func (all *slowAnswers) get(name string, deadline time.Time, ask func() app.Answer) *app.Answer {
 	const lifetime = 20
 	all.mu.Lock()
@@ -33,10 +34,10 @@ func (all *slowAnswers) get(name string, deadline time.Time, ask func() app.Answ
 	a := cmp.Or(all.byName[name], &slowAnswer{})
 	all.byName[name] = a
 	if a.ready == nil && time.Since(a.made) >= lifetime*a.cost {
-		a.ready = make(chan struct{})
+		a.ready, a.began = make(chan struct{}), time.Now()
 		go all.renew(a, ask)
 	}
-	ready, worthWaiting := a.ready, a.cost < time.Until(deadline)
+	ready, worthWaiting := a.ready, max(a.cost, time.Since(a.began)) < time.Until(deadline)
 	all.mu.Unlock()
 
 	if ready != nil && worthWaiting {
@@ -51,11 +52,10 @@ func (all *slowAnswers) get(name string, deadline time.Time, ask func() app.Answ
 }
 
 func (all *slowAnswers) renew(a *slowAnswer, ask func() app.Answer) {
-	began := time.Now()
 	answer := ask()
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	a.last, a.cost, a.made = &answer, time.Since(began), time.Now()
+	a.last, a.cost, a.made = &answer, time.Since(a.began), time.Now()
 	close(a.ready)
 	a.ready = nil
 }

@@ -115,7 +115,10 @@ func (w *whyScreen) gutter(band []blame.Line) g.Node {
 	if !written.IsZero() {
 		age = shortAge(written)
 	}
-	about := strings.Join(slices.Compact([]string{subject, writer(first), name}), "\n")
+	about := strings.Join(slices.Compact([]string{subject, writer(first)}), "\n")
+	if first.Label != "" || first.Origin == session.ByAmbiguous {
+		about += "\n" + name
+	}
 	if c != nil {
 		about += fmt.Sprintf("\n%.7s, %s", c.ID, c.Time.Local().Format("2 Jan 2006"))
 	}
@@ -125,7 +128,7 @@ func (w *whyScreen) gutter(band []blame.Line) g.Node {
 		gutterClass += " tall"
 	}
 	return A(Class(gutterClass), ID(fmt.Sprint("band-", first.Line)), Href(w.atLine(first.Line)), g.If(first.Line == w.picked[0].Line, Aria("current", "true")),
-		Title(text.Safe(about)), Aria("label", fmt.Sprintf("Lines %d to %d: %s", first.Line, last.Line, text.Line(about, 300))),
+		Title(text.Safe(about)), Aria("label", linesName(first.Line, last.Line)+": "+text.Line(about, 300)),
 		Span(Class("tag"),
 			Span(Class("what"), swatch(class), Span(Class("subject"), txt(withoutScope(subject))), Span(Class("age"), txt(age))),
 			g.If(len(band) > 1 && c != nil, Span(Class("who"), txt(writer(first))))))

@@ -11,6 +11,7 @@ import (
 
 	"annals/internal/app/sessioncmd"
 	"annals/internal/app/whycmd"
+	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
 )
@@ -51,12 +52,16 @@ type stepView struct {
 	rejected map[int]event.ItemID
 }
 
-// rejectedIn finds a session's edits that were later given up, with the words that led straight to each.
 func (v *visit) rejectedIn(s session.Session) map[int]event.ItemID {
-	found := map[int]event.ItemID{}
 	l, _ := call[whycmd.RejectedList](v, "rejected", input{"session": s.ID, "limit": 0}) // without it, nothing is marked
-	for _, p := range l.Items {
-		if p.Step < 1 || p.Step > len(s.Steps) {
+	return rejectedSteps(s, l.Items)
+}
+
+// rejectedSteps finds a session's edits that were later given up, with the words that led straight to each.
+func rejectedSteps(s session.Session, paths []rejected.Path) map[int]event.ItemID {
+	found := map[int]event.ItemID{}
+	for _, p := range paths {
+		if p.Session != s.ID || p.Step < 1 || p.Step > len(s.Steps) {
 			continue
 		}
 		found[p.Step] = p.ID

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	g "maragu.dev/gomponents"
 
@@ -292,4 +294,23 @@ func TestBoardDoesNotWarnOfItsEmptyColumns(t *testing.T) {
 	if page := newPages(t).get("/gate").Body.String(); strings.Contains(page, "nothing has the status") {
 		t.Errorf("got %s", page)
 	}
+}
+
+func TestSlowAnswerIsWaitedForOnlyOnce(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		var slow slowAnswers
+		waited := func() time.Duration {
+			began := time.Now()
+			slow.get("count", began.Add(time.Second), func() app.Answer {
+				time.Sleep(time.Minute)
+				return app.Answer{}
+			})
+			return time.Since(began)
+		}
+		if first, second := waited(), waited(); first != time.Second || second != 0 {
+			t.Errorf("it waited %v, and then %v", first, second)
+		}
+		time.Sleep(time.Minute)
+	})
 }

@@ -49,6 +49,15 @@ function markRelatives() {
   }
 }
 
+/** Puts what the gutter knows of a band in the panel, until the rest has come. @param {HTMLAnchorElement} gutter */
+function showGlance(gutter) {
+  const element = (/** @type {string} */ tag, /** @type {string} */ textContent) => Object.assign(document.createElement(tag), { textContent });
+  const header = document.createElement("header");
+  header.append(element("h2", gutter.ariaLabel?.split(":")[0] ?? ""), ...gutter.title.split("\n").map((line) => element("p", line)));
+  header.className = "glance";
+  byId("panel")?.replaceChildren(header);
+}
+
 /** Picks a band at once, and then loads why it is there. @param {HTMLAnchorElement} gutter @param {"pushState" | "replaceState"} how @param {Element | null} [line] */
 function pick(gutter, how, line) {
   const url = new URL(gutter.href);
@@ -61,6 +70,7 @@ function pick(gutter, how, line) {
   gutter.ariaCurrent = "true";
   line?.classList.add("asked");
   markRelatives();
+  showGlance(gutter);
   byId("why")?.setAttribute("data-explains", "");
   showLine(line ?? gutter.parentElement?.querySelector(".line"), !line);
   remember(url.href, how);
