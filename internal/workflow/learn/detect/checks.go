@@ -59,7 +59,8 @@ func Check(c Command) Purpose {
 	line := c.String()
 	mends := mentions(line, "fix|--write|watch|--update")
 	isPortable := machinePathIn(line) < 0 && !strings.ContainsAny(line, elided+"$") && !strings.HasPrefix(c.Words[0], "/") && !strings.HasPrefix(c.Dir, "..")
-	if mends || !isPortable || harmful(c) || testrun.Selects(line) {
+	needsSecret := strings.Contains(line, "[redacted:") || !slices.Equal(c.Env, c.WithoutSecrets().Env)
+	if mends || needsSecret || !isPortable || harmful(c) || testrun.Selects(line) {
 		return ""
 	}
 	for _, operand := range c.operands() {

@@ -172,9 +172,11 @@ func complaintAt(lines []string, commands []Command) Complaint {
 		c.Text = unmatchedPattern
 		return c
 	}
+	rejectsAnyFile := strings.Contains(line, "unexpected argument")
 	for _, command := range commands {
 		for _, operand := range command.operands() {
-			if strings.Contains(strings.Trim(operand, "./"), "/") {
+			name := strings.Trim(operand, "./")
+			if strings.Contains(name, "/") || (rejectsAnyFile && strings.Contains(name, ".")) {
 				line = strings.ReplaceAll(line, operand, elided)
 			}
 		}

@@ -109,3 +109,12 @@ func TestOnlyAMadeUpSecretIsQuoted(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestARejectedFileIsOneComplaintWhateverItsName(t *testing.T) {
+	subject := func(file string) string {
+		return read(t, fails("slim git add "+file, "error: unexpected argument '"+file+"' found")).Sightings[0].Subject
+	}
+	if subject("a.go") != subject("pay/b.go") {
+		t.Error("two files make two complaints")
+	}
+}

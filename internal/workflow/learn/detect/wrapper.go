@@ -80,6 +80,9 @@ func (p pair) rejectedBehind(n int) (Trigger, bool) {
 			return Trigger{Head: p.failed.Words[:n+i], Always: true}, true
 		}
 	}
+	if p.complaint.says("unexpected argument") && slices.ContainsFunc(p.failed.from(n).operands(), p.complaint.blames) {
+		return whole, true
+	}
 	// An option parser names the first letter of a word such as -name.
 	for _, flag := range p.failed.flags() {
 		if isPlain(flag) && !strings.HasPrefix(flag, "--") && names(p.complaint.line(), flag[:2]) {
