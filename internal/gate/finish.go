@@ -159,6 +159,7 @@ func (in *inspection) noteChecks(ctx context.Context, body *task.Judged) {
 		since = in.commitTime(ctx, in.tree.Head)
 	}
 	ran, mended := in.past.checksSince(since, in.Store.Branch)
+	mended = in.withoutLost(mended)
 	for _, command := range in.reused {
 		ran = task.WithRun(ran, task.Ran{Command: in.commandName(command), Passed: true})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"annals/internal/code"
@@ -35,7 +36,19 @@ func (g *Gate) Review(ctx context.Context, base Base) (Review, error) {
 	j, err := in.judge(ctx, cheapDoctrines())
 	r := Review{Doctrines: j.Doctrines, Changed: j.Changed, Task: in.task, Expectations: in.changedExpectations()}
 	r.Ran, r.Mended = in.past.checksSince(g.commitTime(ctx, base.Commit), g.Store.Branch)
+	r.Mended = in.withoutLost(r.Mended)
 	return r, err
+}
+
+// withoutLost drops the tests that the work skipped or deleted, since a run turns green without them too.
+func (in *inspection) withoutLost(tests []string) []string {
+	if len(tests) == 0 {
+		return tests
+	}
+	for _, loss := range code.Losses(in.revisions) {
+		tests = slices.DeleteFunc(tests, func(test string) bool { return strings.HasSuffix(test, path.Base(loss.Test)) })
+	}
+	return tests
 }
 
 // changedExpectations returns the tests, snapshots and golden files that expect other values now, if code changed too.
