@@ -32,8 +32,8 @@ type Hunk struct {
 	Line int `json:"-"`
 	// old is the text that it replaced.
 	old string
-	// onlyDeletes says that nothing stands in its place.
-	onlyDeletes bool
+	// deletedName is set if all that it does is to delete top-level declarations, and names the first.
+	deletedName string
 }
 
 // maxHunks is how many places in a file are compared. More than that is a rewrite.
@@ -78,22 +78,15 @@ func Compare(file, before, after string) []Hunk {
 		h := hunkOf(slices.Concat(above, removed, below), slices.Concat(above, added, below))
 		if len(h.Added)+len(h.Removed) > 0 {
 			h.Line, h.old = firstLine+c.New.Start, before[oldFrom:oldTo]
-			h.onlyDeletes = len(added) == 0
+			if len(added) == 0 {
+				h.deletedName = strings.Clone(newSource(file, h.old).declaredName())
+			}
 			oldLines, newLines := linesOf(h.old), linesOf(after[newFrom:newTo])
 			h.AddedLines, h.RemovedLines = newLines.minus(oldLines), oldLines.minus(newLines)
 			hunks = append(hunks, h)
 		}
 	}
 	return hunks
-}
-
-// deletesWhatIsUsed reports whether all that a hunk does is to delete top-level declarations, of which the later version still uses the first.
-func (h Hunk) deletesWhatIsUsed(file, after string) bool {
-	if !h.onlyDeletes {
-		return false
-	}
-	name := newSource(file, h.old).declaredName()
-	return name != "" && strings.Contains(after, name) && newSource(file, after).uses(name)
 }
 
 func hunkOf(before, after []token) Hunk {

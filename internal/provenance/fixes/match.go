@@ -37,7 +37,9 @@ func NewEdit(file, before, after string) Edit {
 	e := Edit{Path: file}
 	if strings.TrimSpace(after) != "" { // a file that goes takes its bugs with it
 		// Deleting a declaration that is still used is half of a move. If its uses go too, that edit draws the note.
-		e.Hunks = slices.DeleteFunc(Compare(file, before, after), func(h Hunk) bool { return h.deletesWhatIsUsed(file, after) })
+		e.Hunks = slices.DeleteFunc(Compare(file, before, after), func(h Hunk) bool {
+			return h.deletedName != "" && newSource(file, after).uses(h.deletedName)
+		})
 	}
 	e.net = sum(e.Hunks)
 	return e
@@ -92,6 +94,7 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 	}
 	u := Undoing{Fix: f}
 	undone, largest := 0, 0
+	inHelpers, touchesUses := 0, false // helpers are declarations that the edit deletes whole
 	paired := make([]bool, len(e.Hunks))
 	for _, fixed := range f.Hunks {
 		for i, edited := range e.Hunks {
@@ -102,6 +105,11 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 				continue
 			}
 			paired[i] = true
+			if edited.deletedName == "" {
+				touchesUses = true
+			} else {
+				inHelpers += size([]Hunk{fixed})
+			}
 			u.back = sorted(append(u.back, fixed.Removed.common(edited.Added)...))
 			undone += grams
 			u.taken = sorted(append(u.taken, fixed.Added.common(edited.Removed)...))
@@ -118,7 +126,9 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 	// Larger changes often undo a detail of a fix, and mend the fault in a way of their own. So most
 	// of the fix must go, or else the edit must do little else. Of a very large fix, a detail says nothing.
 	mirrorsFix := u.score >= 1 && ofFix >= 0.01
-	return u, mirrorsFix
+	// A fix's helper may move, or give way to another. It is undone where the helper is used.
+	onlyDropsHelper := !touchesUses && inHelpers < f.Size
+	return u, mirrorsFix && !onlyDropsHelper
 }
 
 // reversesWhole reports whether the edit takes back all that a fix did to a file, and puts nothing new in.

@@ -91,6 +91,8 @@ func TestUndoes(t *testing.T) {
 		"a check is wrapped":           {unchecked, []string{check, "    if (\n        total == 0\n    ):\n        return [\n            0 for _ in parts\n        ]\n"}, false},
 		"the whole function goes":      {unchecked, []string{pay[strings.Index(pay, "def share"):strings.Index(pay, "def border")], ""}, false},
 		"a fix's function goes":        {[]string{helper, ""}, []string{helper, ""}, true},
+		"a fix's helper gives way":     {[]string{helper, "", audit, ""}, []string{helper, ""}, false},
+		"and its use goes too":         {[]string{helper, "", audit, ""}, []string{helper, "", audit, ""}, true},
 		"while it is still called":     {[]string{helper, ""}, []string{helper, "", "frame(lines)", "frame(colour(lines))"}, false},
 		"the file is emptied":          {unchecked, []string{pay, ""}, false},
 		"a fix to a docstring":         {[]string{"A shade is a number.", "A shade is a name."}, []string{"A shade is a number.", "A shade is a name."}, false},
