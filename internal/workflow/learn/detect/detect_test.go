@@ -267,7 +267,8 @@ func TestRulesOfLintersThatHaveNoReader(t *testing.T) {
 		{"app/a.tsx", "./app/a.tsx\n12:5  Error: Unexpected any.  @typescript-eslint/no-explicit-any", "@typescript-eslint/no-explicit-any"},
 		{"src/a.ts", "  × eslint(no-unused-vars): Variable 'a' is never used.\n   ╭─[src/a.ts:1:7]", "no-unused-vars"},
 		{"run.sh", "In run.sh line 3:\necho $a\n     ^-- SC2086 (info): Double quote to prevent globbing.", "SC2086"},
-		{"a_test.go", "--- FAIL: TestSum (0.00s)\n    a_test.go:9: unexpected state (not-ready)", ""},
+		{"a_test.go", "--- FAIL: TestSum (0.00s)\n    a_test.go:9: the agent ends its turn (SimulateStop)", ""},
+		{"a.go", "a.go:1: : # shop/pay [shop/pay.test]", ""},
 		{"a.py", "a.py:3: AssertionError (expected)", ""},
 		{"a.go", "./a.go:3:2: cannot use x (variable of type int)", ""},
 	} {

@@ -19,7 +19,7 @@ var shapes = sync.OnceValue(func() []*regexp.Regexp {
 		level   = `(?:(?:error|warning|note): )?`
 		message = `(?P<message>.+?)`
 		// A rule's name has a separator, a digit or a second capital, which a last word in brackets mostly lacks.
-		rule = `(?P<rule>[@\w-]+[-_/:.][\w/:.-]*\w|[A-Z]+\d+|[A-Z][a-z]+[A-Z]\w+)`
+		rule = `(?P<rule>[@\w-]+[-_/:][\w/:-]*\w|[A-Z]+\d+|[A-Z][a-z]+[A-Z]\w+)`
 	)
 	var compiled []*regexp.Regexp
 	for _, shape := range []string{
@@ -78,9 +78,9 @@ func findingOn(line string) (Finding, bool) {
 		if i := shape.SubexpIndex("file"); i >= 0 {
 			f.File = groups[i]
 		}
-		// A test's log line has a place too, and may end in anything.
-		isValue := code.IsProgram(f.Rule) || strings.Contains(f.File, "_test.go") && !strings.HasPrefix(f.Rule, "S")
-		return f, !isValue
+		// A Go test's log line has a place too, and may end in anything. So may a compiler's heading.
+		isLog := strings.HasSuffix(f.File, "_test.go") && !strings.ContainsAny(f.Rule, "0123456789")
+		return f, !isLog && !strings.HasPrefix(f.Message, ":")
 	}
 	return Finding{}, false
 }
