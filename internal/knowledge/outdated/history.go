@@ -93,14 +93,17 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 	if len(names) == 0 {
 		return nil
 	}
-	whole, byTail := map[string][]name{}, map[string][]name{}
+	whole, byTail, ifOfCode := map[string][]name{}, map[string][]name{}, map[string][]name{}
 	for _, n := range names {
 		// A bare name, or one under a folder such as .cache, may be that of a file which the program makes for its users.
 		mayBeMade := !n.isLink && h.now.spelt[n] && !code.IsProgram(n.text)
 		isVague := !n.isLink && (!strings.Contains(n.text, "/") || n.text[0] == '.')
-		if !isVague || !mayBeMade && !h.now.tails[n.text] {
-			for _, place := range n.places() {
+		for _, place := range n.places() {
+			switch {
+			case !isVague, !mayBeMade && !h.now.tails[n.text]:
 				whole[place] = append(whole[place], n)
+			case !h.now.tails[n.text] && n.text[0] != '.': // a folder of source code is not made
+				ifOfCode[place] = append(ifOfCode[place], n)
 			}
 		}
 		if !n.isLink && !mayBeMade && !h.now.tails[n.text] {
@@ -112,6 +115,9 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 		kind := File
 		for p := file; p != "." && !h.now.paths[p]; p, kind = path.Dir(p), Folder {
 			named := whole[p]
+			if kind == Folder && code.IsSource(file) && !isIncidental(file) {
+				named = slices.Concat(named, ifOfCode[p])
+			}
 			// If all of a top folder went, a name that leaves it out is seldom about it.
 			top, _, _ := strings.Cut(file, "/")
 			if !isIncidental(file) && (top == file || h.now.paths[top]) {

@@ -137,6 +137,16 @@ func TestSettingsThatStillNameAFileDoNotKeepIt(t *testing.T) {
 	expect(t, dir, &Memo{}, "README.md:1 file .node-version")
 }
 
+func TestAFolderOfCodeIsNotOneThatTheProgramMakes(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"schema/up.js": "up()\n", "logs/first.txt": "started\n", "main.js": "open('schema', 'logs')\n",
+		"AGENTS.md": "## Migration\n\nSee `schema/` and `logs/`.\n",
+	})
+	change(t, dir, map[string]string{"schema": "", "logs": ""})
+	expect(t, dir, &Memo{}, "AGENTS.md:3 folder schema/")
+}
+
 func TestAScriptMayBeRunInAnotherFolder(t *testing.T) {
 	const scripts = `{"scripts": {"dev": "serve"}}`
 	dir := testenv.Repo(t)

@@ -86,7 +86,9 @@ func Names(snippet string) bool {
 func referencesIn(d *source.Document) (all []reference) {
 	inManual := isManual(d)
 	for _, b := range d.Blocks {
-		if b.Kind == source.Field || slices.ContainsFunc(b.Under, tellsOfChanges) || isVersionNote(d, b) {
+		// In an agent's instructions, "Migration" is about the database.
+		isOfThePast := d.Role != source.Instructions && slices.ContainsFunc(b.Under, tellsOfChanges)
+		if b.Kind == source.Field || isOfThePast || isVersionNote(d, b) {
 			continue
 		}
 		s := scanner{dir: path.Dir(d.Path), inManual: inManual, met: map[name]bool{}, owners: map[name]string{}}
