@@ -131,7 +131,7 @@ func (o StatusOutput) Render(p *page.Page) {
 			counts = append(counts, text.Plural(o.Items[typ], noun))
 		}
 	}
-	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "nothing is recorded yet"))
+	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "no records yet"))
 	if t := o.ActiveTask; t != nil {
 		p.Line("Task %v is %v: %v", page.Strong(t.ID), t.Status, text.Line(t.Title, 100))
 	}

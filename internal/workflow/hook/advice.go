@@ -31,6 +31,8 @@ type advice struct {
 	facts []string
 	// items are those that it quotes, for the log.
 	items []event.ItemID
+	// asks says that it is a question, which the next run of the command does not answer.
+	asks bool
 
 	adviser string
 }
@@ -41,6 +43,11 @@ func note(text string, facts ...string) []advice {
 		return nil
 	}
 	return []advice{{kind: kindNote, text: text, facts: facts}}
+}
+
+// question returns a note that asks the agent something.
+func question(text string, facts ...string) []advice {
+	return []advice{{kind: kindNote, text: text, facts: facts, asks: true}}
 }
 
 // delivery is what one model context has been told, and is still to be told.

@@ -92,7 +92,7 @@ func askForCause(ctx context.Context, m *moment, ws *workspace.Workspace) ([]adv
 				continue
 			}
 			*m.struggles() = struggles{Asked: true}
-			return note(fmt.Sprintf("Annals asks once: %s passes now, after failing on %d tries. If the cause would save the next session that time, "+
+			return question(fmt.Sprintf("Annals asks once: %s passes now, after failing on %d tries. If the cause would save the next session that time, "+
 				"one call records it with your edits: `annals accept %.8s --field root_cause='…'`\n", text.Line(s.Operation, 120), tries, it.ID)), nil
 		}
 	}

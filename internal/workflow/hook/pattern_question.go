@@ -43,12 +43,12 @@ func askAboutPattern(ctx context.Context, m *moment) ([]advice, error) {
 		if wasAsked {
 			continue
 		}
-		question := failure.Question(it)
+		what := failure.Question(it)
 		if it.Fields["root_cause"] == item.Unknown {
-			question = fmt.Sprintf("Its cause is not recorded. If you find it: `annals amend %.8s --field root_cause=…`", it.ID)
+			what = fmt.Sprintf("Its cause is not recorded. If you find it: `annals amend %.8s --field root_cause=…`", it.ID)
 		}
-		words := fmt.Sprintf("Annals asks once: failure %.8s has come back. %s\n", it.ID, question)
-		return note(words), asked.Put(ctx, string(it.ID), true)
+		words := fmt.Sprintf("Annals asks once: failure %.8s has come back. %s\n", it.ID, what)
+		return question(words), asked.Put(ctx, string(it.ID), true)
 	}
 	return nil, nil
 }

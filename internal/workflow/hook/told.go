@@ -27,7 +27,7 @@ func (m *moment) logEntry(a advice) told.Entry {
 		Time: time.Now().UTC(), Session: m.session, Subagent: m.Subagent,
 		About: a.adviser, Kind: string(a.kind), Text: a.text, Tokens: text.Tokens(a.text), Items: a.items,
 	}
-	if m.Call != nil && m.Call.Kind == agent.CallCommand {
+	if m.Call != nil && m.Call.Kind == agent.CallCommand && !a.asks {
 		entry.Command = m.Call.Command
 	}
 	return entry

@@ -265,7 +265,7 @@ func (c Command) String() string {
 }
 
 func quote(word string) string {
-	if word == "" || strings.ContainsAny(word, " \t|&;<>()[]*?'\"\\#") {
+	if word == "" || strings.ContainsAny(word, " \t|&;<>()[]*?'\"\\#`") {
 		return text.ShellQuote(word)
 	}
 	return word
