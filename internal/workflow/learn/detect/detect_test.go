@@ -153,6 +153,7 @@ func TestHarmAndNoiseAreNotLearnt(t *testing.T) {
 		"sudo":             {fails("make install", "must be run with sudo"), works("sudo make install")},
 		"system packages":  {fails("pip install x", "error: externally-managed-environment; pass --break-system-packages"), works("pip install x --break-system-packages")},
 		"check dropped":    {fails("cargo fmt --check", "error: unknown style with --check"), works("cargo fmt")},
+		"output written":   {fails("tsc --noEmit", "error: unknown option --noEmit"), works("tsc")},
 		"lock dropped":     {fails("pnpm install --frozen-lockfile", "unsupported lockfile with --frozen-lockfile"), works("pnpm install")},
 		"warnings allowed": {fails("cargo clippy -- -D warnings", "error: unknown lint; -D warnings is set"), works("cargo clippy")},
 		"tests selected":   {fails("pytest", "error: slow tests need a GPU; use -k instead"), works("pytest -k fast")},

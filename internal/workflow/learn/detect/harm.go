@@ -126,7 +126,7 @@ func losesWork(c Command) bool {
 }
 
 // strictness holds the words of settings that say how much is checked.
-const strictness = "check checks strict frozen locked immutable dry race noemit deny werror pedantic verify fail warnings cov coverage audit lint threshold"
+const strictness = "check checks strict frozen locked immutable dry race emit deny werror pedantic verify fail warnings cov coverage audit lint threshold"
 
 // loosens reports whether a word is an option or a variable that turns something off, or sets how much is checked.
 func loosens(word string) bool {
