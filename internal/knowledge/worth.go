@@ -191,7 +191,7 @@ func (k *Knowledge) fewOfKind(ctx context.Context, kind atom.Kind, most int) ([]
 	}
 	var confirmed, others []item.Item
 	count := 0
-	err = k.each(ctx, ids, func(it item.Item) bool {
+	sortOut := func(it item.Item) bool {
 		f := atom.FactsOf(it)
 		switch {
 		case !mayBeTold(it):
@@ -204,12 +204,14 @@ func (k *Knowledge) fewOfKind(ctx context.Context, kind atom.Kind, most int) ([]
 		case kind != atom.Decision && !f.Has(atom.TagScenario): // a record's details do not make its decision one of many
 			count++
 		}
-		return count <= most
-	})
-	if count > most {
-		return confirmed, err
+		return true
 	}
-	return append(confirmed, others...), err
+	for batch := range slices.Chunk(ids, most+1) { // a hook waits, so no more are read than settle it
+		if err := k.each(ctx, batch, sortOut); err != nil || count > most {
+			return confirmed, err
+		}
+	}
+	return append(confirmed, others...), nil
 }
 
 // weightiestFirst orders atoms by their worth, and then as they stand, since a document opens with what matters most.

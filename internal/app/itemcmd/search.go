@@ -95,7 +95,7 @@ func searchAll(ctx context.Context, env *app.Env, in searchInput, w index.Window
 			fit = knowledge.Coverage(in.Query, it.Title+" "+it.Body)
 		}
 		if knowledge.Owns(it.Type) {
-			fit, atoms = fit*search.AtomWorth(atoms), atoms+1
+			fit, atoms = fit*search.AtomWorth(in.Query, atoms), atoms+1
 		}
 		lists[0] = append(lists[0], result{it, fit})
 	}

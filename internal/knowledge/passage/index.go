@@ -18,12 +18,12 @@ import (
 )
 
 // File is the index's name in a checkout's private folder. Its number goes up whenever the same documents would give another index.
-const File = "passages-2.db"
+const File = "passages-3.db"
 
 // The index holds terms and no text. They are made by text.Terms, so the tokenizer only has to part them at spaces.
 const schema = `
 CREATE TABLE documents (path TEXT PRIMARY KEY, stamp TEXT, hash TEXT) WITHOUT ROWID;
-CREATE TABLE passages (n INTEGER PRIMARY KEY, id TEXT, path TEXT, weight REAL, current INTEGER, digest TEXT);
+CREATE TABLE passages (n INTEGER PRIMARY KEY, id TEXT, path TEXT, weight REAL, current INTEGER, digest TEXT, title TEXT);
 CREATE INDEX passages_by_path ON passages (path);
 CREATE VIRTUAL TABLE terms USING fts5 (heading, context, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '.'");`
 
@@ -139,7 +139,7 @@ func (ix *Index) put(ctx context.Context, file, stamp, oldHash string, d *source
 		around := strings.TrimSuffix(path.Base(file), path.Ext(file)) + " " + strings.Join(c.Under[:own], " ")
 		heading, above, rest := terms(strings.Join(c.Under[own:], " ")), terms(around), terms(body.String())
 		weight := weightOf(d, c, strings.Count(heading+above+rest, " ")+3)
-		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent(), event.Digest(heading, rest))
+		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent(), event.Digest(heading, rest), heading)
 		if err == nil {
 			err = ix.db.Exec(ctx, "INSERT INTO terms (rowid, heading, context, body) VALUES (last_insert_rowid(), ?, ?, ?)", heading, above, rest)
 		}
@@ -178,36 +178,30 @@ type Query struct {
 }
 
 // Search returns the best matches, and how many there are in all. They are scored by BM25, in which a
-// heading counts fivefold and the headings above it twofold, and then by their weight. One that only repeats a better match comes last.
+// heading counts fivefold and the headings above it twofold, and then by their weight and their title.
 func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, err error) {
 	if len(q.Terms) == 0 {
 		return nil, 0, nil
 	}
-	match := `"` + strings.Join(slices.Sorted(maps.Keys(q.Terms)), `" OR "`) + `"` // a term holds no quote
-	var (
-		hit    Hit
-		digest string
-		copies []Hit
-	)
-	met := map[string]bool{}
-	err = ix.db.Each(ctx, `SELECT id, path, digest FROM terms JOIN passages ON n = terms.rowid WHERE terms MATCH ? AND current >= ?
-		ORDER BY bm25(terms, 5, 2, 1) * weight, path, n`, []any{match, q.OnlyCurrent}, []any{&hit.ID, &hit.Path, &digest}, func() error {
-		if q.Under != "" && !item.Overlap(hit.Path, q.Under) {
+	anyTerm := `"` + strings.Join(slices.Sorted(maps.Keys(q.Terms)), `" OR "`) + `"` // a term holds no quote
+	var all []match
+	var m match
+	err = ix.db.Each(ctx, `SELECT id, path, digest, title, -bm25(terms, 5, 2, 1) * weight AS score FROM terms JOIN passages ON n = terms.rowid
+		WHERE terms MATCH ? AND current >= ? ORDER BY score DESC, path, n`, []any{anyTerm, q.OnlyCurrent}, []any{&m.ID, &m.Path, &m.digest, &m.title, &m.score}, func() error {
+		if q.Under != "" && !item.Overlap(m.Path, q.Under) {
 			return nil
 		}
 		total++
-		switch {
-		case q.Limit > 0 && len(hits) == q.Limit:
-		case met[digest]:
-			copies = append(copies, hit)
-		default:
-			hits, met[digest] = append(hits, hit), true
+		if q.Limit == 0 || len(all) < max(q.Limit, reranked) {
+			all = append(all, m)
 		}
 		return nil
 	})
-	hits = append(hits, copies...)
-	if q.Limit > 0 {
-		hits = hits[:min(len(hits), q.Limit)]
+	rerank(all[:min(len(all), reranked)], q.Terms)
+	for _, m := range all {
+		if q.Limit == 0 || len(hits) < q.Limit {
+			hits = append(hits, m.Hit)
+		}
 	}
 	return hits, total, err
 }

@@ -3,6 +3,8 @@ package search
 import (
 	"context"
 	"math"
+	"slices"
+	"strings"
 
 	"annals/internal/knowledge/passage"
 	"annals/internal/workspace"
@@ -12,11 +14,17 @@ import (
 const passageWorth = 0.8
 
 // AtomWorth is the same for an atom, after some others. The first two go before a passage that fits as well, and the rest, which only repeat passages, after it.
-func AtomWorth(earlier int) float64 {
-	if earlier < 2 {
+// A question is answered by a passage, so there all atoms go after.
+func AtomWorth(query string, earlier int) float64 {
+	if earlier < 2 && !isQuestion(query) {
 		return passageWorth
 	}
 	return passageWorth / 2
+}
+
+func isQuestion(query string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(query), " ")
+	return strings.HasSuffix(query, "?") || slices.Contains([]string{"how", "what", "which", "where"}, first)
 }
 
 // Passages returns up to limit sections of the documents, or with 0 all, and how many match. Under, if set, is where to look.
