@@ -110,9 +110,10 @@ func (r *resolver) oldLines() ([]bool, error) {
 	if len(edits) == 0 {
 		return old, nil
 	}
-	content, err := r.Sessions.Content(slices.MinFunc(edits, byTime).Blob)
+	earliest := slices.MinFunc(edits, byTime)
+	content, err := r.Sessions.Content(earliest.Blob)
 	first := mark.Lines(content)
-	had := first.Counts()
+	had := slices.Concat(first, earliest.Lost).Counts()
 	for span, joined := range r.file.Marks.Wraps() {
 		for line := span.Start; had[joined] > 0 && line < span.End; line++ {
 			old[line] = true

@@ -106,6 +106,13 @@ func (r Repo) Format() Format {
 	return SHA1
 }
 
+// IsBlobless reports whether this is a partial clone that fetches old versions of files only when they are asked for.
+func (r Repo) IsBlobless() bool {
+	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
+	config = bytes.ToLower(config)
+	return bytes.Contains(config, []byte("partialclonefilter = blob:none")) || bytes.Contains(config, []byte("partialclonefilter = tree:"))
+}
+
 // BlobID returns the id of a blob with exactly these bytes.
 func (f Format) BlobID(content []byte) string { return f.ObjectID("blob", content) }
 

@@ -98,11 +98,23 @@ func Reason(message string) string {
 	var kept []string
 	for paragraph := range strings.SplitSeq(Body(message), "\n\n") {
 		isListedCommit := squashed && strings.HasPrefix(paragraph, "* ") && !strings.Contains(paragraph, "\n")
-		if !isListedCommit && !onlyNamesTicket(paragraph) {
+		if !isListedCommit && !onlyNamesTicket(paragraph) && !onlyNamesChores(paragraph) {
 			kept = append(kept, paragraph)
 		}
 	}
 	return strings.TrimSpace(strings.Join(kept, "\n\n"))
+}
+
+// onlyNamesChores reports whether a paragraph is such as "And add tests." or "Also update the docs".
+func onlyNamesChores(paragraph string) bool {
+	for word := range strings.FieldsSeq(paragraph) {
+		word = strings.Trim(word, ".,*-")
+		isChore := isAny(word, "test", "tests", "docs", "documentation", "changelog", "readme", "add", "adds", "added", "update", "updates", "updated")
+		if !isChore && !isAny(word, "", "and", "also", "a", "the", "some", "more", "unit", "for", "it", "this") {
+			return false
+		}
+	}
+	return true
 }
 
 // onlyNamesTicket reports whether a paragraph is such as "Closes #12" or "See https://example.com/12".

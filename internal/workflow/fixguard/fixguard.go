@@ -28,6 +28,8 @@ func StartUpdate(ctx context.Context, ws *workspace.Workspace) (wait func()) {
 	return func() {
 		if err := <-done; err != nil {
 			ws.Warn("edits that undo a fix may go unnoticed, and `annals scan` tries again: %v", err)
+		} else if p.IsBlobless() {
+			ws.Warn("this partial clone lacks old versions of files, so an edit that undoes an old fix may go unnoticed; a full clone has them")
 		}
 	}
 }

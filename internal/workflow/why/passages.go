@@ -97,7 +97,8 @@ func (e *explainer) commentsIn(span mark.Span) (all []ask.Passage) {
 }
 
 // reasoningPassages parts an agent's words into those about the lines that stand, and those about
-// what has gone since. A sentence is about what has gone if it has a word that only that had.
+// what has gone since. A sentence is about what has gone if it has a word that only that had,
+// unless it also has one that only the standing lines have.
 func (e *explainer) reasoningPassages(b *Band, q Quote) []ask.Passage {
 	standing, rejected, replaced := text.Set{}, text.Set{}, text.Set{}
 	for _, line := range e.file.Lines {
@@ -115,13 +116,16 @@ func (e *explainer) reasoningPassages(b *Band, q Quote) []ask.Passage {
 			maps.Copy(replaced, common(text.SetOf(v.Commit.Subject), text.SetOf(e.textOf(mark.Span{Start: v.Line - 1, End: v.Line + 2}))))
 		}
 	}
+	onlyStanding := maps.Clone(standing)
+	maps.DeleteFunc(onlyStanding, func(term string, _ bool) bool { return rejected[term] })
 	present := ask.Passage{Citation: q.Citation, Kind: ask.KindReasoning, Direct: true}
 	var gone []ask.Passage
 	for _, sentence := range text.Sentences(q.Text) {
 		terms := text.SetOf(sentence)
+		namesStanding := terms.Shared(onlyStanding) > 0
 		maps.DeleteFunc(terms, func(term string, _ bool) bool { return standing[term] })
 		switch {
-		case terms.Shared(rejected) > 0:
+		case terms.Shared(rejected) > 0 && !namesStanding:
 			gone = append(gone, ask.Passage{Citation: q.Citation, Kind: ask.KindRejected, Text: ask.GivenUp + sentence})
 		case terms.Shared(replaced) > 0:
 			gone = append(gone, ask.Passage{Citation: q.Citation, Kind: ask.KindReasoning, Text: sentence, Outdated: true})
