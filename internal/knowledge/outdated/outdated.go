@@ -118,10 +118,23 @@ func Find(ctx context.Context, c Checkout, memo *Memo) Report {
 		}
 	}
 	slices.SortStableFunc(report.Items, readingOrder)
-	report.Items = slices.CompactFunc(report.Items, func(a, b Item) bool {
-		return a.Path == b.Path && a.Line == b.Line && a.Reference == b.Reference
-	})
+	report.Items = withoutRepeats(report.Items)
 	return report
+}
+
+// withoutRepeats drops from items in reading order each that the next one on its line repeats, or lies within.
+func withoutRepeats(items []Item) []Item {
+	kept := items[:0]
+	for i, it := range items {
+		if i+1 < len(items) && items[i+1].Path == it.Path && items[i+1].Line == it.Line {
+			next := items[i+1].Reference
+			if next == it.Reference || strings.HasPrefix(next, strings.TrimSuffix(it.Reference, "/")+"/") {
+				continue
+			}
+		}
+		kept = append(kept, it)
+	}
+	return kept
 }
 
 func readingOrder(a, b Item) int {

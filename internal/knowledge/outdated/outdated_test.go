@@ -147,6 +147,13 @@ func TestAFolderOfCodeIsNotOneThatTheProgramMakes(t *testing.T) {
 	expect(t, dir, &Memo{}, "AGENTS.md:3 folder schema/")
 }
 
+func TestAFileIsNotReportedAgainAsItsFolder(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{"web/page.js": "page()\n", "README.md": "Pages are in `web/`.\nStart at `web/page.js`.\n"})
+	change(t, dir, map[string]string{"web": ""})
+	expect(t, dir, &Memo{}, "README.md:1 folder web/", "README.md:2 file web/page.js")
+}
+
 func TestAScriptMayBeRunInAnotherFolder(t *testing.T) {
 	const scripts = `{"scripts": {"dev": "serve"}}`
 	dir := testenv.Repo(t)

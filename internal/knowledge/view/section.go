@@ -76,11 +76,12 @@ func (b *builder) say(f *Fact) Statement {
 // introduce quotes a fact in a section, after its topic unless that goes without saying.
 func (b *builder) introduce(s *Section, f *Fact) {
 	st, topic := b.say(f), cmp.Or(f.Heading, f.Area, f.Document)
-	if f.Main {
+	switch {
+	case f.Main:
 		topic = f.Title
-	} else if f.Listed || f.Principle {
+	case f.Listed, f.Principle:
 		topic = "" // it opens with its own name
-	} else if topic == f.Document && strings.HasPrefix(strings.ToLower(f.Source.Path), "readme") {
+	case topic == f.Document && strings.HasPrefix(strings.ToLower(f.Source.Path), "readme"):
 		topic = "" // the project's name
 	}
 	topic = strings.TrimRight(topic, ".: ")
