@@ -86,6 +86,11 @@ var (
 	goVet  = object{"command": "go vet ./..."}
 )
 
+const (
+	firstCommand = "before a turn's first command"
+	laterCommand = "before a later command"
+)
+
 // turn is what an agent does in one turn: each run of the benchmark is another. It starts after a compaction, so every file is new to it.
 var turn = []moment{
 	{"start", "start", false, func(_ workplace, _ int) object { return object{"hook_event_name": "SessionStart", "source": "compact"} }},
@@ -104,11 +109,11 @@ var turn = []moment{
 		writeFile(path, strings.Replace(string(must(os.ReadFile(path))), "// line", fmt.Sprint("// edit ", run), 1))
 		return tool("PostToolUse", "Edit", run, w.edit(run), object{"tool_response": object{}})
 	}},
-	{"before a turn's first command", "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goTest, nil) }},
+	{firstCommand, "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goTest, nil) }},
 	{"after a failed command", "post-tool", false, func(_ workplace, run int) object {
 		return tool("PostToolUseFailure", "Bash", run, goTest, object{"error": "Exit code 1\n" + trace(6*(run%16))})
 	}},
-	{"before a later command", "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goVet, nil) }},
+	{laterCommand, "pre-tool", false, func(_ workplace, run int) object { return tool("PreToolUse", "Bash", run, goVet, nil) }},
 	{"after a command that passed", "post-tool", false, func(_ workplace, run int) object {
 		return tool("PostToolUse", "Bash", run, goVet, object{"tool_response": object{"stdout": ""}})
 	}},
@@ -194,26 +199,47 @@ func hooksSuite(b *bench) {
 		}
 		b.ratio("hook, "+e.name+", laden against plain", costs[2*n+i], costs[n+i], 1.5)
 	}
-	both := func(costs []cost, first string) cost {
-		i := slices.IndexFunc(turn, func(e moment) bool { return e.name == first })
-		return cost{CPU: costs[i].CPU + costs[i+1].CPU}
+	b.comparePairs("generated files", costs[n:2*n])
+	for _, w := range []workplace{small, large, laden} {
+		w.checkLog()
 	}
-	b.ratio("hooks, both of an edit, against git status", both(costs[n:], "before an edit"), status, 0.35)
-	b.ratio("hooks, both of a later command that passed, against git status", both(costs[n:], "before a later command"), status, 1.5)
-	b.ratio("hooks, both of a first command that failed, against git status", both(costs[n:], "before a turn's first command"), status, 1.5)
+}
+
+// checkLog ends the program if a hook has logged a fault.
+func (w workplace) checkLog() {
+	if log, err := os.ReadFile(filepath.Join(w.dir, ".git", "annals", "hook.log")); err == nil {
+		check(fmt.Errorf("hooks left work undone, so their figures mean nothing:\n%s", log))
+	}
+}
+
+// pairsSuite measures both hooks of a call together, in a real tree, and then with a crowd of untracked files.
+func pairsSuite(b *bench) {
+	w := b.workplaceOf(b.goSource("pairs"), 100)
+	plain := b.compare(w.hooks()...)
+	b.comparePairs("Go's src", plain)
 
 	for n := range 100_000 {
-		writeFile(filepath.Join(large.dir, "data", fmt.Sprint(n%1000), fmt.Sprint(n)), "")
+		writeFile(filepath.Join(w.dir, "data", fmt.Sprint(n%1000), fmt.Sprint(n)), "")
 	}
-	crowded := b.compare(large.hooks()...)
-	for _, first := range []string{"before a turn's first command", "before a later command"} {
-		b.ratio("hooks, "+first+" and after, 100,000 untracked files against none", both(crowded, first), both(costs[n:], first), 1.5)
+	crowded := b.compare(w.hooks()...)
+	for _, first := range []string{firstCommand, laterCommand} {
+		b.ratio("hooks, "+first+" and after, 100,000 untracked files against none", pair(crowded, first), pair(plain, first), 1.5)
 	}
-	for _, w := range []workplace{small, large, laden} {
-		if log, err := os.ReadFile(filepath.Join(w.dir, ".git", "annals", "hook.log")); err == nil {
-			check(fmt.Errorf("hooks left work undone, so their figures mean nothing:\n%s", log))
-		}
-	}
+	w.checkLog()
+}
+
+// comparePairs sets both hooks of each kind of call against git status, given the costs of a workplace's hooks.
+func (b *bench) comparePairs(where string, costs []cost) {
+	status := costs[len(turn)]
+	b.ratio("hooks, both of an edit, against git status: "+where, pair(costs, "before an edit"), status, 0.35)
+	b.ratio("hooks, both of a later command that passed, against git status: "+where, pair(costs, laterCommand), status, 1.5)
+	b.ratio("hooks, both of a first command that failed, against git status: "+where, pair(costs, firstCommand), status, 1.5)
+}
+
+// pair adds up the costs of one of a turn's hooks and the next.
+func pair(costs []cost, first string) cost {
+	i := slices.IndexFunc(turn, func(e moment) bool { return e.name == first })
+	return cost{CPU: costs[i].CPU + costs[i+1].CPU}
 }
 
 func transcriptSuite(b *bench) {

@@ -18,13 +18,19 @@ import (
 	"annals/internal/store/project"
 )
 
+// goSource makes a repository that holds Go's src, a real tree of about 11,000 files. Nothing is committed yet.
+func (b *bench) goSource(name string) string {
+	dir := b.repo(name)
+	goroot := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
+	check(os.CopyFS(dir, os.DirFS(filepath.Join(goroot, "src"))))
+	return dir
+}
+
 func ingestSuite(b *bench) {
 	slow := *b
 	slow.runs = min(b.runs, 3)
 
-	dir := b.repo("ingest")
-	goroot := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
-	check(os.CopyFS(dir, os.DirFS(filepath.Join(goroot, "src"))))
+	dir := b.goSource("ingest")
 	b.readyToIngest(dir)
 	costs := slow.compare(fixed(command{dir: dir, args: []string{"git", "grep", "-c", "TODO"}}), b.ingestAfresh(dir))
 	b.ratio("ingest, against git grep -c TODO: Go's src", costs[1], costs[0], 40)

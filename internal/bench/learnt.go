@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -29,9 +28,7 @@ func learntSuite(b *bench) {
 	for i, e := range turn {
 		b.ratio("hook, "+e.name+", 1,000 learnt mistakes against none", costs[n+i], costs[i], 1.5)
 	}
-	if log, err := os.ReadFile(filepath.Join(laden.dir, ".git", "annals", "hook.log")); err == nil {
-		check(fmt.Errorf("hooks left work undone, so their figures mean nothing:\n%s", log))
-	}
+	laden.checkLog()
 }
 
 // writeMistakes writes Claude Code's transcripts, in which each of n mistakes is made in three sessions. One in ten is a linter's rule.

@@ -30,6 +30,7 @@ var suites = []struct {
 	{"start", startSuite},
 	{"ledger", ledgerSuite},
 	{"hooks", hooksSuite}, // after ledger, whose largest repository it fills with files
+	{"pairs", pairsSuite},
 	{"global", globalSuite},
 	{"transcript", transcriptSuite},
 	{"learnt", learntSuite},

@@ -19,9 +19,7 @@ import (
 func viewsSuite(b *bench) {
 	tree := filepath.Join(b.dir, "ingest")
 	if _, err := os.Stat(tree); err != nil {
-		goroot := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
-		check(os.CopyFS(b.repo("ingest"), os.DirFS(filepath.Join(goroot, "src"))))
-		b.readyToIngest(tree)
+		b.readyToIngest(b.goSource("ingest"))
 	}
 	atom, plan := b.firstResults(tree)
 	b.wait("first atom, in Go's src", atom, time.Second)
