@@ -106,7 +106,8 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 				ifOfCode[place] = append(ifOfCode[place], n)
 			}
 		}
-		if !n.isLink && !mayBeMade && !h.now.tails[n.text] {
+		isOutput := isVague && slices.Contains([]string{".txt", ".csv", ".log"}, path.Ext(n.text))
+		if !n.isLink && !mayBeMade && !isOutput && !h.now.tails[n.text] {
 			byTail[n.text] = append(byTail[n.text], n)
 		}
 	}

@@ -272,3 +272,14 @@ func FuzzReferences(f *testing.F) {
 		}
 	})
 }
+
+func TestExamplesInAnAgentsRulesAndStagesOfWork(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"src/keep.js": "keep()\n", "src/gone.js": "gone()\n", "src/types.js": "types()\n", "src/input.json": "{}\n", "src/task_1.txt": "one\n",
+		"AGENTS.md":            "Name them like `task_1.txt`.\n\n```js\nimport { A } from './types.js'\nparse('src/input.json')\nload('src/gone.js')\n```\n",
+		"docs/cart-phase-1.md": "Create `src/gone.js`.\n",
+	})
+	change(t, dir, map[string]string{"src/gone.js": "", "src/types.js": "", "src/input.json": "", "src/task_1.txt": ""})
+	expect(t, dir, &Memo{}, "AGENTS.md:6 file src/gone.js")
+}

@@ -143,6 +143,17 @@ func isProjectsFile(line, word string) bool {
 	return strings.HasPrefix(word, "./") && at >= 0 || at > 0 && (strings.Contains(word, "/") || word[0] == '.')
 }
 
+// isExamplesOwn reports whether a path is a string in a piece of program that means nothing outside it:
+// data that it passes to a function, or an import from beside a file that is not named.
+func isExamplesOwn(line, word string) bool {
+	if !strings.Contains(line, `"`+word+`"`) && !strings.Contains(line, "'"+word+"'") {
+		return false
+	}
+	isData := !code.IsProgram(word) && strings.Contains(line, "(")
+	isImport := strings.Contains(line, "from ") || strings.Contains(line, "require(")
+	return isData || isImport && word[0] == '.'
+}
+
 // linksElsewhere reports whether a path is the label of a link to a web page, such as that of an old version.
 func linksElsewhere(b source.Block, r reference) bool {
 	return r.kind == File && !r.isLink && slices.ContainsFunc(b.Links, func(link string) bool {
@@ -196,7 +207,8 @@ func (s *scanner) code(lines []string) {
 		s.scripts(line)
 		for _, word := range wordsIn(line) {
 			file, _, _ := strings.Cut(word, ":")
-			if !s.inManual || !isPath(file, true) || isProjectsFile(line, word) {
+			isExample := isExamplesOwn(line, word) || s.inManual && !isProjectsFile(line, word)
+			if !isPath(file, true) || !isExample {
 				s.word(word, true)
 			}
 		}

@@ -99,6 +99,16 @@ func (p docPath) endsIn(list string) bool {
 	return len(p.words) > 0 && oneOf(p.words[len(p.words)-1], list)
 }
 
+// namesStage reports whether the name is that of a stage of some work, such as phase-2.
+func (p docPath) namesStage() bool {
+	for i := 1; i < len(p.words); i++ {
+		if oneOf(p.words[i-1], "phase sprint milestone") && isDigit(p.words[i][0]) {
+			return true
+		}
+	}
+	return false
+}
+
 // roleInLayout knows where spec-kit, Kiro, OpenSpec and agents keep things. It returns "" for a file elsewhere.
 func (p docPath) roleInLayout() Role {
 	_, feature, _ := strings.Cut(p.dir, "/specs/")
@@ -151,7 +161,7 @@ func (p docPath) roleByWords() Role {
 		return Template
 	case len(p.words) > 0 && oneOf(p.words[0], "contributing hacking styleguide"):
 		return Contributing
-	case p.in("plans"), p.endsIn("plan tasks"):
+	case p.in("plans"), p.endsIn("plan tasks spike"), p.namesStage():
 		return Plan
 	case p.in("proposals drafts explorations ideas"), p.endsIn("proposal draft"):
 		return Proposal
