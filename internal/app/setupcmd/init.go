@@ -145,7 +145,7 @@ func readRepository(ctx context.Context, env *app.Env, out *InitOutput, skip boo
 		_, err = s.Index.Tallies(ctx) // any read builds the index
 		return err
 	}
-	const patience = 10 * time.Second
+	const patience = 9 * time.Second // learning from what was read by then takes up to half as long again
 	out.Learned, err = catchUp(ctx, env, catchup.Options{Patience: patience})
 	if err != nil || !out.wroteConfig {
 		return err
