@@ -80,7 +80,7 @@ func (o LearnOutput) Render(p *page.Page) {
 
 func (l Learned) render(p *page.Page, proposed bool) {
 	if len(l.Verify) > 0 && proposed {
-		p.Line("%v `%v` to verify tasks; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
+		p.Line("%v `%v` for `annals finish` to run; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
 	} else if proposed {
 		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
 	}

@@ -2,6 +2,8 @@ package setupcmd
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"annals/internal/agent"
@@ -15,15 +17,19 @@ import (
 )
 
 func renderWired(w wiring.Wired, p *page.Page, dryRun bool) {
+	files := map[string][]string{} // by what was done to them
 	for _, s := range w.Settings {
-		verb := strings.ToUpper(s.Action[:1]) + s.Action[1:]
+		files[s.Action] = append(files[s.Action], s.Path+" ("+s.What+")")
+	}
+	for _, action := range slices.Sorted(maps.Keys(files)) {
+		verb := strings.ToUpper(action[:1]) + action[1:]
 		if dryRun {
-			verb = "Would have " + s.Action
+			verb = "Would have " + action
 		}
-		p.Line("%v %v %v", page.Good(verb), s.Path, page.Faint("("+s.What+")"))
+		p.Line("%v %v", page.Good(verb), strings.Join(files[action], ", "))
 	}
 	if len(w.Approvals) > 0 {
-		p.Line("\n%v", page.Notice("Still to approve:"))
+		p.Line("%v", page.Notice("Still to approve:"))
 	}
 	for _, approval := range w.Approvals {
 		p.Line("  %v", approval)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"time"
 
@@ -72,9 +73,7 @@ func (r *Recorder) mayHaveBeenDirty(ctx context.Context, repo git.Repo, before, 
 		}
 		files[t.Path] = worktree.Dirty{File: now, HeadBlob: now.Blob, Untracked: now.Blob == ""}
 	}
-	for path, d := range after.Snapshot.Dirty {
-		files[path] = d
-	}
+	maps.Copy(files, after.Snapshot.Dirty)
 	if before.Snapshot.Head == after.Snapshot.Head || after.Snapshot.Head == "" {
 		return files, nil
 	}
