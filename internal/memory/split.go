@@ -17,7 +17,8 @@ import (
 // Split makes a failure of its own out of the nth occurrence (from 1) of one
 // whose fingerprint it only happened to share, and returns the new one. From
 // then on a sighting goes to the new failure if it has the words that set that
-// occurrence apart, and otherwise to the old, which keeps its id.
+// occurrence apart, and otherwise to the old, which keeps its id. Until a split,
+// search finds the one record by every title, cause and fix that was given for it.
 func (m Memory) Split(ctx context.Context, name string, n int, given Correction) (item.Item, error) {
 	var into event.ItemID
 	_, _, err := m.change(ctx, name, func(it item.Item) ([]store.Draft, error) {

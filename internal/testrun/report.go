@@ -3,7 +3,25 @@
 //
 // A failure's Class, Module and Operation are the same wherever and however
 // the tool was run, so that a caller may hash them into a lasting fingerprint.
-// docs/tool-output.md says what they hold for each tool.
+// This is what they hold for each tool, as class; module; operation:
+//
+//   - go test: the panic, or the first logged message that reads like an assertion, or else the last; package; TestA/sub
+//   - pytest: the last exception's first line; test file; TestA::test_b[x]
+//   - unittest: the same; package.Class; method, with a subtest's parameters
+//   - Jest, Mocha, Playwright, bun, node:test: the message, with expected and received values; test file; suite > test
+//   - Vitest: the message's first line; test file; suite > test
+//   - TAP: the diagnostics under the result; test file, if named; the test's name
+//   - RSpec: the message; spec file; full description
+//   - cargo test: the panic's message or the returned error; module, without the crate; function
+//   - PHPUnit, dotnet test: the message; class; method, with its data
+//   - JUnit, "--- Class::test" traces, Surefire, Gradle: exception, message and root cause; class; method
+//   - compilers, type checkers, go vet, Clippy: code and message; source file; build
+//   - a test file that cannot be loaded: the exception; test file; build
+//   - linkers: the missing or doubled symbol; none; build
+//   - Terraform: title, block and detail; source file; build
+//   - linters: rule and message; source file; lint
+//   - installers: the code, and the lines that name the package; none; none
+//   - docker build: those of the failure in what the step printed, or else why it could not solve
 package testrun
 
 // Kind says what sort of check failed.

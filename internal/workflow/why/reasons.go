@@ -123,7 +123,9 @@ func (e *explainer) addOrigin(ctx context.Context, b *Band) error {
 	return nil
 }
 
-// addSources adds what the repository says of a band.
+// addSources adds what the repository says of a band. A comment counts if it stands beside or right above
+// the lines, opens their block, or is nearby and uses their words. A document's sentence or row counts if it
+// gives the value that the line sets among the line's own words, or names its constant.
 func (e *explainer) addSources(ctx context.Context, b *Band) error {
 	const maxComments, shortBand = 2, 3
 	on := evidence.CommentsOn(e.comments(), e.texts(), b.span())
