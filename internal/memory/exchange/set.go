@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// setField sets a field, unless value is empty. It never replaces one value with
-// another.
+// setField sets a field, unless value is empty. A date stays as it was typed.
+// It never replaces one value with another.
 func (r *Row) setField(name, value string) error {
 	switch old, ok := r.Fields[name]; {
 	case value == "":
