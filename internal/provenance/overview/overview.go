@@ -129,6 +129,7 @@ type Commit struct {
 
 // Commits returns, oldest first, the commits of HEAD's history that each session made, or that
 // hold a file exactly as it wrote it. It looks from a session's start until two weeks after its end.
+// A commit's own page goes by lines and not by whole files, so it may name more sessions.
 func Commits(ctx context.Context, repo git.Repo, sessions []session.Summary, overviews map[session.ID]Overview) (map[session.ID][]Commit, error) {
 	const longestWait = 14 * 24 * time.Hour
 	found := map[session.ID][]Commit{}
