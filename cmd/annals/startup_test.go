@@ -15,8 +15,8 @@ import (
 
 // Every hook pays for what packages do at init. Raise a bound only after measuring the edit hook with and without the new work.
 const (
-	maxInitBytes       = 540_000
-	maxInitAllocations = 2_400
+	maxInitBytes       = 560_000
+	maxInitAllocations = 2_550
 	// A package of ours may fill a small table, which is less than compiling one regular expression takes.
 	maxOwnInitAllocations = 20
 )

@@ -166,6 +166,8 @@ func TestTransportsAgree(t *testing.T) {
 		{[]string{"report", "--base", "HEAD"}, object{"base": "HEAD"}, "error", "absent"},
 		{[]string{"told"}, nil, "total", "0"},
 		{[]string{"commit", "show", "nothing"}, object{"rev": "nothing"}, "error.code", "missing_commit"},
+		{[]string{"commit", "list", "--rev", "nothing"}, object{"rev": "nothing"}, "error.code", "missing_commit"},
+		{[]string{"outdated"}, nil, "total", "0"},
 		{[]string{"version"}, nil, "format", "1"},
 		{[]string{"amend", failure, "--title", "a lost cent"}, object{"id": failure, "title": "a lost cent"}, "title", "a lost cent"},
 		{[]string{"answer", question, "we", "do", "--by", "Ann"}, object{"id": question, "text": "we do", "by": "Ann"}, "status", "answered"},

@@ -108,7 +108,7 @@ func TestPagesShowTheFleetAndOfferNothingThatNeedsACheckout(t *testing.T) {
 	}
 	has(t, pages["/ledger/recurring"], "loses a cent")
 	has(t, pages["/items/"+id], "Seen 2 times")
-	has(t, pages["/gate"]+pages["/gate/caught"], task, "false dones caught")
+	has(t, pages["/gate"]+pages["/gate/caught"], task, "caught by finish")
 
 	has(t, browse(http.MethodGet, "/ledger", "wrong").header.Get("WWW-Authenticate"), "Basic")
 	has(t, browse(http.MethodPost, hub.EventsRoute, a.token).body, "bad_token") // or another site's form could post with it
