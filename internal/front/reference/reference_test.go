@@ -10,6 +10,8 @@ import (
 	"annals/internal/testenv"
 )
 
+//go:generate go test . -update
+
 var update = flag.Bool("update", false, "rewrite docs/reference.md")
 
 func TestPageIsCurrent(t *testing.T) {
