@@ -2,6 +2,7 @@ package fixguard
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -50,7 +51,7 @@ func updateSessions(ctx context.Context, p *project.Project) error {
 		}
 		changed[source] = state
 		if s, err := reader.Session(summary.ID); err == nil { // `annals doctor` reports one that cannot be read
-			found = append(found, fixesIn(reader, s)...)
+			found = append(found, fixesIn(reader, s, source)...)
 		}
 	}
 	if ctx.Err() != nil {
@@ -59,17 +60,26 @@ func updateSessions(ctx context.Context, p *project.Project) error {
 	return index.SetSources(changed, found)
 }
 
-// UpdateSession takes in the edits with which one session has turned tests green, as far as it is sealed.
-func UpdateSession(p *project.Project, reader *session.Reader, id session.ID) error {
-	s, err := reader.Session(id)
+// UpdateSession takes in the edits with which a session of this clone has turned tests green since a position,
+// as far as it is sealed, and returns the new position. They are a source of their own, until an update reads the session whole.
+func UpdateSession(ctx context.Context, p *project.Project, id session.ID, from session.Position) (session.Position, error) {
+	store, stretch := session.Open(p), session.Session{Summary: session.Summary{ID: id}}
+	to, err := store.ReadSealed(id, from, func(step session.Step) { stretch.Steps = append(stretch.Steps, step) })
 	if err != nil {
-		return err
+		return from, err
 	}
-	return fixes.Open(p).SetSources(map[string]string{sessionSource + string(id): strconv.Itoa(s.StepCount)}, fixesIn(reader, s))
+	reader := store.Reader(ctx)
+	defer reader.Close()
+	source := fmt.Sprint(sessionSource, id, " after ", from.Steps)
+	found := fixesIn(reader, stretch, source)
+	if len(found) == 0 {
+		return to, nil
+	}
+	return to, fixes.Open(p).SetSources(map[string]string{source: strconv.Itoa(to.Steps)}, found)
 }
 
 // fixesIn returns, for each run that turned a test green, the net change since that test failed.
-func fixesIn(reader *session.Reader, s session.Session) (all []fixes.Fix) {
+func fixesIn(reader *session.Reader, s session.Session, source string) (all []fixes.Fix) {
 	mended := trail.Mended(s.Steps)
 	byRun := map[int][]session.Step{}
 	for _, step := range s.Steps {
@@ -80,7 +90,7 @@ func fixesIn(reader *session.Reader, s session.Session) (all []fixes.Fix) {
 	for _, run := range slices.Sorted(maps.Keys(byRun)) {
 		edits := byRun[run]
 		last := edits[len(edits)-1]
-		origin := fixes.Fix{Source: sessionSource + string(s.ID), Session: string(s.ID), Step: last.Number, Time: last.Time.Unix()}
+		origin := fixes.Fix{Source: source, Session: string(s.ID), Step: last.Number, Time: last.Time.Unix()}
 		found := fixes.Of(origin, netChanges(reader, edits))
 		if len(found) > 0 && found[0].Size <= maxEditedSize {
 			all = append(all, found...)

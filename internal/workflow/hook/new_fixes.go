@@ -6,6 +6,7 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/provenance/fixes"
+	"annals/internal/provenance/session"
 	"annals/internal/workflow/fixguard"
 )
 
@@ -55,11 +56,11 @@ func greenedTests() adviser {
 			}
 			return false
 		},
-		advise: func(ctx context.Context, m *moment) ([]advice, error) {
-			m.testColours().Greened = false
-			reader := m.recorder.Reader(ctx)
-			defer reader.Close()
-			return nil, fixguard.UpdateSession(m.project, reader, m.session)
+		advise: func(ctx context.Context, m *moment) (_ []advice, err error) {
+			colours := m.testColours()
+			colours.Greened = false
+			colours.Read, err = fixguard.UpdateSession(ctx, m.project, m.session, colours.Read)
+			return nil, err
 		},
 	}
 }
@@ -68,6 +69,8 @@ func greenedTests() adviser {
 type testColours struct {
 	Red     bool `json:"red,omitempty"`
 	Greened bool `json:"greened,omitempty"`
+	// Read is how far the session's fixes have been taken in.
+	Read session.Position `json:"read,omitzero"`
 }
 
 func (m *moment) testColours() *testColours { return sessionNote[testColours](m, "test_colours") }
