@@ -49,11 +49,13 @@ func (ix *Index) Close() error { return ix.parts.Close() }
 // Update reads the sealed sessions that are new or have grown, the latest first, while more says to go on.
 // It reports whether it read them all.
 func (ix *Index) Update(ctx context.Context, more func(done, total int) bool) (complete bool, err error) {
-	all, err := ix.sessions.List(ctx)
-	if err != nil {
-		return false, err
-	}
+	revision := ix.sessions.Revision()
 	indexed, err := ix.parts.Versions(ctx)
+	if err != nil || indexed[revisionKey] == revision && revision != "" {
+		return err == nil, err
+	}
+	delete(indexed, revisionKey)
+	all, err := ix.sessions.List(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -81,8 +83,11 @@ func (ix *Index) Update(ctx context.Context, more func(done, total int) bool) (c
 			return false, err
 		}
 	}
-	return true, nil
+	return true, ix.parts.Put(ctx, revisionKey, revision, nil)
 }
+
+// revisionKey holds, as its version, how the session store stood at the last whole update. Listing the sessions is most of what a search would cost.
+const revisionKey = "revision"
 
 // versionOf changes whenever a session does, since steps are only ever added.
 func versionOf(s session.Summary) string { return strconv.Itoa(s.StepCount) }
