@@ -21,7 +21,8 @@ const (
 	// More is new work that began with its test, and nobody can tell which part of it made the test pass.
 	maxEditedFiles, maxEditedSize = 3, 400
 
-	sessionSource = "session "
+	// A source is a whole session, or the stretch of one that comes after a step. Its state is the number of its last step.
+	sessionSource, stretchMark = "session ", " after "
 )
 
 func updateSessions(ctx context.Context, p *project.Project) error {
@@ -35,9 +36,12 @@ func updateSessions(ctx context.Context, p *project.Project) error {
 	}
 	slices.SortFunc(summaries, func(a, b session.Summary) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
 	known, changed := index.Sources(), map[string]string{}
+	stretches := map[string][]string{} // the sources of each session
 	for source := range known {
 		if strings.HasPrefix(source, sessionSource) {
 			changed[source] = "" // it was forgotten, unless it is listed
+			whole, _, _ := strings.Cut(source, stretchMark)
+			stretches[whole] = append(stretches[whole], source)
 		}
 	}
 	reader := store.Reader(ctx)
@@ -45,8 +49,11 @@ func updateSessions(ctx context.Context, p *project.Project) error {
 	var found []fixes.Fix
 	for i, summary := range summaries {
 		source, state := sessionSource+string(summary.ID), strconv.Itoa(summary.StepCount)
-		if known[source] == state || i >= maxSessions {
-			delete(changed, source)
+		isCurrent := slices.ContainsFunc(stretches[source], func(stretch string) bool { return known[stretch] == state })
+		if isCurrent || i >= maxSessions {
+			for _, stretch := range stretches[source] {
+				delete(changed, stretch)
+			}
 			continue
 		}
 		changed[source] = state
@@ -70,12 +77,8 @@ func UpdateSession(ctx context.Context, p *project.Project, id session.ID, from 
 	}
 	reader := store.Reader(ctx)
 	defer reader.Close()
-	source := fmt.Sprint(sessionSource, id, " after ", from.Steps)
-	found := fixesIn(reader, stretch, source)
-	if len(found) == 0 {
-		return to, nil
-	}
-	return to, fixes.Open(p).SetSources(map[string]string{source: strconv.Itoa(to.Steps)}, found)
+	source := fmt.Sprint(sessionSource, id, stretchMark, from.Steps)
+	return to, fixes.Open(p).SetSources(map[string]string{source: strconv.Itoa(to.Steps)}, fixesIn(reader, stretch, source))
 }
 
 // fixesIn returns, for each run that turned a test green, the net change since that test failed.
