@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"annals/internal/agent"
+	"annals/internal/provenance/session"
 )
 
 // steps returns the steps of the only session, which must be the agent's, each as its kind and
@@ -17,22 +18,16 @@ func (s *stage) steps(name agent.Name) []string {
 	if s.decode(&list, "session", "list"); len(list.Items) != 1 {
 		s.t.Fatalf("want one session, got:\n%s", s.annals("", "session", "list"))
 	}
-	var session struct {
-		Agent agent.Name
-		Steps []struct {
-			Kind, Path string
-			Passed     *bool
-		}
-	}
-	if s.decode(&session, "session", "show", list.Items[0].ID); session.Agent != name {
-		s.t.Errorf("the session is %s's, want %s's", session.Agent, name)
+	var shown session.Session
+	if s.decode(&shown, "session", "show", list.Items[0].ID); shown.Agent != name {
+		s.t.Errorf("the session is %s's, want %s's", shown.Agent, name)
 	}
 	var steps []string
-	for _, step := range session.Steps {
+	for _, step := range shown.InOrder() { // Copilot may write its transcript after the stop, so that a thought arrives late
 		if step.Passed != nil {
 			step.Path = fmt.Sprintf("passed=%t", *step.Passed)
 		}
-		steps = append(steps, strings.TrimSpace(step.Kind+" "+step.Path))
+		steps = append(steps, strings.TrimSpace(string(step.Kind)+" "+step.Path))
 	}
 	return steps
 }
