@@ -33,7 +33,7 @@ func Live(tb testing.TB) llm.Settings {
 
 	// One thread, because several spin while they wait for each other on a busy machine.
 	server := exec.CommandContext(tb.Context(), filepath.Join(dir, "llama", "bin", "llama-server"),
-		"--model", filepath.Join(dir, "model.gguf"), "--host", host, "--port", port, "--api-key", Key,
+		"--model", filepath.Join(dir, "model.gguf"), "--host", host, "--temp", "0", "--port", port, "--api-key", Key,
 		"--ctx-size", "4096", "--parallel", "1", "--threads", "1", "--repeat-penalty", "1.1", "--no-warmup")
 	server.Env = []string{"HOME=" + tb.TempDir(), "OMP_NUM_THREADS=1"}
 	var log bytes.Buffer
