@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"sync"
 
 	"annals/internal/agent/shell"
 	"annals/internal/code"
@@ -39,11 +40,12 @@ func (r *Recorder) ChangesSince(ctx context.Context, moment int64) ([]FileChange
 	deliberate := map[string]bool{} // the files that did not only change as a command's side effect
 	for _, l := range slices.DeleteFunc(lines, func(l line) bool { return l.offset < moment || l.after != fromHook }) {
 		steps := l.read(f)
+		isSideEffect := sync.OnceValue(func() bool { return isSideEffectOf(steps) })
 		for _, step := range steps {
 			if !step.Captured() {
 				continue
 			}
-			if step.Origin != ByCommand || !isSideEffectOf(steps) {
+			if step.Origin != ByCommand || !isSideEffect() {
 				deliberate[step.Path] = true
 			}
 			span, seen := spans[step.Path]

@@ -51,8 +51,11 @@ func (ix *Index) Close() error { return ix.parts.Close() }
 func (ix *Index) Update(ctx context.Context, more func(done, total int) bool) (complete bool, err error) {
 	revision := ix.sessions.Revision()
 	indexed, err := ix.parts.Versions(ctx)
-	if err != nil || indexed[revisionKey] == revision && revision != "" {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if revision != "" && indexed[revisionKey] == revision {
+		return true, nil
 	}
 	delete(indexed, revisionKey)
 	all, err := ix.sessions.List(ctx)

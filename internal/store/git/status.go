@@ -99,8 +99,7 @@ const (
 
 // Format returns the repository's object format.
 func (r Repo) Format() Format {
-	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
-	if bytes.Contains(bytes.ToLower(config), []byte("objectformat = sha256")) {
+	if r.configHas("objectformat = sha256") {
 		return SHA256
 	}
 	return SHA1
@@ -108,9 +107,14 @@ func (r Repo) Format() Format {
 
 // IsBlobless reports whether this is a partial clone that fetches old versions of files only when they are asked for.
 func (r Repo) IsBlobless() bool {
+	return r.configHas("partialclonefilter = blob:none", "partialclonefilter = tree:")
+}
+
+// configHas reports, without starting git, whether the clone's config holds any of some settings, given in lower case.
+func (r Repo) configHas(settings ...string) bool {
 	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
 	config = bytes.ToLower(config)
-	return bytes.Contains(config, []byte("partialclonefilter = blob:none")) || bytes.Contains(config, []byte("partialclonefilter = tree:"))
+	return slices.ContainsFunc(settings, func(setting string) bool { return bytes.Contains(config, []byte(setting)) })
 }
 
 // BlobID returns the id of a blob with exactly these bytes.
