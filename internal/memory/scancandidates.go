@@ -40,16 +40,19 @@ func (m Memory) scanCandidates(ctx context.Context, signals []*scan.Signal) (map
 // tendCandidates returns the events after which the open candidates are those
 // of the latest mends that nobody reported and that are worth a record. Answering one brings up no older one.
 func tendCandidates(candidates map[event.ItemID]item.Item, signals []*scan.Signal) (drafts []store.Draft) {
-	open, mends := map[event.ItemID]bool{}, 0
+	open := map[event.ItemID]bool{}
+	var later []*scan.Signal
 	for _, s := range signals {
 		if !s.Mends() {
 			continue
 		}
-		if mends++; mends > maxScanCandidates {
+		if len(later) == maxScanCandidates {
 			break
 		}
+		repeats := slices.ContainsFunc(later, s.Repeats)
+		later = append(later, s)
 		status := candidates[s.ID].Status
-		if s.Reported || s.Dismissed || status == candidate.StatusAccepted || !s.IsWorthARecord() {
+		if s.Reported || s.Dismissed || status == candidate.StatusAccepted || repeats || !s.IsWorthARecord() {
 			continue
 		}
 		if !open[s.ID] {

@@ -5,8 +5,10 @@ package scan
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"annals/internal/code"
 	"annals/internal/memory/failure"
 	"annals/internal/store/event"
 	"annals/internal/text/commitmsg"
@@ -91,11 +93,27 @@ const shortLength = 12
 
 func short(id string) string { return id[:min(len(id), shortLength)] }
 
-// IsWorthARecord reports whether a person might accept a mend as a failure: it is a
-// change to a few of the product's files, and is a revert or says what was wrong.
+// IsWorthARecord reports whether a person might accept a mend as a failure: it is a change to a few of
+// the product's files, and is a revert or says what was wrong. One that only hints at a fix must bring a test.
 func (s *Signal) IsWorthARecord() bool {
 	if len(s.Paths) >= sweep || !slices.ContainsFunc(s.Paths, commitmsg.IsProduct) {
 		return false
 	}
-	return s.Kind == Revert || commitmsg.NamesDefect(s.Subject)
+	if s.Kind == Revert {
+		return true
+	}
+	hintedAndTested := commitmsg.IsBehaviourFix(s.Subject) && slices.ContainsFunc(s.Paths, code.IsTest)
+	return commitmsg.NamesDefect(s.Subject) && (commitmsg.SaysFix(s.Subject) || hintedAndTested)
+}
+
+// Repeats reports whether s adds nothing to a later mend, which is its twin or reverts it.
+func (s *Signal) Repeats(later *Signal) bool {
+	if later.Subject == s.Subject && slices.Equal(later.Paths, s.Paths) {
+		return true
+	}
+	if later.Reverts == nil {
+		return false
+	}
+	names := func(commit string) bool { return strings.HasPrefix(s.Commit, commit) }
+	return later.Reverts.Subject == s.Subject || slices.ContainsFunc(later.Reverts.Commits, names)
 }

@@ -14,8 +14,10 @@ func TestOnlyASubjectThatSaysWhatWasWrongNamesADefect(t *testing.T) {
 		"Fix eslint warnings in the router":                 false,
 		"a few more small fixes":                            false,
 		"Reshuffle the case statement for clarity":          false,
-		"fix tests": false,
-		"":          false,
+		"right key, but still wrong door. now it opens":     false,
+		"fix: func name in doc strings":                     false,
+		"fix tests":                                         false,
+		"":                                                  false,
 	} {
 		if got := NamesDefect(subject); got != want {
 			t.Errorf("%q: got %v", subject, got)
