@@ -9,9 +9,12 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/app"
+	"annals/internal/knowledge/passage"
+	"annals/internal/memory/record"
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/item"
+	"annals/internal/text"
 )
 
 // An answer to a coding agent goes into a model's context, where hashes and empty fields cost
@@ -51,6 +54,12 @@ func shorten(answer []byte) []byte {
 	if decoder.Decode(&object) != nil {
 		return answer
 	}
+	entries, _ := object["items"].([]any)
+	for _, entry := range entries {
+		if fields, ok := entry.(map[string]any); ok {
+			trimEntry(fields)
+		}
+	}
 	for name, value := range object {
 		object[name] = shortValue(value)
 	}
@@ -59,6 +68,29 @@ func shorten(answer []byte) []byte {
 		return answer
 	}
 	return short
+}
+
+// trimEntry leaves out of a list's entry what goes without saying, and shortens what it quotes. `show` gives the rest.
+func trimEntry(entry map[string]any) {
+	const longestQuote = 200
+	if entry["status"] == record.StatusActive {
+		delete(entry, "status")
+	}
+	if at, ok := entry["created_at"].(string); ok {
+		entry["created_at"], _, _ = strings.Cut(at, "T")
+	}
+	if entry["type"] == passage.Type { // its evidence names the file, and its date is that of the reading
+		delete(entry, "created_at")
+		delete(entry, "fields")
+		delete(entry, "paths")
+	}
+	evidence, _ := entry["evidence"].([]any)
+	for _, each := range evidence {
+		cited, _ := each.(map[string]any)
+		if quote, ok := cited["snippet"].(string); ok {
+			cited["snippet"] = text.Line(quote, longestQuote)
+		}
+	}
 }
 
 func shortValue(value any) any {

@@ -39,3 +39,15 @@ func TestAnAgentsListIsShortUnlessItAsks(t *testing.T) {
 		t.Errorf("show was given %s", got)
 	}
 }
+
+func TestAListedPassageIsOnlyItsPlaceAndAShortQuote(t *testing.T) {
+	whole := `{"items":[{"type":"passage","status":"active","created_at":"2026-01-02T03:04:05Z","paths":["a.md"],"fields":{"role":"guide"},` +
+		`"evidence":[{"path":"a.md","snippet":"` + strings.Repeat("word ", 100) + `"}]},` +
+		`{"type":"failure","status":"recurring","created_at":"2026-01-02T03:04:05Z","fields":{"fix":"f"}}]}`
+	got := string(shorten([]byte(whole)))
+	start, end := `{"items":[{"evidence":[{"path":"a.md","snippet":"word word`,
+		`…"}],"type":"passage"},{"created_at":"2026-01-02","fields":{"fix":"f"},"status":"recurring","type":"failure"}]}`
+	if !strings.HasPrefix(got, start) || !strings.HasSuffix(got, end) {
+		t.Errorf("got %s", got)
+	}
+}
