@@ -8,7 +8,11 @@ import (
 // ShellQuote returns word as a POSIX shell must be given it, in quotes only if it needs them.
 // Every value that goes into a printed command passes through it.
 func ShellQuote(word string) string {
-	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
+	plain := word
+	if strings.HasPrefix(word, "-") { // elsewhere an equals sign may make an assignment
+		plain = strings.ReplaceAll(word, "=", "")
+	}
+	if word != "" && !strings.ContainsFunc(plain, needsQuotes) {
 		return word
 	}
 	var quoted strings.Builder

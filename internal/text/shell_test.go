@@ -11,7 +11,7 @@ import (
 func TestQuotedWordsSurviveBeingShownAndPasted(t *testing.T) {
 	words := []string{
 		"", "plain/file.go:3", "my file.py", "app/(auth)/page.tsx", "routes/$id.tsx", "x$(touch y).py", "`id`", "it's", `"\`,
-		"[id]", "*", "~", "a=b", "#1", "!!", "a;b&c|d", "two\nlines", "tab\t", "\x1b[31m", "cr\r", "\u202eabc", "caf\xe9", "café",
+		"[id]", "*", "~", "a=b", "--a=b", "--a=~/b", "#1", "!!", "a;b&c|d", "two\nlines", "tab\t", "\x1b[31m", "cr\r", "\u202eabc", "caf\xe9", "café",
 	}
 	shown := text.Safe(text.ShellJoin(words...))
 	for _, shell := range []string{"sh", "bash", "zsh"} {

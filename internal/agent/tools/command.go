@@ -9,6 +9,7 @@ import (
 
 	"annals/internal/agent"
 	"annals/internal/agent/tools/loose"
+	"annals/internal/text"
 )
 
 // commandOf returns the command line that a call runs. Cline takes several, which are put on a line each.
@@ -20,7 +21,7 @@ func commandOf(args loose.Object) (string, []agent.Edit) {
 	for each := range oneOrMany(args.Get("commands")) {
 		words := []string{cmp.Or(each.Text(), each.Object().Text("command"))}
 		for arg := range each.Object().Get("args").Items() {
-			words = append(words, quote(arg.Text()))
+			words = append(words, text.ShellQuote(arg.Text()))
 		}
 		lines = append(lines, strings.Join(words, " "))
 	}
@@ -52,7 +53,7 @@ func command(v loose.Value) (string, []agent.Edit) {
 		return argv[n-1], nil
 	}
 	for i, arg := range argv {
-		argv[i] = quote(arg)
+		argv[i] = text.ShellQuote(arg)
 	}
 	return strings.Join(argv, " "), nil
 }
@@ -72,12 +73,4 @@ func LocalPath(s string) string {
 func isShell(program string) bool {
 	name := strings.TrimSuffix(program[strings.LastIndexAny(program, `/\`)+1:], ".exe")
 	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd"}, name)
-}
-
-// quote writes arg so that a shell reads it as one word.
-func quote(arg string) string {
-	if arg != "" && !strings.ContainsAny(arg, " \t\r\n'\"\\$`&|;<>()*?[]{}#~!") {
-		return arg
-	}
-	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 }

@@ -6,6 +6,7 @@
 package detect
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -264,11 +265,14 @@ func (c Command) String() string {
 	return strings.Join(words, " ")
 }
 
+// quote is text.ShellQuote for a word of a recorded command, in which a variable or a leading tilde is still the shell's to expand.
 func quote(word string) string {
-	if word == "" || strings.ContainsAny(word, " \t|&;<>()[]*?'\"\\#`") {
-		return text.ShellQuote(word)
+	literal := os.Expand(strings.TrimPrefix(word, "~"), func(name string) string { return name })
+	literal = strings.NewReplacer("=", "", "…", "").Replace(literal) // neither is special in an argument
+	if word != "" && text.ShellQuote("x"+literal) == "x"+literal {
+		return word
 	}
-	return word
+	return text.ShellQuote(word)
 }
 
 // Portable returns the command without the folders of one machine.

@@ -284,3 +284,11 @@ func TestRulesOfLintersThatHaveNoReader(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandIsWrittenSoThatItCanBePasted(t *testing.T) {
+	c := Command{Env: []string{"A=$PWD/src", "B="}, Words: []string{"make", "V=1", "~/x", "{a,b}", "hi!", "x$(touch y)", "a\nb"}}
+	want := `A=$PWD/src B='' make V=1 ~/x '{a,b}' 'hi!' 'x$(touch y)' 'a` + "\n" + `b'`
+	if got := c.String(); got != want {
+		t.Errorf("got %s", got)
+	}
+}
