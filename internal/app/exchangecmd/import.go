@@ -56,6 +56,9 @@ func Import() app.Capability {
 			carryOut = importTasks
 		}
 		out, err := carryOut(ctx, env, src, in)
+		if err == nil && out.Imported+out.Skipped+len(out.Errors) == 0 {
+			env.Warn("the file holds nothing to import")
+		}
 		if err == nil && len(out.Errors) > 0 {
 			bad := problem.Invalid("bad_rows", "nothing was imported, because of %s", text.Plural(len(out.Errors), "bad row")).
 				WithHint("correct them and import the whole file again")

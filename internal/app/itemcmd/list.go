@@ -76,7 +76,7 @@ type listInput struct {
 func List() app.Capability {
 	return app.Define(app.Capability{
 		Name: "list", Summary: "List records, newest first", Everyday: true, OnHub: true,
-	}, app.WithStore(func(ctx context.Context, env *app.Env, s *store.Store, in listInput) (ItemList, error) {
+	}, app.WithStore(func(ctx context.Context, env *app.Env, _ *store.Store, in listInput) (ItemList, error) {
 		w, err := in.Window()
 		if err != nil {
 			return ItemList{}, err
@@ -92,43 +92,69 @@ func List() app.Capability {
 			}
 			f.Path = paths[0]
 		}
-		if in.Learnt {
-			return listLearnt(ctx, env, f, in.Paging)
+		list, err := listItems(ctx, env, in, f, w)
+		if err != nil || list.Total > 0 {
+			return list, err
 		}
-		if in.Type == task.Type && slices.Contains([]string{task.Blocked, task.Ready, task.Active, task.Verified}, in.Status) {
-			return listOpenTasks(ctx, env, f, in.Paging)
+		if in.Kind+in.Entity != "" {
+			f.Types = []string{atom.Type}
 		}
-		if env.Replica && in.Kind+in.Entity != "" {
-			return ItemList{}, problem.Invalid("not_offered", "a hub does not select atoms by kind or entity").WithHint("run this in a checkout")
+		if slices.Contains(workedOutStatuses(f.Types), f.Status) {
+			f.Status = "" // it is no slip, and the list says that there are none
 		}
-		atoms := knowledge.Filter{Type: atom.Type, Kind: atom.Kind(in.Kind), Status: in.Status, Path: f.Path, Entity: in.Entity}
-		twinned := !env.Replica && isAtomKind(in.Type)
-		if twinned {
-			atoms.Kind = atom.Kind(in.Type)
-		} else if in.Type != "" {
-			atoms.Type = in.Type
-		}
-		if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted && !env.Replica {
-			return listKnowledge(ctx, env, atoms, w)
-		}
-		ids, total, err := s.Index.List(ctx, f, w)
-		if err != nil {
-			return ItemList{}, err
-		}
-		none := "No such records. `annals add --help` says how to write one."
-		if in.Type != "" && record.Required(in.Type) == nil {
-			none = "There are none."
-		}
-		list, err := ListOf(ctx, env, ids, total, w, none)
-		if err == nil && twinned {
-			list, err = withAtoms(ctx, env, list, atoms, w)
-		}
-		isClosedTasks := in.Type == task.Type && (in.Status == task.Done || in.Status == task.Cancelled)
-		if err == nil && list.Total == 0 && !isClosedTasks {
-			err = env.WarnOfEmpty(ctx, f)
-		}
-		return list, err
+		return list, env.WarnOfEmpty(ctx, f)
 	}))
+}
+
+// workedOutStatuses returns the statuses of a single type that the index cannot vouch for, since they are worked out when an item is read.
+func workedOutStatuses(types []string) []string {
+	switch strings.Join(types, " ") {
+	case task.Type:
+		return append(openStatuses(), task.Done, task.Cancelled)
+	case atom.Type:
+		return []string{atom.Active, atom.Proposed, atom.Rejected, atom.Superseded, atom.Stale, atom.Merged, atom.Obsolete, atom.Dismissed}
+	case contradiction.Type:
+		return []string{contradiction.Open, contradiction.Investigating, contradiction.Resolved, contradiction.Dismissed, atom.Obsolete}
+	}
+	return nil
+}
+
+func openStatuses() []string { return []string{task.Blocked, task.Ready, task.Active, task.Verified} }
+
+// listItems asks whichever of the index, the board and the documents' knowledge knows the items that are wanted.
+func listItems(ctx context.Context, env *app.Env, in listInput, f index.Filter, w index.Window) (ItemList, error) {
+	if in.Learnt {
+		return listLearnt(ctx, env, f, in.Paging)
+	}
+	if in.Type == task.Type && slices.Contains(openStatuses(), in.Status) {
+		return listOpenTasks(ctx, env, f, in.Paging)
+	}
+	if env.Replica && in.Kind+in.Entity != "" {
+		return ItemList{}, problem.Invalid("not_offered", "a hub does not select atoms by kind or entity").WithHint("run this in a checkout")
+	}
+	atoms := knowledge.Filter{Type: atom.Type, Kind: atom.Kind(in.Kind), Status: in.Status, Path: f.Path, Entity: in.Entity}
+	twinned := !env.Replica && isAtomKind(in.Type)
+	if twinned {
+		atoms.Kind = atom.Kind(in.Type)
+	} else if in.Type != "" {
+		atoms.Type = in.Type
+	}
+	if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted && !env.Replica {
+		return listKnowledge(ctx, env, atoms, w)
+	}
+	ids, total, err := env.Store().Index.List(ctx, f, w)
+	if err != nil {
+		return ItemList{}, err
+	}
+	none := "No such records. `annals add --help` says how to write one."
+	if in.Type != "" && record.Required(in.Type) == nil {
+		none = "There are none."
+	}
+	list, err := ListOf(ctx, env, ids, total, w, none)
+	if err == nil && twinned {
+		list, err = withAtoms(ctx, env, list, atoms, w)
+	}
+	return list, err
 }
 
 // isAtomKind reports whether a type of record is also a kind of atom, so that asking for it gives both.

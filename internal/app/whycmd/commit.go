@@ -51,6 +51,9 @@ func CommitShow() app.Capability {
 				return out, err
 			}
 			files = slices.DeleteFunc(slices.Clone(files), func(f commit.File) bool { return !f.IsIn(paths[0]) })
+			if len(files) == 0 {
+				env.Warn("the commit changed nothing at %q", paths[0])
+			}
 		}
 		out.Page, err = app.SlicePage(files, in.Paging)
 		if err != nil {

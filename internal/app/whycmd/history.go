@@ -52,6 +52,9 @@ func Commits() app.Capability {
 			wanted = end + 1 // one more shows that the list goes on
 		}
 		all, err := commit.History(ctx, env.Project().Repo, cmp.Or(in.Rev, "HEAD"), path, wanted)
+		if err == nil && len(all) == 0 {
+			env.WarnOfUnmatched(ctx, []string{path})
+		}
 		if wanted > 0 && len(all) == wanted {
 			all, out.Next = all[:end], new(strconv.Itoa(end))
 		}
