@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
+
+	"annals/internal/text/charset"
 )
 
 // Kind is the sort of a [Lexeme].
@@ -32,7 +34,7 @@ type Lexeme struct {
 func (s *Syntax) Lex(source string) iter.Seq[Lexeme] {
 	return func(yield func(Lexeme) bool) {
 		l := lexer{Syntax: s, source: source, commentMarks: strings.Fields(s.lineComments)}
-		l.at = len(source) - len(strings.TrimPrefix(source, "\uFEFF"))
+		l.at = len(source) - len(strings.TrimPrefix(source, charset.Mark))
 		for l.at < len(source) {
 			if source[l.at] <= ' ' {
 				l.at++

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"annals/internal/text/charset"
 )
 
 // cleanLine returns what the tool itself printed on a line: valid, composed UTF-8 with
@@ -62,7 +64,7 @@ var (
 
 // stripPrefix removes one prefix that a CI system or supervisor put on line.
 func stripPrefix(line string) string {
-	for _, mark := range [...]string{"\uFEFF", "##[error]"} {
+	for _, mark := range [...]string{charset.Mark, "##[error]"} {
 		line = strings.TrimPrefix(line, mark)
 	}
 	if rest, ok := cutTimestamp(line); ok {
@@ -71,7 +73,7 @@ func stripPrefix(line string) string {
 	// `gh run view --log` prints the job and the step before the timestamp.
 	if _, rest, ok := strings.Cut(line, "\t"); ok {
 		_, rest, _ = strings.Cut(rest, "\t")
-		if rest = strings.TrimPrefix(rest, "\uFEFF"); hasShape(rest, "0000-00-00T") {
+		if rest = strings.TrimPrefix(rest, charset.Mark); hasShape(rest, "0000-00-00T") {
 			return rest
 		}
 	}

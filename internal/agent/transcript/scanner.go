@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"annals/internal/agent/tools/loose"
+	"annals/internal/text/charset"
 )
 
 // The limits that keep a record small, in bytes.
@@ -92,7 +93,7 @@ func (s *scanner) message() (loose.Object, error) {
 
 // object returns the record, without the comma, byte order mark or padding before it.
 func (s *scanner) object() loose.Object {
-	return loose.Of(bytes.TrimLeft(s.record, "\uFEFF\x00, \t\r\n")).Object()
+	return loose.Of(bytes.TrimLeft(s.record, charset.Mark+"\x00, \t\r\n")).Object()
 }
 
 // scan reads a record, up to and including the first bracket or line feed at

@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"annals/internal/store/project"
+	"annals/internal/text/charset"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // file is a settings file, which need not exist.
 type file struct {
@@ -72,13 +71,13 @@ func decode(path string, stored []byte) (file, error) {
 	if bytes.IndexByte(stored, 0) >= 0 {
 		return file{}, errors.New("it is not UTF-8 text, and may have been saved as UTF-16")
 	}
-	content, marked := bytes.CutPrefix(stored, []byte(byteOrderMark))
+	content, marked := bytes.CutPrefix(stored, []byte(charset.Mark))
 	return file{path, content, marked}, nil
 }
 
 func (f file) encode() []byte {
 	if f.marked && f.content != nil {
-		return slices.Concat([]byte(byteOrderMark), f.content)
+		return slices.Concat([]byte(charset.Mark), f.content)
 	}
 	return f.content
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"annals/internal/agent"
+	"annals/internal/text/charset"
 )
 
 const (
@@ -89,7 +90,7 @@ func uninstallLeaves(t *testing.T, root string, want tree) {
 func TestInstallTwiceThenUninstall(t *testing.T) {
 	for name, files := range map[string]tree{
 		"nothing":     {},
-		"empty files": {claudeSettings: "", ".mcp.json": "\n", codexConfig: "", cursorHooks: byteOrderMark},
+		"empty files": {claudeSettings: "", ".mcp.json": "\n", codexConfig: "", cursorHooks: charset.Mark},
 		"empty values": {
 			claudeSettings: `{"hooks":{"Stop":[]}}`, geminiSettings: "{}\n", ".mcp.json": "{\n  \"mcpServers\": {\n  }\n}",
 			cursorHooks: `{"version":1}`, "opencode.json": "{}",
@@ -103,7 +104,7 @@ func TestInstallTwiceThenUninstall(t *testing.T) {
 			codexConfig: "[mcp_servers.annals]\ncommand = 'mine'\n",
 		},
 		"comments": {"opencode.jsonc": "// a\n{\n\t\"x\": [1,], // b\n}\n/* c */", geminiSettings: "{ // none\n}", codexConfig: "a = 1 # b"},
-		"windows":  {claudeSettings: byteOrderMark + "{\r\n    \"a\": 1\r\n}\r\n", codexConfig: byteOrderMark + "[mcp_servers.x]\r\na = 1\r\n"},
+		"windows":  {claudeSettings: charset.Mark + "{\r\n    \"a\": 1\r\n}\r\n", codexConfig: byteOrderMark + "[mcp_servers.x]\r\na = 1\r\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := Options{Root: write(t, t.TempDir(), files)}

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"annals/internal/text/charset"
 )
 
 // betweenValues is what may stand between the values of a file. The commas are
 // those of lines cut from a list, and the marks those of files joined by cat.
-const betweenValues = " \t\r\n,\ufeff"
+const betweenValues = " \t\r\n," + charset.Mark
 
 // readJSON calls add with each valid top-level value of text, and files a fault
 // for each broken one.

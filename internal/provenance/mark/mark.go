@@ -8,6 +8,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"annals/internal/text/charset"
 )
 
 // A Mark stands for a line, less what formatters change: white space, commas,
@@ -34,7 +36,7 @@ func Of(line string) Mark {
 	var hash uint64
 	var word Mark
 	n := 0
-	for _, b := range []byte(strings.TrimPrefix(line, "\uFEFF")) {
+	for _, b := range []byte(strings.TrimPrefix(line, charset.Mark)) {
 		switch b {
 		case ' ', '\t', '\r', '\n', '\f', ',', ';':
 			continue

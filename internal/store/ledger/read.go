@@ -14,6 +14,7 @@ import (
 
 	"annals/internal/store/event"
 	"annals/internal/store/git"
+	"annals/internal/text/charset"
 )
 
 // Damage is one thing wrong with a ledger file.
@@ -161,7 +162,7 @@ func Events(name Name, data []byte) (events []event.Event, damage []Damage) {
 const shortestEvent = 40
 
 // isPadding reports whether an editor may have put r around a line. A line is hashed as stored, so it is never decoded as text.
-func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
+func isPadding(r rune) bool { return unicode.IsSpace(r) || string(r) == charset.Mark }
 
 func describe(line []byte, err error) string {
 	for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {

@@ -22,6 +22,10 @@ import (
 // UTF8 names the encoding of formats that allow no other, such as JSON.
 const UTF8 = "utf-8"
 
+// Mark is the byte-order mark. Decoding removes a file's own. It is named for the readers that keep
+// byte offsets or write the bytes back, and for those that meet it where files were joined.
+const Mark = "\uFEFF"
+
 // western names the encoding that the web assumes for what is not UTF-8.
 const western = "windows-1252"
 
@@ -87,6 +91,7 @@ func decoder(r io.Reader, enc encoding.Encoding) io.Reader {
 
 // declared returns the encoding that content announces by the rules of XML (appendix F of its
 // specification), or "": UTF-16 by the zeros in its first two characters, any other by a declaration.
+// Neither library looks for UTF-16 that has no mark.
 func declared(data []byte) (name string) {
 	if len(data) < 4 {
 		return ""
