@@ -104,7 +104,7 @@ func TestInstallTwiceThenUninstall(t *testing.T) {
 			codexConfig: "[mcp_servers.annals]\ncommand = 'mine'\n",
 		},
 		"comments": {"opencode.jsonc": "// a\n{\n\t\"x\": [1,], // b\n}\n/* c */", geminiSettings: "{ // none\n}", codexConfig: "a = 1 # b"},
-		"windows":  {claudeSettings: charset.Mark + "{\r\n    \"a\": 1\r\n}\r\n", codexConfig: byteOrderMark + "[mcp_servers.x]\r\na = 1\r\n"},
+		"windows":  {claudeSettings: charset.Mark + "{\r\n    \"a\": 1\r\n}\r\n", codexConfig: charset.Mark + "[mcp_servers.x]\r\na = 1\r\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := Options{Root: write(t, t.TempDir(), files)}
