@@ -4,13 +4,11 @@ package setupcmd
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"annals/internal/agent"
 	"annals/internal/app"
 	"annals/internal/app/carecmd"
-	"annals/internal/app/page"
 	"annals/internal/gate"
 	"annals/internal/problem"
 	"annals/internal/store/git"
@@ -151,68 +149,4 @@ func readRepository(ctx context.Context, env *app.Env, out *InitOutput, skip boo
 		return err
 	}
 	return proposeFromSessions(ctx, env, &out.Learned)
-}
-
-// Render says what was written and learned, and what to do next.
-func (o InitOutput) Render(p *page.Page) {
-	if o.Global {
-		o.renderGlobal(p)
-		return
-	}
-	verb := "Wrote"
-	if o.DryRun {
-		verb = "Would write"
-	}
-	if len(o.own) > 0 {
-		p.Line("%v %v", page.Good(verb), strings.Join(o.own, ", "))
-	}
-	switch is := map[bool]string{false: "is", true: "would be"}[o.DryRun]; {
-	case o.shared:
-		p.Line("What was recorded privately %v in %v, hidden from git no longer; `annals list` shows it.", is, project.Dir)
-	case o.hidden:
-		p.Line("%v %v hidden from git from now on; a plain `annals init` undoes that.", project.Dir, is)
-	case len(o.Changed) == 0:
-		p.Line("Annals is set up here already; nothing changed.")
-	}
-	renderWired(o.Wired, p, o.DryRun)
-	if o.DryRun {
-		return
-	}
-	p.Line("")
-	o.Learned.render(p, slices.Contains(o.own, project.ConfigFile))
-	if len(o.Agents) > 0 {
-		p.Line("\n%v", unasked)
-	}
-	p.Line("\n%v", page.Faint("Next:"))
-	for _, step := range o.next(p) {
-		p.Line("  %v\n      %v", step.command, page.Faint(step.why))
-	}
-}
-
-// unasked says what Annals does by itself once agents are wired.
-const unasked = "From now on, agents here are briefed, warned before they repeat a mistake or undo a fix, and sent\n" +
-	"back if they falsely say that the tests pass. Their steps are recorded, privately, in this clone."
-
-// nextStep is a command that is worth running, and why.
-type nextStep struct{ command, why string }
-
-func (o InitOutput) next(p *page.Page) (steps []nextStep) {
-	add := func(command, why string) { steps = append(steps, nextStep{p.Commands(command), why}) }
-	paths := []string{p.Path(project.Dir)}
-	for _, s := range o.Settings {
-		paths = append(paths, p.Path(s.Path))
-	}
-	if !o.Local && (o.shared || len(o.Changed) > 0) {
-		paths = slices.Compact(paths)
-		add("git add "+strings.Join(paths, " "), "commit these, so that every clone and worktree has them")
-	}
-	if len(o.Agents) == 0 {
-		add("annals init --agent NAME", "wire an agent; none was")
-	}
-	if len(o.Agents) > 0 {
-		add("annals told", "after your next session, see what its agent was told")
-	}
-	add("annals serve", "see why each line is there")
-	const shown = 2
-	return steps[:shown]
 }

@@ -3,7 +3,6 @@ package setupcmd
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"annals/internal/app"
 	"annals/internal/app/page"
@@ -28,6 +27,8 @@ type Learned struct {
 	History      scancmd.Found `json:"history" jsonschema:"what scan found in git's history"`
 	Verify       []string      `json:"verify" jsonschema:"the commands that finish will run"`
 	Habits
+
+	documentsLeft bool
 }
 
 // catchUp reads what is new, and says what that was.
@@ -35,12 +36,15 @@ func catchUp(ctx context.Context, env *app.Env, o catchup.Options) (Learned, err
 	ctx, release := env.Interruptible(ctx)
 	defer release()
 	r, err := catchup.Run(ctx, env.Workspace, o)
+	if err == nil && r.Unfinished {
+		err = catchup.Start(env.Project())
+	}
 	var habits Habits
 	if err == nil {
 		habits, err = habitsOf(ctx, env)
 	}
 	return Learned{
-		Habits:    habits,
+		Habits: habits, documentsLeft: r.DocumentsLeft,
 		Documents: r.Documents, History: scancmd.FoundIn(r.History), Verify: app.OrEmpty(env.Config.Gate.Verify),
 		Outdated: r.Checked.Outdated, OutdatedCutShort: r.Checked.CutShort, Invitation: r.Checked.Invitation,
 		Sessions: len(r.Transcripts.Sessions), Steps: r.Transcripts.Steps, SessionsLeft: r.Transcripts.Left,
@@ -75,20 +79,18 @@ func (o LearnOutput) Render(p *page.Page) {
 	if o.Sessions+o.Documents.Read == 0 {
 		p.Line("No document or transcript has changed.")
 	}
-	o.render(p, false)
+	o.render(p, len(o.Mistakes))
 }
 
-func (l Learned) render(p *page.Page, proposed bool) {
-	if len(l.Verify) > 0 && proposed {
-		p.Line("%v `%v` for `annals finish` to run; gate.verify in the config changes that.", page.Good("Proposed"), strings.Join(l.Verify, "`, `"))
-	} else if proposed {
-		p.Line("%v is known, so `annals finish` runs none; gate.verify in the config sets one.", page.Notice("No test command"))
-	}
-	if l.Sessions > 0 {
+// render says what was read and found, and shows some of the mistakes.
+func (l Learned) render(p *page.Page, mistakesShown int) {
+	if l.SessionsLeft > 0 {
+		p.Line("%v the newest %v of %v past sessions, and the rest are being read; `annals learn` waits for them.", page.Good("Read"), l.Sessions, l.Sessions+l.SessionsLeft)
+	} else if l.Sessions > 0 {
 		p.Line("%v %v, with %v.", page.Good("Read"), text.Plural(l.Sessions, "past session"), text.Plural(l.Steps, "step"))
 	}
-	if l.SessionsLeft > 0 {
-		p.Line("%v are being read in the background; `annals learn` waits for them, and shows the mistakes that agents keep making.", text.Plural(l.SessionsLeft, "older session"))
+	if l.documentsLeft {
+		p.Line("The documents are still being read; `annals learn` waits for them.")
 	}
 	if c := l.Documents; c.NewAtoms > 0 {
 		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
@@ -101,11 +103,13 @@ func (l Learned) render(p *page.Page, proposed bool) {
 	} else if l.Outdated > 0 {
 		p.Line("%v %v in the documents to what is gone; `annals outdated` lists them.", page.Notice("Found"), text.Plural(l.Outdated, "reference"))
 	}
+	mends := l.History
+	mends.Churn = 0 // no agent is told of it
+	if mends.Any() {
+		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), mends)
+	}
 	if l.Invitation != "" {
-		p.Line("%v", l.Invitation)
+		p.Line("%v", page.Faint(l.Invitation))
 	}
-	if l.History.Any() {
-		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), l.History)
-	}
-	l.Habits.render(p)
+	l.Habits.render(p, mistakesShown)
 }

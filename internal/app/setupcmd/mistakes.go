@@ -40,13 +40,17 @@ func habitsOf(ctx context.Context, env *app.Env) (h Habits, err error) {
 	return h, err
 }
 
-func (h Habits) render(p *page.Page) {
+func (h Habits) render(p *page.Page, most int) {
 	if len(h.Mistakes) == 0 {
 		return
 	}
 	p.Line("\n%v %v", page.Strong("Mistakes that agents keep making here"), page.Faint("(observed, not confirmed)"))
-	for _, m := range h.Mistakes {
-		p.Line("%v  %v: \"%v\"", page.Notice(fmt.Sprintf("%13s", text.Plural(m.Sessions, "session"))), text.Line(m.Title, 120), text.Line(m.Message, 120))
+	shown := h.Mistakes[:min(len(h.Mistakes), most)]
+	for _, m := range shown {
+		const room, leastRoom = 100, 50 // for the title and the message
+		title := text.Line(m.Title, room)
+		message := text.Line(m.Message, max(room-len(title), leastRoom))
+		p.Line("%v  %v: \"%v\"", page.Notice(fmt.Sprintf("%13s", text.Plural(m.Sessions, "session"))), title, message)
 		indent := strings.Repeat(" ", 15)
 		if m.Fix != "" {
 			p.Line("%v%v", indent, text.Line(m.Fix, 200))
@@ -55,8 +59,11 @@ func (h Habits) render(p *page.Page) {
 			p.Line("%v%v", indent, page.Faint(p.Commands(fmt.Sprintf("annals session show %.8s --step %d", m.Session, m.Step))))
 		}
 	}
-	p.Line("Agents are now warned of %v. `annals list --type failure` has their ids, `annals dismiss ID --why W` silences one, and `annals save` shares them.",
-		text.Plural(h.MistakeCount, "mistake"))
+	all := "has their ids"
+	if h.MistakeCount > len(shown) {
+		all = fmt.Sprint("has all ", h.MistakeCount)
+	}
+	p.Line("%v", p.Commands("`annals list --learnt` "+all+", and `annals dismiss ID --why W` silences one."))
 }
 
 // proposeFromSessions puts what sessions really run into the config that this init has just written.

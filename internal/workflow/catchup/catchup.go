@@ -6,10 +6,8 @@ import (
 	"context"
 	"time"
 
-	"annals/internal/knowledge"
 	"annals/internal/knowledge/ingestion"
 	"annals/internal/memory"
-	"annals/internal/problem"
 	"annals/internal/provenance/session"
 	"annals/internal/store/project"
 	"annals/internal/workflow/fixguard"
@@ -18,8 +16,7 @@ import (
 
 // Options say how a catch-up is run.
 type Options struct {
-	// Patience, if set, is how long the caller means to wait in all. The transcripts
-	// that are left by then are read by a process that goes on in the background.
+	// Patience, if set, is how long the caller means to wait in all. What is left by then waits for the next catch-up.
 	Patience time.Duration
 	// Unasked says that a hook started it. It does nothing if another has caught up
 	// meanwhile, and reads transcripts only until they have all been read once.
@@ -32,6 +29,10 @@ type Result struct {
 	Checked     Checked
 	History     memory.Scanned
 	Transcripts session.Imported
+	// DocumentsLeft says that patience ran out among the documents.
+	DocumentsLeft bool
+	// Unfinished says that it ran out before the documents or the sessions were all read, so that the caller should [Start] another.
+	Unfinished bool
 }
 
 // Run catches up. A part that cannot be read is a warning, and the rest go on. The store must be open.
@@ -51,10 +52,13 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 	}
 
 	commit := p.Commit(ctx)
-	if r.Documents, err = readDocuments(ctx, ws); err != nil {
+	if r.Documents, r.DocumentsLeft, err = readDocuments(ctx, ws, o); err != nil {
 		return r, err
 	}
-	r.Checked = checkDocuments(ctx, ws, o)
+	r.Checked = Checked{CutShort: true}
+	if !r.DocumentsLeft {
+		r.Checked = checkDocuments(ctx, ws, o)
+	}
 	waitForGuard := fixguard.StartUpdate(ctx, ws)
 	// An occurrence would be an unsaved event, and catching up must leave no guess to be committed.
 	if r.History, err = ws.Memory().Scan(ctx, memory.ScanOptions{Uncounted: true}); err != nil {
@@ -71,10 +75,11 @@ func Run(ctx context.Context, ws *workspace.Workspace, o Options) (r Result, err
 	}
 
 	r.Transcripts, err = readSessions(ctx, ws, o.transcriptOptions(began))
+	r.Unfinished = r.DocumentsLeft || !hasReadTranscripts(p)
 	return r, err
 }
 
-// readSessions imports past transcripts and indexes their sessions. What is left at the deadline is handed to another process.
+// readSessions imports past transcripts and indexes their sessions.
 func readSessions(ctx context.Context, ws *workspace.Workspace, options session.ImportOptions) (session.Imported, error) {
 	p := ws.Project()
 	imported, err := ImportPast(ctx, ws, options)
@@ -91,10 +96,7 @@ func readSessions(ctx context.Context, ws *workspace.Workspace, options session.
 		ws.Warn("the sessions were not indexed for search: %v", err)
 	}
 	finished := imported.Left == 0 && (indexed || err != nil)
-	if err := markTranscripts(p, finished); err != nil || finished {
-		return imported, err
-	}
-	return imported, Start(p)
+	return imported, markTranscripts(p, finished)
 }
 
 func (o Options) transcriptOptions(began time.Time) session.ImportOptions {
@@ -104,19 +106,4 @@ func (o Options) transcriptOptions(began time.Time) session.ImportOptions {
 		options.Deadline = time.Now().Add(max(o.Patience-time.Since(began), least))
 	}
 	return options
-}
-
-// readDocuments reads what has changed. Only being stopped is an error.
-func readDocuments(ctx context.Context, ws *workspace.Workspace) (counts ingestion.Counts, err error) {
-	progress, stop := workspace.Steady(ws.Report, "reading", workspace.LongestSilence)
-	defer stop()
-	it, err := ws.Knowledge().Ingest(ctx, knowledge.Options{Progress: progress})
-	if facts := ingestion.FactsOf(it); facts != nil {
-		counts = facts.Counts
-	}
-	if err != nil && problem.From(err).Code != "interrupted" {
-		ws.Warn("the documents were not all read: %v", err)
-		return counts, nil
-	}
-	return counts, err
 }

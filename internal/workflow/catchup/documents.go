@@ -2,8 +2,10 @@ package catchup
 
 import (
 	"context"
+	"time"
 
 	"annals/internal/knowledge"
+	"annals/internal/knowledge/ingestion"
 	"annals/internal/workspace"
 )
 
@@ -13,6 +15,29 @@ type Checked struct {
 	Outdated   int
 	CutShort   bool
 	Invitation string
+}
+
+// readDocuments reads what has changed, the most valuable first, for at most half of the caller's patience. Only being stopped is an error.
+func readDocuments(ctx context.Context, ws *workspace.Workspace, o Options) (counts ingestion.Counts, left bool, err error) {
+	progress, stop := workspace.Steady(ws.Report, "reading", workspace.LongestSilence)
+	defer stop()
+	reading, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	if o.Patience > 0 {
+		defer time.AfterFunc(o.Patience/2, giveUp).Stop()
+	}
+	it, err := ws.Knowledge().Ingest(reading, knowledge.Options{Progress: progress})
+	if facts := ingestion.FactsOf(it); facts != nil {
+		counts = facts.Counts
+	}
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return counts, false, err
+	case reading.Err() != nil:
+		return counts, true, nil
+	}
+	ws.Warn("the documents were not all read: %v", err)
+	return counts, false, nil
 }
 
 // checkDocuments looks for outdated references, so that briefs can leave them out. If someone is waiting, it does so only briefly.
