@@ -19,10 +19,10 @@ const preface = `# Reference
 
 <!-- Generated from the capability registry by ` + "`go generate ./internal/front/reference`" + `. Do not edit. -->
 
-Each capability is a command, a route and a tool with one input and one answer.
-[Interfaces](interfaces.md) gives what they all share: exit codes, errors, lists, ` + "`serve` and `mcp`" + `.
-An answer may gain fields in later releases, and never loses one.
-`
+` +
+	"Each capability is a command, a route and a tool with one input and one answer. [Interfaces](interfaces.md) gives what they all share.\n" +
+	"`annals COMMAND --help` explains a command and each of its flags. `/openapi.json`, under `annals serve`, describes every field of its input and its answer.\n\n" +
+	"A route takes a `POST`. `annals mcp` lists the everyday tools, and `annals mcp --all` the rest. What only a person may do has no tool.\n"
 
 // Page returns the page in Markdown.
 func Page() string {
@@ -40,45 +40,29 @@ func Page() string {
 }
 
 func describe(page *strings.Builder, c app.Capability) {
-	offer := c.Offer()
-	fmt.Fprintf(page, "\n### %s\n\n%s\n\n```\n%s\n```\n\n", strings.Join(c.Command(), " "),
-		strings.TrimSpace(c.Summary+". "+c.Details), strings.TrimSpace(offer.Command+" "+c.Usage()))
-	where := []string{"Reads"}
+	fmt.Fprintf(page, "\n### %s\n\n%s.\n\n", strings.Join(c.Command(), " "), c.Summary)
+	fmt.Fprintf(page, "    %s\n\n", strings.TrimSpace(c.Offer().Command+" "+c.Usage()))
+	fmt.Fprintf(page, "%s. Answer: %s.\n", offered(c), shape(c.OutputSchema()))
+}
+
+// offered says whether a capability writes, and gives its route and its tool.
+func offered(c app.Capability) string {
+	access, offer := "Reads", c.Offer()
 	if c.Writes {
-		where[0] = "Writes"
-	}
-	if offer.Route != "" {
-		where = append(where, "`POST "+offer.Route+"`")
+		access = "Writes"
 	}
 	switch {
 	case offer.Route == "":
-		where = append(where, "command line only")
+		return access + "; command line only"
 	case offer.Tool == "":
-		where = append(where, "for a person, so not over MCP")
+		return fmt.Sprintf("%s; `%s`; no tool", access, offer.Route)
 	case c.Everyday:
-		where = append(where, "MCP tool `"+offer.Tool+"`")
-	default:
-		where = append(where, "MCP tool `"+offer.Tool+"` with `--all`")
+		return fmt.Sprintf("%s; `%s`; everyday tool `%s`", access, offer.Route, offer.Tool)
 	}
-	fmt.Fprintf(page, "%s.\n", strings.Join(where, " · "))
-
-	if params := c.Params(); len(params) > 0 {
-		page.WriteString("\n| Command line | JSON | Meaning |\n|---|---|---|\n")
-		for _, p := range params {
-			usage, help := "`"+p.Usage()+"`", p.Help
-			if !p.OfferedOn(app.CLI) {
-				usage = ""
-			}
-			if !p.OfferedOn(app.MCP) {
-				help += " (not over MCP)"
-			}
-			fmt.Fprintf(page, "| %s | `%s` | %s |\n", usage, p.Name, strings.ReplaceAll(help, "|", `\|`))
-		}
-	}
-	fmt.Fprintf(page, "\nAnswer: %s.\n", shape(c.OutputSchema()))
+	return fmt.Sprintf("%s; `%s`; tool `%s`", access, offer.Route, offer.Tool)
 }
 
-// shape lists an object's fields, with an item's own given as one word.
+// shape lists an answer's fields, with an item's own given as one word.
 func shape(s *jsonschema.Schema) string {
 	item := app.SchemaOf(reflect.TypeFor[itemcmd.Item]()).PropertyOrder
 	names := s.PropertyOrder
@@ -88,14 +72,7 @@ func shape(s *jsonschema.Schema) string {
 		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(item, name) })
 	}
 	for _, name := range names {
-		part, field := "`"+name+"`", s.Properties[name]
-		if field.Items != nil {
-			field = field.Items
-		}
-		if len(field.PropertyOrder) > 0 {
-			part += " (" + shape(field) + ")"
-		}
-		parts = append(parts, part)
+		parts = append(parts, "`"+name+"`")
 	}
 	return strings.Join(parts, ", ")
 }
