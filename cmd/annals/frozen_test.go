@@ -30,7 +30,12 @@ var frozenDir = filepath.Join("testdata", "frozen")
 const checkoutMark = "$CHECKOUT"
 
 // specimen is a folder of what one version wrote. Once that version is released, it never changes.
-// docs/compatibility.md lists its files.
+//
+//   - annals/ is .annals/: a config with every key, a ledger with a pack and loose segments, and generated files.
+//   - private/ has the local store and sessions' journals, from .git/annals/.
+//   - project.bundle, uncommitted.patch and sessions.bundle are the repository and the session store.
+//   - settings.toml and lessons/ are the user's settings, with every key, and a promoted lesson.
+//   - answers.jsonl has commands, and what they answered.
 type specimen string
 
 // recorded is a line of answers.jsonl.

@@ -88,6 +88,9 @@ type rule struct {
 	spares func(before, match string) bool
 }
 
+// rules blur UUIDs, hashes, memory addresses and numbered things as <id>; dates and times as <time>; durations as <duration>;
+// IPv4 addresses and localhost as <host>; and a number after "line", "pid" and the like, or one with seven decimal places, as <n>.
+// A port becomes <port> unless it is below 1024, a known server's or round. Shorter numbers, quoted escape codes and host names stay.
 var rules = [...]rule{
 	{[]string{"0-", "-0"}, pattern{expr: `\b[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\b`}, "<id>", nil},
 	{[]string{"0:00:00"}, pattern{expr: `(?:\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\w+ \w+|\d+ \w+ \d+) |\b\d{4}[-/]\d\d[-/]\d\d[T ]|\b)` +

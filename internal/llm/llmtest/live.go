@@ -18,6 +18,9 @@ import (
 // filled and ANNALS_TEST_MODEL names, and returns settings that point at it.
 // It skips the test if the variable is not set, and stops the server when the
 // test ends. The model is tiny: it shows that a path works, not how well.
+//
+//	.ci/model/install /tmp/model
+//	ANNALS_TEST_MODEL=/tmp/model go test -count=1 -p 1 -run Live ./internal/llm ./internal/provenance/ask ./internal/knowledge
 func Live(tb testing.TB) llm.Settings {
 	tb.Helper()
 	dir := os.Getenv("ANNALS_TEST_MODEL")

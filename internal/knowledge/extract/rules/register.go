@@ -9,6 +9,13 @@ import (
 )
 
 // register is the manner of a whole document. The same "should" binds in a specification, and is advice in a guide.
+// Beside "shall", key words in capitals and user stories, these make a requirement:
+//
+//   - in a specification or bare statements: must, should, needs to, what the system or its users
+//     will, can or may do, and a rule in the present tense, such as "Every failed attempt is logged";
+//   - in a standard: must and should in a main clause;
+//   - in a design: must, listed goals, and should under a heading that says "Decision";
+//   - in a guide: must, unless it is about an argument or a step of setting up.
 type register int
 
 const (

@@ -2,6 +2,7 @@
 //
 // A document is first judged as a whole (its register), then each section by its
 // headings (its role), then each sentence. Where the signs are weak, it gives nothing.
+// Unfilled placeholders, tables of settings, code blocks and sentences that point elsewhere ("see above") give nothing either.
 package rules
 
 import (
