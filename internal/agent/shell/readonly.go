@@ -67,8 +67,11 @@ func xargsReadOnly(a arguments) bool {
 	return len(a) > 0 && among(programName(a[0]), harmless)
 }
 
+// Formatters lists the programs that lay code out, other than those whose names end in "fmt" or "format".
+const Formatters = "gofumpt goimports golines gci prettier dprint black isort yapf autopep8 stylua php-cs-fixer phpcbf pint csharpier ormolu"
+
 // rewriters lists the programs, tasks and options whose job is to change files.
-const rewriters = `sed perl awk patch mv cp rm tee xargs find rsync black isort prettier rustfmt gofmt gofumpt goimports clang-format
+const rewriters = Formatters + ` rustfmt gofmt clang-format sed perl awk patch mv cp rm tee xargs find rsync
 	fmt format fix autofix generate gen codegen tidy update upgrade install add remove
 	-w -i -u --write --fix --in-place --apply --update --autocorrect pre-commit`
 

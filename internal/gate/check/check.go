@@ -196,7 +196,7 @@ func (c *Command) readWords(words []string) Kind {
 // isFormatter goes by a program's name, which mostly says so, or by its subcommand.
 func isFormatter(name, subcommand string) bool {
 	isNamed := strings.HasSuffix(name, "fmt") || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "formatter")
-	return isNamed || among(name, formatters) || (among(name, "ruff biome terraform tofu") && among(subcommand, "format fmt"))
+	return isNamed || among(name, shell.Formatters) || (among(name, "ruff biome terraform tofu") && among(subcommand, "format fmt"))
 }
 
 // readScript goes by the name of a script. One that is named for a check runs it, and may run others.
@@ -274,7 +274,6 @@ const (
 	testRunners     = "pytest py.test unittest jest vitest mocha ava rspec ctest phpunit pest gotestsum bats playwright cypress karma nextest busted prove behave cucumber"
 	linters         = "golangci-lint staticcheck revive eslint biome oxlint stylelint ruff flake8 pylint rubocop shellcheck phpcs ktlint swiftlint clang-tidy"
 	compilers       = "tsc vue-tsc tsgo mypy pyright basedpyright javac rustc gcc g++ clang clang++ py_compile compileall phpstan"
-	formatters      = "gofumpt goimports golines gci prettier dprint black isort yapf autopep8 stylua php-cs-fixer phpcbf pint csharpier ormolu"
 	toolchains      = "go cargo dotnet swift"
 	packageManagers = "npm pnpm yarn bun deno composer"
 	taskRunners     = "make just task mise turbo nx rake rails mix mvn mvnw gradle gradlew sbt bazel cmake ninja tox nox hatch flutter dart " +
