@@ -47,7 +47,8 @@ func (c Capability) Params() []Param {
 		case "-":
 			p.Flag = ""
 		}
-		if cli = cli[1:]; slices.Contains(cli, "person") {
+		cli = cli[1:]
+		if slices.Contains(cli, "person") {
 			p.Audience = Person
 		}
 		p.File, p.Words, p.Remote = slices.Contains(cli, "file"), slices.Contains(cli, "words"), slices.Contains(cli, "remote")

@@ -188,7 +188,8 @@ func (h *hubBench) recallOnHub(m member) {
 		if hub.Is(err, "catching_up") {
 			continue
 		}
-		if check(err); len(out.Failures) == 0 || len(out.Failures[0].Known) == 0 {
+		check(err)
+		if len(out.Failures) == 0 || len(out.Failures[0].Known) == 0 {
 			log.Fatal("the hub does not recall a failure that it holds")
 		}
 		return

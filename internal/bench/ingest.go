@@ -71,7 +71,8 @@ func (b *bench) ingestAfresh(dir string) series {
 
 func (b *bench) requireAtoms(dir string, least int) {
 	var answer struct{ Total int }
-	if check(json.Unmarshal(b.do(dir, b.annals, "list", "--type", "atom", "--json"), &answer)); answer.Total < least {
+	check(json.Unmarshal(b.do(dir, b.annals, "list", "--type", "atom", "--json"), &answer))
+	if answer.Total < least {
 		log.Fatalf("%s has %d atoms, and not %d or more, so its figures mean nothing", dir, answer.Total, least)
 	}
 }

@@ -38,7 +38,8 @@ func scanSuite(b *bench) {
 	slow.runs = min(b.runs, 5)
 	costs := slow.compare(fixed(command{dir: dir, args: []string{"git", "log", "--name-status"}}), afresh, fixed(scan), afterCommit)
 	var answer struct{ Total, Read int }
-	if check(json.Unmarshal(b.do(dir, scan.args...), &answer)); answer.Total < scannedCommits/5 || answer.Read != 0 {
+	check(json.Unmarshal(b.do(dir, scan.args...), &answer))
+	if answer.Total < scannedCommits/5 || answer.Read != 0 {
 		log.Fatalf("scan listed %d signals and read %d commits again, so its figures mean nothing", answer.Total, answer.Read)
 	}
 	b.ratio("scan, against git log --name-status: 50,000 commits", costs[1], costs[0], 2.5)

@@ -56,7 +56,8 @@ func (b *bench) firstResults(dir string) (atom, plan time.Duration) {
 	}
 	until := func(met func() bool, args ...string) time.Duration {
 		for ; time.Since(began) < patience; time.Sleep(50 * time.Millisecond) {
-			if check(json.Unmarshal(b.do(dir, append([]string{b.annals, "--json"}, args...)...), &answer)); met() {
+			check(json.Unmarshal(b.do(dir, append([]string{b.annals, "--json"}, args...)...), &answer))
+			if met() {
 				return time.Since(began)
 			}
 		}

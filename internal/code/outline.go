@@ -124,7 +124,8 @@ type scope struct {
 
 // enter returns the scope of a declaration in c.
 func (c scope) enter(name string, skipped bool) scope {
-	if name = strings.ToValidUTF8(name[:min(len(name), maxName)], ""); c.name != "" {
+	name = strings.ToValidUTF8(name[:min(len(name), maxName)], "")
+	if c.name != "" {
 		name = c.name + "/" + name
 	}
 	c.name, c.depth, c.skipped = name, c.depth+1, c.skipped || skipped

@@ -88,7 +88,8 @@ func (c *Client) do(ctx context.Context, method, route, mediaType string, body [
 		}
 		seconds, err := strconv.ParseUint(a.header.Get("Retry-After"), 10, 16)
 		wait := time.Duration(seconds)*time.Second + rand.N(time.Second) // a fleet must not come back all at once
-		if waited += wait; err != nil || waited > patience {
+		waited += wait
+		if err != nil || waited > patience {
 			return a, c.refusal(a)
 		}
 		select {

@@ -129,7 +129,8 @@ func (e *Extraction) loop(ctx context.Context) error {
 		if err := e.judge(workers, err); err != nil {
 			return err
 		}
-		if pause = min(pause*5/4, longestPause); len(e.open) < before {
+		pause = min(pause*5/4, longestPause)
+		if len(e.open) < before {
 			pause = shortestPause
 		}
 	}
@@ -144,7 +145,8 @@ func (e *Extraction) gather(ctx context.Context, pause time.Duration) error {
 			asked = nil
 		}
 		if len(e.open) > 0 && over == nil {
-			if over = time.After(pause); idle {
+			over = time.After(pause)
+			if idle {
 				e.wellAt = time.Now()
 			}
 		}
@@ -232,7 +234,8 @@ func passing(err error) bool {
 }
 
 func (e *Extraction) tell(format string, args ...any) {
-	if e.toldAt = cmp.Or(e.toldAt, time.Now()); time.Since(e.toldAt) > 2*time.Second {
+	e.toldAt = cmp.Or(e.toldAt, time.Now())
+	if time.Since(e.toldAt) > 2*time.Second {
 		e.toldAt = time.Now()
 		e.progress(fmt.Sprintf(format, args...))
 	}

@@ -73,7 +73,8 @@ func (c Cursor) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
 // UnmarshalText reads what String returned.
 func (c *Cursor) UnmarshalText(text []byte) error {
-	if *c = (Cursor{}); len(text) == 0 {
+	*c = (Cursor{})
+	if len(text) == 0 {
 		return nil
 	}
 	before, after, _ := strings.Cut(string(text), "-")

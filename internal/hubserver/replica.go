@@ -107,7 +107,8 @@ func (r *replica) follow(ctx context.Context) {
 		r.mu.Unlock()
 
 		if err := r.catchUp(ctx); err != nil && ctx.Err() == nil {
-			if this.err = fmt.Errorf("follow the log: %s", err.Error()); !failing { // not wrapped: a store's errors are for whoever owns the disk
+			this.err = fmt.Errorf("follow the log: %s", err.Error())
+			if !failing { // not wrapped: a store's errors are for whoever owns the disk
 				r.log.Error("a replica is behind", "error", err)
 			}
 		} else if err != nil {
@@ -137,7 +138,8 @@ func (r *replica) catchUp(ctx context.Context) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.at = nil; err == nil {
+	r.at = nil
+	if err == nil {
 		r.at = &at
 	}
 	return err

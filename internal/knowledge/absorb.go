@@ -19,9 +19,11 @@ func (out *reading) take(d *source.Document, drafts []atom.Draft, extractor stri
 	verdicts = make([]Verdict, len(drafts))
 	prints := make([]string, len(drafts))
 	for i := range drafts {
-		if drafts[i], verdicts[i].Reason = extract.Reflect(d, drafts[i]); verdicts[i].Reason == "" {
+		drafts[i], verdicts[i].Reason = extract.Reflect(d, drafts[i])
+		if verdicts[i].Reason == "" {
 			prints[i] = drafts[i].Fingerprint()
-			if verdicts[i].ID = atom.IDOf(prints[i]); drafts[i].Main && main == "" {
+			verdicts[i].ID = atom.IDOf(prints[i])
+			if drafts[i].Main && main == "" {
 				main = verdicts[i].ID
 			}
 		}
@@ -51,7 +53,8 @@ func (out *reading) take(d *source.Document, drafts []atom.Draft, extractor stri
 			body.Claims = claim.Of(draft.Body)
 		}
 		body.Evidence.Key = event.Digest(body.Fingerprint, body.Evidence.Identify())
-		if out.atoms = append(out.atoms, body); !slices.Contains(out.state.Evidence, body.Evidence.Key) {
+		out.atoms = append(out.atoms, body)
+		if !slices.Contains(out.state.Evidence, body.Evidence.Key) {
 			out.state.Evidence = append(slices.Clip(out.state.Evidence), body.Evidence.Key)
 		}
 	}

@@ -126,7 +126,8 @@ func (k *Knowledge) addChunks(ctx context.Context, b *Batch, budget int) error {
 			if !slices.Contains(pending, c.ID) {
 				continue
 			}
-			if b.Remaining++; budget > 0 {
+			b.Remaining++
+			if budget > 0 {
 				passage := extract.PassageOf(k.document(ctx, path), c)
 				b.Chunks, budget = append(b.Chunks, passage), budget-len(passage.Text)
 			}
@@ -192,7 +193,8 @@ func (k *Knowledge) Submit(ctx context.Context, replies []Reply, answers []compa
 		}
 		for _, answer := range answers {
 			more, err := r.takeAnswer(ctx, answer)
-			if verdicts = append(verdicts, more...); err != nil {
+			verdicts = append(verdicts, more...)
+			if err != nil {
 				return err
 			}
 		}
@@ -232,7 +234,8 @@ func (r *run) answer(ctx context.Context, one *reading, replies []Reply, answere
 			v.Chunk, v.Quote = reply.Chunk, text.Line(r.store.Redactor().Text(reply.Atoms[j].Quote), 80)
 			verdicts = append(verdicts, v)
 		}
-		if one.state.Blob = queued; !slices.Contains(one.state.Answered, reply.Chunk) {
+		one.state.Blob = queued
+		if !slices.Contains(one.state.Answered, reply.Chunk) {
 			one.state.Answered = append(one.state.Answered, reply.Chunk)
 		}
 		one.state.Pending = slices.DeleteFunc(one.state.Pending, func(id string) bool { return id == reply.Chunk })

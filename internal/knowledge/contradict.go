@@ -122,7 +122,8 @@ func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.It
 		if err != nil {
 			return it, err
 		}
-		if f.Sides, live = append(f.Sides, side), live && inForce; side.Path != "" && !slices.Contains(it.Paths, side.Path) {
+		f.Sides, live = append(f.Sides, side), live && inForce
+		if side.Path != "" && !slices.Contains(it.Paths, side.Path) {
 			it.Paths = append(slices.Clip(it.Paths), side.Path)
 		}
 	}

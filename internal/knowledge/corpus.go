@@ -183,7 +183,8 @@ func (k *Knowledge) disputes(ctx context.Context, since time.Time) (all []view.D
 		f := contradiction.FactsOf(it)
 		d := view.Dispute{ID: it.ID, A: f.A, B: f.B, Explanation: f.Explanation}
 		if it.Status == contradiction.Resolved && !since.IsZero() && !it.UpdatedAt.Before(since) {
-			if d.Kept, d.Rationale = f.A, f.Rationale; f.Sides[0].Status == atom.Superseded || f.Sides[0].Status == atom.Merged || f.Resolution == contradiction.KeepB {
+			d.Kept, d.Rationale = f.A, f.Rationale
+			if f.Sides[0].Status == atom.Superseded || f.Sides[0].Status == atom.Merged || f.Resolution == contradiction.KeepB {
 				d.Kept = f.B
 			}
 		} else if it.Status != contradiction.Open && it.Status != contradiction.Investigating {

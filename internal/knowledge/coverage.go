@@ -44,7 +44,8 @@ func (k *Knowledge) howFarRead(ctx context.Context) (state string, unread []stri
 // may bear on any section, while one that has changed weakens only those whose quotes it has lost.
 func (k *Knowledge) unreadSince(ctx context.Context, m marker) (state string, unread []string, err error) {
 	snapshot, err := (&worktree.Reader{Format: k.format()}).Take(ctx, k.store.Project.Repo, m.Snapshot)
-	if state = view.Stable; err != nil || sameContent(snapshot, m.Snapshot) {
+	state = view.Stable
+	if err != nil || sameContent(snapshot, m.Snapshot) {
 		return state, nil, err
 	}
 	files, err := k.tracked(ctx, snapshot)
@@ -58,7 +59,8 @@ func (k *Knowledge) unreadSince(ctx context.Context, m marker) (state string, un
 		if known && was.Seen == seen || source.Priority(name) > 1 || source.SkipName(name) != nil || k.document(ctx, name) == nil {
 			continue
 		}
-		if unread = append(unread, name); !known {
+		unread = append(unread, name)
+		if !known {
 			state = view.PreviewStable
 		}
 	}

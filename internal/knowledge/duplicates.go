@@ -25,7 +25,8 @@ func (r *run) mergeDuplicates(all []statement, pairs []claim.Pair) (survivors []
 			continue
 		}
 		root := roots[p.A]
-		if roots[p.B] = root; !all[p.B].recorded && all[p.B].outranks(all[best[root]]) {
+		roots[p.B] = root
+		if !all[p.B].recorded && all[p.B].outranks(all[best[root]]) {
 			best[root] = p.B
 		}
 	}

@@ -263,7 +263,8 @@ func (r *run) account(status string) item.Item {
 	const mostSkipped = 1000
 	facts, now := r.facts, r.store.Now()
 	facts.Skipped = slices.Concat(facts.Skipped, r.byName)
-	if facts.Skipped = append([]ingestion.Skipped{}, facts.Skipped[:min(len(facts.Skipped), mostSkipped)]...); r.Client != nil {
+	facts.Skipped = append([]ingestion.Skipped{}, facts.Skipped[:min(len(facts.Skipped), mostSkipped)]...)
+	if r.Client != nil {
 		facts.Usage = r.Client.Spent()
 	}
 	what := "the repository"

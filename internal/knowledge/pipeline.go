@@ -62,7 +62,8 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 		}
 		delete(states, f.path)
 		f.named = f.named || was.Named
-		if r.facts.Counts.Files++; f.seen != "" && f.seen == was.Seen && !was.Outside && r.isDone(was) {
+		r.facts.Counts.Files++
+		if f.seen != "" && f.seen == was.Seen && !was.Outside && r.isDone(was) {
 			r.count(reading{path: f.path, state: was, unchanged: true})
 		} else {
 			jobs = append(jobs, job{f, was})
@@ -90,7 +91,8 @@ func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 	if err := r.work(ctx, jobs[:deep]); err != nil {
 		return err
 	}
-	if r.facts.Previewed = true; r.wrote {
+	r.facts.Previewed = true
+	if r.wrote {
 		if err := errors.Join(r.reconcileIfChanged(ctx), r.note(ctx, []store.Draft{r.report(ingestion.Running)})); err != nil {
 			return err
 		}
@@ -123,7 +125,8 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 		case <-next.C:
 			due = true
 		case one, more := <-done:
-			if open = more; more {
+			open = more
+			if more {
 				waiting.add(one)
 				failure = cmp.Or(failure, one.err)
 			}
@@ -190,7 +193,8 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	}
 	var d *source.Document
 	if err == nil {
-		if out.state.Blob = r.format().BlobID(data); out.state.Blob == j.was.Blob && j.outside == j.was.Outside && r.isDone(j.was) {
+		out.state.Blob = r.format().BlobID(data)
+		if out.state.Blob == j.was.Blob && j.outside == j.was.Outside && r.isDone(j.was) {
 			out.state, out.unchanged = j.was, true
 			out.state.Seen = j.seen
 			return out
@@ -243,7 +247,8 @@ func (r *run) count(one reading) {
 	case one.unchanged:
 		c.Unchanged++
 	default:
-		if c.Read++; one.state.Outside {
+		c.Read++
+		if one.state.Outside {
 			c.Outside++
 		}
 	}
@@ -283,7 +288,8 @@ func (r *run) checkpoint(ctx context.Context, readings []reading) error {
 	// Between files, a hub gives its own progress.
 	if c := r.facts.Counts; time.Since(r.reported) > 2*time.Second && (r.Hub == nil || len(readings) > 0) {
 		r.Progress(fmt.Sprintf("%d of %s, %s", c.Read+c.Unchanged, text.Plural(c.Files, "file"), text.Plural(c.Atoms, "atom")))
-		if r.reported = time.Now(); r.wrote && changed {
+		r.reported = time.Now()
+		if r.wrote && changed {
 			drafts = append(drafts, r.report(ingestion.Running))
 		}
 	}

@@ -52,7 +52,8 @@ func (k *Knowledge) List(ctx context.Context, f Filter, w index.Window) (l Listi
 	if len(ids) > exactUpTo && w.Limit > 0 {
 		l.Total, l.AtMost, l.Next = len(ids), true, min(w.Offset, len(ids))
 		err = k.each(ctx, ids[l.Next:], func(it item.Item) bool {
-			if l.Next++; f.admits(it) {
+			l.Next++
+			if f.admits(it) {
 				l.Items = append(l.Items, it)
 			}
 			return len(l.Items) < w.Limit

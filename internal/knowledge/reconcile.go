@@ -83,7 +83,8 @@ func (k *Knowledge) statementsOf(ctx context.Context, ids []event.ItemID) (all [
 			return true
 		}
 		var said string
-		if said, failure = k.records.Statement(ctx, it); said != "" {
+		said, failure = k.records.Statement(ctx, it)
+		if said != "" {
 			all = append(all, statement{Statement: claim.Statement{Kind: it.Type, Text: said}, id: it.ID, confidence: 1, recorded: true})
 		}
 		return failure == nil
@@ -114,7 +115,8 @@ func (r *run) reconcile(ctx context.Context, records []statement) error {
 			reviewed = append(reviewed, it)
 		}
 		if it.Status == atom.Active {
-			if all = append(all, statementOf(it)); len(f.Entities) > 0 {
+			all = append(all, statementOf(it))
+			if len(f.Entities) > 0 {
 				naming = append(naming, atom.Statement{Kind: f.Kind, Entities: f.Entities})
 			}
 		}
@@ -130,7 +132,8 @@ func (r *run) reconcile(ctx context.Context, records []statement) error {
 		return err
 	}
 	entities, err := r.noticeEntities(ctx, naming)
-	if drafts = slices.Concat(drafts, twins, related, entities); err != nil || len(drafts) == 0 {
+	drafts = slices.Concat(drafts, twins, related, entities)
+	if err != nil || len(drafts) == 0 {
 		return err
 	}
 	return r.note(ctx, drafts)
@@ -147,7 +150,8 @@ func (r *run) keepReviews(all []statement, reviewed []item.Item) (left []stateme
 	}
 	left = slices.DeleteFunc(all, func(s statement) bool {
 		judged, found := byQuote[s.quote]
-		if found = found && !s.reviewed && s.number == 0 && s.ingestion != judged.ingestion; found {
+		found = found && !s.reviewed && s.number == 0 && s.ingestion != judged.ingestion
+		if found {
 			drafts = append(drafts, r.related(s.id, s.related, item.Link{Type: atom.Duplicates, To: judged.id}, "")...)
 		}
 		return found

@@ -107,7 +107,8 @@ func (k *Knowledge) Regress(ctx context.Context, candidate extract.Tuning, clien
 		return it, err
 	}
 	cases, digest, err := k.cases(ctx)
-	if facts.Fixtures = digest; err != nil {
+	facts.Fixtures = digest
+	if err != nil {
 		return it, err
 	}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(extractors))) {
@@ -160,7 +161,8 @@ func (k *Knowledge) Promote(ctx context.Context, name string) (it item.Item, err
 			return err
 		}
 		facts := regress.FactsOf(h.Item)
-		if it = h.Item; facts == nil || it.Removed() {
+		it = h.Item
+		if facts == nil || it.Removed() {
 			return problem.Invalid("not_a_run", "%s is a %s, and no regression run", it.ID, it.Type).WithHint("`annals list --type regression` shows the runs")
 		}
 		active, err := k.Tuning(ctx)

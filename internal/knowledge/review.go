@@ -61,7 +61,8 @@ func (k *Knowledge) Review(ctx context.Context, r Review, mayQuote func(sources 
 		_, err := k.store.Commit(ctx, w.drafts...)
 		return err
 	})
-	if k.forget(); err != nil {
+	k.forget()
+	if err != nil {
 		return nil, err
 	}
 	return k.seeAll(ctx, w.named)
@@ -167,7 +168,8 @@ func (w *reviewing) change(it item.Item, action string, edit func(*atom.State)) 
 		}
 	}
 	after := before
-	if edit(&after); after != before {
+	edit(&after)
+	if after != before {
 		w.drafts = append(w.drafts, store.Draft{Item: it.ID, Op: atom.OpReviewed, Body: atom.Reviewed{
 			Action: action, Why: w.review.Why, Before: before, After: after, To: after.By, Ingestion: f.Ingestion,
 		}})

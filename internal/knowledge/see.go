@@ -83,7 +83,8 @@ func (k *Knowledge) seeAlone(ctx context.Context, it item.Item) (item.Item, erro
 		return it, nil
 	}
 	f.Domain = evidence[0].Domain // headings are renamed
-	if f.Evidence, it.Status = evidence, cmp.Or(f.Verdict, atom.Stale); standing == 0 || f.Verdict != "" {
+	f.Evidence, it.Status = evidence, cmp.Or(f.Verdict, atom.Stale)
+	if standing == 0 || f.Verdict != "" {
 		return it, nil
 	}
 	// A decision that is superseded takes the rest of its record with it.
@@ -221,7 +222,8 @@ func (k *Knowledge) seeEntity(ctx context.Context, it item.Item) (item.Item, err
 		line := e.Start
 		for _, m := range facts.Entities {
 			if before, _, found := strings.Cut(e.Snippet, m.Name); isThis(m.Name) {
-				if f.DependsOn = append(f.DependsOn, m.DependsOn...); found {
+				f.DependsOn = append(f.DependsOn, m.DependsOn...)
+				if found {
 					line = e.Start + strings.Count(before, "\n")
 				}
 			} else if slices.ContainsFunc(m.DependsOn, isThis) {
@@ -232,7 +234,8 @@ func (k *Knowledge) seeEntity(ctx context.Context, it item.Item) (item.Item, err
 	}
 	slices.Sort(f.DependsOn)
 	slices.Sort(f.UsedBy)
-	if f.DependsOn, f.UsedBy = slices.Compact(f.DependsOn), slices.Compact(f.UsedBy); len(f.Mentions) == 0 {
+	f.DependsOn, f.UsedBy = slices.Compact(f.DependsOn), slices.Compact(f.UsedBy)
+	if len(f.Mentions) == 0 {
 		it.Status = atom.Obsolete
 	}
 	return it, err

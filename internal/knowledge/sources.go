@@ -64,7 +64,8 @@ func (k *Knowledge) findFiles(ctx context.Context, o Options, snapshot worktree.
 	}
 	priority := make(map[string]int, len(found))
 	for name, f := range found {
-		if priority[name] = source.Priority(name); o.Lane != Preview || priority[name] == 0 || f.named {
+		priority[name] = source.Priority(name)
+		if o.Lane != Preview || priority[name] == 0 || f.named {
 			files = append(files, f)
 		}
 	}
@@ -84,7 +85,8 @@ func (k *Knowledge) tracked(ctx context.Context, snapshot worktree.Snapshot) (ma
 		}
 	}
 	for name, d := range snapshot.Dirty {
-		if files[name] = d.Blob; d.Blob == "" || d.Mode == worktree.ModeSymlink {
+		files[name] = d.Blob
+		if d.Blob == "" || d.Mode == worktree.ModeSymlink {
 			delete(files, name)
 		}
 	}

@@ -83,7 +83,8 @@ func (r *run) takeFinding(ctx context.Context, own, other side, f compare.Findin
 	if f.Relation != compare.Conflict && f.Relation != compare.Same {
 		return "", unknownRelation, nil
 	}
-	if _, reason, err = r.checkQuote(ctx, own, f.Quote); reason != "" || err != nil {
+	_, reason, err = r.checkQuote(ctx, own, f.Quote)
+	if reason != "" || err != nil {
 		return "", reason, err
 	}
 	quote, reason, err := r.checkQuote(ctx, other, f.OtherQuote)
@@ -94,7 +95,8 @@ func (r *run) takeFinding(ctx context.Context, own, other side, f compare.Findin
 		if f.Relation == compare.Same {
 			return own.Item, "", nil // a passage is in no view, so there is nothing to merge
 		}
-		if other.Item, reason, err = r.atomOf(ctx, other.Path, quote); reason != "" || err != nil {
+		other.Item, reason, err = r.atomOf(ctx, other.Path, quote)
+		if reason != "" || err != nil {
 			return "", reason, err
 		}
 		if err := r.judgeAlso(ctx, own, other.Item); err != nil {
@@ -192,7 +194,8 @@ func (r *run) takeConflict(ctx context.Context, a, b statement, why string) (eve
 		return id, "", err
 	}
 	r.facts.Counts.Contradictions++
-	if why = text.Line(r.store.Redactor().Text(why), 300); !source.Instructs(why) {
+	why = text.Line(r.store.Redactor().Text(why), 300)
+	if !source.Instructs(why) {
 		err = r.explanations().Put(ctx, string(id), why)
 	}
 	return id, "", cmp.Or(err, r.note(ctx, drafts))
@@ -238,7 +241,8 @@ func (r *run) judgeByModel(ctx context.Context) error {
 		var calls sync.WaitGroup
 		for i, c := range batch {
 			calls.Go(func() {
-				if answers[i], errs[i] = compare.Ask(asking, r.Client, c); errs[i] != nil && extract.Unreadable(errs[i]) == "" {
+				answers[i], errs[i] = compare.Ask(asking, r.Client, c)
+				if errs[i] != nil && extract.Unreadable(errs[i]) == "" {
 					stop(errs[i])
 				}
 			})

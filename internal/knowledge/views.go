@@ -39,8 +39,10 @@ func (k *Knowledge) Word(ctx context.Context, v *view.View, client *llm.Client, 
 			if err == nil {
 				err = k.store.Note(ctx, store.Draft{Item: it.ID, Op: view.OpWritten, Key: s.Digest, Body: fresh})
 			}
-			if written = &fresh; err != nil {
-				if failure = err; !errors.Is(err, llm.ErrCutOff) && !errors.Is(err, llm.ErrMalformed) {
+			written = &fresh
+			if err != nil {
+				failure = err
+				if !errors.Is(err, llm.ErrCutOff) && !errors.Is(err, llm.ErrMalformed) {
 					client = nil // it would fail for the rest too
 				}
 				continue

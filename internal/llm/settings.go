@@ -119,7 +119,8 @@ func number[T any](variable string, into *T, parse func(string) (T, error)) (err
 // resolve checks s, fills in its defaults and returns the address to post to.
 func (s *Settings) resolve() (*url.URL, error) {
 	if s.Key == "" && s.KeyEnv != "" {
-		if s.Key = os.Getenv(s.KeyEnv); s.Key == "" {
+		s.Key = os.Getenv(s.KeyEnv)
+		if s.Key == "" {
 			return nil, badSettings("the variable that key_env names is not set")
 		}
 	}

@@ -51,14 +51,16 @@ func (m Memory) Distil(ctx context.Context, name string, d Distillation) (made, 
 		}
 		draft, err := m.distilled(it, d)
 		answer := failure.Distilled{As: d.As, Why: m.store.Redactor().Text(d.Why), Decision: string(draft.Item)}
-		if id = draft.Item; err != nil || facts.Distilled != nil && *facts.Distilled == answer && len(d.Paths) == 0 {
+		id = draft.Item
+		if err != nil || facts.Distilled != nil && *facts.Distilled == answer && len(d.Paths) == 0 {
 			return nil, err
 		}
 		drafts := []store.Draft{draft, {Item: it.ID, Op: failure.OpDistilled, Body: answer}}
 		if facts.Distilled == nil || facts.Distilled.Decision == answer.Decision {
 			return drafts, nil
 		}
-		if earlier, err = m.item(ctx, event.ItemID(facts.Distilled.Decision)); earlier.Removed() {
+		earlier, err = m.item(ctx, event.ItemID(facts.Distilled.Decision))
+		if earlier.Removed() {
 			earlier = item.Item{}
 		} else if d.replaces(earlier, facts.Distilled.As) {
 			earlier.Status = item.StatusRetracted
@@ -219,7 +221,8 @@ func (m Memory) Guards(ctx context.Context, key item.Key) (guards []Guard, err e
 	slices.Sort(ids)
 	rules, err := m.store.Index.Items(ctx, ids)
 	for _, it := range rules {
-		if it = rule.AsItStands(m.store.Project.Repo, it); it.Status != rule.Proven || it.Place == item.Unmerged {
+		it = rule.AsItStands(m.store.Project.Repo, it)
+		if it.Status != rule.Proven || it.Place == item.Unmerged {
 			continue
 		}
 		guarded, err := m.item(ctx, rule.FactsOf(it).Guards)

@@ -39,7 +39,8 @@ func (m Memory) Amend(ctx context.Context, name string, c Correction) (item.Item
 		a := item.Amendment{Fields: map[string]string{}}
 		for _, field := range c.Unset {
 			field = record.FieldName(field)
-			if delete(after.Fields, field); field == item.PathsField {
+			delete(after.Fields, field)
+			if field == item.PathsField {
 				after.Paths = []string{}
 			} else if _, had := it.Fields[field]; had {
 				a.Fields[field] = ""

@@ -97,7 +97,8 @@ func (m Memory) PlanLessons(ctx context.Context, c lesson.Contract) (pub Publica
 	if err != nil {
 		return pub, err
 	}
-	if pub.Compiled, err = lesson.Compile(ctx, p.Repo, c, all); err != nil || len(pub.Findings) > 0 {
+	pub.Compiled, err = lesson.Compile(ctx, p.Repo, c, all)
+	if err != nil || len(pub.Findings) > 0 {
 		return pub, err
 	}
 	pub.Plan, err = p.PlanView(pub.Dir, pub.Files)

@@ -84,7 +84,8 @@ func (m Memory) clean(c item.Content) item.Content {
 func (m Memory) cleanAll(values []string) []string {
 	cleaned := values[:0:0]
 	for _, v := range values {
-		if v = m.store.Redactor().Text(strings.TrimSpace(v)); v != "" && !slices.Contains(cleaned, v) {
+		v = m.store.Redactor().Text(strings.TrimSpace(v))
+		if v != "" && !slices.Contains(cleaned, v) {
 			cleaned = append(cleaned, v)
 		}
 	}
@@ -94,7 +95,8 @@ func (m Memory) cleanAll(values []string) []string {
 // occurrence returns a keyed occurrence, reported today by this checkout.
 func (m Memory) occurrence(source, note string) failure.Occurrence {
 	r := m.store.Redactor()
-	if source = strings.TrimSpace(source); source == "" {
+	source = strings.TrimSpace(source)
+	if source == "" {
 		source = failure.SourceSelfReport
 	}
 	return failure.Occurrence{

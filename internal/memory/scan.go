@@ -67,7 +67,8 @@ func (m Memory) Scan(ctx context.Context, o ScanOptions) (out Scanned, err error
 			return err
 		}
 		out.Recurred = recurred(drafts, out.Signals)
-		if drafts = append(drafts, tendCandidates(candidates, out.Signals)...); len(drafts) == 0 {
+		drafts = append(drafts, tendCandidates(candidates, out.Signals)...)
+		if len(drafts) == 0 {
 			return nil
 		}
 		return m.store.Note(ctx, drafts...)

@@ -139,7 +139,8 @@ func fromScan(it item.Item, given map[string]string) map[string]string {
 		fields["symptom"] = it.Fields[candidate.FieldOutput]
 		return fields
 	}
-	if fields["commit"] = commit; it.Fields[candidate.FieldKind] != string(scan.Churn) {
+	fields["commit"] = commit
+	if it.Fields[candidate.FieldKind] != string(scan.Churn) {
 		fields["fix"] = "Commit " + candidate.FactsOf(it).Occurrences[0].Note
 	}
 	if reverts := it.Fields[candidate.FieldReverts]; reverts != "" {

@@ -42,7 +42,8 @@ func (s *Store) Restore(ctx context.Context) (r Restored, err error) {
 		if err != nil {
 			return err
 		}
-		if r.Saved, err = s.publish(ctx, events, math.MaxInt64); err != nil || filter == "" {
+		r.Saved, err = s.publish(ctx, events, math.MaxInt64)
+		if err != nil || filter == "" {
 			return err
 		}
 		err = s.Project.Protect(ctx)

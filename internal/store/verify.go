@@ -64,7 +64,8 @@ func (s *Store) Verify(ctx context.Context, check func(item.Item) []Finding) (Au
 
 	var last ledger.Name
 	damage, err := s.ledger.ReadAll(func(name ledger.Name, e event.Event) error {
-		if a.Events++; name != last {
+		a.Events++
+		if name != last {
 			a.Files, last = a.Files+1, name
 		}
 		switch covered := purged[e.Item].Purged(e); {

@@ -73,7 +73,8 @@ func stripPrefix(line string) string {
 	// `gh run view --log` prints the job and the step before the timestamp.
 	if _, rest, ok := strings.Cut(line, "\t"); ok {
 		_, rest, _ = strings.Cut(rest, "\t")
-		if rest = strings.TrimPrefix(rest, charset.Mark); hasShape(rest, "0000-00-00T") {
+		rest = strings.TrimPrefix(rest, charset.Mark)
+		if hasShape(rest, "0000-00-00T") {
 			return rest
 		}
 	}
@@ -97,7 +98,8 @@ func cutTimestamp(line string) (rest string, ok bool) {
 	}
 	rest = strings.TrimLeft(rest, "0123456789:.,+-Z")
 	if bracketed {
-		if rest, ok = strings.CutPrefix(rest, "]"); !ok {
+		rest, ok = strings.CutPrefix(rest, "]")
+		if !ok {
 			return line, false
 		}
 	}

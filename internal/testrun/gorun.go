@@ -63,7 +63,8 @@ func (g *goRun) read(line string) bool {
 	case hasPrefix(line, "panic: ", "fatal error: "):
 		g.crash, g.inCrash = passage{line}, true
 	case goLog.matches(line):
-		if g.nesting.leave(indentOf(line)); len(g.nesting) > 0 {
+		g.nesting.leave(indentOf(line))
+		if len(g.nesting) > 0 {
 			g.current = g.nesting[len(g.nesting)-1].title
 		}
 		g.log(line)

@@ -42,7 +42,8 @@ func (r *jestReader) read(line string) bool {
 		r.file = ""
 		return true
 	}
-	if r.listing = r.listing && isIndented(line); r.listing {
+	r.listing = r.listing && isIndented(line)
+	if r.listing {
 		r.readListed(line)
 	}
 	return r.listing

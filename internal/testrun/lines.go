@@ -20,7 +20,8 @@ func (p *Parser) Write(b []byte) (int, error) {
 	rest := b
 	if p.ending == undecided {
 		n := min(len(b), maxOpening-len(p.opening))
-		if p.opening, rest = append(p.opening, b[:n]...), b[n:]; len(p.opening) == maxOpening {
+		p.opening, rest = append(p.opening, b[:n]...), b[n:]
+		if len(p.opening) == maxOpening {
 			p.begin()
 		}
 	}
@@ -33,7 +34,8 @@ func (p *Parser) begin() {
 	if p.ending != undecided {
 		return
 	}
-	if p.ending = ends; bytes.Contains(bytes.TrimSuffix(p.opening, []byte("\n")), []byte("\n")) {
+	p.ending = ends
+	if bytes.Contains(bytes.TrimSuffix(p.opening, []byte("\n")), []byte("\n")) {
 		p.ending = overwrites
 	}
 	p.split(p.opening)

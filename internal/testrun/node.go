@@ -39,7 +39,8 @@ func (r *nodeReader) read(line string) bool {
 	} else if hasPrefix(line, "# ", "ℹ ") && nodeTotal.matches(line) {
 		r.summarize(toolNode, countsAfter(line))
 	} else {
-		if text = strings.TrimPrefix(line, "# "); contains(text, "Error: ") && exceptionLine.matches(text) {
+		text = strings.TrimPrefix(line, "# ")
+		if contains(text, "Error: ") && exceptionLine.matches(text) {
 			r.uncaught = text
 		}
 		return false

@@ -29,7 +29,8 @@ func (s pytestSection) finding() finding {
 		return buildFinding(toolPytest, s.title, s.message, s.lines)
 	}
 	name, parameters, found := strings.Cut(s.title, "[")
-	if name = strings.ReplaceAll(name, ".", "::"); found {
+	name = strings.ReplaceAll(name, ".", "::")
+	if found {
 		name += "[" + parameters
 	}
 	f := testFinding(toolPytest, "", name, s.message, s.lines)
@@ -51,7 +52,8 @@ func pytestError(lines []string) (message string) {
 		case !found && text != "":
 			// A syntax error first quotes its file and source.
 			quoting := pythonFrame.matches(text) || pythonFrame.matches(message) && !exceptionLine.matches(text)
-			if found = !quoting; found || pythonFrame.matches(text) {
+			found = !quoting
+			if found || pythonFrame.matches(text) {
 				message = text
 			}
 		}

@@ -136,7 +136,8 @@ func yamlField(lines []string, key string) string {
 		if !ok || indentOf(line) != indentOf(lines[2]) { // The first field follows the result and "---".
 			continue
 		}
-		if value = unindent(value); !hasPrefix(value, "|", ">") {
+		value = unindent(value)
+		if !hasPrefix(value, "|", ">") {
 			return unquote(value)
 		}
 		holds := deeperThan(line)

@@ -48,7 +48,8 @@ func (t *taskLines) cut(line string) (task, rest string) {
 	for i := range announcements {
 		a := &announcements[i]
 		if m := a.match(line); m != nil {
-			if task = m[1] + a.mark; !slices.Contains(t.announced, task) && len(t.announced) < maxTasks {
+			task = m[1] + a.mark
+			if !slices.Contains(t.announced, task) && len(t.announced) < maxTasks {
 				t.announced = append(t.announced, task)
 			}
 			return task, boundary

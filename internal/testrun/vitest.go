@@ -37,7 +37,8 @@ func (r *vitestReader) read(line string) bool {
 			r.fail(testFinding(toolVitest, firstFile(lines), "", vitestMessage(lines[1:]), lines))
 		})
 	} else if m := vitestFile.match(line); m != nil {
-		if r.file = m[2]; m[1] == "✓" {
+		r.file = m[2]
+		if m[1] == "✓" {
 			r.pass(toolVitest, r.file)
 		}
 	} else if m := vitestTotals.match(line); m != nil {

@@ -116,7 +116,8 @@ func Names(s string) (names []string) {
 		}
 	}
 	for _, word := range text.Words(s, "_-./@\\") {
-		if word = strings.Trim(word, "-./@\\"); looksLikeName(word) && len(Telling(word)) > 0 {
+		word = strings.Trim(word, "-./@\\")
+		if looksLikeName(word) && len(Telling(word)) > 0 {
 			names = append(names, word)
 		}
 	}

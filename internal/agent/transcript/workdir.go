@@ -42,7 +42,8 @@ func mentionsOf(ctx context.Context, s Source) mentions {
 				m.words = appendAbsolute(m.words, word)
 			}
 		}
-		if calls++; calls == maxCalls {
+		calls++
+		if calls == maxCalls {
 			return errEnough
 		}
 		return nil

@@ -68,7 +68,8 @@ func Ingest() app.Capability {
 		var via *hub.Client
 		switch {
 		case in.Hub:
-			if o.Extractor = cmp.Or(in.Extractor, extract.ByModel); o.Extractor != extract.ByModel {
+			o.Extractor = cmp.Or(in.Extractor, extract.ByModel)
+			if o.Extractor != extract.ByModel {
 				return IngestOutput{}, problem.Invalid("usage", "--hub is for the model extractor, not %q", in.Extractor).WithHint("leave out one of the two")
 			}
 			if via, err = hub.FromSettings(env.Config.RepositoryID); err != nil {
@@ -95,7 +96,8 @@ func ingestVia(ctx context.Context, env *app.Env, o knowledge.Options, via *hub.
 	defer release()
 	progress, stop := workspace.Steady(env.Report, "reading", workspace.LongestSilence)
 	defer stop()
-	if o.Progress = progress; via != nil {
+	o.Progress = progress
+	if via != nil {
 		extraction := via.Extraction(ctx, progress)
 		defer func() { err = cmp.Or(err, extraction.Close()) }()
 		o.Hub = extraction

@@ -95,7 +95,8 @@ func (o ViewOutput) Render(p *page.Page) {
 }
 
 func (o ViewOutput) renderForReading(p *page.Page) {
-	if p.Line("%v %v", page.Strong(o.Title), page.Faint("("+view.InWords(o.State)+")")); len(o.Sections) == 0 {
+	p.Line("%v %v", page.Strong(o.Title), page.Faint("("+view.InWords(o.State)+")"))
+	if len(o.Sections) == 0 {
 		p.Line("%v", o.Nothing())
 	}
 	for _, s := range o.Sections {

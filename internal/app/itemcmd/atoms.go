@@ -44,11 +44,13 @@ func withAtoms(ctx context.Context, env *app.Env, records ItemList, f knowledge.
 		return records, err
 	}
 	after := records.Total
-	if records.Total += atoms.Total; w.Limit > 0 && len(records.Items) == w.Limit {
+	records.Total += atoms.Total
+	if w.Limit > 0 && len(records.Items) == w.Limit {
 		records.Next = new(strconv.Itoa(w.Offset + w.Limit))
 		return records, nil
 	}
-	if records.Items = append(records.Items, atoms.Items...); atoms.Next != nil {
+	records.Items = append(records.Items, atoms.Items...)
+	if atoms.Next != nil {
 		next, _ := strconv.Atoi(*atoms.Next)
 		records.Next = new(strconv.Itoa(after + next))
 	}

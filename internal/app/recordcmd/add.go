@@ -115,7 +115,8 @@ func (in addInput) failures(ctx context.Context, m memory.Memory) (seen []testru
 			return nil, err
 		}
 	case in.Output != nil:
-		if seen, _ = m.Parse(*in.Output); len(seen) == 0 {
+		seen, _ = m.Parse(*in.Output)
+		if len(seen) == 0 {
 			return nil, problem.Invalid("no_failure_in_output", "the output shows no failure").
 				WithHint("give the output of the run that failed, standard error included (2>&1), or leave it out")
 		}

@@ -213,7 +213,8 @@ func amendTask(ctx context.Context, env *app.Env, in amendInput, paths []string)
 	given := record.Tidy(item.Content{Title: in.Title, Fields: in.Fields})
 	a := item.Amendment{Title: given.Title, Fields: given.Fields, Paths: paths}
 	for _, field := range in.Unset {
-		if field = record.FieldName(field); field == item.PathsField {
+		field = record.FieldName(field)
+		if field == item.PathsField {
 			a.Paths = []string{}
 		} else {
 			a.Fields[field] = ""

@@ -123,7 +123,8 @@ func renderKnown(p *page.Page, failures []Failure) (unknown []Failure) {
 		for _, f := range failures {
 			for _, k := range f.Known {
 				if k.Match == match && f.Known[0].Match == match && !shown[k.ID] {
-					if shown[k.ID] = true; len(shown) <= most {
+					shown[k.ID] = true
+					if len(shown) <= most {
 						k.render(p, f)
 					}
 				}

@@ -102,7 +102,8 @@ func writeSkill(env *app.Env, name string, content []byte) (files []string, err 
 // Render says what was made and what comes next, or lists what awaits an answer.
 func (o DistilOutput) Render(p *page.Page) {
 	if o.Item == nil {
-		if (itemcmd.ItemList{Page: *o.Page, None: "No failure awaits an answer."}).Render(p); o.Total > 0 {
+		(itemcmd.ItemList{Page: *o.Page, None: "No failure awaits an answer."}).Render(p)
+		if o.Total > 0 {
 			p.Next("annals distil ID --as rule|skill|neither --why W")
 		}
 		return

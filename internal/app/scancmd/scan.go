@@ -145,7 +145,8 @@ func FoundIn(scanned memory.Scanned) Found {
 	f := Found{Commits: scanned.Commits}
 	counts := map[scan.Kind]*int{scan.Fix: &f.Fixes, scan.Revert: &f.Reverts, scan.Churn: &f.Churn, scan.CI: &f.CI}
 	for _, s := range scanned.Signals {
-		if *counts[s.Kind]++; s.Kind != scan.Churn && !s.Reported && !s.Dismissed {
+		*counts[s.Kind]++
+		if s.Kind != scan.Churn && !s.Reported && !s.Dismissed {
 			f.Unreported++
 		}
 	}

@@ -100,7 +100,8 @@ func (o SessionOutput) Render(p *page.Page) {
 	}
 	step := o.Steps[0]
 	for _, part := range []string{step.Text, step.Command, step.Output, o.Diff} {
-		if part = strings.TrimRight(part, "\n"); part != "" && part != step.Headline(stepWidth) {
+		part = strings.TrimRight(part, "\n")
+		if part != "" && part != step.Headline(stepWidth) {
 			p.Line("\n%v", part)
 		}
 	}
@@ -169,7 +170,8 @@ func File() app.Capability {
 		}
 		out := FileOutput{Path: paths[0], Step: cmp.Or(in.Step, len(loaded.Steps)), Encoding: "utf-8"}
 		out.bytes, err = s.File(ctx, loaded, out.Path, out.Step)
-		if out.Content = string(out.bytes); !utf8.Valid(out.bytes) {
+		out.Content = string(out.bytes)
+		if !utf8.Valid(out.bytes) {
 			out.Content, out.Encoding = base64.StdEncoding.EncodeToString(out.bytes), "base64"
 		}
 		return out, err

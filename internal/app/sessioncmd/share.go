@@ -64,7 +64,8 @@ func Push() app.Capability {
 			return out, err
 		}
 		shipments, err := s.Outgoing(ctx, out.Remote, in.IDs)
-		if out.Sessions = app.OrEmpty(shipments); err != nil || len(shipments) == 0 || out.holdsSecret() {
+		out.Sessions = app.OrEmpty(shipments)
+		if err != nil || len(shipments) == 0 || out.holdsSecret() {
 			return out, err
 		}
 		if !in.Yes && env.Confirm != nil {

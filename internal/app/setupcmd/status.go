@@ -78,7 +78,8 @@ func Status() app.Capability {
 			unresolved := t.Status == contradiction.Open || t.Status == contradiction.Investigating
 			if t.Type == contradiction.Type && unresolved { // some may be so no longer
 				open, err := env.Knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
-				if t.Items = open.Total; err != nil {
+				t.Items = open.Total
+				if err != nil {
 					return out, err
 				} else if t.Items == 0 {
 					continue

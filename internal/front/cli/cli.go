@@ -138,7 +138,8 @@ func needsCommand(cmd *cobra.Command, _ []string) error {
 func (p *program) dir() string {
 	dir, _ := os.Getwd() // without one, finding the repository reports it
 	for _, next := range p.dirs {
-		if next = unshield(next); filepath.IsAbs(next) {
+		next = unshield(next)
+		if filepath.IsAbs(next) {
 			dir = next
 		} else {
 			dir = filepath.Join(dir, next)

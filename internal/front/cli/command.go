@@ -124,7 +124,8 @@ func (f flagValue) Set(arg string) (err error) {
 			return errors.New("it is a whole number")
 		}
 	case *float64:
-		if *to, err = strconv.ParseFloat(arg, 64); err != nil || math.IsNaN(*to) {
+		*to, err = strconv.ParseFloat(arg, 64)
+		if err != nil || math.IsNaN(*to) {
 			return errors.New("it is a number")
 		}
 	case *map[string]string:

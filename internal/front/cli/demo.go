@@ -35,7 +35,8 @@ func (p *program) demoCommand() *cobra.Command {
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,
 		Run: p.untilStopped(func(ctx context.Context) (err error) {
-			if dir = unshield(dir); dir == "" && noServe {
+			dir = unshield(dir)
+			if dir == "" && noServe {
 				return problem.Invalid("usage", "with --no-serve the demo would be removed as soon as it was built").WithHint("keep it with --dir DIR")
 			}
 			if dir != "" && !filepath.IsAbs(dir) {

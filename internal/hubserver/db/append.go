@@ -76,7 +76,8 @@ func (d *DB) take(p hub.ProjectID) []*appending {
 			size += len(e.Line)
 		}
 	}
-	if d.waiting[p] = slices.Clone(waiting[n:]); n == 0 {
+	d.waiting[p] = slices.Clone(waiting[n:])
+	if n == 0 {
 		delete(d.waiting, p)
 	}
 	return waiting[:n]
@@ -152,7 +153,8 @@ func heldOf(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Even
 func purge(ctx context.Context, tx pgx.Tx, p hub.ProjectID, events []event.Event) error {
 	var items, purged []string
 	for _, e := range events {
-		if items = append(items, string(e.Item)); e.Op == item.OpPurged {
+		items = append(items, string(e.Item))
+		if e.Op == item.OpPurged {
 			purged = append(purged, string(e.Item))
 		}
 	}

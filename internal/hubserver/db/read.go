@@ -26,7 +26,8 @@ func (d *DB) Read(ctx context.Context, p hub.ProjectID, after hub.Cursor) (hub.P
 	held := after == hub.Cursor{}
 	var line []byte
 	_, err = pgx.ForEachRow(rows, []any{&page.End.Seq, &page.End.Stamp, &line}, func() error {
-		if held = held || page.End == after; line != nil {
+		held = held || page.End == after
+		if line != nil {
 			page.Lines = append(page.Lines, line)
 		}
 		return nil

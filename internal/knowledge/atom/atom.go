@@ -190,14 +190,16 @@ func fold(it *item.Item, steps []item.Step) {
 			f.Evidence, f.Confidence = append(f.Evidence, body.Evidence), max(f.Confidence, body.Evidence.Confidence)
 		case *Related:
 			// What an atom links to is saved with it, and mere support would draw in far too much.
-			if f.Related = append(f.Related, *body); body.Type != Supports && !slices.Contains(it.Links, body.Link) {
+			f.Related = append(f.Related, *body)
+			if body.Type != Supports && !slices.Contains(it.Links, body.Link) {
 				it.Links = append(it.Links, body.Link)
 			}
 		case *Reviewed:
 			f.review(it, body)
 		}
 	}
-	if it.Detail, it.Status = f, f.Verdict; f.Verdict == "" {
+	it.Detail, it.Status = f, f.Verdict
+	if f.Verdict == "" {
 		it.Status = StatusBy(f.Evidence)
 	}
 	if link := (item.Link{Type: Duplicates, To: f.By}); f.Verdict == Merged && !slices.Contains(it.Links, link) {
@@ -209,7 +211,8 @@ func fold(it *item.Item, steps []item.Step) {
 
 // review applies what a review changed, and only that, so that two on different branches both count.
 func (f *Facts) review(it *item.Item, r *Reviewed) {
-	if f.Reviewed = true; r.After.Title != r.Before.Title {
+	f.Reviewed = true
+	if r.After.Title != r.Before.Title {
 		it.Title = r.After.Title
 	}
 	if r.After.Body != r.Before.Body {

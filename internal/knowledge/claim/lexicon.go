@@ -181,7 +181,8 @@ func stem(w string) string {
 	}
 	cut := func(suffix string) bool {
 		base, ok := strings.CutSuffix(w, suffix)
-		if ok = ok && len(base) >= 3 && strings.ContainsAny(base, "aeiouy"); ok {
+		ok = ok && len(base) >= 3 && strings.ContainsAny(base, "aeiouy")
+		if ok {
 			w = base
 		}
 		return ok

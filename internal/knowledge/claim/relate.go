@@ -142,7 +142,8 @@ func groupDuplicates(readings []reading) []verdict {
 // judge returns the surest conflict between the clauses of a and b, else a support, else no relation.
 func (d *difference) judge(a, b *reading) (Relation, *finding) {
 	// The order is that of the wording, so that the relation does not depend on which came first.
-	if d.swapped = slices.Compare(a.wording[:], b.wording[:]) > 0; d.swapped {
+	d.swapped = slices.Compare(a.wording[:], b.wording[:]) > 0
+	if d.swapped {
 		a, b = b, a
 	}
 	var best finding

@@ -192,7 +192,8 @@ func (r *reader) joinPhrases(ts []token) []token {
 		if r.openers[t.lower] {
 			phrase := append(make([]byte, 0, 64), t.lower...)
 			for j, from := i+1, i; j < min(len(ts), from+longest); j++ {
-				if phrase = append(append(phrase, '_'), ts[j].lower...); r.entries[string(phrase)] != nil {
+				phrase = append(append(phrase, '_'), ts[j].lower...)
+				if r.entries[string(phrase)] != nil {
 					t.word, t.end, i = r.word(string(phrase)), ts[j].end, j
 				}
 			}

@@ -71,7 +71,8 @@ func (m Model) Extract(ctx context.Context, d *source.Document) (Offer, error) {
 		turns <- struct{}{}
 		wg.Go(func() {
 			defer func() { <-turns }()
-			if answers[i], errs[i] = m.answer(ctx, d, c); errs[i] != nil && Unreadable(errs[i]) == "" {
+			answers[i], errs[i] = m.answer(ctx, d, c)
+			if errs[i] != nil && Unreadable(errs[i]) == "" {
 				stop(errs[i])
 			}
 		})
@@ -180,7 +181,8 @@ func (m Model) judge(ctx context.Context, d *source.Document, c source.Chunk, sa
 		User:   fmt.Sprintf("Kind: %s\nStatement: %s\nQuote: %s", draft.Kind, draft.Body, draft.Quote.Snippet),
 		Schema: json.RawMessage(`{"type":"object","additionalProperties":false,"required":["supported"],"properties":{"supported":{"type":"boolean"}}}`),
 	}, &verdict)
-	if said.Confidence = new(upheld); !verdict.Supported {
+	said.Confidence = new(upheld)
+	if !verdict.Supported {
 		return said, Overruled, err
 	}
 	return said, "", err

@@ -76,10 +76,12 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 			return draft, NotInQuote
 		}
 	}
-	if draft.Indirect = draft.Indirect || quoted < 0.4; draft.Indirect {
+	draft.Indirect = draft.Indirect || quoted < 0.4
+	if draft.Indirect {
 		draft.Confidence *= indirectPenalty
 	}
-	if draft.Confidence = float64(int(100*draft.Confidence+0.5)) / 100; draft.Confidence < floor(draft.Kind) {
+	draft.Confidence = float64(int(100*draft.Confidence+0.5)) / 100
+	if draft.Confidence < floor(draft.Kind) {
 		return draft, WeakEvidence
 	}
 	return draft, ""
@@ -130,14 +132,16 @@ func surroundings(d *source.Document, draft atom.Draft) string {
 func tidy(d atom.Draft) atom.Draft {
 	const mostNames, mostKeywords, maxName = 40, 8, 120
 	oneOf := func(value string, allowed ...string) string {
-		if value = strings.ToLower(strings.TrimSpace(value)); slices.Contains(allowed, value) {
+		value = strings.ToLower(strings.TrimSpace(value))
+		if slices.Contains(allowed, value) {
 			return value
 		}
 		return ""
 	}
 	names := func(all []string) (kept []string) {
 		for _, name := range all[:min(len(all), mostNames)] {
-			if name = text.Line(name, maxName); name != "" {
+			name = text.Line(name, maxName)
+			if name != "" {
 				kept = append(kept, name)
 			}
 		}

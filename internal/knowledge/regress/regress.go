@@ -101,7 +101,8 @@ func Part() item.Part {
 			for _, step := range steps {
 				switch body := step.Body.(type) {
 				case *Run:
-					if it.Detail, it.Status = &body.Facts, Failed; body.NoWorse() {
+					it.Detail, it.Status = &body.Facts, Failed
+					if body.NoWorse() {
 						it.Status = Passed
 					}
 				case *Promotion:

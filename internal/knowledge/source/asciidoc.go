@@ -42,7 +42,8 @@ func (a *asciidoc) block(i int) int {
 		end = a.until(i+1, closes) + 1
 		a.table(i+1, end-1, strings.Contains(style, "header"))
 	case isRule(rest, "=_*", 4):
-		if a.flush(); a.aside == rest {
+		a.flush()
+		if a.aside == rest {
 			a.aside = ""
 		} else if rest[0] == '_' || isAdmonition(style) {
 			a.aside = rest
@@ -76,7 +77,8 @@ func (a *asciidoc) block(i int) int {
 		a.begin(Quotation, 0)
 		a.add(i, len(word))
 	default:
-		if a.begin(Paragraph, 0); a.aside != "" || isAdmonition(style) {
+		a.begin(Paragraph, 0)
+		if a.aside != "" || isAdmonition(style) {
 			a.open.Kind = Quotation
 		}
 		a.add(i, 0)
@@ -105,7 +107,8 @@ func (a *asciidoc) table(top, end int, headed bool) {
 			if cells > 0 && (from > 0 || !isBlank(line[:at])) {
 				a.addPart(i, from, at)
 			}
-			if from = at + 1; at == len(line) {
+			from = at + 1
+			if at == len(line) {
 				break
 			}
 			if cells%width == 0 {

@@ -25,7 +25,8 @@ func byHeading(blocks []Block) []section {
 			sections = append(sections, section{start: b.Start})
 		}
 		s := &sections[len(sections)-1]
-		if s.end = max(s.end, b.End); b.Kind == Heading {
+		s.end = max(s.end, b.End)
+		if b.Kind == Heading {
 			s.under = slices.Concat(b.Under, []string{b.Text})
 		}
 	}

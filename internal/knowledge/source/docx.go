@@ -99,11 +99,13 @@ func walkPart(archive *zip.Reader, name string, visit func(t xml.Token, parent s
 		}
 		switch e := t.(type) {
 		case xml.StartElement:
-			if open = append(open, e.Name.Local); passed == 0 && oneOf(e.Name.Local, "moveFrom pPrChange rPrChange Fallback") {
+			open = append(open, e.Name.Local)
+			if passed == 0 && oneOf(e.Name.Local, "moveFrom pPrChange rPrChange Fallback") {
 				passed = len(open)
 			}
 		case xml.EndElement:
-			if open = open[:len(open)-1]; len(open) < passed {
+			open = open[:len(open)-1]
+			if len(open) < passed {
 				passed = 0
 			}
 		}
@@ -182,7 +184,8 @@ func (w *wordFile) end(element string) {
 		w.addLine("| " + strings.Join(w.cells, " | ") + " |")
 		w.cells = nil
 	case element == "tbl":
-		if w.tables--; w.tables == 0 {
+		w.tables--
+		if w.tables == 0 {
 			w.addLine("")
 		}
 	}
@@ -196,10 +199,12 @@ func (w *wordFile) take() string {
 }
 
 func (w *wordFile) addLine(line string) {
-	if w.size += len(line) + 1; w.size > maxText {
+	w.size += len(line) + 1
+	if w.size > maxText {
 		return
 	}
-	if w.lines = append(w.lines, line); w.hides {
+	w.lines = append(w.lines, line)
+	if w.hides {
 		w.hidden, w.hides = append(w.hidden, Annotation{len(w.lines), len(w.lines), "hidden text"}), false
 	}
 }
@@ -223,7 +228,8 @@ func (w *wordFile) mark() string {
 			return "\t"
 		}
 		id := s.basedOn
-		if s = w.styles[id]; s.name == "" {
+		s = w.styles[id]
+		if s.name == "" {
 			s.name = strings.ToLower(id)
 		}
 	}

@@ -75,7 +75,8 @@ func isGenerated(format Format, head string) bool {
 	for line := range strings.Lines(head) {
 		words := strings.TrimLeft(line, " \t/#*<!->;.\"[_")
 		isComment := len(words) < len(line)-margin(line)
-		if n++; format != Code && n > 5 || format == Code && !isComment && !isBlank(line) {
+		n++
+		if format != Code && n > 5 || format == Code && !isComment && !isBlank(line) {
 			break
 		}
 		if format != Code && hasPrefix(line, "#", "* ", "- ") {

@@ -63,7 +63,8 @@ func (p *page) start(t tag, from, to int) {
 		p.end(name, from, from)
 	}
 	if !t.empty && len(p.stack) < maxNesting && !oneOf(name, "area base br col embed hr img input link meta source track wbr") {
-		if p.stack = append(p.stack, name); p.unread == 0 && t.isUnread() {
+		p.stack = append(p.stack, name)
+		if p.unread == 0 && t.isUnread() {
 			p.unread = len(p.stack)
 		}
 	}
@@ -73,7 +74,8 @@ func (p *page) start(t tag, from, to int) {
 		p.begin(Row, 0)
 		p.cells = 0
 	case (name == "td" || name == "th") && p.open.Kind == Row:
-		if p.cells++; p.cells > 1 {
+		p.cells++
+		if p.cells > 1 {
 			p.words.bar()
 		}
 		p.open.Level = boolInt(name == "th" && (p.cells == 1 || p.open.Level == 1))

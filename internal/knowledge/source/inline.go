@@ -117,7 +117,8 @@ func (in *inliner) match(i int, closer byte) int {
 		case in.s[i]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at
 			}
 		}

@@ -290,7 +290,8 @@ func pipName(s string) string {
 func isProse(s string) bool {
 	balance := 0
 	for line := range strings.Lines(s) {
-		if line = strings.TrimSpace(line); pipName(line) != "" && !endsSentence(line) {
+		line = strings.TrimSpace(line)
+		if pipName(line) != "" && !endsSentence(line) {
 			balance--
 		} else if !hasPrefix(line, "#", "--") && strings.Count(line, " ") >= 3 {
 			balance += 2

@@ -63,7 +63,8 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 	d.SanitizedHash = d.RawHash
 	clean := raw
 	if redact != nil {
-		if clean = redact(raw); clean != raw {
+		clean = redact(raw)
+		if clean != raw {
 			d.SanitizedHash = hash(clean)
 		}
 	}

@@ -39,7 +39,8 @@ func (r *rst) block(i int) int {
 	switch marker := max(bullet(rest), 2*boolInt(strings.HasPrefix(rest, "#. "))); {
 	case rest == "":
 		literal := !fresh && strings.HasSuffix(strings.TrimSpace(r.line(i-1)), "::") && !hasPrefix(strings.TrimSpace(r.line(i-1)), ".. ")
-		if r.flush(); literal {
+		r.flush()
+		if literal {
 			end := r.outdented(i, indent(r.line(i-1)))
 			r.verbatim(r.until(i, func(s string) bool { return !isBlank(s) }), end)
 			return end
@@ -63,7 +64,8 @@ func (r *rst) block(i int) int {
 		r.item(i, column+marker, r.lists.level(indent(line)))
 	default:
 		if fresh || r.open.Kind == Paragraph && indent(line) != indent(r.line(i-1)) {
-			if r.begin(Paragraph, 0); r.aside > 0 {
+			r.begin(Paragraph, 0)
+			if r.aside > 0 {
 				r.open.Kind = Quotation
 			}
 		}
@@ -147,7 +149,8 @@ func (r *rst) table(top int) int {
 // columnOffset returns where a line's nth character starts, or the line's length.
 func columnOffset(line string, n int) int {
 	for offset := range line {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return offset
 		}
 	}
@@ -172,7 +175,8 @@ func (in *inliner) rst(i int) int {
 		}
 		label, target, targeted := strings.Cut(s[i+1:end], "<")
 		underscores := span(s[end+1:], "_")
-		if targeted = targeted && strings.HasSuffix(target, ">") && label != ""; targeted {
+		targeted = targeted && strings.HasSuffix(target, ">") && label != ""
+		if targeted {
 			in.links = append(in.links, strings.TrimSuffix(target, ">"))
 			in.closers[i+1+len(strings.TrimRight(label, " \n"))] = end + 1 + underscores
 		} else if underscores > 0 {

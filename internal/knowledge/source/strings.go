@@ -66,7 +66,8 @@ func margin(s string) int {
 func indent(s string) int {
 	width := 0
 	for _, c := range s[:margin(s)] {
-		if width++; c == '\t' {
+		width++
+		if c == '\t' {
 			width = (width + 3) / 4 * 4
 		}
 	}

@@ -24,7 +24,8 @@ func scanTag(s string) (t tag, n int) {
 		return t, min(len(s), closing(s, ">")+1)
 	}
 	t.ends = strings.HasPrefix(s, "</")
-	if n = 1 + boolInt(t.ends); !isLetter(byteAt(s, n)) {
+	n = 1 + boolInt(t.ends)
+	if !isLetter(byteAt(s, n)) {
 		return tag{}, 0
 	}
 	word := func(stops string) string {
@@ -36,13 +37,16 @@ func scanTag(s string) (t tag, n int) {
 	}
 	t.name, t.attributes = strings.ToLower(word("/>")), map[string]string{}
 	for n < len(s) && s[n] != '>' {
-		if t.empty = s[n] == '/'; t.empty || isSpace(s[n]) {
+		t.empty = s[n] == '/'
+		if t.empty || isSpace(s[n]) {
 			n++
 			continue
 		}
 		key, value := strings.ToLower(word("/>=")), ""
-		if n += margin(s[n:]); byteAt(s, n) == '=' {
-			if n += 1 + margin(s[n+1:]); hasPrefix(s[n:], `"`, "'") {
+		n += margin(s[n:])
+		if byteAt(s, n) == '=' {
+			n += 1 + margin(s[n+1:])
+			if hasPrefix(s[n:], `"`, "'") {
 				value, _, _ = strings.Cut(s[n+1:], s[n:n+1])
 				n += len(value) + 2
 			} else {

@@ -86,7 +86,8 @@ func (w *words) opens(offset int) {
 
 // closes notes markup up to an offset that belongs with the last word.
 func (w *words) closes(offset int) {
-	if w.opened = false; len(w.runs) > 0 && !w.gap {
+	w.opened = false
+	if len(w.runs) > 0 && !w.gap {
 		w.runs[len(w.runs)-1].trail = offset
 	}
 }

@@ -18,7 +18,8 @@ func (b *builder) evidenceIndex() {
 	var verified, stale, recorded int
 	for _, kind := range append(atom.Kinds(), Drift) {
 		facts := where(b.byKind[kind], inForce)
-		if stale += len(b.byKind[kind]) - len(facts); len(facts) > 0 {
+		stale += len(b.byKind[kind]) - len(facts)
+		if len(facts) > 0 {
 			b.Figures = append(b.Figures, Figure{capital(nounOf(kind)) + "s in force", len(facts)})
 		}
 		for _, f := range facts {

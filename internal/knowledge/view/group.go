@@ -84,8 +84,10 @@ func areas(facts []*Fact, other string) (all []group) {
 			all = append(all, own)
 		}
 	}
-	if slices.SortFunc(rest.facts, byWorth); len(rest.facts) > 0 {
-		if rest.last = true; len(all) == 0 {
+	slices.SortFunc(rest.facts, byWorth)
+	if len(rest.facts) > 0 {
+		rest.last = true
+		if len(all) == 0 {
 			rest.title = "General"
 		}
 		all = append(all, rest)

@@ -32,7 +32,8 @@ func TitleOf(file, heading string) string {
 func Telling(headings []string) string {
 	const mostWords = 7
 	for _, heading := range slices.Backward(headings) {
-		if heading = unnumbered(heading); tells(heading) && len(strings.Fields(heading)) <= mostWords {
+		heading = unnumbered(heading)
+		if tells(heading) && len(strings.Fields(heading)) <= mostWords {
 			return heading
 		}
 	}

@@ -25,7 +25,8 @@ func (v View) Markdown(root string) string {
 	for i, s := range v.Sections {
 		level := "##"
 		if s.Group != "" {
-			if level = "###"; s.Group != group {
+			level = "###"
+			if s.Group != group {
 				fmt.Fprintf(&out, "\n## %s\n", s.Group)
 			}
 		}

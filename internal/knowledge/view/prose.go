@@ -113,7 +113,8 @@ func (s Section) bears(sentence Sentence) bool {
 		own := text.SetOf(quoted)
 		denied += denials(quoted)
 		pair, _ := claim.Compare(claim.Statement{Kind: "requirement", Text: quoted}, claim.Statement{Kind: "requirement", Text: sentence.Text})
-		if cited += " " + quoted; own.Shared(words) < min(2, len(own)) || pair.Relation == claim.Conflict && len(sentence.Cites) == 1 {
+		cited += " " + quoted
+		if own.Shared(words) < min(2, len(own)) || pair.Relation == claim.Conflict && len(sentence.Cites) == 1 {
 			return false
 		}
 	}

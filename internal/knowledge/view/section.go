@@ -67,7 +67,8 @@ func (b *builder) say(f *Fact) Statement {
 			labels = append(labels, label.words)
 		}
 	}
-	if s.Label = strings.Join(labels, ", "); len(f.Replaces) > 0 {
+	s.Label = strings.Join(labels, ", ")
+	if len(f.Replaces) > 0 {
 		s.Text += fmt.Sprintf(" It replaces “%s”.", strings.Join(f.Replaces, "” and “"))
 	}
 	return s
@@ -144,12 +145,14 @@ func (b *builder) add(s Section, weakened bool) {
 	for _, st := range s.Statements {
 		parts = append(parts, fmt.Sprint(st))
 		for _, id := range st.Cites {
-			if weakened = weakened || b.disputed[id]; b.byID[id] != nil {
+			weakened = weakened || b.disputed[id]
+			if b.byID[id] != nil {
 				b.Sources[id] = b.byID[id].Source
 			}
 		}
 	}
-	if s.Digest, s.State = event.Digest(parts...), b.Read; weakened {
+	s.Digest, s.State = event.Digest(parts...), b.Read
+	if weakened {
 		s.State = weaker(s.State, PreviewStable)
 	}
 	b.Sections = append(b.Sections, s)

@@ -92,7 +92,8 @@ func inDependencyOrder(tasks []*Fact) (ordered []*Fact, after map[*Fact][]event.
 			if !waitsOn(f, other) {
 				continue
 			}
-			if place(other); slices.Contains(ordered, other) {
+			place(other)
+			if slices.Contains(ordered, other) {
 				after[f] = append(after[f], other.ID)
 			} else {
 				circular[f] = true

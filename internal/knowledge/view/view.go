@@ -195,7 +195,8 @@ func Build(name Name, c Corpus) View {
 	b.Name, b.unfed = name, !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
 	b.read = c.Read == Stable && len(c.Unread) == 0
 	map[Name]func(){PRD: b.prd, Features: b.features, Tasks: b.tasks, Summary: b.summary, Decisions: b.decisions, Changes: b.changes}[name]()
-	if b.State = c.Read; b.unfed && len(b.Sections) == 0 {
+	b.State = c.Read
+	if b.unfed && len(b.Sections) == 0 {
 		b.State = Draft
 	}
 	for _, s := range b.Sections {

@@ -96,7 +96,8 @@ func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 		}
 	}
 	b := Brief{Entries: arrange(taken), Omitted: max(total-len(taken), 0)}
-	if b.Text = render(b, lead); text.Tokens(b.Text) > budget {
+	b.Text = render(b, lead)
+	if text.Tokens(b.Text) > budget {
 		b.Text = ""
 	}
 	b.Tokens = text.Tokens(b.Text)

@@ -69,7 +69,8 @@ func (b *Batch) readAkinator(text string) {
 		return
 	}
 	for _, module := range splitList(row.Fields["module"]) {
-		if module = strings.Trim(module, "`"); looksLikePath(module) {
+		module = strings.Trim(module, "`")
+		if looksLikePath(module) {
 			row.Paths = append(row.Paths, module)
 		}
 	}
@@ -121,7 +122,8 @@ func (r *Row) addOccurrence(text string) error {
 	if inner, ok := strings.CutPrefix(rest, "("); !ok {
 		note = strings.TrimPrefix(rest, "- ")
 	} else if source, note, ok = strings.Cut(inner, ") - "); !ok {
-		if source, ok = strings.CutSuffix(inner, ")"); !ok {
+		source, ok = strings.CutSuffix(inner, ")")
+		if !ok {
 			return fmt.Errorf("occurrence %.60q cannot be read: write it as YYYY-MM-DD (source) - note", text)
 		}
 	}

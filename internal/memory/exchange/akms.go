@@ -30,7 +30,8 @@ func (b *Batch) addLessons(v jsonValue) {
 		b.fault(lessons.line, shapeError("lessons", `[{"id":"L001","symptom":"…"}]`))
 	case ok:
 		for lesson := range lessons.elements() {
-			if b.addLesson(lesson); b.full {
+			b.addLesson(lesson)
+			if b.full {
 				return
 			}
 		}
@@ -54,7 +55,8 @@ func (b *Batch) addLesson(v jsonValue) {
 		errs  []error
 	)
 	for key, value := range v.members() {
-		if key = snakeCase(key); key == "date_found" {
+		key = snakeCase(key)
+		if key == "date_found" {
 			found = value.String()
 		} else {
 			errs = append(errs, row.setLesson(key, value))
@@ -94,7 +96,8 @@ func (r *Row) setLesson(key string, v jsonValue) error {
 	case (key == "location" || key == "found_by") && v.isObject():
 		var errs []error
 		for name, value := range v.members() {
-			if name = snakeCase(name); name == "type" {
+			name = snakeCase(name)
+			if name == "type" {
 				name = key
 			}
 			errs = append(errs, r.setLessonText(name, value.String()))

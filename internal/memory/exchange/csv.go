@@ -70,7 +70,8 @@ func (t *table) readHeader() bool {
 	t.headerLine = t.line
 	var err error
 	t.header, err = t.record(t.header)
-	if t.columns = t.columns[:0]; err != nil {
+	t.columns = t.columns[:0]
+	if err != nil {
 		return false
 	}
 	for _, cell := range t.header {

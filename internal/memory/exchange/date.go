@@ -13,7 +13,8 @@ import (
 // zone. An error calls the value what.
 func parseTime(what, text string) (time.Time, error) {
 	t, err := parseZoned(what, text)
-	if t = t.UTC(); t.Year() < 0 || t.Year() > 9999 {
+	t = t.UTC()
+	if t.Year() < 0 || t.Year() > 9999 {
 		return time.Time{}, notADate(what, text)
 	}
 	return t, err

@@ -30,7 +30,8 @@ func (b *Batch) readJSON(text string, add func(jsonValue)) {
 			scope = c.peekLine()
 		}
 		v := jsonValue{scope[:valueLen(scope)], c.line}
-		if scratch = append(scratch[:0], v.text...); (v.isObject() || v.isList()) && json.Valid(scratch) {
+		scratch = append(scratch[:0], v.text...)
+		if (v.isObject() || v.isList()) && json.Valid(scratch) {
 			add(v)
 			c.take(len(v.text))
 			continue
@@ -77,7 +78,8 @@ func (b *Batch) addRows(v jsonValue) {
 		v, listed = items, true
 	}
 	for e := range v.elements() {
-		if b.addRow(e, listed); b.full {
+		b.addRow(e, listed)
+		if b.full {
 			return
 		}
 	}

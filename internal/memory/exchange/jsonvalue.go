@@ -45,7 +45,8 @@ func (v jsonValue) members() iter.Seq2[string, jsonValue] {
 		}
 		key, keyed := "", false
 		for e := range v.elements() {
-			if keyed = !keyed; keyed {
+			keyed = !keyed
+			if keyed {
 				key = e.String()
 			} else if !yield(key, e) {
 				return

@@ -57,7 +57,8 @@ func (b *Batch) note(f Fault) {
 	if b.full {
 		return
 	}
-	if b.full = len(b.Faults) == maxFaults; b.full {
+	b.full = len(b.Faults) == maxFaults
+	if b.full {
 		f.Message = fmt.Sprintf("reading stopped here, after %d faults", maxFaults)
 	}
 	b.Faults = append(b.Faults, f)

@@ -32,7 +32,8 @@ func Compose(preamble string, matches []Match, budget int) (a Answer) {
 		if last == "" {
 			entry = preamble + entry
 		}
-		if budget -= text.Tokens(entry); budget < 0 && m.Class == Advisory {
+		budget -= text.Tokens(entry)
+		if budget < 0 && m.Class == Advisory {
 			budget += text.Tokens(entry)
 			a.Omitted++
 			continue

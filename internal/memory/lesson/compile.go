@@ -65,7 +65,8 @@ func Compile(ctx context.Context, repo git.Repo, c Contract, all Found) (out Com
 			}
 		}
 	}
-	if out.Snapshot = newSnapshot(c.Identity.RepositoryID, c.namespace(), all); len(out.Findings) == 0 {
+	out.Snapshot = newSnapshot(c.Identity.RepositoryID, c.namespace(), all)
+	if len(out.Findings) == 0 {
 		out.Files = out.Snapshot.render(c.Paths.Policy)
 	}
 	return out, nil

@@ -119,7 +119,8 @@ func (l Lesson) fieldOrder() []string {
 
 func splitList(list string) (values []string) {
 	for value := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
-		if value = strings.TrimSpace(value); known(value) && !strings.EqualFold(value, item.Unknown) {
+		value = strings.TrimSpace(value)
+		if known(value) && !strings.EqualFold(value, item.Unknown) {
 			values = append(values, value)
 		}
 	}

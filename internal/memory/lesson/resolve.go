@@ -191,7 +191,8 @@ func (r *Resolver) naming(ctx context.Context, names []string) ([]Lesson, error)
 		if err != nil {
 			return nil, err
 		}
-		if ids = append(ids, declared...); len(mentioned) <= most {
+		ids = append(ids, declared...)
+		if len(mentioned) <= most {
 			ids = append(ids, mentioned...)
 		}
 	}

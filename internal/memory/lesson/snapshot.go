@@ -145,7 +145,8 @@ func (s *Snapshot) Worded(_ context.Context, words string, limit int) ([]event.I
 		if s.words[id] == nil {
 			s.words[id] = text.SetOf(l.prose())
 		}
-		if shared[id] = wanted.Shared(s.words[id]); shared[id] > 0 {
+		shared[id] = wanted.Shared(s.words[id])
+		if shared[id] > 0 {
 			ids = append(ids, id)
 		}
 	}

@@ -141,7 +141,8 @@ func (t *Tree) history(ctx context.Context, lessons []Lesson) (map[string][]vers
 	for _, l := range lessons {
 		for _, file := range l.Paths {
 			if code.IsSource(file) && filepath.IsLocal(file) && len(l.mentioned()) > 0 {
-				if history[file] = nil; since.IsZero() || l.Recorded.Before(since) {
+				history[file] = nil
+				if since.IsZero() || l.Recorded.Before(since) {
 					since = l.Recorded
 				}
 			}

@@ -77,7 +77,8 @@ func (c check) mustPass(ctx context.Context) error {
 		return notProven("the check does not pass %s:\n%s", good.name, r.output).
 			WithHint("mend the failure first; ignored files, other than installed packages, are absent where it runs")
 	}
-	if r, err = c.run(ctx, good.again()); err == nil && r.code != 0 {
+	r, err = c.run(ctx, good.again())
+	if err == nil && r.code != 0 {
 		err = c.flaky(good)
 	}
 	return err

@@ -85,7 +85,8 @@ func proveCheck(ctx context.Context, repo git.Repo, it item.Item, t Trial) (proo
 	// An interrupt between two runs must not leave a scratch tree behind either.
 	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer release()
-	if proof.Output, err = c.mustFail(ctx); err == nil {
+	proof.Output, err = c.mustFail(ctx)
+	if err == nil {
 		err = c.mustPass(ctx)
 	}
 	if err != nil && ctx.Err() != nil {

@@ -79,7 +79,8 @@ func (all *entries) UnmarshalText(data []byte) error {
 			}
 			continue
 		}
-		if f = slices.AppendSeq(f[:0], strings.SplitSeq(line, endOfField)); len(f) != fields {
+		f = slices.AppendSeq(f[:0], strings.SplitSeq(line, endOfField))
+		if len(f) != fields {
 			return errors.New("a commit has the wrong number of fields")
 		}
 		seconds, err := strconv.ParseInt(f[3], 10, 64)
@@ -128,7 +129,8 @@ func reportsIn(repo git.Repo, segments []string) (ids []string) {
 				continue
 			}
 			if e, err := event.Parse(bytes.TrimSpace(line)); err == nil && (e.Op == failure.OpAdded || e.Op == failure.OpSeen) {
-				if ids = append(ids, short(string(e.ID))); len(ids) > maxCarried {
+				ids = append(ids, short(string(e.ID)))
+				if len(ids) > maxCarried {
 					return nil
 				}
 			}

@@ -65,7 +65,8 @@ func (h *History) Update(ctx context.Context, repo git.Repo, redact func(string)
 	boundary, _ := os.ReadFile(filepath.Join(repo.CommonDir, "shallow")) // a whole clone has none
 	next := History{Tip: repo.Commit(ctx), Reader: event.Digest(readerVersion, string(boundary))}
 	if next.Tip == "" || next.Tip == h.Tip && next.Reader == h.Reader {
-		if changed = next.Tip != h.Tip; changed {
+		changed = next.Tip != h.Tip
+		if changed {
 			*h = next
 		}
 		return 0, changed, nil
@@ -134,7 +135,8 @@ func entryOf(repo git.Repo, c git.Commit) entry {
 
 // seal redacts d and gives it its id, from what a rebase or a cherry-pick leaves as it is.
 func (d *detail) seal(redact func(string) string) {
-	if d.subject = text.Line(redact(d.subject), maxSubject); d.undone != "" {
+	d.subject = text.Line(redact(d.subject), maxSubject)
+	if d.undone != "" {
 		d.undone = text.Line(redact(d.undone), maxSubject)
 	}
 	for _, paths := range [][]string{d.paths, d.churned} {

@@ -67,7 +67,8 @@ func NewMatcher(h *History, signals []*Signal) *Matcher {
 		}
 	}
 	for place, e := range h.Entries {
-		if m.places[short(e.commit)] = place; e.detail == nil || e.kind == "" && len(e.carries) == 0 {
+		m.places[short(e.commit)] = place
+		if e.detail == nil || e.kind == "" && len(e.carries) == 0 {
 			continue
 		}
 		c := &change{entry: e, place: place, signal: mends[e.commit]}
@@ -77,7 +78,8 @@ func NewMatcher(h *History, signals []*Signal) *Matcher {
 				in[key] = append(in[key], c)
 			}
 		}
-		if file(m.byCarried, 0, e.carries...); c.signal == nil {
+		file(m.byCarried, 0, e.carries...)
+		if c.signal == nil {
 			continue
 		}
 		file(m.byPath, 0, e.paths...)
@@ -123,7 +125,8 @@ func (m *Matcher) ties(r *Record) []*tie {
 	for _, t := range ties {
 		t.touches = t.touches || t.signal == nil && r.concerns(t.paths)
 		var alike bool
-		if t.shared, alike = r.likeness(t.words()); t.basis == "" && (alike && t.touches || r.counts(string(t.id))) {
+		t.shared, alike = r.likeness(t.words())
+		if t.basis == "" && (alike && t.touches || r.counts(string(t.id))) {
 			t.basis = ByWords
 		}
 	}

@@ -86,7 +86,8 @@ func RecordOf(h item.History) *Record {
 func (r *Record) note(e event.Event, occurrences ...failure.Occurrence) {
 	r.written[e.Key] = true
 	for _, o := range occurrences {
-		if r.sources[o.Source] = true; r.counts(o.Key) {
+		r.sources[o.Source] = true
+		if r.counts(o.Key) {
 			continue
 		}
 		r.reports = append(r.reports, report{o, short(string(e.ID)), e.Commit, e.Time})
@@ -140,7 +141,8 @@ func (r *Record) likeness(subject text.Set) (shared int, alike bool) {
 		if v.places[term] {
 			continue
 		}
-		if own++; v.all[term] {
+		own++
+		if v.all[term] {
 			shared++
 		}
 		if v.headline[term] {

@@ -27,7 +27,8 @@ func (r *Recorder) carryOver(ctx context.Context, in invocation, repo git.Repo, 
 		return w, false, nil
 	}
 	w = watch{Root: last.Root, Stash: last.Stash}
-	if w.Began, carried = worktree.Now(filepath.Join(r.dir, "clock")); carried {
+	w.Began, carried = worktree.Now(filepath.Join(r.dir, "clock"))
+	if carried {
 		w.Snapshot, err = r.files.Refresh(repo, last.Snapshot)
 	}
 	return w, carried, err

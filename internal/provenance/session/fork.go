@@ -65,7 +65,8 @@ func (s *Store) Fork(ctx context.Context, session Session, o ForkOptions) (Fork,
 	if _, err := s.project.Output(ctx, nil, "worktree", "add", "--quiet", "--detach", "--", o.Dir, f.Commit); err != nil {
 		return f, problem.Unavailable("no_worktree", "%w", err).WithHint("name another folder with --dir")
 	}
-	if f.Repo, err = git.Discover(ctx, o.Dir); err == nil {
+	f.Repo, err = git.Discover(ctx, o.Dir)
+	if err == nil {
 		err = s.writeFork(ctx, &f, session, o)
 	}
 	if err != nil { // all or nothing

@@ -37,7 +37,8 @@ func Order[E any](events []E, of func(E) *Event) []E {
 		ready = ready[1:]
 		ordered = append(ordered, byTime[next])
 		for _, effect := range effects[next] {
-			if waiting[effect]--; waiting[effect] == 0 {
+			waiting[effect]--
+			if waiting[effect] == 0 {
 				at, _ := slices.BinarySearch(ready, effect)
 				ready = slices.Insert(ready, at, effect)
 			}

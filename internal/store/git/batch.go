@@ -71,7 +71,8 @@ func (o *Objects) read(name string) ([]byte, error) {
 	head, err := o.reply.ReadString('\n')
 	if err != nil {
 		// Some versions of git exit when they cannot fetch an object. The next read starts another.
-		if o.Close(); strings.Contains(o.stderr.String(), "promisor remote") && o.limit > 0 {
+		o.Close()
+		if strings.Contains(o.stderr.String(), "promisor remote") && o.limit > 0 {
 			return nil, ErrMissing
 		}
 		return nil, fmt.Errorf("%w: %s", err, bytes.TrimSpace(o.stderr.Bytes()))

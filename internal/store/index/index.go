@@ -150,7 +150,8 @@ func (ix *Index) open(ctx context.Context) error {
 }
 
 func (ix *Index) connect(ctx context.Context) (err error) {
-	if ix.db, err = sqlite.Open(ctx, ix.path); err == nil {
+	ix.db, err = sqlite.Open(ctx, ix.path)
+	if err == nil {
 		err = ix.db.Migrate(ctx, schema)
 	}
 	if err != nil {

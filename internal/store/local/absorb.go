@@ -26,7 +26,8 @@ func (s *Store) Absorb(ctx context.Context, dir string, trusted func() bool) err
 	}
 	other := &Store{path: filepath.Join(dir, File)}
 	var err error
-	if other.db, err = sqlite.OpenReadOnly(ctx, other.path); err == nil {
+	other.db, err = sqlite.OpenReadOnly(ctx, other.path)
+	if err == nil {
 		defer other.Close()
 		err = s.absorb(ctx, other, trusted)
 	}

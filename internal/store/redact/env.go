@@ -41,7 +41,8 @@ func secretsOf(name, value string) []string {
 		secrets = append(secrets, value)
 		// A value of several lines is printed with other line endings and indents.
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= 20 && isRandom(line) {
+			line = strings.TrimSpace(line)
+			if len(line) >= 20 && isRandom(line) {
 				secrets = append(secrets, line)
 			}
 		}

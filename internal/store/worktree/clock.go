@@ -22,7 +22,8 @@ func Now(probe string) (Instant, bool) {
 	first, ok := touch()
 	for waited := 0; ok && waited <= patience; waited++ {
 		var now Instant
-		if now, ok = touch(); ok && now > first {
+		now, ok = touch()
+		if ok && now > first {
 			return now, true
 		}
 		time.Sleep(time.Millisecond)

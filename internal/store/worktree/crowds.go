@@ -47,7 +47,8 @@ func (r *Reader) Glance(ctx context.Context, repo git.Repo, earlier Snapshot) (S
 	if err != nil {
 		return s, err
 	}
-	if s.Crowds = append(s.Crowds, more...); len(s.Crowds) > 0 {
+	s.Crowds = append(s.Crowds, more...)
+	if len(s.Crowds) > 0 {
 		s.Index = indexStamp(repo)
 	}
 	differences = slices.DeleteFunc(differences, func(d git.Difference) bool { return d.Untracked && s.Crowds.Hold(d.Path) })

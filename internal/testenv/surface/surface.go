@@ -73,7 +73,8 @@ func (s *Surface) Compare(listed []string) (broken, added []string) {
 	}
 	isListed := map[string]bool{}
 	for _, line := range listed {
-		if isListed[line] = true; strings.HasPrefix(line, s.program+" ") && !kept[line] {
+		isListed[line] = true
+		if strings.HasPrefix(line, s.program+" ") && !kept[line] {
 			broken = append(broken, "gone or changed: "+line)
 		}
 	}

@@ -82,7 +82,8 @@ func factOfRecord(it item.Item) view.Fact {
 	case record.Drift:
 		f.Kind, f.Text = view.Drift, fmt.Sprintf("%s: from “%s” to “%s”%s.", it.Title, field("before"), field("after"), because)
 	case record.Question:
-		if f.Text = cmp.Or(field("asked"), it.Title); it.Status == record.StatusOpen {
+		f.Text = cmp.Or(field("asked"), it.Title)
+		if it.Status == record.StatusOpen {
 			f.Kind = atom.Unknown
 		}
 	}

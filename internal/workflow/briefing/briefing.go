@@ -23,7 +23,8 @@ func Compose(ctx context.Context, ws *workspace.Workspace, name string, focus me
 	g := judge.Gate(ws)
 	active, err := g.Active(ctx)
 	var it item.Item
-	if name = cmp.Or(name, string(active)); err == nil && name != "" {
+	name = cmp.Or(name, string(active))
+	if err == nil && name != "" {
 		it, err = g.Find(ctx, name)
 	}
 	if err != nil {

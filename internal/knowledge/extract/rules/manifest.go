@@ -63,7 +63,8 @@ func (r *reader) readManifest() {
 	if name == nil {
 		draft.Title, draft.Domain, draft.Entities = "Dependencies", "", needs
 	}
-	if draft.Quote = r.lines(first, last); tooShort(draft.Quote) && name != nil {
+	draft.Quote = r.lines(first, last)
+	if tooShort(draft.Quote) && name != nil {
 		draft.Quote = r.lines(min(first, name.Start), max(last, name.End))
 	}
 	r.add(draft)

@@ -99,7 +99,8 @@ func (r *reader) addMainDecision(units []*unit) *unit {
 	// The decision is in a diagram or spread over many sections, so the title has to speak for it.
 	draft.Body, draft.Confidence, draft.Indirect = r.title, 0.75, true
 	for _, b := range r.doc.Blocks {
-		if draft.Quote = r.lines(b.Start, b.End); r.title != "" && b.Kind != source.Field && r.add(draft) {
+		draft.Quote = r.lines(b.Start, b.End)
+		if r.title != "" && b.Kind != source.Field && r.add(draft) {
 			break
 		}
 	}
@@ -169,7 +170,8 @@ func (r *reader) bestDecision(units []*unit) *unit {
 			continue
 		}
 		onTopic := float64(title.Shared(text.SetOf(u.text))) / float64(max(len(title), 1))
-		if score += firmness(u) - dependence(u) + 2*onTopic; score > top {
+		score += firmness(u) - dependence(u) + 2*onTopic
+		if score > top {
 			best, top = u, score
 		}
 	}

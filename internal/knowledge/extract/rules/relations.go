@@ -44,7 +44,8 @@ func (r *reader) relations() []atom.Relation {
 				relation.Type = atom.Amends // the record stands, so only a part of it is meant
 			}
 			for _, target := range r.targets(b, clause) {
-				if relation.Path, relation.Number = target.Path, target.Number; !slices.Contains(all, relation) {
+				relation.Path, relation.Number = target.Path, target.Number
+				if !slices.Contains(all, relation) {
 					all = append(all, relation)
 				}
 			}

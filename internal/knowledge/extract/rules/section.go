@@ -179,7 +179,8 @@ func areaName(heading string) string {
 	name := strings.ReplaceAll(unnumbered(heading), "`", "")
 	for _, separator := range []string{" - ", " – ", " — ", " (", ": "} {
 		if before, after, ok := strings.Cut(name, separator); ok {
-			if name = before; separator != " (" && (hasDigit(before) || areaName(before) == "") {
+			name = before
+			if separator != " (" && (hasDigit(before) || areaName(before) == "") {
 				name = after
 			}
 		}

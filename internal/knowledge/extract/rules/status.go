@@ -117,7 +117,8 @@ func (r *reader) readStanding() standing {
 			if !r.inPreamble(b.Under) && !underLinks(b) || b.Kind == source.Verbatim || b.Kind == source.Heading || len(r.targets(b, b.Text)) == 0 || !succeededBy.in(w) {
 				continue
 			}
-			if value = b.Text; b.Kind == source.Field {
+			value = b.Text
+			if b.Kind == source.Field {
 				value = "superseded"
 			}
 		}

@@ -75,7 +75,8 @@ func (r *reader) units() []*unit {
 				inline = general
 			}
 			if len(b.Text) < 40 && !strings.HasSuffix(b.Text, ".") && !auxiliary.in(wordsOf(b.Text)) && r.listFollows(i) {
-				if inline = roleOfHeading(b.Text); inline != general {
+				inline = roleOfHeading(b.Text)
+				if inline != general {
 					leads = []*unit{nil}
 					continue
 				}
@@ -88,7 +89,8 @@ func (r *reader) units() []*unit {
 			continue
 		}
 		var parent *unit
-		if leads = leads[:min(depth, len(leads))]; len(leads) > 0 {
+		leads = leads[:min(depth, len(leads))]
+		if len(leads) > 0 {
 			parent = leads[len(leads)-1]
 		}
 		var last *unit
@@ -169,7 +171,8 @@ func (r *reader) unitsOf(b source.Block, header []string) []*unit {
 		before := len(all)
 		for _, s := range sentences(passage) {
 			u := &unit{block: b, raw: s, first: len(all) == before}
-			if u.label, u.text = cutLabel(s); u.text != "" {
+			u.label, u.text = cutLabel(s)
+			if u.text != "" {
 				all = append(all, u)
 			}
 		}
@@ -259,7 +262,8 @@ func (r *reader) gatherTail(u *unit, i, depth int) {
 		if (b.Kind != source.Item || b.Level <= depth) && (b.Kind != source.Row || depth > 0) {
 			break
 		}
-		if size += len(b.Text); size > 480 || b.Box != "" || strings.Contains(b.Text, "? ") || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
+		size += len(b.Text)
+		if size > 480 || b.Box != "" || strings.Contains(b.Text, "? ") || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
 			return
 		}
 		if b.Kind == source.Item || b.Level != 1 {

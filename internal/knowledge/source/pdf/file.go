@@ -196,7 +196,8 @@ func (f *file) unpack(object any) []byte {
 		}
 		// Writers often get the checksum wrong, and what came before it is good.
 		data, _ = io.ReadAll(io.LimitReader(r, maxStream))
-		if f.scanned += len(data) + 4096; len(data) == maxStream {
+		f.scanned += len(data) + 4096
+		if len(data) == maxStream {
 			f.scanned += maxScanned
 		}
 	}

@@ -32,7 +32,8 @@ func (f *file) font(object any) *font {
 		f.simple(face, d)
 	}
 	f.toUnicode(face, f.unpack(d["ToUnicode"]))
-	if f.work += len(face.text); shared {
+	f.work += len(face.text)
+	if shared {
 		f.fonts[id] = face
 		f.held += len(face.text) + len(face.widths)
 	}

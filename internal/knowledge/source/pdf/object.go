@@ -36,7 +36,8 @@ func isDelimiter(c byte) bool { return isSpace(c) || strings.IndexByte("()<>[]{}
 func (p *parser) more() bool {
 	for comment := false; p.at < len(p.data); p.at++ {
 		c := p.data[p.at]
-		if comment = c == '%' || comment && c != '\n' && c != '\r'; !comment && !isSpace(c) {
+		comment = c == '%' || comment && c != '\n' && c != '\r'
+		if !comment && !isSpace(c) {
 			return !p.spent()
 		}
 	}
@@ -128,7 +129,8 @@ func (p *parser) literal() string {
 		case c == '(':
 			depth++
 		case c == ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return string(out)
 			}
 		}

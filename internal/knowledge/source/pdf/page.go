@@ -127,7 +127,8 @@ func (s *sheet) draw(content []byte, resources dict, g state, depth int) {
 			form := s.dict(resources["XObject"])[resource]
 			if d := s.dict(form); d["Subtype"] == name("Form") && depth < deepestForm {
 				inner, own := g, s.dict(d["Resources"])
-				if inner.ctm = s.matrix(s.array(d["Matrix"])).then(g.ctm); own == nil {
+				inner.ctm = s.matrix(s.array(d["Matrix"])).then(g.ctm)
+				if own == nil {
 					own = resources
 				}
 				s.draw(s.unpack(form), own, inner, depth+1)

@@ -55,7 +55,8 @@ func Cached(ctx context.Context, p *project.Project, depth Depth) Log {
 	if c.depth < depth {
 		c.head = ""
 	}
-	if c.stamp = stamp; c.update(ctx, p.Repo, depth) != nil {
+	c.stamp = stamp
+	if c.update(ctx, p.Repo, depth) != nil {
 		c.head, c.depth = "", Hurried
 	}
 	if file := cacheFile(p); file != "" {
@@ -168,7 +169,8 @@ func (c *cache) catchUp(ctx context.Context, repo git.Repo, head string, depth D
 	for _, line := range lines {
 		when, marked, _ := strings.Cut(line, " ")
 		commit := strings.TrimLeft(marked, "<>")
-		if times[commit], _ = strconv.ParseInt(when, 10, 64); !strings.HasPrefix(marked, "<") {
+		times[commit], _ = strconv.ParseInt(when, 10, 64)
+		if !strings.HasPrefix(marked, "<") {
 			gained.WriteString(commit + "\n")
 		}
 	}
