@@ -80,7 +80,14 @@ func Define[In any, Out Output](c Capability, do func(context.Context, *Env, In)
 func (c Capability) OfferedOn(t Transport) bool { return c.Audience.includes(t) }
 
 func (a Audience) includes(t Transport) bool {
-	return t == CLI || a == Anyone || a == Person && t == HTTP
+	switch t {
+	case CLI:
+		return true
+	case HTTP:
+		return a == Anyone || a == Person
+	default:
+		return a == Anyone
+	}
 }
 
 // Command returns the words that name the capability on a command line.

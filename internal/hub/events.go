@@ -34,7 +34,12 @@ func (c *Client) Push(ctx context.Context, seen Cursor, events []event.Event) (r
 		body = append(append(body, e.Line...), '\n')
 	}
 	a, err := c.do(ctx, http.MethodPost, EventsRoute+"?"+url.Values{"seen": {seen.String()}}.Encode(), LinesType, body)
-	if err == nil && (json.Unmarshal(a.body, &r) != nil || r.Cursor == Cursor{} && len(r.Refused) < len(events)) {
+	if err != nil {
+		return r, err
+	}
+	unreadable := json.Unmarshal(a.body, &r) != nil
+	lacksCursor := r.Cursor == Cursor{} && len(r.Refused) < len(events)
+	if unreadable || lacksCursor {
 		err = c.notAHub("something other than a receipt")
 	}
 	return r, err

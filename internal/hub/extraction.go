@@ -206,19 +206,22 @@ func (e *Extraction) end(q *question, answer *extract.Cached) {
 
 // judge says how an exchange went, and returns an error if it is no use going on.
 func (e *Extraction) judge(workers int, err error) error {
-	e.reached, e.staffed = e.reached || err == nil, e.staffed || workers > 0
+	e.reached = e.reached || err == nil
+	e.staffed = e.staffed || workers > 0
 	waited := time.Since(e.wellAt)
+	mayComeBack := e.reached && waited <= outageGrace
+	neverStaffed := !e.staffed && waited > workerGrace
 	switch {
 	case e.inARow >= mostFailures:
 		return e.failures()
-	case err != nil && (!e.reached || waited > outageGrace || !passing(err)):
+	case err != nil && (!mayComeBack || !passing(err)):
 		return err
 	case err != nil:
 		e.tell("waiting for the hub: %v", err)
 	case workers > 0 || len(e.open) == 0:
 		e.wellAt = time.Now()
 		e.tell("%s answered, %d waiting for %s", text.Plural(e.answered, "chunk"), len(e.open), text.Plural(workers, "worker"))
-	case waited > outageGrace || waited > workerGrace && !e.staffed:
+	case waited > outageGrace || neverStaffed:
 		return problem.Unavailable("no_worker", "the hub at %s has no worker for %s", e.client.address, extract.PromptVersion).
 			WithHint("start `annals-hub worker` of this version and run this again, since nothing is lost; or use --extractor model without --hub")
 	default:

@@ -50,7 +50,7 @@ func (s Settings) address() (string, error) {
 	case s.URL == "":
 		return "", problem.Unavailable("no_hub", "no hub is set").
 			WithHint("set ANNALS_HUB_URL and ANNALS_HUB_TOKEN, or url and token under [hub] in %s", settingsFile())
-	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || !isPlainWebAddress(u):
 		return "", badSettings("url must start with https:// and hold no user, password or query")
 	case u.Scheme == "http" && !IsLoopback(u.Hostname()):
 		return "", badSettings("a token goes over plain http only to loopback, so url must start with https://")
@@ -73,4 +73,9 @@ func settingsFile() string { return cmp.Or(settings.Path(), "settings.toml") }
 func badSettings(format string, args ...any) error {
 	return problem.Invalid("hub_settings", "hub settings: "+format, args...).
 		WithHint("correct [hub] in %s, or the ANNALS_HUB variables", settingsFile())
+}
+
+func isPlainWebAddress(u *url.URL) bool {
+	isWeb := u.Scheme == "http" || u.Scheme == "https"
+	return isWeb && u.Host != "" && u.User == nil && u.RawQuery+u.Fragment == ""
 }

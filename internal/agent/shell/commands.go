@@ -122,7 +122,8 @@ func (w *walk) part(source string, p part, in *scope) int {
 	}
 	for i := first; i < len(w.commands); i++ {
 		inner := &w.commands[i]
-		inner.Writes, inner.ReadOnly = inner.Writes || p.writes, inner.ReadOnly && !p.writes
+		inner.Writes = inner.Writes || p.writes
+		inner.ReadOnly = inner.ReadOnly && !p.writes
 	}
 	return first
 }

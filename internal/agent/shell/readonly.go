@@ -37,7 +37,8 @@ func (c command) readOnly() bool {
 		return a.lack("--pager")
 	case "uniq", "xxd": // their second operand is a file to write
 		files := a.operands("")
-		return a.known() && (len(files) == 0 || len(files) == 1 && files[0].kind == literal)
+		oneNamedFile := len(files) == 1 && files[0].kind == literal
+		return a.known() && (len(files) == 0 || oneNamedFile)
 	case "sed":
 		scripts, _ := sedArguments(a)
 		return a.lack("-i -I -f --in-place --file") && !slices.ContainsFunc(scripts, sedMayWrite)

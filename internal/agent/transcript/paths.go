@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // anywhere is the filter that lets everything through.
@@ -46,7 +47,8 @@ func within(dir, path string) bool {
 // slug returns what survives of a path in every way of naming a folder after it: its ASCII letters and digits.
 func slug(path string) string {
 	return strings.ToLower(strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
+		if isAlphanumeric && r <= unicode.MaxASCII {
 			return r
 		}
 		return -1

@@ -117,7 +117,8 @@ func (s *scanner) scan(ends func(c byte, depth int) bool) error {
 		for ; i < len(window) && !done; i++ {
 			c := window[i]
 			if inString && c != '\n' { // no string holds a line feed, so garbage ends with its line
-				inString, escaped = escaped || c != '"', !escaped && c == '\\'
+				inString = escaped || c != '"'
+				escaped = !escaped && c == '\\'
 				continue
 			}
 			switch c {
@@ -168,7 +169,8 @@ func (s *scanner) cutString(start int) {
 
 // boundary walks a string's text from i, and returns the first place from target on that splits no escape or character.
 func boundary(text []byte, i, target int) int {
-	for i < target || i < target+utf8.UTFMax && !utf8.RuneStart(text[i]) {
+	splitsCharacter := func() bool { return i < target+utf8.UTFMax && !utf8.RuneStart(text[i]) }
+	for i < target || splitsCharacter() {
 		switch {
 		case text[i] != '\\':
 			i++

@@ -64,7 +64,8 @@ func (n node) remove(i int) outcome {
 		before, last.AfterExtra = string(last.AfterExtra)+before, item.Value.AfterExtra
 	}
 	lastLine := before[strings.LastIndexByte(before, '\n')+1:]
-	if !isBlank(lineBreak) || strings.Contains(lastLine, "//") && !startsLine(string(*next)) {
+	endsComment := strings.Contains(lastLine, "//") && !startsLine(string(*next))
+	if !isBlank(lineBreak) || endsComment {
 		before += lineBreak // it holds a comment, or ends one
 	}
 	*next = hujson.Extra(before + string(*next))

@@ -133,7 +133,10 @@ func ExtractSubmit() app.Capability {
 		}
 		it, verdicts, err := env.Knowledge().Submit(ctx, in.Chunks, in.Comparisons)
 		counts := ingestOutput(it).Counts
-		out := Submitted{Accepted: []knowledge.Verdict{}, Rejected: []knowledge.Verdict{}, Remaining: counts.Pending, Contradictions: counts.Contradictions, Compared: counts.Compared}
+		out := Submitted{
+			Accepted: []knowledge.Verdict{}, Rejected: []knowledge.Verdict{},
+			Remaining: counts.Pending, Contradictions: counts.Contradictions, Compared: counts.Compared,
+		}
 		for _, v := range verdicts {
 			if v.Reason == "" {
 				out.Accepted = append(out.Accepted, v)

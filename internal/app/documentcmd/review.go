@@ -65,7 +65,10 @@ func reviewCapability[In any](action, summary string, of func(In) (knowledge.Rev
 		r, common := of(in)
 		r.Action, r.Why = action, common.Why
 		items, err := env.Knowledge().Review(ctx, r, func(sources []string) bool {
-			return common.Outside || env.Confirm != nil && env.Confirm(func(p *page.Page) {
+			if common.Outside {
+				return true
+			}
+			return env.Confirm != nil && env.Confirm(func(p *page.Page) {
 				p.Line("This saves to the ledger a quote from outside the repository: %v", strings.Join(sources, ", "))
 			}, "Save it?")
 		})

@@ -113,7 +113,12 @@ func (o ViewOutput) renderForReading(p *page.Page) {
 			for j, id := range st.Cites {
 				places[j] = o.Place(id)
 			}
-			p.Line("  %v %v %v", mark, strings.TrimPrefix("("+st.Label+") "+st.Text, "() "), page.Faint("["+strings.Join(places, ", ")+"]"+strings.ReplaceAll(s.Aside(st), "`", "")))
+			statement := st.Text
+			if st.Label != "" {
+				statement = "(" + st.Label + ") " + statement
+			}
+			aside := strings.ReplaceAll(s.Aside(st), "`", "")
+			p.Line("  %v %v %v", mark, statement, page.Faint("["+strings.Join(places, ", ")+"]"+aside))
 		}
 		if s.LeftOut > 0 {
 			p.Line("  %v", page.Faint(s.More()))

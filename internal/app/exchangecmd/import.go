@@ -52,7 +52,8 @@ func Import() app.Capability {
 			return ImportOutput{}, unreadableImport(err)
 		}
 		carryOut := importRecords
-		if strings.EqualFold(in.Format, majordomus.Format) || in.Format == "" && majordomus.Recognise(src.start()) {
+		looksLikeTasks := in.Format == "" && majordomus.Recognise(src.start())
+		if looksLikeTasks || strings.EqualFold(in.Format, majordomus.Format) {
 			carryOut = importTasks
 		}
 		out, err := carryOut(ctx, env, src, in)

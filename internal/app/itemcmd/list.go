@@ -139,7 +139,8 @@ func listItems(ctx context.Context, env *app.Env, in listInput, f index.Filter, 
 	} else if in.Type != "" {
 		atoms.Type = in.Type
 	}
-	if (knowledge.Owns(in.Type) || in.Kind+in.Entity != "") && in.Status != item.StatusRetracted && !env.Replica {
+	wantsKnowledge := knowledge.Owns(in.Type) || in.Kind+in.Entity != ""
+	if wantsKnowledge && in.Status != item.StatusRetracted && !env.Replica {
 		return listKnowledge(ctx, env, atoms, w)
 	}
 	ids, total, err := env.Store().Index.List(ctx, f, w)
@@ -181,7 +182,9 @@ func types(env *app.Env, given string, otherwise []string) []string {
 	if given == "" {
 		return otherwise
 	}
-	if known := append(record.Types(), search.SessionType, candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type, atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType, passage.Type); !slices.Contains(known, given) {
+	known := append(record.Types(), search.SessionType, candidate.Type, task.Type, rule.Type, rejected.Type, attempt.Type,
+		atom.Type, entity.Type, contradiction.Type, ingestion.Type, regress.Type, view.ProseType, passage.Type)
+	if !slices.Contains(known, given) {
 		env.Warn("%q is not one of the types that this version writes: %s", given, strings.Join(known, ", "))
 	}
 	return []string{given}

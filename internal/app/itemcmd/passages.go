@@ -16,7 +16,8 @@ import (
 
 // searchPassages returns the best passages, if the search is for those too, and how many match.
 func searchPassages(ctx context.Context, env *app.Env, in searchInput, limit int) (results []result, total int) {
-	if env.Replica || in.Type != "" && in.Type != passage.Type {
+	wantsOthers := in.Type != "" && in.Type != passage.Type
+	if env.Replica || wantsOthers {
 		return nil, 0
 	}
 	under := ""

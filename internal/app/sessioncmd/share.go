@@ -30,7 +30,8 @@ type remoteInput struct {
 func (in remoteInput) name(ctx context.Context, env *app.Env) (string, error) {
 	name := cmp.Or(in.Remote, "origin")
 	remotes, err := env.Project().Lines(ctx, "remote")
-	if err == nil && !slices.Contains(remotes, name) && (env.Transport != app.CLI || !strings.ContainsAny(name, `/\:`)) {
+	isTypedURL := env.Transport == app.CLI && strings.ContainsAny(name, `/\:`)
+	if err == nil && !slices.Contains(remotes, name) && !isTypedURL {
 		err = problem.NotFound("no_such_remote", "the repository has no remote %q", name).WithHint("`git remote -v` lists them; name one with --remote")
 	}
 	return name, err

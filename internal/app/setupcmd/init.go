@@ -70,7 +70,9 @@ func Init() app.Capability {
 		out := InitOutput{Root: repo.Root, Agents: wiring.ChooseAgents(repo.Root, in.Agents), Local: in.Local, DryRun: in.DryRun}
 		out.Learned.Verify = []string{}
 		excluded := unopened.Excluded(project.Dir)
-		out.own, out.shared = unopened.Missing(), !in.Local && (excluded || unopened.HasPrivate())
+		wasPrivate := excluded || unopened.HasPrivate()
+		out.own = unopened.Missing()
+		out.shared = wasPrivate && !in.Local
 		out.hidden = in.Local && len(out.own) == 0 && !excluded && !isCommitted(ctx, unopened)
 		if out.Wired, err = wiring.Install(ctx, env.Workspace, unopened, out.Agents, wiring.Options{Local: in.Local, DryRun: in.DryRun}); err != nil {
 			return out, err

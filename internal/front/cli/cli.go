@@ -120,7 +120,12 @@ func attach(root *cobra.Command, group string, words []string, cmd *cobra.Comman
 // noSuchCommand refuses a word that is no command of a group. Items of every type are listed and shown by the same two.
 func noSuchCommand(group *cobra.Command, args []string) error {
 	err := cobra.NoArgs(group, args)
-	if err != nil && (args[0] == "list" || args[0] == "show") && (group.Name() == "task" || group.Name() == "rule") {
+	if err == nil {
+		return nil
+	}
+	wantsToSee := args[0] == "list" || args[0] == "show"
+	isOfItems := group.Name() == "task" || group.Name() == "rule"
+	if wantsToSee && isOfItems {
 		return fmt.Errorf("%w; `annals list --type %s` lists them, and `annals show ID` shows one", err, group.Name())
 	}
 	return err

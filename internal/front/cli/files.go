@@ -15,7 +15,11 @@ import (
 func (p *program) readFiles(params []app.Param, input any) error {
 	for _, param := range params {
 		field := reflect.Indirect(param.In(input))
-		if !field.IsValid() || !param.File && (!param.Words || field.String() != "-") {
+		if !field.IsValid() {
+			continue
+		}
+		isPiped := param.Words && field.String() == "-"
+		if !param.File && !isPiped {
 			continue
 		}
 		name := field.String()

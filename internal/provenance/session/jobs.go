@@ -97,7 +97,9 @@ func (r *Recorder) arrival(in invocation) ([]Step, *Run) {
 	if ended {
 		result.Exit, result.Failed = in.Result.Exit, in.Result.Failed
 	}
-	result.Failed = result.Failed || result.Exit != nil && *result.Exit != 0
+	if result.Exit != nil && *result.Exit != 0 {
+		result.Failed = true
+	}
 
 	command := newInvocation(agent.Call{Kind: agent.CallCommand, Command: j.Line, Result: &result}, j.Root, in.subagent)
 	command.folder, command.effect.Masked = j.Dir, command.effect.Masked || !ended
@@ -107,7 +109,8 @@ func (r *Recorder) arrival(in invocation) ([]Step, *Run) {
 	if ended {
 		r.state.Jobs = slices.Delete(r.state.Jobs, i, i+1)
 	}
-	if isNews := failures > j.Seen || ended && j.Seen == 0; !isNews {
+	endedUnseen := ended && j.Seen == 0
+	if failures <= j.Seen && !endedUnseen {
 		return nil, nil
 	}
 	run.Content, run.Moment = j.Content, j.Moment

@@ -11,7 +11,8 @@ import (
 // nothing about this checkout. It fetched a log, or it shows failures although it is known to have succeeded.
 func (r *Recorder) onlyQuotes(in invocation, run *Run) bool {
 	showsFailures := len(run.Report.Failures)+run.Report.Failed > 0
-	if run.Failed || !showsFailures && len(run.Report.Tools) == 0 || shell.RunsTests(run.Command) {
+	showsARun := showsFailures || len(run.Report.Tools) > 0
+	if run.Failed || !showsARun || shell.RunsTests(run.Command) {
 		return false
 	}
 	// Claude Code gives no code on success, but reports a failure as one. Some agents do neither.

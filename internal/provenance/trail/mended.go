@@ -121,5 +121,9 @@ func (r *red) passesIn(step session.Step) bool {
 		namesPasses = namesPasses || t.Result == string(testrun.Passed)
 	}
 	passed := step.Passed != nil && *step.Passed
-	return modulePassed && sameOrWider || passed && (step.Command == r.command || sameOrWider && !namesPasses)
+	if modulePassed && sameOrWider {
+		return true
+	}
+	mustHaveRunIt := step.Command == r.command || (sameOrWider && !namesPasses)
+	return passed && mustHaveRunIt
 }

@@ -63,11 +63,13 @@ func (a assignment) holdsPassword() bool {
 	case a.form >= tight && a.name != "PWD": // which is also the shell's working folder
 		return true
 	case a.form == option:
-		return !letter.all(v) || !proseWords.has(v) && !optionWords.has(v) && !strings.HasSuffix(v, "ed")
+		isOrdinaryWord := proseWords.has(v) || optionWords.has(v) || strings.HasSuffix(v, "ed")
+		return !letter.all(v) || !isOrdinaryWord
 	case len(v) < 6 || isSlug(v) || strings.Contains(v, ":"):
 		return false
 	}
-	return mixed(v) || isJumble(v) || classes == digit || classes&letter != 0 && strings.ContainsAny(v, "!@#$%^")
+	hasSymbols := classes&letter != 0 && strings.ContainsAny(v, "!@#$%^")
+	return mixed(v) || isJumble(v) || classes == digit || hasSymbols
 }
 
 func (a assignment) holdsToken() bool {
@@ -80,13 +82,21 @@ func (a assignment) holdsToken() bool {
 	case isJumble(v):
 		return true
 	case strings.EqualFold(a.name, "token"): // as often a lexer's
-		return isRandom(v) || len(v) >= 16 && mixed(v) && alnum.all(v) && (a.form >= tight || !wordy(v))
+		isLongMixture := len(v) >= 16 && mixed(v) && alnum.all(v)
+		isNoIdentifier := a.form >= tight || !wordy(v)
+		return isRandom(v) || (isLongMixture && isNoIdentifier)
 	case a.form >= option && isEnvName(a.name):
-		return len(v) >= 6 && (a.form == tight || classes&(digit|other) != 0 || !wordy(v))
+		isNoProse := a.form == tight || classes&(digit|other) != 0 || !wordy(v)
+		return len(v) >= 6 && isNoProse
 	case wordy(v):
-		return len(v) >= 8 && mixed(v) && alnum.all(v) && (a.form >= tight || classes&upper == 0 && changes(v) >= 4)
+		alternates := classes&upper == 0 && changes(v) >= 4
+		isNoIdentifier := a.form >= tight || alternates
+		return len(v) >= 8 && mixed(v) && alnum.all(v) && isNoIdentifier
 	}
-	return len(v) >= 8 && mixed(v) || len(v) >= 20
+	if mixed(v) {
+		return len(v) >= 8
+	}
+	return len(v) >= 20
 }
 
 // optionWords follow an option's name in prose about it.
@@ -228,7 +238,10 @@ var stringPrefixes = wordList{"@", "[]byte(", "b", "br", "e", "f", "l", "n", "r"
 func openingQuote(s string, at int) int {
 	const longestPrefix = len("[]byte(")
 	i := (^quote &^ space).skip(upTo(s, at+longestPrefix), at)
-	if !oneOf(byteAt(s, i), `"'`) || i > at && !stringPrefixes.has(s[at:i]) {
+	if !oneOf(byteAt(s, i), `"'`) {
+		return at
+	}
+	if i > at && !stringPrefixes.has(s[at:i]) {
 		return at
 	}
 	if strings.HasPrefix(s[i:], `"""`) || strings.HasPrefix(s[i:], "'''") {

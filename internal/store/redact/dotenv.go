@@ -25,7 +25,11 @@ func dotenv(text string) iter.Seq2[string, string] {
 			rest = rest[operator+1:]
 			escaped := byteAt(rest, blank.skip(rest, 0)) == '"'
 			value, rest = cutDotenvValue(rest)
-			if !yield(name, value) || escaped && strings.Contains(value, `\`) && !yield(name, unescape(value)) {
+			if !yield(name, value) {
+				return
+			}
+			hasEscapes := escaped && strings.Contains(value, `\`)
+			if hasEscapes && !yield(name, unescape(value)) {
 				return
 			}
 		}

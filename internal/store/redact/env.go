@@ -48,7 +48,11 @@ func secretsOf(name, value string) []string {
 		}
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool {
-		return len(s) < 6 || len(s) < 12 && ((letter|dash|underscore).all(s) || digit.all(s))
+		isWordOrNumber := (letter | dash | underscore).all(s) || digit.all(s)
+		if isWordOrNumber {
+			return len(s) < 12
+		}
+		return len(s) < 6
 	})
 }
 
@@ -62,7 +66,9 @@ func isSecretSetting(name, value string) bool {
 	case namesPublicValue(name):
 		return false
 	case credentialWords.has(last), strings.EqualFold(last, "salt"), strings.Contains(strings.ToUpper(name), "SECRET"):
-		return isRandom(value) || len(value) >= 16 && isID(value) || mixed(value) && !wordy(value) && !isSlug(value)
+		isLongID := len(value) >= 16 && isID(value)
+		isNoWords := mixed(value) && !wordy(value) && !isSlug(value)
+		return isRandom(value) || isLongID || isNoWords
 	}
 	return len(value) >= 20 && isRandom(value) && (tokenChar &^ dot).all(value)
 }

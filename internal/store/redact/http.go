@@ -51,8 +51,11 @@ func findBearerToken(found []span, s string, at int) ([]span, int) {
 	}
 	v := strings.TrimRight(s[start:end], ".")
 	inHeader := hasSuffixFold(s[:(^letter).skipBack(s, at, at-8)], "authorization")
-	jumbled := len(v) >= 16 && (isID(v) || !wordy(v) && !isSlug(v))
-	if (jumbled || mixed(v) && (inHeader || len(v) >= 12 && alnum.all(v))) && !isPlaceholder(v) {
+	isWords := wordy(v) || isSlug(v)
+	jumbled := len(v) >= 16 && (isID(v) || !isWords)
+	isLongRun := len(v) >= 12 && alnum.all(v)
+	isMixture := mixed(v) && (inHeader || isLongRun)
+	if (jumbled || isMixture) && !isPlaceholder(v) {
 		found = append(found, span{start, start + len(v), ruleBearerToken})
 	}
 	return found, start

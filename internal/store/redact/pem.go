@@ -51,9 +51,15 @@ func pemBoundaryEnd(s string, at int) int {
 // isKeyLine reports whether a run of base64 belongs to a key, given the text
 // since the key's last line and the byte that comes after the run.
 func isKeyLine(run, gap string, after byte) bool {
-	adjacent := gap == `\n` || gap == `\r\n` || space.all(gap) && strings.Count(gap, "\n") == 1
+	isLineEnd := space.all(gap) && strings.Count(gap, "\n") == 1
+	adjacent := isLineEnd || gap == `\n` || gap == `\r\n`
 	if adjacent && (newline | backslash | quote).has(after) {
-		return len(run) >= 16 || run != "" && !wordy(run)
+		isShortLastLine := run != "" && !wordy(run)
+		return len(run) >= 16 || isShortLastLine
 	}
-	return len(run) >= 20 && !isHex(run) && (!wordy(run) || len(run) >= 60 && strings.Count(run, "/") < 4)
+	if len(run) < 20 || isHex(run) {
+		return false
+	}
+	isFullLine := len(run) >= 60 && strings.Count(run, "/") < 4 // and no path
+	return isFullLine || !wordy(run)
 }

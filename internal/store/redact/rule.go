@@ -31,7 +31,10 @@ type rule struct {
 func (r *rule) find(found []span, s string, at int) ([]span, int) {
 	start, end, ok := r.window(s, at)
 	window := s[start:end]
-	if !ok || !r.needs.in(window) || r.hints != nil && !containsAny(window, r.hints) {
+	if !ok || !r.needs.in(window) {
+		return found, end
+	}
+	if r.hints != nil && !containsAny(window, r.hints) {
 		return found, end
 	}
 	read := 0
@@ -68,7 +71,8 @@ func (r *rule) secretIn(window string, match []int) (start, end int) {
 
 // accepts reports whether a match in window is a secret.
 func (r *rule) accepts(secret, window string) bool {
-	if entropy(secret) <= r.entropy || r.scope != inAssignment && isID(secret) {
+	isUnnamedID := r.scope != inAssignment && isID(secret)
+	if isUnnamedID || entropy(secret) <= r.entropy {
 		return false
 	}
 	if r.id == ruleVault && wordy(secret) { // s.aMethodWithALongName

@@ -67,7 +67,8 @@ func isCode(v string) bool {
 	case rest == "" || rest[0] == ';':
 		return strings.Contains(head, ".")
 	case oneOf(rest[0], "([{<"): // a generated password may hold a bracket too
-		return oneOf(v[len(v)-1], "()[]{}>") || classesOf(rest)&digit == 0 || len(head) >= 4 && wordy(head)
+		followsAName := len(head) >= 4 && wordy(head)
+		return followsAName || oneOf(v[len(v)-1], "()[]{}>") || classesOf(rest)&digit == 0
 	}
 	return strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "?.")
 }
@@ -103,7 +104,10 @@ func wordy(v string) bool {
 			inWords += len(word)
 		}
 	}
-	return 3*inWords >= 2*total || 3*inWords >= total && credentialWords.hasWordOf(v)
+	if 3*inWords >= 2*total {
+		return true
+	}
+	return 3*inWords >= total && credentialWords.hasWordOf(v)
 }
 
 func pronounceable(word string) bool {

@@ -11,7 +11,8 @@ import (
 
 // SyncInBackground starts a sync and does not wait for it, if a session is starting or stopping and the user has asked for that.
 func SyncInBackground(p *project.Project, e agent.Event) error {
-	if e.Subagent != "" || e.Kind != agent.EventStart && e.Kind != agent.EventStop && e.Kind != agent.EventEnd {
+	startsOrStops := e.Kind == agent.EventStart || e.Kind == agent.EventStop || e.Kind == agent.EventEnd
+	if e.Subagent != "" || !startsOrStops {
 		return nil
 	}
 	if s, _ := hub.ReadSettings(); !s.Background { // whatever else reads the settings reports a fault in them

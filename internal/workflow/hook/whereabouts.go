@@ -18,7 +18,8 @@ func whereabouts() adviser {
 			moved := m.lastPresence().Root != m.project.Root
 			isTool := m.Kind == agent.EventPreTool || m.Kind == agent.EventPostTool
 			callChanged := m.lastPresence().Call != m.callToAnnals()
-			return moved || callChanged || m.callToAnnals() != "" || len(m.outcome.Changed) > 0 || (!isTool && m.Kind != agent.EventThink)
+			isSeldom := !isTool && m.Kind != agent.EventThink
+			return moved || callChanged || isSeldom || m.callToAnnals() != "" || len(m.outcome.Changed) > 0
 		},
 		advise: noteWhereabouts,
 	}
