@@ -9,6 +9,7 @@ import (
 
 	"annals/internal/store/project"
 	"annals/internal/testenv"
+	"annals/internal/workspace"
 )
 
 const (
@@ -227,4 +228,23 @@ func TestSavedMistakesCountTogetherInEveryClone(t *testing.T) {
 	theirs.repeat("theirs", 1, func(a testAgent) { a.run(wrapped, 2, slimError+" in ./slim.toml") })
 	theirs.says(theirs.learner("next").run(wrapped, 0, "").Deny, "(3 sessions")
 	theirs.says(ledger(theirs), "failure.seen")
+}
+
+func TestFinishGivesWhatWorkedForAVerifyCommandThatFails(t *testing.T) {
+	r := newRepository(t)
+	const unset = "Error: DATABASE_URL is not set"
+	config, err := os.ReadFile(filepath.Join(r.root, project.ConfigFile))
+	r.check(err)
+	verifying := strings.Replace(string(config), string(workspace.VerifyLine(nil)), string(workspace.VerifyLine([]string{"sh test.sh"})), 1)
+	r.commit("verify", map[string]string{project.ConfigFile: verifying, "test.sh": "echo '" + unset + "'; exit 1\n"})
+	testenv.Write(t, r.root, "price.py", "price = 1\n")
+	if refusal := fmt.Sprint(r.call("finish", `{"check":true}`)); !strings.Contains(refusal, unset) || strings.Contains(refusal, "earlier sessions") {
+		t.Errorf("with nothing learnt: %s", refusal)
+	}
+
+	r.repeat("s", 2, func(a testAgent) {
+		a.run("sh test.sh", 1, unset)
+		a.run("DATABASE_URL=postgres:///test sh test.sh", 0, "ok")
+	})
+	r.says(fmt.Sprint(r.call("finish", `{"check":true}`)), "`DATABASE_URL=postgres:///test sh test.sh` worked. (2 sessions")
 }

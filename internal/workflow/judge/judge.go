@@ -14,11 +14,14 @@ import (
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
 	"annals/internal/problem"
+	"annals/internal/provenance/session"
 	"annals/internal/store"
 	"annals/internal/store/item"
 	"annals/internal/store/project"
 	"annals/internal/store/worktree"
 	"annals/internal/text"
+	"annals/internal/workflow/learn"
+	"annals/internal/workflow/learn/detect"
 	"annals/internal/workflow/summary"
 	"annals/internal/workspace"
 )
@@ -58,7 +61,27 @@ func recall(ctx context.Context, ws *workspace.Workspace, run gate.Run) ([]gate.
 			}
 		}
 	}
+	if err != nil || len(known) == 0 || known[0].Fix != "" {
+		return known, err
+	}
+	known[0].Fix, err = learntFix(ctx, ws, run)
 	return known, err
+}
+
+// learntFix says what worked when earlier sessions met the first of a run's failures, or gives "".
+func learntFix(ctx context.Context, ws *workspace.Workspace, run gate.Run) (string, error) {
+	report := run.Report
+	report.Failures = report.Failures[:1]
+	step := session.Step{Command: run.Command, Failed: run.Failed, Exit: new(1), Output: report.Failures[0].Excerpt}
+	read, ok := detect.RunOf(step, &report)
+	if !ok {
+		return "", nil
+	}
+	mistake, found, err := learn.After(ctx, ws.Store(), "", read)
+	if !found {
+		return "", err
+	}
+	return "earlier sessions met this (observed, not confirmed): " + strings.Trim(mistake.Line(), "- \n"), nil
 }
 
 // Base returns where this branch parted from a revision, with the gate's settings as they stood there.
