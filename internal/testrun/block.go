@@ -54,7 +54,10 @@ func (s *scan) closeBlock() {
 // deeperThan holds blank lines and those indented more than header.
 func deeperThan(header string) func(string) bool {
 	indent := indentOf(header)
-	return func(line string) bool { return (line == "" || indentOf(line) > indent) && !startsRun(line) }
+	return func(line string) bool {
+		isUnder := line == "" || indentOf(line) > indent
+		return isUnder && !startsRun(line)
+	}
 }
 
 // until holds free text up to a line that starts with one of ends. It also
@@ -65,9 +68,11 @@ func until(ends ...string) func(string) bool {
 
 // startsRun reports whether line is one that tools print before or between failures.
 func startsRun(line string) bool {
+	if strings.HasPrefix(line, "=") && strings.Contains(line, " test session starts ") {
+		return true
+	}
 	return hasPrefix(line, "##[", boundary, "bun test v", "=== RUN ", "--- FAIL: ", "ok  \t", " FAIL  ", " PASS  ", " RUN  v", "FAIL ", "PASS ",
-		"TAP version ", "[INFO] Scanning for ", "> Task :", "   Compiling ", "npm error ") ||
-		strings.HasPrefix(line, "=") && strings.Contains(line, " test session starts ")
+		"TAP version ", "[INFO] Scanning for ", "> Task :", "   Compiling ", "npm error ")
 }
 
 // stackTrace holds an exception's message and then its frames and causes.

@@ -49,7 +49,11 @@ func (r *bunReader) read(line string) bool {
 
 func (r *bunReader) readResult(line string) bool {
 	m := bunResult.match(line)
-	if m == nil || m[1] == "" && m[4] == "" && !r.running { // Other programs print these marks too.
+	if m == nil {
+		return false
+	}
+	isBareMark := m[1] == "" && m[4] == "" // with neither a word for the result nor a time
+	if isBareMark && !r.running {          // Other programs print these marks too.
 		return false
 	}
 	r.running = true

@@ -100,11 +100,14 @@ var (
 // CauseOf returns what a failure shows the machine to lack, if anything. It reads only the class,
 // the operation and the excerpt, so it gives the same for a failure that was stored.
 func CauseOf(f Failure) Cause {
-	if f.Operation == opLint || !mayLack(f.Class) && (f.Operation != "" || !mayLack(f.Excerpt)) {
+	if f.Operation == opLint {
 		return Cause{}
 	}
 	if f.Operation != "" || f.Excerpt == "" {
 		return causeIn(f.Class, f)
+	}
+	if !mayLack(f.Class) && !mayLack(f.Excerpt) {
+		return Cause{}
 	}
 	lines := excerptLines(f.Excerpt)
 	i := slices.IndexFunc(lines, func(line string) bool { return causeIn(line, f).Kind != "" && roleOf(line) != roleFrame })

@@ -114,7 +114,11 @@ func hasShape(s, shape string) bool {
 	}
 	for i := range len(shape) {
 		c, want := s[i], shape[i]
-		if c != want && (want != '0' || !isDigit(rune(c))) && (want != '?' || c > '~') {
+		switch {
+		case c == want:
+		case want == '0' && isDigit(rune(c)):
+		case want == '?' && c <= '~':
+		default:
 			return false
 		}
 	}

@@ -133,7 +133,8 @@ func compilerOf(file string) string {
 
 // isQuotation reports whether line quotes source or adds a note under an error.
 func isQuotation(line string) bool {
-	return isIndented(line) && !startsRun(line) && !contains(line, ": error: ") || quotedSource.matches(line)
+	isNote := isIndented(line) && !startsRun(line) && !contains(line, ": error: ")
+	return isNote || quotedSource.matches(line)
 }
 
 // bareQuotation is [isQuotation] for tools whose first line of source has no margin.

@@ -46,7 +46,9 @@ func excerpt(lines []string, message string) string {
 			return
 		}
 		if line := clip(lines[i], maxExcerptLine); size+len(line) < maxExcerptBytes {
-			chosen[i], count, size = line, count+1, size+len(line)+1
+			chosen[i] = line
+			count++
+			size += len(line) + 1
 		}
 	}
 	choose(0)
@@ -75,9 +77,14 @@ func readable(lines []string) (kept []string) {
 			for i+1 < len(lines) && indentOf(lines[i+1]) > indentOf(line) {
 				i++
 			}
-		case len(kept) > 1 && kept[len(kept)-1] == lines[i-1] && (hasPrefix(unindent(line), "/", "_testmain.go") || contains(line, "/rustc/")):
+		case len(kept) > 1 && kept[len(kept)-1] == lines[i-1] && isGoOrRustLocation(line):
 			kept = kept[:len(kept)-1] // and Go and Rust name the function above it.
 		}
 	}
 	return kept
+}
+
+// isGoOrRustLocation reports whether a library's frame is the second of two lines, the one with the file.
+func isGoOrRustLocation(frame string) bool {
+	return hasPrefix(unindent(frame), "/", "_testmain.go") || contains(frame, "/rustc/")
 }

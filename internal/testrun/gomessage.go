@@ -12,10 +12,7 @@ func goEntries(lines []string) (entries []string) {
 		if m == nil {
 			continue
 		}
-		rest := lines[i+1:]
-		if end := slices.IndexFunc(rest, func(next string) bool { return indentOf(next) <= indentOf(line) || goResult.matches(next) }); end >= 0 {
-			rest = rest[:end]
-		}
+		rest := before(lines[i+1:], func(next string) bool { return indentOf(next) <= indentOf(line) || goResult.matches(next) })
 		entries = append(entries, gist(append([]string{m[1]}, testifyError(rest)...)))
 	}
 	return entries
@@ -24,15 +21,11 @@ func goEntries(lines []string) (entries []string) {
 // testifyError returns the Error field of a testify report, up to its diff, and
 // any other lines as they are.
 func testifyError(lines []string) []string {
-	start := slices.IndexFunc(lines, func(line string) bool { return hasPrefix(unindent(line), "Error:") })
+	start := slices.IndexFunc(lines, startingWith("Error:"))
 	if start < 1 || !contains(lines[0], "Error Trace:") {
 		return lines
 	}
-	lines = lines[start:]
-	if end := slices.IndexFunc(lines, func(line string) bool { return hasPrefix(unindent(line), "Diff:", "Test:") }); end >= 0 {
-		return lines[:end]
-	}
-	return lines
+	return before(lines[start:], startingWith("Diff:", "Test:"))
 }
 
 func isGoAssertion(entry string) bool {
@@ -56,8 +49,8 @@ func goMessageOr(lines []string, otherwise string) string {
 
 // isGoStack reports whether line can be part of a dump of goroutines.
 func isGoStack(line string) bool {
-	return line == "" || isIndented(line) || hasPrefix(line, "goroutine ", "created by ", "[signal ") ||
-		strings.HasSuffix(line, ")") && strings.Index(line, "(") < strings.Index(line+" ", " ")
+	isCall := strings.HasSuffix(line, ")") && strings.Index(line, "(") < strings.Index(line+" ", " ")
+	return line == "" || isIndented(line) || isCall || hasPrefix(line, "goroutine ", "created by ", "[signal ")
 }
 
 func goPanicMessage(line string) string {
@@ -74,7 +67,11 @@ var (
 // not use the test that -v shows as running, which plain output lacks.
 func crashedTest(crash, failed []string) (name string) {
 	for _, line := range crash { // A timeout lists parents before their subtests.
-		if m := goRunningTest.match(line); m != nil && (name == "" || hasPrefix(m[1], name+"/")) {
+		m := goRunningTest.match(line)
+		if m == nil {
+			continue
+		}
+		if name == "" || hasPrefix(m[1], name+"/") {
 			name = m[1]
 		}
 	}

@@ -57,7 +57,7 @@ func (g *goRun) read(line string) bool {
 	case g.inRace:
 		g.race.add(line)
 		g.inRace = !hasPrefix(line, "=====") && len(g.race) < passageEnd
-	case g.crash != nil && (g.inCrash && isGoStack(line) || hasPrefix(line, "goroutine ")):
+	case g.continuesCrash(line):
 		g.crash.add(line)
 		g.inCrash = true
 	case hasPrefix(line, "panic: ", "fatal error: "):
@@ -75,6 +75,17 @@ func (g *goRun) read(line string) bool {
 		return false
 	}
 	return true
+}
+
+// continuesCrash reports whether line is part of the stacks under a panic. After other output, only a goroutine's heading is.
+func (g *goRun) continuesCrash(line string) bool {
+	if g.crash == nil {
+		return false
+	}
+	if hasPrefix(line, "goroutine ") {
+		return true
+	}
+	return g.inCrash && isGoStack(line)
 }
 
 // readStray notes a line that a test printed itself, or that is another tool's.

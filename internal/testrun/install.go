@@ -11,10 +11,11 @@ type installReader struct{ *scan }
 
 var (
 	pnpmError = pattern{needle: "ERR_PNPM_", expr: `^[\s\x{2009}\[]*(?:Error: )?ERR_PNPM_\w+`}
-	yarnError = pattern{prefix: "error ", expr: `^error (?:\S+@\S+: The (?:engine|platform|CPU) |Couldn't find (?:any versions|package) |Your lockfile needs|An unexpected error occurred: )`}
-	yarnCode  = pattern{prefix: "➤ YN", expr: `^➤ (YN\d{4}): [│┌└·]? ?(.*)`}
-	pipError  = pattern{prefix: "ERROR: ", expr: `^ERROR: (?:Could not find a version that satisfies|No matching distribution found for|Cannot install .* conflicting dependencies)`}
-	uvError   = pattern{needle: "No solution found when resolving", expr: `^(?:error:| *×) No solution found when resolving`}
+	yarnError = pattern{prefix: "error ", expr: `^error (?:\S+@\S+: The (?:engine|platform|CPU) |Couldn't find (?:any versions|package) |` +
+		`Your lockfile needs|An unexpected error occurred: )`}
+	yarnCode = pattern{prefix: "➤ YN", expr: `^➤ (YN\d{4}): [│┌└·]? ?(.*)`}
+	pipError = pattern{prefix: "ERROR: ", expr: `^ERROR: (?:Could not find a version that satisfies|No matching distribution found for|Cannot install .* conflicting dependencies)`}
+	uvError  = pattern{needle: "No solution found when resolving", expr: `^(?:error:| *×) No solution found when resolving`}
 )
 
 func (r *installReader) read(line string) bool {
@@ -66,9 +67,7 @@ func npmReport(printed []string) (lines []string) {
 	for _, line := range printed {
 		lines = append(lines, withoutManager(line))
 	}
-	lines = slices.DeleteFunc(before(lines, npmAdvice.matches), func(line string) bool {
-		return line == "" || npmRoutine.matches(line) || hasPrefix(line, "path ") && !contains(line, "node_modules") || hasPrefix(line, "gyp info ", "gyp ERR! System", "gyp ERR! cwd")
-	})
+	lines = slices.DeleteFunc(before(lines, npmAdvice.matches), isNpmRoutine)
 	// The tree that leads to a conflict differs with every other dependency.
 	if i := slices.Index(lines, "Could not resolve dependency:"); i >= 0 && i+1 < len(lines) && npmPeer.matches(lines[i+1]) {
 		return []string{lines[0], lines[i], lines[i+1]}
@@ -76,9 +75,16 @@ func npmReport(printed []string) (lines []string) {
 	return lines
 }
 
+// isNpmRoutine reports whether npm would print line whichever package was at fault.
+func isNpmRoutine(line string) bool {
+	isProjectPath := hasPrefix(line, "path ") && !contains(line, "node_modules")
+	return line == "" || isProjectPath || npmRoutine.matches(line) || hasPrefix(line, "gyp info ", "gyp ERR! System", "gyp ERR! cwd")
+}
+
 func pnpmReport() func(string) bool {
 	const maxLines = 20
-	left, inReport := maxLines, until("Progress: ", "Packages: ", "npm ", "make")
+	left := maxLines
+	inReport := until("Progress: ", "Packages: ", "npm ", "make")
 	return func(line string) bool {
 		left--
 		return left > 0 && inReport(line) && !pnpmError.matches(line)

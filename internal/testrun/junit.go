@@ -61,7 +61,7 @@ func (r *junitReader) readTree(line string) bool {
 }
 
 func (r *junitReader) failJUnit5(class, name string, lines []string) {
-	start := slices.IndexFunc(lines, func(line string) bool { return hasPrefix(unindent(line), "=> ") })
+	start := slices.IndexFunc(lines, startingWith("=> "))
 	if start < 0 {
 		return
 	}

@@ -40,13 +40,21 @@ func (r *xmlReader) read(line string) bool {
 
 // feed takes the next piece of output, and reports whether it is part of a report.
 func (r *xmlReader) feed(text string) bool {
-	if !r.open && (!hasPrefix(unindent(text), "<?xml", "<testsuite", "<testcase") || !contains(text, "<testsuite", "<testcase")) {
+	if !r.open && !startsXMLReport(text) {
 		return false
 	}
 	r.open = true
 	r.tokens.write(text, r.take)
 	return true
 }
+
+func startsXMLReport(text string) bool {
+	return hasPrefix(unindent(text), "<?xml", "<testsuite", "<testcase") && contains(text, "<testsuite", "<testcase")
+}
+
+func isSuiteElement(name string) bool { return name == "testsuite" || name == "testsuites" }
+
+func isFailureElement(name string) bool { return name == "failure" || name == "error" }
 
 func (r *xmlReader) take(kind xmlKind, token string) {
 	switch {
@@ -67,16 +75,19 @@ func (r *xmlReader) takeTag(tag string) {
 	}
 	name := tag[:strings.IndexAny(tag+" ", " \t\n/")]
 	switch {
-	case name == "testsuite" || name == "testsuites":
+	case isSuiteElement(name):
 		r.closed = false
 	case name == "testcase":
 		r.endCase()
 		attributes := xmlAttributes(tag)
-		r.closed, r.test = false, &xmlCase{class: attributes["classname"], name: javaTestName(attributes["name"]), result: Passed}
+		r.closed = false
+		r.test = &xmlCase{class: attributes["classname"], name: javaTestName(attributes["name"]), result: Passed}
 	case r.test == nil || r.test.result == Failed:
 		return
-	case name == "failure" || name == "error":
-		r.test.result, r.test.message, r.test.inFailure = Failed, xmlAttributes(tag)["message"], true
+	case isFailureElement(name):
+		r.test.result = Failed
+		r.test.message = xmlAttributes(tag)["message"]
+		r.test.inFailure = true
 	case name == "skipped":
 		r.test.result = Skipped
 	}
@@ -87,11 +98,11 @@ func (r *xmlReader) takeTag(tag string) {
 
 func (r *xmlReader) end(name string) {
 	switch {
-	case name == "testsuite" || name == "testsuites":
+	case isSuiteElement(name):
 		r.closed = true
 	case name == "testcase":
 		r.endCase()
-	case r.test != nil && (name == "failure" || name == "error"):
+	case r.test != nil && isFailureElement(name):
 		r.test.inFailure = false
 	}
 }
@@ -139,7 +150,8 @@ func (r *xmlReader) endCase() {
 		lines = append(lines, cleanLine(line))
 	}
 	message := pytestClass(pytestError(lines))
-	if message == "" && (t.message == "" || slices.ContainsFunc(lines, isFrame)) {
+	bodyHasMessage := t.message == "" || slices.ContainsFunc(lines, isFrame)
+	if message == "" && bodyHasMessage {
 		message = javaMessage(before(lines, startingWith("- Expected"))) // without Vitest's diff, as on its console
 	}
 	if message == "" {

@@ -48,7 +48,8 @@ func (p *Parser) split(b []byte) {
 		for more := true; more; {
 			var part []byte
 			part, text, more = bytes.Cut(text, []byte("\r"))
-			if p.returned && p.ending == ends && (more || len(part) > 0) {
+			goesOn := more || len(part) > 0 // so the last carriage return was not the one before a line feed
+			if p.returned && p.ending == ends && goesOn {
 				p.endLine()
 			}
 			p.extend(part)

@@ -53,7 +53,8 @@ func (r *lintReader) readClean(line string) bool {
 
 func (r *lintReader) readRuffFull(line string) bool {
 	digits := strings.TrimLeftFunc(line, unicode.IsUpper)
-	if (digits == line || !hasShape(digits, "000")) && !hasPrefix(line, "invalid-syntax:") {
+	startsWithCode := digits != line && hasShape(digits, "000")
+	if !startsWithCode && !hasPrefix(line, "invalid-syntax:") {
 		return false
 	}
 	m := ruffFull.match(line)

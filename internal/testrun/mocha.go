@@ -31,7 +31,9 @@ func mochaFailure(title string, lines []string) (finding, bool) {
 		names, body = append(names, unindent(body[0])), body[1:]
 	}
 	message := gist(before(body, startingWith("+ expected - actual")))
-	if first, _, _ := strings.Cut(message, "\n"); !isIndented(strings.TrimLeft(strings.Join(body, "\n"), "\n")) || !contains(first, "Error", "Exception") {
+	first, _, _ := strings.Cut(message, "\n")
+	bodyIsIndented := isIndented(strings.TrimLeft(strings.Join(body, "\n"), "\n"))
+	if !bodyIsIndented || !contains(first, "Error", "Exception") {
 		return finding{}, false
 	}
 	name := strings.TrimSuffix(strings.Join(names, " > "), ":")

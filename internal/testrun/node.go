@@ -9,9 +9,8 @@ import (
 const toolNode = "node"
 
 // nodeReader reads node:test's spec reporter, and its TAP for [tapReader].
-// The spec reporter gives
-// a failed test's suites as it runs and its file only in a closing list, so
-// its failures are held until that list.
+// The spec reporter gives a failed test's suites as it runs and its file only
+// in a closing list, so its failures are held until that list.
 type nodeReader struct {
 	*scan
 	suites   outline

@@ -59,7 +59,8 @@ func isWellKnownPort(_, match string) bool {
 // isEscapeCode spares the 31m of a quoted \x1b[31m, which may be what a test compares.
 func isEscapeCode(before, match string) bool {
 	opening := strings.TrimRight(before, "0123456789;")
-	return strings.HasSuffix(match, "m") && strings.Trim(match, "0123456789") == "m" && strings.HasSuffix(opening, "[") && !strings.HasSuffix(opening, " [")
+	isNumberAndM := strings.HasSuffix(match, "m") && strings.Trim(match, "0123456789") == "m"
+	return isNumberAndM && strings.HasSuffix(opening, "[") && !strings.HasSuffix(opening, " [")
 }
 
 // plainQuote undoes the quotation marks that depend on the locale.
@@ -118,7 +119,7 @@ var rules = [...]rule{
 // replaceIDs replaces each word of text that looks generated, unless the words
 // before it say that it is an error code or a port.
 func replaceIDs(text string, sparing bool) string {
-	isWord := func(r rune) bool { return isDigit(r) || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	isWord := func(r rune) bool { return r <= unicode.MaxASCII && isAlphanumeric(byte(r)) }
 	var out strings.Builder
 	for previous := ""; ; {
 		start := strings.IndexFunc(text, isWord)
@@ -127,7 +128,8 @@ func replaceIDs(text string, sparing bool) string {
 		}
 		rest := strings.TrimLeftFunc(text[start:], isWord)
 		word := text[start : len(text)-len(rest)]
-		isPort := sparing && (previous == "host" || previous == "port") && serviceAt(number(word)) != ""
+		followsHostOrPort := previous == "host" || previous == "port"
+		isPort := sparing && followsHostOrPort && serviceAt(number(word)) != ""
 		if looksGenerated(word) && !introducesCode(previous) && !isPort {
 			word = "<id>"
 		}

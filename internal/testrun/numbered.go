@@ -1,9 +1,6 @@
 package testrun
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // numberedReader reads the tools that list their failures under "  1) ", "  2) " and so on.
 // Only the lines below such a heading show whose it is.
@@ -49,17 +46,4 @@ func numberedEntry(heading string) func(string) bool {
 		left--
 		return left > 0 && !startsRun(line) && !numberedHeading.matches(line) && !hasPrefix(line, "npm ", "make")
 	}
-}
-
-// before returns the lines above the first that ends accepts.
-func before(lines []string, ends func(string) bool) []string {
-	if i := slices.IndexFunc(lines, ends); i >= 0 {
-		return lines[:i]
-	}
-	return lines
-}
-
-// startingWith accepts a line that starts with one of prefixes, after any indentation.
-func startingWith(prefixes ...string) func(string) bool {
-	return func(line string) bool { return hasPrefix(unindent(line), prefixes...) }
 }

@@ -34,11 +34,7 @@ func (o Outcome) PassedAllOf(module string) bool {
 		return false
 	}
 	if len(o.Modules) > 0 {
-		dir := path.Dir(module)
-		return slices.ContainsFunc(o.Modules, func(passed string) bool {
-			// A Go package's path ends with its folder's, and the shortest is the root's.
-			return passed == module || path.Ext(module) == ".go" && (strings.HasSuffix(passed, "/"+dir) || dir == "." && passed == slices.Min(o.Modules))
-		})
+		return slices.Contains(o.Modules, module) || o.passedPackageOf(module)
 	}
 	// Only a command that names no file, or names this one, is known to have run it.
 	_, arguments, _ := strings.Cut(o.Command, " ")
@@ -46,7 +42,21 @@ func (o Outcome) PassedAllOf(module string) bool {
 	covers := func(place string) bool {
 		return strings.HasPrefix(module, strings.TrimPrefix(place, "./")) || place == "."
 	}
-	return o.Clean && len(o.Tests) == 0 && (len(places) == 0 || slices.ContainsFunc(places, covers))
+	ranModule := len(places) == 0 || slices.ContainsFunc(places, covers)
+	return o.Clean && len(o.Tests) == 0 && ranModule
+}
+
+// passedPackageOf reports whether file is in a Go package that passed.
+// A package's path ends with its folder's, and the shortest is the root's.
+func (o Outcome) passedPackageOf(file string) bool {
+	if path.Ext(file) != ".go" {
+		return false
+	}
+	dir := path.Dir(file)
+	return slices.ContainsFunc(o.Modules, func(passed string) bool {
+		isRoot := dir == "." && passed == slices.Min(o.Modules)
+		return isRoot || strings.HasSuffix(passed, "/"+dir)
+	})
 }
 
 // LeavesOut reports whether a run says nothing of a module, though its tool has a line for each and no total.

@@ -138,6 +138,7 @@ func (p *Parser) read(line string) {
 // quote one line alone, and alone it could not be recognised for redaction.
 func (p *Parser) isKeyMaterial(line string) bool {
 	inBody := p.inPEM && !strings.Contains(unindent(line), " ")
-	p.inPEM = inBody || strings.Contains(line, "-----BEGIN ") && !strings.Contains(line, "-----END ")
+	opensBlock := strings.Contains(line, "-----BEGIN ") && !strings.Contains(line, "-----END ")
+	p.inPEM = inBody || opensBlock
 	return inBody
 }

@@ -119,8 +119,9 @@ func isConventional(folder string) bool {
 
 var (
 	absolutePath = pattern{expr: `(^|[\s'"(\[<=,:` + "`" + `])((?:file://|\b[A-Z]:)?(?:(?:/|\\\\?)[\pL\d_.@+~$%-]*[\pL\d_])+)`}
-	machinePath  = pattern{expr: `^(?:[A-Z]:|/(?:home|Users|root|tmp|var|private|opt|usr|srv|mnt|run|app|work|workspaces?|builds?|__w|github|runner|ci|src|code|repo|go))/|^/.+/[^/]+\.[A-Za-z]\w*$`}
-	tempName     = pattern{expr: `(?:/tmp|/Temp|/var/folders/[^/]+/[^/]+/T)/(?:(?:.*/)?(?:(?:\.?tmp|temp[-_.])[^/]*?|[^/]*\d\d[^/]*?|[^/.]*\d)(\.[a-z]{1,5})?|[^/.]+)$`}
+	machinePath  = pattern{expr: `^(?:[A-Z]:|/(?:home|Users|root|tmp|var|private|opt|usr|srv|mnt|run|app|work|workspaces?|builds?|__w|github|runner|ci|src|code|repo|go))/|` +
+		`^/.+/[^/]+\.[A-Za-z]\w*$`}
+	tempName = pattern{expr: `(?:/tmp|/Temp|/var/folders/[^/]+/[^/]+/T)/(?:(?:.*/)?(?:(?:\.?tmp|temp[-_.])[^/]*?|[^/]*\d\d[^/]*?|[^/.]*\d)(\.[a-z]{1,5})?|[^/.]+)$`}
 )
 
 // replacePaths shortens each absolute file path in a message. Unlike
@@ -137,10 +138,13 @@ func (c checkout) replacePaths(text string) string {
 		m := absolutePath.match(match)
 		file := slashed(m[2])
 		rest, inCheckout := c.cutRoot(file)
-		if !inCheckout && (hasPrefix(m[2], `\`, "/etc/") || !machinePath.matches(file)) {
+		if inCheckout {
+			return m[1] + portable(rest)
+		}
+		if hasPrefix(m[2], `\`, "/etc/") || !machinePath.matches(file) {
 			return match // an escape, a URL's path, or the same file on every machine
 		}
-		if temp := tempName.match(file); temp != nil && !inCheckout {
+		if temp := tempName.match(file); temp != nil {
 			return m[1] + "<tmp>" + temp[1]
 		}
 		return m[1] + portable(rest)
@@ -153,5 +157,10 @@ func MayBeSameModule(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return a == "" || a == b || strings.HasSuffix(b, "/"+a) && isSource(a) || strings.HasSuffix(b, "."+a) && isUpper(a[0])
+	if a == "" || a == b {
+		return true
+	}
+	isEndOfPath := strings.HasSuffix(b, "/"+a) && isSource(a)
+	isBareClass := strings.HasSuffix(b, "."+a) && isUpper(a[0])
+	return isEndOfPath || isBareClass
 }

@@ -71,7 +71,7 @@ func (r *pytestReader) readProgress(line, file, marks string) {
 }
 
 func (r *pytestReader) readTotals(line string) bool {
-	if line == "" || line[0] != '=' && !isDigit(rune(line[0])) {
+	if !hasPrefix(line, "=") && !hasShape(line, "0") {
 		return false
 	}
 	m := pytestTotals.match(line)
@@ -95,9 +95,7 @@ func (r *pytestReader) collectSection(first, title string) {
 			}
 			return
 		}
-		if i := slices.IndexFunc(lines, func(line string) bool { return hasPrefix(line, "-") && contains(line, "- Captured ") }); i >= 0 {
-			lines = lines[:i]
-		}
+		lines = before(lines, func(line string) bool { return hasPrefix(line, "-") && contains(line, "- Captured ") })
 		r.hold(pytestSection{title, cmp.Or(pytestError(lines), pythonException(lines)), lines})
 	})
 }

@@ -51,9 +51,10 @@ func pytestError(lines []string) (message string) {
 			found = false
 		case !found && text != "":
 			// A syntax error first quotes its file and source.
-			quoting := pythonFrame.matches(text) || pythonFrame.matches(message) && !exceptionLine.matches(text)
-			found = !quoting
-			if found || pythonFrame.matches(text) {
+			namesFile := pythonFrame.matches(text)
+			quotesSource := pythonFrame.matches(message) && !exceptionLine.matches(text)
+			found = !namesFile && !quotesSource
+			if found || namesFile {
 				message = text
 			}
 		}
@@ -71,7 +72,8 @@ func pytestClass(message string) string {
 	}
 	operands := strings.Split(comparison, " == ")
 	for i, operand := range operands {
-		if len(operands) == 2 && (len(operand) > whole || contains(operand, "...")) {
+		mayBeAbbreviated := len(operand) > whole || contains(operand, "...")
+		if len(operands) == 2 && mayBeAbbreviated {
 			operands[i] = clip(operand, kept) + "..."
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A role is what a line does in the output of a tool that no reader knows.
@@ -98,10 +99,14 @@ func withoutMark(text string) string {
 }
 
 func isStackOrSource(line, text string) bool {
-	if isFrame(line) || quotedSource.matches(line) || hasPrefix(text, `File "`) && pythonFrame.matches(text) {
+	if isFrame(line) || quotedSource.matches(line) {
 		return true
 	}
-	if first := text[0]; (isDigit(rune(first)) || first == '>' || first > '~') && otherQuotation.matches(text) {
+	if hasPrefix(text, `File "`) && pythonFrame.matches(text) {
+		return true
+	}
+	mayOpenWithLineNumber := isDigit(rune(text[0])) || text[0] == '>' || text[0] > '~'
+	if mayOpenWithLineNumber && otherQuotation.matches(text) {
 		return isIndented(line) || !soundsWrong(strings.ToLower(text))
 	}
 	if isUpper(text[0]) && contains(text, " ") { // a sentence
@@ -136,10 +141,13 @@ var exitNotice = pattern{expr: `(?:exit(?:ed)?(?: with)?(?: an?| non-zero| error
 
 // isHelp reports whether a line in lower case says where to read more, as it would for any failure.
 func isHelp(lower string) bool {
-	return contains(lower, "for more info", "for further info", "for details", "for more detail", "for help", "--help", "complete log", "full report", "full log", "for documentation", "documentation_url",
-		"learn more", "look above", "see above", "see the report", "see also ", "more info at", "--verbose", "--stacktrace", "_backtrace=") ||
-		hasPrefix(lower, "see ", "visit ", "http://", "https://", "read more", "docs:") && !contains(lower, ": ") ||
-		hasPrefix(lower, "usage:")
+	pointsElsewhere := hasPrefix(lower, "see ", "visit ", "http://", "https://", "read more", "docs:") && !contains(lower, ": ")
+	if pointsElsewhere || hasPrefix(lower, "usage:") {
+		return true
+	}
+	return contains(lower, "for more info", "for further info", "for details", "for more detail", "for help", "--help",
+		"complete log", "full report", "full log", "for documentation", "documentation_url",
+		"learn more", "look above", "see above", "see the report", "see also ", "more info at", "--verbose", "--stacktrace", "_backtrace=")
 }
 
 var tallyLine = pattern{expr: `\b(?:passed|failed|failures|errors|skipped|total|tests)[:=] *\d+\b.*\b(?:passed|failed|failures|errors|skipped|total)[:=] *\d+|` +
@@ -157,7 +165,10 @@ var (
 )
 
 func isWarning(lower string) bool {
-	return hasPrefix(lower, "warning", "warn ", "[warn", "npm warn", "deprecat", "⚠") || contains(lower, "warning: ") && !contains(lower, "error")
+	if hasPrefix(lower, "warning", "warn ", "[warn", "npm warn", "deprecat", "⚠") {
+		return true
+	}
+	return contains(lower, "warning: ") && !contains(lower, "error")
 }
 
 // isChatter reports whether a line is one that says it is no failure, whatever words it has.
@@ -182,17 +193,23 @@ func isActivity(text string) bool {
 	case "downloaded", "installed", "loaded", "built", "compiled", "resolved", "fetched", "finished", "ran", "executed", "checked", "done":
 		return true
 	}
-	mayBeBanner := strings.ContainsFunc(text, isDigit) || !contains(text, " ")
-	return strings.HasSuffix(first, "ing") || strings.HasSuffix(text, "...") || mayBeBanner && banner.matches(text)
-}
-
-var errorLabel = pattern{expr: `^(?:\S+ ){0,2}?\W{0,4}(?:ERROR|ERR!|ERR_\w+|FATAL|FAIL|FAILED|FAILURE|CONFLICT|CRITICAL|Error|Fatal error)\b|^E:? |(?:^|: |- )(?:error|fatal|panic)\b(?:[:\[]| [A-Z])`}
-
-func isMarkedAsError(text, lower string) bool {
-	if first := []rune(text[:min(len(text), 4)])[0]; strings.ContainsRune(failureMarks, first) || hasPrefix(text, "not ok ", "(fail) ", "! [", "Caused by: ") {
+	if strings.HasSuffix(first, "ing") || strings.HasSuffix(text, "...") {
 		return true
 	}
-	if !contains(lower, "err", "exception", "fatal", "fail", "panic", "conflict", "critical", "not found", "denied", "no such", "curl: ", "*** no ") && !hasPrefix(text, "E: ", "E  ") {
+	mayBeBanner := strings.ContainsFunc(text, isDigit) || !contains(text, " ")
+	return mayBeBanner && banner.matches(text)
+}
+
+var errorLabel = pattern{expr: `^(?:\S+ ){0,2}?\W{0,4}(?:ERROR|ERR!|ERR_\w+|FATAL|FAIL|FAILED|FAILURE|CONFLICT|CRITICAL|Error|Fatal error)\b|` +
+	`^E:? |(?:^|: |- )(?:error|fatal|panic)\b(?:[:\[]| [A-Z])`}
+
+func isMarkedAsError(text, lower string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	if strings.ContainsRune(failureMarks, first) || hasPrefix(text, "not ok ", "(fail) ", "! [", "Caused by: ") {
+		return true
+	}
+	hasErrorWord := contains(lower, "err", "exception", "fatal", "fail", "panic", "conflict", "critical", "not found", "denied", "no such", "curl: ", "*** no ")
+	if !hasErrorWord && !hasPrefix(text, "E: ", "E  ") {
 		return false
 	}
 	return errorLabel.matches(text) || exceptionLine.matches(text) || commandError.matches(text)
@@ -205,16 +222,25 @@ func isAdvice(lower string) bool {
 
 // soundsWrong reports whether a line in lower case has a word of complaint.
 func soundsWrong(lower string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(lower, func(r rune) bool { return (r < 'a' || r > 'z') && r != '\'' && r != '_' && r != '/' }), func(word string) bool {
-		switch strings.Trim(word, "'") {
-		case "err", "errors", "fail", "fails", "failed", "failure", "fatal", "panic", "panicked", "no", "not", "cannot", "unable", "denied", "refused", "refusing", "rejected",
-			"invalid", "illegal", "bad", "timed", "timeout", "missing", "unknown", "unexpected", "unrecognized", "unrecognised", "unsupported", "undefined", "unresolved",
-			"unbound", "unauthorized", "forbidden", "incompatible", "mismatch", "conflict", "duplicate", "exceeded", "exceeds", "expired", "violates", "expected",
-			"must", "requires", "required", "fault", "killed", "aborted":
-			return true
-		}
-		return strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception") || strings.HasSuffix(word, "n't")
-	})
+	return slices.ContainsFunc(strings.FieldsFunc(lower, partsWords), isComplaintWord)
+}
+
+// partsWords reports whether r stands between words in lower case. An identifier or a path is one word.
+func partsWords(r rune) bool {
+	isLetter := 'a' <= r && r <= 'z'
+	return !isLetter && r != '\'' && r != '_' && r != '/'
+}
+
+func isComplaintWord(word string) bool {
+	switch strings.Trim(word, "'") {
+	case "err", "errors", "fail", "fails", "failed", "failure", "fatal", "panic", "panicked", "no", "not", "cannot", "unable",
+		"denied", "refused", "refusing", "rejected", "invalid", "illegal", "bad", "timed", "timeout", "missing", "unknown", "unexpected",
+		"unrecognized", "unrecognised", "unsupported", "undefined", "unresolved", "unbound", "unauthorized", "forbidden", "incompatible",
+		"mismatch", "conflict", "duplicate", "exceeded", "exceeds", "expired", "violates", "expected",
+		"must", "requires", "required", "fault", "killed", "aborted":
+		return true
+	}
+	return strings.HasSuffix(word, "error") || strings.HasSuffix(word, "exception") || strings.HasSuffix(word, "n't")
 }
 
 // isVerdict reports whether a line says that a named thing failed, and not why.

@@ -133,8 +133,11 @@ func (s *scan) mention(f finding) {
 func (s *scan) accountsFor(f finding) bool {
 	module, name := s.moduleName(f.module), s.name(f.operation)
 	return slices.ContainsFunc(s.failures, func(g Failure) bool {
-		return (g.Module == module || module == "" || g.Module == "" || strings.HasSuffix(g.Module, "."+module)) &&
-			(g.Operation == name || strings.HasSuffix(g.Operation, " > "+name) || hasPrefix(g.Operation, name+"(", name+"["))
+		sameModule := g.Module == module || module == "" || g.Module == "" || strings.HasSuffix(g.Module, "."+module)
+		if !sameModule {
+			return false
+		}
+		return g.Operation == name || strings.HasSuffix(g.Operation, " > "+name) || hasPrefix(g.Operation, name+"(", name+"[")
 	})
 }
 
@@ -190,7 +193,9 @@ func (s *scan) report(failed bool) Report {
 			r.Tools = append(r.Tools, t.tool)
 		}
 		c := cmp.Or(t.summary, t.named)
-		r.Passed, r.Failed, r.Skipped = r.Passed+c.passed, r.Failed+c.failed, r.Skipped+c.skipped
+		r.Passed += c.passed
+		r.Failed += c.failed
+		r.Skipped += c.skipped
 	}
 	r.NoTests = s.ranNothing(r)
 	return r
@@ -210,6 +215,7 @@ func (s *set[T]) add(item T) bool {
 	if s.has == nil {
 		s.has = map[T]bool{}
 	}
-	s.has[item], s.items = true, append(s.items, item)
+	s.has[item] = true
+	s.items = append(s.items, item)
 	return true
 }

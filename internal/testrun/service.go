@@ -52,7 +52,9 @@ func serviceAt(port int) string {
 func isWellKnown(port int) bool {
 	const system, handChosen = 1024, 10000
 	isRound := port%100 < 10 || port/10 == 808 || port%1111 == 0
-	return port <= system+1 || port < handChosen && isRound || serviceAt(port) != "" || slices.Contains([]int{4317, 4318, 5173, 5174, 8443, 9090, 9229}, port)
+	isRoundAndLow := isRound && port < handChosen
+	isToolDefault := slices.Contains([]int{4317, 4318, 5173, 5174, 8443, 9090, 9229}, port)
+	return port <= system+1 || isRoundAndLow || isToolDefault || serviceAt(port) != ""
 }
 
 func isUnreachable(message string) bool {
@@ -60,10 +62,12 @@ func isUnreachable(message string) bool {
 	if !contains(lower, "refused", "connect", "reach") {
 		return false
 	}
+	if contains(lower, "connection to ") && contains(lower, " refused") {
+		return true
+	}
 	return contains(lower, "connection refused", "econnrefused", "connectionrefused", "connection_refused", "actively refused", "can't reach database server",
 		"cannot connect to the docker daemon", "failed to connect to the docker api", "could not connect to server", "couldn't connect to server",
-		"can't connect to mysql", "can't connect to local", "connect call failed") ||
-		contains(lower, "connection to ") && contains(lower, " refused")
+		"can't connect to mysql", "can't connect to local", "connect call failed")
 }
 
 var (
@@ -95,8 +99,9 @@ func wellKnownPortIn(lines []string) int {
 			continue
 		}
 		for _, m := range hostAndPort.regexp().FindAllStringSubmatch(line, -1) {
-			isPlaceOrTime := isSource(m[1]) || m[1] == "net" || m[1] != "" && strings.Trim(m[1], "0123456789T-") == ""
-			if port := number(m[2]); !isPlaceOrTime && isWellKnown(port) {
+			isPlace := isSource(m[1]) || m[1] == "net" // a file's or a Node module's line
+			isTime := m[1] != "" && strings.Trim(m[1], "0123456789T-") == ""
+			if port := number(m[2]); !isPlace && !isTime && isWellKnown(port) {
 				return port
 			}
 		}

@@ -117,9 +117,10 @@ func WithoutNumbers(statement string) string {
 	}
 	return looseNumber.replaceUnless(statement, "<n>", func(before, match string) bool {
 		words := append([]string{""}, text.LowerWords(before, "")...)
-		isStatus := len(match) == 3 && (match[0] == '4' || match[0] == '5') && !hasPrefix(statement[len(before)+3:]+" ", ":", ".")
+		isStatus := len(match) == 3 && hasPrefix(match, "4", "5") && !hasPrefix(statement[len(before)+3:], ":", ".")
 		previous := words[len(words)-1]
-		return isStatus || introducesCode(previous) || slices.Contains([]string{"host", "port", "error", "signal", "exit"}, previous) || strings.HasSuffix(before, "::")
+		isLabelled := introducesCode(previous) || slices.Contains([]string{"host", "port", "error", "signal", "exit"}, previous)
+		return isStatus || isLabelled || strings.HasSuffix(before, "::")
 	})
 }
 
@@ -129,7 +130,8 @@ func WithoutNumbers(statement string) string {
 func Explains(statement string) bool {
 	names, rest := Names(statement), statement
 	for _, name := range names {
-		if isCode := hasPrefix(name, "ERR_", "E") && name == strings.ToUpper(name); !isCode && !isSource(name) {
+		isCode := hasPrefix(name, "E") && name == strings.ToUpper(name)
+		if !isCode && !isSource(name) {
 			return !isVerdict(statement)
 		}
 		rest = strings.ReplaceAll(rest, name, "")

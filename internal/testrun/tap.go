@@ -71,7 +71,8 @@ func tapDiagnostics(resultLine string, result Result) func(string) bool {
 			inComments = true
 			return result == Failed && !tapTotal.matches(text)
 		}
-		if inComments || ended || !inText && line == "" {
+		blankBeforeText := !inText && line == ""
+		if inComments || ended || blankBeforeText {
 			return false
 		}
 		inText, ended = true, text == "..."

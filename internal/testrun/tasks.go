@@ -56,7 +56,9 @@ func (t *taskLines) cut(line string) (task, rest string) {
 		}
 	}
 	for _, prefix := range t.announced {
-		if rest, ok := strings.CutPrefix(line, prefix); ok && (rest == "" || rest[0] == ' ') {
+		rest, ok := strings.CutPrefix(line, prefix)
+		endsWord := rest == "" || rest[0] == ' '
+		if ok && endsWord {
 			return prefix, strings.TrimPrefix(rest, " ")
 		}
 	}
@@ -76,8 +78,11 @@ func mayNameTask(line string) bool {
 	if line == "" || isIndented(line) || isUpper(line[0]) {
 		return false
 	}
+	if line[0] == '[' {
+		return true
+	}
 	name, _, found := strings.Cut(line+" ", ": ")
-	return line[0] == '[' || found && strings.Count(name, " ") <= 1 && strings.ContainsAny(name, ":/ ") && !strings.Contains(name[1:], ".")
+	return found && strings.Count(name, " ") <= 1 && strings.ContainsAny(name, ":/ ") && !strings.Contains(name[1:], ".")
 }
 
 // hold keeps a task's line, and reports whether there is room for more.

@@ -36,7 +36,8 @@ func (r *terraformReader) read(line string) bool {
 	if hasPrefix(line, "Error: ") {
 		r.title = line
 	}
-	isPlace := terraformPlace.matches(line) || hasPrefix(line, "  with ") && strings.HasSuffix(line, ",")
+	namesResource := hasPrefix(line, "  with ") && strings.HasSuffix(line, ",")
+	isPlace := namesResource || terraformPlace.matches(line)
 	if title == "" || !isPlace {
 		return false
 	}
@@ -49,7 +50,9 @@ func bareDiagnostic() func(string) bool {
 	inProse, inError := false, until("Error: ", "Warning: ")
 	return func(line string) bool {
 		ended := inProse && line == ""
-		inProse = inProse || line != "" && !isIndented(line)
+		if line != "" && !isIndented(line) {
+			inProse = true
+		}
 		return !ended && inError(line)
 	}
 }

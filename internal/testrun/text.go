@@ -24,7 +24,10 @@ func (p *pattern) regexp() *regexp.Regexp {
 }
 
 func (p *pattern) mayMatch(s string) bool {
-	return (p.prefix == "" || hasPrefix(s, p.prefix)) && (p.needle == "" || strings.Contains(s, p.needle))
+	if p.prefix != "" && !hasPrefix(s, p.prefix) {
+		return false
+	}
+	return p.needle == "" || strings.Contains(s, p.needle)
 }
 
 // match returns the first match in s and its groups, or nil.
@@ -90,7 +93,7 @@ func cutLast(s, sep string) (before, after string) {
 func clip(s string, n int) string { return strings.ToValidUTF8(s[:min(n, len(s))], "") }
 
 func indentOf(line string) (n int) {
-	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
+	for n < len(line) && isSpaceOrTab(line[n]) {
 		n++
 	}
 	return n
@@ -100,7 +103,28 @@ func unindent(line string) string { return line[indentOf(line):] }
 
 func isIndented(line string) bool { return indentOf(line) > 0 }
 
+func isSpaceOrTab(c byte) bool { return c == ' ' || c == '\t' }
+
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+func isAlphanumeric(c byte) bool { return isLower(c) || isUpper(c) || isDigit(rune(c)) }
+
+// before returns the lines above the first that ends accepts.
+func before(lines []string, ends func(string) bool) []string {
+	if i := slices.IndexFunc(lines, ends); i >= 0 {
+		return lines[:i]
+	}
+	return lines
+}
+
+// startingWith accepts a line that starts with one of prefixes, after any indentation.
+func startingWith(prefixes ...string) func(string) bool {
+	return func(line string) bool { return hasPrefix(unindent(line), prefixes...) }
+}
 
 // An outline follows the nested headings of an indented list of tests.
 type outline []heading

@@ -52,10 +52,14 @@ func (r *vitestReader) read(line string) bool {
 
 func (r *vitestReader) readListed(line string) bool {
 	m := vitestListed.match(line)
-	if m == nil || m[2] == "" && r.file == "" {
+	if m == nil {
 		return false
 	}
-	file, name, result := cmp.Or(m[2], r.file), m[3], resultOf(m[1])
+	file := cmp.Or(m[2], r.file)
+	if file == "" {
+		return false
+	}
+	name, result := m[3], resultOf(m[1])
 	if result != Failed {
 		r.test(toolVitest, file, name, result)
 		return true

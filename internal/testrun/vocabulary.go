@@ -88,7 +88,8 @@ func quotations(s string) (all []string) {
 		if s[i] == '`' { // Ruby and make close a backtick with an apostrophe.
 			closers = "`'"
 		}
-		if !strings.ContainsAny(closers, `'"`) || i > 0 && (isLower(s[i-1]) || isUpper(s[i-1]) || isDigit(rune(s[i-1]))) {
+		inWord := i > 0 && isAlphanumeric(s[i-1])
+		if inWord || !strings.ContainsAny(closers, `'"`) {
 			continue
 		}
 		if n := strings.IndexAny(s[i+1:], closers); n >= 0 && n <= longest {
@@ -105,8 +106,11 @@ var pinnedPackage = pattern{expr: `(?:^|\s)([a-z][\w.-]+)(?:[=>~]=|@)[\d<]`}
 // identifiers, files, packages, hosts or error codes. TypeError and the like name nothing.
 func Names(s string) (names []string) {
 	for _, quoted := range quotations(s) {
+		if hasPrefix(quoted, "<") { // a placeholder
+			continue
+		}
 		mayBeStock := contains(quoted, " ") || strings.Trim(quoted, "0123456789") == "" || strings.Contains(s, `"`+quoted+`":`)
-		if !hasPrefix(quoted, "<") && (!mayBeStock || len(Telling(quoted)) > 0) {
+		if !mayBeStock || len(Telling(quoted)) > 0 {
 			names = append(names, quoted)
 		}
 	}
@@ -145,7 +149,8 @@ func IsVague(f Failure) bool {
 		return onlySummarises(f.Class)
 	}
 	said := f.Class
-	if program, rest, found := strings.Cut(said, ": "); found && len(program) <= len("curl") && program == strings.ToLower(program) { // Its name says little.
+	program, rest, found := strings.Cut(said, ": ")
+	if found && len(program) <= len("curl") && program == strings.ToLower(program) { // Its name says little.
 		said = rest
 	}
 	if len(Telling(said)) > 0 || len(Names(said)) > 0 {
@@ -173,6 +178,3 @@ func IsAssertion(message string) bool {
 		return false
 	})
 }
-
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }

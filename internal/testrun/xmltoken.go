@@ -1,9 +1,6 @@
 package testrun
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
 // maxXMLToken is how much of one text or one attribute's value is read, in bytes.
 const maxXMLToken = 64 << 10
@@ -49,8 +46,8 @@ func (t *xmlTokenizer) write(text string, take func(xmlKind, string)) {
 }
 
 func (t *xmlTokenizer) add(c byte) {
-	if t.kind == xmlTag && (c == t.quote || t.quote == 0 && strings.IndexByte(`"'`, c) >= 0) {
-		t.quote, t.length = t.quote^c, 0
+	if t.kind == xmlTag {
+		t.followQuotes(c)
 	}
 	t.length++
 	if t.length > maxXMLToken || len(t.token) > 4*maxXMLToken {
@@ -65,6 +62,17 @@ func (t *xmlTokenizer) add(c byte) {
 		t.kind, t.token = xmlCData, t.token[:0]
 	case "!--":
 		t.kind = xmlComment
+	}
+}
+
+// followQuotes notes where an attribute's value opens and closes.
+func (t *xmlTokenizer) followQuotes(c byte) {
+	isQuote := c == '"' || c == '\''
+	switch {
+	case c == t.quote:
+		t.quote, t.length = 0, 0
+	case t.quote == 0 && isQuote:
+		t.quote, t.length = c, 0
 	}
 }
 
