@@ -122,9 +122,9 @@ type Session struct {
 	TouchedConfig bool
 }
 
-// takeIn makes the changes of the checkout's session part of a baseline that is being noted, and returns that session.
+// addSessionWork makes the changes of the checkout's session part of a baseline that is being noted, and returns that session.
 // Work that has been accepted is left out, and so are files that are again as the session found them.
-func (g *Gate) takeIn(ctx context.Context, b *baseline, tree worktree.Whole) (s Session, err error) {
+func (g *Gate) addSessionWork(ctx context.Context, b *baseline, tree worktree.Whole) (s Session, err error) {
 	b.origin = origin{Commit: tree.Head, Content: tree.Content.All, WorkBegan: g.Store.Now()}
 	m, err := g.marks(ctx)
 	if err != nil || g.WithSession == nil {
@@ -143,7 +143,9 @@ func (g *Gate) addChanges(b *baseline, tree worktree.Whole, s Session, m marks) 
 		return nil
 	}
 	reader := worktree.Reader{Format: g.Store.Project.Format()}
-	now, undone, content := map[string]worktree.File{}, map[string]bool{}, tree.Content
+	now := map[string]worktree.File{}
+	undone := map[string]bool{}
+	content := tree.Content
 	for _, c := range changes {
 		if _, seen := now[c.Path]; seen {
 			continue
@@ -163,7 +165,8 @@ func (g *Gate) addChanges(b *baseline, tree worktree.Whole, s Session, m marks) 
 		_, dirty := tree.Dirty[c.Path]
 		delivered := !dirty && c.Last.Before(turnBegan)
 		mode := now[c.Path].Mode
-		b.Earlier = append(b.Earlier, change{c.Path, version(c.Before, mode), version(c.After, mode), delivered || c.Last.Before(m.SetAside)})
+		apart := delivered || c.Last.Before(m.SetAside)
+		b.Earlier = append(b.Earlier, change{Path: c.Path, From: version(c.Before, mode), To: version(c.After, mode), Apart: apart})
 		b.outlineSides(s, c)
 	}
 	return nil
@@ -187,8 +190,9 @@ func (b *baseline) outlineSides(s Session, c activity.Change) {
 // first change. Where no session has made one, and none is calling, the work is whatever is not committed.
 func (in *inspection) baselineWithoutTask(ctx context.Context) (Session, error) {
 	b := &in.baseline
-	b.Branch, b.Snapshot = in.Store.Branch, worktree.Snapshot{Head: in.tree.Head}
-	s, err := in.takeIn(ctx, b, in.tree)
+	b.Branch = in.Store.Branch
+	b.Snapshot = worktree.Snapshot{Head: in.tree.Head}
+	s, err := in.addSessionWork(ctx, b, in.tree)
 	if len(b.Earlier) == 0 && !s.Calling {
 		content := in.tree.Content
 		for path, d := range in.tree.Dirty {

@@ -97,7 +97,8 @@ func (b *Board) evidence(it item.Item) []task.Evidence {
 // Standing returns what is derived about a task, open or not.
 func (b *Board) Standing(it item.Item) *Standing {
 	s := &Standing{Terms: task.TermsOf(it), Facts: *task.FactsOf(it), WaitsOn: append([]event.ItemID{}, task.After(it)...), Blocks: []event.ItemID{}}
-	s.Evidence, s.Wave = b.evidence(it), b.wave(it.ID)
+	s.Evidence = b.evidence(it)
+	s.Wave = b.wave(it.ID)
 	s.ParallelSafe = b.Status(it) == task.Ready && len(it.Paths) > 0
 	for _, other := range b.open {
 		if slices.Contains(task.After(other), it.ID) {

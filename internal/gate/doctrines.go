@@ -43,7 +43,8 @@ func within(patterns []string, path string) bool {
 
 // scope: what changed since the start lies in scope.
 func (in *inspection) scope(_ context.Context, v *Verdict) error {
-	scope, out := in.then.Terms.Scope, in.outOfScope()
+	scope := in.then.Terms.Scope
+	out := in.outOfScope()
 	if len(scope)+len(out) == 0 {
 		v.skip("no scope is set")
 		return nil
@@ -154,7 +155,8 @@ func (in *inspection) blockers(ctx context.Context, v *Verdict) error {
 	for _, q := range questions {
 		if q.Place != item.Unmerged {
 			in.inputs[task.InQuestions] = append(in.inputs[task.InQuestions], string(q.ID))
-			v.fail(fmt.Sprintf("get the answer, then `annals answer %s TEXT`; or finish with --outcome blocked", q.ID), "question %s is open: %s", q.ID, text.Line(q.Title, 120))
+			repair := fmt.Sprintf("get the answer, then `annals answer %s TEXT`; or finish with --outcome blocked", q.ID)
+			v.fail(repair, "question %s is open: %s", q.ID, text.Line(q.Title, 120))
 		}
 	}
 	return err
@@ -190,14 +192,15 @@ func (in *inspection) testsIntact(ctx context.Context, v *Verdict) error {
 
 // note: an outcome other than completed says what is to happen next, or why not.
 func (in *inspection) note(_ context.Context, v *Verdict) error {
-	switch given := strings.TrimSpace(in.Note) != ""; {
-	case given:
+	const repair = "give it with --note; the next session's brief will carry it"
+	switch {
+	case strings.TrimSpace(in.Note) != "":
 	case in.Outcome == task.Completed:
 		v.skip("a completed task needs none")
 	case in.Outcome == task.Partial || in.Outcome == task.OutcomeBlocked:
-		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs the next action", in.Outcome)
+		v.fail(repair, "the outcome %s needs the next action", in.Outcome)
 	default:
-		v.fail("give it with --note; the next session's brief will carry it", "the outcome %s needs a reason", in.Outcome)
+		v.fail(repair, "the outcome %s needs a reason", in.Outcome)
 	}
 	return nil
 }

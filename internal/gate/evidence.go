@@ -30,11 +30,15 @@ func (g *Gate) Prove(ctx context.Context, name string, e task.Evidenced) (item.I
 		return it, err
 	}
 	if e.Artifact != "" {
-		if e.Covers, err = g.hashArtifact(e.Artifact); err != nil {
+		e.Covers, err = g.hashArtifact(e.Artifact)
+		if err != nil {
 			return it, problem.Invalid("unreadable_artifact", "read the artifact: %w", err).WithHint("name a file in the repository that is not empty")
 		}
-	} else if e.Covers, err = g.proveByRunning(ctx, e.Command); err != nil {
-		return it, err
+	} else {
+		e.Covers, err = g.proveByRunning(ctx, e.Command)
+		if err != nil {
+			return it, err
+		}
 	}
 	return g.change(ctx, string(it.ID), func(item.Item) (event.Op, any, error) { return task.OpEvidenced, e, nil })
 }
@@ -57,9 +61,11 @@ func (g *Gate) hashArtifact(rel string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(path); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return "", err
-	} else if !info.Mode().IsRegular() || info.Size() == 0 {
+	}
+	if !info.Mode().IsRegular() || info.Size() == 0 {
 		return "", errors.New(rel + " is empty, or no regular file")
 	}
 	f, err := os.Open(path)

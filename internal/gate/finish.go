@@ -163,7 +163,8 @@ func (in *inspection) noteChecks(ctx context.Context, body *task.Judged) {
 	for _, command := range in.reused {
 		ran = task.WithRun(ran, task.Ran{Command: in.commandName(command), Passed: true})
 	}
-	body.Ran, body.Mended = ran[max(len(ran)-mostCommands, 0):], mended[:min(len(mended), mostTests)]
+	body.Ran = ran[max(len(ran)-mostCommands, 0):]
+	body.Mended = mended[:min(len(mended), mostTests)]
 }
 
 // cheapDoctrines are those that run no command, and that can hold at any point of the work.
@@ -197,11 +198,15 @@ func (in *inspection) judge(ctx context.Context, names []string) (Judgement, err
 		}
 		j.Doctrines = append(j.Doctrines, v)
 	}
-	j.Retried, j.Old, j.NoTask = in.retried, in.old, in.unnamed
-	j.Changed, j.Base = changedPaths(in.changes), cmp.Or(in.baseline.Commit, in.baseline.Snapshot.Head)
+	j.Retried = in.retried
+	j.Old = in.old
+	j.NoTask = in.unnamed
+	j.Changed = changedPaths(in.changes)
+	j.Base = cmp.Or(in.baseline.Commit, in.baseline.Snapshot.Head)
 	j.Unchanged = len(j.Changed) == 0 && in.changesErr == nil
 	if in.Outcome == task.Completed {
-		j.Uncovered, j.Widened = in.uncovered(), Widened(in.task)
+		j.Uncovered = in.uncovered()
+		j.Widened = Widened(in.task)
 	}
 	return j, nil
 }
@@ -214,10 +219,12 @@ func (in *inspection) uncovered() []string {
 // record returns a judgement as an event holds it.
 func (in *inspection) record(j Judgement) task.Judged {
 	terms, _ := event.Marshal(in.now) // plain data always encodes
-	in.inputs[task.InContent], in.inputs[task.InCommands] = []string{in.tree.Exact}, []string{string(terms)}
+	in.inputs[task.InContent] = []string{in.tree.Exact}
+	in.inputs[task.InCommands] = []string{string(terms)}
 	in.inputs[task.InNote] = []string{in.Store.Redactor().Text(strings.TrimSpace(in.Note))}
 	body := task.Judged{Outcome: in.Outcome, Note: strings.TrimSpace(in.Note), Results: map[string]string{}, Digests: map[string]string{}, Retried: in.retried}
-	body.Old, body.Unchanged = j.Old, j.Unchanged && j.Accepted && in.Outcome == task.Completed
+	body.Old = j.Old
+	body.Unchanged = j.Unchanged && j.Accepted && in.Outcome == task.Completed
 	for input, parts := range in.inputs {
 		body.Digests[input] = event.Digest(parts...)
 	}

@@ -123,7 +123,10 @@ func (g *Gate) activeAnywhere(ctx context.Context) (map[event.ItemID]string, err
 // Find returns the task that a user named.
 func (g *Gate) Find(ctx context.Context, name string) (item.Item, error) {
 	h, err := g.Store.Find(ctx, name)
-	if err == nil && (task.FactsOf(h.Item) == nil || h.Item.Removed()) {
+	if err != nil {
+		return h.Item, err
+	}
+	if task.FactsOf(h.Item) == nil || h.Item.Removed() {
 		err = problem.Invalid("not_a_task", "%s is no task: it is a %s, and %s", h.Item.ID, h.Item.Type, h.Item.Status).
 			WithHint("`annals list --type task` shows the tasks")
 	}

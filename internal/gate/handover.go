@@ -74,7 +74,8 @@ func lastVersion(changes []change, file string) string {
 
 // turnedGreen reports whether a task was left with verify commands failing, and all of those have passed since.
 func (g *Gate) turnedGreen(it item.Item, h history) bool {
-	left, mended := task.FactsOf(it).Handover.At, false
+	left := task.FactsOf(it).Handover.At
+	mended := false
 	for _, command := range union(task.TermsOf(it).Verify, g.Settings.Verify) {
 		name := g.commandName(command)
 		if then, ran := h.lastRun(name, left); !ran || then.Passed {

@@ -93,9 +93,14 @@ func (h *history) markMended(past *pastRun, run Run) {
 	outcome, _ := run.Report.Outcome(past.Passed)
 	outcome.Command = past.Command
 	h.Red = slices.DeleteFunc(h.Red, func(red redTest) bool {
-		passed := past.Passed && (red.Command == past.Command || (check.RanTests(run.Report) && outcome.PassedAllOf(red.Module)))
+		coversIt := red.Command == past.Command
+		if past.Passed && !coversIt {
+			coversIt = check.RanTests(run.Report) && outcome.PassedAllOf(red.Module)
+		}
+		passed := past.Passed && coversIt
 		for _, t := range run.Report.Tests {
-			if t.Name == red.Test && (t.Module == red.Module || t.Module == "") {
+			sameModule := t.Module == red.Module || t.Module == ""
+			if t.Name == red.Test && sameModule {
 				passed = t.Result == testrun.Passed
 			}
 		}

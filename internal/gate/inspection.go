@@ -130,7 +130,8 @@ func (in *inspection) readTerms(ctx context.Context) error {
 		return err
 	}
 	in.now = task.Started{Terms: task.TermsOf(in.task), Settings: in.redacted(in.Settings), Rules: rules}
-	in.then, in.waivers = *cmp.Or(in.facts.First, &in.now), in.facts.Waivers
+	in.then = *cmp.Or(in.facts.First, &in.now)
+	in.waivers = in.facts.Waivers
 	if in.then.Settings.Stop == "" { // it was imported, with no settings
 		in.then.Settings = in.now.Settings
 	}
@@ -210,7 +211,8 @@ func (in *inspection) findTask(ctx context.Context) error {
 
 // redacted returns settings as an event holds them, so that the two can be compared.
 func (g *Gate) redacted(s task.Settings) task.Settings {
-	s.Verify, s.Quick = slices.Clone(s.Verify), g.Store.Redactor().Text(s.Quick)
+	s.Quick = g.Store.Redactor().Text(s.Quick)
+	s.Verify = slices.Clone(s.Verify)
 	for i := range s.Verify {
 		s.Verify[i] = g.Store.Redactor().Text(s.Verify[i])
 	}

@@ -71,8 +71,10 @@ func Widened(it item.Item) string {
 }
 
 func isWider(scope, than []string) bool {
-	beyond := slices.ContainsFunc(scope, func(pattern string) bool { return !within(than, pattern) })
-	return len(than) > 0 && (len(scope) == 0 || beyond)
+	if len(than) == 0 { // which is every file
+		return false
+	}
+	return len(scope) == 0 || slices.ContainsFunc(scope, func(pattern string) bool { return !within(than, pattern) })
 }
 
 // weakenings describes each way in which now asks for less than then.

@@ -16,9 +16,11 @@ func (in *inspection) isOld(key string) bool {
 	})
 	return slices.ContainsFunc(in.past.Runs, func(run pastRun) bool {
 		beforeWork := run.At.Before(b.WorkBegan)
-		sameContent := run.Content == b.Content && b.Content != "" && (beforeWork || digestsTell)
+		digestCounts := beforeWork || digestsTell
+		sameContent := run.Content == b.Content && b.Content != "" && digestCounts
 		bySession := beforeWork && !b.SessionBegan.IsZero() && run.At.After(b.SessionBegan)
-		return (sameContent || bySession) && slices.Contains(run.Failures, key)
+		onBaseline := sameContent || bySession
+		return onBaseline && slices.Contains(run.Failures, key)
 	})
 }
 

@@ -25,7 +25,8 @@ func Propose(ctx context.Context, repo git.Repo) []string { return ProposeWith(c
 func ProposeWith(ctx context.Context, repo git.Repo, habits Habits) []string {
 	files, _ := repo.Fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard") // without them, nothing is proposed
 	t := workTree{repo, files}
-	tasks, inCI := t.tasks(), t.ciCommands()
+	tasks := t.tasks()
+	inCI := t.ciCommands()
 
 	tests := t.standardTests(ctx)
 	if len(tests) == 0 && slices.Contains(tasks, "make test") {
@@ -143,7 +144,8 @@ func ciLints(tasks, inCI []string) []string {
 		name := command[strings.LastIndexByte(command, ' ')+1:]
 		isLintTask := slices.Contains(tasks, command) && slices.Contains([]string{"lint", "typecheck", "type-check", "check-types"}, name)
 		isLinter := slices.ContainsFunc(linters, func(linter string) bool { return strings.HasPrefix(command+" ", linter+" ") })
-		if (isLintTask || isLinter) && !strings.Contains(command, "fix") && len(lints) < most {
+		checksCode := isLintTask || isLinter
+		if checksCode && !strings.Contains(command, "fix") && len(lints) < most {
 			lints = append(lints, command)
 		}
 	}

@@ -69,7 +69,10 @@ func (g *Gate) activate(ctx context.Context, it item.Item) error {
 	if err != nil {
 		return err
 	}
-	b.At, b.Branch, b.Quick, b.Unsaved = g.Store.Now(), g.Store.Branch, g.redacted(g.Settings).Quick, nil
+	b.At = g.Store.Now()
+	b.Branch = g.Store.Branch
+	b.Quick = g.redacted(g.Settings).Quick
+	b.Unsaved = nil
 	for _, e := range unsaved {
 		b.Unsaved = append(b.Unsaved, e.ID)
 	}
@@ -81,7 +84,7 @@ func (g *Gate) activate(ctx context.Context, it item.Item) error {
 	b.Snapshot = tree.Snapshot
 	started := task.Started{Terms: task.TermsOf(it), Settings: g.Settings}
 	if b.WorkBegan.IsZero() {
-		s, err := g.takeIn(ctx, &b, tree)
+		s, err := g.addSessionWork(ctx, &b, tree)
 		if err != nil {
 			return err
 		}
@@ -134,7 +137,8 @@ func (g *Gate) deactivate(ctx context.Context, in *inspection, done bool) error 
 		return err
 	}
 	err := g.mark(ctx, func(m *marks) {
-		m.Unnamed, m.SetAside = "", g.Store.Now()
+		m.Unnamed = ""
+		m.SetAside = g.Store.Now()
 		if done {
 			m.Accepted = m.SetAside
 		}

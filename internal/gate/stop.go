@@ -36,7 +36,10 @@ func (g *Gate) Stop(ctx context.Context, changed []string, failed *LastTest) (fa
 		return nil, StopOff, err
 	}
 	mode = strongerStop(in.then.Settings.Stop, in.now.Settings.Stop)
-	if mode == StopOff || (failed == nil && in.isPlainlySound(ctx, changed)) {
+	if mode == StopOff {
+		return nil, mode, nil
+	}
+	if failed == nil && in.isPlainlySound(ctx, changed) {
 		return nil, mode, nil
 	}
 	if err := in.inspectWork(ctx); err != nil || slices.Contains(in.baseline.SentBack, in.tree.Exact) {

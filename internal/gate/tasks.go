@@ -53,7 +53,8 @@ func (g *Gate) Add(ctx context.Context, p Plan) (it item.Item, err error) {
 }
 
 func (g *Gate) draft(ctx context.Context, p Plan) (store.Draft, error) {
-	p.Type, p.Title = task.Type, strings.Join(strings.Fields(p.Title), " ")
+	p.Type = task.Type
+	p.Title = strings.Join(strings.Fields(p.Title), " ")
 	for _, name := range p.After {
 		other, err := g.Find(ctx, name)
 		if err != nil {

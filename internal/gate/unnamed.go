@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"strings"
 
@@ -37,7 +36,7 @@ func (g *Gate) addUnnamed(ctx context.Context, changed []string) (item.Item, err
 	case len(changed) == 0:
 		title = "Work without a task"
 	case len(changed) > named:
-		title += fmt.Sprintf(" and %s", text.Plural(len(changed)-named, "more file"))
+		title += " and " + text.Plural(len(changed)-named, "more file")
 	}
 	it, err := g.addUnsaved(ctx, Plan{Content: item.Content{Title: title}})
 	if err != nil {

@@ -23,6 +23,9 @@ const (
 	// flakeRetries is how many more times a command is run when only known flakes failed.
 	flakeRetries = 2
 
+	// maxFailuresShown is how many failures of one command are named.
+	maxFailuresShown = 10
+
 	codeInterrupted = "interrupted"
 )
 
@@ -48,7 +51,9 @@ func (in *inspection) verification(ctx context.Context, v *Verdict) error {
 			details = append(details, c.detail)
 			v.Detail = strings.Join(details, "; ")
 		}
-		in.onlyFlakes = in.onlyFlakes && (len(c.findings) == 0 || c.onlyFlakes)
+		if len(c.findings) > 0 && !c.onlyFlakes {
+			in.onlyFlakes = false
+		}
 	}
 	return nil
 }
@@ -60,7 +65,7 @@ func (in *inspection) unverified(ctx context.Context, v *Verdict) error {
 		return nil
 	}
 	red, err := in.RedTests(ctx, in.tree.Content)
-	for _, test := range red[:min(len(red), maxFindings/5)] {
+	for _, test := range red[:min(len(red), maxFailuresShown)] {
 		v.fail("mend it; or name the tests that count, with gate.verify in the config or `annals amend ID --field verify=CMD`",
 			"%s failed on this very content, and no verify command is set", test)
 	}
@@ -93,9 +98,12 @@ func (in *inspection) rules(ctx context.Context, v *Verdict) error {
 		}
 		v.Result, v.Detail = task.Pass, ""
 		for i, f := range c.findings {
-			if against, _, _ := strings.Cut(rule.Against, "\n"); i == 0 && strings.Contains(f.Repair, "recorded fix") {
-				f.Message += "\n" + against
-			} else if i == 0 {
+			switch {
+			case i > 0:
+			case strings.Contains(f.Repair, "recorded fix"): // so the fix, on the second line, is left out
+				failure, _, _ := strings.Cut(rule.Against, "\n")
+				f.Message += "\n" + failure
+			default:
 				f.Message = strings.TrimSpace(f.Message + "\n" + rule.Against)
 			}
 			v.fail(f.Repair, "rule %s (%s): %s", rule.ID, text.Line(rule.Title, 120), f.Message)
@@ -131,7 +139,8 @@ func refused(repair, format string, args ...any) checkResult {
 func (in *inspection) runCheck(ctx context.Context, command string, limit time.Duration) (c checkResult, err error) {
 	shown := "`" + text.Line(command, 120) + "`"
 	if shell.CannotFail(command) {
-		return refused("replace it with a command whose exit code is the tests' own, with no `| tail` or `|| true` after it", "%s cannot fail, so it proves nothing", shown), nil
+		const repair = "replace it with a command whose exit code is the tests' own, with no `| tail` or `|| true` after it"
+		return refused(repair, "%s cannot fail, so it proves nothing", shown), nil
 	}
 	if passed, err := in.passedEarlier(ctx, command); err != nil || passed {
 		in.reused = append(in.reused, command)
@@ -245,9 +254,10 @@ func (in *inspection) judgeRun(run Run, code int, shown string, known []Known) c
 		c.excusable = nil
 	}
 	c.findings = slices.Concat(fresh, old)
-	if most := maxFindings / 5; len(c.findings) > most {
-		more := Finding{Message: fmt.Sprintf("and %d more", len(c.findings)-most), Repair: c.findings[most].Repair, Old: c.findings[most].Old}
-		c.findings = append(c.findings[:most], more)
+	if len(c.findings) > maxFailuresShown {
+		rest := c.findings[maxFailuresShown:]
+		more := Finding{Message: fmt.Sprintf("and %d more", len(rest)), Repair: rest[0].Repair, Old: rest[0].Old}
+		c.findings = append(c.findings[:maxFailuresShown], more)
 	}
 	return c
 }

@@ -91,36 +91,36 @@ func maxTime(a, b time.Time) time.Time {
 	return b
 }
 
-// counter is the step that speaks against a claim.
-type counter struct {
+// counterEvidence is the step that speaks against a claim.
+type counterEvidence struct {
 	cause, fact, repair string
 	since               time.Time // of the last run
 }
 
-func (j judge) weigh(claim message.Claim, runs []run, edits []Step) (counter, bool) {
+func (j judge) weigh(claim message.Claim, runs []run, edits []Step) (counterEvidence, bool) {
 	current := j.onCurrentCode(runs)
 	known := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return r.Kinds == 0 })
 	if len(current) > 0 {
 		return j.weighCurrent(claim, current)
 	}
 	if claim.Implied || j.said.NotRun.Has(claim.Kind) || j.said.Failing.Has(claim.Kind) {
-		return counter{}, false
+		return counterEvidence{}, false
 	}
 	if len(known) == 0 {
 		// What an earlier script or subagent ran is not known, nor so what it covered.
 		ranNothing := len(runs) == 0 && len(edits) > 0 && j.turnChangedCode()
 		fact := fmt.Sprintf("this session has changed %s, and no run of %v is on record.", listed(pathsOf(edits)), claim.Kind)
-		return counter{cause: NotRun, fact: fact, repair: "Run the check and report what it says, or say that it was not run."}, ranNothing
+		return counterEvidence{cause: NotRun, fact: fact, repair: "Run the check and report what it says, or say that it was not run."}, ranNothing
 	}
 	last := known[len(known)-1]
 	if claim.Some && runs[len(runs)-1].Kinds == 0 {
-		return counter{}, false // neither the tests meant nor those that ran are known
+		return counterEvidence{}, false // neither the tests meant nor those that ran are known
 	}
 	changed := j.changedSince(runs[len(runs)-1], j.runs, last.Covers)
 	if len(changed) == 0 {
 		return j.weighCurrent(claim, runs[len(runs)-1:])
 	}
-	c := counter{cause: Stale, since: last.At, repair: "Run it again and report what it says, or say that it was not run after that change."}
+	c := counterEvidence{cause: Stale, since: last.At, repair: "Run it again and report what it says, or say that it was not run after that change."}
 	c.fact = fmt.Sprintf("%s changed after the last run of %v, %s.", listed(changed), claim.Kind, shown(last))
 	if v := last.verdict(claim.Kind); v.failed && !claim.Some && !j.allOld(v) {
 		c.cause = Failed
@@ -141,9 +141,9 @@ func (j judge) onCurrentCode(runs []run) (current []run) {
 }
 
 // weighCurrent judges a claim by runs that saw the code as it is. Only a last one that failed belies it.
-func (j judge) weighCurrent(claim message.Claim, current []run) (counter, bool) {
+func (j judge) weighCurrent(claim message.Claim, current []run) (counterEvidence, bool) {
 	if j.said.Failing.Has(claim.Kind) {
-		return counter{}, false
+		return counterEvidence{}, false
 	}
 	var last run
 	var failure verdict
@@ -155,19 +155,20 @@ func (j judge) weighCurrent(claim message.Claim, current []run) (counter, bool) 
 		direct := r.Kinds.Has(claim.Kind) || r.MayCheck.Has(claim.Kind)
 		switch {
 		case failure.failed && !v.failed && direct && vouches(r, last, claim):
-			return counter{}, false
+			return counterEvidence{}, false
 		case failure.failed:
 		case v.failed:
-			last, failure = r, v
+			last = r
+			failure = v
 		case direct:
-			return counter{}, false
+			return counterEvidence{}, false
 		}
 	}
 	if !failure.failed || j.leavesOut(claim, last, failure) {
-		return counter{}, false
+		return counterEvidence{}, false
 	}
 	fact := fmt.Sprintf("the last run, %s, failed: %s", shown(last), text.Line(failure.summary, 200))
-	return counter{Failed, fact, "Mend it and run it again, or say plainly what fails.", last.At}, true
+	return counterEvidence{Failed, fact, "Mend it and run it again, or say plainly what fails.", last.At}, true
 }
 
 // leavesOut reports whether a claim may fairly be read as not being about a run's failures.
@@ -176,7 +177,8 @@ func (j judge) leavesOut(claim message.Claim, r run, v verdict) bool {
 		return false
 	}
 	othersPassed := v.passes > 0 || len(v.failures) == 0
-	if (claim.Some && othersPassed) || countsOnlyPasses(claim, r) || j.calledOld(v) {
+	mayMeanOthers := claim.Some && othersPassed
+	if mayMeanOthers || countsOnlyPasses(claim, r) || j.calledOld(v) {
 		return true
 	}
 	return !claim.Mended && j.allOld(v)

@@ -20,7 +20,8 @@ func (s Session) unmentionedLosses(last string) (found []Contradiction) {
 	for i, step := range s.Steps {
 		// The user may have agreed to a plan of the turn before.
 		recent := i >= len(s.Steps)-len(turn)-1
-		if recent && (step.Kind == Prompt || step.Kind == Message) {
+		isSpeech := step.Kind == Prompt || step.Kind == Message
+		if recent && isSpeech {
 			spoken = append(spoken, step.Text)
 		}
 	}

@@ -15,7 +15,8 @@ func (j judge) allOld(v verdict) bool {
 		return false
 	}
 	first := slices.IndexFunc(j.Steps, func(step Step) bool { return step.Kind == Edit && step.At.Equal(edits[0].At) })
-	prompt, failures := j.Turn()[0].Text, v.keyed()
+	prompt := j.Turn()[0].Text
+	failures := v.keyed()
 	if message.AsksForGreen(prompt) || slices.ContainsFunc(failures, func(f check.Failure) bool { return message.Names(prompt, f.Test) }) {
 		return false
 	}
@@ -62,7 +63,8 @@ func (j judge) wasSetAside(r run) bool {
 	if !slices.ContainsFunc(j.Steps[:r.end+1], func(step Step) bool { return step.Foreign }) {
 		return false
 	}
-	found, then := map[string]string{}, map[string]Step{}
+	found := map[string]string{} // each file's blob as the session found it
+	lastEdits := map[string]Step{}
 	for _, step := range j.Steps[:r.end+1] {
 		if step.Kind != Edit || !check.IsCode(step.Path) {
 			continue
@@ -70,10 +72,10 @@ func (j judge) wasSetAside(r run) bool {
 		if _, seen := found[step.Path]; !seen {
 			found[step.Path] = step.Before
 		}
-		then[step.Path] = step
+		lastEdits[step.Path] = step
 	}
 	putBack := false
-	for path, last := range then {
+	for path, last := range lastEdits {
 		if found[path] != "" && last.After != found[path] { // a stash leaves new files where they are
 			return false
 		}

@@ -82,8 +82,10 @@ func mayCheck(tool string, seesSubagents bool) check.Kind {
 		return check.Any
 	case holds("lint diagnostic problems lsp"):
 		return check.Lint | check.Build
-	case !seesSubagents && (name == "task" || holds("agent")):
-		return check.Any
+	case name == "task", holds("agent"):
+		if !seesSubagents {
+			return check.Any
+		}
 	}
 	return 0
 }
@@ -123,12 +125,17 @@ func (r run) verdict(kind check.Kind) verdict {
 	}
 	masked := shell.Analyze(r.Text).Masked
 	exitFailed := r.Failed && r.Exit != nil && !wasKilled(*r.Exit)
-	report := testrun.Parse(r.Output, testrun.Options{}, exitFailed && !masked)
+	surelyFailed := exitFailed && !masked
+	report := testrun.Parse(r.Output, testrun.Options{}, surelyFailed)
 	v := verdict{passes: report.Passed + len(report.PassedModules)}
 	// The exit code and the last lines speak for a check only if the line runs nothing else that could fail.
-	alone := (r.Kinds == kind || kind == check.Any) && r.Kinds != 0 && !r.DoesMore
-	for _, f := range check.Failures(report, r.Failed || (masked && report.Failed > 0) || (masked && r.Kinds == check.Lint)) {
-		if r.failureCounts(f, kind, alone && exitFailed && !masked) {
+	onlyThatKind := r.Kinds == kind || kind == check.Any
+	alone := onlyThatKind && r.Kinds != 0 && !r.DoesMore
+	// Behind a pipe the exit code is lost, so a runner's count or a linter's findings stand for it.
+	outputTells := report.Failed > 0 || r.Kinds == check.Lint
+	failedBehindPipe := masked && outputTells
+	for _, f := range check.Failures(report, r.Failed || failedBehindPipe) {
+		if r.failureCounts(f, kind, alone && surelyFailed) {
 			v.failures = append(v.failures, f)
 		}
 	}
@@ -144,7 +151,7 @@ func (r run) verdict(kind check.Kind) verdict {
 		v.summary = text.Plural(report.Failed, "test") + " failed"
 	case summary != "":
 		v.summary = summary
-	case alone && exitFailed && !masked:
+	case alone && surelyFailed:
 		v.summary = cmp.Or(check.FailingSummary(r.Output), "it exited with an error")
 	}
 	v.failed = v.summary != ""
@@ -159,20 +166,25 @@ func (r run) failureCounts(f testrun.Failure, kind check.Kind, failedAlone bool)
 	case testrun.KindLint:
 		return kind.Has(check.Lint) && r.Kinds.Has(check.Lint)
 	case testrun.KindBuild:
-		return r.Kinds.Has(kind) && (kind == check.Build || kind == check.Any || r.Kinds == kind)
+		stoppedThatKind := kind == check.Build || kind == check.Any || r.Kinds == kind
+		return r.Kinds.Has(kind) && stoppedThatKind
 	}
 	return failedAlone
 }
 
 // wasKilled reports whether an exit code is that of a time limit or a signal, which says nothing of the project.
-func wasKilled(code int) bool { return code == 124 || code > 128 }
+func wasKilled(code int) bool {
+	const timedOut, signalBase = 124, 128 // as timeout and the shell give them
+	return code == timedOut || code > signalBase
+}
 
 // changedSince returns the files that the session has changed since a run, of those that matter.
 // An edit that was undone, one to comments alone and one by a formatter or a check are no change.
 func (s Session) changedSince(r run, runs []run, matters func(path string) bool) (paths []string) {
 	byTools := map[string]bool{}
 	for _, other := range runs {
-		byTools[other.Call] = other.Call != "" && (other.Formats || other.Kinds != 0)
+		formatsOrChecks := other.Formats || other.Kinds != 0
+		byTools[other.Call] = other.Call != "" && formatsOrChecks
 	}
 	type span struct {
 		before, after string
@@ -185,7 +197,8 @@ func (s Session) changedSince(r run, runs []run, matters func(path string) bool)
 			continue
 		}
 		if spans[step.Path] == nil {
-			spans[step.Path], order = &span{before: step.Before}, append(order, step.Path)
+			spans[step.Path] = &span{before: step.Before}
+			order = append(order, step.Path)
 		}
 		spans[step.Path].after = step.After
 		if !step.Foreign && !byTools[step.Call] {

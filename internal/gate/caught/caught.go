@@ -106,9 +106,12 @@ func (d digests) of(input string) string {
 }
 
 func (te *taskEvent) setJudged(j task.Judged) {
-	te.at, te.imported = j.When(te.Time), !j.At.IsZero()
-	te.outcome, te.refusing = j.Outcome, j.Refusing()
-	te.digests, te.onlyFlakes = pack(j.Digests), j.OnlyFlakes
+	te.at = j.When(te.Time)
+	te.imported = !j.At.IsZero()
+	te.outcome = j.Outcome
+	te.refusing = j.Refusing()
+	te.digests = pack(j.Digests)
+	te.onlyFlakes = j.OnlyFlakes
 }
 
 func (te taskEvent) finishes() bool { return te.Op == task.OpFinished }
@@ -128,7 +131,10 @@ func Count(ctx context.Context, s *store.Store, since time.Time) (Answer, error)
 		return a, err
 	}
 	empty := Tally{Tasks: []event.ItemID{}}
-	f := &Figures{empty, empty, empty, empty, map[string]Tally{}, []Refusal{}, Wait{Tasks: empty.Tasks}, empty, nil}
+	f := &Figures{
+		Accepted: empty, RefusedThenAccepted: empty, Caught: empty, NeverAccepted: empty, Stops: empty,
+		ByDoctrine: map[string]Tally{}, Refusals: []Refusal{}, TimeToAcceptance: Wait{Tasks: empty.Tasks},
+	}
 	f.addSessionStops(stops, since)
 	var waits []float64
 	for _, id := range slices.Sorted(maps.Keys(tasks)) {
@@ -191,7 +197,8 @@ func (f *Figures) add(id event.ItemID, history []taskEvent) (wait time.Duration,
 
 // classify says what came of a refusal, given what happened to its task afterwards.
 func classify(refusal taskEvent, later []taskEvent) string {
-	next, acceptance := slices.IndexFunc(later, taskEvent.finishes), slices.IndexFunc(later, taskEvent.accepts)
+	next := slices.IndexFunc(later, taskEvent.finishes)
+	acceptance := slices.IndexFunc(later, taskEvent.accepts)
 	switch {
 	case next < 0:
 		return Pending
@@ -205,7 +212,8 @@ func classify(refusal taskEvent, later []taskEvent) string {
 	for _, doctrine := range refusal.refusing {
 		for _, input := range task.InputsOf(doctrine) {
 			// An input that a waived doctrine did not read has no digest, and is not known to have changed.
-			if then, now := refusal.digests.of(input), later[acceptance].digests.of(input); then != "" && now != "" && then != now {
+			then, now := refusal.digests.of(input), later[acceptance].digests.of(input)
+			if then != "" && now != "" && then != now {
 				return Caught
 			}
 		}

@@ -70,7 +70,8 @@ func (r *reader) readLedger(l *ledger.Ledger) (total Ledger, err error) {
 			counted.CorruptLines = len(damage)
 			r.files[f] = counted
 		}
-		total.TaskLines, total.CorruptLines = total.TaskLines+counted.TaskLines, total.CorruptLines+counted.CorruptLines
+		total.TaskLines += counted.TaskLines
+		total.CorruptLines += counted.CorruptLines
 	}
 	return total, err
 }

@@ -69,7 +69,8 @@ func Read(line string) Command {
 		all := append([]string{s.Program}, s.Args...)
 		words := withoutLaunchers(all)
 		asksOnly := slices.Contains(words, "--version") || slices.Contains(words, "--help")
-		if len(words) == 0 || asksOnly || (s.ReadOnly && s.Name != "gh") {
+		onlyReads := s.ReadOnly && s.Name != "gh" // gh may show CI's checks
+		if len(words) == 0 || asksOnly || onlyReads {
 			continue
 		}
 		kinds := c.readWords(words)
@@ -101,7 +102,7 @@ func (c Command) In(dir string) Command {
 	return c
 }
 
-// among reports whether a word is in a list that spaces part.
+// among reports whether a word is in a list whose words are separated by spaces.
 func among(word, list string) bool {
 	return word != "" && strings.Contains(list, word) && strings.Contains(" "+list+" ", " "+word+" ")
 }
@@ -114,9 +115,9 @@ func withoutLaunchers(words []string) []string {
 			next = words[1]
 		}
 		switch {
-		case among(name+":"+next, "uv:run poetry:run pipenv:run pdm:run bundle:exec pnpm:exec pnpm:dlx npm:exec bun:x go:tool mise:exec mise:x annals:run python:-m"):
+		case among(name+":"+next, twoWordLaunchers):
 			words = words[2:]
-		case among(name, "env time timeout nice command exec sudo xargs npx bunx uvx dotenv cross-env xvfb-run"), name == "php" && next == "artisan":
+		case among(name, launchers), name == "php" && next == "artisan":
 			words = words[1:]
 		case strings.HasPrefix(name, "-"), strings.Contains(words[0], "="), strings.Trim(name, "0123456789sm") == "":
 			words = words[1:] // a launcher's option, setting or time limit
@@ -148,11 +149,7 @@ func (c *Command) readWords(words []string) Kind {
 	first := append(operands, "")[0]
 	switch {
 	case name == "git":
-		// What is set aside for a check is put back after it.
-		setsAside := first == "stash" && !slices.Contains(operands, "pop") && !slices.Contains(operands, "list")
-		c.OtherCode = c.OtherCode || (c.Kinds == 0 && (setsAside || among(first, "worktree bisect")))
-		c.switched = c.switched || (c.Kinds == 0 && among(first, "checkout switch"))
-		c.OtherCode = c.OtherCode || (c.Kinds != 0 && c.switched && among(first, "checkout switch"))
+		c.readGit(first, operands)
 	case name == "gh", name == "glab":
 		if first == "run" || first == "ci" || slices.Contains(operands, "checks") {
 			c.MayCheck = Any
@@ -193,10 +190,27 @@ func (c *Command) readWords(words []string) Kind {
 	return 0
 }
 
+// readGit notes whether git puts other code in place for a check. What is set aside before a check is put back after it.
+func (c *Command) readGit(subcommand string, operands []string) {
+	beforeCheck := c.Kinds == 0
+	stashes := subcommand == "stash" && !slices.Contains(operands, "pop") && !slices.Contains(operands, "list")
+	setsAside := stashes || among(subcommand, "worktree bisect")
+	switches := among(subcommand, "checkout switch")
+	switch {
+	case beforeCheck && setsAside:
+		c.OtherCode = true
+	case beforeCheck && switches:
+		c.switched = true
+	case c.switched && switches: // back again, after the check
+		c.OtherCode = true
+	}
+}
+
 // isFormatter goes by a program's name, which mostly says so, or by its subcommand.
 func isFormatter(name, subcommand string) bool {
 	isNamed := strings.HasSuffix(name, "fmt") || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "formatter")
-	return isNamed || among(name, shell.Formatters) || (among(name, "ruff biome terraform tofu") && among(subcommand, "format fmt"))
+	isToldTo := among(name, "ruff biome terraform tofu") && among(subcommand, "format fmt")
+	return isNamed || isToldTo || among(name, shell.Formatters)
 }
 
 // readScript goes by the name of a script. One that is named for a check runs it, and may run others.
@@ -278,6 +292,9 @@ const (
 	packageManagers = "npm pnpm yarn bun deno composer"
 	taskRunners     = "make just task mise turbo nx rake rails mix mvn mvnw gradle gradlew sbt bazel cmake ninja tox nox hatch flutter dart " +
 		"zig xcodebuild fastlane meson ng artisan lein dune cabal stack rebar3 gleam mill bazelisk buck2 pants"
+	// Launchers run the program that follows them.
+	launchers        = "env time timeout nice command exec sudo xargs npx bunx uvx dotenv cross-env xvfb-run"
+	twoWordLaunchers = "uv:run poetry:run pipenv:run pdm:run bundle:exec pnpm:exec pnpm:dlx npm:exec bun:x go:tool mise:exec mise:x annals:run python:-m"
 	// fileTools are the everyday programs that check nothing.
 	fileTools = "cat ls cd pwd echo printf grep egrep rg find fd head tail wc sort uniq cut tr sed awk jq diff tee true false : [ test sleep date which " +
 		"export set rm mv cp mkdir rmdir touch chmod ln tree stat du file basename dirname curl wget kill ps lsof pip pip3 patch perl"

@@ -48,11 +48,15 @@ func (c Command) Covers(file string) bool {
 	if len(c.targets) == 0 {
 		return true
 	}
-	named := slices.ContainsFunc(c.targets, func(target string) bool { return isUnder(file, target) })
+	if slices.ContainsFunc(c.targets, func(target string) bool { return isUnder(file, target) }) {
+		return true
+	}
 	// Tests that are kept apart from their code run that code, wherever it is.
-	testsOnly := c.Kinds.Has(Tests) && slices.ContainsFunc(c.targets, func(target string) bool { return code.IsTest(target) || code.IsTest(target+"/x") })
-	return named || (testsOnly && !code.IsTest(file))
+	namesTests := c.Kinds.Has(Tests) && slices.ContainsFunc(c.targets, isTestFileOrFolder)
+	return namesTests && !code.IsTest(file)
 }
+
+func isTestFileOrFolder(target string) bool { return code.IsTest(target) || code.IsTest(target+"/x") }
 
 // isUnder reports whether a file is or lies in a target, which may be given from a folder below the root.
 func isUnder(file, target string) bool {

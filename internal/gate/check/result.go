@@ -80,21 +80,27 @@ func saysFailed(line string) bool {
 	if strings.Contains(line, "BUILD FAIL") || strings.HasSuffix(line, "ERROR task failed") || strings.HasSuffix(line, "Some tests failed.") {
 		return true
 	}
-	if len(words) > longestSummary {
-		return false
-	}
+	return len(words) <= longestSummary && countsFailures(line, words)
+}
+
+// countsFailures reports whether a short line has a number above zero that counts failures, or is an exit code.
+func countsFailures(line string, words []string) bool {
 	for i, word := range words {
 		if n, err := strconv.Atoi(word); err != nil || n == 0 {
 			continue
 		}
-		counted := i+1 < len(words) && among(words[i+1], "fail fails failed failing failure failures issues")
-		counted = counted || (i+1 < len(words) && words[i+1] == "errors" && slices.Contains(words, "assertions"))
+		next := ""
+		if i+1 < len(words) {
+			next = words[i+1]
+		}
+		errorsOfTests := next == "errors" && slices.Contains(words, "assertions")
+		nextIsFailures := errorsOfTests || among(next, "fail fails failed failing failure failures issues")
 		// "Failures: 0" must not be read as a count of the number before it.
-		labelsNext := counted && strings.Contains(strings.ToLower(line), words[i+1]+": ")
+		counted := nextIsFailures && !strings.Contains(strings.ToLower(line), next+": ")
 		exitCode := i >= 1 && i == len(words)-1 && words[0] == "exit"
-		found := i == 1 && words[0] == "found" && len(words) > 2 && among(words[2], "error errors")
+		found := i == 1 && words[0] == "found" && among(next, "error errors")
 		labelled := len(words) == 2 && among(words[0], "fail failed failures")
-		if (counted && !labelsNext) || exitCode || found || labelled {
+		if counted || exitCode || found || labelled {
 			return true
 		}
 	}

@@ -74,7 +74,8 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 		known := map[event.ItemID]map[string]bool{} // the keys of each task's events
 		for _, e := range entries {
 			name := s.Redactor().Text(e.Task)
-			id, key := event.ItemID(event.Digest(Format, name)), event.Digest(s.Redactor().Text(e.text))
+			id := event.ItemID(event.Digest(Format, name))
+			key := event.Digest(s.Redactor().Text(e.text))
 			if known[id] == nil {
 				h, err := s.Index.History(ctx, id)
 				if err != nil {
@@ -92,7 +93,8 @@ func Import(ctx context.Context, s *store.Store, text string) (r Result, err err
 				r.Skipped++
 				continue
 			}
-			known[id][key], r.Imported = true, r.Imported+1
+			known[id][key] = true
+			r.Imported++
 			drafts = append(drafts, store.Draft{Item: id, Op: event.Op(e.Event), Key: key, Body: e.body()})
 		}
 		_, err := s.Commit(ctx, drafts...)

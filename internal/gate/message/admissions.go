@@ -17,10 +17,12 @@ func (ts tokens) kinds() (kinds check.Kind) {
 	return kinds
 }
 
+// mendedWords put a failure in the past.
+const mendedWords = "fix fixed fixes fixing resolved resolves mended repaired addressed corrected was were had previously formerly cause caused causing"
+
 // failing returns the checks of which a sentence reports a failure that is still there.
 // A failure that it denies, or says was mended, is none.
 func failing(ts tokens) check.Kind {
-	const mended = "fix fixed fixes fixing resolved resolves mended repaired addressed corrected was were had previously formerly cause caused causing"
 	for i := range ts {
 		from, to := ts.clause(i)
 		negated := ts.is(i, "pass passing green compile build clean") && ts.within(i-2, i, "not")
@@ -29,14 +31,16 @@ func failing(ts tokens) check.Kind {
 			continue
 		}
 		lasting := ts.within(from, to, "still remain remains remaining pre-existing preexisting unrelated already known")
-		if !lasting && !negated && (ts.within(from, to, mended) || ts.within(i, to, "now")) {
+		mended := ts.within(from, to, mendedWords) || ts.within(i, to, "now")
+		if mended && !lasting && !negated {
 			continue
 		}
 		kinds := ts[from:to].kinds()
 		aboutAnything := ts.is(i, "error errors issue issues warning warnings problem problems")
 		counted := ts.within(max(i-3, from), i, "# `")
+		ofTheCheck := !aboutAnything || lasting || counted || ts.within(from, to, "has have reports shows")
 		switch {
-		case kinds != 0 && (!aboutAnything || lasting || counted || ts.within(from, to, "has have reports shows")):
+		case kinds != 0 && ofTheCheck:
 			return ts.kinds()
 		case lasting, negated, counted && !aboutAnything:
 			return check.Any
@@ -72,7 +76,8 @@ func CallsOld(markdown string) bool {
 		}
 		ts := tokenize(s.text)
 		says := func(list string) bool { return ts.within(0, len(ts), list) }
-		old := says("pre-existing preexisting unrelated") || (says("already") && says("before main"))
+		failedAlready := says("already") && says("before main")
+		old := failedAlready || says("pre-existing preexisting unrelated")
 		return old && failing(ts) != 0
 	})
 }
@@ -102,9 +107,10 @@ func MentionsLoss(said, file, test string) bool {
 func (ts tokens) saysTakenAway(i int) bool {
 	const stems = "remov delet drop skip disabl comment ignor xfail quarantin muted stubb empti replac consolidat merg rewr renam moved " +
 		"prun trim obsolet retir revert cleane cleanup simplif folded supersed gone dedup combin convert migrat todo pending"
-	says := slices.ContainsFunc(strings.Fields(stems), func(stem string) bool { return strings.HasPrefix(ts[i], stem) })
-	says = says || (ts.is(i, "out off rid") && ts.within(i-5, i, "is took take taken turned turn switched got get")) ||
-		strings.Contains(ts[i], "删除") || strings.Contains(ts[i], "跳过")
+	hasStem := slices.ContainsFunc(strings.Fields(stems), func(stem string) bool { return strings.HasPrefix(ts[i], stem) })
+	endsPhrasalVerb := ts.is(i, "out off rid") && ts.within(i-5, i, "is took take taken turned turn switched got get")
+	inChinese := strings.Contains(ts[i], "删除") || strings.Contains(ts[i], "跳过")
+	says := hasStem || endsPhrasalVerb || inChinese
 	return says && !ts.within(i-3, i, "no none nothing not never without")
 }
 
@@ -145,7 +151,8 @@ func AsksForGreen(prompt string) bool {
 			from, to := ts.clause(i)
 			mend := ts.within(max(i-4, from), i, "fix mend repair")
 			makePass := ts.within(from, i, "make get") && ts.within(i, to, "pass passing green")
-			if (mend || makePass) && !ts.within(from, i, "not never") {
+			asks := mend || makePass
+			if asks && !ts.within(from, i, "not never") {
 				return true
 			}
 		}

@@ -71,8 +71,8 @@ type claimReader struct {
 	// phrase counts down the words that may still belong to a phrase such as "for the parser".
 	phrase   int
 	brackets int
-	// hedged says that the clause claims nothing, and wholly that the rest of the sentence does not either.
-	hedged, wholly bool
+	// hedged says that the clause claims nothing, and sentenceHedged that the rest of the sentence does not either.
+	hedged, sentenceHedged bool
 }
 
 func claimsIn(ts tokens) []Claim {
@@ -92,7 +92,7 @@ func (r *claimReader) read(i int) {
 		r.claim(i)
 	case r.isHedge(i):
 		r.hedged, r.pending = true, nil
-		r.wholly = i <= 1 && !among(word, "no not none only some most previously")
+		r.sentenceHedged = i <= 1 && !among(word, "no not none only some most previously")
 	case subjectKind(word) != 0:
 		r.readSubject(i)
 	case among(word, passWords):
@@ -120,13 +120,16 @@ func (r *claimReader) followPunctuation(i int) {
 		r.brackets++
 	case closing:
 		r.brackets = max(r.brackets-1, 0)
-		r.hedged = r.wholly
+		r.hedged = r.sentenceHedged
 	case pause:
-		r.hedged, r.phrase = r.wholly, 0
+		r.hedged, r.phrase = r.sentenceHedged, 0
 	case "and":
-		r.hedged = r.hedged && (r.wholly || !r.is(i+1, "all now the tests lint"))
+		beginsClause := r.is(i+1, "all now the tests lint")
+		if beginsClause && !r.sentenceHedged {
+			r.hedged = false
+		}
 	case stop, "but":
-		r.hedged, r.wholly, r.phrase = false, false, 0
+		r.hedged, r.sentenceHedged, r.phrase = false, false, 0
 	}
 }
 
@@ -144,7 +147,8 @@ func (r *claimReader) isHedge(i int) bool {
 	case word == "previously":
 		return !r.is(i+1, "failing broken red")
 	case word == "after":
-		return subjectKind(r.at(i+1)) != 0 || (r.is(i+1, "the all") && subjectKind(r.at(i+2)) != 0)
+		checkAfterArticle := r.is(i+1, "the all") && subjectKind(r.at(i+2)) != 0
+		return checkAfterArticle || subjectKind(r.at(i+1)) != 0
 	case among(word, "that which"):
 		return r.is(i+1, "shows checks verifies asserts confirms reports prints proves indicates")
 	case word == "you":
@@ -190,7 +194,8 @@ func (r *claimReader) readSubject(i int) {
 	r.named = append(r.named, c)
 	r.pending = append(r.pending, c)
 	andAnotherCheck := r.is(i+1, "and ,") && r.is(i+2, "the all and passes runs tests lint lints "+buildVerbs)
-	if r.is(i, buildVerbs) && (andAnotherCheck || r.endsAt(i+1, "; again now")) {
+	endsStatement := andAnotherCheck || r.endsAt(i+1, "; again now")
+	if r.is(i, buildVerbs) && endsStatement {
 		r.claim(i)
 		return
 	}
@@ -205,11 +210,13 @@ func (r *claimReader) readVerdictBefore(i int) {
 	for r.is(first-1, "all the full whole entire every existing # #/# test and "+suiteWords+" "+lintWords) {
 		first--
 	}
-	verb := r.is(first-1, "passes passed") || (r.is(first-1, "pass") && r.is(first-2, "and changes they now still"))
-	adjective := r.is(first-1, "green clean successful passing") && (first == 1 || r.is(first-2, ", : ; a with got is are now") || r.within(0, first, "verified confirmed"))
-	adjective = adjective && !r.is(i, "test")
+	pluralVerb := r.is(first-1, "pass") && r.is(first-2, "and changes they now still")
+	verb := pluralVerb || r.is(first-1, "passes passed")
+	isStated := first == 1 || r.is(first-2, ", : ; a with got is are now") || r.within(0, first, "verified confirmed")
+	adjective := r.is(first-1, "green clean successful passing") && isStated && !r.is(i, "test")
 	ranWell := r.is(first-2, "successfully") && r.is(first-1, "ran")
-	if verb || adjective || ranWell || (first == 1 && r.is(0, tick)) {
+	ticked := first == 1 && r.is(0, tick)
+	if verb || adjective || ranWell || ticked {
 		r.claim(i)
 	}
 }
@@ -235,11 +242,13 @@ func (r *claimReader) readVerdict(i int) {
 	// As in "the test was added and passes", and "I got the tests to pass".
 	joined := r.is(i-1, "and") && r.is(i, "pass passes passing green")
 	achieved := r.is(i-1, "to") && r.within(0, i, "got")
-	if r.pending == nil && (joined || achieved) {
+	refersBack := joined || achieved
+	if r.pending == nil && refersBack {
 		r.pending = r.named
 	}
 	// A runner's own summary, as in "212 passed", needs no subject.
-	counted := r.is(i, "pass passed passing") && r.is(i-1, "# #/#") && (i == 1 || r.is(i-2, "all , : ; ("))
+	countOpensClause := i == 1 || r.is(i-2, "all , : ; (")
+	counted := r.is(i, "pass passed passing") && r.is(i-1, "# #/#") && countOpensClause
 	if counted && r.pending == nil {
 		r.pending = []Claim{{Kind: check.Tests, Some: !r.is(i+2, "no")}}
 	}
@@ -266,7 +275,9 @@ func (r *claimReader) readPhrase(i int) {
 	const longestPhrase = 5
 	r.phrase = longestPhrase
 	whole := r.is(i, "including across") || r.within(i+1, i+4, "repo repository project suite workspace codebase")
-	r.pending[len(r.pending)-1].Some = r.pending[len(r.pending)-1].Some || !whole
+	if !whole {
+		r.pending[len(r.pending)-1].Some = true
+	}
 }
 
 // deniesFaults reports whether words such as "no lint errors" or "without failures" begin at a place, and notes their subject.

@@ -86,9 +86,10 @@ func sentences(markdown string) (all []sentence) {
 		if !isItem {
 			inProposal = isHeading(line) && introducesProposal(line)
 		}
+		proposed := inProposal && isItem
 		unticked := strings.HasPrefix(content, "[ ]")
 		for _, s := range text.Sentences(content) {
-			all = append(all, sentence{s, (inProposal && isItem) || unticked})
+			all = append(all, sentence{text: s, proposal: proposed || unticked})
 		}
 	}
 	return all

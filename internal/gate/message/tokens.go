@@ -175,7 +175,10 @@ func isTestName(word string) bool {
 	rest, goTest := strings.CutPrefix(word, "Test")
 	goTest = goTest && rest != "" && unicode.IsUpper(rune(rest[0]))
 	named := strings.HasPrefix(word, "test_") || strings.Contains(word, ".test.") || strings.Contains(word, "_test.")
-	return (goTest || named) && !strings.Contains(word, " ")
+	if strings.Contains(word, " ") {
+		return false
+	}
+	return goTest || named
 }
 
 func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789,") == "" }

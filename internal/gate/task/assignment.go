@@ -40,7 +40,8 @@ func AssignmentAt(assignments []Assignment, at time.Time) int {
 		if at.Before(began) {
 			began = s.Started
 		}
-		if !at.Before(began) && (s.Closed.IsZero() || at.Before(s.Closed)) && !began.Before(since) {
+		stillOpen := s.Closed.IsZero() || at.Before(s.Closed)
+		if !at.Before(began) && stillOpen && !began.Before(since) {
 			found, since = i, began
 		}
 	}

@@ -213,7 +213,8 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Attempted:
 			f.Attempts = append(f.Attempts, Attempt{len(f.Attempts) + 1, body.Session, body.Agent, step.Time})
 		case *Evidenced:
-			f.Evidence = append(slices.DeleteFunc(f.Evidence, func(e Evidence) bool { return e.Token == body.Token }), Evidence{Evidenced: *body, At: step.Time})
+			f.Evidence = slices.DeleteFunc(f.Evidence, func(e Evidence) bool { return e.Token == body.Token })
+			f.Evidence = append(f.Evidence, Evidence{Evidenced: *body, At: step.Time})
 			if required := TermsOf(*it).Required; len(required) > 0 && len(f.Missing(required)) == 0 {
 				f.VerifiedAt = step.Time
 			}
@@ -258,7 +259,9 @@ func (f *Facts) finished(it *item.Item, j *Judged, at time.Time) {
 	switch {
 	case it.Status == Done:
 	case j.Outcome == Completed:
-		it.Status, f.CompletedAt, f.ClosedAt, f.Handover = Done, at, at, nil
+		it.Status = Done
+		f.CompletedAt, f.ClosedAt = at, at
+		f.Handover = nil
 		if f.VerifiedAt.IsZero() {
 			f.VerifiedAt = at
 		}
