@@ -107,7 +107,9 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 		if err != nil {
 			return err
 		}
-		known, body, seen := subject.known, subject.body, subject.failures
+		known := subject.known
+		body := subject.body
+		seen := subject.failures
 		added.LookAlike = subject.lookAlike
 		id, facts := known.ID, failure.FactsOf(known)
 		if facts == nil {
@@ -134,7 +136,8 @@ func (m Memory) addFailure(ctx context.Context, r Report) (added Added, err erro
 			drafts = append(drafts, store.Draft{Item: id, Op: failure.OpAdded, Key: event.Digest(body.Report, o.Key), Body: body})
 		}
 		hasFlaked := tracker.reported(seen, id)
-		if hasFlaked && (facts == nil || !facts.Flaky) {
+		knownFlake := facts != nil && facts.Flaky
+		if hasFlaked && !knownFlake {
 			drafts = append(drafts, flaked(id))
 		}
 		answered, err := m.answeredBy(ctx, id, body.Signatures)
@@ -192,7 +195,8 @@ func (m Memory) identify(ctx context.Context, r Report) (s subject, err error) {
 		case it == nil:
 			unrecorded = append(unrecorded, f)
 		case s.known.ID == "" || s.known.ID == it.ID:
-			s.known, s.failures = *it, append(s.failures, f)
+			s.known = *it
+			s.failures = append(s.failures, f)
 		}
 	}
 	if len(unrecorded) > 0 {
@@ -233,14 +237,16 @@ func (m Memory) recordOf(ctx context.Context, r Report, s failure.Signature) (*i
 
 // reportedOccurrence returns the occurrence that a report stands for, and whether it newly joins one that a tool counted.
 // A report that differs from the day's earlier one gets a note, so that it is an entry of its own.
-func (m Memory) reportedOccurrence(ctx context.Context, r Report, body failure.Added, known item.Item, counted string) (o failure.Occurrence, joins bool, err error) {
+func (m Memory) reportedOccurrence(
+	ctx context.Context, r Report, body failure.Added, known item.Item, counted string,
+) (o failure.Occurrence, joins bool, err error) {
 	o = m.occurrence(r.Source, r.Note)
 	facts := failure.FactsOf(known)
 	if facts == nil {
 		return o, false, nil
 	}
-	ts, err := m.tellingsOf(ctx, known)
-	o.Key = ts.keyOf(o)
+	entries, err := m.entriesOf(ctx, known)
+	o.Key = entries.keyOf(o)
 	switch {
 	case counted != "" && facts.Counts(counted):
 		o.Key = counted
@@ -248,7 +254,8 @@ func (m Memory) reportedOccurrence(ctx context.Context, r Report, body failure.A
 		o = m.occurrence(r.Source, fmt.Sprintf("reported again: %s (%.6s)", text.Line(r.Title, 80), body.Report))
 	}
 	own := o.Key
-	o.Key, o.Excerpt = m.incidentOf(ctx, known, ts, o), body.Signatures[0].Excerpt
+	o.Key = m.incidentOf(ctx, known, entries, o)
+	o.Excerpt = body.Signatures[0].Excerpt
 	return o, o.Key != own, err
 }
 

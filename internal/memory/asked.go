@@ -43,7 +43,10 @@ func (m Memory) AskedAbout(ctx context.Context, prompt string) ([]item.Item, err
 	}
 	items, err := m.inForce(ctx, ids)
 	return slices.DeleteFunc(items, func(it item.Item) bool {
-		return record.TellsNothing(it) || !slices.Contains(pasted, it.ID) && !namesTitle(prompt, it.Title)
+		if record.TellsNothing(it) {
+			return true
+		}
+		return !slices.Contains(pasted, it.ID) && !namesTitle(prompt, it.Title)
 	}), err
 }
 

@@ -35,7 +35,8 @@ type Focus struct {
 // Brief composes the brief within a budget of tokens. However many records
 // there are, it reads only those that could fit.
 func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (b brief.Brief, err error) {
-	renames, depth := rename.None(m.store.Project.Repo), rename.Usual
+	renames := rename.None(m.store.Project.Repo)
+	depth := rename.Usual
 	if focus.Hurried {
 		depth = rename.Hurried
 	}
@@ -45,7 +46,10 @@ func (m Memory) Brief(ctx context.Context, focus Focus, budget int) (b brief.Bri
 		}
 	}
 	tree := lesson.NewTree(m.store.Project.Repo, renames)
-	err = m.store.Index.Snapshot(ctx, func() error { b, err = m.compose(ctx, tree, focus, budget); return err })
+	err = m.store.Index.Snapshot(ctx, func() error {
+		b, err = m.compose(ctx, tree, focus, budget)
+		return err
+	})
 	return b, err
 }
 
@@ -92,7 +96,8 @@ func (g gatherer) add(ids []event.ItemID, relevance float64, reason string) {
 			g.found[id] = &brief.Candidate{}
 		}
 		if c := g.found[id]; reason != "" {
-			c.Relevance, c.Reasons = c.Relevance+relevance, append(c.Reasons, reason)
+			c.Relevance += relevance
+			c.Reasons = append(c.Reasons, reason)
 		}
 	}
 }
@@ -132,7 +137,8 @@ func (g gatherer) gather(ctx context.Context, focus Focus) error {
 	hits, _, err := g.index.Search(ctx, index.Query{Terms: text.Query(focus.Query), Types: record.Types(), Window: index.Window{Limit: g.limit}})
 	for _, hit := range hits {
 		// Any shared word is a match, so a weak one counts for much less than the best.
-		if share := hit.Score / hits[0].Score; share >= 0.25 {
+		const leastShare = 0.25
+		if share := hit.Score / hits[0].Score; share >= leastShare {
 			g.add([]event.ItemID{hit.ID}, share*share, "matches the query")
 		}
 	}
@@ -160,17 +166,24 @@ func (g gatherer) gatherLessons(ctx context.Context, tree *lesson.Tree, focus Fo
 	return err
 }
 
+// How relevant a record's own path makes it.
+const (
+	aboutTheFile       = 1.0
+	aboutItsFolder     = 0.6 // or any other overlap
+	aboutTheRepository = 0.1
+)
+
 // pathRelevance is highest for a record about the very file, and lowest for one about the whole repository.
 func pathRelevance(it item.Item, paths []string) (best float64) {
 	for _, asked := range paths {
 		for _, own := range it.Paths {
 			switch {
 			case own == asked:
-				best = max(best, 1)
+				best = max(best, aboutTheFile)
 			case own == "." || own == "**":
-				best = max(best, 0.1)
+				best = max(best, aboutTheRepository)
 			case item.Overlap(own, asked):
-				best = max(best, 0.6)
+				best = max(best, aboutItsFolder)
 			}
 		}
 	}

@@ -79,16 +79,18 @@ func (m Memory) openCandidate(ctx context.Context, name string) (item.Item, erro
 	if err == nil && candidate.OffersEdits(it) {
 		return it, nil
 	}
-	if err != nil && problem.From(err).Code == "not_found" || it.Status == candidate.StatusShelved {
-		id, summonErr := m.summon(ctx, cmp.Or(string(it.ID), strings.ToLower(strings.TrimSpace(name))))
-		if summonErr != nil {
-			return it, summonErr
+	notFound := err != nil && problem.From(err).Code == "not_found"
+	if notFound || it.Status == candidate.StatusShelved {
+		id, signalErr := m.candidateFromSignal(ctx, cmp.Or(string(it.ID), strings.ToLower(strings.TrimSpace(name))))
+		if signalErr != nil {
+			return it, signalErr
 		}
 		if id != "" {
 			it, err = m.live(ctx, string(id))
 		}
 	}
-	if err == nil && (it.Type != candidate.Type || it.Status != candidate.StatusOpen) {
+	isOpen := it.Type == candidate.Type && it.Status == candidate.StatusOpen
+	if err == nil && !isOpen {
 		err = problem.Invalid("not_a_candidate", "%s is no open candidate: it is a %s, and %s", it.ID, it.Type, it.Status).
 			WithHint("`annals list --type candidate --status open` shows those that await an answer")
 	}

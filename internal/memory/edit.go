@@ -127,14 +127,14 @@ func (m Memory) Occurred(ctx context.Context, name, source, note string) (it ite
 		if err != nil {
 			return nil, err
 		}
-		ts, err := m.tellingsOf(ctx, it)
-		if err != nil || facts.Counts(ts.keyOf(o)) {
+		entries, err := m.entriesOf(ctx, it)
+		if err != nil || facts.Counts(entries.keyOf(o)) {
 			return nil, err
 		}
-		entry := o.Key
-		o.Key = m.incidentOf(ctx, it, ts, o)
+		ownKey := o.Key
+		o.Key = m.incidentOf(ctx, it, entries, o)
 		counted = !facts.Counts(o.Key)
-		return []store.Draft{{Item: it.ID, Op: failure.OpSeen, Key: entry, Body: o}}, nil
+		return []store.Draft{{Item: it.ID, Op: failure.OpSeen, Key: ownKey, Body: o}}, nil
 	})
 	return it, counted, err
 }

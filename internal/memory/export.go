@@ -38,7 +38,11 @@ func (m Memory) Export(ctx context.Context, w io.Writer, format exchange.Format)
 
 	columns := map[string]string{}
 	if format == exchange.CSV {
-		if err := each(func(it item.Item) error { maps.Copy(columns, it.Fields); return nil }); err != nil {
+		err := each(func(it item.Item) error {
+			maps.Copy(columns, it.Fields)
+			return nil
+		})
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -47,7 +51,11 @@ func (m Memory) Export(ctx context.Context, w io.Writer, format exchange.Format)
 		return 0, err
 	}
 	exported := 0
-	if err := each(func(it item.Item) error { exported++; return out.Write(rowOf(it)) }); err != nil {
+	err = each(func(it item.Item) error {
+		exported++
+		return out.Write(rowOf(it))
+	})
+	if err != nil {
 		return 0, err
 	}
 	return exported, out.Close()
@@ -64,7 +72,9 @@ func rowOf(it item.Item) exchange.Row {
 	if facts == nil {
 		return row
 	}
-	row.Flaky, row.Discriminator, row.Distilled = facts.Flaky, facts.Discriminator, (*exchange.Distilled)(facts.Distilled)
+	row.Flaky = facts.Flaky
+	row.Discriminator = facts.Discriminator
+	row.Distilled = (*exchange.Distilled)(facts.Distilled)
 	for _, s := range facts.Signatures {
 		row.Signatures = append(row.Signatures, exchange.Signature(s))
 	}

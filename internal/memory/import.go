@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/memory/exchange"
 	"annals/internal/memory/failure"
@@ -40,8 +41,11 @@ func (m Memory) Import(ctx context.Context, batch exchange.Batch) (Imported, err
 		p, faults := m.plan(row)
 		if len(faults) > 0 {
 			result.Faults = append(result.Faults, exchange.Fault{File: row.File, Line: row.Line, Message: strings.Join(faults, "; ")})
-		} else if plans = append(plans, p); row.ID != "" {
-			named[row.ID] = p.id
+		} else {
+			plans = append(plans, p)
+			if row.ID != "" {
+				named[row.ID] = p.id
+			}
 		}
 		row.Fields, row.Output = nil, "" // the plan has its own copy
 	}
@@ -113,14 +117,15 @@ func (m Memory) planFailure(p *planned) {
 	} else {
 		body.Report = event.Digest(body.Report, redact(body.Signatures[0].Excerpt))
 	}
-	p.id, body.Discriminator = event.ItemID(body.Signatures[0].Fingerprint()), row.Discriminator
+	p.id = event.ItemID(body.Signatures[0].Fingerprint())
+	body.Discriminator = row.Discriminator
 	for _, o := range row.Occurrences {
 		body.Occurrences = append(body.Occurrences, failure.Occurrence{
 			Date: o.Date, Source: redact(cmp.Or(o.Source, failure.SourceImport)), Note: redact(o.Note), Checkout: o.Checkout, Key: o.Key,
 		}.Keyed())
 	}
 	if len(body.Occurrences) == 0 {
-		date := cmp.Or(body.CreatedAt, m.store.Now()).Format(dateLayout)
+		date := cmp.Or(body.CreatedAt, m.store.Now()).Format(time.DateOnly)
 		body.Occurrences = []failure.Occurrence{{Date: date, Source: failure.SourceImport, Key: body.Report}}
 	}
 }
@@ -144,7 +149,8 @@ func (im *importer) take(ctx context.Context, p *planned) (bool, error) {
 	news := facts != nil && !event.IsItemID(p.row.ID) && !slices.Contains(facts.Reports, p.body.Report)
 	here := h.Found && h.Item.Place != item.Unmerged
 	key := string(p.id) + p.body.Report
-	if im.taken[key] || h.Item.Removed() || here && !news {
+	addsNothing := here && !news
+	if im.taken[key] || h.Item.Removed() || addsNothing {
 		return false, nil
 	}
 	im.taken[key] = true

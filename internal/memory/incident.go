@@ -11,16 +11,16 @@ import (
 	"annals/internal/store/item"
 )
 
-// A told is an occurrence as one source gave it, with the event that did.
-type told struct {
+// An entry is an occurrence as one source gave it, with the event that did.
+type entry struct {
 	failure.Occurrence
 	step item.Step
 }
 
-// tellings is all that was told of a failure's counted occurrences, oldest first.
-type tellings []told
+// entryList is every entry of a failure's counted occurrences, oldest first.
+type entryList []entry
 
-func (m Memory) tellingsOf(ctx context.Context, it item.Item) (all tellings, err error) {
+func (m Memory) entriesOf(ctx context.Context, it item.Item) (all entryList, err error) {
 	facts := failure.FactsOf(it)
 	if facts == nil {
 		return nil, nil
@@ -30,18 +30,18 @@ func (m Memory) tellingsOf(ctx context.Context, it item.Item) (all tellings, err
 		switch body := step.Body.(type) {
 		case *failure.Added:
 			for _, o := range body.Occurrences {
-				all = append(all, told{o, step})
+				all = append(all, entry{o, step})
 			}
 		case *failure.Occurrence:
-			all = append(all, told{*body, step})
+			all = append(all, entry{*body, step})
 		}
 	}
-	return slices.DeleteFunc(all, func(t told) bool { return !facts.Counts(t.Key) }), err
+	return slices.DeleteFunc(all, func(t entry) bool { return !facts.Counts(t.Key) }), err
 }
 
 // keyOf returns the key that the same entry was counted under, or else its own.
-func (ts tellings) keyOf(o failure.Occurrence) string {
-	for _, t := range ts {
+func (entries entryList) keyOf(o failure.Occurrence) string {
+	for _, t := range entries {
 		if t.Date == o.Date && t.Source == o.Source && t.Note == o.Note && t.Checkout == o.Checkout {
 			return t.Key
 		}
@@ -51,28 +51,34 @@ func (ts tellings) keyOf(o failure.Occurrence) string {
 
 // incidentOf returns the key that o is to be counted under: that of the latest
 // occurrence, if a tool counted it and o is the same incident told by another source.
-func (m Memory) incidentOf(ctx context.Context, it item.Item, ts tellings, o failure.Occurrence) string {
+func (m Memory) incidentOf(ctx context.Context, it item.Item, entries entryList, o failure.Occurrence) string {
 	facts := failure.FactsOf(it)
-	if len(ts) == 0 || facts.Counts(o.Key) {
+	if len(entries) == 0 || facts.Counts(o.Key) {
 		return o.Key
 	}
 	key := facts.Occurrences[len(facts.Occurrences)-1].Key
-	first := ts[slices.IndexFunc(ts, func(t told) bool { return t.Key == key })]
-	retold := slices.ContainsFunc(ts, func(t told) bool { return t.Key == key && t.Source == o.Source && t.Checkout != "" })
+	first := entries[slices.IndexFunc(entries, func(t entry) bool { return t.Key == key })]
+	retold := slices.ContainsFunc(entries, func(t entry) bool { return t.Key == key && t.Source == o.Source && t.Checkout != "" })
 	if retold || m.store.Now().Sub(first.when()) >= streakLife {
 		return o.Key
 	}
-	byHand, scanned := o.Source == failure.SourceSelfReport, first.Checkout == ""
+	byHand := o.Source == failure.SourceSelfReport
+	scanned := first.Checkout == ""
 	byRun := o.Source == failure.SourceRun || o.Source == failure.SourceFinish
+	byHandOrSameSource := byHand || o.Source == first.Source
 	var same bool
 	switch first.Source {
 	case failure.SourceRun, failure.SourceFinish:
 		same = byHand && first.Checkout == o.Checkout
 	case scan.SourceCI: // a report may follow the fix, and a run is red only before it
-		same = scanned && (byHand || o.Source == scan.SourceCI || byRun && m.unchangedSince(ctx, it, first.step.Commit))
+		if byRun {
+			same = scanned && m.unchangedSince(ctx, it, first.step.Commit)
+		} else {
+			same = scanned && byHandOrSameSource
+		}
 	case scan.SourceGit:
 		fix, _, _ := strings.Cut(first.Note, " ")
-		same = scanned && (byHand || o.Source == scan.SourceGit) && m.unchangedSince(ctx, it, fix)
+		same = scanned && byHandOrSameSource && m.unchangedSince(ctx, it, fix)
 	}
 	if same {
 		return key
@@ -80,7 +86,7 @@ func (m Memory) incidentOf(ctx context.Context, it item.Item, ts tellings, o fai
 	return o.Key
 }
 
-func (t told) when() time.Time {
+func (t entry) when() time.Time {
 	if t.At.IsZero() {
 		return t.step.Time
 	}
@@ -102,6 +108,6 @@ func (m Memory) runIncident(ctx context.Context, it item.Item, o failure.Occurre
 	if !slices.Contains(failure.FactsOf(it).Sources, scan.SourceCI) {
 		return o.Key, nil
 	}
-	ts, err := m.tellingsOf(ctx, it)
-	return m.incidentOf(ctx, it, ts, o), err
+	entries, err := m.entriesOf(ctx, it)
+	return m.incidentOf(ctx, it, entries, o), err
 }

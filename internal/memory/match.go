@@ -45,18 +45,22 @@ func (m Memory) lookUp(ctx context.Context, s failure.Signature) (found matches,
 	}
 	var same, similar, candidates []ranked
 	for _, it := range items {
-		if candidate.OffersEdits(it) {
+		switch {
+		case candidate.OffersEdits(it):
 			if likeness := failure.Closest(s, candidate.FactsOf(it).Signatures); likeness >= failure.Partial {
 				candidates = append(candidates, ranked{it, likeness})
 			}
-		} else if failure.IsLearnt(it) { // it is counted by session, and ranks after all that someone wrote down
+		case failure.IsLearnt(it): // it is counted by session, and ranks after all that someone wrote down
 			if it.Fields["fix"] != item.Unknown && it.Status != failure.StatusLapsed && failure.Likeness(s, it) > 0 {
 				similar = append(similar, ranked{Item: it})
 			}
-		} else if likeness := failure.Likeness(s, it); likeness == failure.Same {
-			same = append(same, ranked{it, likeness})
-		} else if likeness > 0 {
-			similar = append(similar, ranked{it, likeness})
+		default:
+			likeness := failure.Likeness(s, it)
+			if likeness == failure.Same {
+				same = append(same, ranked{it, likeness})
+			} else if likeness > 0 {
+				similar = append(similar, ranked{it, likeness})
+			}
 		}
 	}
 	same = strongest(same, s, s.Excerpt)
@@ -142,7 +146,8 @@ func claim(it item.Item, s failure.Signature, sighting string) int {
 	)
 	discriminator := failure.FactsOf(it).Discriminator
 	// One that was split off keeps a claim to every sighting only if it has a fix to give, and no words to be known by.
-	yields := failure.WasSplitOff(it) && (len(discriminator) > 0 || it.Fields["fix"] == item.Unknown)
+	claimsEverySighting := len(discriminator) == 0 && it.Fields["fix"] != item.Unknown
+	yields := failure.WasSplitOff(it) && !claimsEverySighting
 	switch own := answersTo(it, s); {
 	case failure.Discriminates(discriminator, sighting):
 		return byDiscriminator + len(discriminator)

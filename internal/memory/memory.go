@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/memory/candidate"
 	"annals/internal/memory/failure"
@@ -75,7 +76,8 @@ func (m Memory) clean(c item.Content) item.Content {
 	for name, value := range c.Fields {
 		fields[r.Text(name)] = r.Field(name, value)
 	}
-	c.Fields, c.Paths = fields, m.cleanAll(c.Paths)
+	c.Fields = fields
+	c.Paths = m.cleanAll(c.Paths)
 	c.Aliases = m.cleanAll(c.Aliases)
 	return record.Tidy(c)
 }
@@ -100,11 +102,9 @@ func (m Memory) occurrence(source, note string) failure.Occurrence {
 		source = failure.SourceSelfReport
 	}
 	return failure.Occurrence{
-		Date: m.store.Now().Format(dateLayout), Source: r.Text(source), Note: r.Text(strings.TrimSpace(note)), Checkout: m.store.Checkout,
+		Date: m.store.Now().Format(time.DateOnly), Source: r.Text(source), Note: r.Text(strings.TrimSpace(note)), Checkout: m.store.Checkout,
 	}.Keyed()
 }
-
-const dateLayout = "2006-01-02"
 
 func factsOf(it item.Item) (*failure.Facts, error) {
 	if facts := failure.FactsOf(it); facts != nil {

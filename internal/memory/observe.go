@@ -212,7 +212,7 @@ func (run Run) clears(s streak) bool {
 		return false
 	}
 	for _, test := range r.Tests {
-		if test.Name == s.Test && (test.Module == s.Module || s.Module == "" && test.Tool == s.Tool) {
+		if s.isOf(test) {
 			return test.Result == testrun.Passed
 		}
 	}
@@ -229,6 +229,15 @@ func (run Run) clears(s streak) bool {
 		return s.Tool == "" || len(r.Tools) == 0 || slices.Contains(r.Tools, s.Tool)
 	}
 	return slices.Contains(r.PassedModules, s.Module)
+}
+
+// isOf reports whether the streak is that of a test. Where its module is not known, the tool must do.
+func (s streak) isOf(test testrun.Test) bool {
+	if test.Name != s.Test {
+		return false
+	}
+	sameToolOnly := s.Module == "" && test.Tool == s.Tool
+	return test.Module == s.Module || sameToolOnly
 }
 
 func (m Memory) lastRuns() local.Table[[]testrun.Failure] {

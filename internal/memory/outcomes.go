@@ -24,11 +24,14 @@ func (m Memory) keepOutcome(ctx context.Context, run Run) error {
 	if !ranTests || !m.store.Project.MayBeDefault(m.store.Branch) {
 		return nil
 	}
-	o.Command, o.Commit, o.Time = run.Command, m.store.Project.Commit(ctx), m.store.Now()
+	o.Command = run.Command
+	o.Commit = m.store.Project.Commit(ctx)
+	o.Time = m.store.Now()
 	all, err := m.Outcomes(ctx, m.store.Branch)
 	if err != nil {
 		return err
 	}
-	all = slices.Insert(slices.DeleteFunc(all, func(old testrun.Outcome) bool { return old.Command == o.Command }), 0, o)
+	all = slices.DeleteFunc(all, func(old testrun.Outcome) bool { return old.Command == o.Command })
+	all = slices.Insert(all, 0, o)
 	return m.outcomes().Put(ctx, m.store.Branch, all[:min(len(all), kept)])
 }

@@ -56,7 +56,8 @@ func (m Memory) Parse(output string) (failures []testrun.Failure, guessed bool) 
 		return nil, false
 	}
 	report := testrun.Parse(output, m.ParseOptions(), false)
-	if len(report.Failures) > 0 || len(report.Tools) > 0 && report.Failed == 0 {
+	knownToolPassed := len(report.Tools) > 0 && report.Failed == 0
+	if len(report.Failures) > 0 || knownToolPassed {
 		return report.Failures, false
 	}
 	return testrun.Parse(output, m.ParseOptions(), true).Failures, true

@@ -67,7 +67,7 @@ func (m Memory) Scan(ctx context.Context, o ScanOptions) (out Scanned, err error
 			return err
 		}
 		out.Recurred = recurred(drafts, out.Signals)
-		drafts = append(drafts, tendCandidates(candidates, out.Signals)...)
+		drafts = append(drafts, candidateUpdates(candidates, out.Signals)...)
 		if len(drafts) == 0 {
 			return nil
 		}
@@ -102,11 +102,15 @@ func (m Memory) keepCI(ctx context.Context, given []scan.Signal) ([]scan.Signal,
 	if err != nil || len(given) == 0 {
 		return kept, err
 	}
-	known, head := idsOf(kept), m.store.Project.Commit(ctx)
+	known := idsOf(kept)
+	head := m.store.Project.Commit(ctx)
 	for _, s := range given {
 		if !known[s.ID] {
-			s.Commit, s.Log, s.Paths = head, m.store.Redactor().Text(s.Log), m.existing(s.Paths)
-			kept, known[s.ID] = append(kept, s), true
+			s.Commit = head
+			s.Log = m.store.Redactor().Text(s.Log)
+			s.Paths = m.existing(s.Paths)
+			kept = append(kept, s)
+			known[s.ID] = true
 		}
 	}
 	return kept, table.Put(ctx, wholeClone, kept[max(len(kept)-maxCISignals, 0):])
@@ -140,7 +144,8 @@ func (m Memory) match(ctx context.Context, history *scan.History, signals []*sca
 		return nil, err
 	}
 	wanted := func(s *scan.Signal) bool { return !o.Uncounted && !s.Dismissed && !s.Date.Before(o.Since) }
-	matcher, given := scan.NewMatcher(history, signals), idsOf(o.CI)
+	matcher := scan.NewMatcher(history, signals)
+	given := idsOf(o.CI)
 	for _, s := range slices.Backward(signals) {
 		if s.Kind != scan.CI {
 			continue

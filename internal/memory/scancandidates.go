@@ -37,9 +37,9 @@ func (m Memory) scanCandidates(ctx context.Context, signals []*scan.Signal) (map
 	return candidates, err
 }
 
-// tendCandidates returns the events after which the open candidates are those
+// candidateUpdates returns the events after which the open candidates are those
 // of the latest mends that nobody reported and that are worth a record. Answering one brings up no older one.
-func tendCandidates(candidates map[event.ItemID]item.Item, signals []*scan.Signal) (drafts []store.Draft) {
+func candidateUpdates(candidates map[event.ItemID]item.Item, signals []*scan.Signal) (drafts []store.Draft) {
 	open := map[event.ItemID]bool{}
 	var later []*scan.Signal
 	for _, s := range signals {
@@ -58,7 +58,8 @@ func tendCandidates(candidates map[event.ItemID]item.Item, signals []*scan.Signa
 		if !open[s.ID] {
 			drafts = append(drafts, opening(s, status)...)
 		}
-		s.Candidate, open[s.ID] = s.ID, true
+		s.Candidate = s.ID
+		open[s.ID] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(candidates)) {
 		if candidates[id].Status == candidate.StatusOpen && !open[id] {
@@ -81,7 +82,8 @@ func opening(s *scan.Signal, status string) []store.Draft {
 		Fields: map[string]string{candidate.FieldKind: string(s.Kind), candidate.FieldSource: s.Occurrence().Source},
 	}}
 	if s.Kind == scan.CI {
-		body.Signatures, body.Fields[candidate.FieldOutput] = []failure.Signature{*s.Failure}, s.Failure.Excerpt
+		body.Signatures = []failure.Signature{*s.Failure}
+		body.Fields[candidate.FieldOutput] = s.Failure.Excerpt
 	} else {
 		body.Fields[candidate.FieldCommit] = s.Commit
 	}
@@ -91,9 +93,9 @@ func opening(s *scan.Signal, status string) []store.Draft {
 	return []store.Draft{{Item: s.ID, Op: candidate.OpNoticed, Key: string(s.ID), Body: body}}
 }
 
-// summon makes an open candidate of the signal that the last scan listed under
+// candidateFromSignal makes an open candidate of the signal that the last scan listed under
 // an id or a commit that begins with name. It returns "" if there is none.
-func (m Memory) summon(ctx context.Context, name string) (event.ItemID, error) {
+func (m Memory) candidateFromSignal(ctx context.Context, name string) (event.ItemID, error) {
 	history, _, err := m.historyTable().Get(ctx, wholeClone)
 	if err != nil {
 		return "", err
@@ -105,8 +107,10 @@ func (m Memory) summon(ctx context.Context, name string) (event.ItemID, error) {
 	var found *scan.Signal
 	signals := newestFirst(logged, history.Signals())
 	for _, s := range signals {
+		byID := strings.HasPrefix(string(s.ID), name)
+		byCommit := s.Mends() && strings.HasPrefix(s.Commit, name)
 		switch {
-		case !strings.HasPrefix(string(s.ID), name) && (!s.Mends() || !strings.HasPrefix(s.Commit, name)):
+		case !byID && !byCommit:
 		case found != nil && found.ID != s.ID:
 			return "", problem.Invalid("ambiguous_id", "%q begins the ids of several signals, such as %s %s", name, found.ID, s.ID).
 				WithHint("give more of the id")

@@ -92,9 +92,17 @@ func (t *tracker) save(ctx context.Context) error {
 }
 
 func (t *tracker) set(fingerprint string, s streak, state streakState) streak {
-	s.State, s.Content, s.Branch, s.At = state, t.content, t.store.Branch, t.store.Now()
-	t.streaks[fingerprint], t.changed = s, true
+	s.State = state
+	s.Content = t.content
+	s.Branch = t.store.Branch
+	s.At = t.store.Now()
+	t.put(fingerprint, s)
 	return s
+}
+
+func (t *tracker) put(fingerprint string, s streak) {
+	t.streaks[fingerprint] = s
+	t.changed = true
 }
 
 func newStreak(f testrun.Failure) streak {
@@ -110,7 +118,10 @@ func (t *tracker) goesOn(s streak) bool {
 	unchanged := s.Content.All == t.content.All || s.Content.Tracked == t.content.Tracked
 	switch s.State {
 	case streakRed:
-		return unchanged || s.Branch == t.store.Branch && t.store.Now().Sub(s.At) < streakLife
+		if unchanged {
+			return true
+		}
+		return s.Branch == t.store.Branch && t.store.Now().Sub(s.At) < streakLife
 	case fixClaimed:
 		return unchanged
 	}
@@ -122,7 +133,8 @@ func (t *tracker) failed(f testrun.Failure, command string) streak {
 	fingerprint := failure.SignatureOf(f).Fingerprint()
 	s := t.streaks[fingerprint]
 	if !t.goesOn(s) {
-		flaky := s.Flaky || s.State == streakGreen && t.sameTrial(s, command)
+		justFlaked := s.State == streakGreen && t.sameTrial(s, command)
+		flaky := s.Flaky || justFlaked
 		s = newStreak(f)
 		s.Flaky = flaky
 	}
@@ -147,7 +159,8 @@ func (t *tracker) passed(run Run) (flaked []string) {
 			continue
 		}
 		if s.State == streakRed && t.sameTrial(s, run.Command) {
-			s.Flaky, flaked = true, append(flaked, fingerprint)
+			s.Flaky = true
+			flaked = append(flaked, fingerprint)
 		}
 		s.Command = run.Command
 		t.set(fingerprint, s, streakGreen)
@@ -201,8 +214,9 @@ func (t *tracker) reported(failures []testrun.Failure, id event.ItemID) (flaky b
 
 // claimFix ends a streak at the next change, unless it has ended or the code is still what it failed on.
 func (t *tracker) claimFix(fingerprint string, s streak) {
-	if s.State == streakGreen || s.State == streakRed && s.Content.Tracked == t.content.Tracked {
-		t.streaks[fingerprint], t.changed = s, true
+	stillRed := s.State == streakRed && s.Content.Tracked == t.content.Tracked
+	if s.State == streakGreen || stillRed {
+		t.put(fingerprint, s)
 	} else {
 		t.set(fingerprint, s, fixClaimed)
 	}

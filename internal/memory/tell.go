@@ -102,9 +102,11 @@ func (m Memory) concerning(ctx context.Context, renames rename.Log, path string,
 		items, err = source.items(ctx, ids)
 		return err
 	})
-	relevance := func(it item.Item) int { return int(10 * cmp.Or(pathRelevance(it, []string{path}), 1)) } // only a rename leads to one with none
-	items = slices.DeleteFunc(items, func(it item.Item) bool { return relevance(it) <= 1 })               // about the whole repository
-	slices.SortStableFunc(items, func(a, b item.Item) int { return relevance(b) - relevance(a) })
+	relevance := func(it item.Item) float64 {
+		return cmp.Or(pathRelevance(it, []string{path}), aboutTheFile) // only a rename leads to one with none
+	}
+	items = slices.DeleteFunc(items, func(it item.Item) bool { return relevance(it) <= aboutTheRepository })
+	slices.SortStableFunc(items, func(a, b item.Item) int { return cmp.Compare(relevance(b), relevance(a)) })
 	return items, err
 }
 
@@ -119,7 +121,8 @@ func (m Memory) BearingOn(ctx context.Context, paths []string, lines string, tas
 			return nil, err
 		}
 		for _, it := range more {
-			items, seen = append(items, it), append(seen, it.ID)
+			items = append(items, it)
+			seen = append(seen, it.ID)
 		}
 	}
 	if task != "" {
@@ -148,7 +151,10 @@ func (m Memory) inForce(ctx context.Context, ids []event.ItemID) ([]item.Item, e
 		if err != nil {
 			return nil, err
 		}
-		if len(newer) == 0 && (record.Required(it.Type) != nil || it.Type == rule.Type && it.Status != rule.Retired) {
+		isRecord := record.Required(it.Type) != nil
+		isLiveRule := it.Type == rule.Type && it.Status != rule.Retired
+		counts := isRecord || isLiveRule
+		if counts && len(newer) == 0 {
 			items = append(items, rule.AsItStands(m.store.Project.Repo, it))
 		}
 	}
@@ -191,7 +197,8 @@ func AboutFailures(told *Told, observed Observed, session, output string) string
 			it := f.Known[0].Item
 			untold := once(&told.Similar, it.ID)
 			if untold && !strings.Contains(output, string(it.ID)) {
-				similar = append(similar, fmt.Sprintf("%s no record is of this very failure (%s), but one is similar:\n%s", brief.NotePrefix, here, brief.Quote(it, detail)))
+				const format = "%s no record is of this very failure (%s), but one is similar:\n%s"
+				similar = append(similar, fmt.Sprintf(format, brief.NotePrefix, here, brief.Quote(it, detail)))
 			}
 		}
 	}

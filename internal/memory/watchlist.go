@@ -124,7 +124,8 @@ func (list *Watchlist) add(run Run, observed Observed, origin RunOrigin) {
 func (list *Watchlist) complete(f testrun.Failure, run Run) {
 	for i, red := range list.Reds {
 		cut := red.Failure
-		showsMore := cut.Module == "" && f.Module != "" || cut.Class == testrun.NoMessage || strings.HasSuffix(cut.Class, "...")
+		lackedModule := cut.Module == "" && f.Module != ""
+		showsMore := lackedModule || cut.Class == testrun.NoMessage || strings.HasSuffix(cut.Class, "...")
 		if showsMore && f.Class != testrun.NoMessage && red.sameSite(f) && red.Content == run.Content.All {
 			list.Reds[i].Failure = f
 		}
@@ -134,7 +135,10 @@ func (list *Watchlist) complete(f testrun.Failure, run Run) {
 // watches reports whether f is being watched, or is only what an attempt made of a test that is.
 func (list *Watchlist) watches(f testrun.Failure, origin RunOrigin) bool {
 	return slices.ContainsFunc(list.Reds, func(red Red) bool {
-		return red.sameSite(f) && (red.Moment != origin.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f))
+		if !red.sameSite(f) {
+			return false
+		}
+		return red.Moment != origin.Moment || failure.SignatureOf(red.Failure) == failure.SignatureOf(f)
 	})
 }
 
@@ -152,7 +156,10 @@ func (origin RunOrigin) worthWatching(f testrun.Failure) bool {
 // silences reports whether a pass may be owed to changed tests: only they changed, or they
 // were the only change at an earlier pass and have not been put back.
 func silences(edits []FileEdit, silencedBefore bool) bool {
-	return slices.ContainsFunc(edits, FileEdit.isTest) && (silencedBefore || !changesCode(edits))
+	if !slices.ContainsFunc(edits, FileEdit.isTest) {
+		return false
+	}
+	return silencedBefore || !changesCode(edits)
 }
 
 // isFix reports whether edits can be what fixed a failure: they are few, all the session's own, and not all to tests.

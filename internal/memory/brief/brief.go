@@ -87,7 +87,9 @@ func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 				cost += text.Tokens(headingLine(heading))
 			}
 			if cost <= left {
-				taken, left, opened[heading] = append(taken, e), left-cost, true
+				taken = append(taken, e)
+				left -= cost
+				opened[heading] = true
 				break
 			}
 			if detail == someDetail && len(taken) >= len(sections) {
@@ -127,6 +129,11 @@ func prioritise(candidates []Candidate) []Entry {
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(compareBool(b.Relevance > 0, a.Relevance > 0), inSection(a, b)) })
 
+	const (
+		relevantRound = iota
+		bestOfTypeRound
+		lastRound
+	)
 	type turn struct {
 		Entry
 		round int
@@ -136,17 +143,18 @@ func prioritise(candidates []Candidate) []Entry {
 	before, ceiling := map[string]int{}, map[string]float64{}
 	for i, e := range entries {
 		typ := e.Item.Type
-		t := turn{Entry: e, round: 2, claim: float64(e.Score) / (1 + crowding*float64(before[typ]))}
+		t := turn{Entry: e, round: lastRound, claim: float64(e.Score) / (1 + crowding*float64(before[typ]))}
 		if before[typ] > 0 {
 			t.claim = min(t.claim, ceiling[typ]) // never ahead of a more urgent one of its type
 		}
 		if e.Relevance > 0 {
-			t.round = 0
+			t.round = relevantRound
 		} else if before[typ] == 0 {
-			t.round = 1
+			t.round = bestOfTypeRound
 		}
-		turns[i], ceiling[typ] = t, t.claim
-		if t.round == 1 && e.Item.Status == failure.StatusRecurring {
+		turns[i] = t
+		ceiling[typ] = t.claim
+		if t.round == bestOfTypeRound && e.Item.Status == failure.StatusRecurring {
 			turns[i].claim = math.Inf(1) // a pattern leads, however small the budget
 		}
 		before[typ]++

@@ -143,7 +143,8 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Closed:
 			it.Status = StatusDismissed
 			if body.Record != "" {
-				it.Status, it.Links = StatusAccepted, append(it.Links, item.Link{Type: "became", To: body.Record})
+				it.Status = StatusAccepted
+				it.Links = append(it.Links, item.Link{Type: "became", To: body.Record})
 			}
 		}
 	}

@@ -118,14 +118,16 @@ func (r *Row) addOccurrence(text string) error {
 		return nil
 	}
 	date, rest, _ := strings.Cut(text, " ")
-	var source, note string
-	if inner, ok := strings.CutPrefix(rest, "("); !ok {
-		note = strings.TrimPrefix(rest, "- ")
-	} else if source, note, ok = strings.Cut(inner, ") - "); !ok {
-		source, ok = strings.CutSuffix(inner, ")")
-		if !ok {
-			return fmt.Errorf("occurrence %.60q cannot be read: write it as YYYY-MM-DD (source) - note", text)
-		}
+	inner, hasSource := strings.CutPrefix(rest, "(")
+	if !hasSource {
+		return r.sight("occurrence date", Occurrence{Date: date, Note: strings.TrimPrefix(rest, "- ")})
+	}
+	source, note, closed := strings.Cut(inner, ") - ")
+	if !closed {
+		source, closed = strings.CutSuffix(inner, ")")
+	}
+	if !closed {
+		return fmt.Errorf("occurrence %.60q cannot be read: write it as YYYY-MM-DD (source) - note", text)
 	}
 	return r.sight("occurrence date", Occurrence{Date: date, Source: source, Note: note})
 }
@@ -166,5 +168,6 @@ func looksLikePath(module string) bool {
 		return false
 	}
 	ext := path.Ext(module)
-	return strings.Contains(module, "/") || len(ext) > 1 && len(ext) <= len(".json") && ext == strings.ToLower(ext)
+	hasExtension := len(ext) > 1 && len(ext) <= len(".json") && ext == strings.ToLower(ext)
+	return hasExtension || strings.Contains(module, "/")
 }

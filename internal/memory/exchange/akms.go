@@ -93,7 +93,7 @@ func (r *Row) setLesson(key string, v jsonValue) error {
 			}
 		}
 		return r.setField(key, joinReadably(references))
-	case (key == "location" || key == "found_by") && v.isObject():
+	case key == "location" && v.isObject(), key == "found_by" && v.isObject():
 		var errs []error
 		for name, value := range v.members() {
 			name = snakeCase(name)

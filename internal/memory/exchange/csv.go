@@ -33,7 +33,8 @@ func (b *Batch) readCSV(text string) {
 	for t.rest != "" && !b.full {
 		line := t.line
 		var err error
-		switch cells, err = t.record(cells); {
+		cells, err = t.record(cells)
+		switch {
 		case err != nil:
 			b.fault(line, err)
 		case filled(cells) == 0, slices.Equal(cells, t.header):

@@ -31,7 +31,7 @@ func (b *Batch) readJSON(text string, add func(jsonValue)) {
 		}
 		v := jsonValue{scope[:valueLen(scope)], c.line}
 		scratch = append(scratch[:0], v.text...)
-		if (v.isObject() || v.isList()) && json.Valid(scratch) {
+		if v.isContainer() && json.Valid(scratch) {
 			add(v)
 			c.take(len(v.text))
 			continue
@@ -49,7 +49,8 @@ func (b *Batch) readJSON(text string, add func(jsonValue)) {
 // opensDocument reports whether line starts JSON that is laid out over many lines.
 func opensDocument(line string) bool {
 	line = strings.TrimSpace(line)
-	return line == "{" || line == "[" || strings.HasPrefix(line, "[{") && strings.HasSuffix(line, ",")
+	opensList := strings.HasPrefix(line, "[{") && strings.HasSuffix(line, ",")
+	return line == "{" || line == "[" || opensList
 }
 
 // syntaxFault files what is wrong with v under the line where it goes wrong.
@@ -95,11 +96,16 @@ func (b *Batch) addRow(v jsonValue, listed bool) {
 		return
 	}
 	var (
-		row     Row
-		errs    []error
-		seen    = make(map[column]bool)
-		printed = sync.OnceValue(func() bool { return v.has("fields") && (listed || v.has("place")) })
+		row  Row
+		errs []error
+		seen = make(map[column]bool)
 	)
+	printed := sync.OnceValue(func() bool {
+		if !v.has("fields") {
+			return false
+		}
+		return listed || v.has("place")
+	})
 	for key, value := range v.members() {
 		col := parseColumn(key)
 		switch {

@@ -21,10 +21,12 @@ type jsonValue struct {
 func (v jsonValue) isObject() bool { return v.text[0] == '{' }
 func (v jsonValue) isList() bool   { return v.text[0] == '[' }
 
+func (v jsonValue) isContainer() bool { return v.isObject() || v.isList() }
+
 // elements yields the values of a list, or an object's keys and values in turn.
 func (v jsonValue) elements() iter.Seq[jsonValue] {
 	return func(yield func(jsonValue) bool) {
-		if !v.isObject() && !v.isList() {
+		if !v.isContainer() {
 			return
 		}
 		c := cursor{v.text[1:], v.line}
@@ -83,7 +85,7 @@ func (v jsonValue) scalars() ([]string, bool) {
 	}
 	var list []string
 	for e := range v.elements() {
-		if e.isList() || e.isObject() {
+		if e.isContainer() {
 			return nil, false
 		}
 		if s := e.String(); s != "" {

@@ -46,7 +46,8 @@ func (b *Batch) keep(r Row) {
 	switch {
 	case b.full:
 	case len(b.Rows) == maxRows || b.values > maxValues:
-		b.Faults, b.full = append(b.Faults, Fault{r.File, r.Line, errManyRows.Error()}), true
+		b.Faults = append(b.Faults, Fault{r.File, r.Line, errManyRows.Error()})
+		b.full = true
 	default:
 		b.Rows = append(b.Rows, r)
 	}

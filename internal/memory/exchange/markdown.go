@@ -40,18 +40,20 @@ func sections(c *cursor) []entry {
 	)
 	finish := func() {
 		current.value = strings.TrimSpace(strings.Join(body, "\n"))
-		all, body = append(all, current), nil
+		all = append(all, current)
+		body = nil
 	}
 	for c.rest != "" {
 		number := c.line
 		line := c.takeLine()
 		fence = fenceAfter(line, fence)
 		heading, isHeading := strings.CutPrefix(line, "## ")
+		isTitleOrCount := strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "**Seen ")
 		switch {
 		case isHeading && fence == "":
 			finish()
 			current = entry{key: snakeCase(heading), line: number}
-		case len(all) == 0 && (strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "**Seen ")):
+		case len(all) == 0 && isTitleOrCount:
 		default:
 			body = append(body, line)
 		}

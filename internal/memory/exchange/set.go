@@ -98,7 +98,7 @@ func startsStructure(cell string) bool {
 
 // setJSON sets a column from a valid JSON value.
 func (r *Row) setJSON(col column, v jsonValue) (err error) {
-	if !col.isStructured() || !v.isList() && !v.isObject() {
+	if !col.isStructured() || !v.isContainer() {
 		return r.setText(col, v.String())
 	}
 	switch col.name {
@@ -182,7 +182,7 @@ func splitList(text string) []string {
 			depth++
 		case r == '}' && depth > 0:
 			depth--
-		case r == '\n', r == '\r', depth == 0 && (r == ',' || r == ';'):
+		case r == '\n', r == '\r', depth == 0 && strings.ContainsRune(",;", r):
 			if element := strings.TrimSpace(text[start:i]); element != "" {
 				list = append(list, element)
 			}

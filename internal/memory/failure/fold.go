@@ -80,7 +80,8 @@ func fold(it *item.Item, steps []item.Step) {
 	var sightings []Occurrence
 	var watch guard
 	var parted []*Added
-	split, counted := splitKeys(steps), map[string]bool{}
+	split := splitKeys(steps)
+	counted := map[string]bool{}
 	for _, step := range steps {
 		switch body := step.Body.(type) {
 		case *Added:
@@ -116,7 +117,8 @@ func fold(it *item.Item, steps []item.Step) {
 			continue
 		}
 		if !counted[o.Key] { // another source's word on the same incident adds only its source
-			f.Occurrences, counted[o.Key] = append(f.Occurrences, o), true
+			f.Occurrences = append(f.Occurrences, o)
+			counted[o.Key] = true
 		}
 		if !slices.Contains(f.Sources, o.Source) {
 			f.Sources = append(f.Sources, o.Source)
@@ -223,7 +225,8 @@ func list(it item.Item) item.Listing {
 	}
 	l.Rank = record.Rank(Urgency(it), Worth(it))
 	for _, s := range f.Signatures {
-		l.Keys = append(append(l.Keys, WithFingerprint(s.Fingerprint())), Near(s.composed())...)
+		l.Keys = append(l.Keys, WithFingerprint(s.Fingerprint()))
+		l.Keys = append(l.Keys, Near(s.composed())...)
 		if composed := s.composed(); composed != s {
 			l.Keys = append(l.Keys, WithFingerprint(composed.Fingerprint()))
 		}

@@ -105,7 +105,11 @@ func compareViews(a, b Signature) float64 {
 	if isSubtest && a.Class == b.Class && a.Class != testrun.NoMessage {
 		return Partial
 	}
-	if !endsWith(a.Operation, b.Operation, " > ") || !isTest && (a.Module == "") != (b.Module == "") {
+	if !endsWith(a.Operation, b.Operation, " > ") {
+		return 0
+	}
+	oneLacksModule := (a.Module == "") != (b.Module == "")
+	if !isTest && oneLacksModule {
 		return 0
 	}
 	short, long := a.Class, b.Class
@@ -163,8 +167,11 @@ func compareStatements(seen, recorded Signature) float64 {
 	}
 	isOld := recorded.Version < SignatureVersion
 	if !testrun.MayBeSameModule(seen.Module, recorded.Module) {
+		if !slices.Equal(ours, theirs) {
+			return 0
+		}
 		isParticular := testrun.Explains(seen.Class) && len(testrun.Telling(seen.Class)) >= 2
-		if slices.Equal(ours, theirs) && (isParticular || isOfTheMachine(seen.Class)) {
+		if isParticular || isOfTheMachine(seen.Class) {
 			return 0.6 // One error, raised in another place.
 		}
 		return 0
@@ -192,10 +199,11 @@ func comparePicked(seen Signature, ours, picked []string) float64 {
 	words := testrun.Telling(strings.Join(picked, " "))
 	isMostOfIt := len(words) >= 2 && 2*len(words) > len(testrun.Telling(seen.Class))
 	explains := slices.ContainsFunc(picked, testrun.Explains)
+	standsForIt := picked[0] == ours[0] || isMostOfIt
 	switch {
 	case strings.HasSuffix(picked[len(picked)-1], ":"): // What mattered came after it.
 		return 0
-	case explains && (picked[0] == ours[0] || isMostOfIt):
+	case explains && standsForIt:
 		return Same
 	case explains || isMostOfIt:
 		return Partial
@@ -233,8 +241,10 @@ func identifies(part, whole []string, of Signature) bool {
 	}
 	// Without a name they may be what a tool says of every failure, and the name is in the rest.
 	const enough = 2 // words
-	if !slices.ContainsFunc(part, testrun.Explains) && (len(testrun.Names(all)) > 0 || len(testrun.Telling(said)) < enough) {
-		return false
+	if !slices.ContainsFunc(part, testrun.Explains) {
+		if len(testrun.Names(all)) > 0 || len(testrun.Telling(said)) < enough {
+			return false
+		}
 	}
 	// So may a line that names only a file or a code. They must hold the headline, or half of what is particular.
 	isTelling := len(testrun.Telling(whole[0])) > enough || strings.ContainsAny(whole[0], "'\"`")
@@ -269,9 +279,12 @@ func resemblance(seen, recorded Signature) float64 {
 	if sameTest && sameModule {
 		sharesValue := overlap(ourNames, theirNames)+overlap(ourNumbers, theirNumbers)+overlap(ours, theirs) > 0
 		if !isStock {
-			sharesValue = !namesDiffer && (sharesValue || len(ours)+len(theirs) == 0)
+			onlyCommonWords := len(ours)+len(theirs) == 0
+			mayAgree := sharesValue || onlyCommonWords
+			sharesValue = mayAgree && !namesDiffer
 		}
-		if recorded.Excerpt == "" || whole >= sameKindOfError && sharesValue {
+		failsAlike := whole >= sameKindOfError && sharesValue
+		if recorded.Excerpt == "" || failsAlike {
 			return 0.7 + 0.15*whole
 		}
 		return 0

@@ -67,12 +67,18 @@ func symptomLikeness(seen Signature, symptom string, mustName bool) float64 {
 		mostOfIt      = 0.8
 	)
 	words, names := telling(symptom), testrun.Names(testrun.Normalize(symptom))
-	if symptom == item.Unknown || len(words) == 0 || mustName && len(names) == 0 {
+	if symptom == item.Unknown || len(words) == 0 {
+		return 0
+	}
+	if mustName && len(names) == 0 {
 		return 0
 	}
 	output := seen.Class + "\n" + seen.Module + "\n" + seen.Operation + "\n" + seen.Excerpt
 	isMissing := func(name string) bool { return !strings.Contains(output, name) }
-	if slices.ContainsFunc(names, isMissing) || mustName && overlap(names, testrun.Names(seen.Class)) == 0 {
+	if slices.ContainsFunc(names, isMissing) {
+		return 0
+	}
+	if mustName && overlap(names, testrun.Names(seen.Class)) == 0 {
 		return 0
 	}
 	if len(symptom) >= shortestQuote && len(words) >= 2 && strings.Contains(output, testrun.Normalize(symptom)) {
@@ -108,7 +114,10 @@ func wordsLikeness(seen Signature, said string) float64 {
 func IsDistinctive(s Signature) bool {
 	const withName, alone = 2, 6 // words
 	words := len(testrun.Telling(s.Class))
-	return s.Operation != "" || words >= alone || words >= withName && len(testrun.Names(s.Class)) > 0
+	if s.Operation != "" || words >= alone {
+		return true
+	}
+	return words >= withName && len(testrun.Names(s.Class)) > 0
 }
 
 // Agree reports whether two reports tell of one failure: by their causes or, where one is not known, their fixes or else their titles.
@@ -124,7 +133,10 @@ func Agree(a, b item.Content) bool {
 // HaveOneFix reports whether two reports that agree also give the same fix, or one of them gives none.
 func HaveOneFix(a, b item.Content) bool {
 	ours, theirs := a.Fields["fix"], b.Fields["fix"]
-	return Agree(a, b) && (ours == item.Unknown || theirs == item.Unknown || sayTheSame(ours, theirs))
+	if !Agree(a, b) {
+		return false
+	}
+	return ours == item.Unknown || theirs == item.Unknown || sayTheSame(ours, theirs)
 }
 
 // sayTheSame reports whether two texts have the same words, but for a few that one of them adds.
@@ -134,5 +146,6 @@ func sayTheSame(a, b string) bool {
 		return strings.EqualFold(a, b)
 	}
 	shared := ours.Shared(theirs)
-	return maps.Equal(ours, theirs) || shared >= 2 && shared == min(len(ours), len(theirs))
+	oneHoldsTheOther := shared >= 2 && shared == min(len(ours), len(theirs))
+	return oneHoldsTheOther || maps.Equal(ours, theirs)
 }

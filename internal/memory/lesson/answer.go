@@ -39,7 +39,8 @@ func Compose(preamble string, matches []Match, budget int) (a Answer) {
 			continue
 		}
 		out.WriteString(entry)
-		a.Matches, last = append(a.Matches, m), m.Class
+		a.Matches = append(a.Matches, m)
+		last = m.Class
 	}
 	a.Text = out.String()
 	a.Tokens = text.Tokens(a.Text)
@@ -66,7 +67,9 @@ func (m Match) quote() string {
 	fmt.Fprintf(&out, "- %s (%s)\n", oneLine(m.Title), strings.Join(labels, ", "))
 	fmt.Fprintf(&out, "  Why here: %s\n", oneLine(strings.Join(m.Reasons, "; ")))
 	for _, name := range []string{"symptom", "trigger", "root_cause", "fix", "prevention"} {
-		if value := m.Fields[name]; known(value) && (name == "fix" || !strings.EqualFold(value, m.Title)) {
+		value := m.Fields[name]
+		repeatsTitle := name != "fix" && strings.EqualFold(value, m.Title)
+		if known(value) && !repeatsTitle {
 			fmt.Fprintf(&out, "  %s: %s\n", label(name), record.Summary(value, 3*len(value)))
 		}
 	}

@@ -74,7 +74,9 @@ func Compile(ctx context.Context, repo git.Repo, c Contract, all Found) (out Com
 
 // locate gives a lesson its present paths and its symbols, of which some were defined earlier.
 func (t *Tree) locate(l *Lesson, earlier []string) {
-	mentioned, symbols, moved := l.mentioned(), slices.Concat(l.declared(), earlier), map[string][]string{}
+	mentioned := l.mentioned()
+	symbols := slices.Concat(l.declared(), earlier)
+	moved := map[string][]string{}
 	for _, p := range l.Paths {
 		now := t.now(*l, p)
 		if len(now) > 0 {

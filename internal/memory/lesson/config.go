@@ -67,7 +67,8 @@ func (c Config) validate(l Lesson, gone []string) (findings []Finding) {
 		findings = append(findings, Finding{code, l.ID, fmt.Sprintf(format, args...), fmt.Sprintf("annals amend %s %s", l.ID, flag)})
 	}
 	for _, name := range c.Validation.Require {
-		switch name = record.FieldName(name); {
+		name = record.FieldName(name)
+		switch {
 		case name == "paths" && len(l.Paths) == 0:
 			find("missing_field", "--path PATH", "it has no path")
 		case name != "paths" && len(l.values(name)) == 0:

@@ -83,14 +83,23 @@ func (t *Tree) Promote(l Lesson) Promotion {
 		}
 	}
 	paths := slices.Clone(l.Paths)
-	for word := range strings.FieldsFuncSeq(p.Lesson.prose(), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"(),;:", r) }) {
+	endsWord := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"(),;:", r) }
+	for word := range strings.FieldsFuncSeq(p.Lesson.prose(), endsWord) {
 		word = strings.TrimRight(strings.TrimPrefix(word, "./"), ".")
-		if strings.HasPrefix(word, t.repo.Root) || strings.ContainsAny(word, "/.") && filepath.IsLocal(word) && !item.IsGlob(word) && t.renames.Exists(word) {
+		if t.namesOwnPath(word) {
 			paths = append(paths, word)
 		}
 	}
 	p.LocalPaths = distinct(slices.DeleteFunc(paths, isCommonPath))
 	return p
+}
+
+// namesOwnPath reports whether a word is a path in this checkout, absolute or relative.
+func (t *Tree) namesOwnPath(word string) bool {
+	if strings.HasPrefix(word, t.repo.Root) {
+		return true
+	}
+	return strings.ContainsAny(word, "/.") && filepath.IsLocal(word) && !item.IsGlob(word) && t.renames.Exists(word)
 }
 
 // Text returns all that would be kept, as a person should read it first.

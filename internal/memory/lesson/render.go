@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"annals/internal/store/event"
 	"annals/internal/store/project"
@@ -38,7 +39,7 @@ func (s *Snapshot) render(policy string) []project.File {
 // page says nothing that another lesson or a rule could change.
 func (l Lesson) page() []byte {
 	out := fmt.Appendf(nil, "<!-- %s -->\n# %s\n\n", project.Mark(pageFile(l.ID)), inline(l.Title))
-	out = fmt.Appendf(out, "Lesson `%s`, recorded on %s and seen %s.\n", l.ID, l.Recorded.Format("2006-01-02"), text.Plural(l.Seen, "time"))
+	out = fmt.Appendf(out, "Lesson `%s`, recorded on %s and seen %s.\n", l.ID, l.Recorded.Format(time.DateOnly), text.Plural(l.Seen, "time"))
 	for _, name := range l.fieldOrder() {
 		if !slices.Contains([]string{"tag", "tags", "symbol", "symbols"}, name) {
 			out = fmt.Appendf(out, "\n## %s\n\n%s", inline(label(name)), block(l.Fields[name]))
@@ -71,7 +72,9 @@ func list(heading string, entries []string) (out []byte) {
 func inline(s string) string {
 	s = text.Markdown(oneLine(s))
 	rest := strings.TrimLeft(s, "0123456789")
-	if strings.IndexAny(s, "-+=") == 0 || rest != s && strings.IndexAny(rest, ".)") == 0 {
+	opensListOrRule := strings.IndexAny(s, "-+=") == 0
+	opensNumberedList := rest != s && strings.IndexAny(rest, ".)") == 0
+	if opensListOrRule || opensNumberedList {
 		return s[:len(s)-len(rest)] + `\` + rest
 	}
 	return s
@@ -93,7 +96,8 @@ func block(value string) string {
 }
 
 func (s *Snapshot) index() []byte {
-	out := fmt.Appendf(nil, "<!-- %s -->\n# Lessons\n\nFailures whose fix is known. `annals lessons PATH` gives those for a piece of work.\n\n", project.Mark(indexFile))
+	const opening = "<!-- %s -->\n# Lessons\n\nFailures whose fix is known. `annals lessons PATH` gives those for a piece of work.\n\n"
+	out := fmt.Appendf(nil, opening, project.Mark(indexFile))
 	byTitle := func(a, b Lesson) int { return cmp.Or(cmp.Compare(a.Title, b.Title), cmp.Compare(a.ID, b.ID)) }
 	for _, l := range slices.SortedFunc(slices.Values(s.all.Lessons), byTitle) {
 		out = fmt.Appendf(out, "- [%s](%s)", inline(l.Title), pageFile(l.ID))

@@ -80,7 +80,8 @@ func (r *Resolver) add(l Lesson, class Class, weight float64, format string, arg
 		r.matches[l.ID] = m
 	}
 	if reason := fmt.Sprintf(format, args...); m.Class == class && len(m.Reasons) < mostReasons && !slices.Contains(m.Reasons, reason) {
-		m.Reasons, m.weight = append(m.Reasons, reason), m.weight+weight
+		m.Reasons = append(m.Reasons, reason)
+		m.weight += weight
 	}
 }
 
@@ -152,15 +153,18 @@ func (r *Resolver) bySymbol(ctx context.Context, paths []string) error {
 				return err
 			}
 			for _, l := range lessons {
-				here := func(symbol string) bool { return r.tree.holds(file, symbol) }
 				for _, symbol := range distinct(append(l.declared(), l.Symbols...)) {
-					if here(symbol) && (r.matches[l.ID] != nil || !r.tree.atHome(l, symbol)) {
+					if !r.tree.holds(file, symbol) {
+						continue
+					}
+					if r.matches[l.ID] != nil || !r.tree.atHome(l, symbol) {
 						r.add(l, Required, 2, "symbol %s, in %s", symbol, file)
 					}
 				}
 				for _, name := range among(l.mentioned(), r.tree.defines(file)) {
 					if r.matches[l.ID] == nil && !r.tree.atHome(l, name) {
-						unsure, claims = append(unsure, l), append(claims, claim{name, file})
+						unsure = append(unsure, l)
+						claims = append(claims, claim{name, file})
 					}
 				}
 			}

@@ -29,7 +29,10 @@ type Snapshot struct {
 }
 
 func newSnapshot(repositoryID, namespace string, all Found) *Snapshot {
-	s := &Snapshot{repositoryID, namespace, all, map[item.Key][]event.ItemID{}, map[event.ItemID]Lesson{}, map[event.ItemID]Rule{}, map[event.ItemID]text.Set{}}
+	s := &Snapshot{
+		repositoryID: repositoryID, namespace: namespace, all: all,
+		keys: map[item.Key][]event.ItemID{}, lessons: map[event.ItemID]Lesson{}, rules: map[event.ItemID]Rule{}, words: map[event.ItemID]text.Set{},
+	}
 	for _, l := range all.Lessons {
 		if l.Superseded {
 			continue

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -61,8 +63,10 @@ func (t *Tree) defines(file string) []string {
 // holds reports whether a file defines a symbol, and names whatever qualifies it.
 func (t *Tree) holds(file, symbol string) bool {
 	qualifier, name := code.SplitSymbol(symbol)
-	return slices.Contains(t.defines(file), name) &&
-		(strings.Contains(file, qualifier) || bytes.Contains(worktree.Bytes(t.repo, file), []byte(qualifier)))
+	if !slices.Contains(t.defines(file), name) {
+		return false
+	}
+	return strings.Contains(file, qualifier) || bytes.Contains(worktree.Bytes(t.repo, file), []byte(qualifier))
 }
 
 // atHome reports whether one of a lesson's own files, under its present name, defines a symbol.
@@ -77,17 +81,18 @@ func (t *Tree) atHome(l Lesson, symbol string) bool {
 // sources returns the source files that a path names: for a folder or a glob, the first few hundred.
 func (t *Tree) sources(p string) (files []string) {
 	const mostFiles, mostVisited = 200, 5000
-	if code.IsSource(p) && (!item.IsGlob(p) || t.defines(p) != nil) {
+	if t.isOneSource(p) {
 		return []string{p}
 	}
 	visited, stem := 0, item.Stem(p)
 	_ = fs.WalkDir(os.DirFS(t.repo.Root), stem, func(name string, d fs.DirEntry, err error) error { // what cannot be read defines nothing
-		switch visited++; {
+		visited++
+		switch {
 		case visited > mostVisited || len(files) == mostFiles:
 			return fs.SkipAll
 		case err != nil:
 			return fs.SkipDir
-		case d.IsDir() && name != stem && (strings.HasPrefix(d.Name(), ".") || !code.IsSource(name+"/a.go")):
+		case d.IsDir() && name != stem && holdsNoSource(name):
 			return fs.SkipDir
 		case code.IsSource(name) && item.Covers(p, name):
 			files = append(files, name)
@@ -95,6 +100,19 @@ func (t *Tree) sources(p string) (files []string) {
 		return nil
 	})
 	return files
+}
+
+// isOneSource reports whether a path is a single source file, though it may look like a glob, as [id].ts does.
+func (t *Tree) isOneSource(p string) bool {
+	if !code.IsSource(p) {
+		return false
+	}
+	return !item.IsGlob(p) || t.defines(p) != nil
+}
+
+// holdsNoSource reports whether a folder is hidden, or is one whose code is not the project's own.
+func holdsNoSource(folder string) bool {
+	return strings.HasPrefix(path.Base(folder), ".") || !code.IsSource(folder+"/a.go")
 }
 
 // version is a file's content until some time, in Unix seconds.
@@ -112,7 +130,8 @@ func (t *Tree) definedThen(ctx context.Context, lessons []Lesson) ([][]string, e
 	if err != nil || len(history) == 0 {
 		return found, err
 	}
-	objects, defined := t.repo.LocalObjects(ctx, largestSource), map[string][]string{}
+	defined := map[string][]string{}
+	objects := t.repo.LocalObjects(ctx, largestSource)
 	defer objects.Close()
 	for i, l := range lessons {
 		mentioned := l.mentioned()
@@ -172,7 +191,7 @@ func (t *Tree) history(ctx context.Context, lessons []Lesson) (map[string][]vers
 		}
 	}
 	for file, versions := range history {
-		history[file] = append(versions, version{"HEAD:" + file, 1<<63 - 1})
+		history[file] = append(versions, version{"HEAD:" + file, math.MaxInt64})
 	}
 	return history, err
 }

@@ -35,7 +35,9 @@ func Tidy(c item.Content) item.Content {
 		// Two spellings of one name are one field, and neither value is lost.
 		fields[FieldName(name)] = strings.TrimSpace(fields[FieldName(name)] + "\n" + strings.ReplaceAll(c.Fields[name], "\r\n", "\n"))
 	}
-	if answer, given := fields["answer"]; c.Type == Question && (!given || answer == item.Unknown) {
+	answer, given := fields["answer"]
+	unanswered := !given || answer == item.Unknown
+	if c.Type == Question && unanswered {
 		fields["answer"] = item.Unknown
 		if _, given := fields["answered_by"]; !given {
 			fields["answered_by"] = item.Unknown

@@ -100,7 +100,8 @@ func priority(it item.Item) float64 {
 func hours(cost string) float64 {
 	unit := strings.TrimLeft(cost, "0123456789.")
 	n, _ := strconv.ParseFloat(strings.TrimSuffix(cost, unit), 64)
-	switch unit = strings.ToLower(strings.TrimSpace(unit)); {
+	unit = strings.ToLower(strings.TrimSpace(unit))
+	switch {
 	case unit == "m" || strings.HasPrefix(unit, "min"):
 		return n / 60
 	case strings.HasPrefix(unit, "h"):

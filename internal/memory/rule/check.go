@@ -43,10 +43,12 @@ func (c check) mustFail(ctx context.Context) (output string, err error) {
 		bad = content{name: fmt.Sprintf("at %.7s", at), commit: at, tests: slices.DeleteFunc(c.named(), func(name string) bool { return !isOwnTest(name) })}
 	}
 	r, err := c.run(ctx, bad)
-	if err == nil && bad.commit != "" && (r.code == 0 || r.missing(c.Recorded) != "") {
+	showsNoBug := func() bool { return r.code == 0 || r.missing(c.Recorded) != "" }
+	if err == nil && bad.commit != "" && showsNoBug() {
 		// The test that shows a bug is mostly committed with its fix.
 		if newer := c.newerTests(ctx); slices.ContainsFunc(newer, func(test string) bool { return !slices.Contains(bad.tests, test) }) {
-			bad.name, bad.tests = bad.name+" with today's tests", append(bad.tests, newer...)
+			bad.name += " with today's tests"
+			bad.tests = append(bad.tests, newer...)
 			r, err = c.run(ctx, bad)
 		}
 	}
@@ -54,7 +56,8 @@ func (c check) mustFail(ctx context.Context) (output string, err error) {
 		return "", err
 	}
 	if why := r.missing(c.Recorded); why != "" {
-		return "", notProven("%s the check is only missing something: %s", bad.name, why).WithHint("give a patch that brings the bug back, with --fails-with; %s", c.amend)
+		return "", notProven("%s the check is only missing something: %s", bad.name, why).
+			WithHint("give a patch that brings the bug back, with --fails-with; %s", c.amend)
 	}
 	if r.code == 0 {
 		return "", notProven("the check passes %s, so it would not have caught the failure", bad.name).WithHint("give content that has the bug; %s", c.amend)
@@ -128,7 +131,8 @@ func (c check) prepare(ctx context.Context, s *worktree.Scratch, on content) err
 		return s.Copy(slices.AppendSeq(slices.Clone(on.tests), maps.Keys(c.proof.Scripts))...)
 	}
 	if _, err := s.Output(ctx, strings.NewReader(on.patch), "apply", "--whitespace=nowarn", "--ignore-whitespace", "--recount"); err != nil {
-		return problem.Invalid("bad_patch", "the patch does not apply to the present content: %w", err).WithHint("make it with `git diff`, from the mended code to the broken")
+		return problem.Invalid("bad_patch", "the patch does not apply to the present content: %w", err).
+			WithHint("make it with `git diff`, from the mended code to the broken")
 	}
 	if !maps.Equal(scriptsOf(s.Repo, c.command), c.proof.Scripts) {
 		return notProven("the patch changes the check itself").WithHint("give one that changes only the code")
@@ -146,7 +150,9 @@ func (c check) run(ctx context.Context, on content) (r result, err error) {
 	if err := c.prepare(ctx, s, on); err != nil {
 		return r, err
 	}
-	r.old, r.carried, r.absent = on.commit != "", len(on.tests) > 0, slices.DeleteFunc(c.named(), s.Holds)
+	r.old = on.commit != ""
+	r.carried = len(on.tests) > 0
+	r.absent = slices.DeleteFunc(c.named(), s.Holds)
 	c.Progress("running " + text.Line(c.command, 120) + " " + on.name)
 	limited, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()

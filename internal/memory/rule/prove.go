@@ -35,14 +35,17 @@ func notProven(format string, args ...any) *problem.Error {
 
 // Prove tries a rule, and returns its proof or the reason that it has none. It changes nothing in the checkout.
 func Prove(ctx context.Context, repo git.Repo, it item.Item, t Trial) (Proof, error) {
-	isPattern := it.Fields[FieldForbid] != ""
-	switch {
-	case isPattern && (t.Matches == "" || t.Allows == "" || t.FailsAt+t.FailsWith != ""):
-		return Proof{}, problem.Invalid("usage", "this rule is a pattern").WithHint("give a command that it must refuse with --matches, and one that it must not with --allows")
-	case isPattern:
+	if it.Fields[FieldForbid] != "" {
+		if t.Matches == "" || t.Allows == "" || t.FailsAt+t.FailsWith != "" {
+			return Proof{}, problem.Invalid("usage", "this rule is a pattern").
+				WithHint("give a command that it must refuse with --matches, and one that it must not with --allows")
+		}
 		return provePattern(it, t)
-	case (t.FailsAt == "") == (t.FailsWith == "") || t.Matches+t.Allows != "":
-		return Proof{}, problem.Invalid("usage", "this rule is a check").WithHint("give a commit that has the bug with --fails-at, or a patch that brings it back with --fails-with")
+	}
+	hasOneBadContent := (t.FailsAt == "") != (t.FailsWith == "")
+	if !hasOneBadContent || t.Matches+t.Allows != "" {
+		return Proof{}, problem.Invalid("usage", "this rule is a check").
+			WithHint("give a commit that has the bug with --fails-at, or a patch that brings it back with --fails-with")
 	}
 	return proveCheck(ctx, repo, it, t)
 }
@@ -56,7 +59,10 @@ func Forbids(pattern, command string) bool {
 	}
 	line := shell.WithoutProse(command)
 	spans := strings.ContainsAny(pattern, ";&") || strings.Contains(pattern, `\|\|`)
-	return spans && re.MatchString(line) || slices.ContainsFunc(shell.Pipelines(line), re.MatchString)
+	if spans && re.MatchString(line) {
+		return true
+	}
+	return slices.ContainsFunc(shell.Pipelines(line), re.MatchString)
 }
 
 func provePattern(it item.Item, t Trial) (Proof, error) {
@@ -75,7 +81,8 @@ func proveCheck(ctx context.Context, repo git.Repo, it item.Item, t Trial) (proo
 	if shell.CannotFail(command) {
 		return proof, notProven("`%s` cannot fail", command).WithHint("%s", amend)
 	}
-	proof = Proof{Mechanism: mechanism(it.Fields), Scripts: scriptsOf(repo, command), FailsWith: text.Cut(t.FailsWith, 4<<10)}
+	const keptOfPatch = 4 << 10 // bytes
+	proof = Proof{Mechanism: mechanism(it.Fields), Scripts: scriptsOf(repo, command), FailsWith: text.Cut(t.FailsWith, keptOfPatch)}
 	if t.FailsAt != "" {
 		if proof.FailsAt, err = repo.Resolve(ctx, t.FailsAt); err != nil {
 			return proof, err

@@ -39,7 +39,8 @@ func (r result) missing(recorded string) string {
 	case r.code == 0:
 		return ""
 	case has(testrun.KindTest):
-		if !r.old || slices.ContainsFunc(r.report.Failures, func(f testrun.Failure) bool { return f.Kind == testrun.KindTest && !lacks(f.Class) }) {
+		showsBug := func(f testrun.Failure) bool { return f.Kind == testrun.KindTest && !lacks(f.Class) }
+		if !r.old || slices.ContainsFunc(r.report.Failures, showsBug) {
 			return ""
 		}
 		return r.report.Failures[0].Class

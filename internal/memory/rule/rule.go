@@ -141,7 +141,8 @@ func fold(it *item.Item, steps []item.Step) {
 		case *Proof:
 			f.Proof, f.ProvenAt, retired = body, step.Time, false
 		case *Retirement:
-			retired, it.Fields["retired_because"] = true, body.Why
+			retired = true
+			it.Fields["retired_because"] = body.Why
 		}
 	}
 	if !retired {

@@ -14,7 +14,10 @@ import (
 // Skill returns the name and the SKILL.md of a skill that teaches how to avoid a failure.
 func Skill(failure item.Item, why string) (name string, content []byte) {
 	const maxName = 48
-	words := strings.FieldsFunc(strings.ToLower(failure.Title), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(failure.Title), func(r rune) bool {
+		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
+		return r > unicode.MaxASCII || !isAlphanumeric
+	})
 	name = strings.Trim(text.Cut("avoid-"+strings.Join(words, "-"), maxName), "-") + "-" + string(failure.ID[:4])
 	field := func(name string) string {
 		if failure.Fields[name] == item.Unknown {

@@ -29,7 +29,8 @@ func (b *burst) grow(at int64, pause time.Duration, length int) bool {
 	if max(at-b.last, b.last-at) > int64(pause.Seconds()) {
 		b.length = 0
 	}
-	b.length, b.last = b.length+1, at
+	b.length++
+	b.last = at
 	return b.length == length
 }
 
@@ -55,7 +56,8 @@ func markChurn(all entries, from int) {
 			}
 			began := f.changes.grow(e.time, changePause, churnChanges) && f.fixes.length < churnFixes
 			if e.kind != "" {
-				began = f.fixes.grow(e.time, fixPause, churnFixes) && f.changes.length <= churnChanges || began
+				beganByFixes := f.fixes.grow(e.time, fixPause, churnFixes) && f.changes.length <= churnChanges
+				began = began || beganByFixes
 			} else if e.time-f.fixes.last > int64(fixPause.Seconds()) {
 				f.fixes.length = 0
 			}

@@ -52,13 +52,16 @@ func (m *Matcher) Match(r *Record) {
 		if t.basis == "" || t.signal == nil {
 			continue
 		}
-		later := t.mends == nil && (t.basis != ByCommit || t.undoes) && m.follows(t.change, r.reports[0]) && !seen[t.id] && !reopened
+		namedAsMend := t.basis == ByCommit && !t.undoes
+		later := t.mends == nil && !namedAsMend && m.follows(t.change, r.reports[0]) && !seen[t.id] && !reopened
 		if later && !r.counts(string(t.id)) {
 			if at := slices.IndexFunc(gone, func(rep report) bool { return t.date().Sub(rep.date()).Abs() < 2*incidentLife }); at >= 0 {
-				gone, later = slices.Delete(gone, at, at+1), false
+				gone = slices.Delete(gone, at, at+1)
+				later = false
 			}
 		}
-		reopened, seen[t.id] = t.undoes, true
+		reopened = t.undoes
+		seen[t.id] = true
 		m.claims[t.change] = append(m.claims[t.change], claim{r, t, later})
 	}
 }
@@ -73,7 +76,10 @@ func (m *Matcher) mendOf(r *Record, rep report, ties []*tie) *tie {
 	)
 	relapse := math.MaxInt // the place of the first fix that is known to be a second one
 	for _, t := range ties {
-		if after(t) && t.basis != "" && (isRepeat(t.subject) || r.counts(string(t.id))) {
+		if !after(t) || t.basis == "" {
+			continue
+		}
+		if isRepeat(t.subject) || r.counts(string(t.id)) {
 			relapse = min(relapse, t.place)
 		}
 	}
@@ -83,26 +89,42 @@ func (m *Matcher) mendOf(r *Record, rep report, ties []*tie) *tie {
 		is       func(*tie) bool
 	}{
 		{ByCommit, false, func(t *tie) bool {
-			return t.basis == ByCommit && free(t) && (t.kind == Fix || after(t) || under(t) || near(t))
+			if t.basis != ByCommit || !free(t) {
+				return false
+			}
+			return t.kind == Fix || after(t) || under(t) || near(t)
 		}},
 		// `git add -A` sweeps up reports that the commit has nothing to do with.
 		{BySegment, false, func(t *tie) bool {
-			return slices.Contains(t.carries, rep.event) && rep.Source != SourceCI &&
-				(t.touches && t.shared > 0 || t.signal != nil && (t.touches || t.shared > 0 || len(t.carries) == 1))
+			if !slices.Contains(t.carries, rep.event) || rep.Source == SourceCI {
+				return false
+			}
+			if t.signal == nil { // it does not call itself a fix
+				return t.sharesPathAndWord()
+			}
+			return t.touches || t.shared > 0 || len(t.carries) == 1
 		}},
 		// It was mended first, and reported afterwards. A run sees a failure only while it is there.
 		{ByWords, true, func(t *tie) bool {
-			return t.basis != "" && free(t) && !after(t) && (under(t) || near(t)) && rep.Source != failure.SourceRun &&
-				(rep.Source != SourceCI || !t.date().Before(rep.date()))
+			if t.basis == "" || !free(t) || after(t) || rep.Source == failure.SourceRun {
+				return false
+			}
+			if rep.Source == SourceCI && t.date().Before(rep.date()) {
+				return false
+			}
+			return under(t) || near(t)
 		}},
 		// On a busy file another's fix may come first, so one that speaks of the failure goes before it.
 		{ByOrder, false, func(t *tie) bool {
-			return after(t) && near(t) && (t.basis != "" || t.touches && t.shared > 0) && t.place < relapse
+			speaksOfIt := t.basis != "" || t.sharesPathAndWord()
+			return after(t) && near(t) && speaksOfIt && t.place < relapse
 		}},
 		{ByOrder, false, func(t *tie) bool {
-			return after(t) && (t.basis != "" || t.touches && t.date().Sub(rep.time) < incidentLife)
+			touchesSoon := t.touches && t.date().Sub(rep.time) < incidentLife
+			related := t.basis != "" || touchesSoon
+			return after(t) && related
 		}},
-		{ByOrder, false, func(t *tie) bool { return under(t) && free(t) && t.touches && t.shared > 0 }},
+		{ByOrder, false, func(t *tie) bool { return under(t) && free(t) && t.sharesPathAndWord() }},
 	} {
 		order := slices.All(ties)
 		if way.backward {
@@ -110,7 +132,8 @@ func (m *Matcher) mendOf(r *Record, rep report, ties []*tie) *tie {
 		}
 		for _, t := range order {
 			if way.is(t) {
-				if t.basis == "" || t.basis == ByWords && way.basis == BySegment {
+				isSurer := t.basis == ByWords && way.basis == BySegment
+				if t.basis == "" || isSurer {
 					t.basis = way.basis
 				}
 				return t
@@ -157,7 +180,8 @@ func (m *Matcher) Assign(wanted func(*Signal) bool) (drafts []store.Draft) {
 			s.Recurred = r.reports[0].Key != string(s.ID)
 		case !wanted(s):
 		case best.later && !taken:
-			s.Recurred, drafts = true, append(drafts, r.sight(s, m.relapse(r, c)))
+			s.Recurred = true
+			drafts = append(drafts, r.sight(s, m.relapse(r, c)))
 		case best.tie.mends != nil && s.Basis != ByOrder && !r.sources[SourceGit]:
 			drafts = append(drafts, r.sight(s, partOf(best.tie.mends, s)))
 		}
@@ -214,9 +238,11 @@ func (m *Matcher) incidentOf(r *Record, s *Signal) *report {
 		case m.present[rep.Key] != nil: // it failed, and was then fixed
 			same = near && s.Date.Before(m.present[rep.Key].date())
 		default: // the code is as it was at the report, or the log is older
-			same = near && (rep.commit == s.Commit || s.Date.Before(rep.time))
+			sameCodeOrOlder := rep.commit == s.Commit || s.Date.Before(rep.time)
+			same = near && sameCodeOrOlder
 		}
-		if same || i == 0 && s.Date.Before(rep.date()) {
+		beforeFirstReport := i == 0 && s.Date.Before(rep.date())
+		if same || beforeFirstReport {
 			return &r.reports[i]
 		}
 	}

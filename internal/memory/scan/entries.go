@@ -128,7 +128,11 @@ func reportsIn(repo git.Repo, segments []string) (ids []string) {
 			if !bytes.Contains(line, []byte(`"failure.`)) {
 				continue
 			}
-			if e, err := event.Parse(bytes.TrimSpace(line)); err == nil && (e.Op == failure.OpAdded || e.Op == failure.OpSeen) {
+			e, err := event.Parse(bytes.TrimSpace(line))
+			if err != nil {
+				continue
+			}
+			if e.Op == failure.OpAdded || e.Op == failure.OpSeen {
 				ids = append(ids, short(string(e.ID)))
 				if len(ids) > maxCarried {
 					return nil
@@ -142,10 +146,17 @@ func reportsIn(repo git.Repo, segments []string) (ids []string) {
 // hexWords returns the words of s that could be the id of a commit or an item.
 func hexWords(s string) (words []string) {
 	const shortest = 7
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }) {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !isASCIIAlphanumeric(r) }) {
 		if len(word) >= shortest && strings.Trim(word, "0123456789abcdef") == "" {
 			words = append(words, strings.Clone(word))
 		}
 	}
 	return words
+}
+
+func isASCIIAlphanumeric(r rune) bool {
+	isDigit := '0' <= r && r <= '9'
+	isLower := 'a' <= r && r <= 'z'
+	isUpper := 'A' <= r && r <= 'Z'
+	return isDigit || isLower || isUpper
 }

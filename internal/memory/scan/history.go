@@ -64,7 +64,8 @@ func (h *History) Len() int { return len(h.Entries) }
 func (h *History) Update(ctx context.Context, repo git.Repo, redact func(string) string) (read int, changed bool, err error) {
 	boundary, _ := os.ReadFile(filepath.Join(repo.CommonDir, "shallow")) // a whole clone has none
 	next := History{Tip: repo.Commit(ctx), Reader: event.Digest(readerVersion, string(boundary))}
-	if next.Tip == "" || next.Tip == h.Tip && next.Reader == h.Reader {
+	upToDate := next.Tip == h.Tip && next.Reader == h.Reader
+	if next.Tip == "" || upToDate {
 		changed = next.Tip != h.Tip
 		if changed {
 			*h = next
@@ -75,7 +76,8 @@ func (h *History) Update(ctx context.Context, repo git.Repo, redact func(string)
 	if h.Tip != "" && h.Reader == next.Reader {
 		// If git has pruned the old tip, this fails and everything is read again.
 		if lost, err := repo.Lines(ctx, "rev-list", h.Tip, "^"+next.Tip, "--"); err == nil {
-			next.Entries, args = h.Entries.without(lost), append(args, "^"+h.Tip)
+			next.Entries = h.Entries.without(lost)
+			args = append(args, "^"+h.Tip)
 		}
 	}
 	old := len(next.Entries)
@@ -119,9 +121,10 @@ func entryOf(repo git.Repo, c git.Commit) entry {
 		}
 	}
 	d.paths = slices.Concat(product[:min(len(product), maxPaths)], others[:min(len(others), max(maxPaths-len(product), 0))])
+	mayMendProduct := len(product) > 0 || len(c.Files) == 0
 	if r, ok := commitmsg.Reverts(c.Message); ok {
 		d.kind, d.reverted, d.undone = Revert, r.Commits, r.Subject
-	} else if (len(product) > 0 || len(c.Files) == 0) && commitmsg.IsFix(c.Message) {
+	} else if mayMendProduct && commitmsg.IsFix(c.Message) {
 		d.kind = Fix
 	}
 	if d.kind != "" {
@@ -173,7 +176,10 @@ func (h *History) Signals() []Signal {
 			signals = append(signals, s)
 		}
 		if len(e.churned) > 0 {
-			s.ID, s.Kind, s.Paths, s.Reverts = event.ItemID(event.Digest("scan/churn", string(e.id))), Churn, e.churned, nil
+			s.ID = event.ItemID(event.Digest("scan/churn", string(e.id)))
+			s.Kind = Churn
+			s.Paths = e.churned
+			s.Reverts = nil
 			signals = append(signals, s)
 		}
 	}

@@ -36,6 +36,8 @@ type tie struct {
 	mends   *report
 }
 
+func (t *tie) sharesPathAndWord() bool { return t.touches && t.shared > 0 }
+
 // Matcher relates the signals of one history to records.
 type Matcher struct {
 	places  map[string]int // of every commit, by its short id
@@ -68,7 +70,10 @@ func NewMatcher(h *History, signals []*Signal) *Matcher {
 	}
 	for place, e := range h.Entries {
 		m.places[short(e.commit)] = place
-		if e.detail == nil || e.kind == "" && len(e.carries) == 0 {
+		if e.detail == nil {
+			continue
+		}
+		if e.kind == "" && len(e.carries) == 0 {
 			continue
 		}
 		c := &change{entry: e, place: place, signal: mends[e.commit]}
@@ -86,7 +91,8 @@ func NewMatcher(h *History, signals []*Signal) *Matcher {
 		file(m.byCited, 0, e.cites...)
 		file(m.byCommit, abbreviation, e.commit)
 		file(m.byReverted, abbreviation, e.reverted...)
-		m.changes, m.present[string(e.id)] = append(m.changes, c), c
+		m.changes = append(m.changes, c)
+		m.present[string(e.id)] = c
 	}
 	m.paths = slices.Sorted(maps.Keys(m.byPath))
 	return m
@@ -123,10 +129,16 @@ func (m *Matcher) ties(r *Record) []*tie {
 	}
 	ties := slices.Collect(maps.Values(found))
 	for _, t := range ties {
-		t.touches = t.touches || t.signal == nil && r.concerns(t.paths)
+		if !t.touches && t.signal == nil { // only signals are indexed by path
+			t.touches = r.concerns(t.paths)
+		}
 		var alike bool
 		t.shared, alike = r.likeness(t.words())
-		if t.basis == "" && (alike && t.touches || r.counts(string(t.id))) {
+		if t.basis != "" {
+			continue
+		}
+		sameFailure := alike && t.touches
+		if sameFailure || r.counts(string(t.id)) {
 			t.basis = ByWords
 		}
 	}

@@ -82,7 +82,7 @@ func RecordOf(h item.History) *Record {
 	return r
 }
 
-// note takes in the occurrences of one event. One that was split off stays, so that it is not counted anew.
+// note adds the occurrences of one event. One that was split off stays, so that it is not counted anew.
 func (r *Record) note(e event.Event, occurrences ...failure.Occurrence) {
 	r.written[e.Key] = true
 	for _, o := range occurrences {
@@ -149,5 +149,7 @@ func (r *Record) likeness(subject text.Set) (shared int, alike bool) {
 			inHeadline++
 		}
 	}
-	return shared, inHeadline > 0 && (inHeadline == own || shared >= 2 && 5*shared >= 2*own)
+	sharesMuch := shared >= 2 && 5*shared >= 2*own // two terms, and two fifths of its own
+	enough := inHeadline == own || sharesMuch
+	return shared, inHeadline > 0 && enough
 }

@@ -103,7 +103,8 @@ func (s *Signal) IsWorthARecord() bool {
 		return true
 	}
 	hintedAndTested := commitmsg.IsBehaviourFix(s.Subject) && slices.ContainsFunc(s.Paths, code.IsTest)
-	return commitmsg.NamesDefect(s.Subject) && (commitmsg.SaysFix(s.Subject) || hintedAndTested)
+	isFix := hintedAndTested || commitmsg.SaysFix(s.Subject)
+	return isFix && commitmsg.NamesDefect(s.Subject)
 }
 
 // Repeats reports whether s adds nothing to a later mend, which is its twin or reverts it.

@@ -120,7 +120,9 @@ func load(p *project.Project) cache {
 		return n
 	}
 	c := cache{next(), next(), Depth(number()), make([]rename, separators/renameFields)}
-	if (separators+1)%renameFields != headFields || c.head != "" && !git.IsID(c.head) {
+	cutShort := (separators+1)%renameFields != headFields
+	badHead := c.head != "" && !git.IsID(c.head)
+	if cutShort || badHead {
 		return cache{}
 	}
 	for i := range c.renames {
@@ -211,7 +213,8 @@ func diff(ctx context.Context, repo git.Repo, stdin string, args ...string) ([]r
 			commit = fields[0]
 			continue
 		}
-		renames, fields = append(renames, rename{from: fields[1], to: fields[2], commit: commit}), fields[2:]
+		renames = append(renames, rename{from: fields[1], to: fields[2], commit: commit})
+		fields = fields[2:]
 	}
 	return renames, err
 }

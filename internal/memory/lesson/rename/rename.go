@@ -43,7 +43,7 @@ func (l Log) next(p string, since int64) (names []string) {
 	stem, gone := item.Stem(p), !l.Exists(p)
 	for _, r := range l.renames {
 		switch {
-		case r.from == p && (gone || r.when >= since):
+		case r.from == p && gone, r.from == p && r.when >= since:
 			names = append(names, r.to)
 		case !gone || !within(r.from, stem):
 		case strings.HasSuffix(r.to, r.from[len(stem):]): // the folder has moved
@@ -74,7 +74,9 @@ func (l Log) Former(p string) []string {
 func (l Log) previous(p string, folders []rename) (names []string) {
 	glob := item.IsGlob(p)
 	for _, r := range l.renames {
-		if r.to == p || (glob || within(r.to, p)) && item.Covers(p, r.to) && !item.Covers(p, r.from) {
+		mayCover := glob || within(r.to, p)
+		movedIn := mayCover && item.Covers(p, r.to) && !item.Covers(p, r.from)
+		if r.to == p || movedIn {
 			names = append(names, r.from)
 		}
 	}
@@ -108,7 +110,8 @@ func closure(start string, step func(string) []string) []string {
 	for i := 0; i < len(found) && i < most; i++ {
 		for _, name := range slices.Sorted(slices.Values(step(found[i]))) {
 			if !seen[name] {
-				found, seen[name] = append(found, name), true
+				found = append(found, name)
+				seen[name] = true
 			}
 		}
 	}
