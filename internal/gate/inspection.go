@@ -107,7 +107,7 @@ func (in *inspection) inspectWork(ctx context.Context) (err error) {
 	return nil
 }
 
-// allowRightfulChanges takes into what the work is judged by whatever has changed since without weakening it, or with a waiver.
+// allowRightfulChanges updates the terms that the work is judged by with the changes that weaken nothing, or with all if that is waived.
 func (in *inspection) allowRightfulChanges() {
 	if in.waiver(task.GateIntact) != nil {
 		in.then = in.now

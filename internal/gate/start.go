@@ -11,7 +11,7 @@ import (
 
 // Start makes a task this checkout's active one, and notes the baseline. With
 // no name, it adds the planned task first. It does not touch the work tree.
-// At its first start a task takes in what the checkout's session has changed already.
+// At a task's first start, what the checkout's session has changed already counts as its work.
 func (g *Gate) Start(ctx context.Context, name string, p Plan) (it item.Item, err error) {
 	err = g.Store.Locked(ctx, func() error {
 		active, err := g.Active(ctx)

@@ -76,7 +76,7 @@ func (r *reader) readLedger(l *ledger.Ledger) (total Ledger, err error) {
 	return total, err
 }
 
-// counting returns a function that takes in an event of the given ledger.
+// counting returns a function that counts an event of the given ledger.
 func (r *reader) counting(l *Ledger) func(event.Event) error {
 	return func(e event.Event) error {
 		if !strings.HasPrefix(string(e.Op), task.OpPrefix) {

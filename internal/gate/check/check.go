@@ -136,7 +136,7 @@ func programName(word string) string {
 	return name
 }
 
-// readWords takes in one program with its arguments, and returns what it is known to check.
+// readWords reads one program with its arguments, and returns what it is known to check.
 func (c *Command) readWords(words []string) Kind {
 	name := programName(words[0])
 	var operands []string
