@@ -63,12 +63,20 @@ func (m Memory) compose(ctx context.Context, tree *lesson.Tree, focus Focus, bud
 	if err := g.gatherLessons(ctx, tree, focus); err != nil {
 		return brief.Brief{}, err
 	}
+	// Learnt mistakes have a section of their own. These are the ones that were gathered by rank, which need not even be folded.
+	topLearnt, err := g.index.Top(ctx, failure.EverLearnt(), limit)
+	if err != nil {
+		return brief.Brief{}, err
+	}
+	for _, id := range topLearnt {
+		delete(g.found, id)
+	}
 	items, err := g.source.items(ctx, slices.Sorted(maps.Keys(g.found)))
 	if err != nil {
 		return brief.Brief{}, err
 	}
 	items = slices.DeleteFunc(items, record.TellsNothing)
-	items = slices.DeleteFunc(items, failure.IsLearnt) // those have a section of their own
+	items = slices.DeleteFunc(items, failure.IsLearnt)
 	candidates := make([]brief.Candidate, len(items))
 	for i, it := range items {
 		candidates[i] = *g.found[it.ID]

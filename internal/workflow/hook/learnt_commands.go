@@ -29,6 +29,14 @@ type learntFilter struct {
 
 func (m *moment) learntFilter() *learntFilter { return sessionNote[learntFilter](m, "learnt") }
 
+// refresh loads the filter again if the stores have changed since it was loaded.
+func (f *learntFilter) refresh(ctx context.Context, m *moment) error {
+	if m.storesAreAsAt(f.Stamp) {
+		return nil
+	}
+	return f.load(ctx, m)
+}
+
 func (f *learntFilter) load(ctx context.Context, m *moment) error {
 	ws, err := m.open(ctx)
 	if err != nil {
@@ -43,10 +51,8 @@ func (f *learntFilter) load(ctx context.Context, m *moment) error {
 
 func refuseLearnt(ctx context.Context, m *moment) ([]advice, error) {
 	known := m.learntFilter()
-	if !m.storesAreAsAt(known.Stamp) {
-		if err := known.load(ctx, m); err != nil {
-			return nil, err
-		}
+	if err := known.refresh(ctx, m); err != nil {
+		return nil, err
 	}
 	if known.Filter.Empty() {
 		return nil, nil

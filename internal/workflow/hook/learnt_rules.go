@@ -54,7 +54,7 @@ func untoldLanguages(m *moment) []string {
 func (m *moment) toldRules() *[]event.ItemID { return sessionNote[[]event.ItemID](m, "rules") }
 
 func tellRules(ctx context.Context, m *moment, ws *workspace.Workspace) ([]advice, error) {
-	if err := m.learntFilter().load(ctx, m); err != nil {
+	if err := m.learntFilter().refresh(ctx, m); err != nil {
 		return nil, err
 	}
 	checks, err := learn.Checks(ctx, ws.Store())
