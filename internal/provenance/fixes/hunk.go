@@ -32,7 +32,7 @@ type Hunk struct {
 	Line int `json:"-"`
 	// old is the text that it replaced.
 	old string
-	// deletedName is set if all that it does is to delete top-level declarations, and names the first.
+	// deletedName is set if all that it does is to delete declarations, and names the first.
 	deletedName string
 }
 
@@ -78,8 +78,8 @@ func Compare(file, before, after string) []Hunk {
 		h := hunkOf(slices.Concat(above, removed, below), slices.Concat(above, added, below))
 		if len(h.Added)+len(h.Removed) > 0 {
 			h.Line, h.old = firstLine+c.New.Start, before[oldFrom:oldTo]
-			if len(added) == 0 {
-				h.deletedName = strings.Clone(newSource(file, h.old).declaredName())
+			if len(termsOf(added)) == 0 || now.onlyImports(newFrom, newTo) {
+				h.deletedName = strings.Clone(old.declaredName(oldFrom, oldTo))
 			}
 			oldLines, newLines := linesOf(h.old), linesOf(after[newFrom:newTo])
 			h.AddedLines, h.RemovedLines = newLines.minus(oldLines), oldLines.minus(newLines)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"annals/internal/code"
 )
 
 // Fix is what one fix changed in one file. It comes from a commit, a session's step or a record.
@@ -89,12 +91,13 @@ type Undoing struct {
 
 // Undoes reports whether the edit undoes a fix, or a part of it that matters.
 func (e Edit) Undoes(f Fix) (Undoing, bool) {
-	if u, ok := e.reversesWhole(f); ok {
+	whole := sum(f.Hunks)
+	if u, ok := e.reversesWhole(f, whole); ok {
 		return u, true
 	}
 	u := Undoing{Fix: f}
 	undone, largest := 0, 0
-	inHelpers, touchesUses := 0, false // helpers are declarations that the edit deletes whole
+	touchesUses := false // it does more than delete whole declarations
 	paired := make([]bool, len(e.Hunks))
 	for _, fixed := range f.Hunks {
 		for i, edited := range e.Hunks {
@@ -105,11 +108,7 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 				continue
 			}
 			paired[i] = true
-			if edited.deletedName == "" {
-				touchesUses = true
-			} else {
-				inHelpers += size([]Hunk{fixed})
-			}
+			touchesUses = touchesUses || edited.deletedName == ""
 			u.back = sorted(append(u.back, fixed.Removed.common(edited.Added)...))
 			undone += grams
 			u.taken = sorted(append(u.taken, fixed.Added.common(edited.Removed)...))
@@ -127,14 +126,20 @@ func (e Edit) Undoes(f Fix) (Undoing, bool) {
 	// of the fix must go, or else the edit must do little else. Of a very large fix, a detail says nothing.
 	mirrorsFix := u.score >= 1 && ofFix >= 0.01
 	// A fix's helper may move, or give way to another. It is undone where the helper is used.
-	onlyDropsHelper := !touchesUses && inHelpers < f.Size
-	return u, mirrorsFix && !onlyDropsHelper
+	onlyDropsHelper := !touchesUses && !e.deletesAllOf(f, whole)
+	// What a fix only moved was there before it.
+	wasThereBefore := !u.Restores && u.taken.shareIn(whole.Added) < 0.5
+	return u, mirrorsFix && !onlyDropsHelper && !wasThereBefore
+}
+
+// deletesAllOf reports whether a fix did nothing but add code to one file, and the edit takes all of that out.
+func (e Edit) deletesAllOf(f Fix, fixed Hunk) bool {
+	return f.Size == size(f.Hunks) && len(fixed.RemovedTerms) == 0 && fixed.AddedTerms.shareIn(e.net.RemovedTerms) == 1
 }
 
 // reversesWhole reports whether the edit takes back all that a fix did to a file, and puts nothing new in.
 // That also finds a fix that moved code, whose hunks look harmless one by one.
-func (e Edit) reversesWhole(f Fix) (Undoing, bool) {
-	fixed := sum(f.Hunks)
+func (e Edit) reversesWhole(f Fix, fixed Hunk) (Undoing, bool) {
 	u := Undoing{Fix: f, taken: fixed.Added.common(e.net.Removed), back: fixed.Removed.common(e.net.Added)}
 	undone := len(u.taken) + len(u.back)
 	mirrored := fixed.Added.shareIn(u.taken) >= 0.8 && fixed.Removed.shareIn(u.back) >= 0.8
@@ -190,13 +195,12 @@ func (e Edit) reversed(fixed, edited Hunk, sameFile bool) int {
 	case len(fixed.AddedTerms) == 0:
 	case mostlyTaken:
 		nothingInItsPlace := len(replacement) == 0
-		if fixed.Removed.shareIn(edited.Added) >= 0.6 {
+		if len(fixed.RemovedTerms) > 0 && fixed.Removed.shareIn(edited.Added) >= 0.6 {
 			nothingInItsPlace = 10*len(replacement) < len(fixed.AddedTerms)
 		}
 		undone = gone && alone && nothingInItsPlace
 	default: // it takes a check out of a larger fix
-		onlyTakesOut := len(edited.AddedTerms) == 0 && len(edited.RemovedTerms) > 0
-		undone = onlyTakesOut && edited.isCheck() && edited.Removed.shareIn(fixed.Added) >= 0.7 &&
+		undone = edited.onlyDropsCheck() && edited.Removed.shareIn(fixed.Added) >= 0.7 &&
 			edited.RemovedTerms.shareIn(e.net.RemovedTerms) >= 0.6
 		back = len(edited.Added) // the seam that it leaves is no work of its own
 	}
@@ -215,12 +219,19 @@ func samePlace(fixed, edited Hunk, sharedGrams int, sameFile bool) bool {
 	return context >= 8 || sharedGrams >= 30
 }
 
-// isCheck reports whether the code that a hunk took out opens with a condition.
-func (h Hunk) isCheck() bool {
+// onlyDropsCheck reports whether a hunk puts nothing in, and takes out a branch or a clause of a condition.
+func (h Hunk) onlyDropsCheck() bool {
+	dropsAny := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(h.RemovedTerms, tokenOf(word, code.Word).hash) })
+	}
+	if len(h.AddedTerms) > 0 {
+		return false
+	}
+	branches := []string{"if", "elif", "else", "unless", "guard", "except", "catch", "case"}
 	for line := range strings.Lines(h.old) {
 		first, _, _ := strings.Cut(strings.TrimLeft(line, " \t}"), " ")
-		if slices.Contains([]string{"if", "elif", "else", "unless", "guard", "except", "catch", "case"}, first) {
-			return true
+		if slices.Contains(branches, first) {
+			return dropsAny(first, "&", "|", "!", "and", "or", "not")
 		}
 	}
 	return false

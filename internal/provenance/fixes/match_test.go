@@ -108,6 +108,44 @@ func TestUndoes(t *testing.T) {
 	}
 }
 
+func TestTidyingAFixIsNotUndoingIt(t *testing.T) {
+	const (
+		open     = "package a\n\nimport (\n\t\"os\"\n\t\"strconv\"\n)\n\n"
+		parse    = "func parse(u *User) (uint32, error) {\n\tid, err := strconv.ParseUint(u.ID, 10, 32)\n\treturn uint32(id), wrap(err, \"invalid id\", u.ID)\n}\n\n"
+		head     = "func save(name string, flag int) error {\n\tname = filepath.Clean(root + name)\n"
+		mask     = "\tif runtime.GOOS == \"windows\" && flag != 0 {\n\t\tflag &^= noFollow | noAtime\n\t}\n"
+		local    = "\tmode, _ := modeOf(name, os.Getenv(\"UMASK\"))\n"
+		middle   = "\tlog(name)\n\tcount(name)\n\ttouch(name)\n\tlock(name)\n"
+		tail     = "\treturn write(name, flag, mode)\n}\n"
+		class    = "class Archive {\n  run() {\n    return this.store(NAME)\n  }\n\n  store(name) {\n    return disk.put(name)\n  }\n"
+		method   = "\n  private today(): string {\n    return new Date().toISOString().split('T')[0]\n  }\n"
+		standing = open + parse + head + mask + local + middle + tail
+	)
+	with := func(content string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(content) }
+	named := with(standing, mask, "\tphase := phaseOf(string(state.Phase))\n\tif phase.IsActive() {\n\t\treturn errBusy\n\t}\n")
+	for name, tc := range map[string]struct {
+		file, bug, fixed, edited string
+		undone                   bool
+	}{
+		"the check goes":                {"a.go", with(standing, mask, ""), standing, with(standing, mask, ""), true},
+		"a call takes its place":        {"a.go", with(standing, mask, ""), standing, with(standing, mask, "", "modeOf(name,", "modeOf(sanitize(name),"), false},
+		"the fix only moved the check":  {"a.go", with(standing, mask, "", tail, mask+tail, "Clean", "Base"), standing, with(standing, mask, ""), false},
+		"a mended function goes":        {"a.go", with(standing, parse, "func parse(name string) int {\n\treturn atoi(name)\n}\n\n"), standing, with(standing, parse, "", "\t\"strconv\"\n", ""), false},
+		"a variable goes, and is used":  {"a.go", with(standing, local, "", "flag, mode)", "flag)"), standing, with(standing, local, ""), false},
+		"its use goes too":              {"a.go", with(standing, local, "", "flag, mode)", "flag)"), standing, with(standing, local, "", "flag, mode)", "flag)"), true},
+		"a check's variable is inlined": {"a.go", open + parse + head + tail, named, with(named, "\tphase := phaseOf(string(state.Phase))\n\tif phase.", "\tif state.Phase."), false},
+		"a method gives way":            {"a.ts", class + "}\n", with(class, "NAME", "this.today()") + method + "}\n", with(class, "NAME", "localDate()") + "}\n", false},
+	} {
+		undone := false
+		for _, f := range Of(Fix{}, []Change{{tc.file, tc.bug, tc.fixed}}) {
+			_, undone = NewEdit(tc.file, tc.fixed, tc.edited).Undoes(f)
+		}
+		if undone != tc.undone {
+			t.Errorf("%s: undone is %v", name, undone)
+		}
+	}
+}
+
 func TestATableFindsAFixByTheEditThatUndoesIt(t *testing.T) {
 	bug := swapped(t, check, "")
 	all := Of(Fix{Commit: "a"}, []Change{{"pay.py", bug, pay}})

@@ -85,20 +85,27 @@ func (s source) declarationBefore(offset int) int {
 	return 0
 }
 
-// declaredName returns the name that some code opens by declaring at the top level, or "".
-func (s source) declaredName() string {
-	keywords := []string{"func", "def", "class", "function", "fn", "type", "interface", "struct", "enum", "const", "var", "let", "export", "pub", "async"}
+// declaredName returns the name that the lines between two offsets open by declaring, or "". A local variable counts only if nothing follows it.
+func (s source) declaredName(from, to int) string {
+	opensFunction := []string{"func", "def", "class", "function", "fn", "export", "pub", "async", "private", "protected", "public", "static"}
+	opensOther := []string{"type", "interface", "struct", "enum", "const", "var", "let"}
+	text := s.text[s.skipPreamble(from, to):to]
 	declares, inReceiver := false, false
-	for lexeme := range s.syntax.Lex(s.text) {
-		word := s.text[lexeme.From:lexeme.To]
-		startsLine := lexeme.From == 0 || s.text[lexeme.From-1] == '\n'
+	for lexeme := range s.syntax.Lex(text) {
+		word := text[lexeme.From:lexeme.To]
+		isTopLevel := lexeme.From == 0 || text[lexeme.From-1] == '\n'
+		isLastLine := !strings.Contains(strings.TrimSpace(text[lexeme.From:]), "\n")
 		switch {
 		case lexeme.Kind == code.Comment:
-		case !declares && !startsLine:
-			return ""
-		case slices.Contains(keywords, word):
+		case slices.Contains(opensFunction, word):
+			declares = true
+		case slices.Contains(opensOther, word) && (declares || isTopLevel || isLastLine):
 			declares = true
 		case !declares:
+			names, _, isShort := strings.Cut(text[lexeme.From:], " := ")
+			if isShort && isLastLine && strings.Count(names, " ") == strings.Count(names, ",") {
+				return word
+			}
 			return ""
 		case word == "(" || inReceiver:
 			inReceiver = word != ")"
@@ -107,6 +114,18 @@ func (s source) declaredName() string {
 		}
 	}
 	return ""
+}
+
+// skipPreamble returns the first line between two offsets that is no import, decorator or end of an earlier block.
+func (s source) skipPreamble(from, to int) int {
+	for line := range strings.Lines(s.text[from:to]) {
+		rest := strings.Trim(line, " \t\r\n)}")
+		if rest != "" && rest[0] != '@' && !s.inImport(from) {
+			break
+		}
+		from += len(line)
+	}
+	return from
 }
 
 // uses reports whether a name is in the code, and not only in comments and strings.
