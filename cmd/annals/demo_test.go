@@ -114,6 +114,13 @@ func TestDemoTellsTheStory(t *testing.T) {
 			t.Errorf("the line with %q is %q, want %q", text, got, want)
 		}
 	}
+	// Some of these lines were written along with the rejected plan, which has all of the question's words.
+	for _, text := range []string{"def split", "cents: int", "# Floor each share", "key=claim", "tie_rank ="} {
+		asked := annals(t, dir, "why", demo.File+":"+strconv.Itoa(lineOf(t, dir, text)), "--ask", "why does card get the leftover cent?")
+		if got := encode(t, asked); !strings.Contains(at(asked, "answer.0.text")+at(asked, "answer.1.text"), "whole units") {
+			t.Errorf("from the line with %q: %s", text, got)
+		}
+	}
 	expect(t, annals(t, dir, "rejected"), "total", 2)
 	expect(t, annals(t, dir, "caught"), "caught.count", 1)
 	expect(t, annals(t, dir, "caught"), "session_stops.len", 1)

@@ -32,6 +32,8 @@ type Function struct {
 	Sketch Sketch `json:"sketch,omitempty"`
 	// Literals holds a hash of each value that a test spells out, sorted.
 	Literals []uint16 `json:"literals,omitempty"`
+	// Cases holds the same for the values that a decorator gives it to run with.
+	Cases []uint16 `json:"cases,omitempty"`
 }
 
 type language uint8
@@ -136,6 +138,7 @@ func (c scope) enter(name string, skipped bool) scope {
 type declaration struct {
 	scope
 	body   tokens
+	cases  tokens // of the decorators that give a test its arguments
 	nested int // how many of the body's tokens are those of subtests
 }
 
@@ -172,7 +175,7 @@ func (s *survey) outline() Outline {
 	}
 	for _, d := range s.tests {
 		test := describe(d)
-		test.Literals = literalsOf(d.body)
+		test.Literals, test.Cases = literalsOf(d.body), literalsOf(d.cases)
 		test.Checks = test.Checks || slices.ContainsFunc(test.Uses, func(name string) bool { return isChecker[name] })
 		test.Skipped = d.skipped || s.focused && !d.focused || givesUp(d.body)
 		o.Tests = append(o.Tests, test)

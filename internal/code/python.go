@@ -6,6 +6,7 @@ import "strings"
 func (s *survey) readPython(ts tokens, in scope) {
 	in.skipped = in.skipped || pythonSkipsAll(ts)
 	marked := false
+	var cases tokens
 	for i := 0; i < len(ts) && in.depth < maxDepth; i = ts.blockEnd(i) {
 		statement := ts.slice(i, ts.blockEnd(i))
 		if statement[0].text == "async" {
@@ -15,9 +16,12 @@ func (s *survey) readPython(ts tokens, in scope) {
 		switch {
 		case keyword.text == "@":
 			marked = marked || pythonSkips(statement)
+			if statement.has("parametrize") {
+				cases = append(cases, statement...)
+			}
 			continue
 		case keyword.text == "def" && in.testCode && strings.HasPrefix(name.text, "test"):
-			s.tests = append(s.tests, declaration{scope: in.enter(name.text, marked), body: body})
+			s.tests = append(s.tests, declaration{scope: in.enter(name.text, marked), body: body, cases: cases})
 		case keyword.text == "def":
 			s.define(in, name, body)
 		case keyword.text == "class":
@@ -30,7 +34,7 @@ func (s *survey) readPython(ts tokens, in scope) {
 		case name.is("= :"):
 			s.define(in, keyword, nil)
 		}
-		marked = false
+		marked, cases = false, nil
 	}
 }
 

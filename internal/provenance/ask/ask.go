@@ -21,6 +21,7 @@ type Passage struct {
 	Text       string
 	Outdated   bool // it explains an earlier version of the lines, not the present one
 	Mechanical bool // its commit only moved, reformatted or renamed the lines
+	Restates   bool // it is a comment in much the same words as its code
 	Own        bool // it came with the present lines, among other things
 	Direct     bool // it is the stated reason for the present lines and for little else, so it answers even in other words
 }

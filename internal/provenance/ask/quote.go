@@ -34,6 +34,8 @@ type Quoted struct {
 	Settles bool
 	// SaysWhat says that the sentences only describe the code.
 	SaysWhat bool
+	// Explains says that one of them is worded as a reason.
+	Explains bool
 }
 
 // Quote returns the few sentences of the passages that answer a question about code,
@@ -50,6 +52,9 @@ func Quote(question, code string, passages []Passage) Quoted {
 		return Quoted{}
 	}
 	picked := pick(q, ranked, passages)
+	if q.isOnlyRestatedBy(picked, passages) {
+		return Quoted{}
+	}
 	var answer []Sentence
 	for _, c := range picked {
 		p := passages[c.passage]
@@ -63,7 +68,7 @@ func Quote(question, code string, passages []Passage) Quoted {
 		}
 		answer = append(answer, Sentence{Text: quoted, Citations: []string{p.Citation}})
 	}
-	quoted := Quoted{Sentences: answer, SaysWhat: onlySayWhat(picked, passages)}
+	quoted := Quoted{Sentences: answer, SaysWhat: onlySayWhat(picked, passages), Explains: anyExplains(picked)}
 	if best := passages[ranked[0].passage]; best.Kind != KindRecord {
 		quoted.Cover = float64(CountIn(best.Text, q.subjects)) / float64(max(len(q.subjects), 1))
 		quoted.Settles = best.Direct && best.Kind == KindCommit && quoted.Cover == 1
@@ -91,7 +96,8 @@ func pick(q question, ranked []candidate, passages []Passage) (picked []candidat
 		// A comment often says what, and the commit that came with it why. Or it is the other way round.
 		addsReason := p.Own && explains(c.text) && c.score >= nearBest/2*ranked[0].score
 		isOnTheLines := p.Direct && p.Kind == KindNote && explains(c.text) && !q.narrow()
-		if c.score >= nearBest*ranked[0].score || addsReason || isOnTheLines {
+		isAside := p.Kind == KindNote && !p.Direct && !p.Own && !explains(c.text) && c.passage != ranked[0].passage
+		if (c.score >= nearBest*ranked[0].score && !isAside) || addsReason || isOnTheLines {
 			take(c, maxPerPassage)
 		}
 	}
@@ -104,24 +110,34 @@ func pick(q question, ranked []candidate, passages []Passage) (picked []candidat
 	return picked
 }
 
-// restOfReason returns the message of the lines' own commit, where the quotes so far stop short of
-// the reason: they are a part of that message, which is short, or are only comments that say what the code does.
+// restOfReason returns more of the message of the lines' own commit, where the quotes so far stop short of
+// the reason: they are a part of that message, or are only comments that say what the code does.
 func restOfReason(q question, picked []candidate, passages []Passage) (rest []candidate) {
 	own := slices.IndexFunc(passages, func(p Passage) bool { return p.Kind == KindCommit && p.Own && !p.Outdated })
 	if own < 0 || !q.wants[wantsReason] || q.narrow() {
 		return nil
 	}
-	said := sentences(passages[own])
-	isBegun := len(said) <= maxQuotes && slices.ContainsFunc(picked, func(c candidate) bool { return c.passage == own })
-	isRelated := len(said) > 1 && CountIn(passages[own].Text, q.subjects) > 0
-	isNeeded := isBegun || (isRelated && onlySayWhat(picked, passages))
-	if !isNeeded {
-		return nil
-	}
-	for place, s := range said {
+	for place, s := range sentences(passages[own]) {
 		rest = append(rest, candidate{passage: own, place: place, text: s, terms: text.SetOf(s)})
 	}
-	return rest
+	begun := slices.IndexFunc(picked, func(c candidate) bool { return c.passage == own })
+	isRelated := len(rest) > 1 && CountIn(passages[own].Text, q.subjects) > 0
+	switch {
+	case begun >= 0 && len(rest) <= maxQuotes, isRelated && onlySayWhat(picked, passages):
+		return rest
+	case begun >= 0 && !anyExplains(picked):
+		return slices.DeleteFunc(rest, func(c candidate) bool {
+			isNext := c.place == picked[begun].place+1 && carriesOn(c.text)
+			return c.place != 0 && !isNext
+		})
+	}
+	return nil
+}
+
+// carriesOn reports whether a sentence goes on with the thought of the one before it.
+func carriesOn(s string) bool {
+	first, _, _ := strings.Cut(s, " ")
+	return explains(s) || hasAny(first, "and", "but", "however", "this", "that", "it", "now", "instead")
 }
 
 // onlySayWhat reports whether quotes are all from comments or documents, and none gives a reason.
@@ -130,6 +146,18 @@ func onlySayWhat(quotes []candidate, passages []Passage) bool {
 		p := passages[c.passage]
 		return p.Kind != KindNote || p.Own || explains(c.text)
 	})
+}
+
+// isOnlyRestatedBy reports whether quotes just put the code into words, and leave out most of what the question asks about it.
+func (q question) isOnlyRestatedBy(quotes []candidate, passages []Passage) bool {
+	said := text.Set{}
+	for _, c := range quotes {
+		if !passages[c.passage].Restates || explains(c.text) {
+			return false
+		}
+		maps.Copy(said, c.terms)
+	}
+	return 2*count(said, q.subjects) < len(q.subjects)
 }
 
 // aboutWhatHasGone returns the outdated sentences that have all of a question's subjects, if those are several.
@@ -168,7 +196,8 @@ func rank(q question, code text.Set, passages []Passage) []candidate {
 		about[i] = q.isAbout(p, all[first:], code)
 	}
 	// A question is about something else if most of what it names is neither in the lines nor in the evidence.
-	if 2*count(known, q.subjects) < len(q.subjects) {
+	isOwnSubject := slices.ContainsFunc(all, func(c candidate) bool { return passages[c.passage].Direct && q.namesBoth(c.terms, code) })
+	if 2*count(known, q.subjects) < len(q.subjects) && !isOwnSubject {
 		return nil
 	}
 	cover := coverage(q.subjects, all)
@@ -225,9 +254,7 @@ func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool 
 	withCode, most, explained := maps.Clone(code), 0, 0
 	namesCode := false // it has a subject that the lines have too
 	for _, c := range sentences {
-		if slices.ContainsFunc(q.subjects, func(term string) bool { return c.terms[term] && code[term] }) {
-			namesCode = true
-		}
+		namesCode = namesCode || q.namesBoth(c.terms, code)
 		maps.Copy(withCode, c.terms)
 		most = max(most, count(c.terms, q.subjects))
 		if p.Kind != KindNote || p.Own || explains(c.text) { // a comment nearby mostly says what, and not why
@@ -240,10 +267,10 @@ func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool 
 	case len(sentences) == 0:
 		return false
 	case p.Direct:
-		return isKnown
+		return isKnown || (namesCode && p.Kind == KindCommit)
 	case p.Mechanical && most < 2:
 		return false
-	case q.narrow() || q.wants[wantsContrast]:
+	case q.narrow(), q.wants[wantsContrast] && p.Kind != KindCommit && p.Kind != KindNote:
 		return most > 0
 	case p.Own && isKnown && count(sentences[0].terms, q.subjects) > 0:
 		return true
@@ -252,6 +279,11 @@ func (q question) isAbout(p Passage, sentences []candidate, code text.Set) bool 
 	}
 	hasAll := most == len(q.subjects) && (most > 1 || explained > 0)
 	return hasAll || (explained >= 2 && 2*explained >= len(q.subjects))
+}
+
+// namesBoth reports whether one of a question's subjects is in both of two texts.
+func (q question) namesBoth(a, b text.Set) bool {
+	return slices.ContainsFunc(q.subjects, func(term string) bool { return a[term] && b[term] })
 }
 
 // coverage returns a function that says how much a set of terms has of the subjects that occur in any candidate. Rarer ones count more.
@@ -299,7 +331,12 @@ func weightOf(c candidate) float64 {
 	return weight
 }
 
+func anyExplains(quotes []candidate) bool {
+	return slices.ContainsFunc(quotes, func(c candidate) bool { return explains(c.text) })
+}
+
 func explains(s string) bool {
+	s = strings.ReplaceAll(s, "or otherwise", "")
 	return hasAny(s, "because", "since", "so", "otherwise", "therefore", "due to", "in order to", "to avoid", "to keep",
 		"to prevent", "must", "cannot", "can t", "requires", "required", "reason", "failed", "fails", "broke", "breaks", "caused")
 }

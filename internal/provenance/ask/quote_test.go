@@ -83,6 +83,18 @@ func TestQuoteIsSilentWithoutTheRightEvidence(t *testing.T) {
 	}
 }
 
+func TestALongMessageIsQuotedUpToItsReason(t *testing.T) {
+	const message = "Look for the program\n\nWe only looked on Windows. And the point there was to leave the current folder out. " +
+		"Globs need it too. Old settings keep working. The manual is updated."
+	var said []string
+	for _, s := range Quote("why only on Windows?", "", []Passage{{Citation: "c", Kind: KindCommit, Own: true, Text: message}}).Sentences {
+		said = append(said, s.Text)
+	}
+	if want := []string{"Look for the program", "We only looked on Windows.", "And the point there was to leave the current folder out."}; !slices.Equal(said, want) {
+		t.Errorf("got %q", said)
+	}
+}
+
 func TestQuotesAreVerbatim(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"card ", "cent. ", "because ", "\n", "\r\n\r\n", "- ", "Tie ", "v1.2 ", "```\n", "理由。", "so? "})
 	rapid.Check(t, func(t *rapid.T) {

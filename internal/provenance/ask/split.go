@@ -18,7 +18,7 @@ const (
 var (
 	trailer = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(?:[a-z]+(?:-[a-z]+)*-(?:by|id|on|to|session|checkpoint): |(?:cc|link|refs?|ticket|issue|bug): ` +
-			`|(?:fixes|closes|resolves):? (?:\S*[#/\d]\S*\s*)+$|fixes: [0-9a-f]{7}|\(cherry picked from|\W*generated with \[?claude)`)
+			`|(?:fixes|closes|resolves):? (?:\S*[#/\d]\S*\s*)+$|fixes: [0-9a-f]{7}|\(cherry picked from|this reverts commit [0-9a-f]{7}|for more information, see \S+$|\W*generated with \[?claude)`)
 	})
 	listMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*•]|#+|\d{1,2}[.)])\s+`) })
 )

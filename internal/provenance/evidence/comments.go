@@ -37,7 +37,7 @@ func Comments(file, content string) (all []Comment) {
 			Lines:     mark.Span{Start: line, End: line + 1 + strings.Count(content[lexeme.From:lexeme.To], "\n")},
 			Text:      commentText(content[lexeme.TextFrom:lexeme.TextTo]),
 			Trailing:  strings.TrimSpace(before) != "",
-			Documents: lexeme.Kind == code.Docstring,
+			Documents: lexeme.Kind == code.Docstring || strings.HasPrefix(content[lexeme.From:], "///"),
 		}
 		last := len(all) - 1
 		if last >= 0 && all[last].Lines.End == line && !all[last].Trailing && !c.Trailing {
@@ -55,6 +55,14 @@ func Comments(file, content string) (all []Comment) {
 		isNotice := strings.Contains(c.Text, "Copyright") || strings.Contains(c.Text, "SPDX-")
 		return isNotice || len(text.Words(c.Text, "")) < 2
 	})
+}
+
+// Restates reports whether a third or more of a comment's words are those of the code right below it.
+func (c Comment) Restates(lines []string) bool {
+	const reach = 2 // lines
+	below := lines[min(c.Lines.End, len(lines)):min(c.Lines.End+reach, len(lines))]
+	words := text.SetOf(c.Text)
+	return !c.Trailing && 3*words.Shared(text.SetOf(strings.Join(below, "\n"))) >= max(len(words), 1)
 }
 
 // commentText returns a comment without its margins, its directives and any code that it holds.

@@ -22,6 +22,8 @@ func (t token) isLogic() bool {
 	return slices.Contains([]string{"not", "and", "or", "is", "in", "!", "&", "+", "%", "/", "true", "false"}, t.text)
 }
 
+func foldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
 // tokensOf returns a line's tokens, less what formatters change.
 func tokensOf(file, text string) (tokens []token) {
 	syntax := cmp.Or(code.SyntaxOf(file), &code.Syntax{})
@@ -37,7 +39,7 @@ func tokensOf(file, text string) (tokens []token) {
 		case lexeme.Kind == code.String:
 			tokens = append(tokens, token{strings.Trim(word, "\"'`"), code.String})
 		case lexeme.Kind == code.Word:
-			tokens = append(tokens, token{strings.ToLower(strings.ReplaceAll(word, "_", "")), code.Word})
+			tokens = append(tokens, token{foldName(word), code.Word})
 		case strings.Trim(word, ",;()#") != "":
 			tokens = append(tokens, token{word, lexeme.Kind})
 		}
@@ -215,22 +217,42 @@ func (l line) isRenamed(old []token, file fileChange) bool {
 	if len(old) != len(l.tokens) {
 		return false
 	}
-	uses := func(lines []string, name token) (n int) {
-		for _, text := range lines {
-			if strings.Contains(strings.ToLower(strings.ReplaceAll(text, "_", "")), name.text) && slices.Contains(tokensOf(l.file, text), name) {
-				n++
-			}
-		}
-		return n
-	}
 	for i, was := range old {
-		now := l.tokens[i]
-		if was == now {
-			continue
-		}
-		if was.kind != code.Word || now.kind != code.Word || uses(file.before, was) < 2 || uses(file.after, was) > 0 || uses(file.before, now) > 0 {
+		if now := l.tokens[i]; was != now && !file.renames(was, now) {
 			return false
 		}
 	}
 	return true
+}
+
+// renames reports whether a new name has taken an old one's place in most of its lines, and neither is left over.
+// If the old name's lines went other ways, the new one stands for something else.
+func (f fileChange) renames(was, now token) bool {
+	if was.kind != code.Word || now.kind != code.Word || len(f.uses(f.after, was))+len(f.uses(f.before, now)) > 0 {
+		return false
+	}
+	old, renamed := f.uses(f.before, was), f.uses(f.after, now)
+	kept := 0
+	for _, tokens := range old {
+		at := slices.Index(tokens, was)
+		i := slices.IndexFunc(renamed, func(line []token) bool { return len(line) == len(tokens) && line[at] == now })
+		if i >= 0 {
+			kept++
+			renamed = slices.Delete(renamed, i, i+1)
+		}
+	}
+	return len(old) >= 2 && 2*kept > len(old)
+}
+
+// uses returns the tokens of those lines of one version that have a name.
+func (f fileChange) uses(lines []string, name token) (found [][]token) {
+	for _, text := range lines {
+		if !strings.Contains(foldName(text), name.text) {
+			continue
+		}
+		if tokens := tokensOf(f.path, text); slices.Contains(tokens, name) {
+			found = append(found, tokens)
+		}
+	}
+	return found
 }

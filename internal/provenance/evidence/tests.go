@@ -50,7 +50,9 @@ func ChangedTests(files []Versions) (changed []Test) {
 	}
 	for _, f := range files {
 		for _, t := range code.OutlineOf(f.Path, f.After).Tests {
-			existed := slices.ContainsFunc(old, func(was code.Function) bool { return was.Size == t.Size && slices.Equal(was.Sketch, t.Sketch) })
+			existed := slices.ContainsFunc(old, func(was code.Function) bool {
+				return was.Size == t.Size && slices.Equal(was.Sketch, t.Sketch) && slices.Equal(was.Cases, t.Cases)
+			})
 			isNameless := strings.HasSuffix(t.Name, "/") // a subtest, whose parent speaks for it
 			if t.Checks && !existed && !isNameless {
 				changed = append(changed, Test{t, f.Path})

@@ -153,7 +153,10 @@ func (e *explainer) bestPlace(ctx context.Context, bands []Band, picked mark.Spa
 		// A remark elsewhere does not displace what is said of picked lines that have some of the question's words.
 		isRemark := other.quoted.SaysWhat && isFew && l.fit(picked) > 0
 		isBetter := (other.score > best.score && !isRemark) || len(best.quoted.Sentences) == 0
-		if isBetter && other.answers(subjects, l.rarest(), picked.Has(line) || namesLine) {
+		isMeant := picked.Has(line) || (namesLine && here < 0.5)
+		// Nor are such lines left for others that share the words and give no reason.
+		isChance := isFew && here > 0 && !isMeant && !isNear && !other.quoted.Explains
+		if isBetter && !isChance && other.answers(subjects, l.rarest(), isMeant) {
 			best = other
 		}
 	}

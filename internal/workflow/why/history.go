@@ -18,6 +18,9 @@ import (
 // maxHistory is how many commits, and earlier versions, a band lists.
 const maxHistory = 8
 
+// fewFiles is the most that a small commit changes.
+const fewFiles = 4
+
 // addHistory gives each band the commits that changed its lines, and what they replaced.
 func (e *explainer) addHistory(ctx context.Context, bands []Band) error {
 	changes, err := e.changes(ctx, mark.Span{Start: bands[0].Start - 1, End: bands[len(bands)-1].End}, len(bands))
@@ -58,7 +61,6 @@ func (e *explainer) commit(id string) *Commit {
 		return nil
 	}
 	c := e.commits[id]
-	const fewFiles = 4
 	body, reason := commitmsg.Body(c.Message), commitmsg.Reason(c.Message)
 	reverted, revert := commitmsg.Reverts(c.Message)
 	if revert {
@@ -69,6 +71,13 @@ func (e *explainer) commit(id string) *Commit {
 		Tickets: commitmsg.Tickets(c.Message), Fix: commitmsg.IsFix(c.Message), Revert: revert,
 		reason: text.Cut(reason, maxQuote), small: len(c.Files) <= fewFiles, cutOff: e.isCutOff(id),
 	}
+}
+
+// isSweeping reports whether a commit is a renaming or a refactoring across many files.
+// Its message is about no one line, and it changes tests only to keep them running.
+func (e *explainer) isSweeping(id string) bool {
+	c := e.commits[id]
+	return len(c.Files) > fewFiles && commitmsg.IsUpkeep(c.Message)
 }
 
 // changes returns the history of a span of the file, newest first.

@@ -31,7 +31,8 @@ func (e *explainer) historyOf(ctx context.Context, b *Band, line int, subjects [
 		if e.isCutOff(step.ID) {
 			break
 		}
-		direct := i == chosen && step.Focused && !step.Mechanical && b.Session == "" && !commitmsg.IsUpkeep(step.Message)
+		isOwn := i <= chosen && !step.Mechanical && !e.isSweeping(step.ID)
+		direct := isOwn && i == chosen && step.Focused && b.Session == "" && !commitmsg.IsUpkeep(step.Message)
 		outdated := chosen >= 0 && i > chosen && !survivesIn(step.Text, present)
 		own := []ask.Passage{e.commit(step.ID).passage(direct, outdated)}
 		if !step.Mechanical && !outdated {
@@ -42,7 +43,7 @@ func (e *explainer) historyOf(ctx context.Context, b *Band, line int, subjects [
 			}
 		}
 		for _, p := range own {
-			p.Own, p.Mechanical = !step.Mechanical, step.Mechanical
+			p.Own, p.Mechanical = isOwn, step.Mechanical
 			all = append(all, p)
 		}
 	}
@@ -55,7 +56,8 @@ func keepsAsked(earlier, later evidence.Step, subjects []string, asked int) bool
 		return true
 	}
 	// If a commit set out to change just this, the question is about the change, whatever words it uses.
-	aimed := later.Focused && ask.CountIn(later.Message, subjects) > ask.CountIn(earlier.Message, subjects)
+	named := ask.CountIn(later.Message, subjects)
+	aimed := named > 0 && named >= ask.CountIn(earlier.Message, subjects)
 	return !aimed && ask.CountIn(earlier.Text, subjects) >= asked && text.HasNumbersOf(earlier.Text, later.Text)
 }
 
@@ -98,7 +100,7 @@ func (e *explainer) commentsIn(span mark.Span) (all []ask.Passage) {
 
 // reasoningPassages parts an agent's words into those about the lines that stand, and those about
 // what has gone since. A sentence is about what has gone if it has a word that only that had,
-// unless it also has one that only the standing lines have.
+// unless it also has one that only the standing lines have, and was said once the other had been given up.
 func (e *explainer) reasoningPassages(b *Band, q Quote) []ask.Passage {
 	standing, rejected, replaced := text.Set{}, text.Set{}, text.Set{}
 	for _, line := range e.file.Lines {
@@ -106,8 +108,10 @@ func (e *explainer) reasoningPassages(b *Band, q Quote) []ask.Passage {
 			maps.Copy(standing, text.SetOf(line.Text))
 		}
 	}
+	isItsPlan := false // the words led to the very step that wrote what was rejected
 	for _, p := range b.Rejected {
 		if p.Session == b.Session {
+			isItsPlan = isItsPlan || p.Step == b.Step
 			maps.Copy(rejected, text.SetOf(strings.Join(p.Lines(), "\n")))
 		}
 	}
@@ -125,7 +129,7 @@ func (e *explainer) reasoningPassages(b *Band, q Quote) []ask.Passage {
 		namesStanding := terms.Shared(onlyStanding) > 0
 		maps.DeleteFunc(terms, func(term string, _ bool) bool { return standing[term] })
 		switch {
-		case terms.Shared(rejected) > 0 && !namesStanding:
+		case terms.Shared(rejected) > 0 && (isItsPlan || !namesStanding):
 			gone = append(gone, ask.Passage{Citation: q.Citation, Kind: ask.KindRejected, Text: ask.GivenUp + sentence})
 		case terms.Shared(replaced) > 0:
 			gone = append(gone, ask.Passage{Citation: q.Citation, Kind: ask.KindReasoning, Text: sentence, Outdated: true})
@@ -190,7 +194,7 @@ func (s Source) passage(direct bool) ask.Passage {
 	if s.Kind == FromPullRequest {
 		s.Text, direct = "Pull request "+s.Text, false
 	}
-	return ask.Passage{Citation: s.Citation, Kind: ask.KindNote, Text: s.Text, Direct: direct && !s.general}
+	return ask.Passage{Citation: s.Citation, Kind: ask.KindNote, Text: s.Text, Direct: direct && !s.general, Restates: s.restates}
 }
 
 func (c Commit) passage(direct, outdated bool) ask.Passage {

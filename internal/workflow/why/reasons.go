@@ -31,7 +31,8 @@ type Source struct {
 	Path     string `json:"path,omitempty"`
 	Line     int    `json:"line,omitempty"`
 
-	general bool // it documents a whole function
+	general  bool // it documents a whole function
+	restates bool // it is in much the same words as its code
 }
 
 func sourceAt(kind, words, path string, line int) Source {
@@ -152,7 +153,7 @@ func (e *explainer) redact(s string) string { return e.ws.Store().Redactor().Tex
 
 func (e *explainer) commentSource(c evidence.Comment) Source {
 	s := sourceAt(FromComment, e.redact(c.Text), e.file.Path, c.Lines.Start+1)
-	s.general = c.Documents
+	s.general, s.restates = c.Documents, c.Restates(e.texts())
 	return s
 }
 

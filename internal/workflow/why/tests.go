@@ -75,11 +75,14 @@ func (e *explainer) addTests(ctx context.Context, b *Band) error {
 		if len(b.Tests) > 0 {
 			break
 		}
-		var commit string
+		commit, fewest := "", 1 // of the words that a test's name shares with the band
 		if v.Commit != nil {
 			commit = v.Commit.ID
+			if !v.Commit.small {
+				fewest = 2
+			}
 		}
-		tests := slices.DeleteFunc(append(e.turnedGreen(v.Writer), e.changedWith(v.Writer, commit, words)...), func(t Test) bool { return text.SetOf(t.Name).Shared(words) == 0 })
+		tests := slices.DeleteFunc(append(e.turnedGreen(v.Writer), e.changedWith(v.Writer, commit, words)...), func(t Test) bool { return text.SetOf(t.Name).Shared(words) < fewest })
 		slices.SortStableFunc(tests, func(a, b Test) int { return text.SetOf(b.Name).Shared(words) - text.SetOf(a.Name).Shared(words) })
 		for i := range tests {
 			tests[i].Tie = OfEarlier
@@ -113,7 +116,7 @@ type changedTest struct {
 // Where much changed at once, one is taken to be about the band only if it lies near and shares a word, or its name shares two.
 func (e *explainer) changedWith(w blame.Writer, commit string, words text.Set) (tests []Test) {
 	const few = 3
-	if code.IsProse(e.file.Path) || e.isCutOff(commit) {
+	if code.IsProse(e.file.Path) || e.isCutOff(commit) || e.isSweeping(commit) {
 		return nil
 	}
 	changed := slices.Clone(e.changedIn(commit))
