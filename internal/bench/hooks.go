@@ -46,6 +46,23 @@ func (b *bench) workplaceOf(dir string, files int) workplace {
 	return w
 }
 
+// ladenWorkplace has all that must not matter, at once: 100,000 records, 10,000 files, 100,000 ignored ones and 1,000 sessions.
+func (b *bench) ladenWorkplace() workplace {
+	if b.laden != nil {
+		return *b.laden
+	}
+	w := b.workplaceOf(b.ledgerOf(100_000).dir, 10_000)
+	for n := range 100_000 {
+		writeFile(filepath.Join(w.dir, "node_modules", fmt.Sprint(n%1000), fmt.Sprint(n)), "")
+	}
+	for n := range 1000 {
+		b.measure(command{dir: w.dir, args: []string{b.annals, "hook", "claude", "stop"},
+			stdin: fmt.Sprintf(`{"session_id":"old%d","hook_event_name":"Stop","last_assistant_message":"Done."}`, n)})
+	}
+	b.laden = &w
+	return w
+}
+
 // fill writes the source files.
 func (w workplace) fill() {
 	for n := range w.files {
@@ -173,15 +190,7 @@ func hooksSuite(b *bench) {
 		return b.workplaceOf(dir, files)
 	}
 	small, large := withLedger("hooks-20", 20), withLedger("hooks-10000", 10_000)
-	// All that must not matter, at once.
-	laden := b.workplaceOf(b.ledgerOf(100_000).dir, 10_000)
-	for n := range 100_000 {
-		writeFile(filepath.Join(laden.dir, "node_modules", fmt.Sprint(n%1000), fmt.Sprint(n)), "")
-	}
-	for n := range 1000 {
-		b.measure(command{dir: laden.dir, args: []string{b.annals, "hook", "claude", "stop"},
-			stdin: fmt.Sprintf(`{"session_id":"old%d","hook_event_name":"Stop","last_assistant_message":"Done."}`, n)})
-	}
+	laden := b.ladenWorkplace()
 	for i, w := range []*workplace{&small, &large, &laden} {
 		w.transcript = filepath.Join(b.dir, fmt.Sprint("transcript-", i, ".jsonl"))
 		appendTranscript(w.transcript, 1000, []int{1, 1, 70 << 20}[i])

@@ -54,6 +54,7 @@ type bench struct {
 	runs    int
 	out     *tabwriter.Writer
 	ledgers map[int]ledgerRepo // those made so far, by size
+	laden   *workplace         // once it is made
 }
 
 func main() {

@@ -16,9 +16,16 @@ import (
 	"annals/internal/testenv"
 )
 
+// sought is the rank of a word that fills a page of results in a ledger of 1,000 records.
+const sought = 100
+
 func pagesSuite(b *bench) {
-	b.comparePages("100,000 records against 100", b.ledgerOf(100_000).dir, b.ledgerOf(100).dir, 3,
-		"/", "/ledger", "/ledger?type=failure&cursor=20", "/ledger?q="+word(300), "/ledger/recurring", "/gate")
+	large := b.ladenWorkplace().dir
+	b.comparePages("100,000 records and 1,000 sessions against 100 records", large, b.ledgerOf(100).dir, 3, "/", "/ledger", "/ledger/recurring", "/gate")
+	// With 100 records these would have next to no rows, and the ratio would be that of a full page to an empty one.
+	// A search lists the work tree to find its documents, so both have as many files.
+	b.comparePages("100,000 records and 1,000 sessions against 1,000 records", large, b.workplaceOf(b.ledgerOf(1000).dir, 10_000).dir, 3,
+		"/ledger?type=failure&cursor=20", "/ledger?q="+word(sought), "/search?q="+word(sought))
 	b.comparePages("10,000 lines and 5,000 steps against a tenth", b.longSession(5000), b.longSession(500), 10,
 		"/why/"+blamedFile+"?line=500&step=400", "/sessions/session-1?cursor=400", "/sessions/session-1/steps/400")
 	b.comparePicks(b.blamedRepo("picks", 0))
@@ -49,6 +56,8 @@ func (b *bench) comparePages(what, large, small string, target float64, paths ..
 	getSmall, stopSmall := b.serve(small)
 	defer stopSmall()
 	for _, path := range paths {
+		getLarge(path, "") // which waits for any index that the server is still building
+		getSmall(path, "")
 		b.byClock("page "+path+", "+what, func() { getLarge(path, "") }, func() { getSmall(path, "") }, target)
 	}
 }

@@ -16,8 +16,7 @@ import (
 
 // searchPassages returns the best passages, if the search is for those too, and how many match.
 func searchPassages(ctx context.Context, env *app.Env, in searchInput, limit int) (results []result, total int) {
-	wantsOthers := in.Type != "" && in.Type != passage.Type
-	if env.Replica || wantsOthers {
+	if env.Replica || !in.admits(passage.Type) {
 		return nil, 0
 	}
 	under := ""

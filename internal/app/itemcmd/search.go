@@ -8,6 +8,7 @@ import (
 	"annals/internal/app"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/atom"
+	"annals/internal/memory/record"
 	"annals/internal/store"
 	"annals/internal/store/event"
 	"annals/internal/store/index"
@@ -16,11 +17,20 @@ import (
 )
 
 type searchInput struct {
-	Query  string `json:"query" cli:"-,words" jsonschema:"words, a question or a pasted trace"`
-	Type   string `json:"type,omitempty" cli:",T" jsonschema:"only this type, such as failure or session"`
-	Status string `json:"status,omitempty" cli:",S" jsonschema:"only items with this status"`
-	Path   string `json:"path,omitempty" cli:",P" jsonschema:"only items that concern this file, folder or glob"`
+	Query   string `json:"query" cli:"-,words" jsonschema:"words, a question or a pasted trace"`
+	Type    string `json:"type,omitempty" cli:",T" jsonschema:"only this type, such as failure or session"`
+	Status  string `json:"status,omitempty" cli:",S" jsonschema:"only items with this status"`
+	Path    string `json:"path,omitempty" cli:",P" jsonschema:"only items that concern this file, folder or glob"`
+	Records bool   `json:"records,omitempty" jsonschema:"only records, unless a type is given"`
 	app.Paging
+}
+
+// admits reports whether the search is for a type that is kept outside the ledger.
+func (in searchInput) admits(typ string) bool {
+	if in.Type != "" {
+		return in.Type == typ
+	}
+	return !in.Records
 }
 
 // Search declares `annals search`.
@@ -43,14 +53,18 @@ func Search() app.Capability {
 		}
 		var sources []search.Source
 		if !env.Replica && in.Path == "" { // a replica has only the ledger
-			sources = slices.DeleteFunc(search.Sources(), func(s search.Source) bool { return in.Type != "" && in.Type != s.Type })
+			sources = slices.DeleteFunc(search.Sources(), func(s search.Source) bool { return !in.admits(s.Type) })
 		}
 		return searchAll(ctx, env, in, w, sources)
 	}))
 }
 
 func itemQuery(env *app.Env, in searchInput, w index.Window) index.Query {
-	query := index.Query{Terms: text.Query(in.Query), Types: types(env, in.Type, nil), Window: w}
+	var otherwise []string
+	if in.Records {
+		otherwise = record.Types()
+	}
+	query := index.Query{Terms: text.Query(in.Query), Types: types(env, in.Type, otherwise), Window: w}
 	if isAtomKind(in.Type) {
 		query.Also = atom.OfKind(atom.Kind(in.Type))
 	}
