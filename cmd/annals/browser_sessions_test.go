@@ -90,9 +90,10 @@ func searchEverything(b tab) {
 
 func seeWorth(b tab) {
 	b.open("/")
-	b.sees("#main", "Mistakes that agents repeat", "3 sessions", "SHOP_CURRENCY=EUR", "mistake not made", "undone fix", "All the tests pass.", "Finish refused it")
+	b.sees("#main", "Mistakes that agents repeat", "3 sessions", "SHOP_CURRENCY=EUR", "mistake not made", "undone fix", "All the tests pass.", "Finish refused it: verification", "test_no_tender_gets_more")
 	b.click(".card:has(h2 [href='/mistakes']) .cite")
 	b.sees(".step-card", "reconcile.py", "SHOP_CURRENCY is not set")
+	b.sees(".step-card + .timeline", "SHOP_CURRENCY=EUR") // what the agent did about it
 	b.open("/")
 	b.sees("#main", "Outdated documents", "by_hand.py")
 	b.click(".card:has(h2 [href$=outdated]) a.place")

@@ -31,7 +31,8 @@ func TestBrowser(t *testing.T) {
 		use  func(tab)
 	}{
 		{"home", seeWorth}, {"bands", pickBands}, {"scrub", scrub}, {"dim", dimLaterLines}, {"keyboard", useKeyboard}, {"ask", askWhy},
-		{"named", nameThings}, {"outside", scrubOverOutsideEdit}, {"history", followHistory}, {"quick", pickQuickly}, {"room", makeRoom}, {"phone", tapOnPhone},
+		{"named", nameThings}, {"outside", scrubOverOutsideEdit}, {"history", followHistory}, {"quick", pickQuickly}, {"ahead", fetchAhead}, {"room", makeRoom}, {"phone", tapOnPhone},
+		{"narrow", fitPhone}, {"slow", waitForPage},
 		{"sessions", readSessions}, {"search", searchEverything}, {"fork", forkFromStep},
 		{"counts", countTruly}, {"double", clickTwice}, {"drafts", keepDrafts}, {"contradiction", resolveContradiction}, {"merge", mergeContradiction},
 		{"record", addAndAmend}, {"meanwhile", amendMeanwhile}, {"answer", answerQuestion}, {"failure", workOnFailure}, {"unmerged", meetUnmerged},

@@ -268,3 +268,35 @@ func askWhy(b tab) {
 	b.fill("#ask", "What is the policy on passwords?"+kb.Enter)
 	b.sees("#answer", "Nothing recorded")
 }
+
+func fetchAhead(b tab) {
+	const fetched = `performance.getEntriesByType("resource").filter(r => r.name.endsWith("line=4")).length`
+	b.openHistory("?line=1")
+	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("band-4").dispatchEvent(new PointerEvent("pointermove", {bubbles: true}))`))
+	b.until(fetched + " === 1")
+	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("band-4").click()`))
+	b.sees("#panel .chain", "Tune value 4")
+	b.until(fetched + " === 1")
+}
+
+// fitPhone requires that no tab, and no changed line, lies beyond the edge of a phone.
+func fitPhone(b tab) {
+	b.resize(390, 800)
+	b.openHistory("")
+	for path, css := range map[string]string{"/knowledge/views/summary": ".tabs a", "/ledger/new": ".pills a", "/commits/HEAD": ".diff code"} {
+		b.open(path)
+		b.until(`document.querySelector(%q) && [...document.querySelectorAll(%[1]q)].every(e => e.getBoundingClientRect().right <= innerWidth)`, css)
+	}
+}
+
+// waitForPage announces a navigation that never ends. During a real one, the browser would not let the test look at the page.
+func waitForPage(b tab) {
+	b.open("/gate")
+	b.do(chromedp.Evaluate[chromedp.Void](`{
+		const notice = document.getElementById("working"), giveUp = new AbortController();
+		new MutationObserver(() => { window.said ??= notice.innerText; giveUp.abort(); }).observe(notice, {attributes: true});
+		const destination = {sameDocument: false, url: location.origin + "/why"};
+		navigation.dispatchEvent(Object.assign(new Event("navigate"), {destination, signal: giveUp.signal}));
+	}`))
+	b.until(`window.said?.startsWith("Still working") && document.getElementById("working").hidden`)
+}

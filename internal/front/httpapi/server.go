@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"annals/internal/app"
@@ -26,6 +27,7 @@ type Server struct {
 	listener net.Listener
 	token    string
 	handler  http.Handler
+	warmUp   func(context.Context)
 }
 
 // Listen binds a loopback address. With no token, it makes a random one.
@@ -45,7 +47,10 @@ func Listen(ctx context.Context, addr, token string, caller app.Caller, capabili
 	if token == "" {
 		token = rand.Text()
 	}
-	return &Server{listener: listener, token: token, handler: guard(token, cookieFor(listener.Addr()), Routes(caller, capabilities))}, nil
+	return &Server{
+		listener: listener, token: token, handler: guard(token, cookieFor(listener.Addr()), Routes(caller, capabilities)),
+		warmUp: func(ctx context.Context) { web.WarmUp(ctx, caller, capabilities) },
+	}, nil
 }
 
 // URL returns the server's address, with the token in it.
@@ -56,6 +61,12 @@ func (s *Server) URL() string {
 // Serve answers requests until ctx is done, and then lets those under way finish.
 func (s *Server) Serve(ctx context.Context) error {
 	server := &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second}
+	var warming sync.WaitGroup
+	defer warming.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	warming.Go(func() { s.warmUp(ctx) })
+
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
 	select {

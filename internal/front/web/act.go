@@ -121,7 +121,7 @@ func (f sentForm) describe(o *outcome, out app.Output) event.ItemID {
 		o.said = brief.Label(f.capability) + ": done."
 		return ""
 	}
-	o.said = fmt.Sprintf("%s the %s “%s”.", verb, it.Type, text.Line(it.Title, 100))
+	o.said = fmt.Sprintf("%s the %s “%s”.", verb, kindOf(it), text.Line(it.Title, 100))
 	if f.PostForm.Has(statusField) && string(it.ID) == f.typed("id") && it.Status != f.typed(statusField) {
 		o.said += " It is now " + words(it.Status) + "."
 	}

@@ -37,7 +37,12 @@ func recordBox(typ, field, value string, attributes ...g.Node) g.Node {
 	if typ == record.Requirement && field == "status" {
 		return choice("Status", "fields.status", value, record.RequirementStatuses()...)
 	}
-	return longBox("fields."+field, "", value, attributes...)
+	help := map[string]string{
+		"symptom": "what you saw", "trigger": "what brings it on", "root_cause": "why it happens, or “unknown”", "fix": "what cured it, or “unknown”",
+		"asked": "the question in full", "what": "was decided", "alternatives": "that were turned down",
+		"behavior": "what really happens", "misleading_symptom": "what it looks like", "area": "the part of the project that has changed",
+	}[field]
+	return longBox("fields."+field, help, value, attributes...)
 }
 
 // boxText returns what a box of the amend form shows for an item.

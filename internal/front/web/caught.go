@@ -14,6 +14,7 @@ import (
 	"annals/internal/app/itemcmd"
 	"annals/internal/app/taskcmd"
 	"annals/internal/gate/caught"
+	"annals/internal/gate/task"
 	"annals/internal/memory/brief"
 	"annals/internal/provenance/session"
 	"annals/internal/store/event"
@@ -58,7 +59,7 @@ func caughtPage(v *visit) (screen, error) {
 	const tab = "What it caught"
 	out, err := call[taskcmd.CaughtOutput](v, "caught", input{})
 	if err != nil || !out.Observed {
-		return gateScreen(tab, card("", empty("Not observed.", "No finish has been judged and no agent sent back, so there are no figures, and that is not a zero."))), err
+		return gateScreen(tab, card("", empty("Not observed yet.", "The figures begin once `annals finish` has judged a task, or an agent has been sent back for falsely saying that the tests pass."))), err
 	}
 	gained, friction, doctrines := figuresOf(out.Figures)
 	wait, median := figure{"wait", "median from refusal to acceptance", caught.Tally{Tasks: out.TimeToAcceptance.Tasks}}, "not observed"
@@ -82,7 +83,7 @@ func caughtPage(v *visit) (screen, error) {
 		Div(Class("pair"), card("What it was worth", Div(Class("tiles"), g.Map(gained, figure.tile))),
 			card("What it cost", Div(Class("tiles"), g.Map(friction, figure.tile), tile(wait.url(), median, wait.label)))),
 		card("Refusals by doctrine", g.If(len(doctrines) == 0, P(Class("muted"), txt("No finish has been refused."))), Ul(Class("bars"), bars)),
-		behind, P(Class("muted small"), txt("It counts only "+out.CountsOnly+"."))), nil
+		behind, P(Class("muted small"), prose("A forecast by `annals finish --check` is not counted."))), nil
 }
 
 // behind lists what a figure counts, and says so where one task counts several times.
@@ -124,7 +125,7 @@ func falseDonesOf(f *caught.Figures) (all []falseDone) {
 	for _, r := range f.Refusals {
 		if r.Class == caught.Caught && !listed[r.Task] {
 			listed[r.Task] = true
-			all = append(all, falseDone{at: r.At, task: r.Task, causes: []string{"Finish refused it, by " + strings.Join(r.Doctrines, " and ") + "."}})
+			all = append(all, falseDone{at: r.At, task: r.Task, causes: []string{"Finish refused it: " + strings.Join(r.Doctrines, ", ")}})
 		}
 	}
 	for _, stop := range f.SessionStops {
@@ -145,6 +146,10 @@ func (v *visit) falseDoneRows(all []falseDone) g.Node {
 			kind, url, title = "at a stop", sessionURL(d.session), cmp.Or(v.sessionTitle(d.session), string(d.session))
 		} else if out, err := call[itemcmd.ShowOutput](v, "show", input{"id": d.task}); err == nil {
 			title = out.Title
+			i := slices.IndexFunc(out.History, func(h itemcmd.Happening) bool { return h.Op == task.OpRefused && h.Time.Equal(d.at) })
+			if i >= 0 {
+				d.causes = []string{"Finish refused it: " + strings.Join(causesOf(out.History[i]), "\n")}
+			}
 		}
 		return Li(Span(Class("kind"), txt(kind)),
 			Div(Class("grow"), link(url, prose(title)), g.Map(d.causes, func(cause string) g.Node { return Div(Class("muted small kept"), prose(cause)) })),

@@ -24,7 +24,7 @@ func shape(name string, attributes map[string]any, children ...g.Node) g.Node {
 
 type attrs = map[string]any
 
-// occurrenceChart shows when a failure was seen, in bars over at least two weeks.
+// occurrenceChart shows when a failure was seen, in bars over at least four weeks.
 func occurrenceChart(occurrences []failure.Occurrence) g.Node {
 	const bars, width, height, leastDays = 28, 700, 48, 27
 	var days []time.Time
@@ -50,7 +50,7 @@ func occurrenceChart(occurrences []failure.Occurrence) g.Node {
 	}
 	said := fmt.Sprintf("%s, the last on %s", text.Plural(len(days), "occurrence"), last.Format(time.DateOnly))
 	return Figure(Class("chart"), shape("svg", attrs{"viewBox": fmt.Sprint("0 0 ", width, " ", height), "preserveAspectRatio": "none", "role": "img", "aria-label": said}, shapes),
-		FigCaption(day(first), Span(txt(text.Plural(len(days), "occurrence"))), day(last)))
+		FigCaption(Span(txt(first.Format(dayLayout))), Span(txt(text.Plural(len(days), "occurrence"))), Span(txt(last.Format(dayLayout)))))
 }
 
 // meter is a bar whose length is a share of the longest.
@@ -81,6 +81,6 @@ func dependencyGraph(name string, usedBy, dependsOn []string) g.Node {
 			shapes = append(shapes, shape("path", attrs{"class": "edge", "d": curve}), shape("a", attrs{"href": href("/knowledge", "entity", other)}, box(2*side, y, other, "node")))
 		}
 	}
-	return Div(Class("graph"), shape("svg", attrs{"viewBox": fmt.Sprint("0 0 ", 3*boxWidth+2*gap, " ", height), "role": "group", "aria-label": "What uses it, and what it depends on"},
-		shapes, box(1, height/2, name, "node own")))
+	return shape("svg", attrs{"class": "graph", "viewBox": fmt.Sprint("0 0 ", 3*boxWidth+2*gap, " ", height), "role": "group", "aria-label": "What uses it, and what it depends on"},
+		shapes, box(1, height/2, name, "node own"))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -30,24 +31,28 @@ func commitPage(v *visit) (screen, error) {
 	if only != "" && c.Total == 0 && len(c.Files) > 0 { // the file had another name then
 		return screen{redirect: commitURL(c.ID)}, nil
 	}
-	files := g.Map(c.Items, func(f commit.File) g.Node {
-		whole := href("/commits/"+c.ID, "path", f.Path)
-		if only == f.Path {
-			whole = ""
-		}
-		return changedFile(c.Commit, f, whole)
-	})
 	s.title, s.body = c.Subject, Div(Class("commit"),
 		H1(prose(c.Subject)),
-		P(Class("muted"), dotted(txt(c.Author), minute(c.Time), txt(length(time.Since(c.Time))+" ago"))),
+		P(Class("muted"), dotted(txt(c.Author), minute(c.Time), Span(Class("unbroken"), txt(length(time.Since(c.Time))+" ago")))),
 		card("", g.If(c.Body != "", commitMessage(c.Body)), v.commitFacts(c)),
 		g.If(c.Total < len(c.Files), P(txt("Only "+only+" is shown. "), link(commitURL(c.ID), txt("Show all "+text.Plural(len(c.Files), "file"))))),
 		g.If(len(c.Files) == 0, card("", empty("This commit changes no file.", ""))),
-		g.If(len(c.Items) > 3, card("", fold(text.Plural(c.Total, "file"), Ul(Class("rows"), g.Map(c.Items, func(f commit.File) g.Node {
-			return Li(A(Class("grow place"), Href("#"+url.PathEscape("file-"+f.Path)), txt(f.Path)), lineCounts(f))
-		}))))),
-		files, v.pager(len(c.Items), c.Total, c.Next))
+		Div(g.If(len(c.Items) > 3, contents(c.Items)), Div(changedFiles(c, only))),
+		v.pager(len(c.Items), c.Total, c.Next))
 	return s, nil
+}
+
+// contents leads to each of the files on show.
+func contents(files []commit.File) g.Node {
+	var sum commit.File
+	for _, f := range files {
+		sum.Added, sum.Removed = sum.Added+f.Added, sum.Removed+f.Removed
+	}
+	return Nav(Class("card contents"), Aria("label", "Changed files"), H2(txt(text.Plural(len(files), "file")), lineCounts(sum)),
+		Ul(Class("rows"), g.Map(files, func(f commit.File) g.Node {
+			folder, name := path.Split(f.Path)
+			return Li(A(Class("grow place"), Href("#"+url.PathEscape("file-"+f.Path)), muted(txt(folder)), Wbr(), txt(name)), lineCounts(f))
+		})))
 }
 
 // commitMessage shows a message's body. Its paragraphs were wrapped for a terminal, so those of plain prose flow again.
@@ -99,16 +104,26 @@ func (v *visit) commitFacts(c whycmd.CommitOutput) g.Node {
 }
 
 func (v *visit) shareLine(share commit.Share) g.Node {
-	wrote := muted(txtf(" %s wrote %s", share.Agent, text.Plural(share.Lines, "line")))
+	wrote := muted(txtf(" · %s wrote %s", agentName(share.Agent), text.Plural(share.Lines, "line")))
 	title := v.sessionTitle(share.Session)
 	if title == "" {
 		return Div(txtf("%.8s", share.Session), wrote, muted(txt("; it cannot be opened, since this clone has only its summary")))
 	}
-	return Div(link(sessionURL(share.Session), txt(title)), wrote, citation(why.Cite(share.Session, share.Step)))
+	return Div(link(sessionURL(share.Session), prose(title)), wrote, citation(why.Cite(share.Session, share.Step)))
 }
 
 func lineCounts(f commit.File) g.Node {
 	return Span(Class("counts"), g.If(f.Added > 0, Span(Class("good"), txtf("+%d", f.Added))), g.If(f.Removed > 0, Span(Class("bad"), txtf("−%d", f.Removed))))
+}
+
+// changedFiles shows the files of a commit's answer. A long diff is cut, unless it is of the one file that was asked for.
+func changedFiles(c whycmd.CommitOutput, asked string) g.Node {
+	return g.Map(c.Items, func(f commit.File) g.Node {
+		if f.Path == asked {
+			return changedFile(c.Commit, f, "")
+		}
+		return changedFile(c.Commit, f, href("/commits/"+c.ID, "path", f.Path))
+	})
 }
 
 func changedFile(c commit.Commit, f commit.File, wholeURL string) g.Node {

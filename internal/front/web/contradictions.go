@@ -46,7 +46,7 @@ func contradictionCard(it itemcmd.Item, next string) g.Node {
 			action("reopen", about(it, nextField, next), submit("Reopen")))
 	}
 	return Section(Class("card contradiction"), ID("item-"+string(it.ID)),
-		H2(link(itemURL(it.ID), txt(cmp.Or(it.Explanation, "These two disagree"))), badge(it.Severity), badge(it.Status)), Div(Class("sides"), sides), verdict)
+		H2(link(itemURL(it.ID), txt(cmp.Or(it.Explanation, "These two disagree"))), badgeSaying(it.Severity, it.Severity+" severity"), badge(it.Status)), Div(Class("sides"), sides), verdict)
 }
 
 func resolutionWords(resolution string) string {
@@ -54,15 +54,17 @@ func resolutionWords(resolution string) string {
 }
 
 func resolutionForms(it itemcmd.Item, next string) g.Node {
-	a := it.Assessment
+	a, suggestion := it.Assessment, ""
+	if a.Confidence > 0.5 { // a weak guess should not lead the hand
+		suggestion = a.Decision
+	}
 	keep := func(resolution string) g.Node {
-		suggested := a.Decision == resolution && a.Confidence > 0.5 // a weak guess should not lead the hand
-		return submit(resolutionWords(resolution), Name("keep"), Value(strings.TrimPrefix(resolution, "keep_")), g.If(suggested, Class("primary")))
+		return submit(resolutionWords(resolution), Name("keep"), Value(strings.TrimPrefix(resolution, "keep_")), g.If(resolution == suggestion, Class("primary")))
 	}
 	// A merge cannot change a record's words.
 	hasRecord := slices.ContainsFunc(it.Sides, func(s contradiction.Side) bool { return s.Path == "" })
 	return g.Group{
-		g.If(a.Decision != "", P(Class("muted"), txtf("Suggested: %s (confidence %.2f; %s)", resolutionWords(a.Decision), a.Confidence, words(strings.Join(a.ReasonCodes, ", "))))),
+		g.If(suggestion != "", P(Class("muted"), txtf("Suggested: %s (%s)", resolutionWords(suggestion), words(strings.Join(a.ReasonCodes, ", "))))),
 		// The first button is the one that Enter presses, and it is disabled so that Enter decides nothing.
 		action("review.resolve", about(it, nextField, next), submit("", Disabled(), Hidden("")), box("why", "", "", Required()),
 			Div(Class("buttons"), keep(contradiction.KeepA), keep(contradiction.KeepB), keep(contradiction.KeepBoth),

@@ -29,10 +29,11 @@ func excerpt(message string, terms text.Set) g.Node {
 	return Div(Class("muted small"), nodes)
 }
 
-// isDrawing reports whether a word is only lines of a diagram.
+// isDrawing reports whether a word is only lines of a diagram or a table.
 func isDrawing(word string) bool {
 	const firstBoxSign, lastBoxSign = '─', '╿'
-	return !strings.ContainsFunc(word, func(r rune) bool { return r < firstBoxSign || r > lastBoxSign })
+	isRuled := strings.Trim(word, "+-=|:") == "" && (len(word) > 3 || word == "|")
+	return isRuled || !strings.ContainsFunc(word, func(r rune) bool { return r < firstBoxSign || r > lastBoxSign })
 }
 
 func holdsTerm(word string, terms text.Set) bool {

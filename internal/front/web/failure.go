@@ -66,14 +66,13 @@ func (v *visit) distilQuestion(it itemcmd.Item) g.Node {
 	answer := func(as, label, help string, boxes ...g.Node) g.Node {
 		return fold(label, action("distil", about(it, "as", as), g.Group(boxes), longBox("why", help, "", Required()), primary("Record the answer")))
 	}
-	answers := g.Group{
+	answers := Div(Class("answers"),
 		answer(failure.AsRule, "A rule, which finish checks", "",
 			box("command", "one that fails when the mistake is there", ""),
 			longBox("paths", "those whose change runs the command, one a line", strings.Join(it.Paths, "\n")),
 			box("forbid", "in place of a command: a regular expression for shell commands to refuse", "")),
 		answer(failure.AsSkill, "A skill, which agents read", "and what to do"),
-		answer(failure.AsNeither, "Neither", ""),
-	}
+		answer(failure.AsNeither, "Neither", ""))
 	switch {
 	case !v.offers("distil"):
 		return settled

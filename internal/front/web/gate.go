@@ -40,7 +40,8 @@ func tasksPage(v *visit) (screen, error) {
 			more = g.If(l.Next != nil, P(link(href("/gate", "status", status), txtf("All %d", l.Total))))
 		}
 		if l.Total > 0 {
-			cards = append(cards, Section(Class("card"), H2(txt(brief.Label(status)), muted(txtf("%d", l.Total))), Ul(Class("rows"), g.Map(l.Items, v.taskRow)), more))
+			rows := g.Map(l.Items, func(it itemcmd.Item) g.Node { return Li(v.taskCells(it)) })
+			cards = append(cards, Section(Class("card"), H2(txt(brief.Label(status)), muted(txtf("%d", l.Total))), Ul(Class("rows"), rows), more))
 		}
 	}
 	nothing := empty("There are no tasks.", noTasks)
@@ -50,11 +51,13 @@ func tasksPage(v *visit) (screen, error) {
 	return gateScreen("Tasks", cards, g.If(len(cards) == 0, card("", nothing))), nil
 }
 
-func (v *visit) taskRow(it itemcmd.Item) g.Node {
+func (v *visit) taskRow(it itemcmd.Item) g.Node { return Li(v.taskCells(it), badge(it.Status)) }
+
+func (v *visit) taskCells(it itemcmd.Item) g.Node {
 	const named = 3
 	var waits g.Node
 	if it.Standing != nil && it.Wave > 0 && len(it.WaitsOn) > 0 {
-		waits = Div(Class("muted small"), txt("after "), g.Map(it.WaitsOn[:min(len(it.WaitsOn), named)], func(id event.ItemID) g.Node {
+		waits = Div(Class("muted small"), txt("Waits for"), g.Map(it.WaitsOn[:min(len(it.WaitsOn), named)], func(id event.ItemID) g.Node {
 			other, _ := call[itemcmd.ShowOutput](v, "show", input{"id": id}) // one that this branch lacks goes by its id
 			return chip(itemURL(id), text.Line(cmp.Or(other.Title, string(id)), 60))
 		}), g.If(len(it.WaitsOn) > named, txtf(" and %d more", len(it.WaitsOn)-named)))
@@ -63,7 +66,16 @@ func (v *visit) taskRow(it itemcmd.Item) g.Node {
 	if it.Standing != nil && len(it.Attempts) > 0 {
 		attempts = muted(txt(text.Plural(len(it.Attempts), "attempt")))
 	}
-	return Li(Div(Class("grow"), g.If(it.Fields["ticket"] != "", muted(txt(it.Fields["ticket"]+" "))), link(itemURL(it.ID), prose(it.Title)), waits), attempts, badge(it.Status))
+	return g.Group{Div(Class("grow"), g.If(it.Fields["ticket"] != "", muted(txt(it.Fields["ticket"]+" "))), link(itemURL(it.ID), prose(it.Title)), waits), attempts}
+}
+
+// causesOf returns why finish refused a task.
+func causesOf(h itemcmd.Happening) (causes []string) {
+	all, _ := h.Body["causes"].([]any)
+	for _, cause := range all {
+		causes = append(causes, fmt.Sprint(cause))
+	}
+	return causes
 }
 
 func (v *visit) taskDetail(out itemcmd.ShowOutput) g.Node {
@@ -73,19 +85,18 @@ func (v *visit) taskDetail(out itemcmd.ShowOutput) g.Node {
 		if h.Op != task.OpRefused && h.Op != task.OpFinished {
 			continue
 		}
-		causes, _ := h.Body["causes"].([]any)
 		verdict := "refused"
 		if h.Op == task.OpFinished {
 			verdict = fmt.Sprint(h.Body["outcome"])
 		}
-		judged = append(judged, Li(badge(verdict), Div(Class("grow"), g.Map(causes, func(cause any) g.Node { return Div(prose(fmt.Sprint(cause))) })), muted(day(h.Time))))
+		judged = append(judged, Li(badge(verdict), Div(Class("grow"), g.Map(causesOf(h), func(cause string) g.Node { return Div(prose(cause)) })), muted(day(h.Time))))
 	}
 	if s.Handover != nil {
 		handover = g.Group{card("Left for the next attempt", P(badge(s.Handover.Outcome), txt(" "+s.Handover.Note)))}
 	}
 	return g.Group{handover,
 		g.If(len(s.Attempts) > 0, card("Attempts", Ul(Class("rows"), g.Map(s.Attempts, func(a task.Attempt) g.Node {
-			name := txtf("%s %.8s", a.Agent, a.Session)
+			name := txtf("%s %.4s", agentName(a.Agent), a.Session)
 			if title := v.sessionTitle(session.ID(a.Session)); title != "" {
 				name = g.Group{A(Class("grow"), Href(sessionURL(session.ID(a.Session))), prose(title)), muted(name)}
 			}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"time"
 
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
@@ -35,7 +34,7 @@ func commitRows(commits []commit.Entry, path string) g.Node {
 	return Ul(Class("rows"), g.Map(commits, func(c commit.Entry) g.Node {
 		return Li(
 			Div(Class("grow"), A(Class("quiet"), Href(href("/commits/"+c.ID, "path", path)), prose(c.Subject))),
-			muted(txt(c.Author+" · "), moment(c.Time, length(time.Since(c.Time))+" ago")), citation(c.ID))
+			muted(txt(c.Author+" · "), day(c.Time)), citation(c.ID))
 	}))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,9 +52,9 @@ func home(v *visit) (screen, error) {
 	s.body = g.Group{
 		H1(txt(filepath.Base(v.caller.Dir))), P(Class("muted"), dotted(txt("On "+cmp.Or(status.Branch, "a detached HEAD")), needsLink(status.Awaiting))),
 		Div(Class("tiles"), g.Map(figures, worth.tile)),
-		g.Map(figures, worth.card),
-		H2(Class("section"), ID("needs"), txt("What needs you")), unsaved, awaiting, active,
-		latestSessions(sessions, ""),
+		Div(g.If(slices.ContainsFunc(figures, worth.hasCard), Class("columns")),
+			Div(g.Map(figures, worth.card)),
+			Div(H2(Class("section"), ID("needs"), txt("What needs you")), unsaved, awaiting, active, latestSessions(sessions, ""))),
 	}
 	return s, err
 }
@@ -96,11 +97,21 @@ func (w worth) tile() g.Node {
 	return tile(w.url, cmp.Or(w.unknown, strconv.Itoa(w.count)), label)
 }
 
+func (w worth) hasCard() bool {
+	isNone := w.unknown == "" && w.count == 0
+	return w.rows != nil && !isNone
+}
+
 func (w worth) card() g.Node {
-	if w.rows == nil || w.unknown == "" && w.count == 0 {
+	if !w.hasCard() {
 		return nil
 	}
-	return Section(Class("card"), H2(link(w.url, txt(w.heading)), muted(txt(w.about))), w.rows, g.If(w.count > few, P(link(w.url, txtf("All %d", w.count)))))
+	return Section(Class("card"), H2(link(w.url, txt(w.heading)), muted(txt(w.about))), w.rows, allOf(w.url, w.count))
+}
+
+// allOf leads to a whole list, if it has more than a few.
+func allOf(url string, count int) g.Node {
+	return g.If(count > few, P(link(url, txtf("All %d", count))))
 }
 
 func (v *visit) toldWorth(deadline time.Time) worth {
@@ -151,7 +162,8 @@ func (v *visit) awaiting(all []setupcmd.Awaiting) (g.Node, error) {
 		if state == contradiction.Investigating {
 			heading = text.Plural(l.Total, typ) + " being looked into"
 		}
-		cards = append(cards, Section(Class("card"), H2(link(url, txt(heading)), muted(txt(question))), itemRows(l.Items, "")))
+		rows := Ul(Class("rows"), g.Map(l.Items, func(it itemcmd.Item) g.Node { return Li(itemTitle(it), muted(day(it.CreatedAt))) }))
+		cards = append(cards, Section(Class("card"), H2(link(url, txt(heading)), muted(txt(question))), rows, allOf(url, l.Total)))
 	}
 	if len(cards) == 0 {
 		return card("", P(Strong(txt("Nothing needs you now.")), muted(txt(" Contradictions, failures that have come back, open questions and unconfirmed fixes will show here.")))), nil

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,11 +11,13 @@ import (
 	. "maragu.dev/gomponents/html"
 
 	"annals/internal/app/itemcmd"
+	"annals/internal/app/whycmd"
 	"annals/internal/gate/task"
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/passage"
 	"annals/internal/memory/brief"
 	"annals/internal/memory/candidate"
+	"annals/internal/memory/failure"
 	"annals/internal/memory/record"
 	"annals/internal/memory/rule"
 	"annals/internal/problem"
@@ -23,6 +26,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/item"
+	"annals/internal/text"
 )
 
 func itemPage(v *visit) (screen, error) {
@@ -33,7 +37,11 @@ func itemPage(v *visit) (screen, error) {
 	it, s := out.Item, screen{title: out.Title, area: "Ledger"}
 	if facts := passage.FactsOf(it.Item); facts != nil {
 		e := facts.Evidence[0]
-		s.area, s.body = "Knowledge", g.Group{H1(prose(it.Title)), P(Class("muted"), place(e.Path, e.Start, false), txt(", as it reads now")), card("", markdown(e.Snippet))}
+		content := Div(Class("whole"), Pre(TabIndex("0"), txt(e.Snippet)))
+		if slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc"}, strings.ToLower(path.Ext(e.Path))) {
+			content = markdown(e.Snippet)
+		}
+		s.area, s.body = "Knowledge", g.Group{H1(prose(it.Title)), P(Class("muted"), place(e.Path, e.Start, false), txt(", as it reads now")), card("", content)}
 		return s, nil
 	}
 	var own g.Node
@@ -55,7 +63,7 @@ func itemPage(v *visit) (screen, error) {
 	case !v.offers("amend"): // what follows are forms
 	case it.Type == record.Question && it.Status == record.StatusOpen:
 		own = card("Can you answer it?", action("answer", about(it), longBox("text", "", "", Required()), box("by", "if not by you", ""), primary("Record the answer")))
-	case it.Type == candidate.Type && it.Status == candidate.StatusOpen, it.Type == rejected.Type && (it.Status == rejected.Noticed || it.Status == rejected.Confirmed):
+	case awaitsAcceptance(it):
 		own = card("Is it worth recording?", action("accept", about(it), primary("Accept it as a record")),
 			fold("Dismiss it", action("dismiss", about(it), box("why", "", "", Required()), submit("Dismiss"))))
 	}
@@ -64,14 +72,45 @@ func itemPage(v *visit) (screen, error) {
 	}
 	s.body = g.Group{
 		H1(prose(it.Title)),
-		Div(Class("about"), badge(it.Status), Span(Class("muted grow"), dotted(txtf("%s %s", it.Type, it.ID), txt(string(it.Place)), day(it.CreatedAt))), v.reopenButton(out)),
+		Div(Class("about"), badge(it.Status), Span(Class("muted grow"), dotted(txtf("%s %s", kindOf(it), it.ID), day(it.CreatedAt), g.If(it.Place == item.Unsaved, txt("not in the ledger")))), v.reopenButton(out)),
+		g.If(statusNote(it) != "", P(Class("muted"), txt(statusNote(it)))),
 		g.If(it.Place == item.Unmerged, P(Class("notice"), txt(unmergedNote(it)+"."))),
 		g.Map(it.Lost, func(loss knowledge.Loss) g.Node {
 			return P(Class("notice"), txt("This is not in force: it lost "), link(itemURL(loss.Contradiction), txt("a contradiction")), txt(". "+loss.Why))
 		}),
-		v.fieldsCard(it), own, linksCard(out), v.historyCard(out),
+		v.fieldsCard(it), own, v.commitOfCandidate(it), linksCard(out), v.historyCard(out),
 	}
 	return s, err
+}
+
+func awaitsAcceptance(it itemcmd.Item) bool {
+	unanswered := map[string][]string{candidate.Type: {candidate.StatusOpen, candidate.StatusShelved}, rejected.Type: {rejected.Noticed, rejected.Confirmed}}
+	return slices.Contains(unanswered[it.Type], it.Status)
+}
+
+// statusNote explains a status whose name does not.
+func statusNote(it itemcmd.Item) string {
+	return map[string]string{
+		candidate.StatusShelved: "Annals no longer asks about this, since it is old, has a record or has left the history.",
+		failure.StatusLapsed:    "This has stopped being true. Agents are not told of it unless it happens again.",
+		failure.StatusFlaky:     "This has failed and passed on the same code, so its count proves nothing.",
+	}[it.Status]
+}
+
+// shownFields returns the fields that a person would read, with any diff last.
+// The others are how Annals finds again what it noticed by itself.
+func shownFields(it itemcmd.Item) []string {
+	var keys []string
+	switch {
+	case failure.IsLearnt(it.Item):
+		keys = []string{failure.FieldLearnt, failure.FieldFiles}
+	case it.Type == candidate.Type, it.Type == rejected.Type:
+		keys = []string{candidate.FieldSource}
+	}
+	names := slices.DeleteFunc(record.FieldOrder(it.Item), func(name string) bool { return slices.Contains(keys, name) })
+	isDiff := func(name string) bool { return strings.Contains(it.Fields[name], "\n@@") }
+	diffs := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isDiff(name) })
+	return append(slices.DeleteFunc(names, isDiff), diffs...)
 }
 
 // absentItem says why an item that is cited cannot be opened.
@@ -109,7 +148,7 @@ func (v *visit) fieldsCard(it itemcmd.Item) g.Node {
 	}
 	return card("",
 		Dl(Class("facts"),
-			g.Map(record.FieldOrder(it.Item), func(name string) g.Node { return row(brief.Label(name), v.fieldValue(it, name)) }),
+			g.Map(shownFields(it), func(name string) g.Node { return row(brief.Label(name), v.fieldValue(it, name)) }),
 			g.If(len(it.Paths) > 0, row("Paths", g.Map(it.Paths, v.pathLine))),
 			g.Map(it.Conflicts, func(c item.Conflict) g.Node {
 				return row("Conflict", txtf("%s was also set to %q. Amending it settles this.", c.Field, c.Values[1:]))
@@ -136,7 +175,9 @@ func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
 	case strings.HasPrefix(value, "--- a/"):
 		return diff("", value, "")
 	case name == candidate.FieldOutput, name == rule.FieldCommand, name == rule.FieldForbid:
-		return preformatted(value)
+		return Pre(Class("command"), TabIndex("0"), txt(value))
+	case name == candidate.FieldPassing, it.Type == task.Type && name == "verify":
+		return Code(txt(value))
 	case !v.offers("commit.show"): // what follows are links
 	case git.IsID(value), isStepCitation(value):
 		return citation(value)
@@ -146,6 +187,22 @@ func (v *visit) fieldValue(it itemcmd.Item, name string) g.Node {
 		return citation(it.Fields["session"] + ":" + value)
 	}
 	return Span(Class("kept"), prose(value))
+}
+
+// commitOfCandidate shows the commit in which a candidate was noticed, since that is what it is judged by.
+func (v *visit) commitOfCandidate(it itemcmd.Item) g.Node {
+	id := it.Fields[candidate.FieldCommit]
+	if it.Type != candidate.Type || id == "" || !v.offers("commit.show") {
+		return nil
+	}
+	c, err := call[whycmd.CommitOutput](v, "commit.show", input{"rev": id, "limit": few})
+	if err != nil { // it has left the history
+		return nil
+	}
+	return Div(Class("commit"),
+		H2(Class("section"), txt("The commit"), muted(txt("by "+c.Author))),
+		g.If(c.Body != "", commitMessage(c.Body)), changedFiles(c, ""),
+		g.If(c.Next != nil, P(link(commitURL(id), txt("Show all "+text.Plural(c.Total, "file"))))))
 }
 
 // linkWords says what a link means, seen from the item that has it or from its target.
@@ -193,7 +250,7 @@ func (v *visit) historyCard(out itemcmd.ShowOutput) g.Node {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
 		body, _ := json.MarshalIndent(h.Body, "", "  ") // it was decoded from JSON
 		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+h.Actor.String()), muted(txt(" · "), minute(h.Time))), preformatted(string(body))),
-			g.If(h.Undone, badge("taken back")), g.If(h.Place != item.Saved, badge(string(h.Place))),
+			g.If(h.Undone, badge("taken back")), g.If(h.Place != out.Place, badge(string(h.Place))),
 			g.If(h.ID == undoable, Div(Class("inline"), action("undo", about(out.Item, "event", h.ID), submit("Undo")))))
 	})), pager)
 }

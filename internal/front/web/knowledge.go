@@ -1,6 +1,7 @@
 package web
 
 import (
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -12,9 +13,6 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/entity"
 	"annals/internal/knowledge/ingestion"
-	"annals/internal/knowledge/view"
-	"annals/internal/memory/brief"
-	"annals/internal/store/event"
 	"annals/internal/text"
 )
 
@@ -55,15 +53,25 @@ func atomsPage(v *visit) (screen, error) { //nolint:unparam // every page has th
 		v.filters(choice("Kind", "kind", v.param("kind"), kinds...),
 			choice("Status", "status", v.param("status"), "", atom.Active, atom.Stale, atom.Proposed, atom.Rejected, atom.Superseded, atom.Merged, atom.Dismissed, atom.Obsolete),
 			v.filter("Entity", "entity")),
-		card("", nothing, Ul(Class("atoms"), g.Map(l.Items, func(it itemcmd.Item) g.Node {
-			e := it.Extracted.Evidence[0]
-			return Li(Div(P(Span(Class("kind"), txt(words(string(it.Kind)))), g.If(it.Status != atom.Active, badge(it.Status)), g.If(it.Verified, badge("verified"))),
-				link(itemURL(it.ID), prose(it.Body))), evidence(knowledge.Excerpt{Evidence: e}))
-		}))), v.pager(len(l.Items), l.Total, l.Next)), nil
+		card("", nothing, Ul(Class("rows"), g.Map(l.Items, atomRow))), v.pager(len(l.Items), l.Total, l.Next)), nil
+}
+
+// atomRow gives a statement and its place. It gives the quote too, unless the statement has all of its words.
+func atomRow(it itemcmd.Item) g.Node {
+	e := it.Extracted.Evidence[0]
+	source, stated := Div(place(e.Path, e.Start, e.Outside)), text.SetOf(it.Body)
+	if e.Stale || slices.ContainsFunc(slices.Collect(text.Terms(e.Snippet)), func(term string) bool { return !stated[term] }) {
+		source = evidence(knowledge.Excerpt{Evidence: e})
+	}
+	return Li(Span(Class("kind"), txt(kindOf(it))), Div(Class("grow"), A(Class("quiet"), Href(itemURL(it.ID)), prose(it.Body)), source),
+		g.If(it.Status != atom.Active, badge(it.Status)), g.If(it.Verified, badge("verified")))
 }
 
 func evidence(x knowledge.Excerpt) g.Node {
-	quote, source := Mark(txt(x.Snippet)), place(x.Path, x.Start, x.Outside)
+	quote, source := txt(x.Snippet), place(x.Path, x.Start, x.Outside)
+	if x.Before+x.After != "" {
+		quote = Mark(quote)
+	}
 	if x.Stale {
 		quote = Del(txt(x.Snippet))
 		source = g.Group{Span(Class("place"), txtf("%s:%d", x.Path, x.Start)), badge(atom.Stale), muted(txt("the source no longer says this"))}
@@ -81,9 +89,7 @@ func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
 		card("", Dl(Class("facts"), g.If(it.Body != it.Title, row("It says", prose(it.Body))),
 			row("Kind", txt(words(string(it.Kind))+" "), badge(it.Severity)), row("Confidence", txtf("%.2f ", it.Confidence), g.If(it.Verified, badge("verified"))),
 			g.If(it.Domain != "", row("Area", txt(it.Domain))),
-			g.If(len(it.Entities) > 0, row("Names", g.Map(it.Entities, func(m atom.Mention) g.Node {
-				return chip(href("/knowledge", "entity", m.Name), m.Name)
-			})))),
+			g.If(len(it.Entities) > 0, row("Names", g.Map(it.Entities, func(m atom.Mention) g.Node { return entityChip(m.Name) })))),
 			Div(Class("buttons"), g.If(!it.Verified || it.Status != atom.Active, review(atom.Confirm, "Confirm")),
 				g.If(it.Status != atom.Dismissed, review(atom.Dismiss, "Dismiss")), g.If(it.Status != atom.Obsolete, review(atom.MakeOld, "No longer true"))),
 			fold("Edit", action("review.edit", about(it), longBox("body", "", it.Body, Required()), primary("Save")))),
@@ -100,62 +106,21 @@ func entitiesPage(v *visit) (screen, error) {
 		}))), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
+func entityChip(name string) g.Node { return chip(href("/knowledge", "entity", name), name) }
+
+func entityRow(term string, names []string) g.Node {
+	return g.If(len(names) > 0, row(term, g.Map(names, entityChip)))
+}
+
 func entityDetail(it itemcmd.Item) g.Node {
 	mentions := it.Mentions[:min(len(it.Mentions), pageSize)]
 	return g.Group{
 		g.If(len(it.Aliases) > 1 || len(it.ExternalIDs) > 0, card("", Dl(Class("facts"), row("Names", txt(strings.Join(it.Aliases, ", "))),
 			g.If(len(it.ExternalIDs) > 0, row("Ids", Code(txt(strings.Join(it.ExternalIDs, ", ")))))))),
-		g.If(len(it.UsedBy)+len(it.DependsOn) > 0, card("What uses it, and what it depends on", dependencyGraph(it.Title, it.UsedBy, it.DependsOn))),
+		g.If(len(it.UsedBy)+len(it.DependsOn) > 0, card("What uses it, and what it depends on", dependencyGraph(it.Title, it.UsedBy, it.DependsOn),
+			Dl(Class("facts"), entityRow("Used by", it.UsedBy), entityRow("Depends on", it.DependsOn)))),
 		card("What is known", Ul(Class("rows"), g.Map(mentions, func(m entity.Mention) g.Node {
-			return Li(Span(Class("kind"), txt(words(string(m.Kind)))), A(Class("grow"), Href(itemURL(m.Atom)), prose(m.Body)), muted(txtf("%s:%d", m.Path, m.Line)))
+			return Li(Span(Class("kind"), txt(words(string(m.Kind)))), A(Class("grow"), Href(itemURL(m.Atom)), prose(m.Body)), muted(place(m.Path, m.Line, false)))
 		})), g.If(len(it.Mentions) > pageSize, P(link(href("/knowledge", "entity", it.Title), txt("All its atoms"))))),
 	}
-}
-
-func viewPage(v *visit) (screen, error) {
-	name := v.PathValue("name")
-	out, err := call[documentcmd.ViewOutput](v, "view", input{"name": name, "since": v.param("since"), "stored": true})
-	if err != nil {
-		return screen{area: "Knowledge"}, err
-	}
-	period := g.If(name == string(view.Changes), Div(P(Class("muted"), txt(out.Title)), v.filters(v.filter("Since", "since", Type("date")))))
-	var sections g.Group
-	group := ""
-	for _, s := range out.Sections {
-		heading := H2
-		if s.Group != "" {
-			if heading = H3; s.Group != group {
-				sections = append(sections, H2(txt(s.Group)))
-			}
-		}
-		list := Ul
-		if group = s.Group; s.Numbered() {
-			list = Ol
-		}
-		sections = append(sections, Section(heading(prose(s.Title), badgeSaying(s.State, view.InWords(s.State))), list(g.Map(s.Statements, func(st view.Statement) g.Node { return Li(statement(out.View, s, st)) })),
-			g.If(len(s.Statements) == 0, P(Class("muted"), txt("What this section cited has changed. Read the documents again."))),
-			g.If(s.LeftOut > 0, P(Class("muted"), prose(s.More())))))
-	}
-	tab := brief.Label(name)
-	if name == string(view.PRD) {
-		tab = "PRD"
-	}
-	return v.knowledgeScreen(tab, period, Article(Class("card document"), g.If(len(sections) == 0, empty("There is nothing to show yet.", noAtoms)), sections,
-		g.If(out.LeftOut != "", P(Class("muted"), txt("Left out: "+out.LeftOut+"."))),
-		g.Map(out.Notes, func(note string) g.Node { return P(Class("muted"), prose(note)) }),
-		g.If(out.Invitation != "", P(Class("notice"), prose(out.Invitation))),
-		g.If(len(out.Figures) > 0, Section(H2(txt("Coverage")), Dl(Class("facts"), g.Map(out.Figures, func(f view.Figure) g.Node { return row(f.Name, txtf("%d", f.Value)) })))))), nil
-}
-
-func statement(v view.View, s view.Section, st view.Statement) g.Node {
-	var adoption g.Node
-	switch {
-	case st.Task != "":
-		adoption = chip(itemURL(st.Task), "adopted as a task")
-	case st.ID != "":
-		adoption = Div(Class("inline"), action("task.adopt", input{"id": st.ID}, submit("Adopt")))
-	}
-	after := s.Aside(view.Statement{After: st.After})
-	return g.Group{badge(st.Label), g.If(st.Label != "", txt(" ")), Strong(prose(st.Topic)), prose(strings.TrimPrefix(st.Text, st.Topic)), g.If(after != "", muted(txt(after))),
-		g.Map(st.Cites, func(id event.ItemID) g.Node { return chip(itemURL(id), v.Place(id)) }), adoption}
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ import (
 )
 
 func (v *visit) ledgerScreen(tab string, children ...g.Node) screen {
-	tabs := []entry{{"Records", "/ledger"}, {"Recurring failures", "/ledger/recurring"}}
+	tabs := []entry{{"Records", "/ledger"}, {"Recurring failures", "/ledger/recurring"}, {"Candidates", href("/ledger", "type", candidate.Type)}, {"Rejected paths", href("/ledger", "type", rejected.Type)}}
 	if v.offers("add") {
 		tabs = append(tabs, entry{"Add a record", "/ledger/new"})
 	}
@@ -31,26 +32,33 @@ func ledgerPage(v *visit) (screen, error) { //nolint:unparam // every page has t
 	capability, in := "list", input{"type": v.param("type"), "status": v.param("status"), "path": strings.TrimSpace(v.param("path"))}
 	if v.filtered("q") {
 		capability, in["query"] = "search", v.param("q")
+		in["records"] = !v.caller.Replica // a hub has no other search
 	}
 	l, err := call[itemcmd.ItemList](v, capability, v.paged(in))
 	rows := itemRows(l.Items, v.param("q"))
 	switch {
 	case err != nil: // such as a path outside the repository, which the filters should stay to mend
 		rows = v.failure(nil, err)
-	case l.Total == 0 && v.filtered("q", "type", "status", "path"):
+	case l.Total == 0 && v.filtered("q", "status", "path"):
 		rows = v.nothingMatches()
+	case l.Total == 0 && v.filtered("type"):
+		rows = empty("There is none of this type.", "")
 	case l.Total == 0:
-		rows = empty("Nothing is recorded yet.", "A failure with its fix, a decision or a surprise is worth writing down: use the form, or `annals add`.")
+		rows = empty("There are no records yet.", "A failure with its fix, a decision or a surprise is worth writing down: add a record here, or with `annals add`.")
 	}
 	types := slices.Concat([]string{""}, record.Types(), []string{rule.Type, candidate.Type, rejected.Type, task.Type, atom.Type})
 	statuses := slices.Concat([]string{
 		"", record.StatusActive, record.StatusOpen, record.StatusAnswered, failure.StatusSeen, failure.StatusRecurring, failure.StatusSettled,
-		failure.StatusBreached, failure.StatusFlaky, rule.Unproven, rule.Proven, rule.Retired, candidate.StatusDismissed, item.StatusRetracted,
+		failure.StatusBreached, failure.StatusFlaky, failure.StatusLapsed, rule.Unproven, rule.Proven, rule.Retired,
+		rejected.Noticed, candidate.StatusShelved, candidate.StatusAccepted, candidate.StatusDismissed, item.StatusRetracted,
 	}, record.RequirementStatuses())
-	s := v.ledgerScreen("Records",
+	tab := map[string]string{candidate.Type: "Candidates", rejected.Type: "Rejected paths"}[v.param("type")]
+	s := v.ledgerScreen(cmp.Or(tab, "Records"),
 		v.filters(v.filter("Words", "q", Type("search")), choice("Type", "type", v.param("type"), types...),
 			choice("Status", "status", v.param("status"), statuses...), v.filter("Path", "path")),
-		card("", rows), v.pager(len(l.Items), l.Total, l.Next))
+		g.If(v.param("type") == rejected.Type, P(Class("muted"), txt("These have been noticed so far. More may be, as you open files and sessions."))),
+		card("", rows), v.pager(len(l.Items), l.Total, l.Next),
+		g.If(v.filtered("q") && !v.caller.Replica, P(link(href("/search", "q", v.param("q")), txt("Look for these words in documents and sessions too")))))
 	s.live = true
 	return s, nil
 }

@@ -19,7 +19,7 @@ func mistakesPage(v *visit) (screen, error) {
 	return sessionsScreen("Mistakes", g.If(l.Total > 0, P(Class("muted"), txt(mistakesAbout))), card("", rows), v.pager(len(l.Items), l.Total, l.Next)), err
 }
 
-const mistakesAbout = "Observed in sessions, and not confirmed."
+const mistakesAbout = "Agents are warned of them. They were learnt from sessions, and nobody has confirmed them."
 
 // mistakeRows gives each mistake with what worked, and the latest step that shows it.
 func mistakeRows(mistakes []itemcmd.Item) g.Node {

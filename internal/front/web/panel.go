@@ -65,7 +65,7 @@ func (w *whyScreen) panelHead(b why.Band) g.Node {
 		url := href("/commits/"+c.ID+"/before", "path", c.Path, "text", text.Cut(mostTelling(w.picked), longestSought))
 		before = A(ID("before"), Href(url), txt("Blame before this change"))
 	}
-	return Header(H2(txt(linesName(b.Start, b.End))), g.If(name != "Commit only", Span(Class("label "+class), swatch(class), txt(name))),
+	return Header(H2(txt(linesName(b.Start, b.End))), g.If(name != "Commit only", Span(Class("label "+class), Title(meaningOf(b.Label)), swatch(class), txt(name))),
 		A(Class("close"), Href(w.with("line", "", "ask", "", "step", "")), Aria("label", "Close"), txt("✕")),
 		P(Class("muted"), dotted(txt(writer(b.Line)), g.If(basis != "", txt(basis)), before)))
 }
@@ -160,9 +160,11 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 	case !b.HasReason():
 		add("Reasoning", P(Class("muted"), txt("No reason was recorded.")))
 	}
-	for _, source := range b.Sources {
-		title := map[string]string{why.FromCommit: "Earlier reason"}[source.Kind]
-		add(cmp.Or(title, brief.Label(source.Kind)), BlockQuote(Class("quote"), commitMessage(source.Text), w.cite(source.Citation)))
+	for _, alike := range runsOf(b.Sources, func(s why.Source) string { return s.Kind }) {
+		title := map[string]string{why.FromCommit: "Earlier reason"}[alike[0].Kind]
+		add(cmp.Or(title, brief.Label(alike[0].Kind)), g.Map(alike, func(s why.Source) g.Node {
+			return BlockQuote(Class("quote"), commitMessage(s.Text), w.cite(s.Citation))
+		}))
 	}
 	if len(b.Tests) > 0 {
 		add("Tests", g.Map(b.Tests, func(t why.Test) g.Node { return P(Code(txt(t.Name)), txt(" "+t.Standing()), w.cite(t.Citation)) }))
@@ -172,10 +174,29 @@ func (w *whyScreen) chain(b why.Band) g.Node {
 		add("Commits", P(Class("muted"), txt("These lines are not committed yet.")), g.Map(older, commitLine))
 	case len(older) == len(b.Commits):
 		add("Commits", g.Map(older, commitLine))
-	case len(older) > 0:
-		add("Before that", g.Map(older, commitLine))
+	default:
+		older = slices.DeleteFunc(slices.Clone(older), func(c why.Commit) bool { return namesCommit(b.Earlier, c.ID) })
+		if len(older) > 0 {
+			add("Before that", g.Map(older, commitLine))
+		}
 	}
 	return Ol(Class("chain"), links)
+}
+
+// namesCommit reports whether one of some versions is shown under a commit's subject.
+func namesCommit(versions []why.Version, id string) bool {
+	return slices.ContainsFunc(versions, func(v why.Version) bool { return v.Session == "" && v.Commit != nil && v.Commit.ID == id })
+}
+
+// runsOf parts a list wherever the key changes.
+func runsOf[T any](all []T, key func(T) string) (runs [][]T) {
+	for i, one := range all {
+		if i == 0 || key(one) != key(all[i-1]) {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], one)
+	}
+	return runs
 }
 
 func (w *whyScreen) quote(q why.Quote, givenUp []rejected.Path) g.Node {
@@ -198,9 +219,9 @@ func (w *whyScreen) laterRejected(citation string, givenUp []rejected.Path) g.No
 
 func (w *whyScreen) attempt(b why.Band) g.Node {
 	a := b.Attempt
-	by := a.Agent
+	by := agentName(a.Agent)
 	if a.Number > 0 {
-		by = fmt.Sprintf("#%d by %s", a.Number, a.Agent)
+		by = fmt.Sprintf("#%d by %s", a.Number, by)
 	}
 	step := muted(txtf(", step %d. It cannot be opened: this clone has only a summary of session %.8s.", b.Step, a.Session))
 	if a.Whole {
@@ -214,9 +235,13 @@ func (w *whyScreen) attempt(b why.Band) g.Node {
 	}
 }
 
-func commitLine(c why.Commit) g.Node {
-	return P(A(Class("quiet"), Href(commitURL(c.ID)), txt(c.Subject)), citation(c.ID), Br(), Span(Class("muted small"), txt(c.Author+", "), day(c.Time),
-		g.If(c.Mechanical, txt("; it only moved, reformatted or renamed these lines"))))
+func commitLine(c why.Commit) g.Node { return P(commitWords(c)) }
+
+func commitWords(c why.Commit) g.Group {
+	return g.Group{
+		A(Class("quiet"), Href(commitURL(c.ID)), prose(c.Subject)), citation(c.ID), Br(),
+		Span(Class("muted small"), txt(c.Author+", "), day(c.Time), g.If(c.Mechanical, txt("; it only moved, reformatted or renamed these lines"))),
+	}
 }
 
 func rejectedPath(p rejected.Path) g.Node {
@@ -225,20 +250,20 @@ func rejectedPath(p rejected.Path) g.Node {
 
 func (w *whyScreen) versions(title string, all []why.Version) g.Node {
 	return g.If(len(all) > 0, Section(H3(txt(title)), g.Map(all, func(v why.Version) g.Node {
-		var about g.Group
+		var about, line g.Group
 		if v.Line > 0 {
-			about = append(about, A(Href(w.atLine(v.Line)), Data("swap", ""), txtf("Line %d", v.Line)), txt(": "))
+			line = g.Group{A(Href(w.atLine(v.Line)), Data("swap", ""), txtf("Line %d", v.Line)), txt(": ")}
 		}
 		switch {
 		case v.Session != "":
-			about = append(about, txt(string(v.Agent)), w.cite(why.Cite(v.Session, v.Step)))
+			about = append(about, txt(agentName(v.Agent)), w.cite(why.Cite(v.Session, v.Step)))
 			if v.Intent != nil {
 				about = append(about, muted(txt(" for "+text.Line(v.Intent.Text, 100))))
 			}
 		case v.Commit != nil:
-			about = append(about, txt(v.Commit.Subject), muted(txt(" by "+v.Commit.Author)), citation(v.Commit.ID))
+			about = commitWords(*v.Commit)
 		}
 		lines := strings.Split(strings.Trim(v.Text, "\n"), "\n")
-		return Div(P(about), g.If(v.Text != "", preformatted(strings.Join(unindented(lines), "\n"))))
+		return Div(P(line, about), g.If(v.Text != "", preformatted(strings.Join(unindented(lines), "\n"))))
 	})))
 }

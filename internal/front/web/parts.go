@@ -9,6 +9,7 @@ import (
 	g "maragu.dev/gomponents"
 	. "maragu.dev/gomponents/html"
 
+	"annals/internal/agent"
 	"annals/internal/text"
 )
 
@@ -19,14 +20,19 @@ func txtf(format string, args ...any) g.Node { return txt(fmt.Sprintf(format, ar
 
 // prose is txt in which what stands between backquotes is set as code.
 func prose(s string) g.Node {
+	return proseWith(s, func(code string) g.Node { return Code(txt(code)) })
+}
+
+func proseWith(s string, setCode func(string) g.Node) g.Node {
 	parts := strings.Split(s, "`")
 	if len(parts)%2 == 0 {
 		return txt(s)
 	}
 	nodes := make(g.Group, len(parts))
 	for i, part := range parts {
-		if nodes[i] = txt(part); i%2 == 1 {
-			nodes[i] = Code(txt(part))
+		nodes[i] = txt(part)
+		if i%2 == 1 {
+			nodes[i] = setCode(part)
 		}
 	}
 	return nodes
@@ -43,7 +49,9 @@ func moment(t time.Time, shown string) g.Node {
 	return Time(DateTime(t.Format(time.RFC3339)), Title(t.Local().Format("Mon 2 Jan 2006, 15:04:05 MST")), txt(shown))
 }
 
-func day(t time.Time) g.Node { return moment(t, t.Local().Format("2 Jan 2006")) }
+const dayLayout = "2 Jan 2006"
+
+func day(t time.Time) g.Node { return moment(t, t.Local().Format(dayLayout)) }
 
 // writtenOut gives a date such as 2026-02-15 in the form that day does.
 func writtenOut(date string) string {
@@ -51,7 +59,7 @@ func writtenOut(date string) string {
 	if err != nil {
 		return date
 	}
-	return t.Format("2 Jan 2006")
+	return t.Format(dayLayout)
 }
 
 func minute(t time.Time) g.Node { return moment(t, t.Local().Format("2 Jan 2006, 15:04")) }
@@ -110,13 +118,21 @@ func badgeSaying(status, label string) g.Node {
 	return Span(Class("badge"+tone), txt(label))
 }
 
+// agentName names an agent. One that has no adapter of its own is just that.
+func agentName[S ~string](name S) string {
+	if name == "" || name == S(agent.Generic) {
+		return "agent"
+	}
+	return string(name)
+}
+
 func card(title string, children ...g.Node) g.Node {
 	return Section(Class("card"), g.If(title != "", H2(txt(title))), g.Group(children))
 }
 
 // empty says that there is nothing, and how there comes to be something.
 func empty(what, how string) g.Node {
-	return Div(Class("empty"), P(Strong(txt(what))), g.If(how != "", P(prose(how))))
+	return Div(Class("empty"), g.If(what != "", P(Strong(txt(what)))), g.If(how != "", P(prose(how))))
 }
 
 // row is a term and its value in a description list, or nothing without a value.

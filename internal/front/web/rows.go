@@ -8,6 +8,8 @@ import (
 
 	"annals/internal/app/itemcmd"
 	"annals/internal/knowledge/passage"
+	"annals/internal/memory/failure"
+	"annals/internal/provenance/rejected"
 	"annals/internal/provenance/session"
 	"annals/internal/store/item"
 	"annals/internal/text"
@@ -24,17 +26,37 @@ func itemRows(items []itemcmd.Item, query string) g.Node {
 		if facts := passage.FactsOf(it.Item); facts != nil {
 			return passageRow(it, facts, terms)
 		}
-		kind := it.Type
-		if it.Extracted != nil {
-			kind = string(it.Kind)
-		}
-		var times g.Node
-		if it.Facts != nil && len(it.Occurrences) > 1 {
-			times = muted(txtf("×%d", len(it.Occurrences)))
-		}
-		return Li(Span(Class("kind"), txt(words(kind))), A(Class("grow"), Href(itemURL(it.ID)), prose(it.Title)), times,
-			g.If(it.Place == item.Unmerged, badge(string(it.Place))), g.If(len(it.Lost) > 0, badgeSaying("rejected", "lost a contradiction")), badge(it.Status), muted(day(it.UpdatedAt)))
+		return Li(Span(Class("kind"), txt(kindOf(it))), itemTitle(it), badge(it.Status), muted(day(it.CreatedAt)))
 	}))
+}
+
+// kindOf returns what the glossary calls an item, or for an atom its kind.
+func kindOf(it itemcmd.Item) string {
+	switch {
+	case it.Extracted != nil:
+		return words(string(it.Kind))
+	case failure.IsLearnt(it.Item):
+		return "mistake"
+	case it.Type == rejected.Type:
+		return "rejected path"
+	}
+	return words(it.Type)
+}
+
+// itemTitle is the middle of an item's row: its title, and whatever sets it apart from others of its type and status.
+func itemTitle(it itemcmd.Item) g.Node {
+	var times g.Node
+	if it.Facts != nil && len(it.Occurrences) > 1 {
+		times = muted(txtf("%d times", len(it.Occurrences)))
+	}
+	var reason g.Node
+	if tried, isRejected := rejected.Of(it.Item); isRejected {
+		reason = Div(Class("muted small"), prose(text.Line(tried.Reason, 200)))
+	}
+	return g.Group{
+		Div(Class("grow"), link(itemURL(it.ID), prose(it.Title)), reason), times,
+		g.If(it.Place == item.Unmerged, badge(string(it.Place))), g.If(len(it.Lost) > 0, badgeSaying("rejected", "lost a contradiction")),
+	}
 }
 
 // turnRow is the turn of a session that matched a search. It opens the timeline there.

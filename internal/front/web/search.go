@@ -13,6 +13,7 @@ import (
 	"annals/internal/gate/task"
 	"annals/internal/knowledge/passage"
 	"annals/internal/memory/record"
+	"annals/internal/text"
 	"annals/internal/workflow/search"
 )
 
@@ -45,7 +46,7 @@ func searchPage(v *visit) (screen, error) {
 		head, bar("pills", "Kind", current, pills...),
 		g.If(len(named) > 0, card("Named by that", Ul(Class("rows"), named))),
 		g.If(files.Total > 0, card("Files", fileRows(files.Items), g.If(files.Next != nil, P(link(href("/why", "find", query), txtf("%d more", files.Total-fewFiles)))))),
-		g.If(l.Total > 0, card("", itemRows(l.Items, query))),
+		g.If(l.Total > 0, card(text.Plural(l.Total, "result"), itemRows(l.Items, query))),
 		g.If(l.Total+files.Total+len(named) == 0, card("", empty("Nothing matches.", ""))),
 		v.pager(len(l.Items), l.Total, l.Next),
 	}
@@ -69,18 +70,20 @@ func (v *visit) namedBy(query string) (rows g.Group) {
 			add("line", fileURL(files.Items[0].Path, number), files.Items[0].Path+":"+suffix)
 		}
 	}
-	if len(name) < shortestID {
+	isHex := strings.Trim(name, "0123456789abcdef") == ""
+	isPlainWord := !isHex && !strings.ContainsAny(name, "0123456789-_")
+	if len(name) < shortestID || isPlainWord {
 		return rows
 	}
 	if it, err := call[itemcmd.ShowOutput](v, "show", input{"id": name}); err == nil {
-		add(words(it.Type), itemURL(it.ID), it.Title)
+		add(kindOf(it.Item), itemURL(it.ID), it.Title)
 	}
 	if s, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": name}); err == nil && number > 0 {
 		add("step "+suffix, stepURL(s.ID, number), nameOf(s.Title))
 	} else if err == nil {
 		add("session", sessionURL(s.ID), nameOf(s.Title))
 	}
-	if len(name) >= shortestCommit && strings.Trim(name, "0123456789abcdef") == "" {
+	if len(name) >= shortestCommit && isHex {
 		if c, err := call[whycmd.CommitOutput](v, "commit.show", input{"rev": name, "limit": 1}); err == nil {
 			add("commit", commitURL(c.ID), c.Subject)
 		}

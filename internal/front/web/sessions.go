@@ -63,6 +63,8 @@ func sessionsPage(v *visit) (screen, error) { //nolint:unparam // every page has
 		rows = v.failure(nil, err)
 	case l.Total == 0 && v.filtered(names...):
 		rows = v.nothingMatches()
+	case l.Total == 0:
+		return sessionsScreen("Sessions", card("", rows)), nil
 	}
 	agents := []string{""}
 	for _, name := range agent.Known() {
@@ -103,13 +105,16 @@ func outcomeBadge(outcome string) g.Node {
 
 func sessionFacts(s session.Summary) g.Node {
 	return dotted(minute(s.StartedAt), txt(length(s.UpdatedAt.Sub(s.StartedAt))), txt(text.Plural(s.StepCount, "step")),
-		txtf("%s %.4s", s.Agent, s.ID), g.If(s.Branch != "", txt(s.Branch)))
+		Span(Class("unbroken"), txtf("%s %.4s", agentName(s.Agent), s.ID)), g.If(s.Branch != "", txt(s.Branch)))
 }
 
 // sessionResults gives a session's tasks, and its first files and commits.
 func sessionResults(d sessioncmd.Details, mostFiles, mostCommits int) g.Node {
 	more := func(all, most int) g.Node { return g.If(all > most, muted(txtf(" and %d more", all-most))) }
-	files := g.Map(d.Files[:min(len(d.Files), mostFiles)], func(file string) g.Node { return chip(fileURL(file, 0), path.Base(file), Title(text.Safe(file))) })
+	shown := d.Files[:min(len(d.Files), mostFiles)]
+	files := g.Map(shown, func(file string) g.Node {
+		return chip(fileURL(file, 0), shortName(file, shown), Title(text.Safe(file)))
+	})
 	commits := g.Map(d.Commits[:min(len(d.Commits), mostCommits)], func(c overview.Commit) g.Node {
 		return Div(citation(c.ID), txt(" "+c.Subject))
 	})
@@ -117,6 +122,14 @@ func sessionResults(d sessioncmd.Details, mostFiles, mostCommits int) g.Node {
 		g.Map(d.Tasks, func(t sessioncmd.Task) g.Node { return row("Task", link(itemURL(t.ID), prose(t.Title))) }),
 		g.If(len(d.Files) > 0, row("Files", files, more(len(d.Files), mostFiles))),
 		g.If(len(d.Commits) > 0, row("Commits", commits, more(len(d.Commits), mostCommits))))
+}
+
+// shortName returns a file's name, or its whole path if another of some files has that name too.
+func shortName(file string, among []string) string {
+	if slices.ContainsFunc(among, func(other string) bool { return other != file && path.Base(other) == path.Base(file) }) {
+		return file
+	}
+	return path.Base(file)
 }
 
 func sessionHead(s session.Summary) g.Node {
@@ -145,6 +158,7 @@ type stepFilter struct {
 func stepFilters() []stepFilter {
 	return []stepFilter{
 		{"", "All", func(session.Step) bool { return true }},
+		{"prompts", "Prompts", func(s session.Step) bool { return s.Subagent == "" && s.Kind == session.Prompt }},
 		{"talk", "Conversation", func(s session.Step) bool {
 			return s.Subagent == "" && (s.Kind == session.Prompt || s.Kind == session.Say)
 		}},
@@ -184,14 +198,18 @@ func sessionPage(v *visit) (screen, error) {
 		d := *l.Items[0].Details
 		results = card("", outcomeBadge(d.Outcome), sessionResults(d, len(d.Files), len(d.Commits)))
 	}
+	const diffsAtOnce = 8
 	steps, pager := partOf(v, shown, stepsAtOnce)
-	s.title, s.body = nameOf(out.Title), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), v.timeline(out.Session, steps), pager}
+	timeline := v.timeline(stepView{Session: out.Session, rejected: v.rejectedIn(out.Session)}, steps, diffsAtOnce)
+	s.title, s.body = nameOf(out.Title), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), timeline, pager}
 	return s, nil
 }
 
-func (v *visit) timeline(s session.Session, steps []session.Step) g.Node {
-	const opened = 8 // diffs shown at once; a script fetches the rest as they are opened
-	shown := stepView{Session: s, rejected: v.rejectedIn(s)}
+// timeline shows some steps, and the first few of their diffs. A script fetches the others as they are opened.
+func (v *visit) timeline(s stepView, steps []session.Step, opened int) g.Node {
+	if len(steps) == 0 {
+		return nil
+	}
 	diffs := 0
 	return Ol(Class("timeline"), g.Map(steps, func(step session.Step) g.Node {
 		var changed g.Node
@@ -209,10 +227,11 @@ func (v *visit) timeline(s session.Session, steps []session.Step) g.Node {
 		if step.Subagent != "" {
 			class += " by-subagent"
 		}
-		return Li(ID(fmt.Sprint("step-", step.Number)), Class(class), shown.body(step, changed))
+		return Li(ID(fmt.Sprint("step-", step.Number)), Class(class), s.body(step, changed))
 	}))
 }
 
+// stepPage shows one step whole, between those that led to it and those that followed.
 func stepPage(v *visit) (screen, error) {
 	s := screen{title: "Step " + v.PathValue("step"), area: "Sessions"}
 	out, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": v.PathValue("id")})
@@ -230,10 +249,15 @@ func stepPage(v *visit) (screen, error) {
 		inFile := href("/why/"+step.Path, "session", out.ID, "step", n)
 		changed = Div(ID("change"), change(step, v.stepDiff(out.ID, n), ""), g.If(step.Captured(), P(link(inFile, txt("The whole file at this step")))))
 	}
+	const before, after = 2, 4
+	whole := shown
+	whole.opensOutput = true
 	s.body = g.Group{
 		sessionHead(out.Summary),
-		Section(Class("card step-card whole"), shown.body(step, changed),
+		v.timeline(shown, out.Steps[max(n-1-before, 0):n-1], 0),
+		Section(Class("card step-card whole"), whole.body(step, changed),
 			g.If(isMessage(step), fold("As it was written", preformatted(step.Text))), forkForm(out.ID, step)),
+		v.timeline(shown, out.Steps[n:min(n+after, len(out.Steps))], 0),
 		Nav(Class("pager"), Aria("label", "Steps"), g.If(n > 1, link(stepURL(out.ID, n-1), txt("← Previous"))),
 			link(timelineURL(out.ID, n), txt("In the timeline")),
 			g.If(n < out.StepCount, link(stepURL(out.ID, n+1), txt("Next →")))),

@@ -29,14 +29,22 @@ func look(line blame.Line) (class, name string) {
 	return "unknown", "Commit only"
 }
 
+// meaningOf explains the name of a kind of band.
+func meaningOf(label string) string {
+	return map[string]string{
+		blame.Attempt: "An agent wrote these lines", blame.TestsDerived: "An agent wrote these lines after a test had failed, and the test then passed",
+		blame.HumanEdit: "These lines were changed outside any session", blame.LaterFix: "These lines came with a fix, or replaced those of another task",
+	}[label]
+}
+
 func writer(line blame.Line) string {
 	switch {
 	case !line.IsAgent():
 		return cmp.Or(line.Author, "not committed")
 	case line.Session == "":
-		return cmp.Or(string(line.Agent), "an agent")
+		return agentName(line.Agent)
 	}
-	return string(line.Agent) + " " + stepName(line.Session, line.Step)
+	return agentName(line.Agent) + " " + stepName(line.Session, line.Step)
 }
 
 // swatch shows a kind of band by a colour and a sign.
@@ -120,7 +128,7 @@ func (w *whyScreen) gutter(band []blame.Line) g.Node {
 		about += "\n" + name
 	}
 	if c != nil {
-		about += fmt.Sprintf("\n%.7s, %s", c.ID, c.Time.Local().Format("2 Jan 2006"))
+		about += fmt.Sprintf("\n%.7s, %s", c.ID, c.Time.Local().Format(dayLayout))
 	}
 	const linesToWrap = 3 // two for the subject, and one for its writer
 	gutterClass := "gutter"
@@ -154,7 +162,7 @@ func shortAge(t time.Time) string {
 func (w *whyScreen) legend() g.Node {
 	return Ul(Class("legend"), Aria("label", "Legend"), g.Map([]string{blame.Attempt, blame.TestsDerived, blame.HumanEdit, blame.LaterFix}, func(label string) g.Node {
 		class, name := look(blame.Line{Label: label})
-		return g.If(slices.ContainsFunc(w.bands, func(band []blame.Line) bool { return band[0].Label == label }), Li(swatch(class), txt(name)))
+		return g.If(slices.ContainsFunc(w.bands, func(band []blame.Line) bool { return band[0].Label == label }), Li(Title(meaningOf(label)), swatch(class), txt(name)))
 	}))
 }
 

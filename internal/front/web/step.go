@@ -50,6 +50,8 @@ type stepView struct {
 	session.Session
 	// rejected holds, by step, the rejected path that the step wrote or argued for.
 	rejected map[int]event.ItemID
+	// opensOutput shows every command's output at once, and not only that of one which failed.
+	opensOutput bool
 }
 
 func (v *visit) rejectedIn(s session.Session) map[int]event.ItemID {
@@ -90,14 +92,14 @@ func (s stepView) body(step session.Step, changed g.Node) g.Node {
 	case step.Command != "":
 		content = Pre(Class("command"), TabIndex("0"), txt(step.Command))
 	default:
-		subject, content = Code(txt(step.Headline(longestInHead))), fold("Input", Pre(Class("command"), TabIndex("0"), txt(step.Text)))
+		subject = Details(Class("fold"), Summary(Code(txt(step.Headline(longestInHead)))), Pre(Class("command"), TabIndex("0"), txt(step.Text)))
 	}
 	outcome, output := strings.Trim(step.Outcome(), "()"), strings.TrimSpace(step.Output)
 	return g.Group{
 		Div(Class("step-head"), lookOf(step).tick(), link(stepURL(s.ID, step.Number), Strong(txtf("%d", step.Number))),
-			Span(Class("grow"), muted(txt(lookOf(step).name+" ")), subject, txt(" "), badge(outcome), s.marks(step)), s.clock(step)),
+			Div(Class("grow"), muted(txt(lookOf(step).name+" ")), subject, txt(" "), badge(outcome), s.marks(step)), s.clock(step)),
 		content, changed,
-		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed", g.Attr("open")), Summary(txt("Output")), Pre(Class("command"), TabIndex("0"), txt(output)))),
+		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed" || s.opensOutput, g.Attr("open")), Summary(txt("Output")), Pre(Class("command"), TabIndex("0"), txt(output)))),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 )
 
 func toldPage(v *visit) (screen, error) { //nolint:unparam // every page has this shape
+	const tab = "What they were told"
 	l, err := call[sessioncmd.ToldOutput](v, "told", v.paged(input{"session": strings.TrimSpace(v.param("session")), "since": v.param("since")}))
 	rows := toldRows(l.Items, false)
 	switch {
@@ -22,9 +23,9 @@ func toldPage(v *visit) (screen, error) { //nolint:unparam // every page has thi
 	case l.Total == 0 && v.filtered("session", "since"):
 		rows = v.nothingMatches()
 	case l.Total == 0:
-		rows = empty("No agent has been told anything yet.", "`annals doctor` says whether the hooks run.")
+		return sessionsScreen(tab, card("", empty("No agent has been told anything yet.", "`annals doctor` says whether the hooks run."))), nil
 	}
-	return sessionsScreen("What they were told",
+	return sessionsScreen(tab,
 		v.filters(v.filter("Session", "session"), v.filter("Since", "since", Type("date"))),
 		g.If(l.Total > 0, P(Class("muted"), txt(toldCost(l)))), card("", rows), v.pager(len(l.Items), l.Total, l.Next)), nil
 }
@@ -42,15 +43,16 @@ func toldRows(all []told.Told, short bool) g.Node {
 		case short:
 			said = Div(A(Class("quiet"), Href(href("/told", "session", t.Session)), prose(text.Line(gistOf(t), longest))))
 		case len(t.Text) > 3*longest:
-			said = fold(text.Line(t.Text, longest), said)
+			said = fold(text.Line(plainText(gistOf(t)), longest), markdown(t.Text))
 		}
 		evidence := chip(sessionURL(t.Session), fmt.Sprintf("session %.4s", t.Session))
 		if t.Step > 0 {
 			evidence = citation(why.Cite(t.Session, t.Step))
 		}
 		outcome := map[told.Outcome]g.Node{told.MistakeMade: badgeSaying("failed", "mistake made"), told.MistakeAvoided: badgeSaying("passed", "mistake not made")}[t.Outcome]
+		how := map[string]string{told.KindRefusal: "its call was refused", told.KindSendBack: "it was sent back"}[t.Kind]
 		return Li(Span(Class("kind"), txt(t.About)),
-			Div(Class("grow"), said, Div(Class("muted small"), dotted(minute(t.Time), txt(words(t.Kind)), txt(text.Plural(t.Tokens, "token")),
+			Div(Class("grow"), said, Div(Class("muted small"), dotted(minute(t.Time), g.If(how != "", txt(how)), txt(text.Plural(t.Tokens, "token")),
 				g.If(t.Followed != "", txt("then: "+t.Followed))), evidence)),
 			outcome)
 	}))

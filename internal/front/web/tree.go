@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -37,7 +38,7 @@ func (v *visit) tree(dir, current string) (_ g.Node, found bool, err error) {
 	}
 	var up, earlier, later g.Node
 	if dir != "" {
-		up = Li(link(fileURL(parent(dir), 0), txt("↑ "+path.Base(dir))))
+		up = Li(link(fileURL(parent(dir), 0), txt("↑ Up to "+path.Base(cmp.Or(parent(dir), "the top")))))
 	}
 	if at := v.number("cursor"); at > 0 {
 		earlier = Li(link(v.with("cursor", max(at-filesAtOnce, 0)), txt("Earlier…")))

@@ -5,6 +5,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -76,6 +77,16 @@ func Mount(mux *http.ServeMux, caller app.Caller, capabilities []app.Capability,
 		mux.HandleFunc(pattern, s.serve(show))
 	}
 	mux.Handle("GET /static/", http.FileServerFS(static))
+}
+
+// WarmUp brings up to date the indexes that a file's page and a search read, which after a large import takes seconds.
+// It reports nothing: a page that needs an index meets any fault again, and shows it.
+func WarmUp(ctx context.Context, caller app.Caller, capabilities []app.Capability) {
+	for _, first := range []struct{ name, input string }{{"files", `{"limit": 1}`}, {"search", `{"query": "index", "limit": 1}`}} {
+		if i := slices.IndexFunc(capabilities, func(c app.Capability) bool { return c.Name == first.name }); i >= 0 {
+			capabilities[i].InvokeJSON(ctx, caller, []byte(first.input))
+		}
+	}
 }
 
 // onHub reports whether a hub, which has events and no files, has the page of a route.

@@ -21,6 +21,7 @@ import (
 
 	"annals/internal/app"
 	"annals/internal/app/registry"
+	"annals/internal/knowledge/passage"
 	"annals/internal/problem"
 	"annals/internal/testenv"
 	"annals/internal/text"
@@ -313,4 +314,73 @@ func TestSlowAnswerIsWaitedForOnlyOnce(t *testing.T) {
 		}
 		time.Sleep(time.Minute)
 	})
+}
+
+func TestLedgerFindsOnlyRecords(t *testing.T) {
+	p := newPages(t)
+	testenv.Write(t, p.dir, "README.md", "# Shop\n\nReceipts are printed on paper.\n")
+	p.post(t.Context(), "add", "type=question&title=Who+keeps+receipts&fields.asked=Who")
+	p.shows("/search?q=receipts", http.StatusOK, "2 results", "Who keeps receipts", "README.md")
+	p.shows("/ledger?q=receipts", http.StatusOK, "Who keeps receipts", `href="/search?q=receipts"`)
+	if page := p.get("/ledger?q=receipts").Body.String(); strings.Contains(page, "README.md") {
+		t.Errorf("a document is among the records: %s", page)
+	}
+}
+
+func TestOnlyMarkdownIsShownAsMarkdown(t *testing.T) {
+	p := newPages(t)
+	testenv.Write(t, p.dir, "guide.rst", "Receipts\n========\n\nThey are *printed*.\n")
+	testenv.Write(t, p.dir, "notes.md", "# Invoices\n\nThey are *posted*.\n")
+	for query, want := range map[string]string{"printed": "They are *printed*.", "posted": "<em>posted</em>"} {
+		found := regexp.MustCompile(`/items/\w+`).FindString(p.get("/search?q=" + query).Body.String())
+		p.shows(found, http.StatusOK, want)
+	}
+}
+
+func TestCommandsInAViewLeadToPages(t *testing.T) {
+	for command, want := range map[string]string{
+		"annals view summary":                       `href="/knowledge/views/summary"`,
+		"annals list --type requirement":            `href="/ledger?type=requirement"`,
+		"annals list --type atom --status proposed": `href="/ledger?status=proposed&amp;type=atom"`,
+		"annals list --type atom --kind risk":       "<code>",
+		"annals ingest":                             "<code>",
+	} {
+		if got := rendered(withPages("see `" + command + "`")); !strings.Contains(got, want) {
+			t.Errorf("%s is shown as %s, want %s", command, got, want)
+		}
+	}
+}
+
+func TestExcerptLeavesOutTheRulesOfATable(t *testing.T) {
+	got := rendered(excerpt("+-----+-----+\n| size | a - b |\n+=====+=====+", nil))
+	if !strings.Contains(got, ">size a - b <") {
+		t.Errorf("the excerpt is %s", got)
+	}
+}
+
+func TestFilesOfOneNameAreToldApart(t *testing.T) {
+	files := []string{"a/main.go", "b/main.go", "b/util.go"}
+	if one, other := shortName(files[0], files), shortName(files[2], files); one != "a/main.go" || other != "util.go" {
+		t.Errorf("they are called %q and %q", one, other)
+	}
+}
+
+func TestCandidateShowsItsCommit(t *testing.T) {
+	p := newPages(t)
+	testenv.Write(t, p.dir, "share.go", "package shop\n\nfunc share(a, total int) int {\n\treturn a / total\n}\n")
+	testenv.Commit(t, p.dir, "Share out refunds")
+	testenv.Write(t, p.dir, "share.go", "package shop\n\nfunc share(a, total int) int {\n\treturn a / max(total, 1)\n}\n")
+	testenv.Commit(t, p.dir, "Fix the crash when the total is zero\n\nA free order has no total.")
+	p.post(t.Context(), "learn", "")
+	found := regexp.MustCompile(`/items/\w+`).FindString(p.get("/ledger?type=candidate").Body.String())
+	p.shows(found, http.StatusOK, "Is it worth recording?", "A free order has no total.", `class="line added"`)
+}
+
+func TestWarmingUpIndexesTheDocuments(t *testing.T) {
+	p := newPages(t)
+	testenv.Write(t, p.dir, "README.md", "# Shop\n\nReceipts are printed on paper.\n")
+	WarmUp(t.Context(), app.Caller{Transport: app.HTTP, Dir: p.dir}, registry.All())
+	if _, err := os.Stat(filepath.Join(p.dir, ".git", "annals", passage.File)); err != nil {
+		t.Error(err)
+	}
 }

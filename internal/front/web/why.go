@@ -48,7 +48,8 @@ func whyPage(v *visit) (screen, error) {
 	}
 	tree, isFolder, err := v.tree(name, "")
 	if err != nil || isFolder {
-		s.body = v.folder(name, tree, P(Class("muted"), txt("Pick a file to see the commit, the session, the reasoning and the tests behind each line. A dot marks where agents have been at work.")), v.lately(name))
+		const welcome = "Pick a file to see the commit, the session, the reasoning and the tests behind each line. A dot marks where agents have been at work."
+		s.body = v.folder(name, tree, g.If(name == "", P(Class("muted"), txt(welcome))), v.lately(name))
 		return s, err
 	}
 	tree, _, err = v.tree(parent(name), name)

@@ -18,6 +18,22 @@ async function fillFold({ target }) {
 
 document.addEventListener("toggle", fillFold, true);
 
+/** Says so when the next page is slow to come, until it has come or is given up. @param {NavigateEvent} event */
+function showWorking({ destination, signal }) {
+  const patienceMilliseconds = 1000;
+  if (destination.sameDocument || new URL(destination.url).origin !== location.origin) return;
+  const notice = document.getElementById("working");
+  const timer = setTimeout(() => notice?.removeAttribute("hidden"), patienceMilliseconds);
+  const hide = () => {
+    clearTimeout(timer);
+    notice?.setAttribute("hidden", "");
+  };
+  signal.addEventListener("abort", hide);
+  addEventListener("pagehide", hide, { once: true });
+}
+
+window.navigation?.addEventListener("navigate", showWorking);
+
 document.addEventListener("keydown", (event) => {
   const isTyping = /** @type {Element} */ (event.target).closest("input, textarea, select");
   if (event.key !== "/" || isTyping || event.metaKey || event.ctrlKey || event.altKey) return;

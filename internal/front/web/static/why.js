@@ -19,7 +19,7 @@ const parts = { panel: ["panel", "scrubber"], step: ["code", "step", "ticks", "s
 /** @type {Map<keyof typeof parts, {url: string, isLatest: () => boolean}>} */
 const wishes = new Map();
 let fetching = false;
-/** The panel of the band that the same key would pick next. @type {{url: string, page: Promise<Document | null>} | null} */
+/** The panel of the band that is likely to be picked next. @type {{url: string, page: Promise<Document | null>} | null} */
 let ahead = null;
 
 /** Loads a part of the page. While one is on its way only the latest wish for each waits, so that quick keys do not queue up. @param {string} url @param {keyof typeof parts} part */
@@ -96,7 +96,22 @@ async function pickNeighbour(direction) {
   if (!next) return;
   next.focus({ preventScroll: true });
   await pick(next, "replaceState");
-  if (beyond && next.ariaCurrent && !fetching) ahead = { url: beyond.href, page: fetchPage(beyond.href, "panel") };
+  if (beyond && next.ariaCurrent) fetchAhead(beyond);
+}
+
+/** @param {HTMLAnchorElement} gutter */
+function fetchAhead(gutter) {
+  if (!fetching && ahead?.url !== gutter.href) ahead = { url: gutter.href, page: fetchPage(gutter.href, "panel") };
+}
+
+let resting = 0;
+
+/** Fetches the panel of a band on which the pointer has come to rest. @param {PointerEvent} event */
+function onPointerMove({ target }) {
+  const restMilliseconds = 100;
+  clearTimeout(resting);
+  const gutter = /** @type {Element} */ (target).closest("a.gutter:not([aria-current])");
+  if (gutter instanceof HTMLAnchorElement) resting = setTimeout(() => gutter.ariaCurrent || fetchAhead(gutter), restMilliseconds);
 }
 
 /** @param {MouseEvent} event */
@@ -201,6 +216,7 @@ export function readFiles() {
   document.addEventListener("input", onInput);
   document.addEventListener("keydown", onKey);
   document.addEventListener("pointerdown", onPointerDown);
+  document.addEventListener("pointermove", onPointerMove);
   document.addEventListener("swapped", (event) => arrange(/** @type {CustomEvent} */ (event).detail));
 
   const width = localStorage.getItem("panel");
