@@ -18,6 +18,9 @@ const (
 	choice                       // products and techniques that compete for one job
 )
 
+// isChoice reports whether w is a product or technique that competes with others.
+func (w *word) isChoice() bool { return w.axis != nil && w.axis.kind == choice }
+
 // In these tables a line or a semicolon ends an axis, and a slash joins words at one pole.
 const (
 	opposites = `synchronous/synchronously/sync asynchronous/asynchronously/async; automatic/automatically/automated manual/manually/by_hand
@@ -46,10 +49,12 @@ const (
 func (l *lexicon) addAxes() {
 	for kind, table := range []string{opposite: opposites, choice: choices} {
 		for line := range strings.FieldsFuncSeq(table, func(r rune) bool { return r == '\n' || r == ';' }) {
-			a, poles := &axis{kind: axisKind(kind)}, strings.Fields(line)
+			a := &axis{kind: axisKind(kind)}
+			poles := strings.Fields(line)
 			if a.kind == choice {
 				topic, alone := strings.CutSuffix(poles[0], "*")
-				a.topic, a.alone, poles = stem(topic), alone, poles[1:]
+				a.topic, a.alone = stem(topic), alone
+				poles = poles[1:]
 			}
 			for i, pole := range poles {
 				words := strings.Split(pole, "/")

@@ -103,7 +103,8 @@ func rareKeys(keys []uint64, c *clause, frequency map[uint64]int32) []uint64 {
 	words := make([]counted, 0, maxTerms)
 	for _, t := range c.terms {
 		// A word that occurs once leads to nothing.
-		if w := (counted{t.id, frequency[t.id]}); t.class != conjunction && w.count > 1 && !slices.Contains(words, w) {
+		w := counted{t.id, frequency[t.id]}
+		if t.class != conjunction && w.count > 1 && !slices.Contains(words, w) {
 			words = append(words, w)
 		}
 	}

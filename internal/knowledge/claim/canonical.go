@@ -14,7 +14,8 @@ func canonical(ts []token) string {
 	movable := true
 	flush := func() {
 		if len(words) > 0 {
-			phrases, words = append(phrases, strings.Join(words, " ")), words[:0]
+			phrases = append(phrases, strings.Join(words, " "))
+			words = words[:0]
 		}
 	}
 	lead := leadEnd(ts)
@@ -28,13 +29,17 @@ func canonical(ts []token) string {
 		case isAdverb(t) && t.zone == inPredicate && movesFreely(ts, i):
 			phrases = append(phrases, t.same)
 			continue
-		case t.class == condition, t.class == preposition && t.same != "of" && t.zone != inScope, t.class == preposition && opensSetting(ts[i:]):
+		case opensPhrase(ts[i:]):
 			flush()
 			// After "before", a phrase may belong to the clause that it opens.
 			movable = movable && !slices.Contains(heads, t.same) && !slices.Contains(heads, "before") && !slices.Contains(heads, "after")
 			heads = append(heads, t.same)
-		case t.class == conjunction || t.class == relative || t.class == negation && len(heads) > 0 && t.zone != inScope && lead == 0:
-			movable = movable && (len(heads) == 0 || i < lead || lead > 0 && len(heads) == 1)
+		case t.class == conjunction, t.class == relative, t.class == negation && t.zone != inScope && lead == 0:
+			// Inside a phrase, such a word may bear on the phrases after it too.
+			onlyLeadOpened := lead > 0 && len(heads) == 1
+			if len(heads) > 0 && i >= lead && !onlyLeadOpened {
+				movable = false
+			}
 		}
 		words = append(words, spelling(ts, i))
 	}
@@ -43,6 +48,16 @@ func canonical(ts []token) string {
 		slices.Sort(phrases)
 	}
 	return strings.Join(phrases, "|")
+}
+
+// opensPhrase reports whether ts starts with a condition, or with a preposition whose phrase can stand elsewhere in the clause.
+func opensPhrase(ts []token) bool {
+	t := ts[0]
+	if t.class != preposition {
+		return t.class == condition
+	}
+	standsAlone := t.same != "of" && t.zone != inScope
+	return standsAlone || opensSetting(ts)
 }
 
 // spelling returns the form of ts[i] that duplicates share.
@@ -79,7 +94,7 @@ func isParticiple(t token) bool {
 // active turns "X must be checked by Y" into "Y must check X". It leaves other clauses as they are.
 func active(ts []token) []token {
 	for by := 3; by+1 < len(ts); by++ {
-		if ts[by].same != "by" || !isParticiple(ts[by-1]) || ts[by-2].same != "is" || ts[by+1].class != article && !ts[by+1].named {
+		if !opensAgent(ts, by) {
 			continue
 		}
 		subject := slices.IndexFunc(ts, func(t token) bool { return t.zone == inSubject })
@@ -94,4 +109,11 @@ func active(ts []token) []token {
 		return slices.Concat(ts[:subject], ts[by+1:end], ts[predicate:by-2], ts[by-1:by], ts[subject:predicate], ts[end:])
 	}
 	return ts
+}
+
+// opensAgent reports whether ts[i] is the "by" of a passive, such as "is checked by the server".
+func opensAgent(ts []token, i int) bool {
+	followsPassive := ts[i].same == "by" && isParticiple(ts[i-1]) && ts[i-2].same == "is"
+	nounFollows := ts[i+1].class == article || ts[i+1].named
+	return followsPassive && nounFollows
 }

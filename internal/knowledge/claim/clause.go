@@ -47,11 +47,14 @@ func (r *reader) clause(s span) clause {
 	c := clause{sentence: s.sentence, reasoned: slices.ContainsFunc(s.tokens, opensReason)}
 	ts := r.measure(assertion(s.tokens))
 	terms := ts[:0]
-	embedded, subjects := false, 0
+	embedded := false // a relative clause in the predicate has begun
+	subjects := 0
 	var limited *word // such as the "maximum" of "the maximum size is 5 MB"
 	hasAmount := slices.ContainsFunc(ts, func(t token) bool { return t.amount != nil })
 	for i, t := range ts {
-		embedded = embedded || t.class == relative && t.zone == inPredicate && len(terms) > subjects+1
+		if t.class == relative && t.zone == inPredicate && len(terms) > subjects+1 {
+			embedded = true
+		}
 		main := t.zone == inPredicate && !embedded
 		if t.zone != inScope {
 			c.traits |= t.traits
@@ -62,22 +65,27 @@ func (r *reader) clause(s span) clause {
 		switch {
 		case t.amount != nil:
 			if limited != nil && t.amount.limit == exactly {
-				t.amount.limit, limited = limitOf(limited), nil
+				t.amount.limit = limitOf(limited)
+				limited = nil
 			}
 			c.amounts = append(c.amounts, t)
 		case hasAmount && t.class == plain && limitOf(t.word) != exactly:
 			limited = t.word
-		case t.class == negation && (main && t.same != "none" || t.zone == inSubject && subjects == 0):
+		case t.class == negation && main && t.same != "none",
+			t.class == negation && t.zone == inSubject && subjects == 0:
 			c.denied = !c.denied
 		case t.class == modal && main:
 			c.force = max(c.force, forceOf(t.same))
 		case t.class == auxiliary:
-			c.passive = c.passive || main && t.same != "do"
-			if main && (t.same == "was" || t.same == "did") {
+			if !main {
+				continue
+			}
+			c.passive = c.passive || t.same != "do"
+			if t.same == "was" || t.same == "did" {
 				t.zone = inScope // the past is another setting
 				terms = append(terms, t)
 			}
-		case main && t.is(denies|permits) && !t.named && (c.force != allowed || isParticiple(t)):
+		case main && c.permitsOrDenies(t):
 			c.denied = c.denied != t.is(denies)
 			if t.sense != t.same {
 				terms = append(terms, t)
@@ -87,10 +95,10 @@ func (r *reader) clause(s span) clause {
 		case main && t.is(demands):
 			c.force = max(c.force, required)
 			c.traits |= demands
-		case main && (t.lower == "optional" && (i+1 == len(ts) || ts[i+1].class != plain) || t.lower == "optionally"):
+		case main && makesOptional(ts, i):
 			c.force = optional
 		case t.is(filler), t.same == "after" && i+1 < len(ts) && ts[i+1].amount != nil:
-		case t.class == plain || t.class == number || t.class == negation || t.class == bound || t.is(relating) || t.class == condition && t.same != "if" && t.same != "when":
+		case carriesMeaning(t):
 			terms = append(terms, t)
 		}
 	}
@@ -101,20 +109,54 @@ func (r *reader) clause(s span) clause {
 		c.force = guessed
 	}
 	c.moveNegation()
+	for _, t := range c.terms {
+		c.sketch |= 1 << (t.id % 64)
+	}
 	c.purpose = c.topic()
 	return c
 }
 
+// permitsOrDenies reports whether t is a verb that gives or refuses leave. In "admins can block users" it is only what may be done.
+func (c *clause) permitsOrDenies(t token) bool {
+	isOnlyPossible := c.force == allowed && !isParticiple(t)
+	return t.is(denies|permits) && !t.named && !isOnlyPossible
+}
+
+// makesOptional reports whether ts[i] says so of its clause, and not of a noun as in "an optional flag".
+func makesOptional(ts []token, i int) bool {
+	if ts[i].lower == "optional" {
+		return i+1 == len(ts) || ts[i+1].class != plain
+	}
+	return ts[i].lower == "optionally"
+}
+
+// carriesMeaning reports whether t is one of a clause's terms.
+func carriesMeaning(t token) bool {
+	switch {
+	case t.class == plain, t.class == number, t.class == negation, t.class == bound, t.is(relating):
+		return true
+	}
+	return t.class == condition && t.same != "if" && t.same != "when"
+}
+
 // assertion returns a clause without a label before it, such as "REQ-3:", or a reason after it.
 func assertion(ts []token) []token {
-	if len(ts) > 2 && strings.ContainsAny(ts[0].lower, "0123456789") && ts[0].written[0] >= 'A' && ts[0].written[0] <= 'Z' &&
-		(ts[1].lower == ":" || ts[1].class == article) {
+	if opensWithLabel(ts) {
 		ts = ts[1:]
 	}
 	if i := slices.IndexFunc(ts, opensReason); i > 0 {
 		return ts[:i]
 	}
 	return ts
+}
+
+func opensWithLabel(ts []token) bool {
+	if len(ts) <= 2 {
+		return false
+	}
+	isID := strings.ContainsAny(ts[0].lower, "0123456789") && ts[0].written[0] >= 'A' && ts[0].written[0] <= 'Z'
+	standsApart := ts[1].lower == ":" || ts[1].class == article
+	return isID && standsApart
 }
 
 func opensReason(t token) bool { return t.same == "because" }
@@ -161,12 +203,17 @@ func (c *clause) moveNegation() {
 		c.denied, c.force = false, optional
 	}
 	for _, t := range c.amounts {
-		if q := t.amount; c.denied && t.zone == inPredicate && (q.limit == moreThan || q.limit == lessThan) {
-			c.denied, q.limit = false, -q.limit/2
+		if !c.denied || t.zone != inPredicate {
+			continue
 		}
-	}
-	for _, t := range c.terms {
-		c.sketch |= 1 << (t.id % 64)
+		switch t.amount.limit {
+		case moreThan:
+			c.denied = false
+			t.amount.limit = atMost
+		case lessThan:
+			c.denied = false
+			t.amount.limit = atLeast
+		}
 	}
 }
 

@@ -39,19 +39,22 @@ func (d *difference) conflict() finding {
 }
 
 func negated(d *difference) finding {
-	if d.shared == 0 || d.a.denied == d.b.denied && d.a.force == d.b.force || d.crossed || len(d.changed) > 0 || d.otherScope() {
+	sameStance := d.a.denied == d.b.denied && d.a.force == d.b.force
+	if d.shared == 0 || sameStance || d.crossed || len(d.changed) > 0 || d.otherScope() {
 		return finding{}
 	}
-	yes, no, extra, exception := d.a, d.b, d.onlyA, d.onlyB
-	if yes.denied || yes.force == optional && !no.denied {
-		yes, no, extra, exception = no, yes, exception, extra
+	yes, no := d.a, d.b
+	extra, exception := d.onlyA, d.onlyB
+	firstIsWeaker := yes.force == optional && !no.denied
+	if yes.denied || firstIsWeaker {
+		yes, no = no, yes
+		extra, exception = exception, extra
 	}
 	// A denial covers its special cases, so only the assertion may say more.
+	const mostExtra = 3
 	excepts := slices.ContainsFunc(exception, func(t token) bool { return t.sense != "all" && t.sense != "use" })
-	narrower := slices.ContainsFunc(extra, func(t token) bool {
-		return t.zone == inSubject && t.sense != "all" || t.is(narrows) || t.class != plain || !t.is(choosing) && t.role == direct && t.axis == nil
-	})
-	if excepts || narrower || len(extra) > min(d.shared, 3) || d.loose > 0 && len(no.amounts) > 0 {
+	deniesOtherAmount := d.loose > 0 && len(no.amounts) > 0
+	if excepts || deniesOtherAmount || len(extra) > min(d.shared, mostExtra) || slices.ContainsFunc(extra, restricts) {
 		return finding{}
 	}
 	switch {
@@ -61,6 +64,13 @@ func negated(d *difference) finding {
 		return finding{reason: Negation, explanation: "one requires what the other leaves optional", confidence: 0.85}
 	}
 	return finding{}
+}
+
+// restricts reports whether a term that only the assertion has makes it about something else than the denial.
+func restricts(t token) bool {
+	narrowsSubject := t.zone == inSubject && t.sense != "all"
+	addsObject := !t.is(choosing) && t.role == direct && t.axis == nil
+	return narrowsSubject || addsObject || t.is(narrows) || t.class != plain
 }
 
 func onlyChoosing(terms []token) bool {
@@ -78,7 +88,7 @@ func measured(d *difference) finding {
 	if t.zone == inScope || d.listed(t, u) || d.loose > 1 || d.any(tells) {
 		return finding{}
 	}
-	if t.amount.limit*u.amount.limit > 0 {
+	if t.amount.limit.sameSide(u.amount.limit) {
 		return finding{reason: Quantity, explanation: d.against(t, u), confidence: 0.8}
 	}
 	return finding{reason: Quantity, explanation: d.against(t, u), confidence: 0.9}
@@ -86,17 +96,28 @@ func measured(d *difference) finding {
 
 // listed reports whether two quantities are entries in a list, such as of the versions that are supported.
 func (d *difference) listed(t, u token) bool {
-	return (d.a.has(open) || d.b.has(open)) && t.amount.limit == exactly && u.amount.limit == exactly &&
-		(t.amount.dimension == "version" || t.amount.dimension == "value")
+	leavesRoom := d.a.has(open) || d.b.has(open)
+	bothExact := t.amount.limit == exactly && u.amount.limit == exactly
+	isName := t.amount.dimension == "version" || t.amount.dimension == "value"
+	return leavesRoom && bothExact && isName
 }
 
 func opposedWords(d *difference) finding {
-	if d.words() != 2 || d.shared == 0 || d.a.denied != d.b.denied || !d.sameAmounts() || d.otherScope() || d.a.has(open) && d.b.has(open) {
+	if d.words() != 2 || d.shared == 0 || d.a.denied != d.b.denied || !d.sameAmounts() || d.otherScope() {
+		return finding{}
+	}
+	// Two things that are offered, or that may be done, do not exclude one another.
+	bothOffered := d.a.has(open) && d.b.has(open)
+	bothAllowed := d.a.force == allowed && d.b.force == allowed
+	if bothOffered || bothAllowed {
 		return finding{}
 	}
 	t, u, ok := d.opposed(func(t, u token) bool { return onAxis(t, u, opposite) || prefixed(t, u) })
-	// Two things that may be done do not exclude one another.
-	if !ok || t.zone != inPredicate || u.zone != inPredicate || d.a.force == allowed && d.b.force == allowed || !d.a.passive && !isAdverb(t) && t.axis == nil {
+	if !ok || t.zone != inPredicate || u.zone != inPredicate {
+		return finding{}
+	}
+	isQuality := d.a.passive || isAdverb(t) || t.axis != nil
+	if !isQuality {
 		return finding{}
 	}
 	return finding{reason: Antonym, explanation: d.against(t, u), confidence: 0.85}
@@ -129,6 +150,7 @@ func (d *difference) agrees() bool {
 		u, ok := d.b.choice()
 		return ok && t.id == u.id
 	}
-	return d.shared >= enough && d.words() <= d.shared/2 && (len(d.onlyA) == 0 || len(d.onlyB) == 0) &&
-		!d.any(func(t token) bool { return t.zone == inSubject || t.is(narrows) || t.class == negation })
+	onlyOneSaysMore := len(d.onlyA) == 0 || len(d.onlyB) == 0
+	changesMeaning := func(t token) bool { return t.zone == inSubject || t.is(narrows) || t.class == negation }
+	return d.shared >= enough && d.words() <= d.shared/2 && onlyOneSaysMore && !d.any(changesMeaning)
 }

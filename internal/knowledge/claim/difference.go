@@ -30,21 +30,34 @@ func (d *difference) compare(a, b *clause) {
 			continue
 		}
 		u := d.onlyB[i]
-		toSubject = toSubject || t.zone == inPredicate && u.zone == inSubject
-		toPredicate = toPredicate || t.zone == inSubject && u.zone == inPredicate
-		toScope = toScope || t.zone != inScope && u.zone == inScope
-		fromScope = fromScope || t.zone == inScope && u.zone != inScope
-		turned = turned || reversed(t, u) && a.denied == b.denied // "allow to" and "prevent from" give no direction
+		switch {
+		case t.zone == u.zone:
+		case u.zone == inScope:
+			toScope = true
+		case t.zone == inScope:
+			fromScope = true
+		case u.zone == inSubject:
+			toSubject = true
+		default:
+			toPredicate = true
+		}
+		if reversed(t, u) && a.denied == b.denied { // "allow to" and "prevent from" give no direction
+			turned = true
+		}
 		d.shared++
 		d.onlyB = slices.Delete(d.onlyB, i, i+1)
 	}
-	d.crossed = turned || toScope && fromScope || toSubject && toPredicate && !a.passive && !b.passive
+	scopeSwapped := toScope && fromScope
+	sidesSwapped := toSubject && toPredicate && !a.passive && !b.passive
+	d.crossed = turned || scopeSwapped || sidesSwapped
 	d.compareAmounts()
 }
 
 // reversed reports whether one of t and u is where something comes from, and the other where it goes.
 func reversed(t, u token) bool {
-	return t.role == origin && u.role == target || t.role == target && u.role == origin
+	forward := t.role == origin && u.role == target
+	backward := t.role == target && u.role == origin
+	return forward || backward
 }
 
 func (d *difference) compareAmounts() {

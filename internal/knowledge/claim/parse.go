@@ -37,7 +37,6 @@ func (r *reader) spans(s string) []span {
 // clauseEnd returns where the next clause starts: at a semicolon, or at an "and" or
 // "but" that has a finite verb on both sides.
 func clauseEnd(ts []token) int {
-	const subjectReach = 5
 	from := leadEnd(ts)
 	seenVerb := false
 	for i := from; i < len(ts); i++ {
@@ -52,30 +51,50 @@ func clauseEnd(ts []token) int {
 			return len(ts)
 		case isFinite(ts, i):
 			seenVerb = true
-		case seenVerb && (t.same == "and" || t.same == "but"):
-			for j := i + 1; j < min(len(ts), i+1+subjectReach) && (ts[j].class <= modal || ts[j].class == negation); j++ {
-				if isFinite(ts, j) {
-					return i
-				}
+		case t.same == "and", t.same == "but":
+			if seenVerb && verbFollows(ts, i) {
+				return i
 			}
 		}
 	}
 	return len(ts)
 }
 
+// verbFollows reports whether a finite verb comes after ts[i], with at most a short subject between them.
+func verbFollows(ts []token, i int) bool {
+	const subjectReach = 5
+	for j := i + 1; j < min(len(ts), i+1+subjectReach); j++ {
+		if ts[j].class > negation { // a preposition, a mark or the like ends the subject
+			return false
+		}
+		if isFinite(ts, j) {
+			return true
+		}
+	}
+	return false
+}
+
 // isFinite reports whether ts[i] is surely the verb of a clause.
 func isFinite(ts []token, i int) bool {
 	t := ts[i]
-	if t.class == auxiliary || t.class == modal {
+	if t.isHelpingVerb() {
 		return !strings.HasPrefix(t.lower, "be")
 	}
-	return i > 0 && i+1 < len(ts) && t.is(verb) && !t.named && ts[i-1].class != article && ts[i-1].class != preposition &&
-		(strings.HasSuffix(t.lower, "s") || ts[i-1].lower == "we") && ts[i+1].class != auxiliary && ts[i+1].class != modal
+	if i == 0 || i+1 >= len(ts) || !t.is(verb) || t.named {
+		return false
+	}
+	before := ts[i-1]
+	standsAsNoun := before.class == article || before.class == preposition || ts[i+1].isHelpingVerb()
+	hasSubject := strings.HasSuffix(t.lower, "s") || before.lower == "we"
+	return hasSubject && !standsAsNoun
 }
 
 // leadEnd returns the length of an opening such as "If it fails," or "In staging,", or 0.
 func leadEnd(ts []token) int {
-	if len(ts) == 0 || ts[0].class != condition && ts[0].class != preposition {
+	if len(ts) == 0 {
+		return 0
+	}
+	if ts[0].class != condition && ts[0].class != preposition {
 		return 0
 	}
 	if ts[0].same == "otherwise" {
@@ -86,7 +105,8 @@ func leadEnd(ts []token) int {
 	}
 	// With no comma, it ends at the article of the subject.
 	for i := 2; i < len(ts); i++ {
-		if (ts[i].class == article || ts[i].lower == "we") && (ts[i-1].class == plain || ts[i-1].class == number) {
+		opensSubject := ts[i].class == article || ts[i].lower == "we"
+		if opensSubject && ts[i-1].isContent() {
 			return i
 		}
 	}
@@ -96,14 +116,15 @@ func leadEnd(ts []token) int {
 // inherit drops the word that joins a clause to the previous one, and gives it that one's
 // opening condition and subject where it has none of its own.
 func inherit(own, previous []token) []token {
-	for len(own) > 0 && (own[0].class == stop || own[0].class == conjunction) {
+	for len(own) > 0 && own[0].joinsClauses() {
 		own = own[1:]
 	}
 	if len(own) == 0 || leadEnd(own) > 0 {
 		return own
 	}
 	n := leadEnd(previous)
-	if pronoun := own[0].lower == "it" || own[0].lower == "they"; pronoun || verbAt(own, 0) == 0 || own[0].is(verb) && verbAt(own, 0) < 0 {
+	pronoun := own[0].lower == "it" || own[0].lower == "they"
+	if pronoun || opensWithVerb(own) {
 		for n < len(previous) && previous[n].zone == inSubject {
 			n++
 		}
@@ -112,6 +133,14 @@ func inherit(own, previous []token) []token {
 		}
 	}
 	return slices.Concat(previous[:min(n, maxTerms)], own)
+}
+
+func opensWithVerb(ts []token) bool {
+	at := verbAt(ts, 0)
+	if at < 0 {
+		return ts[0].is(verb)
+	}
+	return at == 0
 }
 
 // markZones parts a clause into subject, predicate and scope, and reports whether it found a verb.
@@ -153,7 +182,7 @@ func opensSetting(ts []token) bool {
 func verbAt(ts []token, from int) int {
 	// An adverb before the verb belongs to the predicate.
 	back := func(i int) int {
-		for i > from && (ts[i-1].class == negation || isAdverb(ts[i-1]) || ts[i-1].lower == "always") {
+		for i > from && qualifiesVerb(ts[i-1]) {
 			i--
 		}
 		return i
@@ -163,8 +192,11 @@ func verbAt(ts []token, from int) int {
 		switch c := ts[i].class; {
 		case c == relative || c == condition:
 			embedded = i
-		case (c == auxiliary || c == modal) && (embedded < 0 || i > embedded+1):
-			firstAuxiliary = i
+		case c == auxiliary || c == modal:
+			opensEmbedded := embedded >= 0 && i == embedded+1 // as in "that is"
+			if !opensEmbedded {
+				firstAuxiliary = i
+			}
 		}
 	}
 	if firstAuxiliary >= 0 && embedded < 0 {
@@ -175,13 +207,14 @@ func verbAt(ts []token, from int) int {
 		switch {
 		case i == firstAuxiliary:
 			return back(i)
-		case t.class != plain || t.named || i+1 == len(ts) && i == from:
+		case t.class != plain || t.named:
 		case i == from:
-			if t.is(verb) && !strings.HasSuffix(t.lower, "s") && !strings.HasSuffix(t.lower, "ed") && !isFinite(ts, i+1) && t.lower != "default" {
+			if isImperative(ts, i) {
 				return i
 			}
-		case ts[i-1].class == plain || ts[i-1].class == number || ts[i-1].class == negation:
-			if t.is(verb) || ts[i-1].lower == "we" && !isAdverb(t) || agrees(ts, i) {
+		case ts[i-1].isContent() || ts[i-1].class == negation:
+			followsWe := ts[i-1].lower == "we" && !isAdverb(t)
+			if t.is(verb) || followsWe || agrees(ts, i) {
 				return back(i)
 			}
 		}
@@ -189,13 +222,32 @@ func verbAt(ts []token, from int) int {
 	return -1
 }
 
+func qualifiesVerb(t token) bool {
+	return t.class == negation || isAdverb(t) || t.lower == "always"
+}
+
+// isImperative reports whether ts[i], which opens a clause, is the verb of an order such as "Use tabs".
+func isImperative(ts []token, i int) bool {
+	t := ts[i]
+	if i+1 == len(ts) || !t.is(verb) || t.lower == "default" {
+		return false
+	}
+	inflected := strings.HasSuffix(t.lower, "s") || strings.HasSuffix(t.lower, "ed")
+	return !inflected && !isFinite(ts, i+1)
+}
+
 // agrees guesses whether an unknown word is a verb, from its ending and its neighbours.
 func agrees(ts []token, i int) bool {
 	if i+1 == len(ts) || ts[i+1].is(verb) || isAdverb(ts[i]) {
 		return false
 	}
-	singular, plural := strings.HasSuffix(ts[i].lower, "s"), strings.HasSuffix(ts[i-1].lower, "s")
-	return singular != plural && ts[i+1].same != "of" && ts[i+1].class != conjunction || ts[i+1].class == article
+	next := ts[i+1]
+	if next.class == article {
+		return true
+	}
+	singularVerb := strings.HasSuffix(ts[i].lower, "s")
+	pluralSubject := strings.HasSuffix(ts[i-1].lower, "s")
+	return singularVerb != pluralSubject && next.same != "of" && next.class != conjunction
 }
 
 func isAdverb(t token) bool {

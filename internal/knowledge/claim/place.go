@@ -34,7 +34,8 @@ func (r *reader) place(s Statement) *place {
 	}
 	for i, heading := range s.Under {
 		// A declaration names its subject, and so does each heading under one such as "Services".
-		if !prose || i > 0 && strings.HasSuffix(s.Under[i-1], "s") && r.word(s.Under[i-1]).is(component) {
+		inListOfParts := i > 0 && strings.HasSuffix(s.Under[i-1], "s") && r.word(s.Under[i-1]).is(component)
+		if !prose || inListOfParts {
 			p.names = append(p.names, hash(heading))
 			continue
 		}
@@ -55,24 +56,38 @@ func (r *reader) readHeading(p *place, heading string) {
 		ts = ts[1:]
 	}
 	for i, t := range ts {
-		isVersion := t.class == number && (i > 0 && ts[i-1].sense == "version" || len(ts) == 1 || strings.Count(t.same, ".") == 2 && ts[len(ts)-1].class != plain) ||
-			len(t.lower) > 1 && t.lower[0] == 'v' && isNumeral(t.lower[1:])
 		switch {
 		case t.is(code):
 			p.names = append(p.names, t.id)
-		case len(ts) > longest || ts[0].is(verb) && len(ts) > 1:
-		case t.is(setting) || isVersion:
-			p.names, p.scoped = append(p.names, t.id), true
+		case len(ts) > longest, ts[0].is(verb) && len(ts) > 1: // a sentence
+		case t.is(setting) || isVersion(ts, i):
+			p.names = append(p.names, t.id)
+			p.scoped = true
 		case t.is(component) && i > 0 && ts[i-1].class == plain:
 			p.names = append(p.names, ts[i-1].id)
-		case t.is(component) || t.axis != nil && t.axis.kind == choice:
+		case t.is(component) || t.isChoice():
 			p.names = append(p.names, t.id)
 		}
 	}
 }
 
+// isVersion reports whether ts[i], in a heading, is a version such as "v2", "Version 2" or "1.4.0".
+func isVersion(ts []token, i int) bool {
+	t := ts[i]
+	if numeral, ok := strings.CutPrefix(t.lower, "v"); ok && isNumeral(numeral) {
+		return true
+	}
+	if t.class != number {
+		return false
+	}
+	labelled := i > 0 && ts[i-1].sense == "version"
+	isRelease := strings.Count(t.same, ".") == 2 && ts[len(ts)-1].class != plain // "1.4.2 Limits" numbers a section
+	return labelled || isRelease || len(ts) == 1
+}
+
 func isProse(source string) bool {
-	return slices.Contains([]string{"", ".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".asciidoc", ".html", ".htm", ".pdf", ".docx"}, strings.ToLower(path.Ext(source)))
+	extensions := []string{"", ".md", ".mdx", ".markdown", ".txt", ".rst", ".adoc", ".asciidoc", ".html", ".htm", ".pdf", ".docx"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(source)))
 }
 
 // componentOf returns a document's folder up to the first that holds documents.
@@ -97,7 +112,16 @@ func (p *place) apart(q *place) bool {
 		return slices.ContainsFunc(p.names, func(name uint64) bool { return !slices.Contains(q.names, name) })
 	}
 	more, fewer := lacks(p, q), lacks(q, p)
-	return more && fewer || p.source == q.source && (more && p.scoped || fewer && q.scoped)
+	// Where only one names more, that counts if it names a setting and they share a document.
+	switch {
+	case more && fewer:
+		return true
+	case more:
+		return p.scoped && p.source == q.source
+	case fewer:
+		return q.scoped && p.source == q.source
+	}
+	return false
 }
 
 // key is equal for places that name the same things.

@@ -50,7 +50,8 @@ func units() map[string]unit {
 
 func numberWords() map[string]float64 {
 	all := map[string]float64{}
-	for i, w := range strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen") {
+	const belowTwenty = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+	for i, w := range strings.Fields(belowTwenty) {
 		all[w] = float64(i)
 	}
 	for i, w := range strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety") {
@@ -64,7 +65,8 @@ func HasNumber(s string) bool {
 	return slices.ContainsFunc(text.LowerWords(s, "-"), func(word string) bool {
 		first, _, _ := strings.Cut(word, "-")
 		_, spelled := english().numbers[first]
-		return isDigit(word[0]) || spelled && first != "one"
+		inWords := spelled && first != "one"
+		return isDigit(word[0]) || inWords
 	})
 }
 
@@ -85,6 +87,9 @@ const (
 	atLeast
 	moreThan
 )
+
+// sameSide reports whether l and m are both ceilings or both floors.
+func (l limit) sameSide(m limit) bool { return l*m > 0 }
 
 // limitOf returns the limit that a word sets.
 func limitOf(w *word) limit {
@@ -120,130 +125,11 @@ func (q *quantity) contradicts(p *quantity) bool {
 		q, p = p, q
 	}
 	switch {
-	case q.limit == p.limit || q.limit*p.limit > 0:
+	case q.limit == p.limit || q.limit.sameSide(p.limit):
 		return !q.equals(p)
 	case q.equals(p):
-		return q.limit == lessThan || p.limit == moreThan || q.limit == atMost && p.limit == atLeast
+		ceilingAndFloor := q.limit == atMost && p.limit == atLeast
+		return q.limit == lessThan || p.limit == moreThan || ceilingAndFloor
 	}
 	return q.value < p.value
-}
-
-// measure folds each quantity's bound, number and unit into one token. A number
-// that only names something, as in "sensor 17", stays a word.
-func (r *reader) measure(ts []token) []token {
-	out := make([]token, 0, len(ts))
-	for i := 0; i < len(ts); i++ {
-		t := ts[i]
-		q, last := r.quantityAt(ts, i)
-		if q == nil {
-			t.named = t.named || t.class == number
-			out = append(out, t)
-			continue
-		}
-		t.word, t.amount, t.end, i = r.word("0"), q, ts[last].end, last
-		for len(out) > 0 && r.absorb(q, out) {
-			t.start, out = out[len(out)-1].start, out[:len(out)-1]
-		}
-		out = append(out, t)
-	}
-	return out
-}
-
-// absorb reports whether the last of the tokens before q is a part of it, and applies it to q if so.
-func (r *reader) absorb(q *quantity, before []token) bool {
-	n := len(before) - 1
-	switch t := before[n]; {
-	case isCurrency(t.word):
-		q.dimension = r.units[t.lower].dimension
-	case t.class == bound:
-		q.limit = limitOf(t.word)
-	case t.same == "between":
-		q.limit = atLeast
-	case t.same == "and" && n > 0 && before[n-1].amount != nil && before[n-1].amount.limit == atLeast && q.limit == exactly:
-		q.limit = atMost
-	default:
-		return t.same == "every"
-	}
-	return true
-}
-
-func isCurrency(w *word) bool { return w.lower == "$" || w.lower == "€" || w.lower == "£" }
-
-// quantityAt returns the quantity that starts at ts[i], if one does, and the place of its last token.
-func (r *reader) quantityAt(ts []token, i int) (*quantity, int) {
-	at := func(j int) *word {
-		if j < 0 || j >= len(ts) {
-			return r.word(";")
-		}
-		return ts[j].word
-	}
-	t, before := ts[i], at(i-1)
-	if u, ok := r.period(t.word, before); ok && t.zone != inSubject {
-		return &quantity{dimension: u.dimension, value: u.size, other: u.other}, i
-	}
-	if times := slices.Index([]string{"once", "twice"}, t.lower) + 1; times > 0 && (at(i+1).same == "per" || at(i+1).class == article && at(i+1).lower != "the") {
-		return &quantity{value: float64(times), other: float64(times)}, i
-	}
-	if t.class != number {
-		return nil, 0
-	}
-	value, err := strconv.ParseFloat(strings.ReplaceAll(strings.ReplaceAll(t.same, ",", ""), ":", "."), 64)
-	q, last := &quantity{value: value, other: value}, i
-	for q.dimension == "" {
-		u, ok := r.units[at(last+1).lower]
-		if !ok {
-			break
-		}
-		q.dimension, q.value, q.other, last = u.dimension, q.value*u.size, q.other*u.other, last+1
-	}
-	if last == i && !isCurrency(before) {
-		product := i > 0 && before.class == plain && (ts[i-1].named || before.axis != nil && before.axis.kind == choice)
-		counts := at(i+1).class == plain && !product && (t.zone != inSubject || before.class != plain || before.is(narrows))
-		switch {
-		case t.zone == inPredicate && (before.sense == "version" || product && strings.Contains(t.same, ".")):
-			if ts[max(i-2, 0)].class == preposition {
-				return nil, 0 // "in version 2" is a scope
-			}
-			q.dimension, q.value, err = "version", version(t.same), nil
-			q.other = q.value
-		case before.is(valued) && t.zone == inPredicate:
-			q.dimension = "value"
-		case !counts && (t.zone == inSubject || before.class == plain && !before.is(verb|filler) && limitOf(before) == exactly):
-			return nil, 0
-		}
-	}
-	if err != nil {
-		return nil, 0
-	}
-	if next := at(last + 1); next.same == "or_more" || next.same == "or_less" {
-		q.limit, last = limitOf(next), last+1
-	}
-	return q, last
-}
-
-// period returns the time that "daily" or the "hour" of "every hour" stands for.
-func (r *reader) period(w, before *word) (unit, bool) {
-	switch w.lower {
-	case "daily":
-		return r.units["day"], true
-	case "annually":
-		return r.units["year"], true
-	case "hourly", "weekly", "monthly", "yearly":
-		return r.units[strings.TrimSuffix(w.lower, "ly")], true
-	}
-	if before.same != "every" && before.same != "per" && before.lower != "an" && before.lower != "a" {
-		return unit{}, false
-	}
-	u := r.units[w.lower]
-	return u, u.dimension == "time" && (w.lower != "second" || before.class != article)
-}
-
-// version returns a number that orders versions, so that 1.10 comes after 1.9.
-func version(s string) float64 {
-	value, weight := 0.0, 1e8
-	for part := range strings.SplitSeq(s, ".") {
-		n, _ := strconv.Atoi(part)
-		value, weight = value+float64(n)*weight, weight/1e4
-	}
-	return value
 }

@@ -43,6 +43,14 @@ func (rd *reading) binds() bool {
 	return rd.kind == "claim" || rd.kind == "decision" || rd.kind == "requirement"
 }
 
+// canSupport reports whether two statements are of kinds that can support one another.
+func (rd *reading) canSupport(other *reading) bool {
+	if rd.binds() {
+		return other.binds()
+	}
+	return rd.kind == other.kind
+}
+
 // duplicates reports whether two statements say the same of the same thing.
 func (rd *reading) duplicates(other *reading) bool {
 	subject := selfContained
@@ -62,7 +70,10 @@ type verdict struct {
 func (v verdict) pair(all []Statement) Pair {
 	p := Pair{A: int(v.a), B: int(v.b), Relation: v.relation}
 	if f := v.finding; f != nil {
-		p.Severity, p.Confidence, p.Reasons, p.Explanation = severity(f, all[v.a], all[v.b]), f.confidence, []string{f.reason}, f.explanation
+		p.Severity = severity(f, all[v.a], all[v.b])
+		p.Confidence = f.confidence
+		p.Reasons = []string{f.reason}
+		p.Explanation = f.explanation
 		p.Certain = !f.doubtful
 	}
 	return p
@@ -167,7 +178,9 @@ func (d *difference) judge(a, b *reading) (Relation, *finding) {
 			if f.confidence > best.confidence {
 				best = f
 			}
-			supported = supported || f.reason == "" && a.binds() == b.binds() && (a.binds() || a.kind == b.kind) && d.agrees()
+			if !supported && f.reason == "" && a.canSupport(b) {
+				supported = d.agrees()
+			}
 		}
 	}
 	switch {
@@ -182,7 +195,9 @@ func (d *difference) judge(a, b *reading) (Relation, *finding) {
 // alike is a quick test that every related pair of clauses passes.
 func alike(x, y *clause) bool {
 	shared, differing := bits.OnesCount64(x.sketch&y.sketch), bits.OnesCount64(x.sketch^y.sketch)
-	return shared > 0 && differing <= shared+3 || x.purpose != 0 && x.purpose == y.purpose
+	sameWords := shared > 0 && differing <= shared+3
+	samePurpose := x.purpose != 0 && x.purpose == y.purpose
+	return sameWords || samePurpose
 }
 
 // severity is high where two commitments plainly clash.

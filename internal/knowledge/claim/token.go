@@ -17,6 +17,13 @@ type word struct {
 
 func (w *word) is(t trait) bool { return w.traits&t != 0 }
 
+// isContent reports whether w is a number or a word with a meaning of its own.
+func (w *word) isContent() bool { return w.class == plain || w.class == number }
+
+func (w *word) isHelpingVerb() bool { return w.class == auxiliary || w.class == modal }
+
+func (w *word) joinsClauses() bool { return w.class == stop || w.class == conjunction }
+
 // zone is a part of a clause.
 type zone uint8
 
@@ -73,16 +80,18 @@ func (r *reader) word(spelling string) *word {
 	key := stem(w.lower)
 	e := r.entries[key]
 	_, spelled := r.numbers[w.lower]
+	backticked := bare != spelling
 	switch {
-	case isNumeral(bare) || spelled:
+	case spelled:
 		w.class = number
-		if spelled {
-			key = formatNumber(r.numbers[w.lower])
-		}
-	case e != nil && (bare == spelling || e.axis != nil):
+		key = formatNumber(r.numbers[w.lower])
+	case isNumeral(bare):
+		w.class = number
+	case e != nil && !backticked, e != nil && e.axis != nil:
 		w.entry = *e
-	case bare != spelling || isIdentifier(bare):
-		w.traits, key = code, bare
+	case backticked || isIdentifier(bare):
+		w.traits = code
+		key = bare
 	case len(bare) > 1 && bare == strings.ToUpper(bare):
 		key = w.lower // the S of CORS makes no plural
 	}
@@ -97,8 +106,11 @@ func (r *reader) word(spelling string) *word {
 }
 
 func isIdentifier(s string) bool {
-	return strings.ContainsAny(s, "_./=@") || strings.HasPrefix(s, "-") ||
-		len(s) > 1 && strings.ContainsFunc(s[1:], unicode.IsUpper) && strings.ContainsFunc(strings.TrimSuffix(s, "s"), unicode.IsLower) && !strings.Contains(s, "-")
+	if strings.ContainsAny(s, "_./=@") || strings.HasPrefix(s, "-") {
+		return true
+	}
+	innerCapital := len(s) > 1 && strings.ContainsFunc(s[1:], unicode.IsUpper)
+	return innerCapital && strings.ContainsFunc(strings.TrimSuffix(s, "s"), unicode.IsLower) && !strings.Contains(s, "-")
 }
 
 // tokens returns the words, phrases and marks of a sentence.
@@ -114,7 +126,7 @@ func (r *reader) tokens(s string) []token {
 			end = wordEnd(s, end)
 		case strings.ContainsRune("<>!=", c) && strings.HasPrefix(s[end:], "="):
 			end++
-		case unicode.IsSpace(c) || strings.ContainsRune(".!\"'`“”‘’", c), c == '*' && !strings.Contains(s, " * "):
+		case unicode.IsSpace(c), strings.ContainsRune(".!\"'`“”‘’", c), c == '*' && !strings.Contains(s, " * "):
 			i = end
 			continue
 		}
@@ -135,9 +147,18 @@ func wordEnd(s string, i int) int {
 	for i < len(s) {
 		c, size := utf8.DecodeRuneInString(s[i:])
 		next, _ := utf8.DecodeRuneInString(s[i+size:])
-		inner := strings.ContainsRune("-./'’@", c) && isWordRune(next) ||
-			(c == ',' || c == ':') && isDigit(s[i-1]) && unicode.IsDigit(next)
-		if !isWordRune(c) && !inner && c != '+' && c != '#' {
+		var within bool
+		switch c {
+		case '-', '.', '/', '\'', '’', '@':
+			within = isWordRune(next)
+		case ',', ':':
+			within = isDigit(s[i-1]) && unicode.IsDigit(next)
+		case '+', '#':
+			within = true
+		default:
+			within = isWordRune(c)
+		}
+		if !within {
 			break
 		}
 		i += size
@@ -152,7 +173,8 @@ func (r *reader) add(ts []token, spelling string, at int) []token {
 	put := func(parts ...string) []token {
 		for _, part := range parts {
 			w := r.word(part)
-			ts = append(ts, token{word: w, start: int32(at), end: int32(at + len(spelling)), named: w.class == plain && (capital || w.is(code))})
+			looksLikeName := capital || w.is(code)
+			ts = append(ts, token{word: w, start: int32(at), end: int32(at + len(spelling)), named: w.class == plain && looksLikeName})
 		}
 		return ts
 	}
@@ -171,12 +193,18 @@ func (r *reader) add(ts []token, spelling string, at int) []token {
 		return put(strings.TrimSuffix(s, "'ll"), "will")
 	case strings.HasSuffix(s, "-based"):
 		return put(strings.TrimSuffix(s, "-based"), "based")
-	case s == "A" && capital, s == "Go" && capital:
-		return put(map[string]string{"A": "`A`", "Go": "golang"}[s])
+	case s == "A" && capital:
+		return put("`A`")
+	case s == "Go" && capital:
+		return put("golang")
 	case isDigit(s[0]):
 		digits := strings.TrimRightFunc(s, func(c rune) bool { return unicode.IsLetter(c) || c == '-' })
 		name := strings.TrimPrefix(s[len(digits):], "-")
-		if _, ok := r.units[strings.ToLower(name)]; isNumeral(digits) && name != "" && (ok || s[len(digits)] == '-') {
+		if !isNumeral(digits) || name == "" {
+			break
+		}
+		_, isUnit := r.units[strings.ToLower(name)]
+		if isUnit || s[len(digits)] == '-' {
 			return put(digits, name)
 		}
 	}
@@ -194,7 +222,9 @@ func (r *reader) joinPhrases(ts []token) []token {
 			for j, from := i+1, i; j < min(len(ts), from+longest); j++ {
 				phrase = append(append(phrase, '_'), ts[j].lower...)
 				if r.entries[string(phrase)] != nil {
-					t.word, t.end, i = r.word(string(phrase)), ts[j].end, j
+					t.word = r.word(string(phrase))
+					t.end = ts[j].end
+					i = j
 				}
 			}
 		}
