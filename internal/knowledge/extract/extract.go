@@ -100,8 +100,13 @@ func Structural(d *source.Document) (drafts []atom.Draft) {
 // Inherit gives drafts the status of the decision record that they come from, if one of them is its main decision.
 func Inherit(drafts []atom.Draft) {
 	for _, main := range drafts {
+		if !main.Main {
+			continue
+		}
 		for i := range drafts {
-			if d := &drafts[i]; main.Main && !d.Main && (d.Status == "" || d.Status == atom.Active) {
+			d := &drafts[i]
+			inForce := d.Status == "" || d.Status == atom.Active
+			if inForce && !d.Main {
 				d.Status, d.StatusQuote = main.Status, main.StatusQuote
 			}
 		}

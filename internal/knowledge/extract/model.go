@@ -132,7 +132,8 @@ func (m Model) answer(ctx context.Context, d *source.Document, c source.Chunk) (
 
 func (m Model) askModel(ctx context.Context, d *source.Document, c source.Chunk) (Cached, error) {
 	var answer Answer
-	if _, err := m.Client.Complete(ctx, llm.Request{System: m.Tuning.Instructions(), User: m.question(d, c), Schema: Schema(), MaxTokens: 1500}, &answer); err != nil {
+	request := llm.Request{System: m.Tuning.Instructions(), User: m.question(d, c), Schema: Schema(), MaxTokens: 1500}
+	if _, err := m.Client.Complete(ctx, request, &answer); err != nil {
 		return Cached{}, err
 	}
 	kept := Cached{Rejected: map[string]int{}}
@@ -169,7 +170,9 @@ func (m Model) judge(ctx context.Context, d *source.Document, c source.Chunk, sa
 	const margin, upheld = 0.15, 0.8
 	draft, reason := Reflect(d, said.Draft(d, c))
 	gap := draft.Confidence - floor(draft.Kind)
-	if reason != "" && reason != WeakEvidence || gap < -margin || gap >= margin || m.Client.Model(true) == m.Client.Model(false) {
+	unsound := reason != "" && reason != WeakEvidence
+	clearCut := gap < -margin || gap >= margin
+	if unsound || clearCut || m.Client.Model(true) == m.Client.Model(false) {
 		return said, reason, nil
 	}
 	var verdict struct {

@@ -76,7 +76,8 @@ func (s Said) Draft(d *source.Document, c source.Chunk) atom.Draft {
 		draft.Quote = q
 	}
 	if s.Feature != "" {
-		draft.Domain, draft.Tags = s.Feature, append(slices.Clip(s.Tags), atom.TagFeature)
+		draft.Domain = s.Feature
+		draft.Tags = append(slices.Clip(s.Tags), atom.TagFeature)
 	}
 	if draft.Domain == "" && len(c.Under) > 0 {
 		draft.Domain = c.Under[0]

@@ -38,6 +38,9 @@ const (
 // indirectPenalty scales the confidence of an atom that its quote only implies.
 const indirectPenalty = 0.75
 
+// leastShare is how much of a body's terms must stand in its quote for it to be direct, and near its quote for it to be kept.
+const leastShare = 0.4
+
 // floor returns the least confidence that an atom of a kind needs. What others will build on needs most.
 func floor(kind atom.Kind) float64 {
 	if kind == atom.Decision || kind == atom.Requirement {
@@ -72,11 +75,11 @@ func Reflect(d *source.Document, draft atom.Draft) (atom.Draft, string) {
 	if quoted < 1 {
 		// A body may take its subject from nearby, but not its facts from nowhere.
 		around := surroundings(d, draft)
-		if quoted == 0 || share(around) < 0.4 || !text.HasNumbersOf(around, draft.Body) {
+		if quoted == 0 || share(around) < leastShare || !text.HasNumbersOf(around, draft.Body) {
 			return draft, NotInQuote
 		}
 	}
-	draft.Indirect = draft.Indirect || quoted < 0.4
+	draft.Indirect = draft.Indirect || quoted < leastShare
 	if draft.Indirect {
 		draft.Confidence *= indirectPenalty
 	}
@@ -109,7 +112,8 @@ func turnsSense(d *source.Document, draft atom.Draft) bool {
 			}
 		}
 	}
-	kind, quote := string(draft.Kind), strings.Join(strings.Fields(draft.Quote.Snippet), " ")
+	kind := string(draft.Kind)
+	quote := strings.Join(strings.Fields(draft.Quote.Snippet), " ")
 	if strings.Contains(atom.Canonical(quote), atom.Canonical(draft.Body)) {
 		return false
 	}
@@ -147,21 +151,31 @@ func tidy(d atom.Draft) atom.Draft {
 		}
 		return kept
 	}
-	d.Kind, d.Body = atom.Kind(strings.ToLower(strings.TrimSpace(string(d.Kind)))), strings.Join(strings.Fields(d.Body), " ")
-	d.Title, d.Domain, d.Impact = text.Line(cmp.Or(strings.TrimSpace(d.Title), d.Body), maxTitle), text.Line(d.Domain, maxName), text.Line(d.Impact, maxBody)
+	d.Kind = atom.Kind(strings.ToLower(strings.TrimSpace(string(d.Kind))))
+	d.Body = strings.Join(strings.Fields(d.Body), " ")
+	d.Title = text.Line(cmp.Or(strings.TrimSpace(d.Title), d.Body), maxTitle)
+	d.Domain = text.Line(d.Domain, maxName)
+	d.Impact = text.Line(d.Impact, maxBody)
 	d.Status = cmp.Or(oneOf(d.Status, atom.Proposed, atom.Rejected, atom.Superseded), atom.Active)
-	d.Polarity, d.Severity = cmp.Or(oneOf(d.Polarity, "negative"), "positive"), oneOf(d.Severity, "low", "medium", "high", "critical")
+	d.Polarity = cmp.Or(oneOf(d.Polarity, "negative"), "positive")
+	d.Severity = oneOf(d.Severity, "low", "medium", "high", "critical")
 	if d.Kind == atom.Risk {
 		d.Polarity = "negative"
 	} else {
 		d.Severity, d.Impact = "", ""
 	}
-	d.Confidence, d.Tags = min(max(d.Confidence, 0), 1), names(d.Tags)
+	d.Confidence = min(max(d.Confidence, 0), 1)
+	d.Tags = names(d.Tags)
 	d.Keywords = names(d.Keywords[:min(len(d.Keywords), mostKeywords)])
 	var mentions []atom.Mention
 	for _, m := range d.Entities[:min(len(d.Entities), mostNames)] {
 		if atom.NameKey(m.Name) != "" {
-			mentions = append(mentions, atom.Mention{Name: text.Line(m.Name, maxName), Aliases: names(m.Aliases), ExternalIDs: names(m.ExternalIDs), DependsOn: names(m.DependsOn)})
+			mentions = append(mentions, atom.Mention{
+				Name:        text.Line(m.Name, maxName),
+				Aliases:     names(m.Aliases),
+				ExternalIDs: names(m.ExternalIDs),
+				DependsOn:   names(m.DependsOn),
+			})
 		}
 	}
 	d.Entities = mentions

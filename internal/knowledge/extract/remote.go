@@ -41,7 +41,8 @@ func Ask(ctx context.Context, client *llm.Client, q Question) (Cached, error) {
 func (m Model) askRemote(ctx context.Context, d *source.Document, c source.Chunk) (Cached, error) {
 	p := PassageOf(d, c)
 	for i, a := range p.Annotations {
-		p.Annotations[i].Start, p.Annotations[i].End = max(a.Start, c.Start)-c.Start+1, min(a.End, c.End)-c.Start+1
+		p.Annotations[i].Start = max(a.Start, c.Start) - c.Start + 1
+		p.Annotations[i].End = min(a.End, c.End) - c.Start + 1
 	}
 	answer, err := m.Remote.Ask(ctx, Question{Text: p.Text, Headings: p.Headings, Annotations: p.Annotations, Project: m.State})
 	return sift(d, c, answer), err
@@ -61,7 +62,8 @@ func sift(d *source.Document, c source.Chunk, answer Cached) Cached {
 		if said.Feature != "" {
 			said.Feature = draft.Domain // which is bounded
 		}
-		said.Status, said.Severity, said.Keywords, said.Entities = draft.Status, draft.Severity, draft.Keywords, nil
+		said.Status, said.Severity, said.Keywords = draft.Status, draft.Severity, draft.Keywords
+		said.Entities = nil
 		for _, mention := range draft.Entities {
 			said.Entities = append(said.Entities, mention.Name)
 		}

@@ -104,11 +104,16 @@ func (t tuned) Extract(_ context.Context, d *source.Document) (Offer, error) {
 func (t tuned) addFrom(drafts []atom.Draft, d *source.Document, b source.Block) []atom.Draft {
 	const confidence = 0.8
 	for _, sentence := range text.Sentences(b.Text) {
-		i, at := slices.IndexFunc(t.add, func(re *regexp.Regexp) bool { return re.MatchString(sentence) }), strings.Index(b.Text, sentence)
+		i := slices.IndexFunc(t.add, func(re *regexp.Regexp) bool { return re.MatchString(sentence) })
+		at := strings.Index(b.Text, sentence)
 		if i < 0 || at < 0 {
 			continue
 		}
-		draft := atom.Draft{Statement: atom.Statement{Kind: t.Add[i].Kind, Body: sentence}, Confidence: confidence, Quote: d.Quote(b, at, at+len(sentence))}
+		draft := atom.Draft{
+			Statement:  atom.Statement{Kind: t.Add[i].Kind, Body: sentence},
+			Confidence: confidence,
+			Quote:      d.Quote(b, at, at+len(sentence)),
+		}
 		if draft.Kind == atom.Risk {
 			draft.Severity = "medium"
 		}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -31,28 +30,55 @@ var (
 func (r *reader) claim(u *unit) (atom.Draft, bool) {
 	w := wordsOf(withoutConnective(u.text))
 	unnamedDefault := r.register == guide && w.at(0) == "the" && w.at(1) == "default"
-	if !isAssertion(u, w) || !hasOwnSubject(u, w) || unnamedDefault {
+	if !isAssertion(u, w) || !hasOwnSubject(u, w) || unnamedDefault || !r.isCheckable(u, w) {
 		return atom.Draft{}, false
 	}
-	// main reports whether l holds the verb of the main clause.
-	main := func(l *lexicon) bool {
-		at, end := l.find(w)
-		return at > 0 && w.at(end) != "of" && at <= 7 && !subordinators.in(w[:at]) && w[at-1] != "to" && !articles.has(w[at-1]) && !auxiliary.in(w[:at-1]) && w[at-1] != "for" && w[at-1] != "of"
+	draft := draftOf(atom.Claim, 0.65)
+	if negations.in(w) {
+		draft.Polarity = negative
 	}
-	ours := aboutSystem(w) && r.register != guide || theAuthor.has(w[0]) || selfEvident.opens(w) || r.title != "" && strings.EqualFold(w[0], r.title)
-	terse := r.register != guide && len(w) <= 14 && w.count(codeWord) == 0
+	return draft, true
+}
+
+// isCheckable reports whether the assertion u, whose words are w, gives a limit, a part of the system or a fact that always holds.
+func (r *reader) isCheckable(u *unit, w words) bool {
+	inGuide := r.register == guide
+	hasCode := w.count(codeWord) > 0
+	aboutArgument := hasCode || arguments.in(w[:3])
+	isReference := inGuide && aboutArgument
+	ours := r.isAboutProject(w)
+	terse := !inGuide && len(w) <= 14 && !hasCode
+	oursOrTerse := ours || terse
+	relies := isMainVerb(reliance, w)
 	switch {
-	case quantified(w) && limits.in(w) && (r.register != guide || !arguments.in(w[:3]) && w.count(codeWord) == 0),
-		main(reliance) && (namesProduct(u.text) || mechanisms.in(w) && (ours || terse)),
-		main(current) && (terse || ours),
-		main(absolute) && (ours || terse && r.register != specification):
-		draft := draftOf(atom.Claim, 0.65)
-		if negations.in(w) {
-			draft.Polarity = negative
-		}
-		return draft, true
+	case quantified(w) && limits.in(w) && !isReference,
+		relies && namesProduct(u.text),
+		relies && mechanisms.in(w) && oursOrTerse,
+		isMainVerb(current, w) && oursOrTerse:
+		return true
+	case r.register == specification:
+		return ours && isMainVerb(absolute, w)
 	}
-	return atom.Draft{}, false
+	return oursOrTerse && isMainVerb(absolute, w)
+}
+
+// isAboutProject reports whether the subject of w is the project, its system or its authors.
+func (r *reader) isAboutProject(w words) bool {
+	isSystem := r.register != guide && aboutSystem(w)
+	isTitle := r.title != "" && strings.EqualFold(w[0], r.title)
+	return isSystem || isTitle || theAuthor.has(w[0]) || selfEvident.opens(w)
+}
+
+// isMainVerb reports whether the first of verbs in w is the verb of its main clause.
+func isMainVerb(verbs *lexicon, w words) bool {
+	const longestSubject = 7
+	at, end := verbs.find(w)
+	if at <= 0 || at > longestSubject {
+		return false
+	}
+	before := w[at-1]
+	isNoun := articles.has(before) || before == "for" || before == "of" || w.at(end) == "of"
+	return !isNoun && before != "to" && !subordinators.in(w[:at]) && !auxiliary.in(w[:at-1])
 }
 
 // isAssertion reports whether u, whose words are w, is prose that says flatly how things are.
@@ -65,10 +91,30 @@ func isAssertion(u *unit, w words) bool {
 
 // hasOwnSubject reports whether u says what it is about, as a command, a fragment or the description of an option does not.
 func hasOwnSubject(u *unit, w words) bool {
-	opensWithVerb := !auxiliary.in(w.head(3)) && (imperatives.opens(w) && subjectOf(u.text) == "" || isBehaviour(w[0]) && !quantified(w))
-	fragment := u.block.Kind == source.Item && !capitalised(u.text) || u.parent != nil && !isSentence(u) || strings.HasPrefix(u.text, "-")
-	setting := w[0] == codeWord || bareSubjects.opens(w) || w[0] == "the" && len(w) == 6 && w[5] == "default" && !systems.has(w[1])
-	return !opensWithVerb && !fragment && !setting && !subordinators.opens(w) && (!dangles(w) || w[0] == "it")
+	if dangles(w) && w[0] != "it" {
+		return false
+	}
+	return !opensWithVerb(u, w) && !isFragment(u) && !describesSetting(w) && !subordinators.opens(w)
+}
+
+func opensWithVerb(u *unit, w words) bool {
+	if auxiliary.in(w.head(3)) {
+		return false
+	}
+	orders := imperatives.opens(w) && subjectOf(u.text) == ""
+	describes := isBehaviour(w[0]) && !quantified(w)
+	return orders || describes
+}
+
+func isFragment(u *unit) bool {
+	lowerCaseItem := u.block.Kind == source.Item && !capitalised(u.text)
+	needsLeadIn := u.parent != nil && !isSentence(u)
+	return lowerCaseItem || needsLeadIn || strings.HasPrefix(u.text, "-")
+}
+
+func describesSetting(w words) bool {
+	givesDefault := w[0] == "the" && len(w) == 6 && w[5] == "default" && !systems.has(w[1]) // "The cache is enabled by default"
+	return w[0] == codeWord || bareSubjects.opens(w) || givesDefault
 }
 
 // bareSubjects leave out what they are about.
@@ -78,72 +124,19 @@ var bareSubjects = &lexicon{list: `to, just, simply, default, defaults, the feat
 func quantified(w words) bool {
 	for i, word := range w {
 		unit := strings.TrimLeft(word, "0123456789")
-		if (unit == "" || numerals.has(word)) && (measures.has(w.at(i+1)) || measures.has(w.at(i+2)) || w.at(i-1) == "port") || unit != word && (unit == "s" || measures.has(unit)) {
+		if unit != word && isUnit(unit) { // as in "30s"
+			return true
+		}
+		if unit != "" && !numerals.has(word) {
+			continue
+		}
+		if measures.has(w.at(i+1)) || measures.has(w.at(i+2)) || w.at(i-1) == "port" {
 			return true
 		}
 	}
 	return false
 }
 
+func isUnit(suffix string) bool { return suffix == "s" || measures.has(suffix) }
+
 var numerals = &lexicon{list: `two, three, four, five, six, seven, eight, nine, ten, twelve, thirty, sixty`}
-
-// addPurpose adds what the opening of a document says that the project is, and returns the unit that says it.
-func (r *reader) addPurpose(units []*unit) *unit {
-	name, _, _ := strings.Cut(strings.ReplaceAll(r.title, "`", ""), " - ")
-	name, _, _ = strings.Cut(name, ": ")
-	nameWords := wordsOf(name)
-	if len(nameWords) == 1 { // "parcel-locker" is "Parcel Locker" in a sentence
-		nameWords = append(nameWords, wordsOf(strings.ReplaceAll(name, "-", " "))...)
-	}
-	dir, file := path.Split(strings.ToLower(r.doc.Path))
-	isReadme, isTop := file == "readme" || strings.HasPrefix(file, "readme."), dir == "" || dir == "docs/" || dir == "doc/" || dir == ".github/" || path.IsAbs(dir)
-	isOpening := isTop && (openings.in(wordsOf(file)) || strings.HasPrefix(file, "index.") || r.doc.Named)
-	if !isReadme && !isOpening && !r.register.lists() {
-		return nil // a page deep in a manual opens with its own topic
-	}
-	front := isReadme && isTop && roleOfHeading(name) == general
-	if !front {
-		nameWords = nameWords.head(2) // a page that only mentions another tool in its title does not say what this project is
-	}
-	units = slices.DeleteFunc(slices.Clone(units[:min(len(units), 12)]), func(u *unit) bool { return strings.HasPrefix(u.text, "|") }) // badges
-	for _, u := range units[:min(len(units), 6)] {
-		w := wordsOf(strings.ReplaceAll(u.text, "`", ""))
-		if u.block.Kind != source.Paragraph && u.block.Kind != source.Quotation || len(w) < 4 || u.leadsIn() || u.role != general || documentTalk.in(w[:3]) || sideMatters.in(w.head(6)) || illustrations.in(w) || pointsAway(w) {
-			continue
-		}
-		if n := len(u.block.Under); n > 1 && !openings.in(wordsOf(u.block.Under[n-1])) {
-			break
-		}
-		at, end := essences.find(w)
-		// A README may open with a logo, or a word such as "Introduction", in place of a title.
-		untitled := front && u == units[0] && areaName(name) == "" && at == 1 && !pronouns.opens(w)
-		named := at > 0 && at <= 6 && (untitled || selfEvident.opens(w) || len(nameWords) > 0 && slices.ContainsFunc(w[:at], func(s string) bool { return !generic.has(s) && slices.Contains(nameWords, s) }))
-		draft := draftOf(atom.DomainSignal, 0.8)
-		switch {
-		case named && (front || articles.has(w[end-1]) && w[end-1] != "the" && artefacts.in(w[end:].head(8))) && len(w)-end >= 3 && r.register != standard:
-			if selfEvident.opens(w) && areaName(name) != "" {
-				draft.Body = name + ": " + u.text
-			}
-		case u == units[0] && front && r.register == guide && r.installs() && len(u.block.Under) < 2 && !subordinators.opens(w) && !notices.opens(w) && len(nameWords) <= 3 && areaName(name) != "" && !theReader.opens(w) && (!auxiliary.in(w[:4]) || selfEvident.opens(w)) && len(u.block.Links) < 3:
-			draft.Body = name + ": " + u.text // a tag line
-		default:
-			continue
-		}
-		r.addUnit(u, draft)
-		return u
-	}
-	return nil
-}
-
-// installs reports whether the document tells how to get or use something, as a project's front page does.
-func (r *reader) installs() bool {
-	return slices.ContainsFunc(r.doc.Blocks, func(b source.Block) bool { return b.Kind == source.Heading && frontPage.in(wordsOf(b.Text)) })
-}
-
-var (
-	sideMatters = &lexicon{list: `directory, folder, tutorial, script, scripts`}
-	frontPage   = &lexicon{list: `install, installation, installing, getting started, quick start, quickstart, license, licence, usage`}
-	openings    = &lexicon{list: `overview, introduction, about, what, purpose, description, summary, scope`}
-	essences    = &lexicon{list: `is a, is an, is the, provides, implements, helps, lets, allows, enables, aims to, gives, makes, offers, turns, contains`}
-	artefacts   = &lexicon{list: `library, tool, framework, service, system, application, app, platform, package, server, client, program, toolkit, engine, database, implementation`}
-)

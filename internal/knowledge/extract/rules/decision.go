@@ -20,7 +20,8 @@ func (r *reader) decision(u *unit) (atom.Draft, bool) {
 		return atom.Draft{}, false
 	}
 	chooses := r.register != guide && intentions.opens(w) && choices.in(w) && w.count(codeWord) < 2
-	return draftOf(atom.Decision, 0.7), chooses || u.role == outcome && r.isOwnDecision(u)
+	inOutcome := u.role == outcome && r.isOwnDecision(u)
+	return draftOf(atom.Decision, 0.7), chooses || inOutcome
 }
 
 // namesOption reports whether s speaks of an option that only its document describes.

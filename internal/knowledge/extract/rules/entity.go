@@ -146,55 +146,15 @@ func partName(all []string, i int) string {
 	start := i
 	for start > 0 && i-start < 3 && capitalised(all[start-1]) && products()[all[start-1]] == "" {
 		// The first word of a sentence has a capital anyway.
-		if lower := strings.ToLower(all[start-1]); articles.has(lower) || imperatives.has(lower) || subordinators.has(lower) || openers.has(lower) || start == 1 && !capitalised(all[i]) {
+		onlyOpens := start == 1 && !capitalised(all[i])
+		if onlyOpens || isCommonOpener(strings.ToLower(all[start-1])) {
 			break
 		}
 		start--
 	}
-	if start == i || !capitalised(all[i]) && all[start] == strings.ToUpper(all[start]) {
+	onlyAbbreviation := !capitalised(all[i]) && all[start] == strings.ToUpper(all[start]) // as in "HTTP server"
+	if start == i || onlyAbbreviation {
 		return ""
 	}
 	return strings.Join(all[start:i+1], " ")
-}
-
-// definition finds a term and its meaning, in a glossary or a list of components.
-func (r *reader) definition(u *unit) (atom.Draft, bool) {
-	var term, meaning string
-	if len(u.cells) >= 2 && u.raw != u.cells[0] {
-		term, meaning = u.cells[0], u.raw
-	} else if u.first && u.cells == nil {
-		for _, separator := range []string{": ", " - ", " – ", " — "} {
-			if before, after, ok := strings.Cut(u.text, separator); ok && (term == "" || len(before) < len(term)) {
-				term, meaning = before, after
-			}
-		}
-	}
-	if strings.HasPrefix(term, "`") && !capitalised(meaning) || strings.HasPrefix(term, "`\"") {
-		return atom.Draft{}, false // an option or a field, which is reference material
-	}
-	term = strings.Trim(term, "`\"“” ")
-	if !capitalised(term) && term != strings.ToLower(term) && !strings.Contains(term, " ") || strings.Contains(term, "_") {
-		return atom.Draft{}, false
-	}
-	w := wordsOf(term)
-	if len(w) == 0 || len(w) > 5 || auxiliary.in(w) || remedies.is(w) || generic.is(w) || len(wordsOf(meaning)) < 4 && !capitalised(meaning) || len(wordsOf(meaning)) < 3 || strings.ContainsAny(term, "`[") || strings.Count(term, "(") != strings.Count(term, ")") || negations.opens(wordsOf(meaning)) || u.leadsIn() || len(wordsOf(meaning)) <= 6 && slices.Contains(wordsOf(meaning), strings.ToLower(term)) ||
-		theReader.in(u.words) {
-		return atom.Draft{}, false
-	}
-	draft := draftOf(atom.Entity, 0.8)
-	draft.Title, draft.Body = term, term+": "+meaning
-	defined := atom.Mention{Name: term}
-	if name, alias, ok := strings.Cut(term, " ("); ok {
-		defined = atom.Mention{Name: name, Aliases: []string{strings.Trim(alias, "`)")}}
-	} else if long := spelledOut(strings.TrimRight(meaning, "."), term); long != "" {
-		defined.Aliases = []string{long}
-	}
-	others := slices.DeleteFunc(r.names.mentions(meaning), func(m atom.Mention) bool { return m.Name == defined.Name || slices.Contains(defined.Aliases, m.Name) })
-	if dependencies.in(u.words) && !negations.in(u.words) {
-		for _, m := range others {
-			defined.DependsOn = append(defined.DependsOn, m.Name)
-		}
-	}
-	draft.Entities = append([]atom.Mention{defined}, others...)
-	return draft, true
 }

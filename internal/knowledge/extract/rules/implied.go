@@ -48,8 +48,9 @@ func (r *reader) implied(u *unit) float64 {
 	switch {
 	case u.role == background, u.role == definitions, documentTalk.in(w.head(4)), hedges.in(w), theAuthor.in(w), projectTalk.in(w):
 		return 0
-	case isListed(u) && (r.register != statements || imperatives.opens(w)) || isRequirementID(u.label):
-		if !u.leadsIn() && (len(w) >= 5 || imperatives.opens(w)) {
+	case isListed(u) && r.register != statements, isListed(u) && imperatives.opens(w), isRequirementID(u.label):
+		saysEnough := len(w) >= 5 || imperatives.opens(w)
+		if saysEnough && !u.leadsIn() {
 			return 0.75
 		}
 		return 0
@@ -67,8 +68,11 @@ func (r *reader) implied(u *unit) float64 {
 
 // isListed reports whether u opens an item or a row in a section of requirements.
 func isListed(u *unit) bool {
+	if u.role != requirements || !u.first {
+		return false
+	}
 	numberedRow := len(u.cells) > 1 && hasDigit(u.cells[0])
-	return u.role == requirements && u.first && (u.block.Kind == source.Item || numberedRow || u.column(statementColumns) >= 0)
+	return u.block.Kind == source.Item || numberedRow || u.column(statementColumns) >= 0
 }
 
 // isRequirementID reports whether label numbers a requirement, as "R4", "FR-3" and "REQ-12" do.
@@ -77,23 +81,36 @@ func isRequirementID(label string) bool { return hasDigit(label) && strings.Cont
 // isDuty matches "The courier has to scan the parcel".
 func isDuty(w words) bool {
 	at, _ := duties.find(w)
-	return at > 0 && !troubles.in(w) && (conditions.opens(w) || !subordinators.in(w[:at]) && !auxiliary.in(w.head(at-2)))
+	if at <= 0 || troubles.in(w) {
+		return false
+	}
+	isFirstVerb := !subordinators.in(w[:at]) && !auxiliary.in(w.head(at-2))
+	return isFirstVerb || conditions.opens(w)
 }
 
 // isPromise matches "The system will notify the sender".
 func isPromise(w words) bool {
 	at, end := futures.find(w)
-	if at <= 0 || subordinators.in(w[1:at]) && !conditions.opens(w) {
+	if at <= 0 || isSubordinate(w, at) {
 		return false
 	}
 	verb := verbAfter(w, end)
-	return !narration.has(verb) && (endsInSystem(w[:at]) || isBehaviour(verb) && !descriptions.has(verb) || abilities.has(verb) || conditions.opens(w))
+	if narration.has(verb) {
+		return false
+	}
+	return endsInSystem(w[:at]) || isAction(verb) || abilities.has(verb) || conditions.opens(w)
 }
+
+// isSubordinate reports whether the verb at w[at] stands in a clause such as "… which will be sent". After an opening condition that is not to be told.
+func isSubordinate(w words, at int) bool { return subordinators.in(w[1:at]) && !conditions.opens(w) }
 
 // isPermission matches "A customer can extend the deadline".
 func isPermission(w words) bool {
 	at, end := permissions.find(w)
-	if at <= 0 || w[at] == "may" && w.at(end) == "be" || subordinators.in(w[1:at]) && !conditions.opens(w) {
+	if at <= 0 || isSubordinate(w, at) {
+		return false
+	}
+	if w[at] == "may" && w.at(end) == "be" {
 		return false
 	}
 	return endsInSystem(w[:at]) && !troubles.in(w[end:]) && !narration.has(verbAfter(w, end))
@@ -110,8 +127,9 @@ func isBehaviourOfSystem(u *unit) bool {
 		if isAdverb(subject) {
 			subject = w.at(i - 2)
 		}
-		if systems.has(subject) && strings.HasSuffix(word, "s") && isBehaviour(word) && !descriptions.has(word) {
-			return !dangles(w) && (soundsLikeRule(u) || actors.in(w[i:].head(4)))
+		if systems.has(subject) && strings.HasSuffix(word, "s") && isAction(word) {
+			isRule := soundsLikeRule(u) || actors.in(w[i:].head(4))
+			return isRule && !dangles(w)
 		}
 	}
 	return false
@@ -121,16 +139,18 @@ func isBehaviourOfSystem(u *unit) bool {
 func isPassiveRule(u *unit) bool {
 	w := mainClause(u)
 	at, end := auxiliary.find(w)
-	if at <= 0 || w[at] != "is" && w[at] != "are" || subordinators.in(w[:at]) || dangles(w) {
+	isPresent := w.at(at) == "is" || w.at(at) == "are"
+	if at <= 0 || !isPresent || subordinators.in(w[:at]) || dangles(w) {
 		return false
 	}
 	verb := verbAfter(w, end)
-	return isBehaviour(verb) && !strings.HasSuffix(verb, "s") && !descriptions.has(verb) && soundsLikeRule(u)
+	return isAction(verb) && !strings.HasSuffix(verb, "s") && soundsLikeRule(u)
 }
 
 // soundsLikeRule reports whether more than its verb speaks for a sentence in the present tense: its section, a condition, or a word such as "every".
 func soundsLikeRule(u *unit) bool {
-	return u.role == requirements && len(u.block.Under) > 1 || u.role == features || conditions.opens(u.words) || universals.in(u.words)
+	inRequirements := u.role == requirements && len(u.block.Under) > 1
+	return inRequirements || u.role == features || conditions.opens(u.words) || universals.in(u.words)
 }
 
 // mainClause returns the words of u after an opening condition.
@@ -143,8 +163,13 @@ func mainClause(u *unit) words {
 
 // isBehaviour reports whether verb, in any form, is something that a system does or has done to it.
 func isBehaviour(verb string) bool {
-	return slices.ContainsFunc([]string{"s", "es", "d", "ed"}, func(ending string) bool { return behaviours.has(strings.TrimSuffix(verb, ending)) }) || behaviours.has(verb)
+	return slices.ContainsFunc([]string{"", "s", "es", "d", "ed"}, func(ending string) bool {
+		return behaviours.has(strings.TrimSuffix(verb, ending))
+	})
 }
+
+// isAction reports whether verb is a behaviour that does more than describe.
+func isAction(verb string) bool { return isBehaviour(verb) && !descriptions.has(verb) }
 
 // verbAfter returns the first word from w[i] on that is neither "be" nor an adverb.
 func verbAfter(w words, i int) string {
@@ -155,7 +180,8 @@ func verbAfter(w words, i int) string {
 }
 
 func isAdverb(word string) bool {
-	return adverbs.has(word) || strings.HasSuffix(word, "ly") && !strings.HasSuffix(word, "ply")
+	endsAsOne := strings.HasSuffix(word, "ly") && !strings.HasSuffix(word, "ply")
+	return endsAsOne || adverbs.has(word)
 }
 
 var adverbs = &lexicon{list: `not, also, then, never, always`}
@@ -175,6 +201,12 @@ func aboutSystem(w words) bool {
 
 // endsInSystem reports whether the subject before a verb is the system or one of its users.
 func endsInSystem(before words) bool {
+	if subordinators.has(before.last()) {
+		return false
+	}
 	last := before[max(len(before)-2, 0):]
-	return (systems.in(last) || actors.in(last) || len(before) <= 7 && aboutSystem(before)) && !subordinators.has(before.last())
+	if systems.in(last) || actors.in(last) {
+		return true
+	}
+	return len(before) <= 7 && aboutSystem(before)
 }

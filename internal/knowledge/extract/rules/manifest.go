@@ -41,13 +41,16 @@ func (r *reader) readManifest() {
 	}
 	if name != nil && description != nil && len(wordsOf(description.Text)) >= 3 {
 		draft := draftOf(atom.DomainSignal, 0.85)
-		draft.Body, draft.Quote = project.Name+": "+description.Text, r.quoteText(*description, description.Text)
-		draft.Domain, draft.Entities = project.Name, []atom.Mention{project}
+		draft.Body = project.Name + ": " + description.Text
+		draft.Quote = r.quoteText(*description, description.Text)
+		draft.Domain = project.Name
+		draft.Entities = []atom.Mention{project}
 		r.add(draft)
 	}
 	// That one module of many needs another or two is plain from its manifest.
 	const fewest = 3
-	if len(needs) == 0 || len(needs) < fewest && strings.Count(r.doc.Path, "/") > 1 {
+	isSmallModule := len(needs) < fewest && strings.Count(r.doc.Path, "/") > 1
+	if len(needs) == 0 || isSmallModule {
 		return
 	}
 	slices.SortFunc(needs, func(a, b atom.Mention) int { return strings.Compare(a.Name, b.Name) })
@@ -55,13 +58,15 @@ func (r *reader) readManifest() {
 		project.DependsOn = append(project.DependsOn, m.Name)
 	}
 	draft := draftOf(atom.Entity, 0.95, "dependencies")
-	draft.Title, draft.Domain, draft.Entities = project.Name, project.Name, append([]atom.Mention{project}, needs...)
+	draft.Title, draft.Domain = project.Name, project.Name
+	draft.Entities = append([]atom.Mention{project}, needs...)
 	draft.Body = project.Name + " depends on " + strings.Join(project.DependsOn[:min(len(needs), namedDependencies)], ", ")
 	if more := len(needs) - namedDependencies; more > 0 {
 		draft.Body += fmt.Sprintf(" and %d more", more)
 	}
 	if name == nil {
-		draft.Title, draft.Domain, draft.Entities = "Dependencies", "", needs
+		draft.Title, draft.Domain = "Dependencies", ""
+		draft.Entities = needs
 	}
 	draft.Quote = r.lines(first, last)
 	if tooShort(draft.Quote) && name != nil {

@@ -39,15 +39,18 @@ func (r *reader) nonGoal(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.Requirement, 0.85, "non-goal")
 	draft.Polarity = negative
 	name, _, _ := strings.Cut(u.text, ": ")
+	isWhole := u.completes || isSentence(u)
+	opensLabelled := u.first && u.label != ""
+	isEntry := u.opensEntry() || opensLabelled
 	switch {
 	case u.leadsIn() || len(u.words) < 2:
 		return draft, false
 	case u.first && u.block.Kind == source.Item && name != u.text && len(wordsOf(name)) <= 10 && capitalised(name):
 		draft.Body = "Not a goal: " + name // what follows explains it
 		return draft, true
-	case excludes(u.words) && !dangles(u.words) && !hedges.in(u.words) && (u.completes || isSentence(u)):
+	case isWhole && excludes(u.words) && !dangles(u.words) && !hedges.in(u.words):
 		return draft, true
-	case u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil || u.label != "") && !dangles(u.words) && !pointsAway(u.words):
+	case isEntry && !dangles(u.words) && !pointsAway(u.words):
 		draft.Body = "Not a goal: " + strings.TrimRight(withoutConnective(u.text), " -–—")
 		return draft, true
 	}
@@ -65,9 +68,10 @@ var exclusions = &lexicon{list: `not, no, never, won't, doesn't, don't, isn't, a
 // question finds what is left open, in a section of open questions.
 func (r *reader) question(u *unit) (atom.Draft, bool) {
 	asked := u.asks() && !afterthoughts.opens(u.words)
-	listed := u.first && u.block.Kind == source.Item && u.block.Level <= 1
+	listed := u.first && u.inTopItem() && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?")
+	isOpen := asked || listed || doubts.in(u.words)
 	answered := answers.in(u.context()) || r.isStruckOut(u)
-	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && !answered && (asked || doubts.in(u.words) || listed && capitalised(u.text) && !conditions.opens(u.words) && !strings.Contains(u.block.Text, "?"))
+	return draftOf(atom.Unknown, 0.8), len(u.words) >= 4 && isOpen && !answered
 }
 
 var (
@@ -80,14 +84,15 @@ var (
 func (r *reader) task(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.ActionItem, 0.8)
 	w := u.words
-	if r.isRoutine() || !u.first && u.block.Kind == source.Item || len(w) < 3 || r.isDone(u) {
+	laterInItem := !u.first && u.block.Kind == source.Item
+	if r.isRoutine() || laterInItem || len(w) < 3 || r.isDone(u) {
 		return draft, false
 	}
 	if u.asks() || theReader.in(w) || strings.ContainsAny(u.text, "{}\\") {
 		return draft, false
 	}
 	if u.block.Box == "" {
-		draft.Confidence, draft.Tags = 0.7, []string{"roadmap"}
+		draft = draftOf(atom.ActionItem, 0.7, "roadmap")
 		tellsOfRollout := r.isRecord && u.block.Kind == source.Item && !imperatives.opens(w)
 		if !isPlanned(u) || tellsOfRollout {
 			return draft, false
@@ -106,7 +111,12 @@ func (r *reader) isRoutine() bool {
 }
 
 func (r *reader) isDone(u *unit) bool {
-	return u.block.Box == "x" || finishedWork.has(u.context().last()) || finishedWork.in(u.context()) && !imperatives.opens(u.words) && u.block.Box == "" || strings.Contains(u.block.Text, "✅") || r.isStruckOut(u)
+	if u.block.Box == "x" || strings.Contains(u.block.Text, "✅") || r.isStruckOut(u) {
+		return true
+	}
+	w := u.context()
+	toldAsDone := u.block.Box == "" && finishedWork.in(w) && !imperatives.opens(u.words)
+	return toldAsDone || finishedWork.has(w.last())
 }
 
 func (r *reader) isStruckOut(u *unit) bool {
@@ -130,89 +140,4 @@ var (
 	routines     = &lexicon{list: `process, checklist, procedure, runbook, onboarding, offboarding, releasing, how to`}
 	finishedWork = &lexicon{list: `done, complete, completed, implemented, shipped`}
 	aims         = &lexicon{list: `we plan to, we intend to, we will, is planned, are planned, we want to, we aim to, will be added`}
-)
-
-// readComments finds the TODOs in code that a stranger could act on.
-func (r *reader) readComments() {
-	for _, b := range r.doc.Blocks {
-		if b.Kind != source.Comment {
-			continue
-		}
-		for rest := b.Text; ; {
-			marked, note, after := nextTodo(b.Text, rest)
-			if marked == "" {
-				break
-			}
-			rest = after
-			if !actionable(wordsOf(note)) || strings.ContainsAny(note, "{};") || strings.Contains(note, ":=") || strings.HasSuffix(note, "?") || strings.Count(note, "(") != strings.Count(note, ")") {
-				continue
-			}
-			draft := draftOf(atom.ActionItem, 0.6, "todo")
-			draft.Body, draft.Quote = note, r.quoteText(b, marked)
-			if n := len(b.Under); n > 0 && len(b.Under[n-1]) < 60 {
-				draft.Body = strings.TrimRight(note, ".:, ") + " (in `" + b.Under[n-1] + "`)"
-			}
-			r.add(draft)
-		}
-	}
-}
-
-// nextTodo finds the first TODO or FIXME in rest, which is the end of comment.
-// It returns its first sentence with and without the marker, and what follows that.
-func nextTodo(comment, rest string) (marked, note, after string) {
-	for {
-		at, size := todoMarker(rest)
-		if at < 0 {
-			return "", "", ""
-		}
-		before := strings.TrimSpace(comment[:len(comment)-len(rest)+at])
-		marked, rest = rest[at:], rest[at+size:]
-		owned := strings.HasPrefix(rest, "(") && strings.Contains(rest, ")")
-		if !owned && !strings.HasPrefix(rest, ":") && (before != "" && !strings.HasSuffix(before, ".") || !strings.HasPrefix(rest, " ")) {
-			continue // the word, and not the marker
-		}
-		if owned {
-			_, rest, _ = strings.Cut(rest, ")")
-		}
-		rest = strings.TrimLeft(rest, ":-–, ")
-		note = rest
-		if next, _ := todoMarker(note); next >= 0 {
-			note = note[:next]
-		}
-		if all := sentences(note); len(all) > 0 && strings.HasPrefix(rest, all[0]) {
-			return marked[:len(marked)-len(rest)+len(all[0])], all[0], rest[len(all[0]):]
-		}
-	}
-}
-
-func todoMarker(s string) (at, size int) {
-	at, size = strings.Index(s, "TODO"), len("TODO")
-	if i := strings.Index(s, "FIXME"); i >= 0 && (at < 0 || i < at) {
-		return i, len("FIXME")
-	}
-	return at, size
-}
-
-// actionable reports whether a note says what to do, and to what, without the code beside it.
-func actionable(w words) bool {
-	w = w[todoOpeners.match(w, 0):]
-	if len(w) < 4 || len(w) > 45 || !imperatives.opens(w) || vagueness.in(w) {
-		return false
-	}
-	if at, _ := objectPronouns.find(w); at >= 0 && at <= 3 && w[at] != "that" {
-		return false
-	}
-	telling := 0
-	for _, word := range w[1:] {
-		if len(word) > 3 && !fillers.has(word) || word == codeWord {
-			telling++
-		}
-	}
-	return telling >= 4 || telling == 3 && len(w) <= 5
-}
-
-var (
-	todoOpeners = &lexicon{list: `we should, we need to, need to, should, we must, also, eventually, we should also`}
-	vagueness   = &lexicon{list: `this, these, those, here, above, below, the following, somehow, something, stuff, maybe, perhaps, i, etc`}
-	fillers     = &lexicon{list: `that, with, when, once, more, better, later, code, properly, correctly, from, into, some, them, also, case, cases, other, instead, possible, needed, test, tests`}
 )

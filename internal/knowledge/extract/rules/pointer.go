@@ -28,8 +28,12 @@ var (
 // pointsAway reports whether w refers to another place in its document.
 func pointsAway(w words) bool {
 	for i, word := range w {
-		// "Above 80%" and "below the limit" compare.
-		if next := w.at(i + 1); (word == "above" || word == "below") && !hasDigit(next) && next != codeWord && next != "zero" && !articles.has(next) {
+		if word != "above" && word != "below" {
+			continue
+		}
+		next := w.at(i + 1)
+		compares := hasDigit(next) || next == codeWord || next == "zero" || articles.has(next) // "above 80%", "below the limit"
+		if !compares {
 			return true
 		}
 	}
@@ -47,16 +51,29 @@ func dangles(w words) bool {
 	for i, word := range w {
 		switch {
 		case word == "this" || word == "these":
-			if (i < 6 || !clauseWords.in(w[:i-1]) && w.head(i).count(codeWord) == 0) && selfEvident.match(w, i) == 0 {
+			if !hasAntecedent(w, i) && selfEvident.match(w, i) == 0 {
 				return true
 			}
 		case objectPronouns.has(word) && word != "that":
-			if i < 6 && (theAuthor.has(w[0]) || w[0] == "you") || isBareObject(w, i) {
+			personIsSubject := theAuthor.has(w[0]) || w[0] == "you"
+			objectOfPerson := i < openingWords && personIsSubject
+			if objectOfPerson || isBareObject(w, i) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// openingWords is how far into a sentence a pronoun is too early to refer to anything in it.
+const openingWords = 6
+
+// hasAntecedent reports whether a clause or some code, which the pronoun w[i] could stand for, comes before it.
+func hasAntecedent(w words, i int) bool {
+	if i < openingWords {
+		return false
+	}
+	return clauseWords.in(w[:i-1]) || w.head(i).count(codeWord) > 0
 }
 
 // isBareObject reports whether the pronoun w[i] is the object of the first verb, as in "Servers must implement it".

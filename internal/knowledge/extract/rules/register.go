@@ -85,12 +85,16 @@ func isUnreadTitle(title string) bool {
 
 // isUnfilledStatus reports whether b still offers the choice of statuses, as a template does.
 func isUnfilledStatus(b source.Block) bool {
-	labelled := len(b.Under) > 0 && isStatusLabel(b.Under[len(b.Under)-1]) || b.Key == "status" || strings.HasPrefix(b.Text, "Status:")
-	if !labelled || b.Kind == source.Row || b.Kind == source.Verbatim || hasDigit(b.Text) && !strings.ContainsAny(b.Text, "{[") {
+	labelled := isStatusLabel(words(b.Under).last()) || b.Key == "status" || strings.HasPrefix(b.Text, "Status:")
+	if !labelled || b.Kind == source.Row || b.Kind == source.Verbatim {
 		return false
 	}
+	if hasDigit(b.Text) && !strings.ContainsAny(b.Text, "{[") {
+		return false // a history, with dates or the numbers of other records
+	}
 	w := wordsOf(b.Text)
-	return accepted.in(w) && proposed.in(w) && (superseded.in(w) || rejected.in(w))
+	offersEnd := superseded.in(w) || rejected.in(w)
+	return accepted.in(w) && proposed.in(w) && offersEnd
 }
 
 // isPlaceholder reports whether s is all a blank to be filled in, such as "{short title}".
@@ -131,7 +135,8 @@ func (r *reader) census(units []*unit) census {
 	for _, u := range units {
 		w := u.words
 		addressed := theReader.in(w) && !isStory(w)
-		binding := !addressed && (obligations.in(w) || isStory(w))
+		asksForSomething := obligations.in(w) || isStory(w)
+		binding := asksForSomething && !addressed
 		count(&c.openers, u.first)
 		count(&c.technical, w.count(codeWord) > 0)
 		count(&c.addressed, addressed)
@@ -158,7 +163,8 @@ func (c census) oneIn(n, count int) bool { return count > 0 && count*n >= c.unit
 
 // isBareList reports whether the document is one sentence, or many that each stand alone and of which a fair share bind.
 func (c census) isBareList() bool {
-	if c.units == 1 || c.units == 2 && c.headings == 0 {
+	barePair := c.units == 2 && c.headings == 0
+	if c.units == 1 || barePair {
 		return c.headings <= 1 && c.code == 0
 	}
 	flat := c.headings == 0 || c.units >= 20*c.headings
@@ -170,7 +176,9 @@ func (r *reader) registerOf(units []*unit) register {
 	chatty := c.oneIn(12, c.addressed) && c.addressed > c.binding/2
 	technical := c.shouted*2 > c.binding || c.oneIn(6, c.technical) || c.oneIn(12, c.code)
 	formal := c.oneIn(20, c.shall+c.shouted)
-	titled := (c.specHeadings > 0 || specTitles.in(title) && c.guideHeadings == 0) && !c.oneIn(8, c.code)
+	titledAsSpec := specTitles.in(title) && c.guideHeadings == 0
+	saysItIsSpec := c.specHeadings > 0 || titledAsSpec
+	titled := saysItIsSpec && !c.oneIn(8, c.code)
 	insistent := c.binding >= 3 && c.oneIn(7, c.binding+c.promised) && c.guideHeadings == 0 && !c.oneIn(10, c.code)
 	proposal := c.planHeadings >= 2 && !specTitles.in(title)
 	switch {
@@ -178,11 +186,12 @@ func (r *reader) registerOf(units []*unit) register {
 		return design
 	case chatty:
 		return guide
-	case c.isBareList() && (c.units > 20 || !specTitles.in(title)):
+	case c.isBareList() && c.units > 20, c.isBareList() && !specTitles.in(title):
 		return statements
-	case (formal || titled) && (c.specHeadings > 0 || !technical || c.units <= 5):
-		return specification
 	case formal, titled:
+		if c.specHeadings > 0 || !technical || c.units <= 5 {
+			return specification
+		}
 		return standard
 	case designTitles.in(title), r.standing.stated:
 		return design

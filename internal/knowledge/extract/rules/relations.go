@@ -32,8 +32,8 @@ func (r *reader) relations() []atom.Relation {
 		whole := b.Text
 		if b.Kind == source.Field {
 			whole = b.Key + " " + valueOf(b)
-		} else if n := len(b.Under); n > 0 && (succeeds.is(wordsOf(b.Under[n-1])) || succeededBy.is(wordsOf(b.Under[n-1]))) {
-			whole = b.Under[n-1] + " " + whole
+		} else if heading := words(b.Under).last(); isSuccessionHeading(heading) {
+			whole = heading + " " + whole
 		}
 		for _, clause := range clauses(whole) {
 			relation, ok := relationIn(wordsOf(clause), isStatus)
@@ -54,6 +54,11 @@ func (r *reader) relations() []atom.Relation {
 	return all
 }
 
+func isSuccessionHeading(heading string) bool {
+	w := wordsOf(heading)
+	return succeeds.is(w) || succeededBy.is(w)
+}
+
 func saysWhole(w words) bool {
 	return ownRecord.match(w, 0) == 2 || succeededBy.opens(w)
 }
@@ -67,17 +72,30 @@ func clauses(s string) []string {
 		w := wordsOf(strings.Join(fields[i:min(i+2, len(fields))], " "))
 		verb := succeededBy.opens(w) || succeeds.opens(w) || amendedBy.opens(w) || amends.opens(w)
 		if verb && seen && len(wordsOf(f)) > 0 {
-			if before := strings.ToLower(fields[i-1]); (partly.has(before) || unreal.has(before)) && i-1 > start {
+			before := strings.ToLower(fields[i-1])
+			qualified := partly.has(before) || unreal.has(before)
+			if qualified && i-1 > start {
 				i--
 			}
-			all, start = append(all, strings.Join(fields[start:i], " ")), i
+			all = append(all, strings.Join(fields[start:i], " "))
+			start = i
 		}
 		seen = seen || verb
-		if strings.HasSuffix(f, ";") || strings.HasSuffix(f, ".") && (strings.Trim(f, "0123456789.") != "" || i > 0 && numberings.has(strings.ToLower(fields[i-1]))) {
-			all, start, seen = append(all, strings.Join(fields[start:i+1], " ")), i+1, false
+		if endsClause(f, words(fields).at(i-1)) {
+			all = append(all, strings.Join(fields[start:i+1], " "))
+			start = i + 1
+			seen = false
 		}
 	}
 	return append(all, strings.Join(fields[start:], " "))
+}
+
+// endsClause reports whether field does, given the one before it. A number with a full stop, as in "7. Use queues", does only after "ADR" or the like.
+func endsClause(field, before string) bool {
+	if !strings.HasSuffix(field, ".") {
+		return strings.HasSuffix(field, ";")
+	}
+	return strings.Trim(field, "0123456789.") != "" || numberings.has(strings.ToLower(before))
 }
 
 func relationIn(w words, isStatus bool) (atom.Relation, bool) {
@@ -96,7 +114,8 @@ func relationIn(w words, isStatus bool) (atom.Relation, bool) {
 		}
 		// The subject has to be this record, and not another that it tells of.
 		before := w[:at]
-		own := isStatus || at == 0 || partly.is(before) || ownRecord.in(before) || theAuthor.in(before) || verb.relation.Inverse && !slices.ContainsFunc(before, hasDigit)
+		passiveOfOwn := verb.relation.Inverse && !slices.ContainsFunc(before, hasDigit) // no other record's number comes first
+		own := isStatus || at == 0 || partly.is(before) || ownRecord.in(before) || theAuthor.in(before) || passiveOfOwn
 		if !own || unreal.in(before) {
 			return atom.Relation{}, false
 		}
@@ -117,14 +136,17 @@ func (r *reader) targets(b source.Block, clause string) []atom.Relation {
 			linked = append(linked, atom.Relation{Path: path.Join(path.Dir(r.doc.Path), u.Path), Number: firstNumber(path.Base(u.Path))})
 		}
 	}
+	isWholeBlock := len(clause) >= len(b.Text)
+	linkSaysAll := len(linked) == 1 && len(numbers) == 1 && isWholeBlock
 	for _, n := range numbers {
 		if i := slices.IndexFunc(linked, func(l atom.Relation) bool { return l.Number == n }); i >= 0 {
 			all = append(all, linked[i])
-		} else if len(linked) != 1 || len(numbers) > 1 || len(clause) < len(b.Text) {
+		} else if !linkSaysAll {
 			all = append(all, atom.Relation{Number: n})
 		}
 	}
-	if len(all) == 0 && (len(linked) == 1 || len(clause) >= len(b.Text)) {
+	linksAreMeant := len(linked) == 1 || isWholeBlock
+	if len(all) == 0 && linksAreMeant {
 		return linked
 	}
 	return all
@@ -140,14 +162,24 @@ func recordNumbers(s string, bare bool) []int {
 		rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(word, "adr"), "rfc"), "-")
 		digits, _, _ := strings.Cut(rest, "-")
 		n, err := strconv.Atoi(digits)
-		if err != nil || n == 0 || len(digits) > 4 || n > 1900 && rest == word {
+		prefixed := rest != word
+		isYear := n > 1900 && !prefixed
+		if err != nil || n == 0 || len(digits) > 4 || isYear {
 			continue
 		}
-		if before := w.at(i - 1); bare || rest != word || digits[0] == '0' && len(digits) > 2 || before == "by" || numberings.has(before) && before != "section" || succeeds.has(before) || amends.has(before) {
+		padded := digits[0] == '0' && len(digits) > 2
+		if bare || prefixed || padded || precedesRecordNumber(w.at(i-1)) {
 			all = append(all, n)
 		}
 	}
 	return all
+}
+
+func precedesRecordNumber(word string) bool {
+	if word == "section" {
+		return false
+	}
+	return word == "by" || numberings.has(word) || succeeds.has(word) || amends.has(word)
 }
 
 func firstNumber(name string) int {

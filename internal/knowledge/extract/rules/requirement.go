@@ -52,7 +52,8 @@ func (r *reader) requirement(u *unit) (atom.Draft, bool) {
 func (r *reader) obligation(u *unit) float64 {
 	w := u.words
 	at, _ := obligations.find(w)
-	formal := at >= 0 && (w[at] == "shall" || shouts(u.text))
+	shouted := at >= 0 && shouts(u.text)
+	formal := shouted || w.at(at) == "shall"
 	switch {
 	case isStory(w):
 		return 0.9
@@ -82,9 +83,13 @@ func (r *reader) obligation(u *unit) float64 {
 
 // isReported reports whether the obligation at w[at] is only spoken of, as in "It marks the doors that should stay shut".
 func isReported(w words, at int) bool {
+	if w.count("shall")+w.count("must")+w.count("should") != 1 {
+		return false
+	}
 	lead := w[max(at-3, 0):at]
-	return w.count("shall")+w.count("must")+w.count("should") == 1 &&
-		(slices.Contains(lead, "how") || slices.Contains(lead, "whether") || w[at-1] == "that" && auxiliary.in(w[:at]) && !futures.in(w[:at]))
+	inQuestion := slices.Contains(lead, "how") || slices.Contains(lead, "whether")
+	inRelativeClause := w[at-1] == "that" && auxiliary.in(w[:at]) && !futures.in(w[:at])
+	return inQuestion || inRelativeClause
 }
 
 // quotesKeyWord reports whether s is about a key word, and does not use it.
@@ -97,14 +102,15 @@ func lacksSubject(u *unit, at int) bool {
 	if u.role == requirements || u.term != "" {
 		return false
 	}
-	return at == 0 || u.words[0] == "may" || u.words.at(at-1) == "and" && at <= 3 && !auxiliary.in(u.words[:at])
+	afterFragment := u.words.at(at-1) == "and" && at <= 3 && !auxiliary.in(u.words[:at])
+	return at == 0 || u.words[0] == "may" || afterFragment
 }
 
 // specified weighs a sentence of a document whose business is requirements. Its "must" or "should", if any, is at u.words[at].
 func (r *reader) specified(u *unit, at int) float64 {
 	p := u.parent
 	switch {
-	case at >= 0 && (u.role != background || u.words[at] == "must"):
+	case at >= 0 && u.role != background, u.words.at(at) == "must":
 		return 0.8
 	case p != nil && u.first && !isSentence(u) && obligations.in(p.words) && r.obligation(p) > 0:
 		return 0.75
@@ -115,11 +121,13 @@ func (r *reader) specified(u *unit, at int) float64 {
 // goal weighs a sentence in a section of goals or requirements, in a document that is mostly about something else.
 func (r *reader) goal(u *unit, at int) float64 {
 	switch {
-	case at >= 0 && (isListed(u) || !hedges.in(u.words)):
+	case at >= 0 && isListed(u), at >= 0 && !hedges.in(u.words):
 		return 0.8
 	case slices.ContainsFunc(u.block.Under, func(h string) bool { return storyHeadings.in(wordsOf(h)) }):
 		return 0 // a step of a story
-	case u.cells == nil && capitalised(u.text) && isListed(u) && (imperatives.opens(u.words) || isSentence(u) || u.words[0] == "be"):
+	case u.cells != nil, !capitalised(u.text), !isListed(u):
+		return 0
+	case imperatives.opens(u.words), isSentence(u), u.words[0] == "be":
 		return r.implied(u)
 	}
 	return 0
@@ -144,13 +152,20 @@ func (r *reader) binds(u *unit, at int) bool {
 	switch r.register {
 	case guide:
 		// What a caller must pass or prepare is reference material, and the code says it better.
-		reference := w.count(codeWord) > 0 || arguments.in(subject) || preparations.has(verbAfter(w, at+1)) && !prohibitions.in(w)
-		simple := len(subject) <= 5 && !subordinators.in(w[:at]) && (u.parent == nil || u.completes)
+		prepares := preparations.has(verbAfter(w, at+1)) && !prohibitions.in(w)
+		reference := w.count(codeWord) > 0 || arguments.in(subject) || prepares
+		needsLeadIn := u.parent != nil && !u.completes
+		simple := len(subject) <= 5 && !subordinators.in(w[:at]) && !needsLeadIn
 		return strong && direct && telling && simple && !reference && !theAuthor.in(w)
 	case standard:
-		return !theAuthor.in(w) && (strong || direct)
+		firm := strong || direct
+		return firm && !theAuthor.in(w)
 	case design:
-		return strong && !subordinators.in(subject) || direct && u.role == outcome && u.isDecided()
+		if strong {
+			return !subordinators.in(subject)
+		}
+		return direct && u.role == outcome && u.isDecided()
 	}
-	return direct && !theAuthor.in(w) && (strong || w.count(codeWord) == 0)
+	adviceOnCode := !strong && w.count(codeWord) > 0
+	return direct && !theAuthor.in(w) && !adviceOnCode
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"annals/internal/knowledge/atom"
-	"annals/internal/knowledge/source"
 )
 
 var (
@@ -33,13 +32,14 @@ func (r *reader) risk(u *unit) (atom.Draft, bool) {
 		draft.Body = r.title + ": " + reason
 		return draft, len(w) >= 5
 	}
-	listed := u.first && (u.block.Kind == source.Item && u.block.Level <= 1 || u.cells != nil)
+	listed := u.opensEntry()
 	if !couldBeRisk(u) || !r.tellsOfRisk(u, listed) {
 		return atom.Draft{}, false
 	}
 	draft := riskOf(u, 0.75)
 	// "More to maintain" says little without the decision that it follows from.
-	if r.isRecord && r.title != "" && listed && !u.leadsIn() && !pointsAway(w) && (u.parent == nil || isSentence(u)) {
+	needsLeadIn := u.parent != nil && !isSentence(u)
+	if r.isRecord && r.title != "" && listed && !u.leadsIn() && !pointsAway(w) && !needsLeadIn {
 		draft.Body = r.title + titleJoint(r.title, u.text) + u.text
 	}
 	return draft, true
@@ -54,31 +54,41 @@ func couldBeRisk(u *unit) bool {
 	case w[0] == "to", w[0] == "using" && !auxiliary.in(w.head(8)), documentTalk.opens(w), remedies.opens(w), imperatives.opens(w) && u.cells == nil:
 		return false
 	}
-	return u.parent == nil || !reliefs.in(u.parent.words) && u.parent.words.count("steps") == 0
+	if u.parent == nil {
+		return true
+	}
+	return !reliefs.in(u.parent.words) && u.parent.words.count("steps") == 0
 }
 
 // tellsOfRisk reports whether u names a harm or a shortfall. One that is listed needs less to show for it than one in prose.
 func (r *reader) tellsOfRisk(u *unit, listed bool) bool {
 	w := u.words
 	harmful := harms.in(w) && !reliefs.in(w)
+	wanting := harmful || shortfalls.in(w)
 	switch {
-	case !harmful && (u.role == consequences || theReader.in(w)):
+	case !harmful && u.role == consequences, !harmful && theReader.in(w):
 		return false
 	case !listed:
-		return len(w) >= 7 && !theReader.in(w) && (harmful || u.first && shortfalls.in(w.head(9)))
+		opensWithShortfall := u.first && shortfalls.in(w.head(9))
+		namesTrouble := harmful || opensWithShortfall
+		return namesTrouble && len(w) >= 7 && !theReader.in(w)
 	case u.cells != nil:
+		if namesRisks(u) || u.column(statementColumns) >= 0 || r.isRecord {
+			return true
+		}
 		// A table under "Limitations" may as well list what works.
-		listsRisks := namesRisks(u) || u.column(statementColumns) >= 0 || r.isRecord
-		return listsRisks || (harmful || shortfalls.in(w)) && !strings.Contains(u.block.Text, "✅")
+		return wanting && !strings.Contains(u.block.Text, "✅")
 	case r.isRecord && u.role != risks:
 		return true
 	case namesRisks(u):
-		return harms.in(w) || shortfalls.in(w) || !reliefs.in(w) && !futures.in(w)
+		isRemedy := reliefs.in(w) || futures.in(w)
+		return harms.in(w) || shortfalls.in(w) || !isRemedy
 	case obligations.in(w) && !harmful:
 		return false // a rule
 	}
 	// Elsewhere no title says what a fragment such as "Needs root" is about.
-	return (harmful || shortfalls.in(w)) && (isSentence(u) || len(w) >= 8)
+	standsAlone := isSentence(u) || len(w) >= 8
+	return wanting && standsAlone
 }
 
 // namesRisks reports whether u stands under a heading with the word itself, where even a few words name one.
@@ -100,7 +110,8 @@ var alarms = &lexicon{list: `there is a risk, the risk is, main risk, biggest ri
 
 func riskOf(u *unit, confidence float64) atom.Draft {
 	draft := draftOf(atom.Risk, confidence)
-	draft.Polarity, draft.Severity, draft.Impact = negative, severityOf(u), impactOf(u)
+	draft.Polarity = negative
+	draft.Severity, draft.Impact = severityOf(u), impactOf(u)
 	return draft
 }
 
@@ -115,7 +126,8 @@ func severityOf(u *unit) string {
 	}
 	w := u.context()
 	for i, word := range w {
-		if level := levelOf(word); level != "" && (w.at(i-1) == "severity" || w.at(i-1) == "impact" || w.at(i+1) == "severity" || w.at(i+1) == "risk") {
+		rates := w.at(i-1) == "severity" || w.at(i-1) == "impact" || w.at(i+1) == "severity" || w.at(i+1) == "risk"
+		if level := levelOf(word); level != "" && rates {
 			return level
 		}
 	}
@@ -149,7 +161,11 @@ func impactOf(u *unit) string {
 	if i := u.column(impactColumns); i >= 0 && strings.Contains(u.cells[i], " ") {
 		return u.cells[i]
 	}
-	for _, cue := range []string{"Impact: ", " leading to ", " lead to ", " leads to ", " resulting in ", " result in ", " results in ", " cause ", " causes ", " causing ", ", so ", " which means "} {
+	cues := []string{
+		"Impact: ", " leading to ", " lead to ", " leads to ", " resulting in ", " result in ", " results in ",
+		" cause ", " causes ", " causing ", ", so ", " which means ",
+	}
+	for _, cue := range cues {
 		if _, after, ok := strings.Cut(u.text, cue); ok {
 			return strings.TrimRight(after, ".")
 		}

@@ -28,10 +28,13 @@ func (r *reader) classifyByRole(u *unit) (atom.Draft, bool) {
 	}
 	draft, ok := r.classify(u)
 	switch role {
-	case source.Spec: // its requirements were read whole
-		return draft, ok && (draft.Kind != atom.Requirement && draft.Kind != atom.Claim && draft.Kind != atom.ActionItem || u.role == nonGoals)
+	case source.Spec:
+		readAlready := draft.Kind == atom.Requirement || draft.Kind == atom.Claim || draft.Kind == atom.ActionItem // whole, by readSpec
+		wanted := !readAlready || u.role == nonGoals
+		return draft, ok && wanted
 	case source.Note: // what it requires or fears was so at the time
-		return draft, ok && (r.doc.Named || draft.Kind == atom.Decision || u.label != "")
+		lasts := r.doc.Named || draft.Kind == atom.Decision || u.label != ""
+		return draft, ok && lasts
 	}
 	return draft, ok
 }
@@ -40,17 +43,19 @@ func (r *reader) classifyByRole(u *unit) (atom.Draft, bool) {
 func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.Requirement, 0.75, atom.TagConvention)
 	w := u.words
-	if len(w) < 5 || u.cells != nil || u.asks() || u.block.Box != "" || u.parent != nil && !u.completes && u.block.Level > 1 {
+	isDetail := u.parent != nil && !u.completes && u.block.Level > 1
+	if len(w) < 5 || u.cells != nil || u.asks() || u.block.Box != "" || isDetail {
 		return draft, false
 	}
 	at, _ := obligations.find(w)
-	forbids := w[0] == "never" || w[0] == "don't" || w[0] == "avoid" || w[0] == "do" && w[1] == "not"
-	orders := w[0] == "always" || w[0] == "prefer" || w[0] == "use" && u.block.Kind == source.Item && u.first && len(w) >= 7
+	forbids := bans.opens(w)
+	listedUse := w[0] == "use" && u.block.Kind == source.Item && u.first && len(w) >= 7
+	orders := forbids || listedUse || w[0] == "always" || w[0] == "prefer"
 	binds := at > 0 && !isReported(w, at) && !hedges.in(w) && !guesses.in(w) && !subordinators.in(w[1:at])
 	if forbids || prohibitions.in(w) {
 		draft.Polarity = negative
 	}
-	if (forbids || orders) && !u.leadsIn() {
+	if orders && !u.leadsIn() {
 		draft.Body = u.text // an order needs no lead-in
 	}
 	switch {
@@ -59,8 +64,11 @@ func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	case !forbids && !binds && w[0] != "always":
 		draft.Confidence = 0.7 // advice goes after rules
 	}
-	return draft, (forbids || orders || binds) && capitalised(u.text) && !dangles(w) && !pointsAway(w)
+	isRule := orders || binds
+	return draft, isRule && capitalised(u.text) && !dangles(w) && !pointsAway(w)
 }
+
+var bans = &lexicon{list: `never, don't, avoid, do not`}
 
 // isForSomeFiles reports whether the front matter of an agent's rules keeps them to some files or occasions.
 func (r *reader) isForSomeFiles() bool {
@@ -83,15 +91,26 @@ func (r *reader) isForSomeFiles() bool {
 func (r *reader) fromPlan(u *unit) (atom.Draft, bool) {
 	draft, ok := r.classify(u)
 	ok = ok && u.words.at(0) != "step"
-	return draft, ok && draft.Kind != atom.Claim && draft.Kind != atom.Entity && (draft.Kind != atom.Requirement || draft.Confidence > 0.7 || u.role == nonGoals)
+	switch draft.Kind {
+	case atom.Claim, atom.Entity:
+		return draft, false
+	case atom.Requirement:
+		firm := draft.Confidence > 0.7 || u.role == nonGoals
+		return draft, ok && firm
+	}
+	return draft, ok
 }
 
 // isFinishedPlan reports whether a plan says that it is done. A dated one is the script of one session, whose boxes nobody ticks.
 func (r *reader) isFinishedPlan() bool {
+	if r.doc.Role != source.Plan || r.doc.Named {
+		return false
+	}
 	has := func(box string) bool {
 		return slices.ContainsFunc(r.doc.Blocks, func(b source.Block) bool { return b.Box == box })
 	}
-	return r.doc.Role == source.Plan && !r.doc.Named && (r.standing.finished || source.IsDated(r.doc.Path) || has("x") && !has(" "))
+	allTicked := has("x") && !has(" ")
+	return r.standing.finished || source.IsDated(r.doc.Path) || allTicked
 }
 
 // isFrontPage reports whether the document is the README of the whole project.
@@ -102,13 +121,16 @@ func (r *reader) isFrontPage() bool {
 
 // wholeItem takes all of the item or run-in paragraph that u opens, in a README's list of features or principles.
 func wholeItem(u *unit, kind atom.Kind, tag string) (atom.Draft, bool) {
-	b, draft := u.block, draftOf(kind, 0.8, tag)
-	name, _, isRunIn := strings.Cut(b.Text, ": ")
-	isEntry := b.Kind == source.Item && b.Level <= 1 || b.Kind == source.Paragraph && isRunIn && len(wordsOf(name)) <= 4
+	b := u.block
+	draft := draftOf(kind, 0.8, tag)
+	name, _, hasName := strings.Cut(b.Text, ": ")
+	isRunIn := b.Kind == source.Paragraph && hasName && len(wordsOf(name)) <= 4
+	isEntry := u.inTopItem() || isRunIn
 	if !u.first || !isEntry || len(wordsOf(b.Text)) < 4 || strings.HasSuffix(b.Text, ":") || pointsAway(u.words) {
 		return draft, false
 	}
 	isPicture := func(r rune) bool { return !isWordRune(r) && r != '`' }
-	draft.Body, u.whole = strings.TrimLeftFunc(b.Text, isPicture), true
+	draft.Body = strings.TrimLeftFunc(b.Text, isPicture)
+	u.whole = true
 	return draft, true
 }

@@ -70,10 +70,12 @@ func (r *reader) readProse() {
 	if role == source.Note && countDecisionHeadings(r.doc) == 0 {
 		r.isRecord = false // its title would have to stand for a decision
 	}
-	if role != source.Plan && !role.GivesConventions() && (role != source.Note || r.doc.Named) {
+	unnamedNote := role == source.Note && !r.doc.Named
+	if role != source.Plan && !role.GivesConventions() && !unnamedNote {
 		r.readScenarios()
 	}
-	if role == source.Spec || role == source.Proposal && path.Base(r.doc.Path) == "spec.md" {
+	proposedSpec := role == source.Proposal && path.Base(r.doc.Path) == "spec.md"
+	if role == source.Spec || proposedSpec {
 		r.readSpec()
 	}
 	r.linewise = isLinewise(r.doc)
@@ -87,7 +89,8 @@ func (r *reader) readProse() {
 		taken = r.addPurpose(units)
 	}
 	for _, u := range units {
-		if u == taken || r.taken[u.block.Start] || u.parent != nil && u.parent.spent {
+		inParentsAtom := u.parent != nil && u.parent.spent
+		if u == taken || r.taken[u.block.Start] || inParentsAtom {
 			continue
 		}
 		if draft, ok := r.classifyByRole(u); ok {
@@ -122,8 +125,8 @@ func (r *reader) classify(u *unit) (atom.Draft, bool) {
 	case consequences:
 		return r.risk(u)
 	case background:
-		if r.register == design || !r.register.lists() && r.register != guide && !shouts(u.text) {
-			return atom.Draft{}, false // it tells of how things were before
+		if r.tellsOfPast(u) {
+			return atom.Draft{}, false
 		}
 	}
 	for _, detect := range []func(*unit) (atom.Draft, bool){r.decision, r.requirement, r.warning, r.claim} {
@@ -132,6 +135,17 @@ func (r *reader) classify(u *unit) (atom.Draft, bool) {
 		}
 	}
 	return atom.Draft{}, false
+}
+
+// tellsOfPast reports whether u, in a section of background, only says how things were before.
+func (r *reader) tellsOfPast(u *unit) bool {
+	switch r.register {
+	case design:
+		return true
+	case guide, specification, statements:
+		return false
+	}
+	return !shouts(u.text)
 }
 
 // addUnit adds draft with the words of u, unless they cannot be made to stand alone.
@@ -159,8 +173,11 @@ func (r *reader) add(draft atom.Draft) bool {
 	draft.Body = finished(draft.Body)
 	key := strings.ToLower(draft.Body)
 	tooLong := len(draft.Body) > maxBody && !draft.Main && draft.Kind != atom.Entity
-	isBlank := draft.Body == "" || r.hasBlank(draft.Body) && !draft.Main
-	if r.seen[key] || isBlank || isCutShort(key) || tooLong || tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
+	unfilled := !draft.Main && r.hasBlank(draft.Body)
+	if r.seen[key] || draft.Body == "" || unfilled || isCutShort(key) || tooLong {
+		return false
+	}
+	if tooShort(draft.Quote) || r.doc.Suspect(draft.Quote.Start, draft.Quote.End) {
 		return false
 	}
 	r.seen[key] = true

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -28,6 +29,9 @@ const (
 	plans
 	definitions
 )
+
+// isUnread reports whether a section with this role gives nothing.
+func (ro role) isUnread() bool { return ro == skipped || ro == options }
 
 // headingRoles is tried in order. A heading has a role if it is one of the whole phrases, or holds one of the parts.
 var headingRoles = []struct {
@@ -73,11 +77,14 @@ func roleOfHeading(heading string) role {
 	}
 	w := wordsOf(unnumbered(heading))
 	for _, h := range headingRoles {
-		if h.whole != nil && h.whole.is(w) || h.parts != nil && len(w) <= 7 && h.parts.in(w) {
+		isWhole := h.whole != nil && h.whole.is(w)
+		hasPart := h.parts != nil && len(w) <= 7 && h.parts.in(w)
+		if isWhole || hasPart {
 			return h.role
 		}
 	}
-	if strings.Contains(heading, "(") && strings.Contains(heading, ")") && !strings.Contains(heading, " (") || strings.HasPrefix(heading, "`") {
+	isCall := strings.Contains(heading, "(") && strings.Contains(heading, ")") && !strings.Contains(heading, " (")
+	if isCall || strings.HasPrefix(heading, "`") {
 		return usage // the name of a function or an option
 	}
 	return general
@@ -88,12 +95,12 @@ func (r *reader) roleOf(under []string) role {
 	found := general
 	for i, heading := range under {
 		next := roleOfHeading(heading)
-		if i == 0 && unnumbered(heading) == r.title && (r.isRecord || len(wordsOf(r.title)) > 2 || r.doc.Role.GivesConventions() || next == requirements && len(under) > 1) {
-			continue // a title names a subject, whatever words it has
+		if i == 0 && unnumbered(heading) == r.title && r.titleIsSubject(next, len(under) > 1) {
+			continue
 		}
 		switch {
 		case next == skipped && found == requirements && !illustrations.in(wordsOf(heading)):
-		case next == skipped, next == options:
+		case next.isUnread():
 			return next
 		case next != general:
 			found = next
@@ -102,6 +109,14 @@ func (r *reader) roleOf(under []string) role {
 		}
 	}
 	return found
+}
+
+// titleIsSubject reports whether the title names a subject, although its words would give a section the role asHeading.
+func (r *reader) titleIsSubject(asHeading role, inSection bool) bool {
+	if r.isRecord || len(wordsOf(r.title)) > 2 || r.doc.Role.GivesConventions() {
+		return true
+	}
+	return asHeading == requirements && inSection
 }
 
 var illustrations = &lexicon{list: `example, examples, sample, template, references`}
@@ -115,7 +130,7 @@ func titleOf(d *source.Document) string {
 			field = strings.Trim(valueOf(b), `"'`)
 		case b.Kind == source.Item && field == "" && strings.HasPrefix(b.Text, "Feature Name: "):
 			return strings.TrimPrefix(b.Text, "Feature Name: ")
-		case b.Kind == source.Heading && (field == "" || b.Level == 1 && roleOfHeading(b.Text) == general):
+		case b.Kind == source.Heading && field == "", b.Kind == source.Heading && b.Level == 1 && roleOfHeading(b.Text) == general:
 			return unnumbered(b.Text)
 		case b.Kind == source.Heading:
 			return unnumbered(field)
@@ -143,7 +158,8 @@ func unnumbered(heading string) string {
 		if letters != "" && !numberings.has(letters) {
 			break
 		}
-		if letters == "" || hasDigit(f) || strings.HasSuffix(f, ":") && i+1 < len(fields) {
+		endsLabel := strings.HasSuffix(f, ":") && i+1 < len(fields)
+		if letters == "" || hasDigit(f) || endsLabel {
 			cut = i + 1
 		}
 	}
@@ -163,7 +179,8 @@ func (r *reader) domain(under []string) string {
 	if !r.isRecord {
 		for _, heading := range under {
 			role := roleOfHeading(heading)
-			if name := areaName(heading); name != "" && name != areaName(r.title) && (role == general || role == requirements) {
+			couldNameArea := role == general || role == requirements
+			if name := areaName(heading); couldNameArea && name != "" && name != areaName(r.title) {
 				return name
 			}
 		}
@@ -178,18 +195,21 @@ func (r *reader) domain(under []string) string {
 func areaName(heading string) string {
 	name := strings.ReplaceAll(unnumbered(heading), "`", "")
 	for _, separator := range []string{" - ", " – ", " — ", " (", ": "} {
-		if before, after, ok := strings.Cut(name, separator); ok {
+		before, after, found := strings.Cut(name, separator)
+		switch {
+		case !found:
+		case separator == " (":
 			name = before
-			if separator != " (" && (hasDigit(before) || areaName(before) == "") {
-				name = after
-			}
+		case hasDigit(before), areaName(before) == "":
+			name = after
+		default:
+			name = before
 		}
 	}
 	fields := strings.Fields(name)
-	telling := false
-	for _, f := range fields {
-		telling = telling || !generic.has(strings.ToLower(f)) && strings.ContainsFunc(f, unicode.IsLetter)
-	}
+	telling := slices.ContainsFunc(fields, func(f string) bool {
+		return !generic.has(strings.ToLower(f)) && strings.ContainsFunc(f, unicode.IsLetter)
+	})
 	if !telling || len(fields) > 6 || strings.HasSuffix(name, "?") || strings.HasPrefix(name, ":") {
 		return ""
 	}

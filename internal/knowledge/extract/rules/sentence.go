@@ -23,7 +23,8 @@ func (r *reader) passages(b source.Block) []string {
 		// Markup at the seam hides it, and then the two lines stay together.
 		end := strings.Join(before[max(len(before)-3, 0):], " ")
 		if at := strings.Index(rest, end+" "+after[0]); at >= 0 {
-			all, rest = append(all, rest[:at+len(end)]), rest[at+len(end)+1:]
+			all = append(all, rest[:at+len(end)])
+			rest = rest[at+len(end)+1:]
 		}
 	}
 	return append(all, rest)
@@ -89,16 +90,19 @@ const labelMarks = "[]():.!"
 // isLabel reports whether the first word of a sentence is one such as "NOTE", "FR-3:", "4.2" or "b)".
 func isLabel(first, after string) bool {
 	bare := strings.Trim(first, labelMarks)
-	marked, upper := bare != first, bare == strings.ToUpper(bare)
+	marked := bare != first
+	upper := bare == strings.ToUpper(bare)
 	switch {
 	case notices.has(strings.ToLower(bare)):
-		return (marked || upper) && after != ""
+		standsOut := marked || upper
+		return standsOut && after != ""
 	case len(bare) == 1 && strings.HasSuffix(first, ")"):
 		return true
 	case strings.Trim(bare, "0123456789.") == "":
 		return strings.Contains(first, ".") && capitalised(after)
 	case hasDigit(bare) && capitalised(bare) && upper:
-		return marked || strings.Contains(bare, "-") && capitalised(strings.TrimLeft(after, "-–— "))
+		opensStatement := strings.Contains(bare, "-") && capitalised(strings.TrimLeft(after, "-–— "))
+		return marked || opensStatement
 	}
 	return false
 }

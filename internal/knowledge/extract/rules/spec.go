@@ -9,75 +9,6 @@ import (
 	"annals/internal/knowledge/source"
 )
 
-// readScenarios adds each scenario as one atom, and marks its blocks as taken: a step says nothing by itself.
-func (r *reader) readScenarios() {
-	blocks := r.doc.Blocks
-	for i := 0; i < len(blocks); i++ {
-		if !isStep(blocks[i], "given", "when") {
-			continue
-		}
-		end := i + 1
-		for end < len(blocks) && continuesScenario(blocks[i:end], blocks[end]) {
-			end++
-		}
-		if r.addScenario(blocks[i:end]) {
-			for _, b := range blocks[i:end] {
-				r.taken[b.Start] = true
-			}
-			i = end - 1
-		}
-	}
-}
-
-func isStep(b source.Block, keywords ...string) bool {
-	first, _, _ := strings.Cut(b.Text, " ")
-	return (b.Kind == source.Item || b.Kind == source.Paragraph) && slices.Contains(keywords, strings.ToLower(strings.TrimSuffix(first, ":")))
-}
-
-func hasOutcome(steps []source.Block) bool {
-	return slices.ContainsFunc(steps, func(b source.Block) bool {
-		return isStep(b, "then") || strings.Contains(b.Text, " Then ") || strings.Contains(b.Text, " THEN ") || isStep(b, "given") && strings.Contains(b.Text, " then ")
-	})
-}
-
-func continuesScenario(steps []source.Block, next source.Block) bool {
-	first := steps[0]
-	switch {
-	case isStep(next, "and", "but", "then"), next.Kind == source.Item && first.Kind == source.Item && next.Level > first.Level:
-		return true
-	case isStep(next, "when", "given"):
-		return !hasOutcome(steps)
-	}
-	return next.Kind == source.Item && isScenarioHeading(first) // an outcome with no keyword
-}
-
-func isScenarioHeading(b source.Block) bool {
-	return strings.HasPrefix(words(b.Under).last(), "Scenario")
-}
-
-// addScenario reports whether the steps make a scenario, whether or not that is kept.
-func (r *reader) addScenario(steps []source.Block) bool {
-	first, last := steps[0], steps[len(steps)-1]
-	if !hasOutcome(steps) && !isScenarioHeading(first) || len(steps) == 1 && strings.Contains(first.Text, " SHALL ") {
-		return false
-	}
-	var parts []string
-	for _, b := range steps {
-		parts = append(parts, strings.TrimRight(b.Text, ".,; "))
-	}
-	draft := draftOf(atom.Requirement, 0.6, atom.TagScenario)
-	draft.Body = strings.ReplaceAll(strings.Join(parts, "; "), ":;", ":")
-	if _, name, named := strings.Cut(words(first.Under).last(), ": "); named && isScenarioHeading(first) {
-		draft.Body = name + ": " + draft.Body
-	}
-	draft.Quote, draft.Domain = r.lines(first.Start, last.End), r.featureOf(first)
-	endsInCode := strings.HasSuffix(last.Text, ":")
-	if role := r.roleOf(first.Under); hasOutcome(steps) && !endsInCode && (role != skipped && role != options || r.doc.Role == source.Spec) {
-		r.add(draft)
-	}
-	return true
-}
-
 // featureOf names the feature that a block is about: its user story's title, or else its area.
 func (r *reader) featureOf(b source.Block) string {
 	if r.doc.Role != source.Spec {
@@ -103,11 +34,10 @@ func storyTitle(heading string) (title string, isStory bool) {
 func (r *reader) readSpec() {
 	group := "" // from a line such as "Privacy:" above some requirements
 	for i, b := range r.doc.Blocks {
-		isProse := b.Kind == source.Paragraph || b.Kind == source.Item
 		switch {
 		case b.Kind == source.Heading:
 			group = ""
-		case !isProse || r.taken[b.Start]:
+		case !isItemOrParagraph(b) || r.taken[b.Start]:
 		case b.Kind == source.Paragraph && strings.HasSuffix(b.Text, ":") && len(wordsOf(b.Text)) <= 4:
 			group = areaName(b.Text)
 		default:
@@ -120,7 +50,8 @@ func (r *reader) readSpec() {
 				draft.Domain = group
 			}
 			end := r.addList(&draft, i)
-			r.taken[b.Start], draft.Quote = true, r.lines(b.Start, end)
+			r.taken[b.Start] = true
+			draft.Quote = r.lines(b.Start, end)
 			r.add(draft)
 		}
 	}
@@ -131,13 +62,15 @@ func (r *reader) specStatement(b source.Block, opensSection bool) (atom.Draft, b
 	heading := words(b.Under).last()
 	label, body := cutLabel(strings.TrimPrefix(strings.TrimPrefix(b.Text, "Rule: "), "User Story: "))
 	_, opensStory := storyTitle(heading)
+	introduces := opensStory || heading == "Purpose" || heading == "Introduction"
+	before, question, asks := strings.Cut(body, "[NEEDS CLARIFICATION:")
 	draft := draftOf(atom.Requirement, 0.95)
-	switch before, question, asks := strings.Cut(body, "[NEEDS CLARIFICATION:"); {
+	switch {
 	case asks:
 		draft = draftOf(atom.Unknown, 0.8)
 		question, _, _ = strings.Cut(question, "]")
 		body = strings.TrimSpace("To be clarified: " + before + "…" + " (" + strings.TrimSpace(question) + ")")
-	case opensSection && (opensStory || heading == "Purpose" || heading == "Introduction"):
+	case opensSection && introduces:
 		draft = draftOf(atom.Claim, 0.8, atom.TagFeature)
 		body = sentences(body + " ")[0]
 		if strings.HasPrefix(body, "TBD") {
@@ -173,7 +106,8 @@ func (r *reader) addList(draft *atom.Draft, i int) (end int) {
 		if b.Kind != source.Item || b.Level <= lead.Level {
 			break
 		}
-		items, end = append(items, trimConjunction(b.Text)), b.End
+		items = append(items, trimConjunction(b.Text))
+		end = b.End
 		r.taken[b.Start] = true
 	}
 	if len(items) == 0 {
@@ -196,8 +130,9 @@ func (r *reader) hasBlank(s string) bool {
 		}
 		for _, after := range strings.Split(" "+prose, " [")[1:] {
 			inside, _, closed := strings.Cut(after, "]")
-			isWords := len(inside) > 3 && len(wordsOf(inside)) > 0 && !hasDigit(inside[:4]) || strings.Contains(inside, "e.g.")
-			if closed && isWords && !r.definesLink(inside) {
+			isWords := len(inside) > 3 && len(wordsOf(inside)) > 0 && !hasDigit(inside[:4])
+			isBlank := isWords || strings.Contains(inside, "e.g.")
+			if closed && isBlank && !r.definesLink(inside) {
 				return true
 			}
 		}

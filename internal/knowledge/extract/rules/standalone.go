@@ -18,20 +18,24 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	w := wordsOf(body)
 	switch {
 	case u.tail != "":
-		body, quote = strings.TrimRight(body, ": ")+": "+u.tail, r.lines(u.block.Start, u.tailEnd)
+		body = strings.TrimRight(body, ": ") + ": " + u.tail
+		quote = r.lines(u.block.Start, u.tailEnd)
 	case u.leadsIn():
 		return body, quote, r.isListless(u)
 	case examples.in(w), u.parent != nil && illustrations.opens(u.parent.words):
 		return body, quote, false
-	case !u.first && !capitalised(u.raw) && (auxiliary.opens(w) || imperatives.opens(w) || articles.opens(w) || u.asks()):
-		return body, quote, false // the rest of a sentence that was cut at a full stop of another sort
+	case isRestOfSentence(u, w):
+		return body, quote, false
 	case r.register == statements && u.first && u.parent == nil:
 		// Its neighbours are about other things, so it stands as it is if it says enough.
 		return body, quote, !dangles(w) || len(w) >= 8 || w.count("shall") > 0
-	case pointsAway(w) && (!r.register.lists() || w.count("shall") == 0):
-		return body, quote, false
+	case pointsAway(w):
+		formal := r.register.lists() && w.count("shall") > 0
+		if !formal {
+			return body, quote, false
+		}
 	}
-	if term := termFor(u, w); term != "" && (!dangles(w) || placeholders.in(w) || w[0] == "it") {
+	if term := termFor(u, w); term != "" && isMendedByTerm(w) {
 		return term + ": " + body, quote, true
 	}
 	if name := u.rowName(); name != "" {
@@ -51,6 +55,17 @@ func (r *reader) standalone(u *unit) (body string, quote source.Quote, ok bool) 
 	return body, quote, ok
 }
 
+// isRestOfSentence reports whether u, whose words are w, was cut off at a full stop that ends no sentence.
+func isRestOfSentence(u *unit, w words) bool {
+	if u.first || capitalised(u.raw) {
+		return false
+	}
+	return auxiliary.opens(w) || imperatives.opens(w) || articles.opens(w) || u.asks()
+}
+
+// isMendedByTerm reports whether w can be understood with the name of its entry before it.
+func isMendedByTerm(w words) bool { return !dangles(w) || placeholders.in(w) || w[0] == "it" }
+
 // conditionOf returns the lead-in of an item that holds only under it, such as "When a delivery is cancelled", or "".
 func conditionOf(u *unit) string {
 	p := u.parent
@@ -63,11 +78,15 @@ func conditionOf(u *unit) string {
 // termFor returns the name that "this value", "the field" or the like stands for in w:
 // that of the entry that u is in, or else the heading.
 func termFor(u *unit, w words) string {
-	switch n := len(u.block.Under); {
-	case u.term != "" && !strings.Contains(u.text, u.term) && (!u.completes || u.parent.term == u.term):
+	leadInIsOutside := u.completes && u.parent.term != u.term
+	if u.term != "" && !strings.Contains(u.text, u.term) && !leadInIsOutside {
 		return u.term
-	case n > 1 && u.block.Kind == source.Paragraph && placeholders.in(w.head(6)) && (u.first || w[0] == "the"):
-		return areaName(u.block.Under[n-1])
+	}
+	if len(u.block.Under) <= 1 || u.block.Kind != source.Paragraph || !placeholders.in(w.head(6)) {
+		return ""
+	}
+	if u.first || w[0] == "the" {
+		return areaName(u.heading())
 	}
 	return ""
 }
@@ -94,11 +113,16 @@ func (r *reader) isListless(u *unit) bool {
 // antecedent mends a body that points back: it gets the subject of the sentence before, or else that whole sentence.
 func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok bool) {
 	// A specification's long sentence is worth having even with a loose pronoun inside.
-	if w := wordsOf(body); !dangles(w) || r.register.lists() && !pronouns.opens(w) && len(w) >= 8 {
+	w := wordsOf(body)
+	worthHaving := r.register.lists() && !pronouns.opens(w) && len(w) >= 8
+	if worthHaving || !dangles(w) {
 		return body, false, true
 	}
+	// Only in a specification may a block's opening pronoun refer to the block before.
+	refersAcrossBlocks := r.register == specification && pronouns.opens(u.words)
+	canReachBack := !u.first || refersAcrossBlocks
 	p := u.prev
-	if p == nil || u.first && (r.register != specification || !pronouns.opens(u.words)) {
+	if p == nil || !canReachBack {
 		return "", false, false
 	}
 	before := withoutConnective(p.text)
@@ -113,7 +137,8 @@ func (r *reader) antecedent(u *unit, body string) (mended string, joined, ok boo
 			}
 		}
 	}
-	if !r.register.lists() && !canIntroduce(p) || len(before)+len(u.text) > maxBody-4 {
+	introduces := r.register.lists() || canIntroduce(p)
+	if !introduces || len(before)+len(u.text) > maxBody-4 {
 		return "", false, false
 	}
 	return finished(before) + " " + u.text, true, true
@@ -129,12 +154,16 @@ func canIntroduce(u *unit) bool {
 // subjectOf returns the few words before the verb of a plain sentence, or "".
 func subjectOf(s string) string {
 	fields := strings.Fields(s)
-	if len(fields) < 3 || pronouns.opens(wordsOf(s)) || openers.has(strings.ToLower(fields[0])) && fields[0] != "Users" {
+	if len(fields) < 3 || pronouns.opens(wordsOf(s)) {
+		return ""
+	}
+	if openers.has(strings.ToLower(fields[0])) && fields[0] != "Users" {
 		return ""
 	}
 	for i, f := range fields[:min(len(fields), 6)] {
 		lower := strings.ToLower(f)
-		if auxiliary.has(lower) || isBehaviour(lower) && i > 0 && strings.HasSuffix(lower, "s") && !articles.has(strings.ToLower(fields[i-1])) {
+		isFiniteVerb := i > 0 && strings.HasSuffix(lower, "s") && isBehaviour(lower) && !articles.has(strings.ToLower(fields[i-1]))
+		if isFiniteVerb || auxiliary.has(lower) {
 			return strings.Join(fields[:i], " ")
 		}
 		if subordinators.has(lower) || theReader.has(lower) || strings.ContainsAny(f, ",:;(") {
@@ -146,14 +175,23 @@ func subjectOf(s string) string {
 
 // isSentence reports whether an item has a subject and a verb of its own.
 func isSentence(u *unit) bool {
+	if isStory(u.words) {
+		return true
+	}
+	if len(u.words) < 5 || imperatives.opens(u.words) {
+		return false
+	}
 	i, _ := auxiliary.find(u.words)
-	hasVerb := i > 0 && !subordinators.in(u.words[:i]) && capitalised(u.text) || subjectOf(u.text) != ""
-	return hasVerb && len(u.words) >= 5 && !imperatives.opens(u.words) || isStory(u.words)
+	hasAuxiliary := i > 0 && !subordinators.in(u.words[:i]) && capitalised(u.text)
+	return hasAuxiliary || subjectOf(u.text) != ""
 }
 
 // isOrder reports whether an item of goals or plans is a whole command, such as "Define a review process for proposals".
 func isOrder(u *unit) bool {
-	return (u.role == requirements || u.role == plans) && u.block.Level <= 1 && capitalised(u.text) && imperatives.opens(u.words) && len(u.words) >= 5 && !negations.in(u.parent.words)
+	if u.role != requirements && u.role != plans {
+		return false
+	}
+	return u.block.Level <= 1 && capitalised(u.text) && imperatives.opens(u.words) && len(u.words) >= 5 && !negations.in(u.parent.words)
 }
 
 // withoutConnective drops an opening such as "However," that ties s to the sentence before.

@@ -31,7 +31,7 @@ func statusIn(s string) string {
 		return "" // a template's list of choices
 	}
 	w := wordsOf(s)
-	for len(w) > 0 && (hasDigit(w[0]) || statusFillers.has(w[0])) {
+	for len(w) > 0 && isStatusFiller(w[0]) {
 		w = w[1:]
 	}
 	switch {
@@ -42,8 +42,7 @@ func statusIn(s string) string {
 	case rejected.opens(w):
 		return atom.Rejected
 	case accepted.opens(w) || proposed.opens(w):
-		// A history on one line: "Accepted, then superseded by …".
-		if at, end := superseded.find(w); at > 0 && !partly.in(w) && (end == len(w) || w.at(end) == "by" || w[end-1] == "by") {
+		if endsSuperseded(w) {
 			return atom.Superseded
 		}
 		if proposed.opens(w) {
@@ -53,6 +52,17 @@ func statusIn(s string) string {
 	}
 	return ""
 }
+
+// endsSuperseded reports whether w is a history on one line, such as "Accepted, then superseded by …".
+func endsSuperseded(w words) bool {
+	at, end := superseded.find(w)
+	if at <= 0 || partly.in(w) {
+		return false
+	}
+	return end == len(w) || w.at(end) == "by" || w[end-1] == "by"
+}
+
+func isStatusFiller(word string) bool { return hasDigit(word) || statusFillers.has(word) }
 
 var statusFillers = &lexicon{list: `status, this, adr, decision, record, document, is, was, has, been, now, currently, note, warning`}
 
@@ -78,7 +88,8 @@ func (r *reader) statusText(i int) (string, bool) {
 			return cells[1], true
 		}
 		// A header and one row, as an index has more.
-		if i > 0 && r.doc.Blocks[i-1].Level == 1 && (i+1 == len(r.doc.Blocks) || r.doc.Blocks[i+1].Kind != source.Row) {
+		rowFollows := i+1 < len(r.doc.Blocks) && r.doc.Blocks[i+1].Kind == source.Row
+		if i > 0 && r.doc.Blocks[i-1].Level == 1 && !rowFollows {
 			if at := slices.IndexFunc(strings.Split(r.doc.Blocks[i-1].Text, " | "), isStatusLabel); at >= 0 && at < len(cells) {
 				return cells[at], true
 			}
@@ -86,7 +97,9 @@ func (r *reader) statusText(i int) (string, bool) {
 		return "", false
 	}
 	for _, label := range []string{"Status:", "status:", "STATUS:", "State:", "Status :"} {
-		if before, after, ok := strings.Cut(b.Text, label); ok && (len(before) < 10 || strings.Contains(before, ":")) {
+		before, after, found := strings.Cut(b.Text, label)
+		isField := len(before) < 10 || strings.Contains(before, ":") // it opens the line, or follows another field
+		if found && isField {
 			return after, true
 		}
 	}
@@ -103,7 +116,12 @@ var (
 // inPreamble reports whether what stands under these headings comes before the document's sections.
 func (r *reader) inPreamble(under []string) bool {
 	n := len(under)
-	return n == 0 || n == 1 && unnumbered(under[0]) == r.title || n <= 2 && preambles.is(wordsOf(under[n-1]))
+	if n == 0 {
+		return true
+	}
+	underTitle := n == 1 && unnumbered(under[0]) == r.title
+	underMetadata := n <= 2 && preambles.is(wordsOf(under[n-1]))
+	return underTitle || underMetadata
 }
 
 // readStanding finds the status. Of several, the last counts, as they are a history.
@@ -112,9 +130,7 @@ func (r *reader) readStanding() standing {
 	for i, b := range r.doc.Blocks {
 		value, ok := r.statusText(i)
 		if !ok {
-			// A banner or a line of its own: "Superseded by ADR 12".
-			w := wordsOf(b.Key + " " + b.Text)
-			if !r.inPreamble(b.Under) && !underLinks(b) || b.Kind == source.Verbatim || b.Kind == source.Heading || len(r.targets(b, b.Text)) == 0 || !succeededBy.in(w) {
+			if !r.namesSuccessor(b) {
 				continue
 			}
 			value = b.Text
@@ -123,7 +139,8 @@ func (r *reader) readStanding() standing {
 			}
 		}
 		status := statusIn(value)
-		if status == "" || s.status == atom.Superseded && status != atom.Rejected {
+		staysSuperseded := s.status == atom.Superseded && status != atom.Rejected
+		if status == "" || staysSuperseded {
 			continue
 		}
 		s = standing{stated: true, status: status, quote: r.lines(b.Start, b.End), finished: finishedWork.in(wordsOf(value))}
@@ -137,6 +154,17 @@ func (r *reader) readStanding() standing {
 		s.status = ""
 	}
 	return s
+}
+
+// namesSuccessor reports whether b is a banner or a line of its own, such as "Superseded by ADR 12".
+func (r *reader) namesSuccessor(b source.Block) bool {
+	if b.Kind == source.Verbatim || b.Kind == source.Heading {
+		return false
+	}
+	if !r.inPreamble(b.Under) && !underLinks(b) {
+		return false
+	}
+	return succeededBy.in(wordsOf(b.Key+" "+b.Text)) && len(r.targets(b, b.Text)) > 0
 }
 
 func underLinks(b source.Block) bool {

@@ -46,13 +46,15 @@ func (r *reader) units() []*unit {
 	)
 	for i, b := range r.doc.Blocks {
 		if b.Kind == source.Heading || !slices.Equal(b.Under, under) {
-			under, role, inline, prev, leads = b.Under, r.roleOf(b.Under), general, nil, nil
+			under = b.Under
+			role, inline = r.roleOf(b.Under), general
+			prev, leads = nil, nil
 			entry.term = ""
 		}
 		if role == skipped && r.doc.Role.GivesConventions() && !illustrations.in(wordsOf(words(under).last())) {
 			role = general // there, building and testing are the subject
 		}
-		if role == skipped || role == options || r.taken[b.Start] || b.Kind == source.Heading || b.Kind == source.Field || b.Kind == source.Verbatim || isPlaceholder(b.Text) || isMetadata(b.Text) {
+		if role.isUnread() || r.taken[b.Start] || !hasStatements(b) {
 			prev, leads = nil, nil
 			continue
 		}
@@ -71,21 +73,13 @@ func (r *reader) units() []*unit {
 		case source.Item:
 			depth = max(b.Level, 1)
 		default:
-			if len(leads) != 1 || leads[0] != nil {
-				inline = general
-			}
-			if len(b.Text) < 40 && !strings.HasSuffix(b.Text, ".") && !auxiliary.in(wordsOf(b.Text)) && r.listFollows(i) {
-				inline = roleOfHeading(b.Text)
-				if inline != general {
-					leads = []*unit{nil}
-					continue
-				}
+			inline = r.inlineRole(i)
+			if inline != general {
+				leads = []*unit{nil}
+				continue
 			}
 		}
-		if depth == 0 {
-			inline = general
-		}
-		if inline == skipped || inline == options {
+		if inline.isUnread() {
 			continue
 		}
 		var parent *unit
@@ -95,12 +89,14 @@ func (r *reader) units() []*unit {
 		}
 		var last *unit
 		for _, u := range r.unitsOf(b, header) {
-			u.role, u.prev, u.parent, u.term = role, prev, parent, entry.term
+			u.role, u.term = role, entry.term
+			u.prev, u.parent = prev, parent
 			if inline != general {
 				u.role = inline
 			}
 			u.complete()
-			all, prev, last = append(all, u), u, u
+			all = append(all, u)
+			prev, last = u, u
 		}
 		if last != nil && !last.leadsIn() {
 			last = nil
@@ -116,6 +112,25 @@ func (r *reader) units() []*unit {
 		}
 	}
 	return all
+}
+
+// hasStatements reports whether b is text that a reader would take statements from.
+func hasStatements(b source.Block) bool {
+	switch b.Kind {
+	case source.Heading, source.Field, source.Verbatim:
+		return false
+	}
+	return !isPlaceholder(b.Text) && !isMetadata(b.Text)
+}
+
+// inlineRole returns the role that block i gives to the list after it, if it is a line such as "Risks:" that stands for a heading.
+func (r *reader) inlineRole(i int) role {
+	const tooLong = 40 // bytes
+	line := r.doc.Blocks[i].Text
+	if len(line) >= tooLong || strings.HasSuffix(line, ".") || auxiliary.in(wordsOf(line)) || !r.listFollows(i) {
+		return general
+	}
+	return roleOfHeading(line)
 }
 
 // isMetadata reports whether s is a run of keys and values, as front matter is when something stands before it.
@@ -135,8 +150,9 @@ func (e entry) next(b source.Block, line string) entry {
 	margin := len(line) - len(strings.TrimLeft(line, " \t"))
 	first, rest, _ := strings.Cut(b.Text, " ")
 	first = strings.Trim(first, ":*")
-	named := len(first) > 2 && first[0] == '`' && strings.HasSuffix(first, "`") ||
-		strings.Count(first, ".") > 1 && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz._-") == "" && !strings.HasSuffix(first, ".")
+	inCode := len(first) > 2 && first[0] == '`' && strings.HasSuffix(first, "`")
+	dotted := strings.Count(first, ".") > 1 && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz._-") == "" && !strings.HasSuffix(first, ".")
+	named := inCode || dotted
 	switch {
 	case named && !isProse(b, rest):
 		return entry{first, margin}
@@ -149,7 +165,10 @@ func (e entry) next(b source.Block, line string) entry {
 // isProse reports whether the name that opens b is only the first word of a sentence or a run-in heading, which rest goes on with.
 func isProse(b source.Block, rest string) bool {
 	w := wordsOf(rest)
-	return auxiliary.opens(w) || b.Kind == source.Paragraph && len(w) > 12 && !strings.Contains(b.Text, "`:") && !strings.HasPrefix(rest, "(")
+	isLong := b.Kind == source.Paragraph && len(w) > 12
+	setsNameApart := strings.Contains(b.Text, "`:") || strings.HasPrefix(rest, "(")
+	readsOn := isLong && !setsNameApart
+	return auxiliary.opens(w) || readsOn
 }
 
 func (r *reader) listFollows(i int) bool {
@@ -221,10 +240,22 @@ func (u *unit) context() words {
 // heading returns the innermost heading above u, or "".
 func (u *unit) heading() string { return words(u.block.Under).last() }
 
+// inTopItem reports whether u is in an item of a list that is inside no other.
+func (u *unit) inTopItem() bool { return u.block.Kind == source.Item && u.block.Level <= 1 }
+
+// opensEntry reports whether u opens a row of a table, or an item of a list that is inside no other.
+func (u *unit) opensEntry() bool {
+	inEntry := u.inTopItem() || u.cells != nil
+	return u.first && inEntry
+}
+
 func (u *unit) asks() bool { return strings.HasSuffix(u.text, "?") }
 
 func (u *unit) leadsIn() bool {
-	return strings.HasSuffix(u.text, ":") || strings.HasSuffix(u.text, " because") || hanging.has(u.words.last()) && !strings.HasSuffix(u.text, ".")
+	if strings.HasSuffix(u.text, ":") || strings.HasSuffix(u.text, " because") {
+		return true
+	}
+	return hanging.has(u.words.last()) && !strings.HasSuffix(u.text, ".")
 }
 
 // hanging words end a lead-in that each item completes.
@@ -233,15 +264,24 @@ var hanging = &lexicon{list: `shall, must, should, will, to, can, may, not, be, 
 // complete joins an item to a lead-in that is half a sentence, as in "The server shall:".
 func (u *unit) complete() {
 	if p := u.parent; p != nil && u.first && u.cells == nil && hanging.has(p.words.last()) {
-		item := u.text
-		if first, _, _ := strings.Cut(item, " "); len(first) > 1 && first[1:] == strings.ToLower(first[1:]) {
-			if lower := strings.ToLower(first); p.words.last() != "that" && p.words.last() != "be" || articles.has(lower) || pronouns.has(lower) {
-				item = lower + item[len(first):]
-			}
-		}
-		u.text, u.completes = strings.TrimRight(p.text, ": ")+" "+trimConjunction(item), true
+		u.text = strings.TrimRight(p.text, ": ") + " " + trimConjunction(inMidSentence(u.text, p.words.last()))
+		u.completes = true
 	}
 	u.words = wordsOf(u.text)
+}
+
+// inMidSentence takes the capital off an item that goes on from the word before, unless it may open with a name.
+func inMidSentence(item, before string) string {
+	first, _, _ := strings.Cut(item, " ")
+	if len(first) <= 1 || first[1:] != strings.ToLower(first[1:]) {
+		return item
+	}
+	lower := strings.ToLower(first)
+	nounFollows := before == "that" || before == "be"
+	if nounFollows && !articles.has(lower) && !pronouns.has(lower) {
+		return item
+	}
+	return lower + item[len(first):]
 }
 
 func trimConjunction(item string) string {
@@ -253,21 +293,30 @@ func trimConjunction(item string) string {
 
 // gatherTail gives u the list or table after block i, if that is short and its items are not statements of their own.
 func (r *reader) gatherTail(u *unit, i, depth int) {
+	const longest = 480 // bytes
 	if hanging.has(u.words.last()) && u.words.last() != "be" {
 		return
 	}
 	var items []string
 	size, end := 0, 0
 	for _, b := range r.doc.Blocks[i+1:] {
-		if (b.Kind != source.Item || b.Level <= depth) && (b.Kind != source.Row || depth > 0) {
+		isSubItem := b.Kind == source.Item && b.Level > depth
+		isRow := b.Kind == source.Row && depth == 0
+		if !isSubItem && !isRow {
 			break
 		}
 		size += len(b.Text)
-		if size > 480 || b.Box != "" || strings.Contains(b.Text, "? ") || obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
+		if size > longest || b.Box != "" || strings.Contains(b.Text, "? ") {
 			return
 		}
-		if b.Kind == source.Item || b.Level != 1 {
-			items, end = append(items, strings.TrimSuffix(trimConjunction(strings.ReplaceAll(b.Text, " | ", ", ")), ":")), b.End
+		if obligations.in(wordsOf(b.Text)) && !strings.HasSuffix(u.text, " because") {
+			return
+		}
+		isHeader := isRow && b.Level == 1
+		if !isHeader {
+			item := trimConjunction(strings.ReplaceAll(b.Text, " | ", ", "))
+			items = append(items, strings.TrimSuffix(item, ":"))
+			end = b.End
 		}
 	}
 	u.tail, u.tailEnd = strings.Join(items, "; "), end

@@ -28,7 +28,8 @@ func wordsOf(s string) words {
 		s = s[n:]
 		if code, ok := strings.CutPrefix(s, "`"); ok {
 			if _, after, closed := strings.Cut(strings.TrimLeft(code, "`"), "`"); closed {
-				all, s = append(all, codeWord), strings.TrimLeft(after, "`")
+				all = append(all, codeWord)
+				s = strings.TrimLeft(after, "`")
 				continue
 			}
 		}
@@ -139,7 +140,7 @@ func hasDigit(s string) bool { return strings.ContainsFunc(s, unicode.IsDigit) }
 // finished gives s a capital and a full stop. A first word that may be a name in code is left as it is.
 func finished(s string) string {
 	s = strings.TrimRight(strings.TrimSpace(s), ":;, ")
-	if first, _, _ := strings.Cut(s, " "); articles.has(first) || imperatives.has(first) || subordinators.has(first) || openers.has(first) {
+	if first, _, _ := strings.Cut(s, " "); isCommonOpener(first) {
 		s = strings.ToUpper(s[:1]) + s[1:]
 	}
 	last, size := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"”')`))
@@ -147,6 +148,11 @@ func finished(s string) string {
 		s += "."
 	}
 	return s
+}
+
+// isCommonOpener reports whether word often opens a sentence, and so is no name.
+func isCommonOpener(word string) bool {
+	return articles.has(word) || imperatives.has(word) || subordinators.has(word) || openers.has(word)
 }
 
 var openers = &lexicon{list: `we, it, there, in, for, to, on, by, as, at, some, should, can, is, do, users`}
