@@ -8,7 +8,10 @@ import (
 
 // Unified compares two contents of a file. Line ends are left out of it, since one side may be as git stores it.
 func Unified(path, before, after string) string {
-	if before != after && (IsBinary(before) || IsBinary(after)) {
+	if before == after {
+		return ""
+	}
+	if IsBinary(before) || IsBinary(after) {
 		return "Binary file " + path + " differs\n"
 	}
 	plain := strings.NewReplacer("\r\n", "\n")
@@ -17,5 +20,6 @@ func Unified(path, before, after string) string {
 
 // IsBinary reports whether content is no text, as git would judge it.
 func IsBinary(content string) bool {
-	return strings.Contains(content[:min(len(content), 8000)], "\x00")
+	const gitLooksAt = 8000 // bytes
+	return strings.Contains(content[:min(len(content), gitLooksAt)], "\x00")
 }

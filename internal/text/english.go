@@ -1,6 +1,7 @@
 package text
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/blevesearch/snowballstem"
@@ -30,7 +31,7 @@ func stem(word string) string {
 	if stems.of == nil || len(stems.of) >= maxStems {
 		stems.of = map[string]string{}
 	}
-	word = string([]byte(word)) // so that the cache does not hold on to a whole text
+	word = strings.Clone(word) // so that the cache does not hold on to a whole text
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
 	stems.of[word] = env.Current()

@@ -54,9 +54,9 @@ func words(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, cjk := -1, false
 		for i, r := range s {
-			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r >= utf8.RuneSelf && unicode.IsMark(r) ||
-				r == '.' && i > 0 && i+1 < len(s) && isDigit(s[i-1]) && isDigit(s[i+1])
-			if start >= 0 && (!inWord || isCJK(r) != cjk) {
+			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || joinsWord(s, i, r)
+			goesOn := start >= 0 && inWord && isCJK(r) == cjk
+			if start >= 0 && !goesOn {
 				if !yield(s[start:i]) {
 					return
 				}
@@ -72,11 +72,25 @@ func words(s string) iter.Seq[string] {
 	}
 }
 
+// joinsWord reports whether r, which is at s[i] and is no letter or digit, is a part of a word all the same.
+func joinsWord(s string, i int, r rune) bool {
+	switch r {
+	case '_':
+		return true
+	case '.':
+		return i > 0 && i+1 < len(s) && isDigit(s[i-1]) && isDigit(s[i+1])
+	}
+	return r >= utf8.RuneSelf && unicode.IsMark(r)
+}
+
 func yieldGrams(run string, yield func(string) bool) bool {
 	previous := -1
 	for i, r := range run {
 		end := i + utf8.RuneLen(r)
-		if !yield(run[i:end]) || previous >= 0 && !yield(run[previous:end]) {
+		if !yield(run[i:end]) {
+			return false
+		}
+		if previous >= 0 && !yield(run[previous:end]) {
 			return false
 		}
 		previous = i
@@ -113,13 +127,19 @@ func startsHump(word string, i int) bool {
 	if !isUpper(word[i]) {
 		return false
 	}
+	if isLower(word[i-1]) {
+		return true
+	}
 	rest := word[i+1:]
-	return isLower(word[i-1]) || rest != "" && isLower(rest[0]) && rest != "s"
+	return rest != "" && isLower(rest[0]) && rest != "s"
 }
 
 func isCJK(r rune) bool {
 	const firstCJK, longVowel = '\u1100', 'ー'
-	return r >= firstCJK && (r == longVowel || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo))
+	if r < firstCJK {
+		return false
+	}
+	return r == longVowel || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -135,7 +135,8 @@ func phrase(first, second []byte, c cue) cue {
 			return wrong
 		}
 	case "free", "one", "zero", "bounds":
-		if is("after") || is("double") || is("by") || is("of") && string(second) == "bounds" {
+		outOfBounds := is("of") && string(second) == "bounds"
+		if is("after") || is("double") || is("by") || outOfBounds {
 			return harm
 		}
 	case "pointer":

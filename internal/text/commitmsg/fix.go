@@ -61,8 +61,7 @@ func weigh(message string) int {
 		return weight
 	}
 	// A forge lists a squashed branch's commits, which tell of mending the branch's own mistakes.
-	squashed := strings.HasSuffix(subject, ")") && strings.Contains(subject, "(#")
-	return weight + min(weighBody(body, squashed), bodyWeight)
+	return weight + min(weighBody(body, isSquashed(subject)), bodyWeight)
 }
 
 // afterPullRequest returns the title and text of the pull request that a forge's merge names, or else the message.
@@ -79,8 +78,11 @@ func isMerge(subject string) bool {
 	if !found {
 		rest, found = cutFold(subject, "merged ")
 	}
-	return found && (opensWith(rest, "branch", "pull request", "remote", "tag ", "commit ", "git://", "https://", "'") ||
-		strings.Contains(rest, " into ") && strings.Count(rest, " ") == 2)
+	if !found {
+		return false
+	}
+	namesTwoBranches := strings.Contains(rest, " into ") && strings.Count(rest, " ") == 2
+	return namesTwoBranches || opensWith(rest, "branch", "pull request", "remote", "tag ", "commit ", "git://", "https://", "'")
 }
 
 func (r reading) weight() int {
@@ -127,9 +129,11 @@ func weighBody(body string, skipItems bool) int {
 				continue
 			}
 			if last&mend != 0 && c&citation != 0 {
-				closes, last = true, 0 // "Fixes #12" closes requests for features too.
+				closes = true
+				last = 0 // "Fixes #12" closes requests for features too.
 			}
-			all, last = all|last, c
+			all |= last
+			last = c
 		}
 		all |= last
 	}

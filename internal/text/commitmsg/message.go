@@ -11,6 +11,11 @@ func split(message string) (subject, body string) {
 	return strings.TrimSpace(subject), body
 }
 
+// isSquashed reports whether a subject ends as a forge's does for a squashed branch: "… (#12)".
+func isSquashed(subject string) bool {
+	return strings.HasSuffix(subject, ")") && strings.Contains(subject, "(#")
+}
+
 // cutFold is [strings.CutPrefix] without regard to the case of an ASCII prefix.
 func cutFold(s, prefix string) (rest string, found bool) {
 	if len(s) < len(prefix) || !strings.EqualFold(s[:len(prefix)], prefix) {
@@ -41,5 +46,5 @@ func span(s string, in func(byte) bool) int {
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool { return isUpper(c &^ 0x20) }
-func isHex(c byte) bool    { return isDigit(c) || 'a' <= c && c <= 'f' }
+func isHex(c byte) bool    { return strings.IndexByte("0123456789abcdef", c) >= 0 }
 func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' }

@@ -58,7 +58,8 @@ func unwrap(subject string) (inner string, depth int) {
 		if layers == 0 {
 			return subject, depth
 		}
-		subject, depth = unquote(rest), depth+layers
+		subject = unquote(rest)
+		depth += layers
 	}
 }
 
@@ -129,7 +130,8 @@ func leadingIDs(s string) (ids []string, rest string) {
 		if n < shortestID || n > longestID || n != span(s, isWord) || s[:n] == "defaced" {
 			return ids, rest
 		}
-		ids, rest = append(ids, s[:n]), s[n:]
+		ids = append(ids, s[:n])
+		rest = s[n:]
 	}
 }
 
@@ -150,9 +152,9 @@ func withoutBoilerplate(body string) (reason string, commits []string) {
 			commits, _ = leadingIDs(refs)
 		}
 		fields := strings.Fields(line)
-		forge := len(fields) == 2 && fields[0] == "Reverts" && strings.Contains(fields[1], "#") ||
-			len(fields) == 5 && opensWith(line, "This reverts merge request !")
-		if !forge {
+		fromGitHub := len(fields) == 2 && fields[0] == "Reverts" && strings.Contains(fields[1], "#")
+		fromGitLab := len(fields) == 5 && opensWith(line, "This reverts merge request !")
+		if !fromGitHub && !fromGitLab {
 			kept.WriteString(line)
 			kept.WriteByte('\n')
 		}

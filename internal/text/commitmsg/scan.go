@@ -51,7 +51,9 @@ func (s *scanner) said(word string) bool { return string(s.words[s.turn][:s.size
 func (s *scanner) word() cue {
 	last := s.words[s.turn][:s.sizes[s.turn]]
 	s.turn ^= 1
-	word, text, n := s.words[s.turn][:0], s.rest, 0
+	word := s.words[s.turn][:0]
+	text := s.rest
+	n := 0
 	for {
 		for ; n < len(text) && isWord(text[n]); n++ {
 			if len(word) < cap(word) {
@@ -63,7 +65,8 @@ func (s *scanner) word() cue {
 		}
 		n += strings.IndexByte(text[n:], 't') // "don't" is read as "dont".
 	}
-	s.rest, s.sizes[s.turn] = text[n:], len(word)
+	s.rest = text[n:]
+	s.sizes[s.turn] = len(word)
 	switch {
 	case strings.HasPrefix(s.rest, "://"):
 		s.rest = s.rest[span(s.rest, func(c byte) bool { return c > ' ' }):]
@@ -80,7 +83,7 @@ func (s *scanner) word() cue {
 		return citation | report // Trackers call every request a bug.
 	case string(word) == "fixed" && opensWith(s.rest, "-", " size", " width", " point", " length") && len(last) > 0 && !isUpper(text[0]):
 		return 0
-	case n > len("Test") && (strings.HasPrefix(text, "Test") && isUpper(text[4]) || strings.HasSuffix(text[:n], "Test")):
+	case isTestName(text[:n]):
 		return trial
 	}
 	return phrase(last, word, s.lexicon[string(word)])
@@ -88,8 +91,20 @@ func (s *scanner) word() cue {
 
 // isThrowable reports whether a word is the name of an exception's class.
 func isThrowable(word string) bool {
-	return len(word) > len("Exception") && strings.HasSuffix(word, "Exception") ||
-		len(word) > len("Error") && isUpper(word[0]) && strings.HasSuffix(word, "Error")
+	if name, found := strings.CutSuffix(word, "Exception"); found {
+		return name != ""
+	}
+	name, found := strings.CutSuffix(word, "Error")
+	return found && name != "" && isUpper(name[0])
+}
+
+// isTestName reports whether a word is one such as TestParse or ParserTest.
+func isTestName(word string) bool {
+	if len(word) <= len("Test") {
+		return false
+	}
+	goStyle := strings.HasPrefix(word, "Test") && isUpper(word[len("Test")])
+	return goStyle || strings.HasSuffix(word, "Test")
 }
 
 func opensNumber(s string) bool {

@@ -20,7 +20,8 @@ func readHeading(subject string) heading {
 		case key > 0:
 			label, rest = h.text[:key], h.text[key:]
 		case isAny(label, "issue", "ticket", "bz") && opensNumber(rest), strings.HasPrefix(label, "#") && opensNumber(label):
-			h.text, h.ticket = strings.TrimLeft(h.text[span(h.text, isLetter):], " #0123456789.:-"), true
+			h.text = strings.TrimLeft(h.text[span(h.text, isLetter):], " #0123456789.:-")
+			h.ticket = true
 			continue
 		case strings.HasPrefix(label, "[") && strings.Contains(h.text, "]"):
 			label, rest, _ = strings.Cut(h.text[1:], "]")
@@ -79,13 +80,18 @@ func readSubject(text string) reading {
 		if opened {
 			r.later |= c.lead
 		} else {
-			r.lead, opened = c.lead, c.words > 0
+			r.lead = c.lead
+			opened = c.words > 0
 		}
 		r.all |= c.all
-		nearby = nearby || c.beside
 		// A bare "fixed" leaves it to another clause to say what was.
-		product = product || !c.beside && c.words > 1 && c.all&(mend|remedy|harm|wrong) != 0 ||
-			!c.beside && c.lead&guard != 0
+		tellsOfFix := c.words > 1 && c.all&(mend|remedy|harm|wrong) != 0
+		switch {
+		case c.beside:
+			nearby = true
+		case tellsOfFix, c.lead&guard != 0:
+			product = true
+		}
 	}
 	r.beside = nearby && !product
 	return r
@@ -111,24 +117,35 @@ func readClause(s *scanner) clause {
 	for {
 		c, more := s.next()
 		if !named {
-			ends := !more || c&(link|joint|citation|wrong|mend) != 0 || c&trouble != 0 && c&harm == 0
-			cl.beside = cl.beside || c&cosmetic != 0 || chore && ends
+			isMereTrouble := c&trouble != 0 && c&harm == 0
+			endsPhrase := !more || c&(link|joint|citation|wrong|mend) != 0 || isMereTrouble
+			endsChore := chore && endsPhrase
+			cl.beside = cl.beside || c&cosmetic != 0 || endsChore
 			named = c&occasion != 0 || s.said("with")
 		}
 		if !more || c&joint != 0 {
 			// A typo may be what crashed the product, and a test that had to be mended had broken.
-			cl.beside = cl.beside && !grave && (cl.all&mend == 0 || cl.all&(cosmetic|aside|form) != 0)
+			mendsTest := cl.all&mend != 0 && cl.all&(cosmetic|aside|form) == 0
+			cl.beside = cl.beside && !grave && !mendsTest
 			return cl
 		}
 		if c&(filler|citation) == 0 {
 			cl.words++
-			if cl.words == 1 || cl.words == 2 && c&remedy != 0 && s.said("around") {
+			worksAround := cl.words == 2 && c&remedy != 0 && s.said("around")
+			if cl.words == 1 || worksAround {
 				cl.lead = c
 			}
 		}
 		cl.all |= c
-		grave = grave || c&harm != 0 && cl.all&trial == 0 && !s.said("broken") && !s.said("oops") || cl.all&cosmetic != 0 && c&effect != 0
-		chore = c&(aside|trial) != 0 || c&form != 0 && bare
-		bare = c != 0 && (c&link == 0 || s.said("in") && cl.all&harm == 0)
+		harmsProduct := c&harm != 0 && cl.all&trial == 0 && !s.said("broken") && !s.said("oops")
+		typoHasEffect := cl.all&cosmetic != 0 && c&effect != 0
+		grave = grave || harmsProduct || typoHasEffect
+		bareForm := bare && c&form != 0
+		chore = bareForm || c&(aside|trial) != 0
+		if c&link == 0 {
+			bare = c != 0
+		} else {
+			bare = s.said("in") && cl.all&harm == 0
+		}
 	}
 }

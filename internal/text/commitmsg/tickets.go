@@ -57,10 +57,20 @@ func ticketsIn(field, previous string) (tickets []string) {
 // numberLength returns the length of a sign and the whole number after it, or 0 if s opens otherwise.
 func numberLength(s string) int {
 	n := 1 + span(s[1:], isDigit)
-	if n == 1 || n > 9 || s[1] == '0' || n < len(s) && isLetter(s[n]) || n+1 < len(s) && s[n] == '.' && isDigit(s[n+1]) {
+	const mostDigits = 8
+	if n == 1 || n-1 > mostDigits || s[1] == '0' {
+		return 0
+	}
+	letterFollows := n < len(s) && isLetter(s[n])
+	if letterFollows || goesOnAfter('.', s[n:]) {
 		return 0
 	}
 	return n
+}
+
+// goesOnAfter reports whether rest, which follows a number, opens with mark and more digits, as in a version or a date.
+func goesOnAfter(mark byte, rest string) bool {
+	return len(rest) > 1 && rest[0] == mark && isDigit(rest[1])
 }
 
 // keyLength returns the length of the key, such as INT-4790, that opens s, or 0.
@@ -73,7 +83,7 @@ func keyLength(s string) int {
 		return 0
 	}
 	digits := numberLength(s[n:])
-	if digits == 0 || n+digits+1 < len(s) && s[n+digits] == '-' && isDigit(s[n+digits+1]) {
+	if digits == 0 || goesOnAfter('-', s[n+digits:]) {
 		return 0
 	}
 	return n + digits
@@ -96,14 +106,18 @@ func isColour(digits, previous string) bool {
 		return false
 	}
 	previous = strings.ToLower(previous)
+	if strings.Contains(previous, "colo") || isAny(previous, "background", "fill", "stroke", "solid", "grey", "gray") {
+		return true
+	}
 	grey := digits[:len(digits)/3*2] == digits[len(digits)/3:]
-	return strings.Contains(previous, "colo") || isAny(previous, "background", "fill", "stroke", "solid", "grey", "gray") ||
-		grey && (len(digits) == 6 || isAny(previous, "to", "from"))
+	unlikeTicket := len(digits) == 6 || isAny(previous, "to", "from")
+	return grey && unlikeTicket
 }
 
 func isTrackerURL(url string) bool {
 	for _, mark := range [...]string{"/issues/", "/issue/", "/pull/", "/pull-requests/", "/merge_requests/", "/browse/", "/ticket/", "show_bug.cgi?id="} {
-		if _, id, found := strings.Cut(url, mark); found && (span(id, isDigit) > 0 || keyLength(id) > 0) {
+		_, id, _ := strings.Cut(url, mark)
+		if span(id, isDigit) > 0 || keyLength(id) > 0 {
 			return true
 		}
 	}

@@ -94,7 +94,8 @@ func (p *parser) read(line, rest string) {
 // opensFile reports whether a line and the next are the two names of a file, and not a removed and an added line.
 func opensFile(line, rest string) bool {
 	hasOldName := strings.HasPrefix(line, "--- a/") || line == "--- /dev/null"
-	return hasOldName && (rest == "" || strings.HasPrefix(rest, "+++ "))
+	newNameFollows := rest == "" || strings.HasPrefix(rest, "+++ ") // or the diff was cut short
+	return hasOldName && newNameFollows
 }
 
 func (p *parser) startFile() {
