@@ -135,7 +135,8 @@ func (c *Client) Complete(ctx context.Context, r Request, into any) (Usage, erro
 			call.thinkingTokens *= 2
 			call.user += "\n\nKeep the answer short."
 		default:
-			if err = decode(a.text); err == nil {
+			err = decode(a.text)
+			if err == nil {
 				return call.used, nil
 			}
 			err = problem.Unavailable("model_malformed", "%w: %s", ErrMalformed, c.quote(err.Error())).WithHint("%s", hint)
@@ -177,7 +178,8 @@ func (c *Client) prepare(r Request) *call {
 // on text that you cut or escape, as either can hide the form of a secret.
 func (c *Client) Redact(s string) string {
 	// Local servers take short placeholders such as "none", which also occur in prose.
-	if len(c.settings.Key) >= 16 {
+	const shortestRealKey = 16
+	if len(c.settings.Key) >= shortestRealKey {
 		s = strings.ReplaceAll(s, c.settings.Key, "[key]")
 	}
 	return c.redact(s)

@@ -82,7 +82,9 @@ func checkShape(value any, schema object, path string) error {
 	case bool:
 		got = "boolean"
 	}
-	if want, ok := schema["type"].(string); ok && want != got && (want != "integer" || got != "number") {
+	want, typed := schema["type"].(string)
+	fitsInteger := want == "integer" && got == "number"
+	if typed && want != got && !fitsInteger {
 		return fmt.Errorf("%s has type %s, not %s", path, got, want)
 	}
 	switch value := value.(type) {

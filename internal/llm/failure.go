@@ -51,13 +51,16 @@ func (f *failure) passing() bool {
 	if f.status == 0 {
 		return !f.unreached && !f.timedOut
 	}
-	return f.status == http.StatusRequestTimeout || f.status == http.StatusTooManyRequests ||
-		f.status >= 500 && f.status != http.StatusNotImplemented
+	serverFault := f.status >= 500 && f.status != http.StatusNotImplemented
+	return serverFault || f.status == http.StatusRequestTimeout || f.status == http.StatusTooManyRequests
 }
 
 // mayBeBilled reports whether the model may have done the work all the same.
 func (f *failure) mayBeBilled() bool {
-	return f.status == http.StatusOK || f.status == 0 && !f.unreached
+	if f.status == 0 {
+		return !f.unreached
+	}
+	return f.status == http.StatusOK
 }
 
 func refusal(response *http.Response, body []byte) *failure {

@@ -38,18 +38,15 @@ type answer struct {
 }
 
 func aboutFormat(complaint string) bool {
-	for _, word := range []string{"schema", "response_format", "output_config", "output format", "structured output", "grammar", "json_object", "json mode"} {
-		if strings.Contains(complaint, word) {
-			return true
-		}
-	}
-	return false
+	return mentions(complaint, "schema", "response_format", "output_config", "output format", "structured output", "grammar", "json_object", "json mode")
 }
 
 func aboutLength(complaint string) bool {
-	return slices.ContainsFunc([]string{"max_tokens", "max_completion_tokens", "context length", "context window", "context size"}, func(words string) bool {
-		return strings.Contains(complaint, words)
-	})
+	return mentions(complaint, "max_tokens", "max_completion_tokens", "context length", "context window", "context size")
+}
+
+func mentions(complaint string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(complaint, phrase) })
 }
 
 // content is an answer's text, which servers give as a string or as a list of parts. Parts that are thinking are left out.
@@ -108,7 +105,8 @@ func (openAI) adapt(d dialect, complaint string) dialect {
 	case !d.noTemperature && strings.Contains(complaint, "temperature"):
 		d.noTemperature = true
 	case aboutFormat(complaint):
-		d.noSchema, d.noJSONMode = true, d.noSchema
+		d.noJSONMode = d.noSchema // the schema goes first, and JSON mode at the next complaint
+		d.noSchema = true
 	}
 	return d
 }

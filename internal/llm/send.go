@@ -71,19 +71,28 @@ func (c *Client) metered(ctx context.Context, call *call, d dialect) (answer, er
 	}
 	a, err := c.post(ctx, c.protocol.body(call, d))
 
-	input, output, estimated := a.input, a.output, false
 	f, failed := errors.AsType[*failure](err)
-	if failed && f.mayBeBilled() || err == nil && (input <= 0 || output < 0) {
-		input, output, estimated = min(text.Tokens(call.system+call.user), mostInput), call.limit, true
-		if !failed {
-			output = min(text.Tokens(a.text), output)
-		}
+	countsMissing := a.input <= 0 || a.output < 0
+	var used Usage
+	switch {
+	case failed && f.mayBeBilled():
+		used = call.estimate(mostInput, call.limit)
+	case err == nil && countsMissing:
+		used = call.estimate(mostInput, min(text.Tokens(a.text), call.limit))
+	default:
+		used = call.model.usage(a.input, a.output)
 	}
-	used := call.model.usage(input, output)
-	used.Estimated, used.SchemaDropped = estimated, err == nil && d.noSchema && call.schema != nil
+	used.SchemaDropped = err == nil && d.noSchema && call.schema != nil
 	release(used)
 	call.used = call.used.Plus(used)
 	return a, err
+}
+
+// estimate returns the usage of a request whose tokens the server did not count.
+func (c *call) estimate(mostInput, output int) Usage {
+	used := c.model.usage(min(text.Tokens(c.system+c.user), mostInput), output)
+	used.Estimated = true
+	return used
 }
 
 // limitFor returns the most tokens that an answer may take. Room for thinking gives way to the caps.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -107,12 +108,16 @@ func (s *Settings) applyEnvironment() error {
 	)
 }
 
-func number[T any](variable string, into *T, parse func(string) (T, error)) (err error) {
-	if value := os.Getenv(variable); value != "" {
-		if *into, err = parse(value); err != nil {
-			return badSettings("%s is not a valid number", variable)
-		}
+func number[T any](variable string, into *T, parse func(string) (T, error)) error {
+	text := os.Getenv(variable)
+	if text == "" {
+		return nil
 	}
+	value, err := parse(text)
+	if err != nil {
+		return badSettings("%s is not a valid number", variable)
+	}
+	*into = value
 	return nil
 }
 
@@ -151,7 +156,8 @@ func (s *Settings) endpoint() (*url.URL, error) {
 	if s.Provider == "" && strings.HasPrefix(s.URL+"/", "https://api.anthropic.com/") {
 		s.Provider = Anthropic
 	}
-	switch s.Provider = cmp.Or(s.Provider, OpenAI); s.Provider {
+	s.Provider = cmp.Or(s.Provider, OpenAI)
+	switch s.Provider {
 	case OpenAI:
 	case Anthropic:
 		base, path = "https://api.anthropic.com", "/messages"
@@ -159,11 +165,12 @@ func (s *Settings) endpoint() (*url.URL, error) {
 		return nil, badSettings("provider must be %q (also for llama.cpp, Ollama and vLLM) or %q", OpenAI, Anthropic)
 	}
 	u, err := url.Parse(cmp.Or(s.URL, base))
-	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Host == "" || u.User != nil || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return nil, badSettings("url must start with http:// or https:// and hold no user or password")
 	}
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), path)
-	if u.Path == "" || s.Provider == Anthropic && !strings.HasSuffix(u.Path, "/v1") {
+	lacksVersion := s.Provider == Anthropic && !strings.HasSuffix(u.Path, "/v1")
+	if u.Path == "" || lacksVersion {
 		u.Path += "/v1"
 	}
 	u.Path += path
