@@ -65,6 +65,14 @@ func TestAScenarioStaysWhole(t *testing.T) {
 	expect(t, "openspec/changes/archive/2026-01-05-export/specs/export/spec.md", openSpec)
 }
 
+func TestAPurposeWithNoWordsGivesNothing(t *testing.T) {
+	for _, purpose := range []string{"...", "???", "2026", "TBD"} {
+		expect(t, "openspec/specs/export/spec.md",
+			"# export Specification\n\n## Purpose\n\n"+purpose+"\n\n### Requirement: Format\nThe system SHALL export invoices as CSV.\n",
+			"requirement: The system SHALL export invoices as CSV.")
+	}
+}
+
 func TestKiroCriteria(t *testing.T) {
 	expect(t, ".kiro/specs/export/requirements.md", `# Requirements Document
 

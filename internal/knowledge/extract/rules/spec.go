@@ -72,10 +72,11 @@ func (r *reader) specStatement(b source.Block, opensSection bool) (atom.Draft, b
 		body = strings.TrimSpace("To be clarified: " + before + "…" + " (" + strings.TrimSpace(question) + ")")
 	case opensSection && introduces:
 		draft = draftOf(atom.Claim, 0.8, atom.TagFeature)
-		body = sentences(body + " ")[0]
-		if strings.HasPrefix(body, "TBD") {
-			return draft, false
+		all := sentences(body)
+		if len(all) == 0 || strings.HasPrefix(all[0], "TBD") {
+			return draft, false // it is yet to be written
 		}
+		body = all[0]
 	case isStory(wordsOf(body)):
 		draft.Tags = []string{"user-story"}
 	case strings.HasPrefix(label, "SC-"): // a criterion of success
