@@ -189,10 +189,10 @@ func verbAt(ts []token, from int) int {
 	}
 	firstAuxiliary, embedded := -1, -1
 	for i := from; i < len(ts) && firstAuxiliary < 0; i++ {
-		switch c := ts[i].class; {
-		case c == relative || c == condition:
+		switch ts[i].class {
+		case relative, condition:
 			embedded = i
-		case c == auxiliary || c == modal:
+		case auxiliary, modal:
 			opensEmbedded := embedded >= 0 && i == embedded+1 // as in "that is"
 			if !opensEmbedded {
 				firstAuxiliary = i

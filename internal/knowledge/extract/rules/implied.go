@@ -101,7 +101,8 @@ func isPromise(w words) bool {
 	return endsInSystem(w[:at]) || isAction(verb) || abilities.has(verb) || conditions.opens(w)
 }
 
-// isSubordinate reports whether the verb at w[at] stands in a clause such as "… which will be sent". After an opening condition that is not to be told.
+// isSubordinate reports whether the verb at w[at] stands in a clause such as "… which will be sent".
+// In a sentence that opens with a condition, any verb is taken for the main one.
 func isSubordinate(w words, at int) bool { return subordinators.in(w[1:at]) && !conditions.opens(w) }
 
 // isPermission matches "A customer can extend the deadline".
