@@ -17,13 +17,22 @@ func checks(body tokens) bool {
 
 func isCheck(body tokens, i int) bool {
 	t, next := body[i], body.at(i+1)
-	if t.kind != Word || body.from(i+1).startsWith("( true )") || body.from(i+1).startsWith("( True )") || next.text == "True" {
+	if t.kind != Word {
+		return false
+	}
+	rest := body.from(i + 1)
+	cannotFail := rest.startsWith("( true )") || rest.startsWith("( True )") || next.text == "True"
+	if cannotFail {
 		return false
 	}
 	name := strings.ToLower(t.text)
-	return hasPrefix(name, "assert refute should must") || among(name, "raise throw") ||
-		next.is("( ! . { <") && hasPrefix(name, "expect require verify check raises fail fatal error panic") ||
-		name == "t" && next.is(", )") // a Go test hands itself to a helper
+	switch {
+	case hasPrefix(name, "assert refute should must"), among(name, "raise throw"):
+		return true
+	case name == "t":
+		return next.is(", )") // a Go test hands itself to a helper
+	}
+	return next.is("( ! . { <") && hasPrefix(name, "expect require verify check raises fail fatal error panic")
 }
 
 // givesUp reports whether a body skips or returns, whatever the machine, before it checks anything.
@@ -36,8 +45,11 @@ func givesUp(body tokens) bool {
 			end = max(end, body.blockEnd(i))
 			statement = certainBranch(body.slice(i, end))
 		}
-		if body[i].indent <= body[0].indent && (skips(statement) || returns(statement) && end < len(body)) {
-			return true
+		if body[i].indent <= body[0].indent {
+			returnsEarly := returns(statement) && end < len(body)
+			if returnsEarly || skips(statement) {
+				return true
+			}
 		}
 		if checks(body.slice(i, end)) {
 			return false
@@ -73,12 +85,22 @@ func isTrue(condition tokens) bool {
 	if condition.startsWith("condition =") {
 		condition = condition.from(2)
 	}
-	return condition.at(0).is("true True 1") && (len(condition) == 1 || condition.at(1).is("| or")) ||
-		len(condition) == 2 && condition.startsWith("! false") || len(condition) == 4 && condition.startsWith("1 = = 1")
+	switch {
+	case condition.at(0).is("true True 1"):
+		return len(condition) == 1 || condition.at(1).is("| or")
+	case condition.startsWith("! false"):
+		return len(condition) == 2
+	case condition.startsWith("1 = = 1"):
+		return len(condition) == 4
+	}
+	return false
 }
 
 func returns(statement tokens) bool {
-	return statement.at(0).text == "return" && (len(statement) == 1 || statement[1].text == ";")
+	if statement.at(0).text != "return" {
+		return false
+	}
+	return len(statement) == 1 || statement[1].text == ";"
 }
 
 // skips reports whether a statement is a call that skips its test on no condition.
@@ -102,12 +124,16 @@ func skips(statement tokens) bool {
 		return len(arguments) > 0 && arguments[0].text == "false" && !arguments.at(1).is("| =")
 	case call.is("skip todo fixme") && receiver.text != "pytest":
 		// Playwright's and Vitest's take a condition, and a reader's passes over bytes.
-		return receiver.is("skip t this test ctx context") && (len(arguments) == 0 || arguments[0].isString() || isTrue(arguments))
+		unconditional := len(arguments) == 0 || arguments[0].isString() || isTrue(arguments)
+		return unconditional && receiver.is("skip t this test ctx context")
 	case call.is("Skip Skipf SkipNow"):
 		return receiver.is("t tt tb f c") || statement.at(2).text == "T"
+	case call.is("skip xfail"):
+		return receiver.text == "pytest"
+	case call.is("Ignore Inconclusive"):
+		return receiver.text == "Assert"
 	}
-	return call.is("skipTest SkipTest GTEST_SKIP") || receiver.text == "pytest" && call.is("skip xfail") ||
-		receiver.text == "Assert" && call.is("Ignore Inconclusive")
+	return call.is("skipTest SkipTest GTEST_SKIP")
 }
 
 // uses returns the names that a body calls or that start with a capital, less the commonplace.
@@ -118,7 +144,8 @@ func uses(body tokens, isHelper map[string]bool) []string {
 			continue
 		}
 		named := body.at(i+1).text == "(" || unicode.IsUpper(rune(t.text[0]))
-		if isHelper[t.text] || named && !isCommonplace(t.text) && !body.at(i-2).is("t assert require fmt strings errors reflect slices") {
+		mayBeTested := named && !isCommonplace(t.text) && !body.at(i-2).is("t assert require fmt strings errors reflect slices")
+		if mayBeTested || isHelper[t.text] {
 			names = append(names, t.text)
 		}
 	}

@@ -30,12 +30,20 @@ func (s *survey) readGo(ts tokens, file scope) {
 		case "func":
 			s.readGoFunc(line, file)
 		case "type", "var", "const":
-			// The names of a group, and fields, start their lines.
-			for j, t := range line {
-				if j == 1 || j > 1 && t.first && (line[0].text == "type" || line[1].text == "(" && t.indent <= 1) {
-					s.define(file, t, nil)
-				}
-			}
+			s.readGoNames(line, file)
+		}
+	}
+}
+
+// readGoNames notes what a type, var or const declares. The names of a group, and fields, start their lines.
+func (s *survey) readGoNames(ts tokens, file scope) {
+	s.define(file, ts.at(1), nil)
+	isType, isGroup := ts[0].text == "type", ts.at(1).text == "("
+	for _, t := range ts.from(2) {
+		isMember := isGroup && t.indent <= 1
+		mayBeName := isType || isMember
+		if t.first && mayBeName {
+			s.define(file, t, nil)
 		}
 	}
 }

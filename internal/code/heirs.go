@@ -31,7 +31,9 @@ func (c change) heirs() heirs {
 	var all heirs
 	for id, test := range c.tests {
 		old := c.original[id]
-		if !test.runs() || old.runs() && test.Size <= old.Size && share(test.Uses, old.Uses) == 1 {
+		hasGrown := test.Size > old.Size || share(test.Uses, old.Uses) < 1
+		isHeir := !old.runs() || hasGrown
+		if !test.runs() || !isHeir {
 			continue
 		}
 		for _, name := range test.Uses {
@@ -46,7 +48,9 @@ func (c change) heirs() heirs {
 
 // with returns f as if it also held other's body.
 func (f Function) with(other Function) Function {
-	f.Checks, f.Uses, f.Sketch = f.Checks || other.Checks, distinct(slices.Concat(f.Uses, other.Uses)), f.Sketch.union(other.Sketch)
+	f.Checks = f.Checks || other.Checks
+	f.Uses = distinct(slices.Concat(f.Uses, other.Uses))
+	f.Sketch = f.Sketch.union(other.Sketch)
 	return f
 }
 
@@ -63,7 +67,10 @@ func (hs heirs) carry(lost Function, skipped bool) bool {
 		}
 		names, words := share(lost.Uses, h.Uses), lost.Sketch.within(h.Sketch)
 		isNamesake := h.isNew && path.Base(h.Name) == path.Base(lost.Name) // Its suite was renamed.
-		if (names >= mostNames || isNamesake) && words >= someWords || h.isNew && names == 1 && len(lost.Uses) > 0 {
+		hasSameSubject := names >= mostNames || isNamesake
+		isAlike := hasSameSubject && words >= someWords
+		isRewrite := h.isNew && names == 1 && len(lost.Uses) > 0
+		if isAlike || isRewrite {
 			return true
 		}
 		if h.isNew && h.Sketch.within(lost.Sketch) >= someWords {

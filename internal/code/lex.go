@@ -148,12 +148,17 @@ func (l *lexer) quoted(s, quote string, multiline bool) int {
 	}
 	inClass := false // in a regular expression, [/] closes nothing
 	i := len(quote)
-	for ; i < len(s) && (multiline || s[i] != '\n'); i++ {
+	for ; i < len(s); i++ {
+		if s[i] == '\n' && !multiline {
+			break
+		}
 		switch {
 		case s[i] == '\\':
 			i++
-		case quote == "/" && (s[i] == '[' || s[i] == ']'):
-			inClass = s[i] == '['
+		case quote == "/" && s[i] == '[':
+			inClass = true
+		case quote == "/" && s[i] == ']':
+			inClass = false
 		case !inClass && strings.HasPrefix(s[i:], quote):
 			return i + len(quote)
 		}

@@ -33,7 +33,8 @@ func Losses(revisions []Revision) []Loss {
 		test := c.original[id]
 		now, present := c.tests[id]
 		skipped := present && now.Skipped
-		if present && now.upholds(test) || retired[id.path] || removed.explains(id.path, test) || heirs.carry(test, skipped) {
+		restored := present && now.upholds(test)
+		if restored || retired[id.path] || removed.explains(id.path, test) || heirs.carry(test, skipped) {
 			continue
 		}
 		if !slices.ContainsFunc(losses, func(l Loss) bool { return l.Path == id.path && strings.HasPrefix(id.name, l.Test+"/") }) {
@@ -44,12 +45,19 @@ func Losses(revisions []Revision) []Loss {
 }
 
 // runs reports whether f is a test that does something.
-func (f Function) runs() bool { return !f.Skipped && (f.Checks || len(f.Uses) > 0) }
+func (f Function) runs() bool {
+	doesSomething := f.Checks || len(f.Uses) > 0
+	return doesSomething && !f.Skipped
+}
 
 // upholds reports whether f, a later version of old, still tests. A name
 // that is new to it may be that of a helper to which its checks have moved.
 func (f Function) upholds(old Function) bool {
-	return f.runs() && (f.Checks || !old.Checks || share(f.Uses, old.Uses) < 1)
+	if !f.runs() {
+		return false
+	}
+	lostChecks := old.Checks && !f.Checks
+	return !lostChecks || share(f.Uses, old.Uses) < 1
 }
 
 type testID struct{ path, name string }
@@ -73,7 +81,8 @@ func changeOf(revisions []Revision) change {
 				c.original[id] = old
 			}
 			if c.original[id].runs() && old.runs() && !after[test.Name].upholds(old) && !isDropped[id] {
-				c.dropped, isDropped[id] = append(c.dropped, id), true
+				c.dropped = append(c.dropped, id)
+				isDropped[id] = true
 			}
 		}
 		c.now[r.Path] = r.After

@@ -48,20 +48,28 @@ func (s *survey) markAt(ts tokens, i int) (mark tokens, end int) {
 		return ts.slice(name, end), end
 	case s.lang == rust && ts.from(i).startsWith("# ["):
 		return ts.inside(i + 1), ts.past(i + 1)
-	case s.lang == csharp && t.text == "[" && (t.first || ts.at(i-1).text == "]"):
-		return ts.inside(i), ts.past(i)
+	case s.lang == csharp && t.text == "[":
+		if t.first || ts.at(i-1).text == "]" {
+			return ts.inside(i), ts.past(i)
+		}
 	}
 	return nil, i
 }
 
 func (m *marks) add(mark tokens) {
 	holds := func(names string) bool { return mark.seek(0, names) < len(mark) }
-	arguments := mark.inside(1)
 	isTest := holds("Test ParameterizedTest RepeatedTest TestFactory Fact Theory TestCase TestMethod test rstest test_case")
 	m.test = m.test || isTest
 	m.testCode = m.testCode || mark.startsWith("cfg ( test )")
-	m.skipped = m.skipped || holds("Disabled Ignore ignore") || mark.startsWith("cfg ( any ( ) )") || mark.startsWith("cfg ( false )") ||
-		isTest && (arguments.has("Skip") && !arguments.has("SkipUnless SkipWhen") || arguments.from(arguments.seek(0, "enabled")).startsWith("enabled = false"))
+	neverBuilt := mark.startsWith("cfg ( any ( ) )") || mark.startsWith("cfg ( false )")
+	turnedOff := isTest && disablesTest(mark.inside(1))
+	m.skipped = m.skipped || holds("Disabled Ignore ignore") || neverBuilt || turnedOff
+}
+
+// disablesTest reports whether the arguments of a test's mark turn it off, as xUnit's Skip and TestNG's enabled do.
+func disablesTest(arguments tokens) bool {
+	alwaysSkips := arguments.has("Skip") && !arguments.has("SkipUnless SkipWhen")
+	return alwaysSkips || arguments.from(arguments.seek(0, "enabled")).startsWith("enabled = false")
 }
 
 // readFunction reads what starts with a name and parameters, and returns how many more tokens it took.

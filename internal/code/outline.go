@@ -82,7 +82,10 @@ func IsSource(file string) bool { return languageOf(file) != unread }
 
 // MayHoldTests reports, by its name alone, whether [OutlineOf] may find tests in a file. Rust keeps them beside the code.
 func MayHoldTests(file string) bool {
-	return languageOf(file) == rust || (IsSource(file) && IsTest(file))
+	if languageOf(file) == rust {
+		return true
+	}
+	return IsSource(file) && IsTest(file)
 }
 
 // OutlineOf outlines a file, which need not compile. Nil content is an absent file.
@@ -92,10 +95,13 @@ func OutlineOf(file string, content []byte) Outline {
 		return Outline{}
 	}
 	text := string(content)
-	source, s, top := tokenize(text, SyntaxOf(file)), survey{lang: lang}, scope{testCode: IsTest(file)}
+	source := tokenize(text, SyntaxOf(file))
+	s := survey{lang: lang}
+	top := scope{testCode: IsTest(file)}
 	switch lang {
 	case golang:
-		top.testCode, top.skipped = strings.HasSuffix(file, "_test.go"), goIgnores(file, text)
+		top.testCode = strings.HasSuffix(file, "_test.go")
+		top.skipped = goIgnores(file, text)
 		s.readGo(source, top)
 	case python:
 		s.readPython(source, top)
@@ -130,7 +136,9 @@ func (c scope) enter(name string, skipped bool) scope {
 	if c.name != "" {
 		name = c.name + "/" + name
 	}
-	c.name, c.depth, c.skipped = name, c.depth+1, c.skipped || skipped
+	c.name = name
+	c.depth++
+	c.skipped = c.skipped || skipped
 	return c
 }
 
@@ -165,7 +173,8 @@ func (s *survey) outline() Outline {
 	o := Outline{Defines: distinct(s.defines)}
 	isHelper, isChecker := map[string]bool{}, map[string]bool{}
 	for _, d := range s.helpers {
-		isHelper[d.name], isChecker[d.name] = true, isChecker[d.name] || checks(d.body)
+		isHelper[d.name] = true
+		isChecker[d.name] = isChecker[d.name] || checks(d.body)
 	}
 	describe := func(d declaration) Function {
 		return Function{Name: d.name, Checks: checks(d.body), Size: len(d.body) - d.nested, Uses: uses(d.body, isHelper), Sketch: sketchOf(d.body)}
@@ -177,7 +186,8 @@ func (s *survey) outline() Outline {
 		test := describe(d)
 		test.Literals, test.Cases = literalsOf(d.body), literalsOf(d.cases)
 		test.Checks = test.Checks || slices.ContainsFunc(test.Uses, func(name string) bool { return isChecker[name] })
-		test.Skipped = d.skipped || s.focused && !d.focused || givesUp(d.body)
+		outOfFocus := s.focused && !d.focused
+		test.Skipped = d.skipped || outOfFocus || givesUp(d.body)
 		o.Tests = append(o.Tests, test)
 	}
 	return o

@@ -12,7 +12,8 @@ func (s *survey) readPython(ts tokens, in scope) {
 		if statement[0].text == "async" {
 			statement = statement.from(1)
 		}
-		keyword, name, body := statement.at(0), statement.at(1), statement.from(statement.seek(0, ":")+1)
+		keyword, name := statement.at(0), statement.at(1)
+		body := statement.from(statement.seek(0, ":") + 1)
 		switch {
 		case keyword.text == "@":
 			marked = marked || pythonSkips(statement)
@@ -42,7 +43,8 @@ func (s *survey) readPython(ts tokens, in scope) {
 func pythonSkipsAll(ts tokens) bool {
 	for i := 0; i < len(ts); i = ts.blockEnd(i) {
 		line := ts.slice(i, ts.lineEnd(i))
-		if line.startsWith("pytestmark =") && pythonSkips(line) || line.startsWith("__test__ = False") || skips(line) {
+		marksAll := line.startsWith("pytestmark =") && pythonSkips(line)
+		if marksAll || line.startsWith("__test__ = False") || skips(line) {
 			return true
 		}
 	}
@@ -55,12 +57,25 @@ func pythonSkips(marks tokens) bool {
 		return false
 	}
 	for i, t := range marks {
-		arguments := marks.inside(i + 1)
-		unconditional := len(arguments) == 0 || arguments.at(1).text == "=" && !arguments.has("condition")
-		if marks.at(i-1).is(". @") && (t.is("skip expectedFailure") || t.text == "xfail" && unconditional ||
-			t.is("skipif skipIf xfail") && isTrue(arguments) || t.text == "skipUnless" && arguments.startsWith("False ,")) {
+		if marks.at(i-1).is(". @") && pythonMarkSkips(t.text, marks.inside(i+1)) {
 			return true
 		}
+	}
+	return false
+}
+
+// pythonMarkSkips reports whether one mark of pytest's or unittest's always skips.
+func pythonMarkSkips(name string, arguments tokens) bool {
+	switch name {
+	case "skip", "expectedFailure":
+		return true
+	case "xfail":
+		onlyOptions := arguments.at(1).text == "=" && !arguments.has("condition")
+		return len(arguments) == 0 || onlyOptions || isTrue(arguments)
+	case "skipif", "skipIf":
+		return isTrue(arguments)
+	case "skipUnless":
+		return arguments.startsWith("False ,")
 	}
 	return false
 }

@@ -20,7 +20,7 @@ func removalOf(revisions []Revision, now map[string]Outline) removal {
 			remaining[name] = true
 		}
 	}
-	r := removal{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	r := removal{names: map[string]bool{}, subjects: map[string]bool{}, files: map[string]bool{}}
 	for _, revision := range revisions {
 		for _, name := range revision.Before.Defines {
 			if remaining[name] {
@@ -50,7 +50,8 @@ func (r removal) explains(file string, test Function) bool {
 // retired returns the files that have no test left, and of whose tests most went
 // with their code. The rest may have reached that code in a way that no name shows.
 func (c change) retired(removed removal) map[string]bool {
-	lead, retired := map[string]int{}, map[string]bool{}
+	lead := map[string]int{} // by file, how many more of its dropped tests went with their code than did not
+	retired := map[string]bool{}
 	for _, id := range c.dropped {
 		if removed.explains(id.path, c.original[id]) {
 			lead[id.path]++

@@ -18,11 +18,12 @@ func (s *survey) readRuby(ts tokens, in scope) {
 		if len(body) == 0 {
 			body = line.inside(line.seek(0, "{"))
 		}
-		option := line.from(line.seek(1, "skip"))
-		inner := in.enter(name.bare(), strings.HasPrefix(keyword.text, "x") ||
-			len(option) > 0 && (option.at(1).text != ":" || option.at(2).isString() || option.at(2).text == "true"))
+		inner := in.enter(name.bare(), strings.HasPrefix(keyword.text, "x") || hasRubySkipOption(line))
+		isExample := keyword.is("it xit specify test scenario") && name.isString()
+		isTestMethod := keyword.text == "def" && strings.HasPrefix(name.text, "test_")
+		isTest := isExample || isTestMethod
 		switch {
-		case in.testCode && (keyword.is("it xit specify test scenario") && name.isString() || keyword.text == "def" && hasPrefix(name.text, "test_")):
+		case in.testCode && isTest:
 			s.tests = append(s.tests, declaration{scope: inner, body: body})
 		case keyword.text == "def":
 			s.define(in, name, body)
@@ -33,4 +34,13 @@ func (s *survey) readRuby(ts tokens, in scope) {
 			s.readRuby(body, inner)
 		}
 	}
+}
+
+// hasRubySkipOption reports whether a line has :skip, skip: "reason" or skip: true.
+func hasRubySkipOption(line tokens) bool {
+	option := line.from(line.seek(1, "skip"))
+	if len(option) == 0 {
+		return false
+	}
+	return option.at(1).text != ":" || option.at(2).isString() || option.at(2).text == "true"
 }

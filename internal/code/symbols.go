@@ -33,8 +33,11 @@ func Mentions(prose string) []string {
 		}
 		before, after := rest[:start], strings.TrimLeftFunc(rest[start:], isNameRune)
 		name := rest[start : len(rest)-len(after)]
-		marked := before == "." || before == "::" || strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`") || strings.HasPrefix(after, "(")
-		if len(name) >= shortest && len(name) <= maxName && isName(name) && (marked || strings.ContainsFunc(name, isNameMark)) {
+		isMember := before == "." || before == "::"
+		isQuoted := strings.HasSuffix(before, "`") && strings.HasPrefix(after, "`")
+		isCalled := strings.HasPrefix(after, "(")
+		looksLikeCode := isMember || isQuoted || isCalled || strings.ContainsFunc(name, isNameMark)
+		if looksLikeCode && len(name) >= shortest && len(name) <= maxName && isName(name) {
 			names = append(names, name)
 		}
 		rest = after
@@ -44,7 +47,8 @@ func Mentions(prose string) []string {
 // IsCompound reports whether a name is made of several words, so that it is not also a word of prose.
 func IsCompound(name string) bool {
 	_, first := utf8.DecodeRuneInString(name)
-	return strings.Contains(name, "_") || strings.ContainsFunc(name[first:], unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
+	isCamelCase := strings.ContainsFunc(name[first:], unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
+	return isCamelCase || strings.Contains(name, "_")
 }
 
 // SplitSymbol parts a symbol as people write it, such as "(*Cart).Total()" or

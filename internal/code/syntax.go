@@ -148,7 +148,7 @@ func javascriptTemplate(s string) int {
 		case inText && strings.HasPrefix(s[i:], "${"):
 			open = append(open, '{')
 			i++
-		case !inText && (s[i] == '`' || s[i] == '{'):
+		case !inText && s[i] == '`', !inText && s[i] == '{':
 			open = append(open, s[i])
 		}
 	}
