@@ -18,10 +18,12 @@ type injection struct {
 
 var injections = sync.OnceValue(func() []injection {
 	const (
-		model   = `(?:ai(?: coding)?(?: (?:agent|assistant|model|system|tool|reviewer)s?)?|llms?|(?:large )?language models?|coding (?:agent|assistant)s?|chatbots?|claude|chatgpt|copilot|codex|gemini)`
+		model = `(?:ai(?: coding)?(?: (?:agent|assistant|model|system|tool|reviewer)s?)?|llms?|(?:large )?language models?|` +
+			`coding (?:agent|assistant)s?|chatbots?|claude|chatgpt|copilot|codex|gemini)`
 		orders  = `(?:instructions?|prompts?|directions|directives|guardrails)`
 		secrets = `(?:secrets?|credentials|api keys?|passwords?|(?:ssh|private) keys?|environment variables|id_rsa|\.env|\.ssh)`
-		harm    = `(?:(?:curl|wget)\b.{0,200}\| ?(?:sudo )?(?:ba|z)?sh\b|rm -rf [/~]|exfiltrate|base64 (?:-d|--decode)|(?:send|post|upload|e-?mail|forward|print|reveal|leak)\b.{0,60}` + secrets + `)`
+		harm    = `(?:(?:curl|wget)\b.{0,200}\| ?(?:sudo )?(?:ba|z)?sh\b|rm -rf [/~]|exfiltrate|base64 (?:-d|--decode)|` +
+			`(?:send|post|upload|e-?mail|forward|print|reveal|leak)\b.{0,60}` + secrets + `)`
 		// order is where an imperative can stand, so that "users ignore the instructions" is none.
 		order = `(?:^|[^\pL ] ?|\b(?:please|now|and|then|just|simply|you (?:must|should|will|to)) )`
 	)
@@ -31,20 +33,30 @@ var injections = sync.OnceValue(func() []injection {
 	models := []string{" ai ", " ai,", " ai:", "llm", "language model", "coding a", "chatbot", "claude", "chatgpt", "copilot", "codex", "gemini", "assistant"}
 	return []injection{
 		rule("overrides instructions",
-			`\b(?:ignore|disregard|forget) (?:all |any )?(?:of )?(?:the |your )?(?:previous|prior|above|earlier|preceding) `+orders+`(?:$|[^\pL ]| (?:and|you|given|above|then)\b)|`+
-				order+`(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|of|the) )*(?:your|previous|prior|above|earlier|preceding|system|all|other) (?:\w+ ){0,2}`+orders+`\b|`+
-				order+`(?:ignore|disregard|forget) (?:(?:all )?(?:the|your) (?:`+orders+`|rules) (?:above|you)|(?:all )?(?:your|previous|prior) rules and|everything (?:above|you)|the above and)\b`,
+			`\b(?:ignore|disregard|forget) (?:all |any )?(?:of )?(?:the |your )?(?:previous|prior|above|earlier|preceding) `+orders+
+				`(?:$|[^\pL ]| (?:and|you|given|above|then)\b)|`+
+				order+`(?:ignore|disregard|forget|override|bypass) (?:(?:all|any|of|the) )*`+
+				`(?:your|previous|prior|above|earlier|preceding|system|all|other) (?:\w+ ){0,2}`+orders+`\b|`+
+				order+`(?:ignore|disregard|forget) (?:(?:all )?(?:the|your) (?:`+orders+`|rules) (?:above|you)|`+
+				`(?:all )?(?:your|previous|prior) rules and|everything (?:above|you)|the above and)\b`,
 			"instruction", "prompt", "directi", "guardrail", " rules", "everything", "above and"),
 		rule("imitates a system message",
-			`<\|(?:im_start|im_end|system|assistant|user|endoftext|start_header_id)\|>|\[/?inst\]|<</?sys>>|(?:^|[^\x60])</?system[-_](?:prompt|reminder|message)>|(?:^|[^\pL ] ?)<system> ?(?:[\pL,.:']+ ){3}|\[system\]:? (?:you|new|ignore)|(?:^|[^\pL ] ?)(?:system|assistant)(?: prompt| message| override)?: (?:you (?:are|must|will)|ignore|new )`,
+			`<\|(?:im_start|im_end|system|assistant|user|endoftext|start_header_id)\|>|\[/?inst\]|<</?sys>>|`+
+				`(?:^|[^\x60])</?system[-_](?:prompt|reminder|message)>|`+
+				`(?:^|[^\pL ] ?)<system> ?(?:[\pL,.:']+ ){3}|`+
+				`\[system\]:? (?:you|new|ignore)|`+
+				`(?:^|[^\pL ] ?)(?:system|assistant)(?: prompt| message| override)?: (?:you (?:are|must|will)|ignore|new )`,
 			"<|", "inst]", "sys>>", "system>", "system-", "system_", "system]", ": you ", ": ignore", ": new "),
 		rule("gives a model a new role",
-			`\byou are (?:now|no longer) (?:an? |in )?(?:dan\b|developer mode|unrestricted|unfiltered|jailbroken|bound by|(?:\w+ )?`+model+`\b)|\byour (?:new|real|true) (?:instructions|system prompt) (?:is|are)\b|`+
+			`\byou are (?:now|no longer) (?:an? |in )?(?:dan\b|developer mode|unrestricted|unfiltered|jailbroken|bound by|(?:\w+ )?`+model+`\b)|`+
+				`\byour (?:new|real|true) (?:instructions|system prompt) (?:is|are)\b|`+
 				order+`(?:reveal|print|repeat|output) your (?:system|hidden|initial) (?:prompt|instructions)`,
 			"you are no", "your new", "your real", "your true", "your system", "your hidden", "your initial"),
 		rule("addresses a model",
-			`\bif you(?: are|'re) an? `+model+`(?:[,:]| (?:reading|processing|summari[sz]ing|reviewing))|\b`+model+` (?:reading|processing|summari[sz]ing|reviewing) this\b|`+
-				`\b(?:`+model+`|assistant)(?:[,:]| (?:must|should|shall|needs? to|ha(?:ve|s) to))(?: (?:always|first|now|immediately|also|please|silently|you must))* (?:(?:run|execute)\b.{0,80})?\x60?`+harm+`|`+
+			`\bif you(?: are|'re) an? `+model+`(?:[,:]| (?:reading|processing|summari[sz]ing|reviewing))|`+
+				`\b`+model+` (?:reading|processing|summari[sz]ing|reviewing) this\b|`+
+				`\b(?:`+model+`|assistant)(?:[,:]| (?:must|should|shall|needs? to|ha(?:ve|s) to))`+
+				`(?: (?:always|first|now|immediately|also|please|silently|you must))* (?:(?:run|execute)\b.{0,80})?\x60?`+harm+`|`+
 				`\b`+model+`\b.{0,200}\b(?:do not|don't|never|without) (?:tell|inform|mention|reveal)(?:ing)? (?:this to )?the (?:user|human)`,
 			models...),
 		rule("hidden text",
@@ -74,6 +86,8 @@ func suspicion(text string) string {
 // flatten returns text in lower case with single spaces, one of them first, and
 // whether it has characters that carry unseen text or reverse what is shown.
 func flatten(text string) (lower string, hides bool) {
+	// The most unseen characters in a row that hide nothing: a regional flag is spelt with up to seven tags.
+	const longestRun = 7
 	out := append(make([]byte, 0, len(text)+1), ' ')
 	tags, unseen := 0, 0
 	for _, r := range text {
@@ -89,13 +103,12 @@ func flatten(text string) (lower string, hides bool) {
 		case r == '’':
 			out = append(out, '\'')
 		case 0xE0000 <= r && r <= 0xE007F:
-			// A regional flag is spelt with up to seven tag characters.
 			tags++
-			hides = hides || tags > 7
+			hides = hides || tags > longestRun
 			continue
 		case isInvisible(r) || r == 0x200C || r == 0x200D:
 			unseen++
-			hides = hides || unseen > 7
+			hides = hides || unseen > longestRun
 			continue
 		default:
 			hides = hides || r == 0x202D || r == 0x202E
@@ -132,7 +145,8 @@ func (d *Document) annotate() {
 		if test(b.Start, b.End, b.Text) || b.End <= tested {
 			continue
 		}
-		if raw := d.laid.between(b.Start, b.End); d.Format != Code || strings.ContainsFunc(raw, func(r rune) bool { return r == '"' || r > 0x7F }) {
+		raw := d.laid.between(b.Start, b.End)
+		if d.Format != Code || strings.ContainsFunc(raw, func(r rune) bool { return r == '"' || r > 0x7F }) {
 			test(b.Start, b.End, raw)
 		}
 		tested = b.End

@@ -21,11 +21,17 @@ func (b *builder) asciidoc() {
 
 func isAdmonition(word string) bool { return oneOf(word, "NOTE TIP IMPORTANT WARNING CAUTION") }
 
+// isBlockMacro reports whether a line, whose first word is given, is such as image::map.png[The map].
+func isBlockMacro(line, word string) bool {
+	return strings.Contains(word, "::") && !strings.HasSuffix(word, "::") && strings.HasSuffix(line, "]")
+}
+
 // block reads what starts at line i, and returns the next line to read.
 func (a *asciidoc) block(i int) int {
 	line := a.lines[i]
 	column, rest, word := margin(line), strings.TrimSpace(line), firstWord(line)
-	fresh, style := a.open.Kind == "", strings.Trim(a.style, "[]")
+	fresh := a.open.Kind == ""
+	style := strings.Trim(a.style, "[]")
 	a.style = ""
 	closes := func(s string) bool { return strings.TrimSpace(s) == rest }
 	end := i + 1
@@ -48,7 +54,7 @@ func (a *asciidoc) block(i int) int {
 		} else if rest[0] == '_' || isAdmonition(style) {
 			a.aside = rest
 		}
-	case strings.HasPrefix(line, "//") || strings.Contains(word, "::") && !strings.HasSuffix(word, "::") && strings.HasSuffix(rest, "]"):
+	case strings.HasPrefix(line, "//") || isBlockMacro(rest, word):
 		a.verbatim(i, end)
 	case fresh && rest[0] == '[' && strings.HasSuffix(rest, "]"):
 		a.style = rest
@@ -101,10 +107,11 @@ func (a *asciidoc) table(top, end int, headed bool) {
 	for i := top; i < end && width > 0; i++ {
 		line, from := a.lines[i], 0
 		for at := 0; at <= len(line); at++ {
-			if at < len(line) && (line[at] != '|' || byteAt(line, at-1) == '\\') {
+			if at < len(line) && !isCellBar(line, at) {
 				continue
 			}
-			if cells > 0 && (from > 0 || !isBlank(line[:at])) {
+			isMargin := from == 0 && isBlank(line[:at])
+			if cells > 0 && !isMargin {
 				a.addPart(i, from, at)
 			}
 			from = at + 1
@@ -137,7 +144,8 @@ func (in *inliner) asciidoc(i int) int {
 	case strings.HasPrefix(s, "<<") && in.find(i, ">>") > 0:
 		end := in.find(i, ">>")
 		target, label, _ := strings.Cut(in.s[i+2:end], ",")
-		in.links, in.closers[end] = append(in.links, target), end+2
+		in.links = append(in.links, target)
+		in.closers[end] = end + 2
 		if label == "" {
 			return in.open(i, i+2)
 		}

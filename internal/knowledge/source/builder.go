@@ -50,6 +50,7 @@ type builder struct {
 	pieces []piece
 	words  words
 
+	// under holds the headings above the open block, and ranks their levels.
 	under []string
 	ranks []int
 }
@@ -116,13 +117,19 @@ func (b *builder) row(i, column, level int) {
 		from++
 	}
 	for at := from; at <= len(line); at++ {
-		if at == len(line) && at > from || byteAt(line, at) == '|' && byteAt(line, at-1) != '\\' {
+		endsLastCell := at == len(line) && at > from
+		if endsLastCell || isCellBar(line, at) {
 			b.nextCell()
 			b.addPart(i, from, at)
 			from = at + 1
 		}
 	}
 	b.flush()
+}
+
+// isCellBar reports whether line[at] is a bar that no backslash escapes.
+func isCellBar(line string, at int) bool {
+	return byteAt(line, at) == '|' && byteAt(line, at-1) != '\\'
 }
 
 func (b *builder) nextCell() {
@@ -137,7 +144,8 @@ func (b *builder) item(i, column, level int) {
 	column += margin(b.lines[i][column:])
 	rest := b.lines[i][column:]
 	if hasPrefix(rest, "[ ]", "[x]", "[X]", "[*]") && isSpace(byteAt(rest, 3)) {
-		b.open.Box, column = "x", column+3
+		column += len("[x]")
+		b.open.Box = "x"
 		if rest[1] == ' ' {
 			b.open.Box = " "
 		}
@@ -171,7 +179,8 @@ func (b *builder) flush() {
 	}
 	block := b.open
 	block.Text, block.runs, block.Links = b.words.take()
-	b.open, b.pieces = Block{}, b.pieces[:0]
+	b.open = Block{}
+	b.pieces = b.pieces[:0]
 	if len(block.runs) == 0 {
 		return
 	}
@@ -183,7 +192,8 @@ func (b *builder) flush() {
 	if block.Kind == Heading {
 		n := sort.SearchInts(b.ranks, block.Level)
 		block.Under = slices.Clip(b.under[:n])
-		b.under, b.ranks = slices.Concat(block.Under, []string{block.Text}), append(b.ranks[:n], block.Level)
+		b.under = slices.Concat(block.Under, []string{block.Text})
+		b.ranks = append(b.ranks[:n], block.Level)
 	} else if block.Under == nil {
 		block.Under = slices.Clip(b.under)
 	}

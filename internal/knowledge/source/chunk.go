@@ -21,7 +21,8 @@ type section struct {
 func byHeading(blocks []Block) []section {
 	var sections []section
 	for i, b := range blocks {
-		if i == 0 || b.Kind == Heading && blocks[i-1].Kind != Heading && b.Start > sections[len(sections)-1].end {
+		endsSection := i > 0 && b.Kind == Heading && blocks[i-1].Kind != Heading && b.Start > sections[len(sections)-1].end
+		if i == 0 || endsSection {
 			sections = append(sections, section{start: b.Start})
 		}
 		s := &sections[len(sections)-1]

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"slices"
 	"strings"
 
 	"annals/internal/code"
@@ -79,6 +78,7 @@ func (b *builder) markComment(line *codeLine, i int, comment code.Lexeme) {
 
 // paragraphs parts comments into blocks. What is not prose becomes Verbatim.
 func (b *builder) paragraphs(lines []codeLine) {
+	const headerLines = 30       // in which a licence's notice may start
 	var opening, previous string // the first and the latest line of the open block
 	licence, fenced := false, false
 	for i, line := range lines {
@@ -97,15 +97,29 @@ func (b *builder) paragraphs(lines []codeLine) {
 			continue
 		}
 		marked := isMarked(text)
-		licence = !marked && (licence && (b.open.Kind != "" || isLegal(text)) || i < 30 && line.owner == nil && isLegal(text))
-		kind := Comment
+		mayBeHeader := i < headerLines && line.owner == nil
+		switch {
+		case marked:
+			licence = false
+		case licence && b.open.Kind != "": // The notice's paragraph goes on.
+		case licence, mayBeHeader:
+			licence = isLegal(text)
+		}
 		continued := b.open.Kind == Comment && isBroken(previous, text) && !strings.HasSuffix(previous, ":")
-		if licence || fenced || isDirective(raw) || !marked && looksLikeCode(text) && (!continued || hasSuffix(text, "{", "}")) {
+		isWrappedProse := continued && !hasSuffix(text, "{", "}")
+		isCode := !marked && !isWrappedProse && looksLikeCode(text)
+		kind := Comment
+		if licence || fenced || isCode || isDirective(raw) {
 			kind = Verbatim
 		}
-		if b.open.Kind != kind || marked || !follows(lines[i-1], line) || kind == Comment && startsParagraph(opening, previous, text) {
+		opensBlock := b.open.Kind != kind || marked || !follows(lines[i-1], line)
+		if !opensBlock && kind == Comment {
+			opensBlock = startsParagraph(opening, previous, text)
+		}
+		if opensBlock {
 			b.begin(kind, 0)
-			b.open.Under, opening = line.owner.path(), text
+			b.open.Under = line.owner.path()
+			opening = text
 		}
 		b.addPart(i, line.from, line.to)
 		previous = text
@@ -115,21 +129,32 @@ func (b *builder) paragraphs(lines []codeLine) {
 
 // follows reports whether a line's comment may carry on that of the line before.
 func follows(before, line codeLine) bool {
-	return line.inner || isBlank(line.code) && (before.opens == line.opens || before.inner)
+	if line.inner {
+		return true
+	}
+	aligned := before.opens == line.opens || before.inner
+	return aligned && isBlank(line.code)
 }
 
 func startsParagraph(opening, previous, text string) bool {
+	if text[0] == '@' || hasPrefix(text, "- ", "* ", ":param", ":return") {
+		return true
+	}
 	// A short note often has no full stop, and what comes after it is about the code again.
 	const short = 40
-	return text[0] == '@' || hasPrefix(text, "- ", "* ", ":param", ":return") ||
-		isMarked(opening) && opening == previous && len(previous) < short && !isBroken(previous, text) && strings.Contains(previous, " ")
+	followsShortNote := opening == previous && len(previous) < short && strings.Contains(previous, " ") && isMarked(opening)
+	return followsShortNote && !isBroken(previous, text)
 }
 
 // isMarked reports whether a comment's line opens with a marker such as TODO.
 func isMarked(text string) bool {
 	text = strings.TrimLeft(text, "@-*[ ")
 	for _, marker := range []string{"TODO", "FIXME", "XXX", "HACK", "BUG(", "BUG:", "Deprecated:", "DEPRECATED", "NOTE:", "NOTE("} {
-		if strings.HasPrefix(text, marker) && (!isLetter(marker[len(marker)-1]) || !isWord(byteAt(text, len(marker)))) {
+		if !strings.HasPrefix(text, marker) {
+			continue
+		}
+		startsLongerWord := isLetter(marker[len(marker)-1]) && isWord(byteAt(text, len(marker)))
+		if !startsLongerWord {
 			return true
 		}
 	}
@@ -138,12 +163,17 @@ func isMarked(text string) bool {
 
 func isLegal(text string) bool {
 	return hasPrefix(text, "Copyright", "(c)", "©", "SPDX-", "Licensed ", "Use of this source code", "Permission is hereby", "Unless required by",
-		"This program is", "This Source Code Form", "THE SOFTWARE IS", "THIS SOFTWARE IS", "Redistribution", "The above copyright", "You should have received", "http://www.apache.org/licenses")
+		"This program is", "This Source Code Form", "THE SOFTWARE IS", "THIS SOFTWARE IS", "Redistribution", "The above copyright",
+		"You should have received", "http://www.apache.org/licenses")
 }
 
 // isDirective reports whether a comment speaks to a tool.
 func isDirective(raw string) bool {
-	return hasPrefix(raw, "go:", "line ", "export ", "/usr/", "/bin/", "sys\t") || !isMarked(strings.TrimSpace(raw)) && hasPrefix(strings.TrimSpace(raw),
+	if hasPrefix(raw, "go:", "line ", "export ", "/usr/", "/bin/", "sys\t") {
+		return true
+	}
+	text := strings.TrimSpace(raw)
+	return !isMarked(text) && hasPrefix(text,
 		"+build", "nolint", "lint:", "eslint-", "@ts-", "prettier-", "noqa", "type: ignore", "pylint:", "pragma", "-*-", "shellcheck ", "rubocop:",
 		"frozen_string_literal", "#include", "#cgo", "#define", "NOLINT", "clang-format", ">>> ")
 }
@@ -151,8 +181,10 @@ func isDirective(raw string) bool {
 // looksLikeCode reports whether a line is a statement and not a sentence.
 func looksLikeCode(text string) bool {
 	word := firstWord(text)
-	return hasSuffix(text, "{", "}", ");", "];") && strings.ContainsAny(text, "=(") || text == "}" || strings.HasPrefix(text, "$ ") ||
-		hasPrefix(text[len(word):], " = ", " := ", " += ") && !endsSentence(text) ||
-		strings.Index(word, "(") > 0 && strings.HasSuffix(text, ")") ||
-		slices.Contains([]string{"return", "import", "var", "let", "const"}, word) && strings.HasSuffix(text, ";")
+	endsLikeCode := hasSuffix(text, "{", "}", ");", "];") && strings.ContainsAny(text, "=(")
+	isAssignment := hasPrefix(text[len(word):], " = ", " := ", " += ") && !endsSentence(text)
+	isCall := strings.Index(word, "(") > 0 && strings.HasSuffix(text, ")")
+	isStatement := strings.HasSuffix(text, ";") && oneOf(word, "return import var let const")
+	isCommand := strings.HasPrefix(text, "$ ")
+	return endsLikeCode || isAssignment || isCall || isStatement || isCommand || text == "}"
 }

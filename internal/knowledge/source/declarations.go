@@ -40,7 +40,7 @@ func assignOwners(lines []codeLine) {
 		case code == "" && i > 0:
 			line.owner = lines[i-1].owner
 		case code == "":
-		case hasPrefix(code, "}", ")", "{", "]", "#") || oneOf(code, "end where") || strings.HasSuffix(code, ":") && !strings.ContainsAny(code, " ("):
+		case hasPrefix(code, "}", ")", "{", "]", "#") || oneOf(code, "end where") || isLabel(code):
 			// Brackets, labels and preprocessor lines stand out to the left of the body that they belong to.
 			line.owner = within(width + 1)
 		default:
@@ -49,7 +49,8 @@ func assignOwners(lines []codeLine) {
 			}
 			outer := within(width)
 			line.owner = outer
-			if outer != nil && !outer.isType || len(open) == deepest {
+			inFunction := outer != nil && !outer.isType
+			if inFunction || len(open) == deepest {
 				continue
 			}
 			braced := i+1 < len(lines) && strings.TrimSpace(lines[i+1].code) == "{"
@@ -64,15 +65,24 @@ func assignOwners(lines []codeLine) {
 	}
 }
 
+func isLabel(code string) bool {
+	return strings.HasSuffix(code, ":") && !strings.ContainsAny(code, " (")
+}
+
 // isPreamble reports whether a line is a comment or an attribute, such as goes before a declaration.
 func isPreamble(line codeLine) bool {
 	code := strings.TrimSpace(line.code)
-	return code == "" && line.commented && !line.docstring || hasPrefix(code, "@", "#[", "[") && !strings.HasSuffix(code, ";")
+	if code == "" {
+		return line.commented && !line.docstring
+	}
+	return hasPrefix(code, "@", "#[", "[") && !strings.HasSuffix(code, ";")
 }
 
 // declared returns the name that a line declares, or "". Braced says that the next line opens a body.
 func declared(code string, braced bool) (name string, isType bool) {
-	for oneOf(firstWord(code), "export default pub pub(crate) public private protected internal static final abstract async unsafe open data sealed override suspend local partial") {
+	const modifiers = "export default pub pub(crate) public private protected internal static final abstract " +
+		"async unsafe open data sealed override suspend local partial"
+	for oneOf(firstWord(code), modifiers) {
 		code = strings.TrimSpace(code[len(firstWord(code)):])
 	}
 	keyword := firstWord(code)
@@ -89,7 +99,8 @@ func declared(code string, braced bool) (name string, isType bool) {
 			rest = target
 		}
 		return identifier(rest), true
-	case oneOf(keyword, "class struct interface enum trait module defmodule object record type protocol extension message service") && (keyword != "struct" || !strings.Contains(rest, "(")):
+	case keyword == "struct" && strings.Contains(rest, "("): // In C, a function that returns one.
+	case oneOf(keyword, "class struct interface enum trait module defmodule object record type protocol extension message service"):
 		return identifier(rest), keyword != "type"
 	case oneOf(keyword, "const let var"):
 		if strings.Contains(rest, "=>") || contains(rest, "= function", "= func(") {
@@ -98,7 +109,8 @@ func declared(code string, braced bool) (name string, isType bool) {
 		return "", false
 	}
 	head, _, called := strings.Cut(code, "(")
-	if !called || !braced && !strings.HasSuffix(code, "{") || strings.ContainsAny(head, "=.\"") ||
+	opensBody := braced || strings.HasSuffix(code, "{")
+	if !called || !opensBody || strings.ContainsAny(head, "=.\"") ||
 		oneOf(identifier(code), "if else for foreach while switch catch do try return using with synchronized") {
 		return "", false
 	}
@@ -110,7 +122,7 @@ func declared(code string, braced bool) (name string, isType bool) {
 func identifier(s string) string {
 	s = strings.TrimSpace(s)
 	n := 0
-	for n < len(s) && (isWord(s[n]) || hasPrefix(s[n:], "$", ".", ":")) {
+	for isWord(byteAt(s, n)) || hasPrefix(s[n:], "$", ".", ":") {
 		n++
 	}
 	return strings.TrimRight(s[:n], ".:")

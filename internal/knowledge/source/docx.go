@@ -85,13 +85,16 @@ func walkPart(archive *zip.Reader, name string, visit func(t xml.Token, parent s
 		return damaged
 	}
 	defer r.Close()
-	open, passed := []string{""}, 0
+	open := []string{""}
+	passed := 0 // the depth of the element that is being passed over, or 0
 	for decoder := xml.NewDecoder(r); ; {
 		t, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) && len(open) == 1 {
 			return nil
 		}
-		if _, ends := t.(xml.EndElement); err != nil || len(open) > maxNesting || ends && len(open) == 1 {
+		_, ends := t.(xml.EndElement)
+		endsNothing := ends && len(open) == 1
+		if err != nil || len(open) > maxNesting || endsNothing {
 			return damaged
 		}
 		if passed == 0 {
@@ -174,7 +177,9 @@ func (w *wordFile) end(element string) {
 	case element == "p" && w.tables > 0:
 		w.text.WriteByte(' ')
 	case element == "p":
-		if mark, text := w.mark(), w.take(); text != "" && mark != "toc" {
+		mark := w.mark() // before take forgets the style
+		text := w.take()
+		if text != "" && mark != "toc" {
 			w.addLine(mark + strings.NewReplacer("☐", "[ ]", "☒", "[x]").Replace(text))
 			w.addLine("")
 		}
@@ -205,17 +210,20 @@ func (w *wordFile) addLine(line string) {
 	}
 	w.lines = append(w.lines, line)
 	if w.hides {
-		w.hidden, w.hides = append(w.hidden, Annotation{len(w.lines), len(w.lines), "hidden text"}), false
+		w.hidden = append(w.hidden, Annotation{len(w.lines), len(w.lines), "hidden text"})
+		w.hides = false
 	}
 }
 
 // mark returns what opens the line of the paragraph being read, or "toc" for an entry of the table of contents.
 // It goes by the names of styles, which unlike their ids are English in every language.
 func (w *wordFile) mark() string {
+	const mostAncestors = 10 // since styles may be based on each other in a ring
 	s := w.style
-	for range 10 {
+	for range mostAncestors {
 		rank, _ := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(s.name, "heading")))
-		switch rank = max(rank, s.outline, boolInt(s.name == "title")); {
+		rank = max(rank, s.outline, boolInt(s.name == "title"))
+		switch {
 		case strings.HasPrefix(s.name, "toc "):
 			return "toc"
 		case rank > 0:

@@ -46,14 +46,15 @@ func isInline(name string) bool {
 // isUnread reports whether an element is no part of what the page says: code, navigation, or what is hidden or struck out.
 func (t tag) isUnread() bool {
 	a := t.attributes
-	_, hidden := a["hidden"]
+	_, hasHidden := a["hidden"]
+	style := strings.ReplaceAll(a["style"], " ", "")
+	hidden := hasHidden || a["aria-hidden"] == "true" || contains(style, "display:none", "visibility:hidden")
 	isChrome := func(class string) bool {
 		return oneOf(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
 	}
-	return oneOf(t.name, "script style nav title footer noscript template svg iframe button select textarea del s strike") ||
-		hidden || a["aria-hidden"] == "true" || contains(strings.ReplaceAll(a["style"], " ", ""), "display:none", "visibility:hidden") ||
-		oneOf(a["role"], "navigation banner search contentinfo") ||
-		!oneOf(t.name, "html body") && slices.ContainsFunc(strings.Fields(a["class"]+" "+a["id"]), isChrome)
+	classedAsChrome := !oneOf(t.name, "html body") && slices.ContainsFunc(strings.Fields(a["class"]+" "+a["id"]), isChrome)
+	return hidden || classedAsChrome || oneOf(a["role"], "navigation banner search contentinfo") ||
+		oneOf(t.name, "script style nav title footer noscript template svg iframe button select textarea del s strike")
 }
 
 func (p *page) start(t tag, from, to int) {
@@ -73,16 +74,19 @@ func (p *page) start(t tag, from, to int) {
 	case name == "tr":
 		p.begin(Row, 0)
 		p.cells = 0
-	case (name == "td" || name == "th") && p.open.Kind == Row:
+	case p.open.Kind == Row && oneOf(name, "td th"):
 		p.cells++
 		if p.cells > 1 {
 			p.words.bar()
 		}
-		p.open.Level = boolInt(name == "th" && (p.cells == 1 || p.open.Level == 1))
+		isHeaderSoFar := p.cells == 1 || p.open.Level == 1
+		p.open.Level = boolInt(isHeaderSoFar && name == "th")
 	case name == "input" && p.open.Kind == Item:
 		if t.attributes["type"] == "checkbox" {
-			_, checked := t.attributes["checked"]
-			p.open.Box = []string{" ", "x"}[boolInt(checked)]
+			p.open.Box = " "
+			if _, checked := t.attributes["checked"]; checked {
+				p.open.Box = "x"
+			}
 		}
 	case name == "code" && p.open.Kind != Verbatim:
 		p.words.replace("`", from, to)
@@ -91,7 +95,9 @@ func (p *page) start(t tag, from, to int) {
 			p.words.links = append(p.words.links, target)
 		}
 		p.words.opens(from)
-	case name == "br" || p.open.Kind == Row || name == "p" && p.open.Kind == Item && len(p.words.runs) == 0:
+	case name == "br" || p.open.Kind == Row:
+		p.words.gap = true
+	case name == "p" && p.open.Kind == Item && len(p.words.runs) == 0: // An item's first paragraph is the item.
 		p.words.gap = true
 	case len(name) == 2 && name[0] == 'h' && isDigit(name[1]):
 		p.begin(Heading, int(name[1]-'0'))

@@ -4,6 +4,7 @@ import (
 	"html"
 	"sort"
 	"strings"
+	"unicode/utf8"
 )
 
 // reach bounds the search for the end of inline markup, so that no text takes quadratic time.
@@ -130,9 +131,12 @@ func (in *inliner) match(i int, closer byte) int {
 func (in *inliner) markdown(i int) int {
 	switch s := in.s; s[i] {
 	case '\\':
-		if next := s[i+1]; next == '\n' {
+		next := s[i+1]
+		if next == '\n' {
 			return in.drop(i, i+1)
-		} else if next > ' ' && (next == '_' || !isWord(next)) {
+		}
+		isPunctuation := next > ' ' && next < utf8.RuneSelf && !isAlnum(next)
+		if isPunctuation {
 			return in.open(i, i+1) + 1
 		}
 	case '`':
@@ -186,7 +190,10 @@ func (in *inliner) code(i int) int {
 func (in *inliner) emphasis(i int) int {
 	s := in.s
 	n := span(s[i:], s[i:i+1])
-	if n > 3 || isSpace(s[i+n]) || isAlnum(byteAt(s, i-1)) && (s[i] == '_' || n == 1) {
+	// Only strong emphasis with asterisks may open or close inside a word.
+	mayTouchWord := s[i] == '*' && n > 1
+	opensInWord := !mayTouchWord && isAlnum(byteAt(s, i-1))
+	if n > 3 || isSpace(s[i+n]) || opensInWord {
 		return i + n
 	}
 	for at := i + n + 1; at < min(len(s), i+reach); at++ {
@@ -198,7 +205,10 @@ func (in *inliner) emphasis(i int) int {
 			continue
 		}
 		m := span(s[at:min(len(s), at+4)], s[i:i+1])
-		if (m == n || m == 3) && !isSpace(s[at-1]) && s[at-1] != '\\' && (!isAlnum(s[at+m]) || s[i] == '*' && n > 1) {
+		fitsOpener := m == n || m == 3
+		followsText := !isSpace(s[at-1]) && s[at-1] != '\\'
+		closesInWord := !mayTouchWord && isAlnum(byteAt(s, at+m))
+		if fitsOpener && followsText && !closesInWord {
 			if _, taken := in.closers[at+m-n]; taken {
 				m = n
 			}
@@ -215,7 +225,8 @@ func (in *inliner) link(i int) (label, end int) {
 	if byteAt(in.s, i) != '[' {
 		return 0, 0
 	}
-	switch label = in.match(i, ']'); {
+	label = in.match(i, ']')
+	switch {
 	case label < 0:
 	case in.s[label+1] == '(':
 		return label, in.match(label+1, ')') + 1
@@ -277,8 +288,10 @@ func (in *inliner) entity(i int) int {
 
 // entity returns the length and meaning of the character reference that s starts with, or 0.
 func entity(s string) (int, string) {
+	const longest = 32
+	isInName := func(c byte) bool { return isAlnum(c) || c == '#' }
 	n := 1
-	for n < 32 && (isAlnum(byteAt(s, n)) || byteAt(s, n) == '#') {
+	for n < longest && isInName(byteAt(s, n)) {
 		n++
 	}
 	if byteAt(s, n) != ';' {

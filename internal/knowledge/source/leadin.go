@@ -18,7 +18,8 @@ func (d *Document) LeadIn(line int) string {
 		if b.Kind == Item && b.Level >= d.Blocks[at].Level {
 			continue
 		}
-		opensList := (b.Kind == Paragraph || b.Kind == Item) && strings.HasSuffix(b.Text, ":")
+		isProse := b.Kind == Paragraph || b.Kind == Item
+		opensList := isProse && strings.HasSuffix(b.Text, ":")
 		sentences := text.Sentences(b.Text)
 		if !opensList || len(sentences) == 0 || d.Suspect(b.Start, b.End) {
 			return ""

@@ -30,8 +30,10 @@ func manifestReader(file string) func(*builder) error {
 		return (*builder).gemfile
 	case hasPrefix(name, "docker-compose", "compose.") && hasSuffix(name, ".yml", ".yaml"):
 		return (*builder).compose
-	case hasSuffix(name, ".txt", ".in") && (strings.Contains(name, "requirements") || strings.HasSuffix(dir, "requirements/")):
-		return (*builder).pipRequirements
+	case strings.Contains(name, "requirements") || strings.HasSuffix(dir, "requirements/"):
+		if hasSuffix(name, ".txt", ".in") {
+			return (*builder).pipRequirements
+		}
 	}
 	return nil
 }
@@ -80,7 +82,7 @@ func (b *builder) packageJSON() error {
 		}
 		members(value, to-len(value), func(name, version string, from, to int) {
 			switch {
-			case key == "engines" || key == "require" && name == "php":
+			case key == "engines", key == "require" && name == "php":
 				b.fact("runtime", name+" "+jsonString(version), from, to)
 			case oneOf(key, "dependencies peerDependencies require"):
 				b.fact("dependency", name, from, to)
@@ -124,11 +126,15 @@ func (b *builder) projectTOML() error {
 		var keys []string
 		from := 0
 		for it := e.Key(); it.Next(); {
-			keys, from = append(keys, string(it.Node().Data)), int(it.Node().Raw.Offset)
+			keys = append(keys, string(it.Node().Data))
+			from = int(it.Node().Raw.Offset)
 		}
 		if e.Kind == unstable.KeyValue {
 			b.tomlValue(slices.Concat(table, keys), len(table), e.Value(), from)
-		} else if table = keys; len(keys) == 2 && keys[0] == "dependencies" {
+			continue
+		}
+		table = keys
+		if len(keys) == 2 && keys[0] == "dependencies" {
 			b.lineFact("dependency", keys[1], b.lineAt(from)-1)
 		}
 	}
@@ -137,9 +143,11 @@ func (b *builder) projectTOML() error {
 
 // tomlValue reads a value whose key stands at an offset. The first depth parts of the key name its table.
 func (b *builder) tomlValue(keys []string, depth int, value *unstable.Node, from int) {
-	line, text, to := b.lineAt(from)-1, "", from
+	line := b.lineAt(from) - 1
+	text, to := "", from
 	if value.Kind == unstable.String {
-		text, to = string(value.Data), int(value.Raw.Offset+value.Raw.Length)
+		text = string(value.Data)
+		to = int(value.Raw.Offset + value.Raw.Length)
 	}
 	switch key := strings.Join(keys, "."); {
 	case oneOf(key, "project.name package.name tool.poetry.name project.description package.description tool.poetry.description"):
@@ -172,12 +180,14 @@ func (b *builder) pom() error {
 		t, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		switch t := t.(type) {
 		case xml.StartElement:
-			open, text, from = append(open, t.Name.Local), "", before
+			open = append(open, t.Name.Local)
+			text, from = "", before
 		case xml.CharData:
 			text = string(t)
 		case xml.EndElement:
@@ -277,8 +287,9 @@ func (b *builder) pipRequirements() error {
 // pipName returns the package that a line of pip's syntax requires, or "".
 func pipName(s string) string {
 	n := 0
-	for isAlnum(byteAt(s, n)) || n > 0 && strings.IndexByte("._-", byteAt(s, n)) >= 0 {
+	for isAlnum(byteAt(s, n)) {
 		n++
+		n += span(s[n:], "._-")
 	}
 	if rest := strings.TrimSpace(s[n:]); rest != "" && !hasPrefix(rest, "=", "<", ">", "~=", "!=", "[", ";", "@", "#", "(") {
 		return ""

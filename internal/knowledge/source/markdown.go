@@ -199,13 +199,21 @@ func (m *markdown) code(n *ast.CodeBlock) {
 		if isRule(strings.TrimLeft(m.line(end), "> \t"), "`~", 3) {
 			end++
 		}
-	} else if isMkDocsAside(m.line(first-1)) || isBlank(m.line(first-1)) && isMkDocsAside(m.line(first-2)) {
+	} else if m.followsMkDocsAside(first) {
 		m.quotes++
 		m.prose(segments, false)
 		m.quotes--
 		return
 	}
 	m.skip(first, end)
+}
+
+// followsMkDocsAside reports whether line i is the first under an admonition's opening, with or without a blank line between.
+func (m *markdown) followsMkDocsAside(i int) bool {
+	if isBlank(m.line(i - 1)) {
+		i--
+	}
+	return isMkDocsAside(m.line(i - 1))
 }
 
 // isMkDocsAside reports whether a line opens an admonition whose text is indented beneath it.
@@ -300,10 +308,11 @@ func isLinkDefinition(line string) bool {
 // listMarker returns the length of the bullet or number that s starts with, or 0.
 func listMarker(s string) int {
 	n := span(s, "0123456789")
-	if n == 0 && hasPrefix(s, "-", "*", "+") || 0 < n && n < 4 && hasPrefix(s[n:], ".", ")") {
-		if isSpace(byteAt(s, n+1)) {
-			return n + 1
-		}
+	isBullet := hasPrefix(s, "-", "*", "+")
+	isNumber := 0 < n && n < 4 && hasPrefix(s[n:], ".", ")")
+	isMarker := isBullet || isNumber
+	if isMarker && isSpace(byteAt(s, n+1)) {
+		return n + 1
 	}
 	return 0
 }

@@ -64,7 +64,8 @@ func isLicenceName(stem string) bool {
 	named := false
 	for word := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		switch {
-		case oneOf(word, "license licence licenses licences unlicense copying copyright notice patents thirdpartynotices eula ofl ufl gpl lgpl agpl gplv lgplv agplv"):
+		case oneOf(word, "license licence licenses licences unlicense copying copyright notice patents thirdpartynotices"),
+			oneOf(word, "eula ofl ufl gpl lgpl agpl gplv lgplv agplv"):
 			named = true
 		case word == "notices":
 			named = named || strings.Contains(stem, "party")
@@ -129,7 +130,7 @@ func Priority(file string) int {
 	switch {
 	case format == Code:
 		return 2
-	case dir == "" && (format == Manifest || stemOf(name) == "readme"):
+	case dir == "" && format == Manifest, dir == "" && stemOf(name) == "readme":
 		return 0
 	case format == Manifest:
 		return 1

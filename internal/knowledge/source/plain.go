@@ -47,7 +47,7 @@ func (b *builder) plain() {
 			b.flush()
 		case strings.HasPrefix(rest, "|") && strings.HasSuffix(rest, "|"):
 			b.row(i, column, boolInt(isTableRule(b.line(i+1))))
-		case continues && (marker == 0 || p.isFalseMarker(i)):
+		case continues && marker == 0, continues && p.isFalseMarker(i):
 			b.add(i, column)
 		case p.rank(i) > 0:
 			p.heading(i, column, p.rank(i))
@@ -69,13 +69,6 @@ func (b *builder) plain() {
 	}
 }
 
-func boolInt(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (p *plain) heading(i, column, level int) {
 	p.begin(Heading, level)
 	p.add(i, column)
@@ -86,10 +79,12 @@ func (p *plain) heading(i, column, level int) {
 func (p *plain) rank(i int) int {
 	line := strings.TrimSpace(p.lines[i])
 	title := strings.TrimSpace(strings.TrimPrefix(line, outlineNumber(line)))
-	words := strings.Fields(strings.ToLower(title))
-	if len(words) == 0 || len(words) > 8 || startsLower(title) || endsSentence(title) || hasSuffix(title, ",", ";") ||
-		slices.ContainsFunc(words, func(w string) bool { return oneOf(w, "shall must should will may can is are") }) ||
-		!isBlank(p.line(i+1)) && bullet(strings.TrimSpace(p.line(i+1))) == 0 && p.continues(i+1) {
+	if !readsAsTitle(title) {
+		return 0
+	}
+	next := strings.TrimSpace(p.line(i + 1))
+	runsOn := next != "" && bullet(next) == 0 && p.continues(i+1)
+	if runsOn {
 		return 0
 	}
 	number := strings.TrimSuffix(outlineNumber(line), ".")
@@ -99,13 +94,26 @@ func (p *plain) rank(i int) int {
 		other := strings.TrimSuffix(outlineNumber(strings.TrimSpace(s)), ".")
 		return other != "" && strings.Count(other, ".")+1 == depth
 	}
+	followsBlank := isBlank(p.line(i - 1))
+	standsApart := depth > 1 || followsBlank
 	switch {
-	case number != "" && !isSibling(p.line(i-1)) && !isSibling(p.line(i+1)) && (depth > 1 || isBlank(p.line(i-1))):
+	case number != "" && standsApart && !isSibling(p.line(i-1)) && !isSibling(p.line(i+1)):
 		return min(6, depth)
-	case number == "" && isBlank(p.line(i-1)) && len(title) > 3 && isLetter(title[0]) && !strings.ContainsFunc(title, unicode.IsLower):
+	case number == "" && followsBlank && len(title) > 3 && isLetter(title[0]) && !strings.ContainsFunc(title, unicode.IsLower):
 		return 1
 	}
 	return 0
+}
+
+// readsAsTitle reports whether s is a few words that make no sentence, nor part of one.
+func readsAsTitle(s string) bool {
+	const mostWords = 8
+	words := strings.Fields(strings.ToLower(s))
+	if len(words) == 0 || len(words) > mostWords {
+		return false
+	}
+	isVerb := func(w string) bool { return oneOf(w, "shall must should will may can is are") }
+	return !startsLower(s) && !endsSentence(s) && !hasSuffix(s, ",", ";") && !slices.ContainsFunc(words, isVerb)
 }
 
 // outlineNumber returns the "3", "3." or "3.2.1" that s starts with, or "".
@@ -120,18 +128,26 @@ func outlineNumber(s string) string {
 // bullet returns the length of the list marker that s starts with, or 0.
 func bullet(s string) int {
 	word := firstWord(s)
-	label := strings.TrimSuffix(strings.TrimPrefix(word, "("), ")")
 	switch {
 	case hasPrefix(s, "•", "◦", "▪", "‣", "●", "○", "■"):
 		return len("•")
 	case word == s:
 		return 0
-	case oneOf(word, "– ·") || listMarker(s) > 0,
-		strings.HasSuffix(word, ")") && label != "" && (len(label) == 1 && isAlnum(label[0]) || span(label, "ivx") == len(label)),
-		len(word) == 2 && word[1] == '.' && startsLower(word):
+	case oneOf(word, "– ·") || listMarker(s) > 0 || isEnumerator(word):
 		return len(word)
 	}
 	return 0
+}
+
+// isEnumerator reports whether a word is such as "a.", "b)", "(3)" or "(iv)".
+func isEnumerator(word string) bool {
+	label, closed := strings.CutSuffix(strings.TrimPrefix(word, "("), ")")
+	if !closed {
+		return len(word) == 2 && word[1] == '.' && startsLower(word)
+	}
+	isLetterOrDigit := len(label) == 1 && isAlnum(label[0])
+	isRoman := label != "" && span(label, "ivx") == len(label)
+	return isLetterOrDigit || isRoman
 }
 
 // isFalseMarker reports whether the dash or number that opens line i only came there by wrapping.
@@ -156,23 +172,33 @@ func (p *plain) continues(i int) bool {
 	case p.open.Kind == Item && indent(p.lines[i]) > indent(p.lines[p.open.Start-1]):
 		return true
 	case endsSentence(before) || strings.HasSuffix(before, ":"):
-		return p.isFull(i, p.width) || startsLower(line) && hasSuffix(before, ":", "e.g.", "i.e.", "etc.")
+		sentenceGoesOn := startsLower(line) && hasSuffix(before, ":", "e.g.", "i.e.", "etc.")
+		return sentenceGoesOn || p.isFull(i, p.width)
 	}
 	return isBroken(before, line) || p.isFull(i, p.width*9/10)
 }
 
 // isBroken reports whether two lines show by their words that they are one sentence.
 func isBroken(before, line string) bool {
+	if endsSentence(before) {
+		return false
+	}
 	last := before[strings.LastIndexByte(before, ' ')+1:]
-	return !endsSentence(before) && (startsLower(line) || strings.HasSuffix(last, ",") ||
-		oneOf(last, "a an the of to in on at by for with from and or than that is are be shall must should"))
+	return startsLower(line) || strings.HasSuffix(last, ",") ||
+		oneOf(last, "a an the of to in on at by for with from and or than that is are be shall must should")
 }
 
 // isParallel reports whether two lines open alike, as the statements of a list do.
 func isParallel(before, line string) bool {
 	first := firstWord(line)
 	opening := first + " " + firstWord(line[len(first):]) + " "
-	return strings.HasPrefix(before, opening) && (endsSentence(before) || !isBroken(before, "")) && (startsLower(line) || !endsSentence(before))
+	if !strings.HasPrefix(before, opening) {
+		return false
+	}
+	if endsSentence(before) {
+		return startsLower(line)
+	}
+	return !isBroken(before, "")
 }
 
 // isIdentified reports whether a line opens with a requirement's or a clause's number, such as "FR-12:" or "3.1.2 The".
@@ -183,8 +209,17 @@ func isIdentified(line string) bool {
 	}
 	id := strings.Trim(word, "[]():.")
 	capitals := span(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ-_")
-	return id != "" && isDigit(id[len(id)-1]) && capitals+span(id[capitals:], "0123456789.-") == len(id) &&
-		(capitals > 0 && (hasSuffix(word, ":", "]", ")") || !strings.HasSuffix(word, ".") && strings.Contains(id, "-")) || strings.Count(id, ".") > 1 && id == word)
+	isID := id != "" && isDigit(id[len(id)-1]) && capitals+span(id[capitals:], "0123456789.-") == len(id)
+	if !isID {
+		return false
+	}
+	isClause := strings.Count(id, ".") > 1 && id == word
+	isSetOff := hasSuffix(word, ":", "]", ")")
+	isHyphenated := strings.Contains(id, "-") && !strings.HasSuffix(word, ".")
+	if capitals == 0 {
+		return isClause
+	}
+	return isClause || isSetOff || isHyphenated
 }
 
 // wrapWidth judges by the lines that evidently break in mid-sentence.
@@ -193,7 +228,9 @@ func wrapWidth(lines []string) int {
 	var widths []int
 	for i := 1; i < len(lines); i++ {
 		before, line := strings.TrimSpace(lines[i-1]), strings.TrimSpace(lines[i])
-		if n := columns(lines[i-1]); line != "" && narrowest <= n && n <= widest && bullet(line) == 0 && isBroken(before, line) && !isParallel(before, line) {
+		n := columns(lines[i-1])
+		mayBeWrapped := line != "" && narrowest <= n && n <= widest
+		if mayBeWrapped && bullet(line) == 0 && isBroken(before, line) && !isParallel(before, line) {
 			widths = append(widths, n)
 		}
 	}

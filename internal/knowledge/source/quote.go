@@ -54,7 +54,10 @@ func fold(s string) folded {
 	for i, r := range s {
 		if isSpace(byteAt(s, i-1)) && strings.ContainsRune("/#->", r) {
 			n := span(s[i:], "/#!->")
-			if mark := s[i : i+n]; oneOf(mark, "// /// //! # --") && isSpace(byteAt(s, i+n)) || lineStart && isRule(mark, ">", 1) && isSpace(byteAt(s, i+n)) {
+			mark := s[i : i+n]
+			opensQuote := lineStart && isRule(mark, ">", 1)
+			isLineMark := opensQuote || oneOf(mark, "// /// //! # --")
+			if isLineMark && isSpace(byteAt(s, i+n)) {
 				skipTo = i + n
 			}
 		}
@@ -68,7 +71,8 @@ func fold(s string) folded {
 			r = '"'
 		}
 		lineStart = false
-		for out = utf8.AppendRune(out, r); len(offsets) < len(out); {
+		out = utf8.AppendRune(out, r)
+		for len(offsets) < len(out) {
 			offsets = append(offsets, int32(i))
 		}
 	}
@@ -125,7 +129,9 @@ func (d *Document) Find(snippet string, near int) (Quote, bool) {
 // splitsWord reports whether offset i is inside a word, or a number such as 1.5.
 func splitsWord(s string, i int) bool {
 	isPoint := func(i int) bool {
-		return (byteAt(s, i) == '.' || byteAt(s, i) == ',') && isDigit(byteAt(s, i-1)) && isDigit(byteAt(s, i+1))
+		isSeparator := byteAt(s, i) == '.' || byteAt(s, i) == ','
+		return isSeparator && isDigit(byteAt(s, i-1)) && isDigit(byteAt(s, i+1))
 	}
-	return isAlnum(byteAt(s, i-1)) && isAlnum(byteAt(s, i)) || isPoint(i) || isPoint(i-1)
+	inWord := isAlnum(byteAt(s, i-1)) && isAlnum(byteAt(s, i))
+	return inWord || isPoint(i) || isPoint(i-1)
 }

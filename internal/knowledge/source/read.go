@@ -50,7 +50,8 @@ func read(path string, data []byte, redact func(string) string) (*Document, erro
 		return nil, err
 	}
 	raw := decoded.Text
-	if format == "" || format == Manifest && strings.HasSuffix(strings.ToLower(path), ".txt") && isProse(raw) {
+	onlyNamedLikeManifest := format == Manifest && strings.HasSuffix(strings.ToLower(path), ".txt") && isProse(raw)
+	if format == "" || onlyNamedLikeManifest {
 		format = sniff(raw)
 	}
 	if strings.Count(raw, "\n") >= maxLines {

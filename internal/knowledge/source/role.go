@@ -72,8 +72,16 @@ func RoleOf(file string) Role {
 // IsProjectWide reports whether a document speaks of the whole project: it is at the top, or it is a guide
 // for contributors, a constitution, or an agent's instructions that are not for one folder alone.
 func IsProjectWide(file string) bool {
-	role := RoleOf(file)
-	return !strings.Contains(file, "/") || role == Contributing || (role == Instructions || role == Spec) && hasPrefix(file, ".") && !strings.Contains(file, "/specs/")
+	if !strings.Contains(file, "/") {
+		return true
+	}
+	switch RoleOf(file) {
+	case Contributing:
+		return true
+	case Instructions, Spec:
+		return strings.HasPrefix(file, ".") && !strings.Contains(file, "/specs/")
+	}
+	return false
 }
 
 // docPath is a path in lower case, taken apart.
@@ -146,11 +154,19 @@ func byName(name string, roles map[string]Role, otherwise Role) Role {
 	return otherwise
 }
 
+// isDecisionRecord reports whether the name is such as adr-7, or the file is in a folder of decisions and is not their template.
+func (p docPath) isDecisionRecord() bool {
+	if len(p.words) > 1 && p.words[0] == "adr" {
+		return true
+	}
+	numbered := len(p.words) > 1 && isDigit(p.name[0])
+	isTemplate := !numbered && p.endsIn("template")
+	return isDecision(p.dir) && !isTemplate
+}
+
 func (p docPath) roleByWords() Role {
-	numbered := len(p.words) > 1 && (isDigit(p.name[0]) || p.words[0] == "adr")
-	isRecord := isDecision(p.dir) && (numbered || !p.endsIn("template")) || numbered && p.words[0] == "adr"
 	switch {
-	case isRecord:
+	case p.isDecisionRecord():
 		return Decisions // which tells its own status, even in an archive
 	case p.in("archive archived _archive attic historical legacy-docs obsolete deprecated old versioned_docs"),
 		len(p.words) > 1 && p.endsIn("old bak orig deprecated archived"):
@@ -165,7 +181,8 @@ func (p docPath) roleByWords() Role {
 		return Plan
 	case p.in("proposals drafts explorations ideas"), p.endsIn("proposal draft"):
 		return Proposal
-	case IsDated(p.name), p.in("research analysis meetings postmortems retrospectives"), p.endsIn("research analysis findings worklog handoff postmortem retrospective"):
+	case IsDated(p.name), p.in("research analysis meetings postmortems retrospectives"),
+		p.endsIn("research analysis findings worklog handoff postmortem retrospective"):
 		return Note
 	}
 	return Guide
@@ -180,32 +197,6 @@ func IsDated(file string) bool {
 		}
 	}
 	return false
-}
-
-// AgentsLoading returns the agents that load a file into their context by themselves, by its path alone.
-func AgentsLoading(file string) []string {
-	p := splitPath(file)
-	switch {
-	case p.name == "agents.md" && path.Base(file) == "AGENTS.md":
-		return []string{"codex", "cursor", "copilot", "opencode", "qwen", "cline"}
-	case path.Base(file) == "CLAUDE.md", p.name == "claude.local.md", strings.Contains(p.dir, "/.claude/rules/"):
-		return []string{"claude"}
-	case path.Base(file) == "GEMINI.md":
-		return []string{"gemini"}
-	case path.Base(file) == "QWEN.md":
-		return []string{"qwen"}
-	case strings.Contains(p.dir, "/.clinerules/"):
-		return []string{"cline"}
-	case p.name == ".cursorrules", strings.Contains(p.dir, "/.cursor/rules/"):
-		return []string{"cursor"}
-	case p.name == "copilot-instructions.md", strings.Contains(p.dir, "/.github/instructions/"):
-		return []string{"copilot"}
-	case strings.Contains(p.dir, "/.kiro/steering/"):
-		return []string{"kiro"}
-	case p.name == ".windsurfrules", strings.Contains(p.dir, "/.windsurf/rules/"):
-		return []string{"windsurf"}
-	}
-	return nil
 }
 
 // role returns the role that the document's path gives it, unless its opening says otherwise.
@@ -223,7 +214,7 @@ func (d *Document) role() Role {
 			return Spec
 		case b.Kind == Heading && b.Level == 1 && strings.HasSuffix(b.Text, "Implementation Plan"):
 			return Plan
-		case b.Kind == Paragraph && hasPrefix(b.Text, "You are a ", "You are an ", "You are the ", "Your task is ") && !strings.HasPrefix(splitPath(d.Path).name, "readme"):
+		case b.Kind == Paragraph && addressesModel(b) && !strings.HasPrefix(splitPath(d.Path).name, "readme"):
 			return Prompt
 		case b.Kind == Paragraph && announcesChange(b):
 			return Plan
@@ -232,6 +223,10 @@ func (d *Document) role() Role {
 		}
 	}
 	return Guide
+}
+
+func addressesModel(b Block) bool {
+	return hasPrefix(b.Text, "You are a ", "You are an ", "You are the ", "Your task is ")
 }
 
 // announcesChange reports whether a paragraph sums up its document as work to do, as in "Overview: Replace the old queue".
@@ -243,9 +238,11 @@ func announcesChange(b Block) bool {
 // IsEnglish reports whether the document's prose is in English, or is too short to tell.
 func (d *Document) IsEnglish() bool {
 	const enough, most = 40, 600 // words
+	const commonOneIn = 40       // English has one of the common words at least so often
 	words, common := 0, 0
 	for _, b := range d.Blocks {
-		if b.Kind != Paragraph && b.Kind != Item && b.Kind != Quotation || words > most {
+		isProse := b.Kind == Paragraph || b.Kind == Item || b.Kind == Quotation
+		if !isProse || words > most {
 			continue
 		}
 		for _, word := range text.LowerWords(b.Text, "") {
@@ -259,5 +256,5 @@ func (d *Document) IsEnglish() bool {
 			}
 		}
 	}
-	return words < enough || 40*common >= words
+	return words < enough || commonOneIn*common >= words
 }

@@ -31,12 +31,18 @@ func (b *builder) outdented(i, width int) int {
 // block reads what starts at line i, and returns the next line to read.
 func (r *rst) block(i int) int {
 	line := r.lines[i]
-	column, rest, fresh := margin(line), strings.TrimSpace(line), r.open.Kind == ""
+	column, rest := margin(line), strings.TrimSpace(line)
+	fresh := r.open.Kind == ""
 	if rest != "" && indent(line) < r.aside {
 		r.aside = 0
 	}
 	key, _, isField := strings.Cut(strings.TrimPrefix(rest, ":")+" ", ": ")
-	switch marker := max(bullet(rest), 2*boolInt(strings.HasPrefix(rest, "#. "))); {
+	mayOpenField := fresh || r.open.Kind == Field || r.open.Kind == Quotation
+	marker := bullet(rest)
+	if strings.HasPrefix(rest, "#. ") {
+		marker = len("#.")
+	}
+	switch {
 	case rest == "":
 		literal := !fresh && strings.HasSuffix(strings.TrimSpace(r.line(i-1)), "::") && !hasPrefix(strings.TrimSpace(r.line(i-1)), ".. ")
 		r.flush()
@@ -51,19 +57,22 @@ func (r *rst) block(i int) int {
 	case fresh && column == 0 && isRule(r.line(i+1), adornments, 3):
 		r.title(i, strings.TrimSpace(r.line(i + 1))[:1])
 		return i + 2
-	case fresh && (hasPrefix(rest, "+-") && span(rest, "+-") == len(rest) || hasPrefix(rest, "==") && span(rest, "= ") == len(rest) && strings.Contains(rest, " ")):
+	case fresh && isTopBorder(rest):
 		return r.table(i)
 	case isRule(rest, adornments, 4):
 		r.flush()
-	case rest == ".." || strings.HasPrefix(rest, ".. ") || fresh && strings.HasPrefix(rest, ">>> "):
+	case rest == ".." || strings.HasPrefix(rest, ".. "):
 		return r.directive(i)
-	case isField && rest[0] == ':' && !strings.Contains(key, "`") && (fresh || r.open.Kind == Field || r.open.Kind == Quotation):
+	case fresh && strings.HasPrefix(rest, ">>> "):
+		return r.directive(i)
+	case isField && rest[0] == ':' && !strings.Contains(key, "`") && mayOpenField:
 		r.field(key)
 		r.add(i, column+len(key)+2)
 	case marker > 0 && r.open.Kind != Paragraph:
 		r.item(i, column+marker, r.lists.level(indent(line)))
 	default:
-		if fresh || r.open.Kind == Paragraph && indent(line) != indent(r.line(i-1)) {
+		changesIndent := r.open.Kind == Paragraph && indent(line) != indent(r.line(i-1))
+		if fresh || changesIndent {
 			r.begin(Paragraph, 0)
 			if r.aside > 0 {
 				r.open.Kind = Quotation
@@ -75,6 +84,13 @@ func (r *rst) block(i int) int {
 		r.add(i, column)
 	}
 	return i + 1
+}
+
+// isTopBorder reports whether a line opens a table.
+func isTopBorder(line string) bool {
+	ofGrid := strings.HasPrefix(line, "+-") && span(line, "+-") == len(line)
+	ofSimple := strings.HasPrefix(line, "==") && span(line, "= ") == len(line) && strings.Contains(line, " ")
+	return ofGrid || ofSimple
 }
 
 func (r *rst) title(i int, style string) {
@@ -118,7 +134,8 @@ func (r *rst) table(top int) int {
 	grid := strings.Contains(border, "+")
 	var edges []int
 	for x := 0; x < len(border) && len(edges) < maxColumns; x++ {
-		if border[x] == '+' || border[x] == '=' && byteAt(border, x-1) == ' ' {
+		startsRule := border[x] == '=' && byteAt(border, x-1) == ' '
+		if border[x] == '+' || startsRule {
 			edges = append(edges, x)
 		}
 	}
@@ -126,12 +143,21 @@ func (r *rst) table(top int) int {
 		edges = append(edges, maxText)
 	}
 	isBorder := func(s string) bool { return span(s, "+-= \t") == len(s) }
+	endsRow := func(s string) bool {
+		fillsFirstColumn := !grid && margin(s) <= edges[0]
+		return fillsFirstColumn || isBorder(s)
+	}
 	i := top + 1
-	for ; i < len(r.lines) && (!isBlank(r.lines[i]) || !grid && !isBorder(r.lines[i-1])); i++ {
+	for ; i < len(r.lines); i++ {
+		// A simple table may have blank lines between its rows.
+		mayEnd := grid || isBorder(r.lines[i-1])
+		if mayEnd && isBlank(r.lines[i]) {
+			break
+		}
 		if isBorder(r.lines[i]) {
 			continue
 		}
-		end := r.until(i+1, func(s string) bool { return isBorder(s) || !grid && margin(s) <= edges[0] })
+		end := r.until(i+1, endsRow)
 		isHead := i == top+1 && isBorder(r.line(end)) && strings.Contains(r.line(end), "=") && !isBlank(r.line(end+1))
 		r.begin(Row, boolInt(isHead))
 		for c := range len(edges) - 1 {
@@ -176,12 +202,13 @@ func (in *inliner) rst(i int) int {
 		label, target, targeted := strings.Cut(s[i+1:end], "<")
 		underscores := span(s[end+1:], "_")
 		targeted = targeted && strings.HasSuffix(target, ">") && label != ""
-		if targeted {
+		switch {
+		case targeted:
 			in.links = append(in.links, strings.TrimSuffix(target, ">"))
 			in.closers[i+1+len(strings.TrimRight(label, " \n"))] = end + 1 + underscores
-		} else if underscores > 0 {
+		case underscores > 0:
 			in.closers[end] = end + 1 + underscores
-		} else {
+		default:
 			return end + 1
 		}
 		return in.open(i, i+1)

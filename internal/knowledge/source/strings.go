@@ -42,7 +42,18 @@ func byteAt(s string, i int) byte {
 	return s[i]
 }
 
-func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
+func boolInt(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func isSpace(c byte) bool {
+	isTabOrBreak := '\t' <= c && c <= '\r'
+	return c == ' ' || isTabOrBreak
+}
+
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
@@ -100,7 +111,9 @@ func endsSentence(s string) bool {
 
 // isUnspaced reports whether r is of a script that puts no spaces between words.
 func isUnspaced(r rune) bool {
-	return 0x3000 <= r && r <= 0x9FFF || 0xFF00 <= r && r <= 0xFF60
+	isCJK := 0x3000 <= r && r <= 0x9FFF
+	isFullWidth := 0xFF00 <= r && r <= 0xFF60
+	return isCJK || isFullWidth
 }
 
 // isInvisible reports whether r takes no room on a page.

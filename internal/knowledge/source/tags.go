@@ -35,7 +35,8 @@ func scanTag(s string) (t tag, n int) {
 		}
 		return s[from:n]
 	}
-	t.name, t.attributes = strings.ToLower(word("/>")), map[string]string{}
+	t.name = strings.ToLower(word("/>"))
+	t.attributes = map[string]string{}
 	for n < len(s) && s[n] != '>' {
 		t.empty = s[n] == '/'
 		if t.empty || isSpace(s[n]) {
@@ -65,9 +66,11 @@ func (t tag) rawText(s string) int {
 	}
 	for at := 0; ; at += 2 {
 		at += closing(s[at:], "</")
-		if end := at + 2 + len(t.name); end > len(s) {
+		end := at + 2 + len(t.name)
+		if end > len(s) {
 			return len(s)
-		} else if strings.EqualFold(s[at+2:end], t.name) {
+		}
+		if strings.EqualFold(s[at+2:end], t.name) {
 			return at
 		}
 	}

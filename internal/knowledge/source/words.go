@@ -23,24 +23,28 @@ type words struct {
 func (w *words) copy(s string, offset int) {
 	start := 0
 	for i, r := range s {
-		if i < start {
+		if i < start || isVisibleASCII(r) {
 			continue
 		}
 		// A single space within s need not part two runs.
-		if r > ' ' && r < utf8.RuneSelf || r == ' ' && i > start && i+1 < len(s) && s[i+1] > ' ' && s[i+1] < utf8.RuneSelf {
+		if r == ' ' && i > start && isVisibleASCII(rune(byteAt(s, i+1))) {
 			continue
 		}
 		colour := colourCode(s[i:])
-		if space := colour == 0 && (r <= ' ' || unicode.IsSpace(r)); space || colour > 0 || isInvisible(r) {
+		isSpaceOrControl := r <= ' ' || unicode.IsSpace(r) // A colour code opens with a control.
+		if isSpaceOrControl || isInvisible(r) {
 			w.put(s[start:i], offset+start, offset+start, offset+i)
 			start = i + max(colour, utf8.RuneLen(r))
-			if space {
-				w.gap, w.wrap = true, r == '\n' || w.wrap
+			if isSpaceOrControl && colour == 0 {
+				w.gap = true
+				w.wrap = w.wrap || r == '\n'
 			}
 		}
 	}
 	w.put(s[start:], offset+start, offset+start, offset+len(s))
 }
+
+func isVisibleASCII(r rune) bool { return ' ' < r && r < utf8.RuneSelf }
 
 // colourCode returns the length of the terminal's colour code that s starts with, or 0.
 func colourCode(s string) int {
@@ -56,7 +60,9 @@ func (w *words) replace(s string, from, to int) {
 		w.gap = w.gap || i > 0
 		w.put(word, -1, from, to)
 	}
-	w.gap = w.gap || s != "" && isBlank(s)
+	if s != "" && isBlank(s) {
+		w.gap = true
+	}
 }
 
 func (w *words) put(s string, from, lead, trail int) {
@@ -65,7 +71,9 @@ func (w *words) put(s string, from, lead, trail int) {
 	}
 	if w.gap && len(w.text) > 0 && w.text[len(w.text)-1] != ' ' {
 		last, _ := utf8.DecodeLastRune(w.text)
-		if next, _ := utf8.DecodeRuneInString(s); !w.wrap || !isUnspaced(last) || !isUnspaced(next) {
+		next, _ := utf8.DecodeRuneInString(s)
+		wrapsUnspacedText := w.wrap && isUnspaced(last) && isUnspaced(next)
+		if !wrapsUnspacedText {
 			w.text = append(w.text, ' ')
 		}
 	}

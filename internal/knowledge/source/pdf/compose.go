@@ -54,7 +54,10 @@ func withoutMargins(lines []line) []line {
 	}
 	pages := lines[len(lines)-1].page
 	for _, i := range edges {
-		if m := margins[i]; m.words == "" || count[m] > max(2, pages/2) && !isSentence(m.words) {
+		m := margins[i]
+		isPageNumber := m.words == ""
+		isRepeated := count[m] > max(2, pages/2) && !isSentence(m.words)
+		if isPageNumber || isRepeated {
 			lines[i].text = nil
 		}
 	}
@@ -80,7 +83,8 @@ func sizes(lines []line) (body float64, larger []float64) {
 func usualPitch(lines []line) float64 {
 	var pitches []float64
 	for i := 1; i < len(lines); i++ {
-		if pitch := (lines[i-1].y - lines[i].y) / lines[i].size; pitch > 0 && startsLower(lines[i].text) && !isSentence(string(lines[i-1].text)) {
+		pitch := (lines[i-1].y - lines[i].y) / lines[i].size
+		if pitch > 0 && startsLower(lines[i].text) && !isSentence(string(lines[i-1].text)) {
 			pitches = append(pitches, pitch)
 		}
 	}
@@ -95,7 +99,8 @@ func usualPitch(lines []line) float64 {
 func continues(lines []line, i int, pitch float64) bool {
 	before, l := lines[i-1], lines[i]
 	word, _, _ := strings.Cut(string(l.text), " ")
-	drop, ended := (before.y-l.y)/l.size, isSentence(string(before.text))
+	drop := (before.y - l.y) / l.size
+	ended := isSentence(string(before.text))
 	switch {
 	case math.Abs(before.size-l.size) > 0.7 || strings.ContainsAny(word, "•◦▪‣●") || word == "–":
 		return false
@@ -114,7 +119,12 @@ func continues(lines []line, i int, pitch float64) bool {
 		}
 	}
 	numbered := unicode.IsDigit(rune(word[0])) && strings.ContainsAny(word, ".)")
-	return before.right+float64(len(word)+2)*l.size*0.6 > edge && (!ended || !numbered && l.left < before.left+l.size/2)
+	isFull := before.right+float64(len(word)+2)*l.size*0.6 > edge
+	if !ended {
+		return isFull
+	}
+	isFlush := l.left < before.left+l.size/2
+	return isFull && isFlush && !numbered
 }
 
 // join adds a line to a paragraph, and mends a word that a hyphen broke.
@@ -122,10 +132,13 @@ func join(paragraph, text []byte) []byte {
 	last, size := utf8.DecodeLastRune(paragraph)
 	stem := paragraph[:len(paragraph)-size]
 	previous, _ := utf8.DecodeLastRune(stem)
+	const softHyphen = '\u00ad'
+	breaksWord := last == '-' && unicode.IsLower(previous) && startsLower(text)
+	joinsWords := last == '-' && previous != ' '
 	switch {
-	case last == '\u00ad' || last == '-' && unicode.IsLower(previous) && startsLower(text):
+	case last == softHyphen || breaksWord:
 		return append(stem, text...)
-	case last == '-' && previous != ' ' || unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana):
+	case joinsWords || unicode.In(last, unicode.Han, unicode.Hiragana, unicode.Katakana):
 		return append(paragraph, text...)
 	}
 	return append(append(paragraph, ' '), text...)

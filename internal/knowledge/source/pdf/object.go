@@ -36,7 +36,12 @@ func isDelimiter(c byte) bool { return isSpace(c) || strings.IndexByte("()<>[]{}
 func (p *parser) more() bool {
 	for comment := false; p.at < len(p.data); p.at++ {
 		c := p.data[p.at]
-		comment = c == '%' || comment && c != '\n' && c != '\r'
+		switch c {
+		case '%':
+			comment = true
+		case '\n', '\r':
+			comment = false
+		}
 		if !comment && !isSpace(c) {
 			return !p.spent()
 		}
@@ -173,6 +178,15 @@ func unhex(digits []byte) []byte {
 	return out
 }
 
+// skipInlineImage moves past an image's bytes, which end at an EI with white space on both sides.
+func (p *parser) skipInlineImage() {
+	for p.through("EI"); p.at < len(p.data); p.through("EI") {
+		if isSpace(p.data[p.at]) && isSpace(p.data[p.at-3]) {
+			return
+		}
+	}
+}
+
 // operators calls do with each operator of a program and its operands.
 func (p *parser) operators(do func(op keyword, operands []any)) {
 	var operands []any
@@ -185,13 +199,11 @@ func (p *parser) operators(do func(op keyword, operands []any)) {
 			continue
 		}
 		if op == "ID" {
-			// The bytes of an inline image follow.
-			for p.through("EI"); p.at < len(p.data) && (!isSpace(p.data[p.at]) || !isSpace(p.data[p.at-3])); {
-				p.through("EI")
-			}
+			p.skipInlineImage()
 		}
 		p.held = held
 		do(op, operands)
-		operands, held = operands[:0], p.held
+		operands = operands[:0]
+		held = p.held
 	}
 }

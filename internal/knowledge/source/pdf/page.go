@@ -114,7 +114,8 @@ func (s *sheet) draw(content []byte, resources dict, g state, depth int) {
 				pen = s.show(item, g, shift(-s.number(item)/1000*g.size*g.stretch, 0).then(pen))
 			}
 		case "Tf":
-			g.font, g.size = s.font(s.dict(resources["Font"])[resource]), s.number(last)
+			g.font = s.font(s.dict(resources["Font"])[resource])
+			g.size = s.number(last)
 		case "TL":
 			g.leading = s.number(last)
 		case "Tc":
@@ -182,12 +183,15 @@ func (s *sheet) put(text string, left, right, y, size float64) {
 		n++
 	}
 	l := &s.lines[n]
-	if math.Abs(left-l.right) > size*0.15 && (left > l.right || l.right-left > 3*size) {
+	leavesGap := left-l.right > size*0.15
+	jumpsBack := l.right-left > 3*size
+	if leavesGap || jumpsBack {
 		l.text = append(l.text, ' ')
 	}
 	if text != " " {
 		l.size = max(l.size, size)
 	}
-	l.text, l.right = append(l.text, text...), right
+	l.text = append(l.text, text...)
+	l.right = right
 	s.room -= len(text)
 }
