@@ -38,7 +38,8 @@ func (out *reading) take(d *source.Document, drafts []atom.Draft, extractor stri
 		}
 		chunk := d.ChunkAt(draft.Quote.Start)
 		body := atom.Extracted{
-			Content: item.Content{Type: atom.Type, Title: draft.Title}, Statement: draft.Statement, Fingerprint: prints[i], Ingestion: by, Outside: out.state.Outside,
+			Content: item.Content{Type: atom.Type, Title: draft.Title}, Statement: draft.Statement, Fingerprint: prints[i],
+			Ingestion: by, Outside: out.state.Outside,
 			Evidence: atom.Evidence{
 				Path: d.Path, Start: draft.Quote.Start, End: draft.Quote.End, Snippet: draft.Quote.Snippet,
 				Chunk: chunk.ID, ChunkHash: chunk.Hash, RawHash: d.RawHash, SanitizedHash: d.SanitizedHash, Blob: out.state.Blob,
@@ -74,7 +75,8 @@ func (r *run) absorb(ctx context.Context, atoms []atom.Extracted) (drafts []stor
 				return err
 			}
 			f := atom.FactsOf(h.Item)
-			if met[key] || h.Item.Removed() || f != nil && slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return e.Key == key }) {
+			isStored := f != nil && slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return e.Key == key })
+			if met[key] || h.Item.Removed() || isStored {
 				continue
 			}
 			if f == nil && !met[string(id)] {

@@ -85,7 +85,8 @@ func (k *Knowledge) Next(ctx context.Context, budget int, onlyCompare bool, prog
 		}
 	}
 	comparisons, remaining, err := k.nextComparisons(ctx, budget, func(string) bool { return true })
-	b.Comparisons, b.ToCompare = append(b.Comparisons, comparisons...), remaining
+	b.Comparisons = append(b.Comparisons, comparisons...)
+	b.ToCompare = remaining
 	return b, err
 }
 
@@ -96,7 +97,8 @@ func (k *Knowledge) queueAgain(ctx context.Context, progress func(string)) error
 		return err
 	}
 	readsAll, _, err := k.readsAll().Get(ctx, k.store.Checkout)
-	if err != nil || len(states) > 0 && !readsAll {
+	readsOnlySome := len(states) > 0 && !readsAll
+	if err != nil || readsOnlySome {
 		return err
 	}
 	if _, err := k.Ingest(ctx, Options{Extractor: extract.ByAgent, Progress: progress}); err != nil {
@@ -129,7 +131,8 @@ func (k *Knowledge) addChunks(ctx context.Context, b *Batch, budget int) error {
 			b.Remaining++
 			if budget > 0 {
 				passage := extract.PassageOf(k.document(ctx, path), c)
-				b.Chunks, budget = append(b.Chunks, passage), budget-len(passage.Text)
+				b.Chunks = append(b.Chunks, passage)
+				budget -= len(passage.Text)
 			}
 		}
 	}
@@ -176,7 +179,8 @@ func (k *Knowledge) Submit(ctx context.Context, replies []Reply, answers []compa
 		for _, path := range paths {
 			one := reading{path: path, state: states[path]}
 			if more, found := r.answer(ctx, &one, replies, answered); found {
-				readings, verdicts = append(readings, one), append(verdicts, more...)
+				readings = append(readings, one)
+				verdicts = append(verdicts, more...)
 			} else {
 				r.facts.Counts.Pending += len(one.state.Pending)
 			}
@@ -231,7 +235,8 @@ func (r *run) answer(ctx context.Context, one *reading, replies []Reply, answere
 		queued := one.state.Blob
 		one.state.Blob = cmp.Or(r.blobOf(one.path), queued)
 		for j, v := range one.take(d, drafts, extract.ByAgent, r.id)[given:] {
-			v.Chunk, v.Quote = reply.Chunk, text.Line(r.store.Redactor().Text(reply.Atoms[j].Quote), 80)
+			v.Chunk = reply.Chunk
+			v.Quote = text.Line(r.store.Redactor().Text(reply.Atoms[j].Quote), 80)
 			verdicts = append(verdicts, v)
 		}
 		one.state.Blob = queued
@@ -239,7 +244,9 @@ func (r *run) answer(ctx context.Context, one *reading, replies []Reply, answere
 			one.state.Answered = append(one.state.Answered, reply.Chunk)
 		}
 		one.state.Pending = slices.DeleteFunc(one.state.Pending, func(id string) bool { return id == reply.Chunk })
-		one.chunks, answered[reply.Chunk], found = one.chunks+1, true, true
+		one.chunks++
+		answered[reply.Chunk] = true
+		found = true
 	}
 	return verdicts, found
 }

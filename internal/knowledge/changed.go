@@ -8,6 +8,7 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/store/event"
 	"annals/internal/store/item"
+	"annals/internal/store/local"
 )
 
 // reconcileIfChanged reconciles, unless no atom and no record has changed since that was last done.
@@ -27,20 +28,34 @@ func (r *run) reconcileIfChanged(ctx context.Context) error {
 		}
 	}
 	position, err := r.store.Local.End(ctx)
-	changed := !r.marker.Reconciled || digest != r.marker.Records || position.Store != r.marker.Position.Store
-	if err == nil && !changed {
-		err = r.store.Local.Since(ctx, r.marker.Position.Seq, func(e event.Event) error {
-			changed = changed || strings.HasPrefix(string(e.Op), atom.Type+".") || e.Op == item.OpRetracted
-			return nil
-		})
+	if err != nil {
+		return err
 	}
-	if err == nil && changed {
-		if err = r.reconcile(ctx, records); err == nil {
-			position, err = r.store.Local.End(ctx)
+	changed := !r.marker.Reconciled || digest != r.marker.Records || position.Store != r.marker.Position.Store
+	if !changed {
+		if changed, err = r.atomsChangedSince(ctx, r.marker.Position); err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		r.marker.Reconciled, r.marker.Records, r.marker.Position = true, digest, position
+	if changed {
+		if err := r.reconcile(ctx, records); err != nil {
+			return err
+		}
+		if position, err = r.store.Local.End(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	r.marker.Reconciled = true
+	r.marker.Records = digest
+	r.marker.Position = position
+	return nil
+}
+
+// atomsChangedSince reports whether the local store has a later event about an atom, or a retraction, which may be of one.
+func (k *Knowledge) atomsChangedSince(ctx context.Context, p local.Position) (changed bool, err error) {
+	err = k.store.Local.Since(ctx, p.Seq, func(e event.Event) error {
+		changed = changed || strings.HasPrefix(string(e.Op), atom.Type+".") || e.Op == item.OpRetracted
+		return nil
+	})
+	return changed, err
 }

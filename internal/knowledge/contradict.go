@@ -90,16 +90,23 @@ func (k *Knowledge) Confront(ctx context.Context, id event.ItemID) (found []item
 		ids = append(ids, hit.ID)
 	}
 	others, err := k.statementsOf(ctx, slices.DeleteFunc(ids, func(other event.ItemID) bool { return other == id }))
+	if err != nil {
+		return nil, err
+	}
 	var drafts []store.Draft
 	for _, other := range others {
-		if p, ok := claim.Compare(own[0].Statement, other.Statement); ok && p.Certain && !other.isExample && err == nil {
-			var more []store.Draft
-			more, err = k.contradict(ctx, own[0], other, p, "")
-			drafts = append(drafts, more...)
+		p, ok := claim.Compare(own[0].Statement, other.Statement)
+		if !ok || !p.Certain || other.isExample {
+			continue
 		}
+		more, err := k.contradict(ctx, own[0], other, p, "")
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, more...)
 	}
-	if err != nil || len(drafts) == 0 {
-		return nil, err
+	if len(drafts) == 0 {
+		return nil, nil
 	}
 	if err := k.store.Note(ctx, drafts...); err != nil {
 		return nil, err
@@ -114,7 +121,8 @@ func (k *Knowledge) Confront(ctx context.Context, id event.ItemID) (found []item
 // seeContradiction gives a contradiction the words of its sides as they now stand.
 func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.Item, error) {
 	f := *contradiction.FactsOf(it)
-	it.Detail, f.Sides = &f, nil
+	f.Sides = nil
+	it.Detail = &f
 	live := true
 	var said [2]claim.Statement
 	for i, id := range []event.ItemID{f.A, f.B} {
@@ -122,23 +130,26 @@ func (k *Knowledge) seeContradiction(ctx context.Context, it item.Item) (item.It
 		if err != nil {
 			return it, err
 		}
-		f.Sides, live = append(f.Sides, side), live && inForce
+		f.Sides = append(f.Sides, side)
+		live = live && inForce
 		if side.Path != "" && !slices.Contains(it.Paths, side.Path) {
 			it.Paths = append(slices.Clip(it.Paths), side.Path)
 		}
 	}
 	it.Title = text.Line(said[0].Text, 90) + " ↔ " + text.Line(said[1].Text, 90)
-	if pair, _ := claim.Compare(said[0], said[1]); pair.Relation == claim.Conflict {
+	pair, _ := claim.Compare(said[0], said[1])
+	switch {
+	case pair.Relation == claim.Conflict:
 		f.Explanation = pair.Explanation
-	} else if !slices.Equal(f.Compared, []string{digestOf(said[0].Text), digestOf(said[1].Text)}) {
+	case !slices.Equal(f.Compared, []string{digestOf(said[0].Text), digestOf(said[1].Text)}):
 		live = false // a side was reworded, and no longer disagrees
-	} else if live || it.Status == contradiction.Resolved {
+	case live || it.Status == contradiction.Resolved:
 		var err error
 		if f.Explanation, _, err = k.explanations().Get(ctx, string(it.ID)); err != nil {
 			return it, err
 		}
 	}
-	if !live && (it.Status == contradiction.Open || it.Status == contradiction.Investigating) {
+	if !live && contradiction.AwaitsReview(it.Status) {
 		it.Status = atom.Obsolete
 	}
 	return it, nil
@@ -162,13 +173,26 @@ func (k *Knowledge) Lost(ctx context.Context, id event.ItemID) (losses []Loss, e
 	found, err := k.seeAll(ctx, ids)
 	for _, it := range found {
 		f := contradiction.FactsOf(it)
-		own := f.Sides[slices.IndexFunc(f.Sides, func(s contradiction.Side) bool { return s.ID == id })]
-		mergedAway := f.Resolution == contradiction.Merge && (own.Status == atom.Merged || id == f.B && f.Sides[0].Path == "" && own.Path == "")
-		if mergedAway || f.Resolution == contradiction.KeepA && id == f.B || f.Resolution == contradiction.KeepB && id == f.A {
+		if hasLost(f, id) {
 			losses = append(losses, Loss{Contradiction: it.ID, To: f.Other(id), Why: f.Rationale})
 		}
 	}
 	return losses, err
+}
+
+// hasLost reports whether a contradiction was resolved against one of its sides.
+func hasLost(f *contradiction.Facts, id event.ItemID) bool {
+	switch f.Resolution {
+	case contradiction.KeepA:
+		return id == f.B
+	case contradiction.KeepB:
+		return id == f.A
+	case contradiction.Merge:
+		own := f.Sides[slices.IndexFunc(f.Sides, func(s contradiction.Side) bool { return s.ID == id })]
+		isSecondOfTwoRecords := id == f.B && f.Sides[0].Path == "" && own.Path == ""
+		return own.Status == atom.Merged || isSecondOfTwoRecords
+	}
+	return false
 }
 
 func digestOf(statement string) string { return event.Digest(atom.Canonical(statement)) }
@@ -184,12 +208,14 @@ func (k *Knowledge) side(ctx context.Context, id event.ItemID, said *claim.State
 	}
 	side = contradiction.Side{ID: id, Status: it.Status}
 	if f := atom.FactsOf(it); f != nil && !it.Removed() {
-		*said, inForce = statementOf(it).Statement, it.Status == atom.Active
+		*said = statementOf(it).Statement
+		inForce = it.Status == atom.Active
 		side.Path, side.Line = f.Evidence[0].Path, f.Evidence[0].Start
 	} else {
 		var statement string
 		statement, err = k.records.Statement(ctx, it)
-		*said, inForce = claim.Statement{Kind: it.Type, Text: cmp.Or(statement, it.Title, "(gone)")}, statement != ""
+		*said = claim.Statement{Kind: it.Type, Text: cmp.Or(statement, it.Title, "(gone)")}
+		inForce = statement != ""
 	}
 	side.Kind, side.Text = said.Kind, said.Text
 	return side, inForce, err

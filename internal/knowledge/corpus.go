@@ -16,7 +16,6 @@ import (
 	"annals/internal/knowledge/source"
 	"annals/internal/knowledge/view"
 	"annals/internal/store/event"
-	"annals/internal/store/git"
 	"annals/internal/store/index"
 	"annals/internal/store/item"
 )
@@ -53,8 +52,9 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 	slices.Sort(ids)
 	then := k.pastAt(ctx, g.Since)
 	defer then.close()
-	needs, replaced := map[string][]string{}, map[event.ItemID][]string{}
-	titles := map[string]string{}
+	needs := map[string][]string{}          // by entity, those that it depends on
+	replaced := map[event.ItemID][]string{} // by item, the titles of what it supersedes
+	titles := map[string]string{}           // by source
 	err = k.each(ctx, ids, func(it item.Item) bool {
 		f := atom.FactsOf(it)
 		if it.Status == atom.Superseded && f.By != "" && f.Evidence[0].Decision == it.ID {
@@ -68,10 +68,7 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 		if it.Status == atom.Proposed && !f.Evidence[0].Outside {
 			c.Passed.Proposed++
 		}
-		if it.Status != atom.Active && it.Status != atom.Stale || g.Shareable && len(OutsideSources(it)) > 0 {
-			return true
-		}
-		if it.Status == atom.Stale && (g.Shareable || k.hasReread(ctx, f.Evidence[0])) {
+		if !k.gathers(ctx, g, it) {
 			return true
 		}
 		fact := factOf(it)
@@ -98,10 +95,22 @@ func (k *Knowledge) Gather(ctx context.Context, g Gathering) (c view.Corpus, err
 		}
 		f.Replaces = replaced[f.ID]
 	}
-	if err = cmp.Or(err, check.err); err == nil {
-		c.Disputes, err = k.disputes(ctx, g.Since)
+	if err := cmp.Or(err, check.err); err != nil {
+		return c, err
 	}
+	c.Disputes, err = k.disputes(ctx, g.Since)
 	return c, err
+}
+
+// gathers reports whether an atom belongs in a corpus.
+func (k *Knowledge) gathers(ctx context.Context, g Gathering, it item.Item) bool {
+	switch it.Status {
+	case atom.Active:
+		return !g.Shareable || len(OutsideSources(it)) == 0
+	case atom.Stale:
+		return !g.Shareable && !k.hasReread(ctx, atom.FactsOf(it).Evidence[0])
+	}
+	return false
 }
 
 // hasReread reports whether an ingestion has read a source as it now is. What went stale with it then weakens nothing any more.
@@ -137,7 +146,13 @@ func factOf(it item.Item) view.Fact {
 	fact := view.Fact{
 		ID: it.ID, Kind: f.Kind, Title: it.Title, Text: f.Body, Area: f.Domain, Severity: f.Severity, Worth: f.Worth() * (4 - priority) / 4,
 		Source:   view.Source{Path: e.Path, Start: e.Start, End: e.End, Outside: e.Outside},
-		Verified: f.Verified, Main: e.Decision == it.ID, NonGoal: slices.Contains(f.Tags, "non-goal"), InCode: priority > 1, Stale: it.Status == atom.Stale,
+		Verified: f.Verified, Main: e.Decision == it.ID, InCode: priority > 1, Stale: it.Status == atom.Stale,
+
+		NonGoal:    f.Has("non-goal"),
+		Convention: isConvention(f),
+		Principle:  f.Has(atom.TagPrinciple),
+		Scenario:   f.Has(atom.TagScenario),
+		Feature:    f.Has(atom.TagFeature),
 	}
 	if e.Decision == "" && !fact.InCode && len(e.Under) > 1 {
 		fact.Heading = view.Telling(e.Under[1:])
@@ -145,7 +160,6 @@ func factOf(it item.Item) view.Fact {
 	if f.Severity == "low" {
 		fact.Worth /= 2
 	}
-	fact.Convention, fact.Principle, fact.Scenario, fact.Feature = isConvention(f), f.Has(atom.TagPrinciple), f.Has(atom.TagScenario), f.Has(atom.TagFeature)
 	if source.RoleOf(e.Path) == source.Spec {
 		fact.Heading = "" // a requirement there stands by itself
 	} else {
@@ -187,58 +201,10 @@ func (k *Knowledge) disputes(ctx context.Context, since time.Time) (all []view.D
 			if f.Sides[0].Status == atom.Superseded || f.Sides[0].Status == atom.Merged || f.Resolution == contradiction.KeepB {
 				d.Kept = f.B
 			}
-		} else if it.Status != contradiction.Open && it.Status != contradiction.Investigating {
+		} else if !contradiction.AwaitsReview(it.Status) {
 			continue
 		}
 		all = append(all, d)
 	}
 	return all, err
-}
-
-// past is the sources as they were at some time. Whether an atom is new is told by
-// them, and not by when it was extracted, so that every clone tells the same.
-type past struct {
-	*Knowledge
-	since   time.Time
-	commit  string
-	objects *git.Objects
-	texts   map[string]string
-}
-
-func (k *Knowledge) pastAt(ctx context.Context, since time.Time) *past {
-	p := &past{Knowledge: k, since: since, objects: k.store.Project.LocalObjects(ctx, source.MaxBytes), texts: map[string]string{}}
-	if !since.IsZero() {
-		p.commit = k.store.Project.Value(ctx, "rev-list", "--max-count=1", "--first-parent", "--before="+since.Add(-time.Second).Format(time.RFC3339), "HEAD")
-	}
-	return p
-}
-
-func (p *past) close() { p.objects.Close() }
-
-// lacks reports whether no source said then, with the same status, what an atom says.
-func (p *past) lacks(it item.Item) bool {
-	if p.since.IsZero() || p.since.After(p.store.Now()) {
-		return false
-	}
-	return !slices.ContainsFunc(atom.FactsOf(it).Evidence, func(e atom.Evidence) bool {
-		if e.Outside {
-			return it.CreatedAt.Before(p.since)
-		}
-		then := p.text(e.Path)
-		return strings.Contains(then, atom.Canonical(e.Snippet)) && strings.Contains(then, atom.Canonical(e.StatusSnippet))
-	})
-}
-
-func (p *past) text(file string) string {
-	then, known := p.texts[file]
-	if known || p.commit == "" {
-		return then
-	}
-	if data, err := p.objects.Read(p.commit + ":" + file); err == nil {
-		if d, err := source.Read(file, data, p.store.Redactor().Text); err == nil {
-			then = strings.Join(strings.Fields(strings.ToLower(strings.Join(d.Lines, " "))), " ")
-		}
-	}
-	p.texts[file] = then
-	return then
 }

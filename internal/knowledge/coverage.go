@@ -22,7 +22,8 @@ func (k *Knowledge) Unread(ctx context.Context) ([]string, error) {
 // have covered, and the documents that were added or changed since one covered them all.
 func (k *Knowledge) howFarRead(ctx context.Context) (state string, unread []string, err error) {
 	m, _, err := k.markers().Get(ctx, k.store.Checkout)
-	if err != nil || m.Last == "" && m.Whole == "" {
+	neverIngested := m.Last == "" && m.Whole == ""
+	if err != nil || neverIngested {
 		return view.Draft, nil, err
 	}
 	if m.Whole != "" {
@@ -56,7 +57,8 @@ func (k *Knowledge) unreadSince(ctx context.Context, m marker) (state string, un
 	read, err := k.states().Under(ctx, k.stateKey(extractor, ""))
 	for name, seen := range files {
 		was, known := read[name]
-		if known && was.Seen == seen || source.Priority(name) > 1 || source.SkipName(name) != nil || k.document(ctx, name) == nil {
+		unchanged := known && was.Seen == seen
+		if unchanged || source.Priority(name) > 1 || source.SkipName(name) != nil || k.document(ctx, name) == nil {
 			continue
 		}
 		unread = append(unread, name)
@@ -77,5 +79,8 @@ func (k *Knowledge) ReadsAsAnyClone(ctx context.Context) (bool, error) {
 	}
 	last, err := k.item(ctx, m.Last)
 	facts := ingestion.FactsOf(last)
-	return facts == nil || last.Status != ingestion.Running && facts.Extractor == extract.ByRules && facts.Lane != Preview, err
+	if facts == nil {
+		return true, err
+	}
+	return last.Status != ingestion.Running && facts.Extractor == extract.ByRules && facts.Lane != Preview, err
 }

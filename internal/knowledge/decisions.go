@@ -34,8 +34,11 @@ func (r *run) linkDecisions(ctx context.Context) error {
 	err = r.each(ctx, ids, func(it item.Item) bool {
 		f := atom.FactsOf(it)
 		for _, e := range f.Evidence {
-			if one := (record{it.ID, e, f.Related}); e.Decision == it.ID && !e.Stale {
-				records, named[e.Path], named[numbered(e.Path, recordNumber(e.Path))] = append(records, one), one, one
+			if e.Decision == it.ID && !e.Stale {
+				one := record{it.ID, e, f.Related}
+				records = append(records, one)
+				named[e.Path] = one
+				named[numbered(e.Path, recordNumber(e.Path))] = one
 			}
 		}
 		return true
@@ -47,15 +50,18 @@ func (r *run) linkDecisions(ctx context.Context) error {
 			if !found {
 				other, found = named[numbered(one.evidence.Path, cmp.Or(relation.Number, recordNumber(relation.Path), -1))]
 			}
-			newer, older, word := one, other, one.evidence.Key
+			newer, older := one, other
+			evidence := one.evidence.Key
 			if relation.Inverse { // the older one's own status retires it, and the link only shows by what
-				newer, older, word = other, one, ""
+				newer, older = other, one
+				evidence = ""
 			}
 			// What a record proposes to do to another is not done yet.
-			if status := one.evidence.Status; !found || !relation.Inverse && status != atom.Active && status != atom.Superseded {
+			isDone := relation.Inverse || wasAccepted(one.evidence)
+			if !found || !isDone {
 				continue
 			}
-			drafts = append(drafts, r.related(newer.id, newer.related, item.Link{Type: relation.Type, To: older.id}, word)...)
+			drafts = append(drafts, r.related(newer.id, newer.related, item.Link{Type: relation.Type, To: older.id}, evidence)...)
 			back := map[string]string{atom.Supersedes: atom.SupersededBy, atom.Amends: atom.AmendedBy}[relation.Type]
 			drafts = append(drafts, r.related(older.id, older.related, item.Link{Type: back, To: newer.id}, "")...)
 		}
@@ -66,6 +72,9 @@ func (r *run) linkDecisions(ctx context.Context) error {
 	defer r.forget()
 	return r.note(ctx, drafts)
 }
+
+// wasAccepted reports whether a source has a decision in force, or had it so until another superseded it.
+func wasAccepted(e atom.Evidence) bool { return e.Status == atom.Active || e.Status == atom.Superseded }
 
 // recordNumber returns the number in a decision record's file name, or 0.
 func recordNumber(name string) int {

@@ -3,9 +3,6 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,111 +11,8 @@ import (
 	"annals/internal/knowledge/atom"
 	"annals/internal/knowledge/extract"
 	"annals/internal/knowledge/source"
-	"annals/internal/store/event"
 	"annals/internal/store/item"
-	"annals/internal/store/redact"
 )
-
-// sight is what has been read of the work tree and the index, to judge many atoms at the cost of few reads.
-type sight struct {
-	blobs     map[string]string // "" for a file that is absent
-	docs      map[string]*source.Document
-	states    map[string]sourceState
-	renamed   map[string][]string
-	files     []string // the work tree's, once asked for
-	searches  int
-	targets   map[string]map[string]bool // by kind of key, the items that others link to
-	absorbing map[event.ItemID]bool
-	finished  map[string]bool       // by path, whether a plan is visibly carried out
-	decisions map[string]atom.Draft // by path, a decision record's own decision as it now reads
-}
-
-func (k *Knowledge) sight() *sight {
-	if k.seen.blobs == nil {
-		k.seen = sight{
-			blobs: map[string]string{}, docs: map[string]*source.Document{}, states: map[string]sourceState{}, renamed: map[string][]string{},
-			targets: map[string]map[string]bool{}, absorbing: map[event.ItemID]bool{}, decisions: map[string]atom.Draft{}, finished: map[string]bool{},
-		}
-	}
-	return &k.seen
-}
-
-// forget makes the next question look again.
-func (k *Knowledge) forget() { k.seen = sight{} }
-
-const pipedPrefix = "stdin:"
-
-var errNotAFile = errors.New("it is not a plain file")
-
-// read returns a source's bytes. It touches no store, so any goroutine may call it.
-func (k *Knowledge) read(name string) (data []byte, err error) {
-	if !filepath.IsAbs(name) {
-		if name, err = k.store.Project.Contain(name); err != nil {
-			return nil, err
-		}
-	}
-	switch info, err := os.Stat(name); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errNotAFile
-	case info.Size() > source.MaxBytes:
-		return nil, &source.Skip{Reason: "too_large", Detail: fmt.Sprintf("it has %d MB, and the limit is %d", info.Size()>>20, source.MaxBytes>>20)}
-	}
-	return os.ReadFile(name)
-}
-
-func (k *Knowledge) blobOf(name string) string {
-	blob, known := k.sight().blobs[name]
-	if !known {
-		if data, err := k.read(name); err == nil {
-			blob = k.format().BlobID(data)
-		}
-		k.seen.blobs[name] = blob
-	}
-	return blob
-}
-
-// document returns a source as it is now, or nil if it cannot be read.
-func (k *Knowledge) document(ctx context.Context, name string) *source.Document {
-	const kept = 64
-	d, known := k.sight().docs[name]
-	if known {
-		return d
-	}
-	if len(k.seen.docs) == kept {
-		clear(k.seen.docs)
-	}
-	data, err := k.read(name)
-	if strings.HasPrefix(name, pipedPrefix) {
-		var held string
-		held, _, err = k.piped().Get(ctx, name)
-		data = []byte(held)
-	}
-	if err == nil {
-		d, _ = source.Read(name, data, k.store.Redactor().Text) // a source that is skipped now says nothing
-	}
-	k.seen.docs[name] = d
-	return d
-}
-
-// sourceOf returns the name that evidence's source was read by. An event spells the user's home folder as "~".
-func sourceOf(e atom.Evidence) string {
-	if e.Outside {
-		return redact.ExpandHome(e.Path)
-	}
-	return e.Path
-}
-
-func (k *Knowledge) stateOf(ctx context.Context, e atom.Evidence) (state sourceState, err error) {
-	key := k.stateKey(e.Extractor, sourceOf(e))
-	state, known := k.sight().states[key]
-	if !known {
-		state, _, err = k.states().Get(ctx, key)
-		k.seen.states[key] = state
-	}
-	return state, err
-}
 
 // check returns evidence as it stands now: at its present lines, or stale. It also reports
 // whether it belongs here, which an unsaved piece no longer does once an ingestion has gone past it.
@@ -127,11 +21,12 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 	name := sourceOf(e)
 	listed := slices.Contains(state.Evidence, e.Key)
 	belongs = listed || e.Place == item.Saved
+	isOutside := e.Outside || filepath.IsAbs(e.Path)
 	switch {
 	case err != nil:
 		return e, false, err
 	// A ledger is anyone's writing, so a file outside the repository is opened only if it was ingested here.
-	case (e.Outside || filepath.IsAbs(e.Path)) && state.Version == "":
+	case isOutside && state.Version == "":
 		e.Stale = !belongs
 		return e, belongs, nil
 	case strings.HasPrefix(e.Path, pipedPrefix):
@@ -162,7 +57,9 @@ func (k *Knowledge) check(ctx context.Context, e atom.Evidence) (_ atom.Evidence
 	}
 	// An agent's evidence stays listed while any chunk that it has answered is left, its own or not.
 	e.Stale = true
-	return e, e.Place == item.Saved || listed && (state.Blob == "" || state.Blob != k.blobOf(name)), nil
+	isReread := state.Blob != "" && state.Blob == k.blobOf(name)
+	awaitsIngestion := listed && !isReread
+	return e, e.Place == item.Saved || awaitsIngestion, nil
 }
 
 // statusStands reports whether a document still gives evidence the status that it did.
@@ -178,7 +75,8 @@ func (k *Knowledge) statusStands(d *source.Document, e atom.Evidence) bool {
 			k.seen.decisions[d.Path] = now
 		}
 		reworded := atom.Canonical(now.StatusQuote.Snippet) != atom.Canonical(e.StatusSnippet)
-		if inherited := e.StatusSnippet != "" || e.Status == atom.Active; now.Main && inherited {
+		inherited := e.StatusSnippet != "" || e.Status == atom.Active
+		if now.Main && inherited {
 			return !reworded || cmp.Or(now.Status, atom.Active) == e.Status
 		}
 	}
@@ -202,7 +100,8 @@ func (k *Knowledge) renamesOf(ctx context.Context, e atom.Evidence) []string {
 		s.searches++
 		places = slices.DeleteFunc(k.withWordsOf(ctx, e.Snippet), func(name string) bool { return !k.holds(ctx, name, e) })
 		// Words cannot be searched for in a PDF or a DOCX, but the same bytes can be.
-		if ext := path.Ext(e.Path); len(places) == 0 && (ext == ".pdf" || ext == ".docx") {
+		isBinary := path.Ext(e.Path) == ".pdf" || path.Ext(e.Path) == ".docx"
+		if len(places) == 0 && isBinary {
 			places = slices.DeleteFunc(slices.Clone(s.files), func(name string) bool { return !sameKind(name) || k.blobOf(name) != e.Blob })
 		}
 	}
@@ -239,9 +138,11 @@ func (k *Knowledge) holds(ctx context.Context, name string, e atom.Evidence) boo
 func (k *Knowledge) evidenceOf(ctx context.Context, f *atom.Facts) (evidence []atom.Evidence, standing int, err error) {
 	var listed, others, stale []atom.Evidence
 	for _, e := range slices.Backward(f.Evidence) {
-		if state, err := k.stateOf(ctx, e); err != nil {
+		state, err := k.stateOf(ctx, e)
+		if err != nil {
 			return nil, 0, err
-		} else if slices.Contains(state.Evidence, e.Key) {
+		}
+		if slices.Contains(state.Evidence, e.Key) {
 			listed = append(listed, e)
 		} else {
 			others = append(others, e)
@@ -249,7 +150,10 @@ func (k *Knowledge) evidenceOf(ctx context.Context, f *atom.Facts) (evidence []a
 	}
 	for _, e := range append(listed, others...) {
 		e, belongs, err := k.check(ctx, e)
-		samePlace := func(other atom.Evidence) bool { return other.Path == e.Path && (other.Start == e.Start || e.Stale) }
+		samePlace := func(other atom.Evidence) bool {
+			mayBeSameLine := other.Start == e.Start || e.Stale
+			return other.Path == e.Path && mayBeSameLine
+		}
 		switch {
 		case err != nil:
 			return nil, 0, err
@@ -271,11 +175,13 @@ func (k *Knowledge) evidenceOf(ctx context.Context, f *atom.Facts) (evidence []a
 }
 
 func compareEvidence(a, b atom.Evidence) int {
-	if a.Path == b.Path {
+	switch {
+	case a.Path == b.Path:
 		return a.Start - b.Start
-	}
-	if a.Outside != b.Outside {
-		return map[bool]int{true: 1, false: -1}[a.Outside]
+	case a.Outside && !b.Outside:
+		return 1
+	case b.Outside && !a.Outside:
+		return -1
 	}
 	return cmp.Or(source.Priority(a.Path)-source.Priority(b.Path), strings.Compare(a.Path, b.Path))
 }

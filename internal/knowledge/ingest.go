@@ -47,6 +47,8 @@ type Options struct {
 	Warn func(string)
 }
 
+func (o Options) isWholeRepository() bool { return len(o.Paths) == 0 && o.Piped == nil }
+
 // marker is how things stood when a checkout's last ingestion ended.
 type marker struct {
 	Last event.ItemID `json:"last"`
@@ -58,6 +60,10 @@ type marker struct {
 	Whole    string            `json:"whole,omitempty"`
 	Snapshot worktree.Snapshot `json:"snapshot"`
 	Files    int               `json:"files"`
+}
+
+func (m marker) hasMovedFrom(old marker) bool {
+	return m.Whole != old.Whole || m.Records != old.Records || m.Position != old.Position || !sameContent(m.Snapshot, old.Snapshot)
 }
 
 func (k *Knowledge) markers() local.Table[marker] {
@@ -106,7 +112,8 @@ func (k *Knowledge) Ingest(ctx context.Context, o Options) (item.Item, error) {
 	}
 	if err == nil && r.gotNothing() {
 		reasons := strings.Join(slices.Sorted(maps.Keys(r.facts.Rejected)), ", ")
-		err = problem.Unavailable("no_answer", "the model gave no answer that could be read for %s: %s", text.Plural(r.facts.Counts.Pending, "chunk"), strings.ReplaceAll(reasons, "_", " ")).
+		chunks := text.Plural(r.facts.Counts.Pending, "chunk")
+		err = problem.Unavailable("no_answer", "the model gave no answer that could be read for %s: %s", chunks, strings.ReplaceAll(reasons, "_", " ")).
 			WithHint("run it again; if answers are cut off, raise thinking_tokens in your model settings, and otherwise name a more capable model")
 	}
 	if r.wrote {
@@ -153,7 +160,8 @@ func (k *Knowledge) newRun(ctx context.Context, o Options) (r *run, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.extractor, r.facts.Model = extract.Model{Client: o.Client, Remote: o.Hub, Cache: answers{r}, State: state, Tuning: tuning}, "hub"
+		r.extractor = extract.Model{Client: o.Client, Remote: o.Hub, Cache: answers{r}, State: state, Tuning: tuning}
+		r.facts.Model = "hub"
 		if o.Hub == nil {
 			r.facts.Model = o.Client.Model(false)
 		}
@@ -175,7 +183,7 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 			return "", err
 		}
 	}
-	if len(r.Paths) == 0 && r.Piped == nil && r.Lane != Preview {
+	if r.isWholeRepository() && r.Lane != Preview {
 		whole = r.Extractor + " " + r.extractor.Version()
 	}
 	if whole != "" && whole == last.Whole && sameContent(snapshot, last.Snapshot) {
@@ -195,7 +203,9 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 		}
 	}
 	if whole != "" && r.facts.Counts.Pending == 0 {
-		r.marker.Whole, r.marker.Snapshot, r.marker.Files = whole, snapshot, r.facts.Counts.Files
+		r.marker.Whole = whole
+		r.marker.Snapshot = snapshot
+		r.marker.Files = r.facts.Counts.Files
 	}
 	switch {
 	case r.facts.Counts.Pending > 0 && r.Extractor == extract.ByAgent:
@@ -205,7 +215,7 @@ func (r *run) do(ctx context.Context) (status string, err error) {
 	default:
 		status = ingestion.Unchanged
 	}
-	if !r.wrote && (r.marker.Whole != last.Whole || r.marker.Records != last.Records || r.marker.Position != last.Position || !sameContent(r.marker.Snapshot, last.Snapshot)) {
+	if !r.wrote && r.marker.hasMovedFrom(last) {
 		err = r.markers().Put(ctx, r.store.Checkout, r.marker) // so that the next need not look either
 	}
 	return status, err
@@ -226,7 +236,10 @@ func (r *run) note(ctx context.Context, drafts []store.Draft) error {
 			r.facts.Resumes = last.ID
 			drafts = append(drafts, report(last.ID, last.Title, ingestion.Interrupted, *facts))
 		}
-		r.wrote, r.marker.Last, r.marker.Reconciled, r.marker.Whole = true, r.id, false, ""
+		r.wrote = true
+		r.marker.Last = r.id
+		r.marker.Reconciled = false
+		r.marker.Whole = ""
 		if err := r.markers().Put(ctx, r.store.Checkout, r.marker); err != nil {
 			return err
 		}
@@ -255,7 +268,8 @@ func (r *run) report(status string) store.Draft {
 }
 
 func report(id event.ItemID, title, status string, facts ingestion.Facts) store.Draft {
-	return store.Draft{Item: id, Op: ingestion.OpReported, Body: ingestion.Reported{Content: item.Content{Type: ingestion.Type, Title: title}, Status: status, Facts: facts}}
+	body := ingestion.Reported{Content: item.Content{Type: ingestion.Type, Title: title}, Status: status, Facts: facts}
+	return store.Draft{Item: id, Op: ingestion.OpReported, Body: body}
 }
 
 // account returns the ingestion as an item. One that wrote nothing has the id of the last that did.
@@ -268,7 +282,7 @@ func (r *run) account(status string) item.Item {
 		facts.Usage = r.Client.Spent()
 	}
 	what := "the repository"
-	if len(r.Paths) > 0 || r.Piped != nil {
+	if !r.isWholeRepository() {
 		what = cmp.Or(text.Line(strings.Join(r.Paths, ", "), 100), "standard input")
 	}
 	return item.Item{

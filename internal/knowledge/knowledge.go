@@ -72,7 +72,9 @@ type sourceState struct {
 // describe notes what sort of document a source is.
 func (s *sourceState) describe(d *source.Document) {
 	if d.Format != source.Code && d.Format != source.Manifest {
-		s.Role, s.Foreign, s.Tokens = d.Role, !d.IsEnglish(), extract.TokensToRead(d)
+		s.Role = d.Role
+		s.Foreign = !d.IsEnglish()
+		s.Tokens = extract.TokensToRead(d)
 	}
 }
 

@@ -133,7 +133,9 @@ func (k *Knowledge) nextComparisons(ctx context.Context, budget int, covers func
 			asked[pairKey(s, other)] = true
 		}
 		c := k.comparison(ctx, q)
-		batch, given[c.ID], budget = append(batch, c), q, budget-len(c.String())
+		batch = append(batch, c)
+		given[c.ID] = q
+		budget -= len(c.String())
 	}
 	if err := k.questions().Change(ctx, given, nil); err != nil {
 		return nil, 0, err
@@ -176,7 +178,9 @@ func (k *Knowledge) sidesOf(ctx context.Context, ids []event.ItemID) (sides []si
 			s.text, failure = k.records.Statement(ctx, it)
 		} else if it.Status == atom.Active && asserts(f) {
 			e := f.Evidence[0]
-			s.Path, s.Start, s.End, s.heading, s.text = e.Path, e.Start, e.End, innermost(e.Under), oneLine(e.Snippet)
+			s.Path, s.Start, s.End = e.Path, e.Start, e.End
+			s.heading = innermost(e.Under)
+			s.text = oneLine(e.Snippet)
 			s.keywords = strings.Join(f.Keywords, " ")
 		}
 		if s.text != "" && !source.Instructs(s.text) {
@@ -193,7 +197,10 @@ func (k *Knowledge) sidesOf(ctx context.Context, ids []event.ItemID) (sides []si
 
 func asserts(f *atom.Facts) bool {
 	binds := f.Kind == atom.Claim || f.Kind == atom.Decision || f.Kind == atom.Requirement
-	return binds && !f.Has(atom.TagScenario) && (source.RoleOf(f.Evidence[0].Path).Weight() == 1 || f.Verified)
+	if !binds || f.Has(atom.TagScenario) {
+		return false
+	}
+	return f.Verified || source.RoleOf(f.Evidence[0].Path).Weight() == 1
 }
 
 func innermost(headings []string) string {
@@ -211,9 +218,11 @@ func oneLine(s string) string {
 // unjudgedNear returns the statements and passages elsewhere that are nearest to a statement, less those that have been judged with it.
 func (k *Knowledge) unjudgedNear(ctx context.Context, nearby *paragraphs, s side) (open []side, err error) {
 	about := s.text
-	if it, err := k.item(ctx, s.Item); err != nil {
+	it, err := k.item(ctx, s.Item)
+	if err != nil {
 		return nil, err
-	} else if f := atom.FactsOf(it); f != nil {
+	}
+	if f := atom.FactsOf(it); f != nil {
 		about += " " + f.Body + " " + strings.Join(f.Keywords, " ") // which name the subject where the quote does not
 	}
 	terms := termsOf(about)

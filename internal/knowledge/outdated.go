@@ -49,7 +49,8 @@ func (k *Knowledge) Outdated(ctx context.Context, base string) (outdated.Report,
 		Document: func(name string) *source.Document { return k.ownDocument(lasting, name) },
 	}, &last.Memo)
 	for i, it := range report.Items {
-		report.Items[i].Subject, report.Items[i].NewName = k.store.Redactor().Text(it.Subject), k.store.Redactor().Text(it.NewName)
+		report.Items[i].Subject = k.store.Redactor().Text(it.Subject)
+		report.Items[i].NewName = k.store.Redactor().Text(it.NewName)
 	}
 	if base != "" || k.store.Project.Mode == project.ReadOnly {
 		return report, nil
@@ -91,8 +92,9 @@ func (c *outdatedCheck) gone(ctx context.Context, e atom.Evidence) string {
 		c.items, c.err = c.search(ctx)
 	}
 	for _, it := range c.items {
-		onItsLines := c.hurried || e.Start <= it.Line && it.Line <= e.End // since the last search, lines may have moved
-		if it.Path == e.Path && onItsLines && strings.Contains(e.Snippet, it.Reference) {
+		onItsLines := e.Start <= it.Line && it.Line <= e.End
+		mayBeOnItsLines := onItsLines || c.hurried // since the last search, lines may have moved
+		if it.Path == e.Path && mayBeOnItsLines && strings.Contains(e.Snippet, it.Reference) {
 			return it.Reference
 		}
 	}

@@ -109,7 +109,8 @@ func (p *paragraphs) addNear(ctx context.Context, s side, terms text.Set, near [
 		other.Digest = event.Digest(other.Path, other.text)
 		isShown := slices.ContainsFunc(near, func(shown side) bool { return shown.overlaps(other) && 5*len(shown.text) > 4*len(other.text) })
 		if !isShown && !s.overlaps(other) {
-			near, met[other.Path] = append(near, other), true
+			near = append(near, other)
+			met[other.Path] = true
 		}
 	}
 	return near, err

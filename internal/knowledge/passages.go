@@ -86,7 +86,8 @@ func Coverage(query, s string) float64 {
 
 // functionWords hold a question together. Documents use them seldom enough for BM25 to take them for its subject.
 var functionWords = sync.OnceValue(func() text.Set {
-	return text.SetOf("whether may before after some any all each one another other such more most only not own like get up out off over through between difference without")
+	return text.SetOf("whether may before after some any all each one another other such more most only not own " +
+		"like get up out off over through between difference without")
 })
 
 // termsOf returns a query's terms, without its function words if it has others.

@@ -71,7 +71,10 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 	}
 	var gone []string
 	for name, was := range states {
-		if covers(name) && r.Lane != Preview && (!was.Outside || r.blobOf(name) == "") {
+		if !covers(name) || r.Lane == Preview {
+			continue
+		}
+		if !was.Outside || r.blobOf(name) == "" {
 			gone = append(gone, r.stateKey(r.Extractor, name))
 		}
 	}
@@ -85,7 +88,8 @@ func (r *run) readChanged(ctx context.Context, snapshot worktree.Snapshot) error
 func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 	const many = 100
 	deep := slices.IndexFunc(jobs, func(j job) bool { return source.Priority(j.path) > 0 })
-	if deep < 0 || r.DryRun || len(jobs)-deep < many && r.Extractor != extract.ByModel {
+	restIsQuick := len(jobs)-deep < many && r.Extractor != extract.ByModel
+	if deep < 0 || r.DryRun || restIsQuick {
 		return r.work(ctx, jobs)
 	}
 	if err := r.work(ctx, jobs[:deep]); err != nil {
@@ -104,7 +108,8 @@ func (r *run) workInLanes(ctx context.Context, jobs []job) error {
 
 // isDone reports whether reading the same bytes again would give nothing new.
 func (r *run) isDone(was sourceState) bool {
-	return was.Version == r.extractor.Version() && (len(was.Pending) == 0 || r.Extractor == extract.ByAgent)
+	hasChunksToAsk := len(was.Pending) > 0 && r.Extractor != extract.ByAgent
+	return was.Version == r.extractor.Version() && !hasChunksToAsk
 }
 
 // work reads files on every core, and writes what they give in batches, each of which is a checkpoint.
@@ -132,7 +137,8 @@ func (r *run) work(ctx context.Context, jobs []job) error {
 			}
 		}
 		if due || !open || waiting.atoms >= batch {
-			failure, waiting = cmp.Or(r.checkpoint(keeping, waiting.readings), failure), pile{}
+			failure = cmp.Or(r.checkpoint(keeping, waiting.readings), failure)
+			waiting = pile{}
 			next.Reset(time.Second)
 		}
 		if failure != nil {
@@ -148,7 +154,8 @@ type pile struct {
 }
 
 func (p *pile) add(one reading) {
-	p.readings, p.atoms = append(p.readings, one), p.atoms+len(one.atoms)
+	p.readings = append(p.readings, one)
+	p.atoms += len(one.atoms)
 }
 
 func (r *run) startReaders(ctx context.Context, jobs []job) <-chan reading {
@@ -184,7 +191,8 @@ const maxAtomsOfSource = 20_000
 // readOne takes a file through hygiene, extraction and reflection.
 func (r *run) readOne(ctx context.Context, j job) reading {
 	out := reading{path: j.path, state: sourceState{Seen: j.seen, Version: r.extractor.Version(), Outside: j.outside, Named: j.named}}
-	data, err := j.data, error(nil)
+	var err error
+	data := j.data
 	if data == nil {
 		data, err = r.read(j.path)
 	}
@@ -195,7 +203,8 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	if err == nil {
 		out.state.Blob = r.format().BlobID(data)
 		if out.state.Blob == j.was.Blob && j.outside == j.was.Outside && r.isDone(j.was) {
-			out.state, out.unchanged = j.was, true
+			out.unchanged = true
+			out.state = j.was
 			out.state.Seen = j.seen
 			return out
 		}
@@ -203,7 +212,8 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	}
 	if err != nil {
 		if !errors.As(err, &out.state.Skip) {
-			out.state.Skip, out.state.Seen = &source.Skip{Reason: "unreadable", Detail: err.Error()}, ""
+			out.state.Skip = &source.Skip{Reason: "unreadable", Detail: err.Error()}
+			out.state.Seen = ""
 		}
 		return out
 	}
@@ -214,8 +224,9 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 		extractor = extract.Agent{} // which says what would be sent, and sends nothing
 	}
 	offer, err := extractor.Extract(ctx, d)
-	out.answered = offer.Answered
-	out.err, out.chunks, out.annotated, out.rejected = err, len(d.Chunks), len(d.Annotations), offer.Rejected
+	out.err = err
+	out.answered, out.rejected = offer.Answered, offer.Rejected
+	out.chunks, out.annotated = len(d.Chunks), len(d.Annotations)
 	out.doubt = d.Doubt
 	if j.data != nil {
 		out.piped = strings.Join(d.Lines, "\n")
@@ -225,7 +236,8 @@ func (r *run) readOne(ctx context.Context, j job) reading {
 	out.state.Answered = slices.DeleteFunc(slices.Clone(offer.Pending), func(id string) bool { return !answered(id) })
 	out.state.Pending = slices.DeleteFunc(offer.Pending, answered)
 	// What one model has said holds until another has answered for the whole file.
-	if len(out.state.Answered) > 0 || r.Extractor == extract.ByModel && len(out.state.Pending) > 0 {
+	awaitsModel := r.Extractor == extract.ByModel && len(out.state.Pending) > 0
+	if len(out.state.Answered) > 0 || awaitsModel {
 		out.state.Evidence = j.was.Evidence
 	}
 	if len(offer.Drafts) > maxAtomsOfSource {
@@ -252,7 +264,10 @@ func (r *run) count(one reading) {
 			c.Outside++
 		}
 	}
-	c.Chunks, c.Pending, c.Annotations, c.Atoms = c.Chunks+one.chunks, c.Pending+len(one.state.Pending), c.Annotations+one.annotated, c.Atoms+len(one.atoms)
+	c.Chunks += one.chunks
+	c.Pending += len(one.state.Pending)
+	c.Annotations += one.annotated
+	c.Atoms += len(one.atoms)
 	if one.doubt != "" && r.Warn != nil {
 		r.Warn(one.path + " " + one.doubt + "; if that is wrong, save it as UTF-8")
 	}
@@ -274,7 +289,11 @@ func (r *run) checkpoint(ctx context.Context, readings []reading) error {
 		if !one.unchanged || one.state.Seen != "" {
 			states[r.stateKey(r.Extractor, one.path)] = one.state
 		}
-		atoms, changed = append(atoms, one.atoms...), changed || !one.unchanged && (one.state.Blob != "" || one.state.Seen != "")
+		atoms = append(atoms, one.atoms...)
+		hasVersion := one.state.Blob != "" || one.state.Seen != ""
+		if hasVersion && !one.unchanged {
+			changed = true
+		}
 		if one.piped != "" && !r.DryRun {
 			if err := r.piped().Put(ctx, one.path, one.piped); err != nil {
 				return err
@@ -286,14 +305,17 @@ func (r *run) checkpoint(ctx context.Context, readings []reading) error {
 		return err
 	}
 	// Between files, a hub gives its own progress.
-	if c := r.facts.Counts; time.Since(r.reported) > 2*time.Second && (r.Hub == nil || len(readings) > 0) {
+	hubReports := r.Hub != nil && len(readings) == 0
+	if time.Since(r.reported) > 2*time.Second && !hubReports {
+		c := r.facts.Counts
 		r.Progress(fmt.Sprintf("%d of %s, %s", c.Read+c.Unchanged, text.Plural(c.Files, "file"), text.Plural(c.Atoms, "atom")))
 		r.reported = time.Now()
 		if r.wrote && changed {
 			drafts = append(drafts, r.report(ingestion.Running))
 		}
 	}
-	if changed && (len(drafts) > 0 || !r.wrote) {
+	hasEvents := len(drafts) > 0 || !r.wrote // the first note also stores the ingestion's own
+	if changed && hasEvents {
 		if err := r.note(ctx, drafts); err != nil {
 			return err
 		}

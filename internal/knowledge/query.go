@@ -26,8 +26,16 @@ type Filter struct {
 
 func (f Filter) admits(it item.Item) bool {
 	facts := atom.FactsOf(it)
-	return (it.Status == f.Status || f.Status == "" && it.Status != atom.Obsolete) && (f.Kind == "" || facts != nil && facts.Kind == f.Kind) &&
-		(f.Path == "" || slices.ContainsFunc(it.Paths, func(p string) bool { return item.Overlap(p, f.Path) }))
+	isOfKind := facts != nil && facts.Kind == f.Kind
+	switch {
+	case f.Status == "" && it.Status == atom.Obsolete:
+		return false
+	case f.Status != "" && it.Status != f.Status:
+		return false
+	case f.Kind != "" && !isOfKind:
+		return false
+	}
+	return f.Path == "" || slices.ContainsFunc(it.Paths, func(p string) bool { return item.Overlap(p, f.Path) })
 }
 
 // Listing is part of a list.
@@ -50,7 +58,7 @@ func (k *Knowledge) List(ctx context.Context, f Filter, w index.Window) (l Listi
 		return l, err
 	}
 	if len(ids) > exactUpTo && w.Limit > 0 {
-		l.Total, l.AtMost, l.Next = len(ids), true, min(w.Offset, len(ids))
+		l = Listing{Total: len(ids), AtMost: true, Next: min(w.Offset, len(ids))}
 		err = k.each(ctx, ids[l.Next:], func(it item.Item) bool {
 			l.Next++
 			if f.admits(it) {
@@ -68,9 +76,11 @@ func (k *Knowledge) List(ctx context.Context, f Filter, w index.Window) (l Listi
 		return true
 	})
 	slices.SortStableFunc(l.Items, readingOrder)
-	l.Total, l.Items = len(l.Items), l.Items[min(w.Offset, len(l.Items)):]
+	l.Total = len(l.Items)
+	l.Items = l.Items[min(w.Offset, len(l.Items)):]
 	if w.Limit > 0 && len(l.Items) > w.Limit {
-		l.Items, l.Next = l.Items[:w.Limit], w.Offset+w.Limit
+		l.Items = l.Items[:w.Limit]
+		l.Next = w.Offset + w.Limit
 	}
 	return l, err
 }
@@ -105,9 +115,11 @@ func (k *Knowledge) candidates(ctx context.Context, f Filter) ([]event.ItemID, e
 
 // Entity returns the entity that a user named. A name that atoms mention, though it has no entity, stands for itself.
 func (k *Knowledge) Entity(ctx context.Context, name string) (item.Item, error) {
-	if ids, err := k.store.Index.Top(ctx, entity.Named(name), 1); err != nil {
+	ids, err := k.store.Index.Top(ctx, entity.Named(name), 1)
+	if err != nil {
 		return item.Item{}, err
-	} else if len(ids) > 0 {
+	}
+	if len(ids) > 0 {
 		return k.item(ctx, ids[0])
 	}
 	if ids, err := k.store.Index.Top(ctx, atom.Mentioning(name), 1); err != nil || len(ids) > 0 {
@@ -135,8 +147,8 @@ func (k *Knowledge) Links(ctx context.Context, it item.Item) (links []item.Link,
 	}
 	found, err := k.seeAll(ctx, ids)
 	for _, c := range found {
-		if f := contradiction.FactsOf(c); c.Status == contradiction.Open || c.Status == contradiction.Investigating {
-			links = append(links, item.Link{Type: atom.Contradicts, To: f.Other(it.ID)})
+		if contradiction.AwaitsReview(c.Status) {
+			links = append(links, item.Link{Type: atom.Contradicts, To: contradiction.FactsOf(c).Other(it.ID)})
 		}
 	}
 	return links, err
@@ -152,7 +164,9 @@ func (k *Knowledge) In(ctx context.Context, path string, start, end int) (found 
 	var kept []event.ItemID
 	err = k.each(ctx, ids, func(it item.Item) bool {
 		f := atom.FactsOf(it)
-		if id := cmp.Or(f.By, it.ID); (it.Status == atom.Active || it.Status == atom.Merged) && f.Quotes(path, start, end) && !slices.Contains(kept, id) {
+		id := cmp.Or(f.By, it.ID)
+		isInForce := it.Status == atom.Active || it.Status == atom.Merged // by itself, or through another
+		if isInForce && f.Quotes(path, start, end) && !slices.Contains(kept, id) {
 			kept = append(kept, id)
 		}
 		return true

@@ -47,7 +47,10 @@ func statementOf(it item.Item) statement {
 		id:        it.ID, confidence: f.Confidence, verified: f.Verified, reviewed: f.Reviewed, outside: e.Outside, related: f.Related,
 		quote: event.Digest(string(f.Kind), e.Path, atom.Canonical(e.Snippet)), ingestion: f.Ingestion,
 		isExample: f.Has(atom.TagScenario), snippet: e.Snippet, byRules: e.Extractor == extract.ByRules,
-		isStructured: e.Extractor == extract.ByRules && (len(f.Tags) > 0 && !f.Has(atom.TagConvention) || source.RoleOf(e.Path) == source.Spec),
+	}
+	if s.byRules {
+		taggedByLayout := len(f.Tags) > 0 && !f.Has(atom.TagConvention)
+		s.isStructured = taggedByLayout || source.RoleOf(e.Path) == source.Spec
 	}
 	if e.Decision == it.ID {
 		s.number = cmp.Or(recordNumber(e.Path), -1)
@@ -162,10 +165,12 @@ func (r *run) keepReviews(all []statement, reviewed []item.Item) (left []stateme
 
 // related returns the event that links an atom to another, or none if it has it.
 func (r *run) related(id event.ItemID, have []atom.Related, link item.Link, evidence string) []store.Draft {
-	if link.To == id || slices.ContainsFunc(have, func(old atom.Related) bool { return old.Link == link && old.Evidence == evidence }) {
+	hasIt := slices.ContainsFunc(have, func(old atom.Related) bool { return old.Link == link && old.Evidence == evidence })
+	if hasIt || link.To == id {
 		return nil
 	}
-	return []store.Draft{{Item: id, Op: atom.OpRelated, Key: event.Digest(link.Type, string(link.To), evidence), Body: atom.Related{Link: link, Evidence: evidence, Ingestion: r.id}}}
+	body := atom.Related{Link: link, Evidence: evidence, Ingestion: r.id}
+	return []store.Draft{{Item: id, Op: atom.OpRelated, Key: event.Digest(link.Type, string(link.To), evidence), Body: body}}
 }
 
 // relate returns the events for the duplicates, supports and contradictions among statements that are new.
@@ -174,8 +179,8 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 	for i, s := range all {
 		plain[i] = s.Statement
 	}
-	survivors, merges, others := r.mergeDuplicates(all, claim.Relate(plain))
-	drafts, r.facts.Counts.Merged = merges, r.facts.Counts.Merged+len(merges)
+	survivors, drafts, others := r.mergeDuplicates(all, claim.Relate(plain))
+	r.facts.Counts.Merged += len(drafts)
 	for _, p := range others {
 		a, b := all[survivors[p.A]], all[survivors[p.B]]
 		switch {
@@ -186,7 +191,8 @@ func (r *run) relate(ctx context.Context, all []statement) (drafts []store.Draft
 			if err != nil {
 				return nil, err
 			}
-			drafts, r.facts.Counts.Contradictions = append(drafts, found...), r.facts.Counts.Contradictions+len(found)
+			drafts = append(drafts, found...)
+			r.facts.Counts.Contradictions += len(found)
 		}
 	}
 	return drafts, nil
@@ -197,9 +203,11 @@ func (r *run) noticeEntities(ctx context.Context, statements []atom.Statement) (
 	for _, e := range entity.Resolve(statements) {
 		id := entity.IDOf(e.Title)
 		for _, name := range e.Aliases {
-			if ids, err := r.store.Index.Top(ctx, entity.Named(name), 1); err != nil {
+			ids, err := r.store.Index.Top(ctx, entity.Named(name), 1)
+			if err != nil {
 				return nil, err
-			} else if len(ids) > 0 {
+			}
+			if len(ids) > 0 {
 				id = ids[0]
 				break
 			}
@@ -212,7 +220,8 @@ func (r *run) noticeEntities(ctx context.Context, statements []atom.Statement) (
 		lacks := func(have, names []string) bool {
 			return slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(have, name) })
 		}
-		if known.Removed() || f != nil && !lacks(known.Aliases, e.Aliases) && !lacks(f.ExternalIDs, e.ExternalIDs) {
+		hasNews := f == nil || lacks(known.Aliases, e.Aliases) || lacks(f.ExternalIDs, e.ExternalIDs)
+		if known.Removed() || !hasNews {
 			continue
 		}
 		if f == nil {

@@ -31,7 +31,8 @@ func (k *Knowledge) Tuning(ctx context.Context) (t extract.Tuning, err error) {
 		return t, err
 	}
 	runs, err := k.store.Index.Items(ctx, ids)
-	if runs = slices.DeleteFunc(runs, func(it item.Item) bool { return it.Place == item.Unmerged || regress.FactsOf(it) == nil }); err != nil || len(runs) == 0 {
+	runs = slices.DeleteFunc(runs, func(it item.Item) bool { return it.Place == item.Unmerged || regress.FactsOf(it) == nil })
+	if err != nil || len(runs) == 0 {
 		return t, err
 	}
 	last := slices.MaxFunc(runs, func(a, b item.Item) int { return cmp.Or(a.UpdatedAt.Compare(b.UpdatedAt), cmp.Compare(a.ID, b.ID)) })
@@ -86,9 +87,11 @@ func (k *Knowledge) reviewedCases(ctx context.Context) (cases []regress.Case, er
 		return true
 	})
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		if data, gone := k.read(path); gone == nil && k.document(ctx, path) != nil {
+		if data, err := k.read(path); err == nil && k.document(ctx, path) != nil {
 			c := byPath[path]
-			c.Name, c.Path, c.Text, c.Partial = "reviewed: "+path, path, string(data), true
+			c.Name = "reviewed: " + path
+			c.Path, c.Text = path, string(data)
+			c.Partial = true
 			cases = append(cases, c)
 		}
 	}
@@ -125,7 +128,8 @@ func (k *Knowledge) Regress(ctx context.Context, candidate extract.Tuning, clien
 	}
 	id := event.ItemID(project.RandomHex(8))
 	title := fmt.Sprintf("%s and %s against %s and %s", facts.Candidate.Rules, facts.Candidate.Prompt, facts.Current.Rules, facts.Current.Prompt)
-	if err := k.store.Note(ctx, store.Draft{Item: id, Op: regress.OpRun, Body: regress.Run{Content: item.Content{Type: regress.Type, Title: title}, Facts: facts}}); err != nil {
+	body := regress.Run{Content: item.Content{Type: regress.Type, Title: title}, Facts: facts}
+	if err := k.store.Note(ctx, store.Draft{Item: id, Op: regress.OpRun, Body: body}); err != nil {
 		return it, err
 	}
 	return k.item(ctx, id)
@@ -136,7 +140,8 @@ func (k *Knowledge) rivals(ctx context.Context, current, candidate extract.Tunin
 	was, wasErr := current.Rules.Extractor()
 	now, err := candidate.Rules.Extractor()
 	rivals := map[string][2]extract.Extractor{extract.ByRules: {was, now}}
-	if err = cmp.Or(err, wasErr); err != nil || !withModel && current.Prompt == candidate.Prompt {
+	triesPrompt := withModel || current.Prompt != candidate.Prompt
+	if err := cmp.Or(err, wasErr); err != nil || !triesPrompt {
 		return rivals, err
 	}
 	if client == nil {
@@ -166,8 +171,11 @@ func (k *Knowledge) Promote(ctx context.Context, name string) (it item.Item, err
 			return problem.Invalid("not_a_run", "%s is a %s, and no regression run", it.ID, it.Type).WithHint("`annals list --type regression` shows the runs")
 		}
 		active, err := k.Tuning(ctx)
-		if err != nil || it.Status == regress.Promoted && regress.VersionsOf(active) == facts.Candidate {
+		if err != nil {
 			return err
+		}
+		if it.Status == regress.Promoted && regress.VersionsOf(active) == facts.Candidate {
+			return nil
 		}
 		_, digest, err := k.cases(ctx)
 		const again = "`annals regress run` compares it again"

@@ -45,7 +45,8 @@ func (k *Knowledge) Review(ctx context.Context, r Review, mayQuote func(sources 
 		return nil, err
 	}
 	if len(w.outside) > 0 && !mayQuote(w.outside) {
-		return nil, problem.Refused("outside_quotes", "this would save to the ledger a quote from outside the repository: %s", text.Line(strings.Join(w.outside, ", "), 300)).
+		sources := text.Line(strings.Join(w.outside, ", "), 300)
+		return nil, problem.Refused("outside_quotes", "this would save to the ledger a quote from outside the repository: %s", sources).
 			WithHint("give --outside if that is what you want")
 	}
 	err = k.store.Locked(ctx, func() error {
@@ -77,7 +78,7 @@ func (r Review) check() error {
 		return usage("the confidence is not between 0 and 1", "give a number such as 0.9")
 	case r.Action == atom.Merge && len(r.Names) < 2:
 		return usage("a merge needs two atoms", "name the one to keep, and then those that say the same")
-	case r.Action == atom.Edit && (len(r.Names) > 1 || strings.TrimSpace(r.Title+r.Body) == ""):
+	case r.Action == atom.Edit && len(r.Names) > 1, r.Action == atom.Edit && strings.TrimSpace(r.Title+r.Body) == "":
 		return usage("an edit needs one atom and its new words", "give --body or --title")
 	case r.Action == atom.Resolve && resolutions()[r.Keep] == "":
 		return usage("--keep is not a, b, both or merge", "`annals show ID` gives the two sides")
@@ -151,7 +152,8 @@ func (w *reviewing) look(ctx context.Context, it item.Item) (item.Item, error) {
 				if err != nil {
 					return it, err
 				}
-				queue, met[link.To] = append(queue, linked), true
+				queue = append(queue, linked)
+				met[link.To] = true
 			}
 		}
 	}
@@ -181,7 +183,9 @@ func (w *reviewing) confirm(it item.Item) {
 		if s.Status != atom.Stale {
 			s.Status = atom.StatusBy(atom.FactsOf(it).Evidence)
 		}
-		s.Verified, s.By, s.Confidence = true, "", max(s.Confidence, cmp.Or(w.review.Confidence, DefaultFloor))
+		s.Verified = true
+		s.By = ""
+		s.Confidence = max(s.Confidence, cmp.Or(w.review.Confidence, DefaultFloor))
 	})
 }
 
@@ -191,7 +195,8 @@ func (w *reviewing) edit(it item.Item) {
 		if body != "" && strings.HasPrefix(s.Body, strings.TrimSuffix(s.Title, "…")) { // the title was only the body's start
 			s.Title = text.Line(body, 120)
 		}
-		s.Title, s.Body = cmp.Or(text.Line(w.review.Title, 200), s.Title), cmp.Or(body, s.Body)
+		s.Title = cmp.Or(text.Line(w.review.Title, 200), s.Title)
+		s.Body = cmp.Or(body, s.Body)
 	})
 }
 
@@ -233,9 +238,11 @@ func (w *reviewing) reviewContradiction(ctx context.Context, it item.Item) error
 	case it.Status == after.Status:
 		return nil
 	case it.Status == atom.Obsolete && r.Action != atom.Dismiss:
-		return problem.Invalid("obsolete", "%s is obsolete: a side is no longer in force, or no longer disagrees", it.ID).WithHint("`annals show %s` gives the two sides", it.ID)
+		return problem.Invalid("obsolete", "%s is obsolete: a side is no longer in force, or no longer disagrees", it.ID).
+			WithHint("`annals show %s` gives the two sides", it.ID)
 	case it.Status == contradiction.Resolved:
-		return problem.Invalid("resolved", "%s is resolved already, as %s", it.ID, f.Resolution).WithHint("`annals review confirm ID` brings back the atom that lost, and opens it again")
+		return problem.Invalid("resolved", "%s is resolved already, as %s", it.ID, f.Resolution).
+			WithHint("`annals review confirm ID` brings back the atom that lost, and opens it again")
 	}
 	if r.Action == atom.Resolve {
 		after = contradiction.State{Status: contradiction.Resolved, Resolution: resolutions()[r.Keep]}
@@ -260,12 +267,14 @@ func (w *reviewing) resolve(ctx context.Context, f *contradiction.Facts) error {
 	}
 	kept, lost := sides[0], sides[1]
 	isAtom := func(it item.Item) bool { return atom.FactsOf(it) != nil }
-	if w.review.Keep == "b" || w.review.Keep == "merge" && !isAtom(lost) && isAtom(kept) {
+	mergesIntoRecord := w.review.Keep == "merge" && !isAtom(lost) && isAtom(kept)
+	if w.review.Keep == "b" || mergesIntoRecord {
 		kept, lost = lost, kept
 	}
 	switch {
 	case w.review.Body != "" && !isAtom(kept):
-		return problem.Invalid("usage", "%s is a record, whose words a review does not change", kept.ID).WithHint("`annals amend %s` does; then resolve without --body", kept.ID)
+		return problem.Invalid("usage", "%s is a record, whose words a review does not change", kept.ID).
+			WithHint("`annals amend %s` does; then resolve without --body", kept.ID)
 	case w.review.Keep == "both":
 	case !isAtom(lost):
 		w.drafts = append(w.drafts, store.Draft{Item: kept.ID, Op: item.OpLinked, Body: item.Link{Type: atom.Supersedes, To: lost.ID}})
@@ -277,8 +286,10 @@ func (w *reviewing) resolve(ctx context.Context, f *contradiction.Facts) error {
 	if w.review.Body != "" {
 		w.edit(kept)
 	}
+	confirms := w.review.Verify || w.review.Confidence > 0
 	for _, it := range sides {
-		if (w.review.Verify || w.review.Confidence > 0) && isAtom(it) && (it.ID == kept.ID || w.review.Keep == "both") {
+		isKept := it.ID == kept.ID || w.review.Keep == "both"
+		if confirms && isKept && isAtom(it) {
 			w.confirm(it)
 		}
 	}

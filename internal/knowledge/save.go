@@ -49,16 +49,23 @@ func (k *Knowledge) Savable(ctx context.Context, outside bool) (ids []event.Item
 // without returns those of ids that lead to none of some items, and that are not known only through them.
 func (k *Knowledge) without(ctx context.Context, ids []event.ItemID, withheld map[event.ItemID]bool) ([]event.ItemID, error) {
 	items, err := k.seeAll(ctx, ids)
-	left := maps.Clone(withheld)
-	for n := -1; n != len(items); {
-		n, items = len(items), slices.DeleteFunc(items, func(it item.Item) bool {
-			f := entity.FactsOf(it)
-			left[it.ID] = slices.ContainsFunc(it.Links, func(link item.Link) bool { return left[link.To] }) ||
-				f != nil && !slices.ContainsFunc(f.Mentions, func(m entity.Mention) bool { return !left[m.Atom] })
-			return left[it.ID]
+	leftOut := maps.Clone(withheld)
+	leadsToOne := func(it item.Item) bool {
+		return slices.ContainsFunc(it.Links, func(link item.Link) bool { return leftOut[link.To] })
+	}
+	isKnownOnlyByThem := func(it item.Item) bool {
+		f := entity.FactsOf(it)
+		return f != nil && !slices.ContainsFunc(f.Mentions, func(m entity.Mention) bool { return !leftOut[m.Atom] })
+	}
+	// Each that is left out may take others with it, so this goes on until none does.
+	for before := -1; before != len(items); {
+		before = len(items)
+		items = slices.DeleteFunc(items, func(it item.Item) bool {
+			leftOut[it.ID] = leadsToOne(it) || isKnownOnlyByThem(it)
+			return leftOut[it.ID]
 		})
 	}
-	return slices.DeleteFunc(ids, func(id event.ItemID) bool { return left[id] }), err
+	return slices.DeleteFunc(ids, func(id event.ItemID) bool { return leftOut[id] }), err
 }
 
 // OutsideSources returns the sources outside the repository of an atom that cannot be saved without a quote from one of them.

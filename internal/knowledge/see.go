@@ -47,9 +47,11 @@ func (k *Knowledge) seeAtom(ctx context.Context, it item.Item) (item.Item, error
 			if r.Type != atom.Duplicates {
 				continue
 			}
-			if absorbs, err := k.absorbs(ctx, r.To); err != nil {
+			absorbs, err := k.absorbs(ctx, r.To)
+			if err != nil {
 				return it, err
-			} else if absorbs {
+			}
+			if absorbs {
 				it.Status, f.By = atom.Merged, r.To
 			}
 		}
@@ -79,11 +81,13 @@ func (k *Knowledge) seeAlone(ctx context.Context, it item.Item) (item.Item, erro
 	if len(evidence) == 0 {
 		last := f.Evidence[len(f.Evidence)-1]
 		last.Stale = true
-		f.Evidence, it.Status = []atom.Evidence{last}, cmp.Or(f.Verdict, atom.Obsolete)
+		f.Evidence = []atom.Evidence{last}
+		it.Status = cmp.Or(f.Verdict, atom.Obsolete)
 		return it, nil
 	}
 	f.Domain = evidence[0].Domain // headings are renamed
-	f.Evidence, it.Status = evidence, cmp.Or(f.Verdict, atom.Stale)
+	f.Evidence = evidence
+	it.Status = cmp.Or(f.Verdict, atom.Stale)
 	if standing == 0 || f.Verdict != "" {
 		return it, nil
 	}
@@ -151,7 +155,8 @@ func (k *Knowledge) supersededBy(ctx context.Context, id event.ItemID) (event.It
 		f := atom.FactsOf(it)
 		if f == nil && it.Place != item.Unmerged {
 			return it.ID, nil
-		} else if f == nil || f.Verdict == atom.Dismissed {
+		}
+		if f == nil || f.Verdict == atom.Dismissed {
 			continue
 		}
 		evidence, standing, err := k.evidenceOf(ctx, f)
@@ -160,9 +165,10 @@ func (k *Knowledge) supersededBy(ctx context.Context, id event.ItemID) (event.It
 		}
 		// One that has since been superseded itself was accepted, and still retires what came before it.
 		says := func(e atom.Evidence) bool {
-			found := slices.IndexFunc(f.Related, func(r atom.Related) bool { return r.Type == atom.Supersedes && r.To == id && r.Evidence == e.Key })
+			saidThere := slices.ContainsFunc(f.Related, func(r atom.Related) bool { return r.Type == atom.Supersedes && r.To == id && r.Evidence == e.Key })
 			byHand := !slices.ContainsFunc(f.Related, func(r atom.Related) bool { return r.To == id })
-			return (found >= 0 || byHand) && (e.Status == atom.Active || e.Status == atom.Superseded)
+			isLinked := saidThere || byHand
+			return isLinked && wasAccepted(e)
 		}
 		if slices.ContainsFunc(evidence[:standing], says) {
 			return it.ID, nil
@@ -174,14 +180,15 @@ func (k *Knowledge) supersededBy(ctx context.Context, id event.ItemID) (event.It
 // addMerged gives an atom the evidence of those that were merged into it, and into those.
 func (k *Knowledge) addMerged(ctx context.Context, id event.ItemID, f *atom.Facts, met map[event.ItemID]bool) error {
 	duplicates, err := k.linkingTo(ctx, atom.KeyDuplicated, id)
-	alone := slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return !e.Stale })
+	standsAlone := slices.ContainsFunc(f.Evidence, func(e atom.Evidence) bool { return !e.Stale })
 	for _, it := range duplicates {
 		other := atom.FactsOf(it)
 		if other == nil || met[it.ID] || it.Removed() {
 			continue
 		}
 		byPerson := other.Verdict == atom.Merged && other.By == id
-		if !byPerson && (!alone || other.Verified || other.Verdict != "") {
+		byIngestion := standsAlone && !other.Verified && other.Verdict == ""
+		if !byPerson && !byIngestion {
 			continue
 		}
 		evidence, standing, err := k.evidenceOf(ctx, other)
@@ -251,7 +258,8 @@ func (k *Knowledge) mentioning(ctx context.Context, it item.Item, limit int) (id
 		}
 		for _, id := range more {
 			if !met[id] {
-				ids, met[id] = append(ids, id), true
+				ids = append(ids, id)
+				met[id] = true
 			}
 		}
 	}

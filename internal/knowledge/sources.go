@@ -32,7 +32,7 @@ type file struct {
 // findFiles returns the sources that an ingestion covers, the most valuable first, and a test for whether a path lies within its reach.
 func (k *Knowledge) findFiles(ctx context.Context, o Options, snapshot worktree.Snapshot) (files []file, covers func(string) bool, err error) {
 	paths := o.Paths
-	if len(paths) == 0 && o.Piped == nil {
+	if o.isWholeRepository() {
 		paths = []string{"."}
 	}
 	covers = func(name string) bool {
@@ -80,7 +80,9 @@ func (k *Knowledge) tracked(ctx context.Context, snapshot worktree.Snapshot) (ma
 	for _, entry := range entries {
 		meta, name, _ := strings.Cut(entry, "\t")
 		// An S is a file that a sparse checkout leaves out.
-		if words := strings.Fields(meta); len(words) == 4 && words[0] != "S" && strings.HasPrefix(words[1], "100") && !strings.HasPrefix(name, project.Dir+"/") {
+		words := strings.Fields(meta)
+		isPlainFile := len(words) == 4 && words[0] != "S" && strings.HasPrefix(words[1], "100")
+		if isPlainFile && !strings.HasPrefix(name, project.Dir+"/") {
 			files[name] = words[2]
 		}
 	}

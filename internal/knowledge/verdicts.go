@@ -59,10 +59,14 @@ func (r *run) takeAnswer(ctx context.Context, answer compare.Answer) (verdicts [
 		}
 		if i < 0 || i >= len(q.Others) {
 			clear(judged) // it may have meant any of them
-		} else if v.ID, v.Reason, err = r.takeFinding(ctx, q.Statement, q.Others[i], f); err != nil {
-			return verdicts, err
-		} else if v.Reason != "" && v.Reason != notTheSame {
-			delete(judged, pairKey(q.Statement, q.Others[i]))
+		} else {
+			v.ID, v.Reason, err = r.takeFinding(ctx, q.Statement, q.Others[i], f)
+			if err != nil {
+				return verdicts, err
+			}
+			if v.Reason != "" && v.Reason != notTheSame {
+				delete(judged, pairKey(q.Statement, q.Others[i]))
+			}
 		}
 		if v.Reason != "" {
 			r.facts.Rejected[v.Reason]++
@@ -132,7 +136,8 @@ func (r *run) checkQuote(ctx context.Context, s side, quote string) (q source.Qu
 		}
 		s, whole = now[0], now[0].text
 	}
-	if utf8.RuneCountInString(oneLine(quote)) < extract.MinQuote && atom.Canonical(quote) != atom.Canonical(whole) || quote == "" {
+	isFragment := utf8.RuneCountInString(oneLine(quote)) < extract.MinQuote && atom.Canonical(quote) != atom.Canonical(whole)
+	if isFragment || quote == "" {
 		return q, extract.QuoteTooShort, nil
 	}
 	d := &source.Document{Lines: []string{whole}}
@@ -143,7 +148,9 @@ func (r *run) checkQuote(ctx context.Context, s side, quote string) (q source.Qu
 		return q, sideChanged, nil
 	}
 	q, found := d.Find(quote, s.Start)
-	if !found || s.Item == "" && (q.Start < s.Start || q.End > s.End) {
+	onItsLines := s.Start <= q.Start && q.End <= s.End
+	leavesPassage := s.Item == "" && !onItsLines
+	if !found || leavesPassage {
 		return q, extract.QuoteNotFound, nil
 	}
 	return q, "", nil
@@ -166,7 +173,8 @@ func (r *run) atomOf(ctx context.Context, path string, q source.Quote) (id event
 		body = leadIn + " " + body
 	}
 	one := reading{path: path, state: sourceState{Blob: r.blobOf(path)}}
-	v := one.take(r.document(ctx, path), []atom.Draft{{Statement: atom.Statement{Kind: atom.Claim, Body: body}, Confidence: 0.7, Quote: q}}, byJudge, r.id)[0]
+	draft := atom.Draft{Statement: atom.Statement{Kind: atom.Claim, Body: body}, Confidence: 0.7, Quote: q}
+	v := one.take(r.document(ctx, path), []atom.Draft{draft}, byJudge, r.id)[0]
 	drafts, err := r.absorb(ctx, one.atoms)
 	if err == nil && len(drafts) > 0 {
 		err = r.note(ctx, drafts)
@@ -207,7 +215,7 @@ func (r *run) takeSame(ctx context.Context, a, b statement) (event.ItemID, strin
 	if pair.Relation == claim.Conflict || !text.HasNumbersOf(a.Text, b.Text) || !text.HasNumbersOf(b.Text, a.Text) {
 		return "", notTheSame, nil
 	}
-	if b.recorded || !a.recorded && (b.outranks(a) || !a.outranks(b) && b.id < a.id) {
+	if b.isKeptOver(a) {
 		a, b = b, a
 	}
 	link := item.Link{Type: atom.Duplicates, To: a.id}
@@ -223,11 +231,27 @@ func (r *run) takeSame(ctx context.Context, a, b statement) (event.ItemID, strin
 	return a.id, "", r.note(ctx, r.related(b.id, b.related, link, ""))
 }
 
+// isKeptOver says which of two statements that a judge found the same is kept. Between equals, every clone keeps the lower id.
+func (s statement) isKeptOver(other statement) bool {
+	switch {
+	case s.recorded || other.recorded:
+		return s.recorded
+	case s.outranks(other):
+		return true
+	case other.outranks(s):
+		return false
+	}
+	return s.id < other.id
+}
+
 // judgeByModel has the model judge all that awaits a judge among the statements of this ingestion's sources.
 func (r *run) judgeByModel(ctx context.Context) error {
 	const batchBytes = 40_000
 	covers := func(path string) bool {
-		return len(r.Paths) == 0 && r.Piped == nil || path != "" && slices.ContainsFunc(r.Paths, func(p string) bool { return item.Covers(p, path) })
+		if r.isWholeRepository() {
+			return true
+		}
+		return path != "" && slices.ContainsFunc(r.Paths, func(p string) bool { return item.Covers(p, path) })
 	}
 	for {
 		r.forget()

@@ -30,7 +30,8 @@ func (k *Knowledge) Word(ctx context.Context, v *view.View, client *llm.Client, 
 			return err
 		}
 		written, kept := it.Detail.(*view.Written)
-		if it.Removed() || !kept && client == nil {
+		canHaveProse := kept || client != nil
+		if it.Removed() || !canHaveProse {
 			continue
 		}
 		if !kept {
@@ -91,11 +92,13 @@ func (k *Knowledge) PurgeProse(ctx context.Context, id event.ItemID) (changed []
 
 // MarkRecomputed says of each section whether what it is made from has changed since this checkout last made the view.
 func (k *Knowledge) MarkRecomputed(ctx context.Context, v *view.View, remember bool) error {
-	made, key := local.NewTable[[]string](k.store.Local, "view sections"), k.store.Checkout+" "+string(v.Name)
+	made := local.NewTable[[]string](k.store.Local, "view sections")
+	key := k.store.Checkout + " " + string(v.Name)
 	last, _, err := made.Get(ctx, key)
 	var now []string
 	for i, s := range v.Sections {
-		v.Sections[i].Recomputed, now = !slices.Contains(last, s.Digest), append(now, s.Digest)
+		v.Sections[i].Recomputed = !slices.Contains(last, s.Digest)
+		now = append(now, s.Digest)
 	}
 	if err != nil || !remember || slices.Equal(last, now) || k.store.Project.Mode == project.ReadOnly {
 		return err

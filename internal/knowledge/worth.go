@@ -57,17 +57,23 @@ func (k *Knowledge) MostWorthKnowing(ctx context.Context, b Briefing) (found []R
 // PassagesWorthKnowing returns the few passages that have most of a query, from documents that describe the project as it is.
 // It leaves out what MostWorthKnowing does, and gives none when hurried.
 func (k *Knowledge) PassagesWorthKnowing(ctx context.Context, b Briefing) ([]item.Item, error) {
-	const most, lookedAt, leastCoverage = 3, 8, 0.5
+	const most, lookedAt = 3, 8
 	if b.Hurried || b.Query == "" {
 		return nil, nil
 	}
 	found, _, err := k.Passages(ctx, b.Query, "", lookedAt)
 	check := outdatedCheck{Knowledge: k}
+	leastCoverage := 0.5
+	if len(termsOf(b.Query)) < 3 { // to have a part of so short a query is chance
+		leastCoverage = 1
+	}
 	found = slices.DeleteFunc(found, func(it item.Item) bool {
 		f := passage.FactsOf(it)
 		e := atom.Evidence{Path: it.Paths[0], Start: f.Evidence[0].Start, End: f.Evidence[0].End, Snippet: f.Evidence[0].Snippet}
-		isChance := f.Coverage < leastCoverage || f.Coverage < 1 && len(termsOf(b.Query)) < 3
-		return isChance || !f.Role.IsCurrent() || f.Suspect || k.knowsAlready(b.Agent, &atom.Facts{Evidence: []atom.Evidence{e}}) || check.gone(ctx, e) != "" || k.holdsRetired(ctx, e)
+		if f.Coverage < leastCoverage || !f.Role.IsCurrent() || f.Suspect {
+			return true
+		}
+		return k.knowsAlready(b.Agent, &atom.Facts{Evidence: []atom.Evidence{e}}) || check.gone(ctx, e) != "" || k.holdsRetired(ctx, e)
 	})
 	return found[:min(len(found), most, b.Limit)], cmp.Or(err, check.err)
 }
@@ -105,6 +111,9 @@ func (k *Knowledge) Fitting(ctx context.Context, query string, limit int) ([]Rel
 	return k.fitting(ctx, query, limit, func(*atom.Facts) bool { return true })
 }
 
+// weightyKinds are those that are told without being asked for.
+var weightyKinds = []atom.Kind{atom.Decision, atom.Requirement, atom.Risk}
+
 const minConfidence = 0.7 // of an atom that is told without being asked for
 
 func (k *Knowledge) fitting(ctx context.Context, query string, limit int, admits func(*atom.Facts) bool) (found []Relevant, err error) {
@@ -115,15 +124,18 @@ func (k *Knowledge) fitting(ctx context.Context, query string, limit int, admits
 	relevance := map[event.ItemID]float64{}
 	var ids []event.ItemID
 	for _, hit := range hits {
-		ids, relevance[hit.ID] = append(ids, hit.ID), hit.Score/hits[0].Score
+		ids = append(ids, hit.ID)
+		relevance[hit.ID] = hit.Score / hits[0].Score
 	}
 	words := text.SetOf(query)
 	err = k.each(ctx, ids, func(it item.Item) bool {
 		f, fit := atom.FactsOf(it), relevance[it.ID]
 		// One shared word is chance, unless it is all that was asked.
 		chance := text.SetOf(it.Title+" "+f.Body).Shared(words) < min(2, len(words))
-		weighty := (f.Kind == atom.Decision || f.Kind == atom.Requirement || f.Kind == atom.Risk) && f.Confidence >= minConfidence
-		if !chance && (weighty || fit > 0.5 && f.Kind != atom.Entity) && mayBeTold(it) && admits(f) {
+		weighty := slices.Contains(weightyKinds, f.Kind) && f.Confidence >= minConfidence
+		fitsWell := fit > 0.5 && f.Kind != atom.Entity
+		isWorthIt := weighty || fitsWell
+		if !chance && isWorthIt && mayBeTold(it) && admits(f) {
 			found = append(found, Relevant{Item: it, Relevance: fit * fit})
 		}
 		return len(found) < limit
@@ -145,7 +157,8 @@ func (k *Knowledge) addWeightiest(ctx context.Context, found []Relevant, limit i
 		file := f.Evidence[0].Path
 		isFound := slices.ContainsFunc(found, func(r Relevant) bool { return r.ID == it.ID })
 		if len(found) < limit && taken[file] < perSource && !isFound && admits(f) {
-			found, taken[file] = append(found, Relevant{Item: it}), taken[file]+1
+			found = append(found, Relevant{Item: it})
+			taken[file]++
 		}
 	}
 	if purpose.ID != "" && limit > 1 {
@@ -171,9 +184,10 @@ func (k *Knowledge) worthTelling(ctx context.Context, limit int) ([]item.Item, e
 		}
 		return true
 	})
-	for _, kind := range []atom.Kind{atom.Decision, atom.Requirement, atom.Risk} {
+	for _, kind := range weightyKinds {
 		more, failure := k.fewOfKind(ctx, kind, max(2*limit, fewestToDrop))
-		all, err = append(all, more...), cmp.Or(err, failure)
+		all = append(all, more...)
+		err = cmp.Or(err, failure)
 	}
 	slices.SortStableFunc(all, weightiestFirst)
 	return all, err
@@ -227,7 +241,7 @@ func concernsAnyone(it item.Item) bool {
 	e := f.Evidence[0]
 	role, atTop := source.RoleOf(e.Path), source.IsProjectWide(e.Path)
 	switch {
-	case f.Kind != atom.Decision && f.Kind != atom.Requirement && f.Kind != atom.Risk:
+	case !slices.Contains(weightyKinds, f.Kind):
 		return false
 	case f.Verified:
 		return true
@@ -241,9 +255,12 @@ func concernsAnyone(it item.Item) bool {
 		return f.Polarity == "negative" || strings.Contains(strings.ToLower(f.Body), "must")
 	case f.Kind == atom.Risk:
 		return atTop || f.Severity == "high" || f.Severity == "critical"
+	case atTop || f.Kind == atom.Decision:
+		return true
 	}
-	isListed := source.Priority(e.Path) == 0 || strings.Contains(strings.ToLower(strings.Join(e.Under, " ")), "requirement") || e.Extractor != extract.ByRules
-	return atTop || f.Kind == atom.Decision || f.Confidence > minConfidence && isListed
+	isUnderRequirements := strings.Contains(strings.ToLower(strings.Join(e.Under, " ")), "requirement")
+	isListed := source.Priority(e.Path) == 0 || isUnderRequirements || e.Extractor != extract.ByRules
+	return isListed && f.Confidence > minConfidence
 }
 
 // mayBeTold keeps instructions out. Reflection is not the only way in: a ledger is anyone's writing, and a review may reword an atom.
@@ -262,7 +279,9 @@ func (k *Knowledge) purpose(ctx context.Context) (purpose item.Item, err error) 
 		e := atom.FactsOf(it).Evidence[0]
 		dir, name := path.Split(strings.ToLower(e.Path))
 		fromReadme := strings.HasPrefix(name, "readme")
-		if own := dir == "" || fromReadme && (dir == "docs/" || dir == ".github/"); !own || e.Outside || !mayBeTold(it) {
+		isFrontPage := fromReadme && slices.Contains([]string{"docs/", ".github/"}, dir)
+		isOfWholeProject := dir == "" || isFrontPage
+		if !isOfWholeProject || e.Outside || !mayBeTold(it) {
 			return true
 		}
 		if fromReadme || purpose.ID == "" {

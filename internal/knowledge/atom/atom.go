@@ -59,11 +59,14 @@ type Evidence struct {
 	Place  item.Place `json:"-"`
 }
 
+// Where returns the place of a quote, as FILE:LINE.
+func (e Evidence) Where() string { return e.Path + ":" + strconv.Itoa(e.Start) }
+
 // Identify returns what makes evidence the same when its source is read again. Lines have no part in it.
 func (e Evidence) Identify() string {
 	relations, _ := event.Marshal(e.Relations) // plain data always encodes
-	return event.Digest(e.Extractor, e.Path, strconv.FormatBool(e.Outside), Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet), string(e.Decision), string(relations),
-		strings.Join(e.Under, "\n"))
+	return event.Digest(e.Extractor, e.Path, strconv.FormatBool(e.Outside), Canonical(e.Snippet), e.Status, Canonical(e.StatusSnippet),
+		string(e.Decision), string(relations), strings.Join(e.Under, "\n"))
 }
 
 // Extracted is the body of OpExtracted. An atom has one for each piece of evidence.
@@ -184,10 +187,12 @@ func fold(it *item.Item, steps []item.Step) {
 		switch body := step.Body.(type) {
 		case *Extracted:
 			if len(f.Evidence) == 0 {
-				f.Statement, f.Fingerprint, f.Claims, f.Ingestion = body.Statement, body.Fingerprint, append(f.Claims, body.Claims...), body.Ingestion
+				f.Statement, f.Fingerprint, f.Ingestion = body.Statement, body.Fingerprint, body.Ingestion
+				f.Claims = append(f.Claims, body.Claims...)
 			}
 			body.Evidence.Key, body.Evidence.Domain, body.Evidence.Place = step.Key, body.Domain, step.Place
-			f.Evidence, f.Confidence = append(f.Evidence, body.Evidence), max(f.Confidence, body.Evidence.Confidence)
+			f.Evidence = append(f.Evidence, body.Evidence)
+			f.Confidence = max(f.Confidence, body.Evidence.Confidence)
 		case *Related:
 			// What an atom links to is saved with it, and mere support would draw in far too much.
 			f.Related = append(f.Related, *body)
@@ -216,12 +221,16 @@ func (f *Facts) review(it *item.Item, r *Reviewed) {
 		it.Title = r.After.Title
 	}
 	if r.After.Body != r.Before.Body {
-		f.Edited, f.Body, f.Claims = true, r.After.Body, append([]claim.Claim{}, claim.Of(r.After.Body)...)
+		f.Edited = true
+		f.Body = r.After.Body
+		f.Claims = append([]claim.Claim{}, claim.Of(r.After.Body)...)
 	}
 	switch r.Action {
 	case Edit:
 	case Confirm:
-		f.Verified, f.Verdict, f.By, f.Confidence = true, "", "", max(f.Confidence, r.After.Confidence)
+		f.Verified = true
+		f.Verdict, f.By = "", ""
+		f.Confidence = max(f.Confidence, r.After.Confidence)
 	default:
 		f.Verdict, f.By = r.After.Status, r.After.By
 	}
@@ -242,7 +251,8 @@ func StatusBy(evidence []Evidence) string {
 // Worth says how much an atom is worth knowing, from 0 to about 1,000.
 func (f *Facts) Worth() int {
 	weight := cmp.Or(map[Kind]float64{Decision: 600, Requirement: 500, Risk: 450, DomainSignal: 400, Unknown: 300, Claim: 250}[f.Kind], 100)
-	if f.Verified || slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Decision != "" && strings.HasPrefix(f.Fingerprint, string(e.Decision)) }) {
+	isItsRecord := func(e Evidence) bool { return e.Decision != "" && strings.HasPrefix(f.Fingerprint, string(e.Decision)) }
+	if f.Verified || slices.ContainsFunc(f.Evidence, isItsRecord) {
 		weight *= 1.3
 	}
 	if f.Severity == "high" || f.Severity == "critical" {

@@ -18,7 +18,8 @@ func (s Statement) Fingerprint() string {
 		names[i] = m.Name
 	}
 	canonical, _ := event.Marshal(map[string]any{ // plain data always encodes, and a map's keys are sorted
-		"kind": s.Kind, "body": Canonical(s.Body), "entities": canonicalSet(names), "polarity": s.Polarity, "severity": s.Severity, "tags": canonicalSet(s.Tags),
+		"kind": s.Kind, "body": Canonical(s.Body), "entities": canonicalSet(names),
+		"polarity": s.Polarity, "severity": s.Severity, "tags": canonicalSet(s.Tags),
 	})
 	return fmt.Sprintf("%x", sha256.Sum256(canonical))
 }
@@ -29,7 +30,10 @@ func IDOf(fingerprint string) event.ItemID { return event.ItemID(fingerprint[:16
 // Canonical returns text in lower case, with single spaces and no punctuation at its edges.
 func Canonical(s string) string {
 	return strings.TrimFunc(strings.Join(strings.Fields(strings.ToLower(s)), " "), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsPunct(r) && r != '%' && r != '#'
+		if r == '%' || r == '#' { // as in 5% and C#
+			return false
+		}
+		return unicode.IsSpace(r) || unicode.IsPunct(r)
 	})
 }
 

@@ -19,6 +19,9 @@ const (
 	Dismissed     = "dismissed"
 )
 
+// AwaitsReview reports whether a contradiction with some status is still to be resolved or dismissed.
+func AwaitsReview(status string) bool { return status == Open || status == Investigating }
+
 // The ways to resolve one.
 const (
 	KeepA    = "keep_a"
@@ -123,7 +126,8 @@ func Part() item.Part {
 				case *Found:
 					f.Finding, f.Compared, f.Ingestion = body.Finding, body.Compared, body.Ingestion
 				case *Reviewed:
-					it.Status, f.Resolution, f.Rationale = body.After.Status, body.After.Resolution, body.Why
+					it.Status = body.After.Status
+					f.Resolution, f.Rationale = body.After.Resolution, body.Why
 				}
 			}
 		},

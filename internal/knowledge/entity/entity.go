@@ -68,7 +68,8 @@ func Part() item.Part {
 				}
 			}
 			slices.Sort(f.ExternalIDs)
-			f.ExternalIDs, it.Status, it.Detail = slices.Compact(f.ExternalIDs), atom.Active, f
+			f.ExternalIDs = slices.Compact(f.ExternalIDs)
+			it.Status, it.Detail = atom.Active, f
 		},
 		List: func(it item.Item) item.Listing {
 			l := item.Listing{Terms: map[string]int{}}
@@ -122,10 +123,12 @@ func Resolve(statements []atom.Statement) (entities []Noticed) {
 			}
 			g := groups[key]
 			g.spellings[m.Name]++
-			g.atoms, g.defined = g.atoms+1, g.defined || s.Kind == atom.Entity && i == 0 || len(m.DependsOn)+len(m.Aliases) > 0
+			g.atoms++
+			isSubject := s.Kind == atom.Entity && i == 0
+			g.defined = g.defined || isSubject || len(m.DependsOn)+len(m.Aliases) > 0
 			for _, alias := range m.Aliases {
 				if root(alias) == key {
-					g.spellings[alias] += 0
+					g.spellings[alias] += 0 // known, though not as a mention's own name
 				}
 			}
 			for _, id := range m.ExternalIDs {
@@ -134,7 +137,9 @@ func Resolve(statements []atom.Statement) (entities []Noticed) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		if g := groups[key]; key != "" && (g.defined || g.atoms > 1) {
+		g := groups[key]
+		namedInPassing := !g.defined && g.atoms == 1
+		if key != "" && !namedInPassing {
 			entities = append(entities, g.noticed())
 		}
 	}

@@ -127,13 +127,19 @@ func (f *codeFile) has(n name) bool {
 		return isNear && slices.Contains(scriptsOf(f.path, f.text), n.text)
 	}
 	f.stripComments()
-	return hasAnyWhole(f.text, n.literals()) || hasAnyWhole(f.text, n.fields()) && f.derivesFlags()
+	if hasAnyWhole(f.text, n.literals()) {
+		return true
+	}
+	return hasAnyWhole(f.text, n.fields()) && f.derivesFlags()
 }
 
 // derivesFlags reports whether the file uses a library that makes flags of fields or parameters.
 // Elsewhere a dryRun is only a variable, which outlives the renaming of its flag.
 func (f *codeFile) derivesFlags() bool {
-	return hasAnyWhole(f.text, []string{"#[arg", "#[clap", "#[structopt", "#[argh", "clap", `help:"`, "typer", "tyro", "cyclopts", "import fire", "yargs", "meow", "citty", "@oclif", "ArgumentParser", "clikt"})
+	return hasAnyWhole(f.text, []string{
+		"#[arg", "#[clap", "#[structopt", "#[argh", "clap", `help:"`, "typer", "tyro", "cyclopts", "import fire",
+		"yargs", "meow", "citty", "@oclif", "ArgumentParser", "clikt",
+	})
 }
 
 func (f *codeFile) stripComments() {
@@ -149,7 +155,8 @@ func (f *codeFile) stripComments() {
 			from = l.To
 		}
 	}
-	f.text, f.stripped = kept.String()+f.text[from:], true
+	f.text = kept.String() + f.text[from:]
+	f.stripped = true
 }
 
 // defines returns the kind of thing that the file makes of a name, or "" if it only uses another project's.
@@ -158,6 +165,7 @@ func (f *codeFile) defines(n name) Kind {
 	if isExample(f.path) || !f.has(n) {
 		return ""
 	}
+	mayBeOwnSymbol := isOwn || code.IsCompound(n.text)
 	isSymbol := func() bool { return slices.Contains(code.Symbols(f.path, []byte(f.text)), n.text) }
 	switch {
 	case n.kind == Script:
@@ -166,7 +174,7 @@ func (f *codeFile) defines(n name) Kind {
 		return Flag
 	case n.kind == Variable && f.readsVariable(n.text):
 		return Variable
-	case n.kind != Flag && (isOwn || code.IsCompound(n.text)) && isSymbol():
+	case n.kind != Flag && mayBeOwnSymbol && isSymbol():
 		return Symbol
 	}
 	return ""
@@ -185,11 +193,14 @@ func (f *codeFile) readsVariable(variable string) bool {
 
 // definesFlag tells a flag that the program takes from one that it passes to another.
 func (f *codeFile) definesFlag(n name) bool {
+	marks := []string{
+		"flag", "option(", "argument(", "var(", "varp(", "#[arg", "#[clap", "long", "case ", `" =>`, "== ", "includes(",
+		"--" + n.text + ")", "--" + n.text + "=*",
+	}
 	previous := ""
 	for line := range strings.Lines(f.text) {
 		if n.isIn(line) {
 			around := strings.ToLower(previous + line)
-			marks := []string{"flag", "option(", "argument(", "var(", "varp(", "#[arg", "#[clap", "long", "case ", `" =>`, "== ", "includes(", "--" + n.text + ")", "--" + n.text + "=*"}
 			if slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(around, mark) }) {
 				return true
 			}

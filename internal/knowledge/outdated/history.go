@@ -20,8 +20,9 @@ import (
 const maxCommits = 5000
 
 // codeFiles are the files whose history is searched for names.
-const codeFiles = `*.go *.rs *.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte *.java *.kt *.scala *.cs *.c *.h *.cc *.cpp *.hpp *.m *.swift *.zig *.dart *.rb *.php
-	*.ex *.exs *.lua *.sh *.bash *.ps1 *.proto *.tf *.mk *akefile *ustfile *Dockerfile *askfile.yml *askfile.yaml *package.json *composer.json *deno.json *mise.toml *.env.* *compose.yml *compose.yaml
+const codeFiles = `*.go *.rs *.py *.pyi *.js *.jsx *.mjs *.cjs *.ts *.tsx *.mts *.vue *.svelte
+	*.java *.kt *.scala *.cs *.c *.h *.cc *.cpp *.hpp *.m *.swift *.zig *.dart *.rb *.php *.ex *.exs *.lua *.sh *.bash *.ps1 *.proto *.tf *.mk
+	*akefile *ustfile *Dockerfile *askfile.yml *askfile.yaml *package.json *composer.json *deno.json *mise.toml *.env.* *compose.yml *compose.yaml
 	:(exclude)*.min.js :(exclude,glob)**/vendor/** :(exclude,glob)**/node_modules/** :(exclude,glob)**/dist/**`
 
 // history is the commits behind a checkout.
@@ -49,9 +50,11 @@ func (h *history) search(ctx context.Context, commits string, names []name, foun
 
 // changes runs git for the changes in some commits, and calls visit with each line until that returns false.
 func (h *history) changes(ctx context.Context, commits string, options []string, visit func(commit, line string) bool) error {
-	args := []string{"-c", "core.quotePath=false", "diff-index", h.head}
-	if commits != "" {
-		args = []string{"-c", "core.quotePath=false", "log", "--no-merges", "--no-show-signature", "--format=%x01%H", "--max-count=" + strconv.Itoa(maxCommits), commits}
+	args := []string{"-c", "core.quotePath=false"}
+	if commits == "" {
+		args = append(args, "diff-index", h.head)
+	} else {
+		args = append(args, "log", "--no-merges", "--no-show-signature", "--format=%x01%H", "--max-count="+strconv.Itoa(maxCommits), commits)
 	}
 	args = append(args, "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules")
 	running, stop := context.WithCancel(ctx)
@@ -93,11 +96,14 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 	if len(names) == 0 {
 		return nil
 	}
-	whole, byTail, ifOfCode := map[string][]name{}, map[string][]name{}, map[string][]name{}
+	whole := map[string][]name{}    // by the path that they mean in full
+	ifOfCode := map[string][]name{} // the same, for those that count only if it was a folder of source code
+	byTail := map[string][]name{}   // by the end of a path
 	for _, n := range names {
 		// A bare name, or one under a folder such as .cache, may be that of a file which the program makes for its users.
 		mayBeMade := !n.isLink && h.now.spelt[n] && !code.IsProgram(n.text)
-		isVague := !n.isLink && (!strings.Contains(n.text, "/") || n.text[0] == '.')
+		isBareOrHidden := !strings.Contains(n.text, "/") || n.text[0] == '.'
+		isVague := !n.isLink && isBareOrHidden
 		for _, place := range n.places() {
 			switch {
 			case !isVague, !mayBeMade && !h.now.tails[n.text]:
@@ -121,7 +127,8 @@ func (h *history) searchPaths(ctx context.Context, commits string, names []name,
 			}
 			// If all of a top folder went, a name that leaves it out is seldom about it.
 			top, _, _ := strings.Cut(file, "/")
-			if !isIncidental(file) && (top == file || h.now.paths[top]) {
+			topWent := top != file && !h.now.paths[top]
+			if !topWent && !isIncidental(file) {
 				for _, tail := range tailsOf(p) {
 					named = slices.Concat(named, byTail[tail])
 				}
@@ -145,7 +152,8 @@ func (h *history) searchWords(ctx context.Context, commits string, sought *finde
 	return h.changes(ctx, commits, options, func(commit, line string) bool {
 		switch {
 		case strings.HasPrefix(line, "diff --git "):
-			inHeader, file, tried = true, nil, nil
+			inHeader = true
+			file, tried = nil, nil
 		case inHeader && strings.HasPrefix(line, "--- "):
 			file = &codeFile{path: strings.TrimPrefix(git.Unquote(strings.TrimSuffix(line[len("--- "):], "\t")), "a/")}
 		case strings.HasPrefix(line, "@@"):
@@ -159,7 +167,8 @@ func (h *history) searchWords(ctx context.Context, commits string, sought *finde
 				if tried == nil {
 					file.text, _ = h.before(removal, file.path)
 				}
-				tried, removal.Kind = append(tried, n), file.defines(n)
+				tried = append(tried, n)
+				removal.Kind = file.defines(n)
 				if removal.Kind != "" {
 					found[n] = removal
 					sought.remove(n)

@@ -122,16 +122,23 @@ func (p nodePackage) hasProgram(name string) bool {
 	if programs, isMap := p.Bin.(map[string]any); isMap && programs[name] != nil {
 		return true
 	}
-	_, isOwn := p.Bin.(string)
-	return isOwn && path.Base(p.Name) == name || p.Dependencies[name] != "" || p.DevDependencies[name] != ""
+	_, hasOneProgram := p.Bin.(string) // which is called as the package is
+	isOwn := hasOneProgram && path.Base(p.Name) == name
+	return isOwn || p.Dependencies[name] != "" || p.DevDependencies[name] != ""
 }
 
 // isIncidental reports whether a file is one that a document would not name without its folder:
 // a test's data, a part of an example, or a part of the documents' own theme.
 func isIncidental(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
-	isTheme := (top == "doc" || top == "docs") && (strings.Contains(file, "/_") || !source.IsDocument(file))
-	return isTheme || code.IsTest(file) && !code.IsSource(file) || isExample(file)
+	if top == "doc" || top == "docs" {
+		isTheme := strings.Contains(file, "/_") || !source.IsDocument(file)
+		if isTheme {
+			return true
+		}
+	}
+	isTestData := code.IsTest(file) && !code.IsSource(file)
+	return isTestData || isExample(file)
 }
 
 // isExample goes by the folder, since a file of code has no role.

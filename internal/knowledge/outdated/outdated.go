@@ -105,7 +105,8 @@ func Find(ctx context.Context, c Checkout, memo *Memo) Report {
 	removals, err := h.removals(ctx, absent, memo)
 	switch {
 	case ctx.Err() != nil:
-		report.Incomplete, report.CutShort = "there was no time to read all of the history", true
+		report.Incomplete = "there was no time to read all of the history"
+		report.CutShort = true
 	case err != nil:
 		report.Incomplete = "some of the history could not be read: " + err.Error()
 	case c.Repo.Value(ctx, "rev-parse", "--is-shallow-repository") == "true":
@@ -163,7 +164,7 @@ func unfound(names []name, found map[name]*Removal) []name {
 
 // searchCommits reads the commits that are newer than the memo for the names that it knows, and all for the others.
 func (h *history) searchCommits(ctx context.Context, absent []name, memo *Memo, found map[name]*Removal) error {
-	if memo.Head != h.head && (!git.IsID(memo.Head) || !h.Repo.IsAncestor(context.WithoutCancel(ctx), memo.Head, h.head)) {
+	if !h.contains(context.WithoutCancel(ctx), memo.Head) {
 		*memo = Memo{}
 	}
 	var known, unknown []name
@@ -193,9 +194,25 @@ func (h *history) searchCommits(ctx context.Context, absent []name, memo *Memo, 
 	return err
 }
 
+// contains reports whether a commit is the head or lies behind it.
+func (h *history) contains(ctx context.Context, commit string) bool {
+	if commit == h.head {
+		return true
+	}
+	return git.IsID(commit) && h.Repo.IsAncestor(ctx, commit, h.head)
+}
+
+// isIgnored reports whether git now ignores the file or folder that was removed.
+func (h *history) isIgnored(ctx context.Context, removal *Removal) bool {
+	if h.Repo.Ignored(ctx, removal.Path) {
+		return true
+	}
+	return removal.Kind == Folder && h.Repo.Ignored(ctx, removal.Path+"/")
+}
+
 // outdates reports whether a removal makes a reference wrong: the document named the thing while it was there, and does not now speak of it as gone.
 func (h *history) outdates(ctx context.Context, removal *Removal, r reference) bool {
-	if r.kind == File && (h.Repo.Ignored(ctx, removal.Path) || removal.Kind == Folder && h.Repo.Ignored(ctx, removal.Path+"/")) {
+	if r.kind == File && h.isIgnored(ctx, removal) {
 		return false // it is made by a build now, or by each user
 	}
 	if h.isNamesake(removal, r) {
@@ -211,7 +228,8 @@ func (h *history) outdates(ctx context.Context, removal *Removal, r reference) b
 		return strings.Contains(then, r.written)
 	}
 	// The document is newer than the removal, or has been renamed since.
-	args := []string{"grep", "--files-with-matches", "-I", "--fixed-strings", "-e", r.lineText, h.parent(removal), "--", "*.md", "*.mdx", "*.mdc", "*.rst", "*.adoc", "*.txt"}
+	args := []string{"grep", "--files-with-matches", "-I", "--fixed-strings", "-e", r.lineText, h.parent(removal)}
+	args = append(args, "--", "*.md", "*.mdx", "*.mdc", "*.rst", "*.adoc", "*.txt")
 	return h.Repo.Value(ctx, args...) != ""
 }
 

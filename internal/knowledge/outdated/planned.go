@@ -14,7 +14,8 @@ func withoutPlanned(gone []reference, removals map[name]*Removal) []reference {
 	const several = 3
 	planned := map[string][]name{} // by document
 	for _, r := range gone {
-		isCode := removals[r.name].Kind == Symbol || r.kind == File && code.IsProgram(r.text)
+		isProgram := r.kind == File && code.IsProgram(r.text)
+		isCode := isProgram || removals[r.name].Kind == Symbol
 		if isCode && !r.forAgents && r.asksForRemoval() && !slices.Contains(planned[r.document], r.name) {
 			planned[r.document] = append(planned[r.document], r.name)
 		}

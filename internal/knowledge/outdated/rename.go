@@ -71,12 +71,19 @@ func (h *history) newName(r *Removal, n name) string {
 	before, _ := h.before(r, r.Path)
 	after := h.after(r, r.Path)
 	isPart := func(c rune) bool {
-		return isNameRune(c) && (c != '-' || n.kind == Script || n.kind == Flag) || c == ':' && n.kind == Script
+		switch c {
+		case '-':
+			return n.kind == Script || n.kind == Flag
+		case ':':
+			return n.kind == Script
+		}
+		return isNameRune(c)
 	}
 	replacements := map[string]bool{}
 	for old := range strings.Lines(before) {
 		head, tail, found := strings.Cut(strings.TrimSpace(old), n.text)
-		if !found || !hasWhole(old, n.text) || len(head)+len(tail) < leastContext && n.kind != Script {
+		hasContext := len(head)+len(tail) >= leastContext || n.kind == Script
+		if !found || !hasContext || !hasWhole(old, n.text) {
 			continue
 		}
 		for line := range strings.Lines(after) {
@@ -93,7 +100,7 @@ func (h *history) newName(r *Removal, n name) string {
 			}
 		}
 	}
-	renamed := likest(n.text, slices.Sorted(maps.Keys(replacements)))
+	renamed := mostAlike(n.text, slices.Sorted(maps.Keys(replacements)))
 	if renamed == "" {
 		return ""
 	}
@@ -106,11 +113,12 @@ func (h *history) newName(r *Removal, n name) string {
 	return renamed
 }
 
-// likest returns the only candidate, or of several the only one that has all the words of the old name. Otherwise it returns "".
-func likest(old string, candidates []string) string {
+// mostAlike returns the only candidate, or of several the only one that has all the words of the old name. Otherwise it returns "".
+func mostAlike(old string, candidates []string) string {
 	if len(candidates) > 1 {
 		words := text.SetOf(old)
-		candidates = slices.DeleteFunc(candidates, func(c string) bool { return words.Shared(text.SetOf(c)) < len(words)-1 }) // less the whole name, which is a term too
+		needed := len(words) - 1 // less the whole name, which is a term too
+		candidates = slices.DeleteFunc(candidates, func(c string) bool { return words.Shared(text.SetOf(c)) < needed })
 	}
 	if len(candidates) != 1 {
 		return ""

@@ -76,7 +76,9 @@ func (t *tree) absent(references []reference) (absent []name) {
 			continue
 		}
 		met[r.name] = true
-		if r.kind == File && slices.ContainsFunc(r.places(), t.has) || r.kind == Script && t.hasFileTask(r.text) {
+		isFileHere := r.kind == File && slices.ContainsFunc(r.places(), t.has)
+		isTaskHere := r.kind == Script && t.hasFileTask(r.text)
+		if isFileHere || isTaskHere {
 			continue
 		}
 		absent = append(absent, r.name)
@@ -93,9 +95,15 @@ func (t *tree) absent(references []reference) (absent []name) {
 		}
 		f := &codeFile{path: file, text: string(data)}
 		for _, n := range sought.candidates(f.text) {
-			if (n.kind != File || !isSettings(file)) && f.has(n) {
-				sought.remove(n)
-				t.spelt[n], present[n] = n.kind == File, n.kind != File
+			isOnlyConfigured := n.kind == File && isSettings(file)
+			if isOnlyConfigured || !f.has(n) {
+				continue
+			}
+			sought.remove(n)
+			if n.kind == File {
+				t.spelt[n] = true
+			} else {
+				present[n] = true
 			}
 		}
 	}
@@ -115,6 +123,9 @@ func isSettings(file string) bool {
 
 // isCode reports whether a file's naming something shows that the project still has it.
 func isCode(file string) bool {
+	if code.IsProse(file) || source.IsDocument(file) {
+		return false
+	}
 	skip := source.SkipName(file)
-	return !code.IsProse(file) && !source.IsDocument(file) && (skip == nil || skip.Reason != "changelog" && skip.Reason != "own_output" && skip.Reason != "minified")
+	return skip == nil || !slices.Contains([]string{"changelog", "own_output", "minified"}, skip.Reason)
 }

@@ -139,7 +139,8 @@ func (ix *Index) put(ctx context.Context, file, stamp, oldHash string, d *source
 		around := strings.TrimSuffix(path.Base(file), path.Ext(file)) + " " + strings.Join(c.Under[:own], " ")
 		heading, above, rest := terms(strings.Join(c.Under[own:], " ")), terms(around), terms(body.String())
 		weight := weightOf(d, c, strings.Count(heading+above+rest, " ")+3)
-		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent(), event.Digest(heading, rest), heading)
+		digest := event.Digest(heading, rest)
+		err := ix.db.Exec(ctx, "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", string(id), file, weight, d.Role.IsCurrent(), digest, heading)
 		if err == nil {
 			err = ix.db.Exec(ctx, "INSERT INTO terms (rowid, heading, context, body) VALUES (last_insert_rowid(), ?, ?, ?)", heading, above, rest)
 		}
@@ -186,8 +187,9 @@ func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, er
 	anyTerm := `"` + strings.Join(slices.Sorted(maps.Keys(q.Terms)), `" OR "`) + `"` // a term holds no quote
 	var all []match
 	var m match
-	err = ix.db.Each(ctx, `SELECT id, path, digest, title, -bm25(terms, 5, 2, 1) * weight AS score FROM terms JOIN passages ON n = terms.rowid
-		WHERE terms MATCH ? AND current >= ? ORDER BY score DESC, path, n`, []any{anyTerm, q.OnlyCurrent}, []any{&m.ID, &m.Path, &m.digest, &m.title, &m.score}, func() error {
+	const query = `SELECT id, path, digest, title, -bm25(terms, 5, 2, 1) * weight AS score FROM terms JOIN passages ON n = terms.rowid
+		WHERE terms MATCH ? AND current >= ? ORDER BY score DESC, path, n`
+	err = ix.db.Each(ctx, query, []any{anyTerm, q.OnlyCurrent}, []any{&m.ID, &m.Path, &m.digest, &m.title, &m.score}, func() error {
 		if q.Under != "" && !item.Overlap(m.Path, q.Under) {
 			return nil
 		}
@@ -209,7 +211,8 @@ func (ix *Index) Search(ctx context.Context, q Query) (hits []Hit, total int, er
 // Named returns up to two passages whose ids begin with a prefix.
 func (ix *Index) Named(ctx context.Context, prefix string) (hits []Hit, err error) {
 	var hit Hit
-	err = ix.db.Each(ctx, "SELECT id, path FROM passages WHERE substr(id, 1, ?) = ? LIMIT 2", []any{len(prefix), prefix}, []any{&hit.ID, &hit.Path}, func() error {
+	const query = "SELECT id, path FROM passages WHERE substr(id, 1, ?) = ? LIMIT 2"
+	err = ix.db.Each(ctx, query, []any{len(prefix), prefix}, []any{&hit.ID, &hit.Path}, func() error {
 		hits = append(hits, hit)
 		return nil
 	})

@@ -67,10 +67,11 @@ func Excerpt(d *source.Document, c source.Chunk, terms text.Set) source.Quote {
 	blocks := d.BlocksIn(c.Start, c.End)
 	best, top := 0, -1
 	for i, b := range blocks {
-		score := 2 * terms.Shared(text.SetOf(b.Text))
 		if b.Kind == source.Heading {
 			continue
-		} else if b.Kind != source.Verbatim {
+		}
+		score := 2 * terms.Shared(text.SetOf(b.Text))
+		if b.Kind != source.Verbatim { // prose wins a tie
 			score++
 		}
 		if score > top {
@@ -109,7 +110,9 @@ func Quote(d *source.Document, b source.Block, terms text.Set, most int) source.
 	if whole := d.Quote(b, 0, len(b.Text)); len(whole.Snippet) <= most {
 		return whole
 	}
-	from, to, top, at := 0, len(b.Text), -1, 0
+	from, to := 0, len(b.Text)
+	top := -1 // the most terms that a sentence has had
+	at := 0
 	for _, sentence := range text.Sentences(b.Text) {
 		start := at + max(strings.Index(b.Text[at:], sentence), 0)
 		at = min(start+len(sentence), len(b.Text))

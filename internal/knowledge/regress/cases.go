@@ -40,7 +40,10 @@ type Label struct {
 
 func (l Label) names(d atom.Draft) bool {
 	want, got := atom.Canonical(l.Quote), atom.Canonical(d.Quote.Snippet)
-	return (l.Kind == "" || l.Kind == d.Kind) && (l.Status == "" || l.Status == d.Status) && (strings.Contains(got, want) || strings.Contains(want, got))
+	kindFits := l.Kind == "" || l.Kind == d.Kind
+	statusFits := l.Status == "" || l.Status == d.Status
+	quoteFits := strings.Contains(got, want) || strings.Contains(want, got)
+	return kindFits && statusFits && quoteFits
 }
 
 // BuiltIn returns the cases that every project has.

@@ -119,7 +119,8 @@ func Compare(ctx context.Context, c Case, extractor string, current, candidate e
 	r = Result{Name: c.Name, Extractor: extractor}
 	d, err := source.Read(c.Path, []byte(c.Text), redact)
 	if err != nil {
-		return r, problem.Invalid("invalid_case", "the case %q cannot be read: %w", c.Name, err).WithHint("give it a path with a document's ending, such as spec.md")
+		return r, problem.Invalid("invalid_case", "the case %q cannot be read: %w", c.Name, err).
+			WithHint("give it a path with a document's ending, such as spec.md")
 	}
 	was, err := c.try(ctx, d, current)
 	now := was
@@ -131,7 +132,8 @@ func Compare(ctx context.Context, c Case, extractor string, current, candidate e
 	}
 	r.Current, r.Candidate = was.Score, now.Score
 	// A new miss or one more mistake is worse even beside a new find, which would leave the figures as they were.
-	r.Lost, r.Wrong = beyond(slices.Clone(now.missed), was.missed), beyond(slices.Clone(now.wrong), was.wrong)
+	r.Lost = beyond(slices.Clone(now.missed), was.missed)
+	r.Wrong = beyond(slices.Clone(now.wrong), was.wrong)
 	r.Worse = now.Precision < was.Precision || now.Recall < was.Recall || len(r.Lost) > 0 || len(now.wrong) > len(was.wrong)
 	return r, err
 }
@@ -147,14 +149,13 @@ func (c Case) try(ctx context.Context, d *source.Document, e extract.Extractor) 
 		return t, fmt.Errorf("run the case %q: %w", c.Name, err)
 	}
 	var drafts []atom.Draft
-	right := 0
 	for _, draft := range offer.Drafts {
 		draft, reason := extract.Reflect(d, draft)
 		names := func(l Label) bool { return l.names(draft) }
 		switch {
 		case reason != "":
 		case slices.ContainsFunc(c.Expect, names):
-			drafts, right = append(drafts, draft), right+1
+			drafts = append(drafts, draft)
 		case !c.Partial || slices.ContainsFunc(c.Reject, names):
 			t.wrong = append(t.wrong, text.Line(draft.Quote.Snippet, 120))
 		}
@@ -164,7 +165,11 @@ func (c Case) try(ctx context.Context, d *source.Document, e extract.Extractor) 
 			t.missed = append(t.missed, text.Line(l.Quote, 120))
 		}
 	}
-	t.Score = Score{len(t.missed)+len(t.wrong) == 0, share(right, right+len(t.wrong)), share(len(c.Expect)-len(t.missed), len(c.Expect))}
+	t.Score = Score{
+		Pass:      len(t.missed)+len(t.wrong) == 0,
+		Precision: share(len(drafts), len(drafts)+len(t.wrong)),
+		Recall:    share(len(c.Expect)-len(t.missed), len(c.Expect)),
+	}
 	return t, nil
 }
 

@@ -25,14 +25,22 @@ func (b *builder) evidenceIndex() {
 		for _, f := range facts {
 			if f.Recorded {
 				recorded++
-			} else if bySource[f.Source.Path] = append(bySource[f.Source.Path], f); f.Verified {
+				continue
+			}
+			bySource[f.Source.Path] = append(bySource[f.Source.Path], f)
+			if f.Verified {
 				verified++
 			}
 		}
 	}
-	b.Figures = slices.DeleteFunc(append(b.Figures, Figure{"Recorded in the ledger", recorded}, Figure{"Atoms verified by a person", verified},
-		Figure{"Sides of open contradictions", len(b.disputed)}, Figure{"Atoms gone stale", stale}, Figure{"Sources with evidence", len(bySource)},
-	), func(f Figure) bool { return f.Value == 0 })
+	b.Figures = append(b.Figures,
+		Figure{"Recorded in the ledger", recorded},
+		Figure{"Atoms verified by a person", verified},
+		Figure{"Sides of open contradictions", len(b.disputed)},
+		Figure{"Atoms gone stale", stale},
+		Figure{"Sources with evidence", len(bySource)},
+	)
+	b.Figures = slices.DeleteFunc(b.Figures, func(f Figure) bool { return f.Value == 0 })
 	paths, weights := slices.Sorted(maps.Keys(bySource)), map[string]int{}
 	for path, facts := range bySource {
 		slices.SortFunc(facts, byWorth)
@@ -55,6 +63,6 @@ func (b *builder) evidenceIndex() {
 }
 
 func nounOf(kind atom.Kind) string {
-	return cmp.Or(map[atom.Kind]string{atom.Unknown: "open question", atom.Entity: "definition", atom.DomainSignal: "purpose statement", Drift: "drift record"}[kind],
-		strings.ReplaceAll(string(kind), "_", " "))
+	nouns := map[atom.Kind]string{atom.Unknown: "open question", atom.Entity: "definition", atom.DomainSignal: "purpose statement", Drift: "drift record"}
+	return cmp.Or(nouns[kind], strings.ReplaceAll(string(kind), "_", " "))
 }

@@ -55,9 +55,9 @@ func (b *builder) purpose(most int) {
 	depth := func(f *Fact) int { return strings.Count(f.Source.Path, "/") }
 	signals := where(b.byKind[atom.DomainSignal], func(f *Fact) bool {
 		folder := strings.ToLower(path.Base(path.Dir(f.Source.Path)))
-		return depth(f) == 0 || f.Verified || f.Source.Outside ||
-			slices.Contains([]string{"doc", "docs", "readme", "design", "spec", "specs", ".github"}, folder) &&
-				nameHas(f, "readme", "index", "intro", "overview", "about", "vision", "product", "prd", "requirement", "spec", "design", "architecture")
+		isOverview := slices.Contains([]string{"doc", "docs", "readme", "design", "spec", "specs", ".github"}, folder) &&
+			nameHas(f, "readme", "index", "intro", "overview", "about", "vision", "product", "prd", "requirement", "spec", "design", "architecture")
+		return depth(f) == 0 || f.Verified || f.Source.Outside || isOverview
 	})
 	if len(signals) == 0 {
 		return
@@ -83,7 +83,8 @@ func (b *builder) disputes(most int) {
 		case len(s.Statements) == most:
 			s.LeftOut++
 		default:
-			s.Statements = append(s.Statements, Statement{Text: fmt.Sprintf("“%s” against “%s”", b.byID[d.A].Text, b.byID[d.B].Text), Cites: []event.ItemID{d.A, d.B}})
+			said := fmt.Sprintf("“%s” against “%s”", b.byID[d.A].Text, b.byID[d.B].Text)
+			s.Statements = append(s.Statements, Statement{Text: said, Cites: []event.ItemID{d.A, d.B}})
 		}
 	}
 	b.add(s, false)
@@ -94,7 +95,8 @@ func (b *builder) nonGoals() {
 	taken := take(where(b.byKind[atom.Requirement], func(f *Fact) bool { return f.NonGoal }), mostListed).inReadingOrder()
 	for i, f := range taken.facts {
 		plain := *f
-		plain.Text, taken.facts[i] = strings.TrimPrefix(f.Text, "Not a goal: "), &plain
+		plain.Text = strings.TrimPrefix(f.Text, "Not a goal: ")
+		taken.facts[i] = &plain
 	}
 	b.quote("", "Non-goals", taken)
 }
@@ -120,14 +122,16 @@ func (b *builder) decisions() {
 	chief := b.chiefDecisions()
 	b.quote("", "Recorded in the ledger", take(where(chief, func(f *Fact) bool { return f.Recorded }), mostEach))
 	records := where(chief, func(f *Fact) bool { return f.Main })
-	if folders := splitBy(records, func(f *Fact) string { return path.Dir(f.Source.Path) }); len(folders) < 2 || len(folders) > mostFolders || 2*len(folders) > len(records) {
+	folders := splitBy(records, func(f *Fact) string { return path.Dir(f.Source.Path) })
+	if len(folders) < 2 || len(folders) > mostFolders || 2*len(folders) > len(records) {
 		b.quote("", "Decision records", take(records, mostEach).inReadingOrder())
 	} else {
 		for _, folder := range b.foremost(folders, mostFolders, "decision", "folder") {
 			b.quote("Decision records", path.Dir(folder.facts[0].Source.Path)+"/", take(folder.facts, mostEach).inReadingOrder())
 		}
 	}
-	for _, area := range b.foremost(areas(where(chief, func(f *Fact) bool { return !f.Main && !f.Recorded }), "Other decisions"), mostAreas, "decision", "area") {
+	elsewhere := where(chief, func(f *Fact) bool { return !f.Main && !f.Recorded })
+	for _, area := range b.foremost(areas(elsewhere, "Other decisions"), mostAreas, "decision", "area") {
 		b.quote("Stated in other documents", area.title, take(area.facts, mostPerArea).inReadingOrder())
 	}
 }
@@ -142,10 +146,13 @@ func (b *builder) changes() {
 	b.quote("", "New questions", take(where(b.byKind[atom.Unknown], isNew), mostListed).inReadingOrder())
 	s := Section{Title: "Contradictions resolved", verbatim: true, rest: "annals list --type contradiction --status resolved"}
 	for _, d := range b.Disputes {
-		if b.citable(d.Kept) && len(s.Statements) == mostListed {
+		switch {
+		case !b.citable(d.Kept):
+		case len(s.Statements) == mostListed:
 			s.LeftOut++
-		} else if b.citable(d.Kept) {
-			s.Statements = append(s.Statements, Statement{Text: fmt.Sprintf("“%s” stands: %s", b.byID[d.Kept].Text, d.Rationale), Cites: []event.ItemID{d.Kept}})
+		default:
+			said := fmt.Sprintf("“%s” stands: %s", b.byID[d.Kept].Text, d.Rationale)
+			s.Statements = append(s.Statements, Statement{Text: said, Cites: []event.ItemID{d.Kept}})
 		}
 	}
 	b.add(s, false)

@@ -47,7 +47,9 @@ func (b *builder) features() {
 			count.Text = "It has " + count.Text + "."
 			s.Statements = append(s.Statements, count)
 		default:
-			count.Topic, count.Text, count.Label = feature.title, feature.title+afterTopic+count.Text, ""
+			count.Topic = feature.title
+			count.Text = feature.title + afterTopic + count.Text
+			count.Label = ""
 			rest.Statements = append(rest.Statements, count)
 		}
 		b.add(s, described.weakened)
@@ -101,14 +103,16 @@ func (r related) to(feature group) (found []*Fact) {
 		near := where(r.kin[kind].facts, func(f *Fact) bool {
 			return f.Area != "" && slices.ContainsFunc(chief, func(own *Fact) bool {
 				sameSource := f.Document == own.Document || f.Recorded || own.Recorded || strings.EqualFold(f.Area, f.Document)
-				return strings.EqualFold(f.Area, own.Area) && (sameSource || f.Feature)
+				mayShareArea := sameSource || f.Feature
+				return mayShareArea && strings.EqualFold(f.Area, own.Area)
 			})
 		})
 		for _, f := range chief {
 			near = append(near, r.kin[kind].of(f.Text, most)...)
 		}
 		for _, f := range take(where(near, func(f *Fact) bool { return !r.told[f] }), most).facts {
-			found, r.told[f] = append(found, f), true
+			found = append(found, f)
+			r.told[f] = true
 		}
 	}
 	return found

@@ -35,7 +35,8 @@ func splitBy(facts []*Fact, nameOf func(*Fact) string) (groups []group) {
 		}
 		i, known := places[keys[name]]
 		if !known {
-			i, places[keys[name]] = len(groups), len(groups)
+			i = len(groups)
+			places[keys[name]] = i
 			groups = append(groups, group{title: capital(name)})
 		}
 		groups[i].facts = append(groups[i].facts, f)
@@ -77,8 +78,11 @@ func areas(facts []*Fact, other string) (all []group) {
 				all = append(all, area)
 			}
 		}
-		switch slices.SortFunc(own.facts, byWorth); {
-		case d.title == "" || len(own.facts) == 1 && (len(documents) > 1 || len(all) > before):
+		slices.SortFunc(own.facts, byWorth)
+		hasOtherHeadings := len(documents) > 1 || len(all) > before
+		isStray := len(own.facts) == 1 && hasOtherHeadings
+		switch {
+		case d.title == "" || isStray:
 			rest.facts = append(rest.facts, own.facts...)
 		case len(own.facts) > 0:
 			all = append(all, own)
@@ -117,8 +121,11 @@ func (b *builder) foremost(groups []group, most int, noun, per string) []group {
 	}
 	groups = groups[:min(most, len(groups))]
 	slices.SortStableFunc(groups, func(x, y group) int {
-		if x.last != y.last {
-			return map[bool]int{true: 1, false: -1}[x.last]
+		switch {
+		case x.last && !y.last:
+			return 1
+		case y.last && !x.last:
+			return -1
 		}
 		return readingOrder(slices.MinFunc(x.facts, readingOrder), slices.MinFunc(y.facts, readingOrder))
 	})

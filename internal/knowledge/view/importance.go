@@ -35,7 +35,8 @@ func addImportance(facts []Fact) {
 		scores[i] = byTitle[f.Document]
 		for _, name := range f.Entities {
 			if key := atom.NameKey(name); f.Main && !introduced[key] {
-				introduced[key], scores[i] = true, max(scores[i], float64(names[key].n))
+				introduced[key] = true
+				scores[i] = max(scores[i], float64(names[key].n))
 			}
 		}
 		top = max(top, scores[i])
@@ -56,7 +57,8 @@ type documentCounts map[string]struct {
 
 func (c documentCounts) add(word string, f *Fact) {
 	if count := c[word]; count.last != f.Source.Path {
-		count.n, count.last = count.n+1, f.Source.Path
+		count.n++
+		count.last = f.Source.Path
 		c[word] = count
 	}
 }

@@ -33,7 +33,9 @@ func (k kinship) of(s string, most int) (kin []*Fact) {
 	words, shared := text.SetOf(s), map[int]int{}
 	for term := range words {
 		// A word that a good part of them have, or that every requirement has, ties nothing together.
-		if all := k.with[term]; len(all) <= max(3, len(k.facts)/10) && !slices.Contains([]string{"must", "shall", "should", "will", "us", "use", "not", "system"}, term) {
+		all := k.with[term]
+		isCommon := len(all) > max(3, len(k.facts)/10)
+		if !isCommon && !slices.Contains([]string{"must", "shall", "should", "will", "us", "use", "not", "system"}, term) {
 			for _, i := range all {
 				shared[i]++
 			}

@@ -33,7 +33,8 @@ func (v View) Markdown(root string) string {
 		group = s.Group
 		fmt.Fprintf(&out, "\n%s %s\n\n", level, inline(s.Title))
 		v.writeStatements(&out, s, root)
-		if last := i+1 == len(v.Sections) || v.Sections[i+1].Group != group; last && group != "" && v.LeftOut != "" {
+		endsGroup := i+1 == len(v.Sections) || v.Sections[i+1].Group != group
+		if endsGroup && group != "" && v.LeftOut != "" {
 			fmt.Fprintf(&out, "\n*Left out: %s.*\n", v.LeftOut)
 			v.LeftOut = ""
 		}
@@ -58,10 +59,12 @@ func (v View) Markdown(root string) string {
 
 // Nothing says why a view has no section.
 func (v View) Nothing() string {
-	if v.unfed && v.read {
+	if v.noFacts && v.allRead {
 		return "There is nothing to show: the documents were read, and state no requirement, decision or risk. `annals add` records what they do not say."
-	} else if v.unfed {
-		return "There is nothing to show: no atom or record is in force. `annals ingest` reads the project's documents, and `annals add` records what they do not say."
+	}
+	if v.noFacts {
+		return "There is nothing to show: no atom or record is in force. " +
+			"`annals ingest` reads the project's documents, and `annals add` records what they do not say."
 	}
 	return cmp.Or(map[Name]string{
 		Changes:   "Nothing that is in force has changed since then.",
@@ -142,7 +145,8 @@ func (v View) Place(id event.ItemID) string {
 	name := path.Base(s.Path)
 	common := slices.Contains([]string{"readme", "index", "main", "doc"}, strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
 	for _, other := range v.Sources {
-		common = common || other.Path != s.Path && path.Base(other.Path) == name
+		isNamesake := other.Path != s.Path && path.Base(other.Path) == name
+		common = common || isNamesake
 	}
 	if common {
 		name = path.Join(path.Base(path.Dir(s.Path)), name)
@@ -174,7 +178,10 @@ func (v View) link(id event.ItemID, root string) string {
 // leading keeps text at the start of a line from opening a list.
 func leading(s string) string {
 	rest := strings.TrimLeft(s, "0123456789")
-	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") || rest != s && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+	isBullet := strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+")
+	endsNumber := strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")
+	isNumbered := rest != s && endsNumber
+	if isBullet || isNumbered {
 		return s[:len(s)-len(rest)] + `\` + rest
 	}
 	return s

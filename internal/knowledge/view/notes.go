@@ -46,7 +46,8 @@ func (b *builder) addNotes() {
 		note(docs[source.Plan]+docs[source.Note], "Most of the plans and working notes", "they tell what was meant or found at one time")
 	}
 	note(docs[source.Old], "Archived and old copies", "they no longer apply")
-	note(docs[source.Prompt]+docs[source.Template]+docs[source.Example], "Agents' commands, prompts, templates and examples", "they state nothing about the product")
+	specimens := docs[source.Prompt] + docs[source.Template] + docs[source.Example]
+	note(specimens, "Agents' commands, prompts, templates and examples", "they state nothing about the product")
 }
 
 // isThin reports whether a view has too little to stand for the project.

@@ -59,13 +59,17 @@ func (s selection) inReadingOrder() selection {
 func (b *builder) say(f *Fact) Statement {
 	s := Statement{Text: f.Text, Cites: []event.ItemID{f.ID}}
 	var labels []string
-	for _, label := range []struct {
-		when  bool
-		words string
-	}{{f.Missing, "not met yet"}, {f.Severity != "" && f.Severity != "medium", f.Severity}, {b.disputed[f.ID], "disputed"}, {f.Gone != "", "outdated: " + f.Gone + " is gone"}} {
-		if label.when {
-			labels = append(labels, label.words)
-		}
+	if f.Missing {
+		labels = append(labels, "not met yet")
+	}
+	if f.Severity != "" && f.Severity != "medium" {
+		labels = append(labels, f.Severity)
+	}
+	if b.disputed[f.ID] {
+		labels = append(labels, "disputed")
+	}
+	if f.Gone != "" {
+		labels = append(labels, "outdated: "+f.Gone+" is gone")
 	}
 	s.Label = strings.Join(labels, ", ")
 	if len(f.Replaces) > 0 {
@@ -103,11 +107,13 @@ func (b *builder) introduce(s *Section, f *Fact) {
 	if body != st.Text {
 		st.Text = capital(body)
 	}
-	if words.Shared(text.SetOf(known)) < len(words) && (f.Main || topic != s.topic) {
+	keepsTopic := !f.Main && topic == s.topic
+	if !keepsTopic && words.Shared(text.SetOf(known)) < len(words) {
 		st.Topic = capital(topic)
 		st.Text = st.Topic + afterTopic + st.Text
 	}
-	s.Statements, s.topic = append(s.Statements, st), topic
+	s.Statements = append(s.Statements, st)
+	s.topic = topic
 }
 
 // afterTopic stands between a statement's topic and the rest of its text.
@@ -151,7 +157,8 @@ func (b *builder) add(s Section, weakened bool) {
 			}
 		}
 	}
-	s.Digest, s.State = event.Digest(parts...), b.Read
+	s.Digest = event.Digest(parts...)
+	s.State = b.Read
 	if weakened {
 		s.State = weaker(s.State, PreviewStable)
 	}

@@ -20,8 +20,11 @@ type Derived struct {
 // Derive returns the task that an action item or a requirement stands for, and false if it is not in force.
 func Derive(c Corpus, id event.ItemID) (d Derived, ok bool) {
 	b := newBuilder(c)
+	if !b.citable(id) {
+		return d, false
+	}
 	f := b.byID[id]
-	if !b.citable(id) || f.Kind != atom.ActionItem && f.Kind != atom.Requirement {
+	if f.Kind != atom.ActionItem && f.Kind != atom.Requirement {
 		return d, false
 	}
 	d.Fact = *f
@@ -47,7 +50,9 @@ func requirementsOf(task *Fact, kin kinship) []*Fact {
 // planned returns the missing requirements, and then the documents' action items, that no closed task stands for.
 func (b *builder) planned() []*Fact {
 	return where(slices.Concat(b.byKind[atom.Requirement], b.byKind[atom.ActionItem]), func(f *Fact) bool {
-		return !f.Done && (f.Missing || f.Kind == atom.ActionItem && !f.InCode)
+		isDocumentsItem := f.Kind == atom.ActionItem && !f.InCode
+		isWork := f.Missing || isDocumentsItem
+		return isWork && !f.Done
 	})
 }
 
@@ -115,7 +120,10 @@ func waitsOn(task, other *Fact) bool {
 	_, awaited := split(task.Text, " after ", " once ", " depends on ", " blocked by ", " blocked on ", " requires ", " waiting for ", " when ")
 	work, precedes := split(other.Text, " before ", " blocks ", " so that we can ", " to unblock ")
 	own, _ := split(task.Text, " after ", " once ")
-	return slices.Contains(task.After, other.ID) || isAbout(awaited, work) || isAbout(precedes, own) || needs(task, other) && !needs(other, task)
+	if slices.Contains(task.After, other.ID) || isAbout(awaited, work) || isAbout(precedes, own) {
+		return true
+	}
+	return needs(task, other) && !needs(other, task)
 }
 
 // split parts a sentence at the first of some words, into the main clause and the one that those begin.
@@ -139,7 +147,9 @@ func isAbout(clause, work string) bool {
 		delete(words, term)
 	}
 	shared := words.Shared(text.SetOf(work))
-	return shared > 0 && 3*shared >= 2*len(words) && (shared > 1 || len(words) == 1)
+	// One shared word is chance, unless the clause has no other.
+	isChance := shared == 1 && len(words) > 1
+	return shared > 0 && !isChance && 3*shared >= 2*len(words)
 }
 
 func needs(task, other *Fact) bool {

@@ -174,8 +174,8 @@ type View struct {
 	Invitation string                  `json:"invitation,omitempty" jsonschema:"of a thin view: how to have your agent read the documents"`
 	Sources    map[event.ItemID]Source `json:"sources" jsonschema:"where each cited item stands"`
 
-	// unfed says that no fact of any kind is in force, and read that no ingestion would change that.
-	unfed, read bool
+	// noFacts says that no fact of any kind is in force, and allRead that no ingestion would change that.
+	noFacts, allRead bool
 }
 
 // builder makes one view.
@@ -192,11 +192,12 @@ func Build(name Name, c Corpus) View {
 	c.Facts = slices.Clone(c.Facts)
 	addImportance(c.Facts)
 	b := newBuilder(c)
-	b.Name, b.unfed = name, !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
-	b.read = c.Read == Stable && len(c.Unread) == 0
+	b.Name = name
+	b.noFacts = !slices.ContainsFunc(c.Facts, func(f Fact) bool { return !f.Stale })
+	b.allRead = c.Read == Stable && len(c.Unread) == 0
 	map[Name]func(){PRD: b.prd, Features: b.features, Tasks: b.tasks, Summary: b.summary, Decisions: b.decisions, Changes: b.changes}[name]()
 	b.State = c.Read
-	if b.unfed && len(b.Sections) == 0 {
+	if b.noFacts && len(b.Sections) == 0 {
 		b.State = Draft
 	}
 	for _, s := range b.Sections {
@@ -216,7 +217,8 @@ func newBuilder(c Corpus) *builder {
 	}
 	for i := range c.Facts {
 		f := &c.Facts[i]
-		b.byID[f.ID], b.byKind[f.Kind] = f, append(b.byKind[f.Kind], f)
+		b.byID[f.ID] = f
+		b.byKind[f.Kind] = append(b.byKind[f.Kind], f)
 	}
 	for _, facts := range b.byKind {
 		slices.SortFunc(facts, byWorth)
