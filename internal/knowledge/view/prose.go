@@ -111,19 +111,20 @@ func (s Section) bears(sentence Sentence) bool {
 		return false
 	}
 	words := text.SetOf(sentence.Text)
-	cited := s.Title
+	quotes := []string{s.Title}
 	denied := 0
 	for _, id := range sentence.Cites {
 		quoted := s.Statements[s.citing(id)].Text
 		own := text.SetOf(quoted)
 		denied += denials(quoted)
 		pair, _ := claim.Compare(claim.Statement{Kind: "requirement", Text: quoted}, claim.Statement{Kind: "requirement", Text: sentence.Text})
-		cited += " " + quoted
+		quotes = append(quotes, quoted)
 		contradicts := pair.Relation == claim.Conflict && len(sentence.Cites) == 1
 		if own.Shared(words) < min(2, len(own)) || contradicts {
 			return false
 		}
 	}
+	cited := strings.Join(quotes, " ")
 	denies := denials(sentence.Text)
 	keepsDenials := denies <= denied && (denies > 0) == (denied > 0)
 	keepsWords := 2*words.Shared(text.SetOf(cited)) >= len(words)
