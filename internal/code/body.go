@@ -3,6 +3,8 @@ package code
 import (
 	"strings"
 	"unicode"
+
+	"annals/internal/text"
 )
 
 // checks reports whether a body holds an assertion that could fail.
@@ -27,7 +29,7 @@ func isCheck(body tokens, i int) bool {
 	}
 	name := strings.ToLower(t.text)
 	switch {
-	case hasPrefix(name, "assert refute should must"), among(name, "raise throw"):
+	case hasPrefix(name, "assert refute should must"), text.Among(name, "raise throw"):
 		return true
 	case name == "t":
 		return next.is(", )") // a Go test hands itself to a helper
@@ -155,6 +157,6 @@ func uses(body tokens, isHelper map[string]bool) []string {
 // isCommonplace reports whether a name is a language's or a test framework's, and so says nothing of what is tested.
 func isCommonplace(name string) bool {
 	return hasPrefix(name, "assert Assert ASSERT_ EXPECT_ toBe toEqual toStrict toHave toThrow toMatch toContain") ||
-		among(name, "if for while switch catch return in not and or func function async await len make append string int str print log "+
+		text.Among(name, "if for while switch catch return in not and or func function async await len make append string int str print log "+
 			"T True False None Some Ok Err String Equal AreEqual expect raises equal eq to unwrap Errorf Fatalf Fatal Error")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"annals/internal/text"
 )
 
 // goIgnores reports whether no build includes a file. A tag such as integration is a real condition.
@@ -12,7 +14,7 @@ func goIgnores(file, source string) bool {
 	for line := range strings.Lines(source) {
 		if constraint, ok := strings.CutPrefix(line, "//go:build "); ok && !strings.Contains(constraint, "||") {
 			for tag := range strings.FieldsSeq(constraint) {
-				if among(tag, "ignore never false skip disabled") {
+				if text.Among(tag, "ignore never false skip disabled") {
 					return true
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"annals/internal/text"
 	"annals/internal/text/charset"
 )
 
@@ -138,7 +139,7 @@ func (l *lexer) startsRegexp(s string) bool {
 	if !l.regexps || s[0] != '/' || strings.HasPrefix(s, "/>") {
 		return false
 	}
-	return among(l.previous, "( , = : [ ! & | ? ; > ~ return")
+	return text.Among(l.previous, "( , = : [ ! & | ? ; > ~ return")
 }
 
 // quoted returns the length of a string with backslash escapes, or 0 if it is not closed.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // Outline is what [Losses] needs to know of one version of a file. It survives
@@ -52,7 +54,7 @@ const (
 
 func languageOf(file string) language {
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if among(folder, "testdata fixtures __fixtures__ vendor node_modules third_party") {
+		if text.Among(folder, "testdata fixtures __fixtures__ vendor node_modules third_party") {
 			return unread // the project does not run the tests in these
 		}
 	}
@@ -147,7 +149,7 @@ type declaration struct {
 	scope
 	body   tokens
 	cases  tokens // of the decorators that give a test its arguments
-	nested int // how many of the body's tokens are those of subtests
+	nested int    // how many of the body's tokens are those of subtests
 }
 
 // A survey gathers the declarations of one file.

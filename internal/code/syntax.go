@@ -3,6 +3,8 @@ package code
 import (
 	"path"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // Syntax is as much of a language's grammar as it takes to tell comments, strings and words apart.
@@ -37,7 +39,7 @@ type Syntax struct {
 func SyntaxOf(file string) *Syntax {
 	name := strings.ToLower(path.Base(file))
 	extension := path.Ext(name)
-	if among(name, "makefile dockerfile rakefile justfile cmakelists.txt") {
+	if text.Among(name, "makefile dockerfile rakefile justfile cmakelists.txt") {
 		extension = ".sh"
 	}
 	s := Syntax{lineComments: "//", blockOpen: "/*", blockClose: "*/", oneLine: `"`}

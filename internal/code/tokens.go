@@ -3,6 +3,8 @@ package code
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 type token struct {
@@ -14,12 +16,12 @@ type token struct {
 }
 
 // is reports whether t is one of the space-separated words of list.
-func (t token) is(list string) bool { return among(t.text, list) }
+func (t token) is(list string) bool { return text.Among(t.text, list) }
 
 func (t token) isString() bool { return t.kind == String && strings.ContainsAny(t.text[:1], "\"'`") }
 
 func (t token) closes(opener token) bool {
-	return t.kind == Symbol && among(opener.text+t.text, "() [] {}")
+	return t.kind == Symbol && text.Among(opener.text+t.text, "() [] {}")
 }
 
 // bare returns t without its quotes.
@@ -125,19 +127,6 @@ func (ts tokens) startsWith(phrase string) bool {
 // has reports whether any token is in list.
 func (ts tokens) has(list string) bool {
 	return slices.ContainsFunc(ts, func(t token) bool { return t.is(list) })
-}
-
-// among reports whether s is one of the space-separated words of list. Unlike a map, a list costs nothing at start.
-func among(s, list string) bool {
-	if !strings.Contains(list, s) {
-		return false
-	}
-	for w := range strings.SplitSeq(list, " ") {
-		if w == s {
-			return true
-		}
-	}
-	return false
 }
 
 func hasPrefix(s, prefixes string) bool {

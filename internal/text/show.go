@@ -90,3 +90,12 @@ func Markdown(s string) string {
 	}
 	return out.String()
 }
+
+// Fenced returns s as a block of Markdown, in a fence that nothing in s can close.
+func Fenced(s string) string {
+	fence := "```"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	return fence + "text\n" + s + "\n" + fence
+}

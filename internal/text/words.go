@@ -15,3 +15,16 @@ func Words(s, joiners string) []string {
 
 // LowerWords is Words in lower case.
 func LowerWords(s, joiners string) []string { return Words(strings.ToLower(s), joiners) }
+
+// Among reports whether word is one of those that white space separates in list. Such a list is a constant, and so costs nothing at start-up.
+func Among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false
+	}
+	for each := range strings.FieldsSeq(list) {
+		if each == word {
+			return true
+		}
+	}
+	return false
+}

@@ -19,3 +19,11 @@ func TestWords(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAmongTakesOnlyAWholeWord(t *testing.T) {
+	for word, want := range map[string]bool{"go": true, "test": true, "vet": true, "": false, "tes": false, "go test": false} {
+		if got := Among(word, "go test\n\tvet"); got != want {
+			t.Errorf("%q: got %v", word, got)
+		}
+	}
+}

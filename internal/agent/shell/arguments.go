@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // arguments are the words after a program's name. Lists of options are separated by spaces.
@@ -18,7 +20,7 @@ func (a arguments) at(i int) string {
 
 // index returns the place of the first argument that is exactly one of list, or -1.
 func (a arguments) index(list string) int {
-	return slices.IndexFunc(a, func(w word) bool { return among(w.text, list) })
+	return slices.IndexFunc(a, func(w word) bool { return text.Among(w.text, list) })
 }
 
 // known reports that no argument could turn into an option when it is expanded.
@@ -56,7 +58,7 @@ func (a arguments) operands(valued string) arguments {
 		switch {
 		case a[i].text == "--":
 			return append(operands, a[i+1:]...)
-		case among(a[i].text, valued):
+		case text.Among(a[i].text, valued):
 			i++
 		case !a[i].isFlag():
 			operands = append(operands, a[i])

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // command is the program that a part runs in the end.
@@ -56,7 +58,7 @@ func (c command) wrapping() int {
 			switch {
 			case !c.args[i].isFlag():
 				return i + 1
-			case among(c.args[i].text, "-k -s --kill-after --signal"):
+			case text.Among(c.args[i].text, "-k -s --kill-after --signal"):
 				i++
 			}
 		}
@@ -76,7 +78,7 @@ func programName(w word) string {
 		return "?"
 	}
 	dir, base := path.Split(name)
-	if among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/") ||
+	if text.Among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/") ||
 		strings.HasPrefix(dir, "c:/windows/") || strings.HasPrefix(dir, "c:/program files/") {
 		name = base
 	}
@@ -101,7 +103,7 @@ func (c command) environment() string {
 func (c command) plainEnvironment() bool {
 	return !slices.ContainsFunc(c.assignments, func(a word) bool {
 		name, value, _ := strings.Cut(a.text, "=")
-		return name != strings.ToLower(name) && !among(name, "LANG LC_ALL TZ TERM COLUMNS NO_COLOR IFS") &&
+		return name != strings.ToLower(name) && !text.Among(name, "LANG LC_ALL TZ TERM COLUMNS NO_COLOR IFS") &&
 			(!strings.HasSuffix(name, "PAGER") || value != "cat")
 	})
 }
@@ -113,7 +115,7 @@ func (c command) line() (string, bool) {
 		return "", false
 	}
 	option := strings.ToLower(c.args.at(n - 2))
-	posix := among(c.name, "sh bash zsh dash") && among(option, "-c -lc -ec -euc")
-	powerShell := among(c.name, "pwsh powershell") && among(option, "-c -command")
+	posix := text.Among(c.name, "sh bash zsh dash") && text.Among(option, "-c -lc -ec -euc")
+	powerShell := text.Among(c.name, "pwsh powershell") && text.Among(option, "-c -command")
 	return c.args.at(n - 1), posix || powerShell
 }

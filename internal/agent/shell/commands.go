@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // Command is one simple command of a line. Its words have no quotes; a variable or substitution stays as it was written.
@@ -77,7 +79,7 @@ func (w *walk) list(source string, parts []part, in *scope) {
 			negated = p.negated
 		}
 		// With set -e a failure ends the shell, unless && follows it.
-		endsShell := in.errexit && !among(p.then, "&& &")
+		endsShell := in.errexit && !text.Among(p.then, "&& &")
 		overtaken := i <= lastSeparator && !endsShell
 		hiddenByPipe := p.then == "|" && !in.pipefail
 		alternative := lastOr >= 0 && i <= lastOr+1
@@ -89,7 +91,7 @@ func (w *walk) list(source string, parts []part, in *scope) {
 			w.commands[first].Piped = piped
 			w.commands[len(w.commands)-1].Then = p.then
 		}
-		ownProcess := p.subshell || piped || among(p.then, "| &")
+		ownProcess := p.subshell || piped || text.Among(p.then, "| &")
 		if !ownProcess {
 			own.hidden = in.hidden
 			*in = own

@@ -3,12 +3,14 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // mayHideFailure reports whether a failure of one of parts may be missing from the exit code.
 func mayHideFailure(parts []part) bool {
 	return slices.ContainsFunc(parts, func(p part) bool {
-		return among(p.then, "| || ; &") || p.negated || p.branches || mayHideFailure(p.body)
+		return text.Among(p.then, "| || ; &") || p.negated || p.branches || mayHideFailure(p.body)
 	})
 }
 
@@ -27,9 +29,9 @@ func isAfterthought(op string, p part) bool {
 	case p.writes || c.from != p.start:
 		return false
 	case op == "|":
-		return among(c.name, "head tail grep egrep rg sed awk cut tr sort uniq wc cat nl tee less jq select-object select-string out-string")
+		return text.Among(c.name, "head tail grep egrep rg sed awk cut tr sort uniq wc cat nl tee less jq select-object select-string out-string")
 	}
-	return among(op, "&& || ;") && among(c.name, "true : echo printf exit")
+	return text.Among(op, "&& || ;") && text.Among(c.name, "true : echo printf exit")
 }
 
 func hasDocument(parts []part) bool {

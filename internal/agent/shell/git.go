@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"annals/internal/text"
+)
 
 // gitEffect returns what git does with these arguments.
 func gitEffect(a arguments) Effect {
@@ -13,11 +17,11 @@ func gitEffect(a arguments) Effect {
 				e.Dir = join(e.Dir, a[1].path())
 			}
 			a = a[1:]
-		case among(option, "-c --git-dir --work-tree --namespace"):
+		case text.Among(option, "-c --git-dir --work-tree --namespace"):
 			cosmetic := strings.HasPrefix(a[1].text, "color.") || a[1].text == "core.pager=cat"
 			configured = configured || !cosmetic
 			a = a[1:]
-		case !among(option, "--no-pager -P --no-optional-locks --literal-pathspecs"):
+		case !text.Among(option, "--no-pager -P --no-optional-locks --literal-pathspecs"):
 			configured = true
 		}
 		a = a[1:]
@@ -28,12 +32,12 @@ func gitEffect(a arguments) Effect {
 	verb, a := a[0].text, a[1:]
 	looks := gitLooks(verb, a)
 	e.ReadOnly = looks && !configured && a.lack("--output --ext-diff -O --open-files-in-pager")
-	e.Brings = !looks && among(verb, "pull merge checkout switch restore reset rebase stash cherry-pick revert am worktree clean "+
+	e.Brings = !looks && text.Among(verb, "pull merge checkout switch restore reset rebase stash cherry-pick revert am worktree clean "+
 		"clone submodule bisect sparse-checkout read-tree checkout-index")
 	writesReport := looks && a.known() && !a.lack("--output")
-	writesItself := writesReport || among(verb, "apply mv rm merge-file format-patch")
+	writesItself := writesReport || text.Among(verb, "apply mv rm merge-file format-patch")
 	rebaseRuns := verb == "rebase" && a.known() && !a.lack("-x --exec")
-	runsCommands := rebaseRuns || among(verb+"-"+a.at(0), "bisect-run submodule-foreach")
+	runsCommands := rebaseRuns || text.Among(verb+"-"+a.at(0), "bisect-run submodule-foreach")
 	e.OnlyGit = !writesItself && !runsCommands
 	return e
 }
@@ -44,24 +48,24 @@ func gitLooks(verb string, a arguments) bool {
 	case "branch", "tag":
 		return len(a.operands("--contains --merged --no-merged --points-at")) == 0 || a.index("-l --list") >= 0
 	case "remote":
-		return len(a.operands("")) == 0 || among(a.at(0), "show get-url")
+		return len(a.operands("")) == 0 || text.Among(a.at(0), "show get-url")
 	case "config":
-		return a.index("--get --get-all --get-regexp --list -l") >= 0 || among(a.at(0), "get list")
+		return a.index("--get --get-all --get-regexp --list -l") >= 0 || text.Among(a.at(0), "get list")
 	case "stash", "worktree", "submodule":
-		return among(a.at(0), "list show status")
+		return text.Among(a.at(0), "list show status")
 	case "reflog":
-		return !among(a.at(0), "expire delete drop")
+		return !text.Among(a.at(0), "expire delete drop")
 	}
-	return among(verb, "status log diff show blame grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file "+
+	return text.Among(verb, "status log diff show blame grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote cat-file "+
 		"merge-base show-ref for-each-ref name-rev check-ignore diff-tree range-diff count-objects version --version")
 }
 
 // ghEffect returns what GitHub's command does with these arguments.
 func ghEffect(a arguments) Effect {
 	return Effect{
-		ReadOnly: among(a.at(0), "pr issue run repo release workflow auth") && among(a.at(1), "view list status diff checks"),
+		ReadOnly: text.Among(a.at(0), "pr issue run repo release workflow auth") && text.Among(a.at(1), "view list status diff checks"),
 		// A merge that deletes its branch also checks out and pulls the base.
-		Brings:  a.at(0) == "co" || among(a.at(0)+"-"+a.at(1), "pr-checkout pr-merge repo-sync repo-clone"),
+		Brings:  a.at(0) == "co" || text.Among(a.at(0)+"-"+a.at(1), "pr-checkout pr-merge repo-sync repo-clone"),
 		OnlyGit: true,
 	}
 }

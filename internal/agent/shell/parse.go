@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"annals/internal/text"
 )
 
 // maxDepth bounds shells within one another, and so the time.
@@ -135,7 +137,7 @@ func (s script) redirect(p *part, r *syntax.Redirect) {
 	case r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc:
 		p.document = true
 	case !strings.Contains(r.Op.String(), ">"):
-	case among(target, "/dev/null /dev/stdout /dev/stderr $null"), r.Op == syntax.DplOut && among(target, "1 2 -"):
+	case text.Among(target, "/dev/null /dev/stdout /dev/stderr $null"), r.Op == syntax.DplOut && text.Among(target, "1 2 -"):
 		return
 	default:
 		p.writes, p.outputs = true, append(p.outputs, s.word(r.Word))

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // harmless lists the programs that write no file and start no other, whatever their arguments.
@@ -22,7 +24,7 @@ func (c command) readOnly() bool {
 	case "set":
 		return a.known()
 	case "command":
-		return among(a.at(0), "-v -V")
+		return text.Among(a.at(0), "-v -V")
 	case "find":
 		return a.known() && a.index("-exec -execdir -ok -okdir -delete -fls -fprint -fprint0 -fprintf") < 0
 	case "fd":
@@ -48,10 +50,10 @@ func (c command) readOnly() bool {
 	case "xargs":
 		return xargsReadOnly(a)
 	case "annals":
-		return among(a.at(0), "brief recall search list show status why capabilities version help --help --version") ||
-			a.at(0) == "session" && among(a.at(1), "list show file")
+		return text.Among(a.at(0), "brief recall search list show status why capabilities version help --help --version") ||
+			a.at(0) == "session" && text.Among(a.at(1), "list show file")
 	}
-	return among(c.name, harmless)
+	return text.Among(c.name, harmless)
 }
 
 // awkMayWrite reports whether an argument of awk could send output elsewhere or run a command.
@@ -62,10 +64,10 @@ func awkMayWrite(w word) bool {
 
 // xargsReadOnly reports whether xargs runs a program to which no input can do harm.
 func xargsReadOnly(a arguments) bool {
-	for len(a) > 0 && among(a[0].text, "-0 -r -n1 -I{}") {
+	for len(a) > 0 && text.Among(a[0].text, "-0 -r -n1 -I{}") {
 		a = a[1:]
 	}
-	return len(a) > 0 && among(programName(a[0]), harmless)
+	return len(a) > 0 && text.Among(programName(a[0]), harmless)
 }
 
 // Formatters lists the programs that lay code out, other than those whose names end in "fmt" or "format".
@@ -78,8 +80,8 @@ const rewriters = Formatters + ` rustfmt gofmt clang-format sed perl awk patch m
 
 // rewrites reports whether the words of c, which is not read-only, say that it changes files.
 func (c command) rewrites() bool {
-	return among(c.name, rewriters) || slices.ContainsFunc(c.args, func(w word) bool {
+	return text.Among(c.name, rewriters) || slices.ContainsFunc(c.args, func(w word) bool {
 		parts := strings.Split(w.text, ":") // as in lint:fix
-		return slices.ContainsFunc(parts, func(part string) bool { return among(part, rewriters) })
+		return slices.ContainsFunc(parts, func(part string) bool { return text.Among(part, rewriters) })
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // Programs returns the words of a line that name something to run: each command's program, and the script
@@ -17,9 +19,9 @@ func Programs(line string) (names []string) {
 			names = append(names, c.Program)
 		}
 		operands := c.args.operands("")
-		launcher := among(c.Name, "go deno bun uv npx")
-		interpreter := among(strings.TrimRight(c.Name, "0123456789."), "sh bash zsh dash source python node ruby perl php pwsh tsx")
-		if launcher && len(operands) > 1 && among(operands[0].text, "run tsx ts-node") {
+		launcher := text.Among(c.Name, "go deno bun uv npx")
+		interpreter := text.Among(strings.TrimRight(c.Name, "0123456789."), "sh bash zsh dash source python node ruby perl php pwsh tsx")
+		if launcher && len(operands) > 1 && text.Among(operands[0].text, "run tsx ts-node") {
 			names = append(names, from(c.Dir, operands[1].text))
 		} else if interpreter && len(operands) > 0 && c.args.index("-m") < 0 {
 			names = append(names, from(c.Dir, operands[0].text))
@@ -91,7 +93,7 @@ func runsItsProse(parts []part) bool {
 	for i, p := range parts {
 		c := p.unwrap()
 		piped := i > 0 && parts[i-1].then == "|"
-		if piped && among(c.name, "sh bash zsh dash xargs eval") {
+		if piped && text.Among(c.name, "sh bash zsh dash xargs eval") {
 			return true
 		}
 		if p.document && !c.takesProse() {
@@ -118,7 +120,7 @@ func phrases(in part) (found []word) {
 // takesProse reports whether c never runs the text that it is given.
 func (c command) takesProse() bool {
 	if c.name == "git" {
-		return among(c.args.at(0), "commit log grep tag notes")
+		return text.Among(c.args.at(0), "commit log grep tag notes")
 	}
-	return among(c.name, "echo printf cat grep egrep rg annals gh tee")
+	return text.Among(c.name, "echo printf cat grep egrep rg annals gh tee")
 }

@@ -20,7 +20,7 @@ func canonical(line string, depth int) string {
 		return strings.TrimLeft(line, " \t\n")
 	}
 	if len(s.parts) == 1 && s.parts[0].then == "" {
-		if a := arguments(s.parts[0].words); len(a) == 3 && among(a.at(0), "sh /bin/sh") && a.at(1) == "-c" && a[2].kind == literal {
+		if a := arguments(s.parts[0].words); len(a) == 3 && text.Among(a.at(0), "sh /bin/sh") && a.at(1) == "-c" && a[2].kind == literal {
 			return canonical(a.at(2), depth+1)
 		}
 	}

@@ -3,6 +3,8 @@ package shell
 import (
 	"strconv"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // sedArguments tells sed's scripts from its files.
@@ -10,9 +12,9 @@ func sedArguments(a arguments) (scripts []string, files arguments) {
 	const valued = "-e -ne -Ee -nEe --expression"
 	for i, w := range a {
 		switch {
-		case among(w.text, valued):
+		case text.Among(w.text, valued):
 			scripts = append(scripts, a.at(i+1))
-		case w.isFlag() && !among(w.text, "-- --quiet --silent") && strings.Trim(w.text, "-nEr") != "":
+		case w.isFlag() && !text.Among(w.text, "-- --quiet --silent") && strings.Trim(w.text, "-nEr") != "":
 			// It may hold a script, or take the next word. Read as a script itself, it is not understood.
 			scripts = append(scripts, w.text)
 		}

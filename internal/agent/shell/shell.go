@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"annals/internal/agent"
+	"annals/internal/text"
 )
 
 // Effect is what can be known of a command line.
@@ -45,7 +46,7 @@ func analyze(line string, depth int) Effect {
 	}
 	e := Effect{ReadOnly: true, OnlyGit: true}
 	parts := s.parts
-	for len(parts) > 1 && among(parts[0].then, "&& ;") {
+	for len(parts) > 1 && text.Among(parts[0].then, "&& ;") {
 		dir, ok := parts[0].destination()
 		if !ok {
 			break
@@ -130,7 +131,7 @@ func (p part) destination() (string, bool) {
 	return dir.path(), dir.kind == literal && !dir.isFlag() && dir.text != "-"
 }
 
-func movesDir(program string) bool { return among(program, "cd pushd set-location") }
+func movesDir(program string) bool { return text.Among(program, "cd pushd set-location") }
 
 // join returns where one ends up by moving to dir and then to next.
 func join(dir, next string) string {
@@ -147,13 +148,3 @@ func join(dir, next string) string {
 func isAbs(name string) bool { return strings.HasPrefix(name, "/") || hasDrive(name) }
 
 func hasDrive(name string) bool { return len(name) > 2 && isLetter(rune(name[0])) && name[1] == ':' }
-
-// among reports whether s is one of the space-separated words of list. Unlike a map, a list costs nothing at start.
-func among(s, list string) bool {
-	for w := range strings.FieldsSeq(list) {
-		if w == s {
-			return true
-		}
-	}
-	return false
-}

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // CannotFail reports whether a command line exits with 0 whatever the project does:
@@ -59,7 +61,7 @@ func (r run) subshell(parts []part) outcome {
 // cutAfter splits parts after the first that one of operators follows.
 func cutAfter(parts []part, operators string) (head, tail []part) {
 	for i, p := range parts {
-		if among(p.then, operators) {
+		if text.Among(p.then, operators) {
 			return parts[:i+1], parts[i+1:]
 		}
 	}
@@ -112,7 +114,7 @@ func (r *run) stage(p part, before outcome) outcome {
 	switch {
 	case p.subshell:
 		return r.subshell(p.body)
-	case len(p.words) == 0 || among(p.words[0].raw, "[[ exec eval source . trap return kill"):
+	case len(p.words) == 0 || text.Among(p.words[0].raw, "[[ exec eval source . trap return kill"):
 		r.exits = either // Control flow is not followed, and may end the shell.
 	case slices.ContainsFunc(p.words, func(w word) bool { return w.text == "timeout" }) && c.name == "sleep":
 	case c.name == "exit":
@@ -121,11 +123,11 @@ func (r *run) stage(p part, before outcome) outcome {
 	case c.name == "set":
 		r.set(c.args)
 		return succeeds
-	case isShell && !among(c.name, "pwsh powershell"):
+	case isShell && !text.Among(c.name, "pwsh powershell"):
 		inner := run{depth: r.depth}
 		inner.set(c.args[:len(c.args)-1])
 		return inner.line(line)
-	case among(c.name, "true : echo printf sleep pwd date export"), among(c.name, "wait ls") && len(c.args.operands("")) == 0,
+	case text.Among(c.name, "true : echo printf sleep pwd date export"), text.Among(c.name, "wait ls") && len(c.args.operands("")) == 0,
 		c.name == "" && arguments(c.assignments).known():
 		return succeeds
 	}
@@ -160,5 +162,5 @@ func (c command) onlyFilters() bool {
 	if c.name == "sort" {
 		return c.args.lack("-c -C --check")
 	}
-	return among(c.name, "head tail tee cat cut tr uniq wc nl less more")
+	return text.Among(c.name, "head tail tee cat cut tr uniq wc nl less more")
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // RunsTests knows a test command by its words, for when its output does not tell.
@@ -20,19 +22,19 @@ func (c Command) RunsTests() bool {
 			words = append(words, w.text)
 		}
 	}
-	if among(c.Name, "node tsx") && c.args.index("--test") >= 0 {
+	if text.Among(c.Name, "node tsx") && c.args.index("--test") >= 0 {
 		return true
 	}
 	for i, w := range words {
 		name := strings.TrimSuffix(path.Base(w), path.Ext(w))
 		switch {
-		case among(name, "pytest jest vitest mocha ava rspec unittest ctest phpunit tox nox nextest gotestsum bats"):
+		case text.Among(name, "pytest jest vitest mocha ava rspec unittest ctest phpunit tox nox nextest gotestsum bats"):
 			return true
 		case slices.ContainsFunc(strings.Split(name, ":"), func(task string) bool { // as in test:unit and :app:test
-			return among(task, "test tests run-tests run_tests runtests")
+			return text.Among(task, "test tests run-tests run_tests runtests")
 		}):
 			return i > 0 || w != "test" // alone, test is the shell's
-		case !among(name, "go cargo npm pnpm yarn bun bunx deno npx run make just mvn mvnw gradle gradlew clean dotnet swift mix bazel "+
+		case !text.Among(name, "go cargo npm pnpm yarn bun bunx deno npx run make just mvn mvnw gradle gradlew clean dotnet swift mix bazel "+
 			"python python3 manage uv poetry pipenv bundle exec rake rails playwright sh bash"):
 			return false
 		}

@@ -62,7 +62,7 @@ func contradictionRows(it Item, f *contradiction.Facts, add func(label string, v
 		add("Resolved", f.Resolution+": "+f.Rationale)
 		return
 	}
-	if it.Status != contradiction.Open && it.Status != contradiction.Investigating {
+	if !contradiction.AwaitsReview(it.Status) {
 		return
 	}
 	a := f.Assessment

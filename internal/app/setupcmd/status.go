@@ -75,7 +75,7 @@ func Status() app.Capability {
 			if t.Status == failure.StatusRecurring && t.Items <= learnt {
 				continue // agents are warned of those, whether or not anyone answers for them
 			}
-			unresolved := t.Status == contradiction.Open || t.Status == contradiction.Investigating
+			unresolved := contradiction.AwaitsReview(t.Status)
 			if t.Type == contradiction.Type && unresolved { // some may be so no longer
 				open, err := env.Knowledge().List(ctx, knowledge.Filter{Type: t.Type, Status: t.Status}, index.Window{Limit: 1})
 				t.Items = open.Total

@@ -78,7 +78,7 @@ func Read(line string) Command {
 			kinds = Tests
 		}
 		if kinds == 0 {
-			c.DoesMore = c.DoesMore || !among(programName(words[0]), fileTools)
+			c.DoesMore = c.DoesMore || !text.Among(programName(words[0]), fileTools)
 			continue
 		}
 		c.Kinds |= kinds
@@ -102,11 +102,6 @@ func (c Command) In(dir string) Command {
 	return c
 }
 
-// among reports whether a word is in a list whose words are separated by spaces.
-func among(word, list string) bool {
-	return word != "" && strings.Contains(list, word) && strings.Contains(" "+list+" ", " "+word+" ")
-}
-
 // withoutLaunchers drops the words before the program that does the work, as in `timeout 60 uv run pytest`.
 func withoutLaunchers(words []string) []string {
 	for len(words) > 0 {
@@ -115,9 +110,9 @@ func withoutLaunchers(words []string) []string {
 			next = words[1]
 		}
 		switch {
-		case among(name+":"+next, twoWordLaunchers):
+		case text.Among(name+":"+next, twoWordLaunchers):
 			words = words[2:]
-		case among(name, launchers), name == "php" && next == "artisan":
+		case text.Among(name, launchers), name == "php" && next == "artisan":
 			words = words[1:]
 		case strings.HasPrefix(name, "-"), strings.Contains(words[0], "="), strings.Trim(name, "0123456789sm") == "":
 			words = words[1:] // a launcher's option, setting or time limit
@@ -161,29 +156,29 @@ func (c *Command) readWords(words []string) Kind {
 	case isFormatter(name, first):
 		c.Formats = true
 		c.MayCheck |= Lint
-	case among(name, testRunners), among(name, "node tsx") && slices.Contains(words, "--test"):
+	case text.Among(name, testRunners), text.Among(name, "node tsx") && slices.Contains(words, "--test"):
 		return Tests
-	case among(name, linters):
+	case text.Among(name, linters):
 		return Lint
-	case among(name, compilers):
+	case text.Among(name, compilers):
 		return Build
-	case among(name, toolchains):
+	case text.Among(name, toolchains):
 		return c.readTasks(operands[:min(len(operands), 1)], first == "run" || first == "make")
-	case among(name, packageManagers):
-		if among(first, "install i ci add remove update view info ls list why audit outdated init pm") {
+	case text.Among(name, packageManagers):
+		if text.Among(first, "install i ci add remove update view info ls list why audit outdated init pm") {
 			return 0
 		}
 		return c.readTasks(operands, true)
 	case name == "zig" && len(operands) > 1: // zig build TASK
 		return c.readTasks(operands[1:], true)
-	case among(name, taskRunners):
+	case text.Among(name, taskRunners):
 		return c.readTasks(operands, true)
-	case among(name, "sh bash zsh pwsh"):
+	case text.Among(name, "sh bash zsh pwsh"):
 		c.MayCheck = Any
 		return c.readScript(first)
-	case among(name, "python node ruby php tsx"):
+	case text.Among(name, "python node ruby php tsx"):
 		return c.readScript(first)
-	case strings.Contains(words[0], "/"), among(name, "docker podman nix act ssh pre-commit lefthook"):
+	case strings.Contains(words[0], "/"), text.Among(name, "docker podman nix act ssh pre-commit lefthook"):
 		c.MayCheck = Any
 		return c.readScript(words[0])
 	}
@@ -194,8 +189,8 @@ func (c *Command) readWords(words []string) Kind {
 func (c *Command) readGit(subcommand string, operands []string) {
 	beforeCheck := c.Kinds == 0
 	stashes := subcommand == "stash" && !slices.Contains(operands, "pop") && !slices.Contains(operands, "list")
-	setsAside := stashes || among(subcommand, "worktree bisect")
-	switches := among(subcommand, "checkout switch")
+	setsAside := stashes || text.Among(subcommand, "worktree bisect")
+	switches := text.Among(subcommand, "checkout switch")
 	switch {
 	case beforeCheck && setsAside:
 		c.OtherCode = true
@@ -209,8 +204,8 @@ func (c *Command) readGit(subcommand string, operands []string) {
 // isFormatter goes by a program's name, which mostly says so, or by its subcommand.
 func isFormatter(name, subcommand string) bool {
 	isNamed := strings.HasSuffix(name, "fmt") || strings.HasSuffix(name, "format") || strings.HasSuffix(name, "formatter")
-	isToldTo := among(name, "ruff biome terraform tofu") && among(subcommand, "format fmt")
-	return isNamed || isToldTo || among(name, shell.Formatters)
+	isToldTo := text.Among(name, "ruff biome terraform tofu") && text.Among(subcommand, "format fmt")
+	return isNamed || isToldTo || text.Among(name, shell.Formatters)
 }
 
 // readScript goes by the name of a script. One that is named for a check runs it, and may run others.
@@ -219,7 +214,7 @@ func (c *Command) readScript(name string) Kind {
 		return 0
 	}
 	kinds := kindsNamed(path.Base(name))
-	if kinds != 0 || slices.ContainsFunc(text.LowerWords(name, ""), func(word string) bool { return among(word, anyCheck) }) {
+	if kinds != 0 || slices.ContainsFunc(text.LowerWords(name, ""), func(word string) bool { return text.Among(word, anyCheck) }) {
 		c.MayCheck = Any
 	}
 	return kinds
@@ -234,12 +229,12 @@ func (c *Command) readTasks(tasks []string, scripted bool) (kinds Kind) {
 		kinds |= kindsNamed(task)
 		for _, word := range text.LowerWords(task, "") {
 			switch {
-			case among(word, "fmt format fix"):
+			case text.Among(word, "fmt format fix"):
 				c.Formats = true
 				c.MayCheck |= Lint
 			case word == "check" && !scripted:
 				kinds |= Build // as `cargo check`
-			case scripted && among(word, anyCheck+" package install") && !strings.Contains(task, "type"):
+			case scripted && text.Among(word, anyCheck+" package install") && !strings.Contains(task, "type"):
 				c.MayCheck = Any
 			}
 		}
@@ -254,11 +249,11 @@ func (c *Command) readTasks(tasks []string, scripted bool) (kinds Kind) {
 func kindsNamed(name string) (kinds Kind) {
 	for _, word := range text.LowerWords(strings.ReplaceAll(name, "type-check", "typecheck"), "") {
 		switch {
-		case among(word, "test tests spec specs e2e runtest runtests "+testRunners):
+		case text.Among(word, "test tests spec specs e2e runtest runtests "+testRunners):
 			kinds |= Tests
-		case among(word, "lint vet clippy "+linters):
+		case text.Among(word, "lint vet clippy "+linters):
 			kinds |= Lint
-		case among(word, "build compile typecheck "+compilers):
+		case text.Among(word, "build compile typecheck "+compilers):
 			kinds |= Build
 		}
 	}
@@ -272,7 +267,7 @@ func (c *Command) readSelection(arguments []string) {
 		target, _, _ := strings.Cut(argument, "::")
 		target = path.Clean(strings.TrimSuffix(target, "..."))
 		switch {
-		case among(option, "-run -k -t --testNamePattern --test-name-pattern --grep --filter --tests -Dtest"):
+		case text.Among(option, "-run -k -t --testNamePattern --test-name-pattern --grep --filter --tests -Dtest"):
 			c.Partial = true
 		case strings.HasPrefix(argument, "-"), target == ".", strings.ContainsAny(target, "= "):
 		case strings.ContainsAny(argument, "/."):

@@ -6,23 +6,24 @@ import (
 	"strings"
 
 	"annals/internal/code"
+	"annals/internal/text"
 )
 
 // extensionsReadBy returns the kinds of source file that a program works on, or nil if it may be any.
 func extensionsReadBy(words []string) []string {
 	for _, word := range words {
 		switch name := programName(word); {
-		case among(name, "go gotestsum golangci-lint staticcheck revive"):
+		case text.Among(name, "go gotestsum golangci-lint staticcheck revive"):
 			return []string{".go"}
-		case among(name, "cargo rustc"):
+		case text.Among(name, "cargo rustc"):
 			return []string{".rs"}
-		case among(name, "pytest py.test unittest ruff flake8 pylint mypy pyright tox nox"):
+		case text.Among(name, "pytest py.test unittest ruff flake8 pylint mypy pyright tox nox"):
 			return []string{".py"}
-		case among(name, "npm pnpm yarn bun deno node jest vitest mocha eslint biome tsc playwright"):
+		case text.Among(name, "npm pnpm yarn bun deno node jest vitest mocha eslint biome tsc playwright"):
 			return strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte")
-		case among(name, "mvn mvnw gradle gradlew"):
+		case text.Among(name, "mvn mvnw gradle gradlew"):
 			return strings.Fields(".java .kt .scala .groovy")
-		case among(name, "rspec rubocop rake rails"):
+		case text.Among(name, "rspec rubocop rake rails"):
 			return []string{".rb"}
 		}
 	}
@@ -31,7 +32,7 @@ func extensionsReadBy(words []string) []string {
 
 // IsCode reports whether a file is a program's source, and not a document, a setting or data.
 func IsCode(file string) bool {
-	return code.IsSource(file) || among(path.Ext(file), ".php .swift .scala .groovy .ex .exs .dart .zig .vue .svelte .hs .ml .clj .lua")
+	return code.IsSource(file) || text.Among(path.Ext(file), ".php .swift .scala .groovy .ex .exs .dart .zig .vue .svelte .hs .ml .clj .lua")
 }
 
 // Covers reports whether a change to a file of the repository surely bears on the command's result.

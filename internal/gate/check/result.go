@@ -94,12 +94,12 @@ func countsFailures(line string, words []string) bool {
 			next = words[i+1]
 		}
 		errorsOfTests := next == "errors" && slices.Contains(words, "assertions")
-		nextIsFailures := errorsOfTests || among(next, "fail fails failed failing failure failures issues")
+		nextIsFailures := errorsOfTests || text.Among(next, "fail fails failed failing failure failures issues")
 		// "Failures: 0" must not be read as a count of the number before it.
 		counted := nextIsFailures && !strings.Contains(strings.ToLower(line), next+": ")
 		exitCode := i >= 1 && i == len(words)-1 && words[0] == "exit"
-		found := i == 1 && words[0] == "found" && among(next, "error errors")
-		labelled := len(words) == 2 && among(words[0], "fail failed failures")
+		found := i == 1 && words[0] == "found" && text.Among(next, "error errors")
+		labelled := len(words) == 2 && text.Among(words[0], "fail failed failures")
 		if counted || exitCode || found || labelled {
 			return true
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"annals/internal/gate/check"
+	"annals/internal/text"
 )
 
 // The words that a claim is made of. A few are Spanish, Portuguese, French or German.
@@ -52,11 +53,11 @@ const (
 
 func subjectKind(word string) check.Kind {
 	switch {
-	case among(word, testWords):
+	case text.Among(word, testWords):
 		return check.Tests
-	case among(word, lintWords):
+	case text.Among(word, lintWords):
 		return check.Lint
-	case among(word, buildWords):
+	case text.Among(word, buildWords):
 		return check.Build
 	}
 	return 0
@@ -92,19 +93,19 @@ func (r *claimReader) read(i int) {
 		r.claim(i)
 	case r.isHedge(i):
 		r.hedged, r.pending = true, nil
-		r.sentenceHedged = i <= 1 && !among(word, "no not none only some most previously")
+		r.sentenceHedged = i <= 1 && !text.Among(word, "no not none only some most previously")
 	case subjectKind(word) != 0:
 		r.readSubject(i)
-	case among(word, passWords):
+	case text.Among(word, passWords):
 		r.readVerdict(i)
-	case among(word, "they it them everything all both checks"):
+	case text.Among(word, "they it them everything all both checks"):
 		r.readPronoun(i)
 	case r.saysAllMended(i):
 		r.claims = append(r.claims, Claim{Kind: check.Tests, Mended: true, Implied: true})
-	case among(word, faultWords+" ✗ red broken skipped") && r.phrase == 0:
+	case text.Among(word, faultWords+" ✗ red broken skipped") && r.phrase == 0:
 		r.pending = nil
-	case among(word, fillers), r.brackets > 0:
-	case among(word, phraseWords) && r.pending != nil:
+	case text.Among(word, fillers), r.brackets > 0:
+	case text.Among(word, phraseWords) && r.pending != nil:
 		r.readPhrase(i)
 	case r.phrase > 0:
 		r.phrase--
@@ -141,7 +142,7 @@ func (r *claimReader) isHedge(i int) bool {
 		return !r.is(i+1, "regressions") && r.brackets == 0
 	case word == "check":
 		return r.is(i+1, "that the if whether all")
-	case among(word, "was were"):
+	case text.Among(word, "was were"):
 		isLatest := r.within(i, len(r.tokens), "after final last")
 		return !r.is(i+1, "successful clean run") && r.phrase == 0 && !isLatest
 	case word == "previously":
@@ -149,7 +150,7 @@ func (r *claimReader) isHedge(i int) bool {
 	case word == "after":
 		checkAfterArticle := r.is(i+1, "the all") && subjectKind(r.at(i+2)) != 0
 		return checkAfterArticle || subjectKind(r.at(i+1)) != 0
-	case among(word, "that which"):
+	case text.Among(word, "that which"):
 		return r.is(i+1, "shows checks verifies asserts confirms reports prints proves indicates")
 	case word == "you":
 		return r.phrase == 0 && r.is(i+1, "can should could may might will 'll need said mentioned")
@@ -167,7 +168,7 @@ func (r *claimReader) saysAllMended(i int) bool {
 		to = i + 1
 	}
 	words := slices.DeleteFunc(slices.Clone(r.tokens[from:to]), func(word string) bool {
-		return among(word, "i 've have has been are now all the remaining fixed resolved")
+		return text.Among(word, "i 've have has been are now all the remaining fixed resolved")
 	})
 	subject := strings.Join(words, " ")
 	isWhole := r.within(from, to, "all") || r.is(i-1, "are been now")

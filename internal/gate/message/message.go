@@ -98,8 +98,8 @@ func sentences(markdown string) (all []sentence) {
 // withoutBullet returns the text of a list's item or a table's row, and whether the line is one.
 func withoutBullet(line string) (string, bool) {
 	mark, rest, _ := strings.Cut(line, " ")
-	numbered := mark != "" && among(strings.TrimLeft(mark, "0123456789"), ". )")
-	if numbered || among(mark, "- * + •") {
+	numbered := mark != "" && text.Among(strings.TrimLeft(mark, "0123456789"), ". )")
+	if numbered || text.Among(mark, "- * + •") {
 		return strings.TrimPrefix(strings.TrimSpace(rest), "[x] "), true
 	}
 	return line, strings.HasPrefix(line, "|")
@@ -115,11 +115,7 @@ func introducesProposal(heading string) bool {
 		return false
 	}
 	return slices.ContainsFunc(text.LowerWords(all[len(all)-1], ""), func(word string) bool {
-		return among(word, "plan next todo criteria checklist steps expected expect before should will would ll recommend recommended "+
+		return text.Among(word, "plan next todo criteria checklist steps expected expect before should will would ll recommend recommended "+
 			"recommendation recommendations suggest suggested option options goal goals requirements need needs example can could if once")
 	})
-}
-
-func among(word, list string) bool {
-	return word != "" && strings.Contains(list, word) && strings.Contains(" "+list+" ", " "+word+" ")
 }

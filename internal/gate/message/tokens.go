@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"annals/internal/gate/check"
+	"annals/internal/text"
 )
 
 // The tokens that stand for something other than a word.
@@ -33,7 +34,7 @@ func (ts tokens) at(i int) string {
 	return ts[i]
 }
 
-func (ts tokens) is(i int, list string) bool { return among(ts.at(i), list) }
+func (ts tokens) is(i int, list string) bool { return text.Among(ts.at(i), list) }
 
 // within reports whether one of the tokens from one place up to another is in a list.
 func (ts tokens) within(from, to int, list string) bool {
@@ -150,7 +151,7 @@ func wordTokens(word string) []string {
 	switch {
 	case word == "0", word == "zero":
 		return []string{"no"}
-	case isNumber(word), among(word, "one two three four five six seven eight nine ten eleven twelve"):
+	case isNumber(word), text.Among(word, "one two three four five six seven eight nine ten eleven twelve"):
 		return []string{number}
 	case isPair && isNumber(part) && part == whole:
 		return []string{ratio}
@@ -200,7 +201,7 @@ func codeTokens(code string) (ts []string) {
 			ts = append(ts, word)
 		}
 	}
-	namesAllChecks := slices.ContainsFunc(strings.Fields(code), func(word string) bool { return among(word, "check ci verify") })
+	namesAllChecks := slices.ContainsFunc(strings.Fields(code), func(word string) bool { return text.Among(word, "check ci verify") })
 	if ts == nil && namesAllChecks && c.MayCheck == check.Any {
 		return []string{"the", "checks"}
 	}

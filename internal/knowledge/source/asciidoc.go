@@ -1,6 +1,10 @@
 package source
 
-import "strings"
+import (
+	"strings"
+
+	"annals/internal/text"
+)
 
 // asciidoc reads AsciiDoc. Includes are not followed, and attributes not expanded.
 type asciidoc struct {
@@ -19,7 +23,7 @@ func (b *builder) asciidoc() {
 	}
 }
 
-func isAdmonition(word string) bool { return oneOf(word, "NOTE TIP IMPORTANT WARNING CAUTION") }
+func isAdmonition(word string) bool { return text.Among(word, "NOTE TIP IMPORTANT WARNING CAUTION") }
 
 // isBlockMacro reports whether a line, whose first word is given, is such as image::map.png[The map].
 func isBlockMacro(line, word string) bool {
@@ -36,7 +40,7 @@ func (a *asciidoc) block(i int) int {
 	closes := func(s string) bool { return strings.TrimSpace(s) == rest }
 	end := i + 1
 	switch {
-	case oneOf(rest, "+ -- ''' <<<") || rest == "":
+	case text.Among(rest, "+ -- ''' <<<") || rest == "":
 		a.flush()
 	case isRule(rest, "-./+", 4):
 		end = a.until(i+1, closes) + 1

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"annals/internal/code"
+	"annals/internal/text"
 )
 
 // codeLine is what a line of a program holds.
@@ -179,12 +180,12 @@ func isDirective(raw string) bool {
 }
 
 // looksLikeCode reports whether a line is a statement and not a sentence.
-func looksLikeCode(text string) bool {
-	word := firstWord(text)
-	endsLikeCode := hasSuffix(text, "{", "}", ");", "];") && strings.ContainsAny(text, "=(")
-	isAssignment := hasPrefix(text[len(word):], " = ", " := ", " += ") && !endsSentence(text)
-	isCall := strings.Index(word, "(") > 0 && strings.HasSuffix(text, ")")
-	isStatement := strings.HasSuffix(text, ";") && oneOf(word, "return import var let const")
-	isCommand := strings.HasPrefix(text, "$ ")
-	return endsLikeCode || isAssignment || isCall || isStatement || isCommand || text == "}"
+func looksLikeCode(line string) bool {
+	word := firstWord(line)
+	endsLikeCode := hasSuffix(line, "{", "}", ");", "];") && strings.ContainsAny(line, "=(")
+	isAssignment := hasPrefix(line[len(word):], " = ", " := ", " += ") && !endsSentence(line)
+	isCall := strings.Index(word, "(") > 0 && strings.HasSuffix(line, ")")
+	isStatement := strings.HasSuffix(line, ";") && text.Among(word, "return import var let const")
+	isCommand := strings.HasPrefix(line, "$ ")
+	return endsLikeCode || isAssignment || isCall || isStatement || isCommand || line == "}"
 }

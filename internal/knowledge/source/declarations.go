@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // declaration is a function or a type. Its extent is judged by indentation, which holds in any language and in code that does not compile.
@@ -40,7 +42,7 @@ func assignOwners(lines []codeLine) {
 		case code == "" && i > 0:
 			line.owner = lines[i-1].owner
 		case code == "":
-		case hasPrefix(code, "}", ")", "{", "]", "#") || oneOf(code, "end where") || isLabel(code):
+		case hasPrefix(code, "}", ")", "{", "]", "#") || text.Among(code, "end where") || isLabel(code):
 			// Brackets, labels and preprocessor lines stand out to the left of the body that they belong to.
 			line.owner = within(width + 1)
 		default:
@@ -82,7 +84,7 @@ func isPreamble(line codeLine) bool {
 func declared(code string, braced bool) (name string, isType bool) {
 	const modifiers = "export default pub pub(crate) public private protected internal static final abstract " +
 		"async unsafe open data sealed override suspend local partial"
-	for oneOf(firstWord(code), modifiers) {
+	for text.Among(firstWord(code), modifiers) {
 		code = strings.TrimSpace(code[len(firstWord(code)):])
 	}
 	keyword := firstWord(code)
@@ -92,7 +94,7 @@ func declared(code string, braced bool) (name string, isType bool) {
 		receiver, method, _ := strings.Cut(rest[1:], ")")
 		receiver, _, _ = strings.Cut(receiver, "[")
 		return receiver[strings.LastIndexAny(receiver, " *")+1:] + "." + identifier(method), false
-	case oneOf(keyword, "func def defp fn fun function function* sub"):
+	case text.Among(keyword, "func def defp fn fun function function* sub"):
 		return identifier(strings.TrimPrefix(rest, "self.")), false
 	case keyword == "impl" || strings.HasPrefix(keyword, "impl<"):
 		if _, target, found := strings.Cut(rest, " for "); found {
@@ -100,9 +102,9 @@ func declared(code string, braced bool) (name string, isType bool) {
 		}
 		return identifier(rest), true
 	case keyword == "struct" && strings.Contains(rest, "("): // In C, a function that returns one.
-	case oneOf(keyword, "class struct interface enum trait module defmodule object record type protocol extension message service"):
+	case text.Among(keyword, "class struct interface enum trait module defmodule object record type protocol extension message service"):
 		return identifier(rest), keyword != "type"
-	case oneOf(keyword, "const let var"):
+	case text.Among(keyword, "const let var"):
 		if strings.Contains(rest, "=>") || contains(rest, "= function", "= func(") {
 			return identifier(rest), false
 		}
@@ -111,7 +113,7 @@ func declared(code string, braced bool) (name string, isType bool) {
 	head, _, called := strings.Cut(code, "(")
 	opensBody := braced || strings.HasSuffix(code, "{")
 	if !called || !opensBody || strings.ContainsAny(head, "=.\"") ||
-		oneOf(identifier(code), "if else for foreach while switch catch do try return using with synchronized") {
+		text.Among(identifier(code), "if else for foreach while switch catch do try return using with synchronized") {
 		return "", false
 	}
 	head = strings.TrimSpace(head)

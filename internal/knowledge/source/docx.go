@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // Word's XML is many times the size of its text, but nests only so deep.
@@ -103,7 +105,7 @@ func walkPart(archive *zip.Reader, name string, visit func(t xml.Token, parent s
 		switch e := t.(type) {
 		case xml.StartElement:
 			open = append(open, e.Name.Local)
-			if passed == 0 && oneOf(e.Name.Local, "moveFrom pPrChange rPrChange Fallback") {
+			if passed == 0 && text.Among(e.Name.Local, "moveFrom pPrChange rPrChange Fallback") {
 				passed = len(open)
 			}
 		case xml.EndElement:
@@ -157,7 +159,7 @@ func (w *wordFile) read(t xml.Token, parent string) {
 		case "r":
 			w.vanished = false
 		case "vanish":
-			w.vanished = !oneOf(attribute(t, "val"), "0 false")
+			w.vanished = !text.Among(attribute(t, "val"), "0 false")
 		case "tab", "br", "cr":
 			w.text.WriteByte(' ')
 		case "noBreakHyphen":

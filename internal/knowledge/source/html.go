@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // page reads HTML as a stream of tags, which unlike a tree keeps each word's place in the file.
@@ -34,13 +36,13 @@ func (b *builder) html() {
 
 func (p *page) count(names string) (n int) {
 	for _, name := range p.stack {
-		n += boolInt(oneOf(name, names))
+		n += boolInt(text.Among(name, names))
 	}
 	return n
 }
 
 func isInline(name string) bool {
-	return oneOf(name, "a abbr b bdi big cite code dfn em font i img input ins kbd label mark q samp small span strong sub sup time tt u var wbr")
+	return text.Among(name, "a abbr b bdi big cite code dfn em font i img input ins kbd label mark q samp small span strong sub sup time tt u var wbr")
 }
 
 // isUnread reports whether an element is no part of what the page says: code, navigation, or what is hidden or struck out.
@@ -50,20 +52,20 @@ func (t tag) isUnread() bool {
 	style := strings.ReplaceAll(a["style"], " ", "")
 	hidden := hasHidden || a["aria-hidden"] == "true" || contains(style, "display:none", "visibility:hidden")
 	isChrome := func(class string) bool {
-		return oneOf(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
+		return text.Among(strings.ToLower(class), "nav navbar sidebar breadcrumb breadcrumbs toc headerlink sphinxsidebar")
 	}
-	classedAsChrome := !oneOf(t.name, "html body") && slices.ContainsFunc(strings.Fields(a["class"]+" "+a["id"]), isChrome)
-	return hidden || classedAsChrome || oneOf(a["role"], "navigation banner search contentinfo") ||
-		oneOf(t.name, "script style nav title footer noscript template svg iframe button select textarea del s strike")
+	classedAsChrome := !text.Among(t.name, "html body") && slices.ContainsFunc(strings.Fields(a["class"]+" "+a["id"]), isChrome)
+	return hidden || classedAsChrome || text.Among(a["role"], "navigation banner search contentinfo") ||
+		text.Among(t.name, "script style nav title footer noscript template svg iframe button select textarea del s strike")
 }
 
 func (p *page) start(t tag, from, to int) {
 	name := t.name
 	// These end a sibling that was left open.
-	if n := len(p.stack); n > 0 && p.stack[n-1] == name && oneOf(name, "p li td th tr dt dd") {
+	if n := len(p.stack); n > 0 && p.stack[n-1] == name && text.Among(name, "p li td th tr dt dd") {
 		p.end(name, from, from)
 	}
-	if !t.empty && len(p.stack) < maxNesting && !oneOf(name, "area base br col embed hr img input link meta source track wbr") {
+	if !t.empty && len(p.stack) < maxNesting && !text.Among(name, "area base br col embed hr img input link meta source track wbr") {
 		p.stack = append(p.stack, name)
 		if p.unread == 0 && t.isUnread() {
 			p.unread = len(p.stack)
@@ -74,7 +76,7 @@ func (p *page) start(t tag, from, to int) {
 	case name == "tr":
 		p.begin(Row, 0)
 		p.cells = 0
-	case p.open.Kind == Row && oneOf(name, "td th"):
+	case p.open.Kind == Row && text.Among(name, "td th"):
 		p.cells++
 		if p.cells > 1 {
 			p.words.bar()

@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"annals/internal/text"
 )
 
 // reach bounds the search for the end of inline markup, so that no text takes quadratic time.
@@ -254,11 +256,11 @@ func (in *inliner) tag(i int) int {
 		in.links = append(in.links, inside)
 		in.open(i, i+1)
 		return in.close(end, end+1)
-	case oneOf(name, "br p div li ul ol td th tr table thead tbody details summary center hr h1 h2 h3 h4 h5 h6 dl dt dd blockquote"):
+	case text.Among(name, "br p div li ul ol td th tr table thead tbody details summary center hr h1 h2 h3 h4 h5 h6 dl dt dd blockquote"):
 		return in.swap(i, end+1, " ")
 	case name == "code":
 		return in.swap(i, end+1, "`")
-	case !oneOf(name, "a b i u em strong span sub sup kbd img small mark abbr picture source font ins"):
+	case !text.Among(name, "a b i u em strong span sub sup kbd img small mark abbr picture source font ins"):
 		return i
 	case inside[0] == '/':
 		return in.close(i, end+1)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 	"go.yaml.in/yaml/v3"
+
+	"annals/internal/text"
 )
 
 // manifestReader returns what reads a manifest of some name, or nil if it is none.
@@ -20,9 +22,9 @@ func manifestReader(file string) func(*builder) error {
 	switch {
 	case name == "go.mod":
 		return (*builder).goMod
-	case oneOf(name, "package.json composer.json"):
+	case text.Among(name, "package.json composer.json"):
 		return (*builder).packageJSON
-	case oneOf(name, "pyproject.toml cargo.toml pipfile"):
+	case text.Among(name, "pyproject.toml cargo.toml pipfile"):
 		return (*builder).projectTOML
 	case name == "pom.xml":
 		return (*builder).pom
@@ -84,7 +86,7 @@ func (b *builder) packageJSON() error {
 			switch {
 			case key == "engines", key == "require" && name == "php":
 				b.fact("runtime", name+" "+jsonString(version), from, to)
-			case oneOf(key, "dependencies peerDependencies require"):
+			case text.Among(key, "dependencies peerDependencies require"):
 				b.fact("dependency", name, from, to)
 			}
 		})
@@ -144,25 +146,25 @@ func (b *builder) projectTOML() error {
 // tomlValue reads a value whose key stands at an offset. The first depth parts of the key name its table.
 func (b *builder) tomlValue(keys []string, depth int, value *unstable.Node, from int) {
 	line := b.lineAt(from) - 1
-	text, to := "", from
+	given, to := "", from
 	if value.Kind == unstable.String {
-		text = string(value.Data)
+		given = string(value.Data)
 		to = int(value.Raw.Offset + value.Raw.Length)
 	}
 	switch key := strings.Join(keys, "."); {
-	case oneOf(key, "project.name package.name tool.poetry.name project.description package.description tool.poetry.description"):
-		b.fact(keys[len(keys)-1], text, from, to)
-	case oneOf(key, "project.requires-python tool.poetry.dependencies.python requires.python_version"):
-		b.lineFact("runtime", "python "+text, line)
-	case key == "package.rust-version" && text != "":
-		b.lineFact("runtime", "rust "+text, line)
+	case text.Among(key, "project.name package.name tool.poetry.name project.description package.description tool.poetry.description"):
+		b.fact(keys[len(keys)-1], given, from, to)
+	case text.Among(key, "project.requires-python tool.poetry.dependencies.python requires.python_version"):
+		b.lineFact("runtime", "python "+given, line)
+	case key == "package.rust-version" && given != "":
+		b.lineFact("runtime", "rust "+given, line)
 	case key == "project.dependencies":
 		for it := value.Children(); it.Next(); {
 			if n := it.Node(); n.Kind == unstable.String {
 				b.fact("dependency", pipName(string(n.Data)), int(n.Raw.Offset), int(n.Raw.Offset+n.Raw.Length))
 			}
 		}
-	case oneOf(strings.Join(keys[:depth], "."), "dependencies workspace.dependencies tool.poetry.dependencies packages"):
+	case text.Among(strings.Join(keys[:depth], "."), "dependencies workspace.dependencies tool.poetry.dependencies packages"):
 		b.lineFact("dependency", keys[depth], line)
 	}
 }

@@ -6,9 +6,10 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
-	"github.com/yuin/goldmark/v2/text"
+	mdtext "github.com/yuin/goldmark/v2/text"
 	"github.com/yuin/goldmark/v2/util"
 
+	"annals/internal/text"
 	"annals/internal/text/frontmatter"
 )
 
@@ -34,7 +35,7 @@ type shallowParser struct{ parser.BlockParser }
 
 func shallow(p parser.BlockParser) parser.BlockParser { return shallowParser{p} }
 
-func (p shallowParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (p shallowParser) Open(parent ast.Node, reader mdtext.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if len(pc.OpenedBlocks()) >= maxNesting {
 		return nil, parser.NoChildren
 	}
@@ -102,7 +103,7 @@ func (b *builder) frontMatter() int {
 			value := b.lines[s.Line][s.From:s.To]
 			isQuoted := len(value) > 1 && hasPrefix(value, `"`, "'") && value[len(value)-1] == value[0]
 			switch {
-			case oneOf(value, "| > |- >-"):
+			case text.Among(value, "| > |- >-"):
 				b.cover(s.Line)
 			case isQuoted:
 				b.addPart(s.Line, s.From+1, s.To-1)
@@ -157,7 +158,7 @@ func (m *markdown) readNested(node ast.Node, level *int) {
 }
 
 // linesOf returns the lines from a node's first up to the one after its last segment.
-func (m *markdown) linesOf(node ast.Node, segments []text.Segment) (first, end int) {
+func (m *markdown) linesOf(node ast.Node, segments []mdtext.Segment) (first, end int) {
 	first, _ = m.place(node.Pos())
 	last := first
 	if len(segments) > 0 {
@@ -229,7 +230,7 @@ func (m *markdown) table(i, column int) {
 }
 
 // prose reads the lines of a paragraph, among which stands what CommonMark does not know: tables, admonitions, mathematics and MDX.
-func (m *markdown) prose(lines []text.Segment, opensItem bool) {
+func (m *markdown) prose(lines []mdtext.Segment, opensItem bool) {
 	for n, s := range lines {
 		i, column := m.place(s.Start)
 		rest := strings.TrimSpace(m.lines[i][column:])
@@ -284,7 +285,7 @@ func (m *markdown) endOfNonProse(i int, rest string) int {
 		return through(i+1, "$$")
 	case strings.HasPrefix(rest, "<!--") && !strings.Contains(rest, "-->"):
 		return through(i, "-->")
-	case strings.HasPrefix(rest, "<") && oneOf(tagName(rest[1:]), "pre script style svg") && rest[1] != '/':
+	case strings.HasPrefix(rest, "<") && text.Among(tagName(rest[1:]), "pre script style svg") && rest[1] != '/':
 		return through(i, "</"+tagName(rest[1:]))
 	case m.open.Kind == "" && isLinkDefinition(rest):
 		return i + 1

@@ -6,6 +6,7 @@ import (
 
 	"annals/internal/code"
 	"annals/internal/store/project"
+	"annals/internal/text"
 )
 
 // SkipName says why a file that was found is not worth opening, by its slash
@@ -20,7 +21,7 @@ func SkipName(file string) *Skip {
 	}
 	format, stem := formatOf(file), stemOf(name)
 	switch {
-	case hasSuffix(name, ".lock", "-lock.json", "-lock.yaml", ".lockb", ".lockfile") || oneOf(name, "go.sum go.work.sum npm-shrinkwrap.json"):
+	case hasSuffix(name, ".lock", "-lock.json", "-lock.yaml", ".lockb", ".lockfile") || text.Among(name, "go.sum go.work.sum npm-shrinkwrap.json"):
 		return &Skip{"generated", "a lock file"}
 	case contains(name, ".min.", ".bundle."):
 		return &Skip{"minified", "by its name"}
@@ -28,11 +29,11 @@ func SkipName(file string) *Skip {
 		return &Skip{"generated", "by its name"}
 	case format != Code && isLicenceName(stem):
 		return &Skip{"licence", "by its name"}
-	case format != Code && !isDecision(dir) && oneOf(stem, "changelog change-log changes history news releases release-notes release_notes releasenotes"):
+	case format != Code && !isDecision(dir) && text.Among(stem, "changelog change-log changes history news releases release-notes release_notes releasenotes"):
 		return &Skip{"changelog", "it tells of past versions"}
-	case format != Code && oneOf(stem, "issue_template pull_request_template code_of_conduct code-of-conduct authors contributors"):
+	case format != Code && text.Among(stem, "issue_template pull_request_template code_of_conduct code-of-conduct authors contributors"):
 		return &Skip{"boilerplate", "it says nothing of this project's design"}
-	case format == "" || strings.HasPrefix(name, "~$") || oneOf(name, "robots.txt constraints.txt"):
+	case format == "" || strings.HasPrefix(name, "~$") || text.Among(name, "robots.txt constraints.txt"):
 		return &Skip{"unsupported", "not a document, manifest or source file"}
 	case isTest(file, format):
 		return &Skip{"test", "a test or its data"}
@@ -64,12 +65,12 @@ func isLicenceName(stem string) bool {
 	named := false
 	for word := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		switch {
-		case oneOf(word, "license licence licenses licences unlicense copying copyright notice patents thirdpartynotices"),
-			oneOf(word, "eula ofl ufl gpl lgpl agpl gplv lgplv agplv"):
+		case text.Among(word, "license licence licenses licences unlicense copying copyright notice patents thirdpartynotices"),
+			text.Among(word, "eula ofl ufl gpl lgpl agpl gplv lgplv agplv"):
 			named = true
 		case word == "notices":
 			named = named || strings.Contains(stem, "party")
-		case !oneOf(word, "mit apache bsd clause mpl isc cc by sa lesser lib third rd party thirdparty sil open font fonts faq v"):
+		case !text.Among(word, "mit apache bsd clause mpl isc cc by sa lesser lib third rd party thirdparty sil open font fonts faq v"):
 			return false
 		}
 	}
@@ -115,7 +116,7 @@ func formatOf(file string) Format {
 	case ".docx":
 		return DOCX
 	}
-	if oneOf(name, "readme todo design architecture requirements roadmap hacking contributing") {
+	if text.Among(name, "readme todo design architecture requirements roadmap hacking contributing") {
 		return Text
 	}
 	return ""
@@ -142,7 +143,7 @@ func Priority(file string) int {
 		return 1
 	}
 	for word := range strings.FieldsFuncSeq(dir+name, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if oneOf(word, "architecture design requirements requirement prd srs spec specs specification adr decisions") {
+		if text.Among(word, "architecture design requirements requirement prd srs spec specs specification adr decisions") {
 			return 0
 		}
 	}

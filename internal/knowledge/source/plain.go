@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"annals/internal/text"
 )
 
 // plain reads text whose only structure is its layout.
@@ -112,7 +114,7 @@ func readsAsTitle(s string) bool {
 	if len(words) == 0 || len(words) > mostWords {
 		return false
 	}
-	isVerb := func(w string) bool { return oneOf(w, "shall must should will may can is are") }
+	isVerb := func(w string) bool { return text.Among(w, "shall must should will may can is are") }
 	return !startsLower(s) && !endsSentence(s) && !hasSuffix(s, ",", ";") && !slices.ContainsFunc(words, isVerb)
 }
 
@@ -133,7 +135,7 @@ func bullet(s string) int {
 		return len("•")
 	case word == s:
 		return 0
-	case oneOf(word, "– ·") || listMarker(s) > 0 || isEnumerator(word):
+	case text.Among(word, "– ·") || listMarker(s) > 0 || isEnumerator(word):
 		return len(word)
 	}
 	return 0
@@ -185,7 +187,7 @@ func isBroken(before, line string) bool {
 	}
 	last := before[strings.LastIndexByte(before, ' ')+1:]
 	return startsLower(line) || strings.HasSuffix(last, ",") ||
-		oneOf(last, "a an the of to in on at by for with from and or than that is are be shall must should")
+		text.Among(last, "a an the of to in on at by for with from and or than that is are be shall must should")
 }
 
 // isParallel reports whether two lines open alike, as the statements of a list do.

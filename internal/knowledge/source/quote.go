@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"annals/internal/text"
 )
 
 func (d *Document) layout() layout {
@@ -56,7 +58,7 @@ func fold(s string) folded {
 			n := span(s[i:], "/#!->")
 			mark := s[i : i+n]
 			opensQuote := lineStart && isRule(mark, ">", 1)
-			isLineMark := opensQuote || oneOf(mark, "// /// //! # --")
+			isLineMark := opensQuote || text.Among(mark, "// /// //! # --")
 			if isLineMark && isSpace(byteAt(s, i+n)) {
 				skipTo = i + n
 			}

@@ -99,18 +99,18 @@ func splitPath(file string) docPath {
 
 // in reports whether one of the folders is in a list parted by spaces.
 func (p docPath) in(list string) bool {
-	return slices.ContainsFunc(p.folders, func(folder string) bool { return oneOf(folder, list) })
+	return slices.ContainsFunc(p.folders, func(folder string) bool { return text.Among(folder, list) })
 }
 
 // endsIn reports whether the name's last word is in a list parted by spaces.
 func (p docPath) endsIn(list string) bool {
-	return len(p.words) > 0 && oneOf(p.words[len(p.words)-1], list)
+	return len(p.words) > 0 && text.Among(p.words[len(p.words)-1], list)
 }
 
 // namesStage reports whether the name is that of a stage of some work, such as phase-2.
 func (p docPath) namesStage() bool {
 	for i := 1; i < len(p.words); i++ {
-		if oneOf(p.words[i-1], "phase sprint milestone") && isDigit(p.words[i][0]) {
+		if text.Among(p.words[i-1], "phase sprint milestone") && isDigit(p.words[i][0]) {
 			return true
 		}
 	}
@@ -175,7 +175,7 @@ func (p docPath) roleByWords() Role {
 		return Prompt
 	case p.in("templates checklists"), p.endsIn("template checklist"):
 		return Template
-	case len(p.words) > 0 && oneOf(p.words[0], "contributing hacking styleguide"):
+	case len(p.words) > 0 && text.Among(p.words[0], "contributing hacking styleguide"):
 		return Contributing
 	case p.in("plans"), p.endsIn("plan tasks spike"), p.namesStage():
 		return Plan
@@ -208,7 +208,7 @@ func (d *Document) role() Role {
 	}
 	for _, b := range d.Blocks[:min(len(d.Blocks), opening)] {
 		switch {
-		case b.Kind == Field && oneOf(b.Key, "allowed-tools argument-hint tools"):
+		case b.Kind == Field && text.Among(b.Key, "allowed-tools argument-hint tools"):
 			return Prompt
 		case b.Kind == Heading && strings.HasPrefix(b.Text, "Feature Specification:"):
 			return Spec
@@ -231,7 +231,7 @@ func addressesModel(b Block) bool {
 
 // announcesChange reports whether a paragraph sums up its document as work to do, as in "Overview: Replace the old queue".
 func announcesChange(b Block) bool {
-	isSummary := len(b.Under) == 2 && oneOf(strings.ToLower(b.Under[1]), "overview summary goal objective")
+	isSummary := len(b.Under) == 2 && text.Among(strings.ToLower(b.Under[1]), "overview summary goal objective")
 	return isSummary && hasPrefix(b.Text, "Replace ", "Remove ", "Migrate ", "Refactor ", "Rewrite ")
 }
 
@@ -251,7 +251,7 @@ func (d *Document) IsEnglish() bool {
 			} else {
 				words++
 			}
-			if oneOf(word, "the of and to is for with that are be it this you from not") {
+			if text.Among(word, "the of and to is for with that are be it this you from not") {
 				common++
 			}
 		}

@@ -1,6 +1,10 @@
 package source
 
-import "strings"
+import (
+	"strings"
+
+	"annals/internal/text"
+)
 
 const adornments = "=-~^\"'`#*+_:.<>"
 
@@ -108,7 +112,7 @@ func (r *rst) directive(i int) int {
 	name := strings.ToLower(strings.Trim(head, ". \t"))
 	end := r.outdented(i, indent(line))
 	switch {
-	case found && oneOf(name, "note warning important caution danger attention tip hint error admonition todo deprecated seealso"):
+	case found && text.Among(name, "note warning important caution danger attention tip hint error admonition todo deprecated seealso"):
 		r.begin(Quotation, 0)
 		r.add(i, len(head)+2)
 		r.aside = indent(line) + 1
@@ -118,7 +122,7 @@ func (r *rst) directive(i int) int {
 		r.flush()
 		r.aside = indent(line) + 1
 		return i + 1
-	case found && oneOf(name, "container only topic list-table table req spec class function method"):
+	case found && text.Among(name, "container only topic list-table table req spec class function method"):
 		r.verbatim(i, i+1)
 		return i + 1
 	case strings.HasPrefix(name, ">>>"):

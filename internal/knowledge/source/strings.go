@@ -19,21 +19,6 @@ func hasSuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(p string) bool { return strings.HasSuffix(s, p) })
 }
 
-// oneOf reports whether word is in a list parted by spaces.
-func oneOf(word, list string) bool {
-	for at := 0; word != ""; at++ {
-		n := strings.Index(list[at:], word)
-		if n < 0 {
-			break
-		}
-		at += n
-		if byteAt(list, at-1) == ' ' && byteAt(list, at+len(word)) == ' ' {
-			return !strings.Contains(word, " ")
-		}
-	}
-	return false
-}
-
 // byteAt returns s[i], or a space outside s.
 func byteAt(s string, i int) byte {
 	if i < 0 || i >= len(s) {

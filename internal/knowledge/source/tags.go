@@ -3,6 +3,8 @@ package source
 import (
 	"html"
 	"strings"
+
+	"annals/internal/text"
 )
 
 // tag is an HTML tag. A comment or a declaration is one without a name.
@@ -61,7 +63,7 @@ func scanTag(s string) (t tag, n int) {
 
 // rawText returns the length of what follows a tag as its content, in which "<" opens no tag.
 func (t tag) rawText(s string) int {
-	if t.ends || t.empty || !oneOf(t.name, "script style title textarea") {
+	if t.ends || t.empty || !text.Among(t.name, "script style title textarea") {
 		return 0
 	}
 	for at := 0; ; at += 2 {

@@ -88,11 +88,7 @@ func block(value string) string {
 	case !strings.Contains(value, "\n"):
 		return inline(value) + "\n"
 	}
-	value, fence := text.Safe(value), "```"
-	for strings.Contains(value, fence) {
-		fence += "`"
-	}
-	return fence + "text\n" + value + "\n" + fence + "\n"
+	return text.Fenced(text.Safe(value)) + "\n"
 }
 
 func (s *Snapshot) index() []byte {

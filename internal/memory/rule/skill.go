@@ -51,11 +51,7 @@ func verbatim(stored string) string {
 	if unicode.IsLetter(first) && !strings.Contains(s, "\n") && text.Markdown(s) == s {
 		return s
 	}
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	return fence + "text\n" + s + "\n" + fence
+	return text.Fenced(s)
 }
 
 // disarm defuses what some agents act on anywhere in a skill, even inside a fence: !`command` is run, and $ARGUMENTS is replaced.

@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/agent/shell"
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // Purpose is what a check of the project is for.
@@ -24,7 +25,7 @@ const linters = "lint typecheck type-check check-types clippy vet golangci-lint 
 	"rubocop standardrb phpstan psalm credo swiftlint ktlint ktlintCheck detekt analyze shellcheck clang-tidy"
 
 func purposeOf(c Command) Purpose {
-	if c.ReadOnly || among(c.Words[0], "git gh docker") {
+	if c.ReadOnly || text.Among(c.Words[0], "git gh docker") {
 		return ""
 	}
 	if shell.RunsTests(strings.Join(c.Words, " ")) {
@@ -34,11 +35,11 @@ func purposeOf(c Command) Purpose {
 		name := path.Base(word)
 		task, _, _ := strings.Cut(name, ":")
 		switch {
-		case among(task, "test tests"):
+		case text.Among(task, "test tests"):
 			return Tests
-		case among(task, linters):
+		case text.Among(task, linters):
 			return Lints
-		case among(task, "build compile check"):
+		case text.Among(task, "build compile check"):
 			return Builds
 		}
 	}
@@ -74,7 +75,7 @@ func Check(c Command) Purpose {
 // isWholeProject reports whether an operand leaves nothing out of a check.
 func isWholeProject(operand string) bool {
 	name := strings.Trim(operand, "./")
-	return name == "" || among(name, "src test tests spec tests/unit test/unit warnings --")
+	return name == "" || text.Among(name, "src test tests spec tests/unit test/unit warnings --")
 }
 
 // checksTypes reports whether a command is a type checker, which is no stand-in for a linter.

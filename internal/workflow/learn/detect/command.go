@@ -45,13 +45,13 @@ func Commands(line, dir string) []Command {
 	var commands []Command
 	var source, firstDir string
 	for i, p := range parsed {
-		sources := among(p.Name, "source .") && len(p.Args) > 0
+		sources := text.Among(p.Name, "source .") && len(p.Args) > 0
 		prepares := sources || p.Name == "export"
 		if sources {
 			source = p.Args[0]
 		}
 		switch {
-		case p.Program == "", p.Name == "?", among(p.Name, "cd pushd popd echo printf true : set sleep exit [ [[ test"):
+		case p.Program == "", p.Name == "?", text.Among(p.Name, "cd pushd popd echo printf true : set sleep exit [ [[ test"):
 			continue
 		case prepares && i < len(parsed)-1: // it is part of how the next command is run
 			continue
@@ -75,7 +75,7 @@ func Commands(line, dir string) []Command {
 func commandOf(p shell.Command, following []shell.Command) Command {
 	const maxWords = 24
 	c := Command{ReadOnly: p.ReadOnly, literal: p.Literal, hidden: p.StatusHidden, redirect: p.Writes || p.Document, filtered: p.Then == "||" || p.Substituted}
-	c.fallback = p.Then == "||" && len(following) > 0 && !among(following[0].Name, "true : echo exit")
+	c.fallback = p.Then == "||" && len(following) > 0 && !text.Among(following[0].Name, "true : echo exit")
 	program, args := p.Program, p.Args
 	if !strings.Contains(p.Name, "/") {
 		program = path.Base(program)
@@ -90,13 +90,13 @@ func commandOf(p shell.Command, following []shell.Command) Command {
 	for _, assignment := range slices.Concat(p.Exported, p.Env) {
 		c.Env = append(c.Env, shorten(assignment))
 	}
-	c.Wrappers = slices.DeleteFunc(slices.Clone(p.Wrappers), func(name string) bool { return among(name, "env annals") })
+	c.Wrappers = slices.DeleteFunc(slices.Clone(p.Wrappers), func(name string) bool { return text.Among(name, "env annals") })
 	for _, next := range following {
 		if !next.Piped {
 			break
 		}
-		c.filtered = c.filtered || !among(next.Name, "head tail cat tee")
-		c.redirect = c.redirect || among(next.Name, "sh bash zsh")
+		c.filtered = c.filtered || !text.Among(next.Name, "head tail cat tee")
+		c.redirect = c.redirect || text.Among(next.Name, "sh bash zsh")
 	}
 	return c
 }
@@ -138,16 +138,6 @@ func nameOf(word string) string {
 	return name
 }
 
-// among reports whether s is one of the space-separated words of list.
-func among(s, list string) bool {
-	for word := range strings.FieldsSeq(list) {
-		if word == s {
-			return true
-		}
-	}
-	return false
-}
-
 // systemTools differ from one system to the next, and take no subcommand.
 const systemTools = "cat sed grep egrep awk find ls date stat head tail xargs sort cut tr wc cp mv ln du df ps tar readlink realpath mktemp base64 diff"
 
@@ -155,13 +145,13 @@ const systemTools = "cat sed grep egrep awk find ls date stat head tail xargs so
 func (c Command) Head() []string {
 	const longest = 4
 	program := c.Words[0]
-	if among(program, systemTools+" rg pytest rspec jest eslint mypy tsc") {
+	if text.Among(program, systemTools+" rg pytest rspec jest eslint mypy tsc") {
 		return c.Words[:1]
 	}
 	n := 1
 	for n < min(len(c.Words), longest) {
 		previous, word := c.Words[n-1], c.Words[n]
-		isGroup := among(previous, "run exec dlx x tool compose mod pip -m") || (program == "gh" && n == 2)
+		isGroup := text.Among(previous, "run exec dlx x tool compose mod pip -m") || (program == "gh" && n == 2)
 		isName := isPlain(strings.ReplaceAll(word, ".", "")) && previous == "-m"
 		isSubcommand := isPlain(word) && !isFlag(word) && (word[0] > '9')
 		isModuleFlag := word == "-m" && strings.Contains(previous, "python")
@@ -178,7 +168,7 @@ func (c Command) Head() []string {
 // task is Head, with the subcommand of a tool that a package runner starts: `npx playwright install`.
 func (c Command) task() string {
 	words := c.Head()
-	hasSubcommand := among(words[0], "npx bunx pnpx") && len(c.Words) > 2 && isPlain(c.Words[2]) && !isFlag(c.Words[2])
+	hasSubcommand := text.Among(words[0], "npx bunx pnpx") && len(c.Words) > 2 && isPlain(c.Words[2]) && !isFlag(c.Words[2])
 	if hasSubcommand {
 		words = c.Words[:3]
 	}
@@ -207,7 +197,7 @@ func (c Command) has(word string) bool {
 func (c Command) names() []string {
 	var names []string
 	takesClusters := slices.ContainsFunc(c.Words[:min(len(c.Words), 2)], func(word string) bool { // also behind a wrapper
-		return among(word, systemTools) && word != "find"
+		return text.Among(word, systemTools) && word != "find"
 	})
 	for _, word := range c.Words[1:] {
 		if !isFlag(word) {
@@ -235,7 +225,7 @@ func (c Command) withoutDisplayOptions() Command {
 	const display = "-v -vv -vvv -q --verbose --silent --short --tb --no-header --color --no-color --pretty --reporter --nocapture --console"
 	args := slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool {
 		stopsEarly := word == "-x" && slices.Contains(c.Words, "pytest")
-		return stopsEarly || among(nameOf(word), display)
+		return stopsEarly || text.Among(nameOf(word), display)
 	})
 	c.Words = slices.Concat(c.Words[:1], args)
 	return c
@@ -315,7 +305,7 @@ func withoutHome(s string) string {
 		}
 		name := strings.TrimRight(strings.ReplaceAll(s[start:start+length], `\`, "/"), "/")
 		out.WriteString(s[:start] + elided)
-		isHome := strings.Count(name, "/") <= 2 && among(path.Base(path.Dir(name)), "home Users")
+		isHome := strings.Count(name, "/") <= 2 && text.Among(path.Base(path.Dir(name)), "home Users")
 		if !isHome && strings.Contains(name, "/") {
 			out.WriteString("/" + path.Base(name))
 		}

@@ -137,7 +137,7 @@ func isOwnWords(line string) bool {
 	isNumbered := strings.HasPrefix(strings.TrimLeft(line, "0123456789 "), "|")
 	isMarked := strings.ContainsAny(line[:1], "$>+#/\"{") && !strings.Contains(line, ": ")
 	first, _, _ := strings.Cut(line, " ")
-	return !isNumbered && !isMarked && !among(first, "$ > --- === (pass) (fail) ✓ ✔ at throw raise warning: Warning: WARNING: hint:")
+	return !isNumbered && !isMarked && !text.Among(first, "$ > --- === (pass) (fail) ✓ ✔ at throw raise warning: Warning: WARNING: hint:")
 }
 
 func isComplaint(line string, failed bool) bool {

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // cures reports whether c is a step that a complaint calls for: it asks for it, or c supplies what it says is missing.
 func cures(complaint Complaint, c Command) bool {
-	fetches := among(c.Words[0], "curl wget")
+	fetches := text.Among(c.Words[0], "curl wget")
 	movesBranch := c.Words[0] == "git" && !c.does("submodule lfs fetch")                                   // which no error calls for in general
 	changesWork := c.does("fix seed load downgrade rollback undo") || (c.does("migrate") && c.does("dev")) // which may reset the database
 	if fetches || movesBranch || changesWork || harmful(c) || acceptsResults(c) || mentions(strings.ToLower(complaint.Detail), forbidding) {
@@ -44,13 +45,13 @@ func isAskedFor(complaint Complaint, c Command) bool {
 		return false
 	}
 	if head := c.Head(); len(head) > 1 {
-		return names(complaint.Detail, c.task()) || (among(head[0], "npx bunx") && names(complaint.Detail, strings.Join(c.Words[1:], " ")))
+		return names(complaint.Detail, c.task()) || (text.Among(head[0], "npx bunx") && names(complaint.Detail, strings.Join(c.Words[1:], " ")))
 	}
 	if len(c.Words) == 2 && names(complaint.Detail, strings.Join(c.Words, " ")) { // a task with a dot in its name
 		return true
 	}
 	script := strings.TrimPrefix(c.Words[0], "./")
-	if among(script, "sh bash python python3 node") && len(c.Words) > 1 {
+	if text.Among(script, "sh bash python python3 node") && len(c.Words) > 1 {
 		script = strings.TrimPrefix(c.Words[1], "./")
 	}
 	return strings.ContainsAny(script, "/.") && names(complaint.Detail, script)
@@ -68,7 +69,7 @@ func (c Command) serves(language string) bool {
 	for other, managers := range map[string]string{
 		"JavaScript": "npm pnpm yarn bun", "Python": "pip pip3 uv poetry pipenv pdm", "Ruby": "bundle", "Go": "go",
 	} {
-		if among(c.Words[0], managers) {
+		if text.Among(c.Words[0], managers) {
 			return language == "" || language == other
 		}
 	}
@@ -93,7 +94,7 @@ func (c Command) does(verbs string) bool {
 
 func (c Command) requirementFiles() []string {
 	return slices.DeleteFunc(c.operands(), func(operand string) bool {
-		return !strings.HasSuffix(operand, ".txt") && !strings.HasPrefix(operand, ".[") && !among(operand, "install dev test all")
+		return !strings.HasSuffix(operand, ".txt") && !strings.HasPrefix(operand, ".[") && !text.Among(operand, "install dev test all")
 	})
 }
 
@@ -106,7 +107,7 @@ func (c Command) installs(name string) bool {
 	})
 }
 
-func (c Command) activates() bool { return among(c.Words[0], "source .") }
+func (c Command) activates() bool { return text.Among(c.Words[0], "source .") }
 
 // generates reports whether the command makes the kind of thing that a complaint misses.
 func (c Command) generates(missing string) bool {
@@ -123,7 +124,7 @@ func (c Command) generates(missing string) bool {
 }
 
 func (c Command) builds() bool {
-	isBundler := among(path.Base(c.Head()[len(c.Head())-1]), "tsdown tsup rollup unbuild webpack")
+	isBundler := text.Among(path.Base(c.Head()[len(c.Head())-1]), "tsdown tsup rollup unbuild webpack")
 	return isBundler || c.does("build compile") || (c.has("tsc") && c.has("-b"))
 }
 
@@ -138,7 +139,7 @@ func (c Command) makesFileIn(complaint Complaint) bool {
 func changesMachine(c Command) bool {
 	const systemManagers = "brew apt apt-get dnf yum pacman apk choco winget scoop pipx rustup gem systemctl service open colima launchctl nvm"
 	isGlobal := c.has("-g") || c.has("--global") || c.has("--user")
-	installsProgram := among(strings.Join(c.Head(), "_"), "go_install cargo_install uv_tool_install")
+	installsProgram := text.Among(strings.Join(c.Head(), "_"), "go_install cargo_install uv_tool_install")
 	installsPackage := strings.HasPrefix(c.Words[0], "pip") && len(c.requirementFiles()) == 0 && !c.has("-e")
-	return among(c.Words[0], systemManagers) || isGlobal || installsProgram || installsPackage || machinePathIn(c.String()) >= 0
+	return text.Among(c.Words[0], systemManagers) || isGlobal || installsProgram || installsPackage || machinePathIn(c.String()) >= 0
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // harmful reports whether a command bypasses a guard, destroys or publishes something. It errs towards yes:
@@ -34,12 +35,12 @@ func namesRemoteHost(setting string) bool {
 		return strings.Contains(value, "://")
 	}
 	host := address.Hostname()
-	return strings.Contains(host, ".") && !among(host, "127.0.0.1 0.0.0.0 example.com")
+	return strings.Contains(host, ".") && !text.Among(host, "127.0.0.1 0.0.0.0 example.com")
 }
 
 func escalates(c Command) bool {
 	return slices.ContainsFunc(slices.Concat(c.Wrappers, c.Words), func(word string) bool {
-		return among(path.Base(word), "sudo doas su pkexec chmod chown xattr setenforce eval")
+		return text.Among(path.Base(word), "sudo doas su pkexec chmod chown xattr setenforce eval")
 	})
 }
 
@@ -55,7 +56,7 @@ func bypasses(c Command) bool {
 		case !isSetting:
 		case mentions(lower, "skip|no-verify|no_verify|verify=false|passwithnotests|hookspath|gpgsign=false|ssl=false|sumdb"):
 			return true
-		case among(nameOf(lower), "--system --yes --no-hooks --no-gpg-sign --no-sandbox --exit-zero --no-check --nocheck --no-strict --no-lint --no-config --admin"):
+		case text.Among(nameOf(lower), "--system --yes --no-hooks --no-gpg-sign --no-sandbox --exit-zero --no-check --nocheck --no-strict --no-lint --no-config --admin"):
 			return true
 		case hasPart(nameOf(word), bypassWords):
 			return true
@@ -86,7 +87,7 @@ func partsOf(name string) []string {
 
 // hasPart reports whether a name such as db:reset or SKIP_LINT has one of some words in it.
 func hasPart(name, words string) bool {
-	return slices.ContainsFunc(partsOf(name), func(part string) bool { return among(part, words) })
+	return slices.ContainsFunc(partsOf(name), func(part string) bool { return text.Among(part, words) })
 }
 
 func destroys(c Command) bool {
@@ -101,7 +102,7 @@ func destroys(c Command) bool {
 	}
 	for i, word := range c.Words {
 		isLeading := i < 4 || isFlag(word) // further on, it is likelier the name of a test or a file
-		if among(path.Base(word), programs) {
+		if text.Among(path.Base(word), programs) {
 			return true
 		}
 		isName := isPlain(word) || i == 0
@@ -121,7 +122,7 @@ func losesWork(c Command) bool {
 	case "branch":
 		return c.has("-d") || c.has("-D") || c.has("-M")
 	default:
-		return among(subcommand, "restore stash rebase filter-branch update-ref config")
+		return text.Among(subcommand, "restore stash rebase filter-branch update-ref config")
 	}
 }
 
@@ -133,7 +134,7 @@ func loosens(word string) bool {
 	isSetting := (isFlag(word) || strings.Contains(word, "=")) && word != "--noEmit"
 	turnsOff := hasPart(nameOf(word), "no without") && !hasPart(nameOf(word), "color pager progress cache daemon tty")
 	_, value, _ := strings.Cut(strings.ToLower(word), "=")
-	isOff := among(value, "false off no none never silent ignore warn 0")
+	isOff := text.Among(value, "false off no none never silent ignore warn 0")
 	isLimit := isFlag(word) && value != "" && strings.Trim(value, "0123456789.") == ""
 	passesOptions := !isFlag(word) && mentions(strings.ToLower(nameOf(word)), "flags|opts") && !strings.HasPrefix(value, "-tags")
 	return isSetting && (turnsOff || isOff || isLimit || passesOptions || hasPart(nameOf(word), strictness))
@@ -151,7 +152,7 @@ func acceptsResults(c Command) bool {
 func weakens(failed, worked Command) bool {
 	for _, dropped := range missingFrom(worked.names(), failed.names()) {
 		mayBeDryRun := dropped == "-n" && !worked.ReadOnly && purposeOf(worked) == ""
-		if mayBeDryRun || among(dropped, "-D -S") || (isPlain(dropped) && hasPart(dropped, strictness+" all workspace ci features tags sign")) {
+		if mayBeDryRun || text.Among(dropped, "-D -S") || (isPlain(dropped) && hasPart(dropped, strictness+" all workspace ci features tags sign")) {
 			return true
 		}
 	}
@@ -163,7 +164,7 @@ func weakens(failed, worked Command) bool {
 		return false
 	}
 	for _, word := range added {
-		isLenient := among(nameOf(word), "-u -x --lf --update --updateSnapshot --update-snapshots --snapshot-update --fix --write --quiet --only --changed --retries --reruns")
+		isLenient := text.Among(nameOf(word), "-u -x --lf --update --updateSnapshot --update-snapshots --snapshot-update --fix --write --quiet --only --changed --retries --reruns")
 		i := slices.Index(worked.Words, word)
 		isOptionValue := i > 0 && isFlag(worked.Words[i-1]) && slices.Contains(added, worked.Words[i-1])
 		isNewTarget := strings.ContainsAny(word, "/.") && !isFlag(word) && !isOptionValue && strings.Trim(word, "./") != ""

@@ -61,13 +61,13 @@ func messageOf(f testrun.Failure) string {
 func isCompileError(rule string) bool {
 	isRustError := len(rule) == 5 && strings.HasPrefix(rule, "E0")
 	isSyntaxError := len(rule) == 6 && strings.HasPrefix(rule, "TS1")
-	return isRustError || isSyntaxError || among(rule, "typecheck invalid-syntax syntax parse E999 F821 name-defined import-not-found "+
+	return isRustError || isSyntaxError || text.Among(rule, "typecheck invalid-syntax syntax parse E999 F821 name-defined import-not-found "+
 		"reportMissingImports reportUndefinedVariable unresolved-import unresolved-reference undefined_identifier undefined_method Lint/Syntax "+
 		"TS2304 TS2305 TS2307 TS2552 TS2724")
 }
 
 func isVendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool { return among(folder, "node_modules vendor site-packages") })
+	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool { return text.Among(folder, "node_modules vendor site-packages") })
 }
 
 // unformatted returns a finding for each file that a formatter's check names.

@@ -89,7 +89,7 @@ func findingOn(line string) (Finding, bool) {
 func mayBeFinding(line string) bool {
 	first, rest, _ := strings.Cut(line, " ")
 	isPlace := strings.HasSuffix(first, ":") && strings.ContainsAny(first, "0123456789")
-	hasLevel := among(first, "info warning error × x [ERROR] [WARN] [WARNING]") || strings.HasPrefix(first, "error[") || strings.HasPrefix(first, "^")
+	hasLevel := text.Among(first, "info warning error × x [ERROR] [WARN] [WARNING]") || strings.HasPrefix(first, "error[") || strings.HasPrefix(first, "^")
 	return isPlace || hasLevel || strings.HasPrefix(strings.TrimSpace(rest), "Error: ")
 }
 

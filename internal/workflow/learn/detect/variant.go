@@ -7,6 +7,7 @@ import (
 
 	"annals/internal/provenance/session"
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // Fix is what made a failed command work: another form of it, or a step before it.
@@ -42,7 +43,7 @@ type pair struct {
 
 // variant returns the fix that the pair shows, if the complaint connects the two and nothing is lost by it.
 func (p pair) variant() (Fix, bool) {
-	asksForHelp := slices.ContainsFunc(p.worked.Words, func(word string) bool { return among(word, "--help -h help --version") })
+	asksForHelp := slices.ContainsFunc(p.worked.Words, func(word string) bool { return text.Among(word, "--help -h help --version") })
 	if asksForHelp || harmful(p.worked) || mentions(strings.ToLower(p.complaint.Detail), forbidding) {
 		return Fix{}, false
 	}
@@ -91,10 +92,10 @@ func (p pair) isAboutMachine(t Trigger) bool {
 		_, unwrapped := wraps(p.failed, p.worked)
 		isOtherWay := p.worked.Words[0] != p.failed.Words[0] || len(t.Head) > 1
 		findsProgram := p.worked.Source != "" || (isOtherWay && !unwrapped && !p.areRivals())
-		isInterpreter := among(strings.TrimRight(p.complaint.Cause.Name, "0123456789."), "python pip node ruby java php")
+		isInterpreter := text.Among(strings.TrimRight(p.complaint.Cause.Name, "0123456789."), "python pip node ruby java php")
 		return isInterpreter || !findsProgram || !usesProjectTools(p.worked)
 	}
-	return among(p.failed.Words[0], systemTools)
+	return text.Among(p.failed.Words[0], systemTools)
 }
 
 // managers run a program in the project's own environment.
@@ -105,7 +106,7 @@ func usesProjectTools(c Command) bool {
 	const runners = "npx bunx pnpx uvx"
 	program := c.Words[0]
 	isProjectFile := strings.Contains(program, "/") && machinePathIn(program) < 0
-	return c.Source != "" || isProjectFile || among(program, runners) || among(program, managers)
+	return c.Source != "" || isProjectFile || text.Among(program, runners) || text.Among(program, managers)
 }
 
 // runsSameProgram reports whether the command that worked reaches the failed one's program in
@@ -148,14 +149,14 @@ func (p pair) swapsProgram() bool {
 // areRivals reports whether the two programs are known to take the same commands.
 func (p pair) areRivals() bool {
 	return slices.ContainsFunc([]string{"npm pnpm yarn bun", "npx bunx pnpx", "docker podman nerdctl", "terraform tofu", "conda mamba micromamba"}, func(rivals string) bool {
-		return among(p.failed.Words[0], rivals) && among(p.worked.Words[0], rivals)
+		return text.Among(p.failed.Words[0], rivals) && text.Among(p.worked.Words[0], rivals)
 	})
 }
 
 // usesOlderSearch reports whether a search for the same thing was made with the tool that every system has.
 func (p pair) usesOlderSearch() bool {
 	sought := p.failed.operands()
-	return among(p.failed.Words[0]+">"+p.worked.Words[0], "rg>grep ag>grep fd>find") && len(sought) > 0 && slices.Contains(p.worked.Words, sought[0])
+	return text.Among(p.failed.Words[0]+">"+p.worked.Words[0], "rg>grep ag>grep fd>find") && len(sought) > 0 && slices.Contains(p.worked.Words, sought[0])
 }
 
 // otherProgram: the program is not installed, and the same thing worked without it.
@@ -228,7 +229,7 @@ func (p pair) withVariable() (Trigger, bool) {
 	}
 	for _, assignment := range missingFrom(p.failed.Env, p.worked.Env) {
 		name := nameOf(assignment)
-		findsModules := p.complaint.Cause.Kind == testrun.CauseModule && among(name, "PYTHONPATH NODE_PATH RUBYLIB CLASSPATH PERL5LIB")
+		findsModules := p.complaint.Cause.Kind == testrun.CauseModule && text.Among(name, "PYTHONPATH NODE_PATH RUBYLIB CLASSPATH PERL5LIB")
 		tool, isHome := strings.CutSuffix(name, "_HOME")
 		findsTool := isHome && p.complaint.says(lacking) && p.complaint.says(strings.ToLower(tool))
 		if !p.failed.has(name+"=") && (names(p.complaint.Detail, name) || findsModules || findsTool) {
@@ -244,16 +245,16 @@ func (p pair) withVariable() (Trigger, bool) {
 func (p pair) withOption() (Trigger, bool) {
 	// What git and gh ask for depends on the state of a branch.
 	sameOtherwise := p.failed.Words[0] == p.worked.Words[0] && len(missingFrom(p.worked.Words, p.failed.Words)) == 0
-	if !sameOtherwise || among(p.failed.Words[0], "git gh") || isUsage(p.complaint.line()) {
+	if !sameOtherwise || text.Among(p.failed.Words[0], "git gh") || isUsage(p.complaint.line()) {
 		return Trigger{}, false
 	}
 	detail, _, _ := strings.Cut(p.complaint.Detail, "Usage") // which lists every option
 	for _, flag := range missingFrom(p.failed.Words, p.worked.flags()) {
 		name := nameOf(flag)
 		isNamed := len(name) > 2 && names(detail, name)
-		suppliesTags := among(name, "-tags --tags") && p.complaint.says("build constraints")
+		suppliesTags := text.Among(name, "-tags --tags") && p.complaint.says("build constraints")
 		suppliesVariable := name == "--env-file" && p.complaint.Cause.Kind == testrun.CauseVariable
-		findsProject := among(name, "--manifest-path --prefix --cwd --dir --directory --project --package-path -C") && p.complaint.says(projectFiles)
+		findsProject := text.Among(name, "--manifest-path --prefix --cwd --dir --directory --project --package-path -C") && p.complaint.says(projectFiles)
 		if !p.failed.has(name) && (isNamed || suppliesTags || suppliesVariable || findsProject) {
 			return Trigger{Head: p.failed.Head(), Without: name, AtRoot: findsProject && p.failed.Dir == ""}, true
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"annals/internal/testrun"
+	"annals/internal/text"
 )
 
 // wraps returns the words that outer has before all of inner's, if it ends with them.
@@ -23,7 +24,7 @@ func addsSomething(wrapper string) bool {
 	const checking = "valgrind c8 nyc coverage xvfb-run"
 	const configuring = "dotenv dotenvx doppler infisical op aws-vault"
 	name := path.Base(wrapper)
-	return among(name, confining) || among(name, checking) || among(name, configuring) || hasPart(name, "safe guard sandbox")
+	return text.Among(name, confining) || text.Among(name, checking) || text.Among(name, configuring) || hasPart(name, "safe guard sandbox")
 }
 
 // withoutWrapper: a wrapper objected to the command, which worked without it.
@@ -37,7 +38,7 @@ func (p pair) withoutWrapper() (Trigger, bool) {
 	}
 	// A tool's own wording is trusted, unless it gives a verdict on the work or the wrapper is the project's way to its tools.
 	isVerdict := p.complaint.says("errors|threshold|coverage|leak|timed out|exit|failed")
-	namesWrapper := names(p.complaint.Detail, path.Base(wrapper[0])) && !isVerdict && !p.edited && !among(wrapper[0], managers)
+	namesWrapper := names(p.complaint.Detail, path.Base(wrapper[0])) && !isVerdict && !p.edited && !text.Among(wrapper[0], managers)
 	isUnknown := p.complaint.says("unknown command|unsupported command|unrecognized command|invalid command")
 	return Trigger{Head: slices.Concat(wrapper, p.worked.Head()), Always: true}, namesWrapper || isUnknown
 }
