@@ -18,6 +18,7 @@ import (
 type Place struct {
 	Commit, Path string
 	Line         int
+	Text         string // if it is known
 }
 
 // Step is a commit that wrote or changed a line.
@@ -39,6 +40,8 @@ type Tracer struct {
 	Commits map[string]git.Commit
 	// Hops is how many more times it may ask git for an earlier version of a line.
 	Hops int
+	// Logged, if set, may know where a line that a commit replaced first stood, which spares asking git.
+	Logged func(replacedBy, line string) (Place, bool)
 }
 
 // Trace returns the commits that made a line, newest first, from the one that git blame gives. It stops
@@ -55,7 +58,7 @@ func (t *Tracer) Trace(ctx context.Context, at Place, whole bool) (steps []Step)
 		if !found || !wanted || t.Hops == 0 {
 			break
 		}
-		at, found = t.blame(ctx, earlier)
+		at, found = t.blame(ctx, earlier, step.ID)
 		if !found {
 			break
 		}
@@ -107,7 +110,7 @@ func (t *Tracer) stepAt(ctx context.Context, at Place) (step Step, earlier Place
 	if best.path != "" {
 		step.Focused = written <= maxChanged
 	}
-	return step, Place{c.ParentIDs[0], best.path, best.line}, best.path != ""
+	return step, Place{c.ParentIDs[0], best.path, best.line, best.text}, best.path != ""
 }
 
 // mergeStepAt is stepAt for a line that settled a conflict, and may have come from either side.
@@ -123,7 +126,7 @@ func (t *Tracer) mergeStepAt(c git.Commit, at Place) (step Step, earlier Place, 
 		}
 		step.Text = file.after[at.Line]
 		if p := newLine(at.Path, step.Text, false).bestIn(file, at.Line); p.likeness > best.likeness {
-			best, earlier = p, Place{parent, at.Path, p.line}
+			best, earlier = p, Place{parent, at.Path, p.line, p.text}
 		}
 	}
 	step.Mechanical = best.mechanical
@@ -185,8 +188,13 @@ func (t *Tracer) movedFrom(c git.Commit, to string, l line) (best predecessor) {
 	return best
 }
 
-// blame returns where a line first stood.
-func (t *Tracer) blame(ctx context.Context, at Place) (Place, bool) {
+// blame returns where a line that a commit replaced first stood.
+func (t *Tracer) blame(ctx context.Context, at Place, replacedBy string) (Place, bool) {
+	if t.Logged != nil {
+		if first, ok := t.Logged(replacedBy, at.Text); ok && first.Path == at.Path {
+			return first, true
+		}
+	}
 	t.Hops--
 	// Renames are followed here, so git need not compare whole trees, whose blobs may be missing.
 	cmd := t.Repo.Command(ctx, "blame", "--incremental", "--no-follow", "--no-textconv", "--no-ignore-revs-file",
@@ -197,7 +205,7 @@ func (t *Tracer) blame(ctx context.Context, at Place) (Place, bool) {
 		return Place{}, false
 	}
 	line, err := strconv.Atoi(head[1])
-	return Place{head[0], at.Path, line - 1}, err == nil
+	return Place{head[0], at.Path, line - 1, at.Text}, err == nil
 }
 
 // fileChange is what a commit did to a file, line by line.

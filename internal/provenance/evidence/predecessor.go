@@ -61,7 +61,7 @@ func newLine(file, text string, upkeep bool) line {
 
 // predecessor is a line that a commit replaced by another. The zero predecessor is none.
 type predecessor struct {
-	path       string
+	path, text string
 	line       int
 	likeness   float64
 	mechanical bool
@@ -78,7 +78,7 @@ const (
 // bestIn returns the likeliest earlier version of l among the lines that a file lost. At is where l stands in it now, or -1.
 func (l line) bestIn(file fileChange, at int) (best predecessor) {
 	if was, kept := mark.Back(file.changes, at); kept && at >= 0 {
-		return predecessor{file.path, was, 1, true} // only its spaces or quotes have changed
+		return predecessor{file.path, file.before[was], was, 1, true} // only its spaces or quotes have changed
 	}
 	rank := func(p predecessor, inPlace bool) float64 {
 		switch {
@@ -103,6 +103,7 @@ func (l line) bestIn(file fileChange, at int) (best predecessor) {
 		for i := range removed {
 			p := l.against(removed[i:], inPlace, file)
 			p.path, p.line = file.path, change.Old.Start+i
+			p.text = file.before[p.line]
 			if p.likeness > 0 && rank(p, inPlace) > top {
 				best, top = p, rank(p, inPlace)
 			}

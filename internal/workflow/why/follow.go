@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"annals/internal/provenance/blame"
+	"annals/internal/provenance/evidence"
 	"annals/internal/provenance/mark"
 	"annals/internal/store/git"
 	"annals/internal/text"
@@ -18,6 +19,30 @@ type change struct {
 	merge  bool
 	was    string // the file's name before it
 	blocks []block
+	// removed is every line that git shows it to have taken out, and added where each that it put in stood.
+	removed []string
+	added   []evidence.Place
+}
+
+// lineHistory is the changes to some lines, newest first.
+type lineHistory []change
+
+// origin returns where a line that a commit replaced first stood, if the history leaves no doubt of it.
+func (h lineHistory) origin(replacedBy, line string) (evidence.Place, bool) {
+	i := slices.IndexFunc(h, func(c change) bool { return c.commit == replacedBy })
+	if i < 0 || !slices.Contains(h[i].removed, line) {
+		return evidence.Place{}, false
+	}
+	for _, c := range h[i+1:] {
+		same := slices.DeleteFunc(slices.Clone(c.added), func(p evidence.Place) bool { return p.Text != line })
+		if len(same) == 1 {
+			return same[0], true
+		}
+		if len(same) > 1 || c.merge {
+			break
+		}
+	}
+	return evidence.Place{}, false
 }
 
 // block is lines that took the place of others.
@@ -45,6 +70,7 @@ func readChange(commit git.Commit, diff string) change {
 		for _, hunk := range file.Hunks {
 			old = append(old, hunk.Without(unidiff.Added)...)
 			now = append(now, hunk.Without(unidiff.Removed)...)
+			c.note(hunk, strings.TrimPrefix(file.To, "b/"))
 		}
 	}
 	marks := marksOf(now)
@@ -59,6 +85,21 @@ func readChange(commit git.Commit, diff string) change {
 		c.blocks = append(c.blocks, b)
 	}
 	return c
+}
+
+// note keeps a hunk's changed lines.
+func (c *change) note(hunk unidiff.Hunk, path string) {
+	at := hunk.NewStart - 1
+	for _, line := range hunk.Lines {
+		if line.Op == unidiff.Removed {
+			c.removed = append(c.removed, line.Text)
+			continue
+		}
+		if line.Op == unidiff.Added {
+			c.added = append(c.added, evidence.Place{Commit: c.commit, Path: path, Line: at, Text: line.Text})
+		}
+		at++
+	}
 }
 
 // undo takes lines back to before the change. It returns those of them that
@@ -116,7 +157,7 @@ func merged(lines string, older []change) (sources mark.Marks) {
 }
 
 // follow picks the band's own history out of its span's, by following its lines, and then those that they replaced.
-func (b *Band) follow(changes []change) {
+func (b *Band) follow(changes lineHistory) {
 	present := mark.Lines(b.Text).Significant().Counts()
 	followed, unwritten := map[mark.Mark]bool{}, map[mark.Mark]bool{}
 	for m := range present {

@@ -23,10 +23,11 @@ const fewFiles = 4
 
 // addHistory gives each band the commits that changed its lines, and what they replaced.
 func (e *explainer) addHistory(ctx context.Context, bands []Band) error {
-	changes, err := e.changes(ctx, mark.Span{Start: bands[0].Start - 1, End: bands[len(bands)-1].End}, len(bands))
-	if err != nil {
+	changes := e.changes(ctx, bands)
+	if err := ctx.Err(); err != nil {
 		return err
 	}
+	e.tracer.Logged = changes.origin
 	var ids []string
 	for i := range bands {
 		b := &bands[i]
@@ -80,31 +81,53 @@ func (e *explainer) isSweeping(id string) bool {
 	return len(c.Files) > fewFiles && commitmsg.IsUpkeep(c.Message)
 }
 
-// changes returns the history of a span of the file, newest first.
-func (e *explainer) changes(ctx context.Context, span mark.Span, bands int) (changes []change, err error) {
-	rev, path := e.file.Rev, e.file.Path
-	if rev == "" {
-		var committed []byte
-		rev = e.repo.Commit(ctx)
-		// After a git mv, the last commit has the file under an earlier name.
-		named := slices.IndexFunc(e.file.Paths, func(name string) bool {
-			committed, err = e.objects.Read(rev + ":" + name)
-			return err == nil
-		})
-		if named < 0 || rev == "" {
-			return nil, nil
+// changes returns the history of some bands' lines.
+func (e *explainer) changes(ctx context.Context, bands []Band) lineHistory {
+	most := maxHistory * min(len(bands)+1, 8)
+	// Blame has been through the commits since a band's own, so git need not compare them again.
+	if first := bands[0].Line; len(bands) == 1 && e.standsAsCommitted(bands[0]) {
+		return e.log(ctx, first.Commit, first.PathThen, mark.Span{Start: first.LineThen, End: first.LineThen + len(bands[0].lines)}, most)
+	}
+	span := mark.Span{Start: bands[0].Start - 1, End: bands[len(bands)-1].End}
+	if e.file.Rev != "" {
+		return e.log(ctx, e.file.Rev, e.file.Path, span, most)
+	}
+	head := e.repo.Commit(ctx)
+	// After a git mv, the last commit has the file under an earlier name.
+	for _, name := range e.file.Paths {
+		committed, err := e.objects.Read(head + ":" + name)
+		if err != nil || head == "" {
+			continue
 		}
-		path = e.file.Paths[named]
-		var uncommitted change
-		uncommitted, span = e.sinceCommit(string(committed), span)
-		changes = append(changes, uncommitted)
-		if span.Len() == 0 {
-			return changes, nil
+		uncommitted, was := e.sinceCommit(string(committed), span)
+		return append(lineHistory{uncommitted}, e.log(ctx, head, name, was, most)...)
+	}
+	return nil
+}
+
+// standsAsCommitted reports whether a band's commit has its lines just as they are now, and in a row.
+func (e *explainer) standsAsCommitted(b Band) bool {
+	if b.Commit == "" || e.isCutOff(b.Commit) {
+		return false
+	}
+	content, _ := e.objects.Read(b.Commit + ":" + b.PathThen) // without it there are no lines
+	then := strings.Split(string(content), "\n")
+	for i, line := range b.lines {
+		at := b.LineThen + i
+		if line.LineThen != at || line.PathThen != b.PathThen || at >= len(then) || strings.TrimSuffix(then[at], "\r") != line.Text {
+			return false
 		}
 	}
-	args := append([]string{"log", fmt.Sprint("--max-count=", maxHistory*min(bands+1, 8)), fmt.Sprintf("-L%d,%d:%s", span.Start+1, span.End, path)}, git.LogFormat()...)
-	out := e.lineLog(ctx, args, rev)
-	for record := range strings.SplitSeq("\n"+string(out), "\n\x01") {
+	return true
+}
+
+// log returns the latest changes to some lines of a file in a commit.
+func (e *explainer) log(ctx context.Context, commit, path string, span mark.Span, most int) (changes lineHistory) {
+	if span.Len() == 0 {
+		return nil
+	}
+	args := append([]string{"log", fmt.Sprint("--max-count=", most), fmt.Sprintf("-L%d,%d:%s", span.Start+1, span.End, path)}, git.LogFormat()...)
+	for record := range strings.SplitSeq("\n"+string(e.lineLog(ctx, args, commit)), "\n\x01") {
 		head, diff, _ := strings.Cut(record, "\x00")
 		if c, ok := git.ParseCommit(head); ok {
 			change := readChange(c, diff)
@@ -114,7 +137,7 @@ func (e *explainer) changes(ctx context.Context, span mark.Span, bands int) (cha
 			}
 		}
 	}
-	return changes, ctx.Err()
+	return changes
 }
 
 // lineLog runs git log -L, and returns as much as it can print.
