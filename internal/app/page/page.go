@@ -3,6 +3,7 @@
 package page
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -81,6 +82,10 @@ func (p *Page) Table(indent string, rows [][]any) {
 			widths[i] = max(widths[i], width(cell))
 		}
 	}
+	buffer := bufio.NewWriter(p.W) // a write for each row is much of what a long table costs
+	defer buffer.Flush()
+	buffered := *p
+	buffered.W = buffer
 	for _, row := range rows {
 		line, margin := indent, indent
 		last := len(row) - 1
@@ -88,7 +93,7 @@ func (p *Page) Table(indent string, rows [][]any) {
 			line += p.show(cell) + strings.Repeat(" ", widths[i]-width(cell)+2)
 			margin += strings.Repeat(" ", widths[i]+2)
 		}
-		p.write(line + strings.ReplaceAll(p.show(row[last]), "\n", "\n"+margin))
+		buffered.write(line + strings.ReplaceAll(p.show(row[last]), "\n", "\n"+margin))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"annals/internal/agent"
+	"annals/internal/provenance/foreign"
 	"annals/internal/provenance/mark"
 	"annals/internal/provenance/session"
 	"annals/internal/provenance/trail"
@@ -124,6 +125,8 @@ func (b Blamer) File(ctx context.Context, path, rev string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	others := foreign.Open(ctx, b.Project.Repo)
+	defer others.Close()
 	places, err := b.gitBlame(ctx, f, content)
 	if err != nil {
 		return nil, err
@@ -132,7 +135,7 @@ func (b Blamer) File(ctx context.Context, path, rev string) (*File, error) {
 	if err := r.resolve(ctx, content); err != nil {
 		return nil, err
 	}
-	r.importClaims(ctx)
+	r.importClaims(ctx, others)
 	if err := r.findOutside(); err != nil {
 		return nil, err
 	}

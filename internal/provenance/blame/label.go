@@ -16,6 +16,10 @@ func (r *resolver) label(ctx context.Context) error {
 		return err
 	}
 	first := r.firstWriter()
+	isFix := map[string]bool{}
+	for id, c := range r.file.Commits {
+		isFix[id] = !c.First && commitmsg.IsFix(c.Subject)
+	}
 	for i, v := range r.verdicts {
 		line := &r.file.Lines[i]
 		switch {
@@ -27,12 +31,12 @@ func (r *resolver) label(ctx context.Context) error {
 			line.Origin, line.Basis = v.fallback, v.fallbackBasis
 		}
 		line.Earlier = earlierThan(line.Writer, v.earlier)
-		switch c := r.file.Commits[line.Commit]; {
+		switch {
 		case line.IsAgent():
 			line.Label = agentLabel(line, first)
 		case line.Origin == session.ByOutside:
 			line.Label = HumanEdit
-		case line.Origin == Unknown && c != nil && !c.First && commitmsg.IsFix(c.Subject):
+		case line.Origin == Unknown && isFix[line.Commit]:
 			line.Label = LaterFix
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // importClaims takes other tools' word for the lines that are still open.
-func (r *resolver) importClaims(ctx context.Context) {
+func (r *resolver) importClaims(ctx context.Context, others *foreign.Reader) {
 	lines := map[foreign.Version][]int{}
 	wanted := map[foreign.Version][]int{}
 	for line, p := range r.places {
@@ -20,7 +20,7 @@ func (r *resolver) importClaims(ctx context.Context) {
 			lines[v], wanted[v] = append(lines[v], line), append(wanted[v], p.line+1)
 		}
 	}
-	claims, err := foreign.Read(ctx, r.Project.Repo, wanted)
+	claims, err := others.Read(ctx, wanted)
 	if err != nil {
 		r.Warn("%v", err)
 	}

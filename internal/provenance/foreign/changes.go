@@ -29,7 +29,7 @@ func readChanges(ctx context.Context, repo git.Repo, commits []*commitFiles) (ma
 			paths[":(top,literal)"+path] = true
 		}
 	}
-	cmd := offline(repo.Command(ctx, slices.Concat(diffTree(), slices.Sorted(maps.Keys(paths)))...))
+	cmd := git.Offline(repo.Command(ctx, slices.Concat(diffTree(), slices.Sorted(maps.Keys(paths)))...))
 	cmd.Stdin = strings.NewReader(ids.String())
 	out, err := git.Run(cmd)
 	return parseChanges(string(out)), err

@@ -31,7 +31,7 @@ type checkpoint struct {
 }
 
 // readCheckpoints returns the writers that the transcripts in Entire's checkpoints show.
-func (r *reader) readCheckpoints(ctx context.Context, commits []*commitFiles) (map[Version]writers, error) {
+func (r *Reader) readCheckpoints(ctx context.Context, commits []*commitFiles) (map[Version]writers, error) {
 	if len(r.refs.branches)+len(r.refs.checkpoints) == 0 {
 		return nil, nil
 	}
@@ -80,7 +80,7 @@ func (r *reader) readCheckpoints(ctx context.Context, commits []*commitFiles) (m
 }
 
 // link reads a commit's trailers. One that names a checkpoint which was never fetched is no fault.
-func (r *reader) link(commit string) linked {
+func (r *Reader) link(commit string) linked {
 	l := linked{commitFiles: commitFiles{id: commit}}
 	raw, _ := r.objects.read(commit)
 	header, message, _ := strings.Cut(string(raw), "\n\n")
@@ -103,7 +103,7 @@ func (r *reader) link(commit string) linked {
 	return l
 }
 
-func (r *reader) checkpointFolder(id string) tree {
+func (r *Reader) checkpointFolder(id string) tree {
 	o, folder := r.objects, r.refs.checkpoints[id]
 	for _, branch := range r.refs.branches {
 		folder = cmp.Or(folder, o.tree(o.tree(branch)[id[:2]+"/"])[id[2:]+"/"])
@@ -112,7 +112,7 @@ func (r *reader) checkpointFolder(id string) tree {
 }
 
 // editsOf returns the edits of all the sessions that a commit is linked to, in order of time if all have one.
-func (r *reader) editsOf(ctx context.Context, l linked) []edit {
+func (r *Reader) editsOf(ctx context.Context, l linked) []edit {
 	var edits []edit
 	for _, c := range l.checkpoints {
 		sessions := []tree{c.folder} // where early versions kept their only session
@@ -134,7 +134,7 @@ func (r *reader) editsOf(ctx context.Context, l linked) []edit {
 }
 
 // sessionEdits returns the edits of the session in a folder, with those of its subagents among tasks.
-func (r *reader) sessionEdits(ctx context.Context, folder, tasks tree) ([]edit, error) {
+func (r *Reader) sessionEdits(ctx context.Context, folder, tasks tree) ([]edit, error) {
 	content, err := r.transcriptIn(folder)
 	if err != nil || len(bytes.TrimSpace(content)) == 0 {
 		return nil, err
@@ -175,7 +175,7 @@ func (r *reader) sessionEdits(ctx context.Context, folder, tasks tree) ([]edit, 
 }
 
 // subagentEdits returns the edits in a subagent's transcript, as its parent's. Its model is not known.
-func (r *reader) subagentEdits(ctx context.Context, blob string, writer Claim) (edits []edit) {
+func (r *Reader) subagentEdits(ctx context.Context, blob string, writer Claim) (edits []edit) {
 	content, err := r.objects.read(blob)
 	if err != nil {
 		r.gaps++
@@ -189,7 +189,7 @@ func (r *reader) subagentEdits(ctx context.Context, blob string, writer Claim) (
 }
 
 // transcriptIn joins the parts that a folder's transcript was split into.
-func (r *reader) transcriptIn(folder tree) ([]byte, error) {
+func (r *Reader) transcriptIn(folder tree) ([]byte, error) {
 	const name = "full.jsonl"
 	var content []byte
 	for n, id := 1, cmp.Or(folder[name], folder["full.log"]); id != ""; n, id = n+1, folder[fmt.Sprintf("%s.%03d", name, n)] {

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"annals/internal/store/git"
 	"annals/internal/store/redact"
@@ -43,30 +42,70 @@ type Claim struct {
 	Prompt                     string // what led to the lines, or "" if that cannot be told
 }
 
+// Reader reads what the other tools have written in one repository. It fetches nothing.
+type Reader struct {
+	// ready is closed once the fields down to redactor are set.
+	ready    chan struct{}
+	repo     git.Repo
+	refs     refs
+	objects  *objects // nil if neither tool has written here
+	openErr  error
+	redactor *redact.Redactor
+
+	wanted  map[Version][]int
+	cleaned map[Claim]*Claim
+	damage  []string
+	gaps    int // how often something was damaged or absent
+}
+
+// Open returns a Reader, which gets ready beside the caller's own work. It starts
+// one git process in a repository that neither tool has written to, and otherwise two.
+func Open(ctx context.Context, repo git.Repo) *Reader {
+	r := &Reader{ready: make(chan struct{}), repo: repo, cleaned: map[Claim]*Claim{}}
+	go func() {
+		defer close(r.ready)
+		r.openErr = r.open(ctx)
+	}()
+	return r
+}
+
+func (r *Reader) open(ctx context.Context) (err error) {
+	r.refs, err = findRefs(ctx, r.repo)
+	if err != nil || r.refs.none() {
+		return err
+	}
+	r.objects, err = openObjects(ctx, r.repo)
+	if err != nil {
+		return err
+	}
+	r.redactor = redact.New(redact.EnvSecrets(r.repo.Root)...)
+	for _, tip := range r.refs.notes {
+		r.objects.tree(tip) // every note is looked up there
+	}
+	return nil
+}
+
+// Close ends the Reader's process.
+func (r *Reader) Close() {
+	<-r.ready
+	if r.objects != nil {
+		r.objects.close()
+	}
+}
+
 // Read returns the claims on each version that has any, given the lines of it that are wanted, from 1, or nil for all.
 // Claims on other lines may be left out. They are in order, do not overlap, and lie within the file.
 // Where both tools claim a line, git-ai's word stands.
 //
-// Damaged notes and checkpoints are passed over and named in the error, and the
-// claims returned with it are sound. Read starts one git process in a repository
-// that neither tool has written to, and otherwise at most three, and a search of the notes for a key that it has not met before. It fetches nothing.
-func Read(ctx context.Context, repo git.Repo, wanted map[Version][]int) (map[Version][]Claim, error) {
-	versions := slices.SortedFunc(maps.Keys(wanted), func(a, b Version) int { return strings.Compare(a.Commit+a.Path, b.Commit+b.Path) })
+// Damaged notes and checkpoints are passed over and named in the error, and the claims returned with it are sound.
+func (r *Reader) Read(ctx context.Context, wanted map[Version][]int) (map[Version][]Claim, error) {
+	<-r.ready
 	claims := map[Version][]Claim{}
-	if len(versions) == 0 {
-		return claims, nil
+	if r.objects == nil || len(wanted) == 0 {
+		return claims, r.openErr
 	}
-	found, err := findRefs(ctx, repo)
-	if err != nil || found.none() {
-		return claims, err
-	}
-	objects, err := openObjects(ctx, repo)
-	if err != nil {
-		return claims, err
-	}
-	r := &reader{repo: repo, refs: found, wanted: wanted, cleaned: map[Claim]*Claim{}, objects: objects, redactor: sync.OnceValue(func() *redact.Redactor {
-		return redact.New(redact.EnvSecrets(repo.Root)...)
-	})}
+	r.wanted = wanted
+	versions := slices.SortedFunc(maps.Keys(wanted), func(a, b Version) int { return strings.Compare(a.Commit+a.Path, b.Commit+b.Path) })
 	commits := byCommit(versions)
 	noted := r.readNotes(ctx, commits)
 	checkpointed, err := r.readCheckpoints(ctx, commits)
@@ -75,19 +114,7 @@ func Read(ctx context.Context, repo git.Repo, wanted map[Version][]int) (map[Ver
 			claims[v] = runs
 		}
 	}
-	return claims, errors.Join(err, objects.close(), r.damageError())
-}
-
-// reader is one call of Read.
-type reader struct {
-	repo     git.Repo
-	refs     refs
-	wanted   map[Version][]int
-	objects  *objects
-	cleaned  map[Claim]*Claim
-	redactor func() *redact.Redactor
-	damage   []string
-	gaps     int // how often something was damaged or absent
+	return claims, errors.Join(err, r.objects.err, r.damageError())
 }
 
 // commitFiles is a commit, and the files that are asked about in it.
@@ -114,26 +141,26 @@ func byCommit(versions []Version) []*commitFiles {
 }
 
 // clean returns a claim's writer in a form that is safe to keep and show.
-func (r *reader) clean(raw Claim) *Claim {
+func (r *Reader) clean(raw Claim) *Claim {
 	if known := r.cleaned[raw]; known != nil {
 		return known
 	}
 	c := raw
 	r.cleaned[raw] = &c
 	for _, name := range []*string{&c.Human, &c.Agent, &c.AgentSession, &c.Model} {
-		*name = text.Line(r.redactor().Text(*name), maxName)
+		*name = text.Line(r.redactor.Text(*name), maxName)
 	}
-	c.Prompt = text.Cut(text.Safe(r.redactor().Text(strings.TrimSpace(c.Prompt))), maxPrompt)
+	c.Prompt = text.Cut(text.Safe(r.redactor.Text(strings.TrimSpace(c.Prompt))), maxPrompt)
 	return &c
 }
 
 // skip notes that something damaged was passed over.
-func (r *reader) skip(what string, err error) {
+func (r *Reader) skip(what string, err error) {
 	r.gaps++
-	r.damage = append(r.damage, what+" ("+text.Line(r.redactor().Text(err.Error()), maxName)+")")
+	r.damage = append(r.damage, what+" ("+text.Line(r.redactor.Text(err.Error()), maxName)+")")
 }
 
-func (r *reader) damageError() error {
+func (r *Reader) damageError() error {
 	const named = 5
 	if len(r.damage) == 0 {
 		return nil

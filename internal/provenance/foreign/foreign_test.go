@@ -107,5 +107,7 @@ func readWhole(ctx context.Context, repo git.Repo, versions []foreign.Version) (
 	for _, v := range versions {
 		wanted[v] = nil
 	}
-	return foreign.Read(ctx, repo, wanted)
+	reader := foreign.Open(ctx, repo)
+	defer reader.Close()
+	return reader.Read(ctx, wanted)
 }

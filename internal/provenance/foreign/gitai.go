@@ -63,7 +63,7 @@ type attestation struct {
 }
 
 // readNotes returns the writers that git-ai's notes name.
-func (r *reader) readNotes(ctx context.Context, commits []*commitFiles) map[Version]writers {
+func (r *Reader) readNotes(ctx context.Context, commits []*commitFiles) map[Version]writers {
 	notes := map[Version]*note{}
 	undescribed := map[string]string{} // for each key, a commit that uses it
 	for _, c := range commits {
@@ -93,12 +93,12 @@ func (r *reader) readNotes(ctx context.Context, commits []*commitFiles) map[Vers
 	return found
 }
 
-func (r *reader) skipNote(commit string, err error) {
+func (r *Reader) skipNote(commit string, err error) {
 	r.skip(fmt.Sprintf("the git-ai note on %.12s", commit), err)
 }
 
 // readNote returns a commit's note, or nil if it has none.
-func (r *reader) readNote(commit string) (*note, error) {
+func (r *Reader) readNote(commit string) (*note, error) {
 	id := r.objects.firstNote(r.refs.notes, commit)
 	if id == "" {
 		return nil, nil
@@ -111,7 +111,7 @@ func (r *reader) readNote(commit string) (*note, error) {
 }
 
 // lastLine returns the last line of a version that is wanted.
-func (r *reader) lastLine(v Version) int {
+func (r *Reader) lastLine(v Version) int {
 	if lines := r.wanted[v]; lines != nil {
 		return slices.Max(lines)
 	}

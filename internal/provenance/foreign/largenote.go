@@ -13,7 +13,7 @@ import (
 const largeNote = 32 << 10
 
 // noteText returns a note, or a shorter one that makes the same claims.
-func (r *reader) noteText(id string) (string, error) {
+func (r *Reader) noteText(id string) (string, error) {
 	known := cacheOf(r.repo)
 	file := filepath.Join(string(known), "git-ai-1-"+id)
 	if kept, err := os.ReadFile(file); err == nil && strings.HasSuffix(string(kept), "\n}") {
@@ -40,7 +40,7 @@ func (r *reader) noteText(id string) (string, error) {
 }
 
 // shortened returns all that is read of a session, redacted.
-func (r *reader) shortened(s noteSession) noteSession {
+func (r *Reader) shortened(s noteSession) noteSession {
 	c := r.clean(s.claim())
 	short := noteSession{Agent: noteAgent{Tool: c.Agent, ID: c.AgentSession, Model: c.Model}}
 	if c.Prompt != "" {

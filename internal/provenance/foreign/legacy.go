@@ -30,7 +30,7 @@ type legacyKeys struct {
 }
 
 // findLegacy returns the agent of each key that some note describes, given a commit that uses each.
-func (r *reader) findLegacy(ctx context.Context, usedIn map[string]string) map[string]noteAgent {
+func (r *Reader) findLegacy(ctx context.Context, usedIn map[string]string) map[string]noteAgent {
 	keys := slices.Sorted(maps.Keys(usedIn))
 	if len(keys) == 0 {
 		return nil
@@ -66,7 +66,7 @@ func (r *reader) findLegacy(ctx context.Context, usedIn map[string]string) map[s
 
 // searchAncestors looks for a key where it mostly is, in the notes of the commits just before one
 // that uses it. It adds to found any of keys that it meets, and returns the rest.
-func (r *reader) searchAncestors(ctx context.Context, commit, key string, keys []string, found map[string]noteAgent) []string {
+func (r *Reader) searchAncestors(ctx context.Context, commit, key string, keys []string, found map[string]noteAgent) []string {
 	ancestors, _ := r.repo.Lines(ctx, "rev-list", "--max-count=60", commit, "--") // without them, all notes are searched
 	for _, id := range ancestors {
 		if n, _ := r.readNote(id); n != nil {
@@ -80,7 +80,7 @@ func (r *reader) searchAncestors(ctx context.Context, commit, key string, keys [
 }
 
 // searchNotes adds to found the keys that the notes under one ref describe, and returns the rest.
-func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, found map[string]noteAgent) []string {
+func (r *Reader) searchNotes(ctx context.Context, tip string, keys []string, found map[string]noteAgent) []string {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -88,7 +88,7 @@ func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, fou
 	for _, key := range keys {
 		args = append(args, "-e", `"`+key+`"`)
 	}
-	out, _ := git.Run(offline(r.repo.Command(ctx, append(args, tip, "--")...))) // it exits with 1 when it finds nothing
+	out, _ := git.Run(git.Offline(r.repo.Command(ctx, append(args, tip, "--")...))) // it exits with 1 when it finds nothing
 	for name := range strings.SplitSeq(string(out), "\x00") {
 		content, _ := r.objects.read(name)
 		if n, err := parseNote(string(content)); err == nil {
@@ -102,7 +102,7 @@ func (r *reader) searchNotes(ctx context.Context, tip string, keys []string, fou
 }
 
 // takeDescribed adds to found the keys that a note describes, and returns the rest.
-func (r *reader) takeDescribed(n *note, keys []string, found map[string]noteAgent) (rest []string) {
+func (r *Reader) takeDescribed(n *note, keys []string, found map[string]noteAgent) (rest []string) {
 	for _, key := range keys {
 		if s := n.Prompts[key]; s.Agent.Tool != "" {
 			found[key] = r.shortened(s).Agent

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"annals/internal/store/git"
@@ -21,7 +20,7 @@ var (
 )
 
 // objects reads any number of git objects through one process.
-// Once that fails every object is absent, and close says why.
+// Once that fails every object is absent, and err says why.
 type objects struct {
 	reader *git.Objects
 	err    error
@@ -31,8 +30,6 @@ type objects struct {
 // tree gives the ids of a folder's entries by name. A subfolder's name ends in a slash.
 type tree map[string]string
 
-func offline(cmd *exec.Cmd) *exec.Cmd { return git.Offline(cmd) }
-
 func openObjects(ctx context.Context, repo git.Repo) (*objects, error) {
 	reader := repo.LocalObjects(ctx, maxObject)
 	if err := reader.Start(); err != nil {
@@ -41,12 +38,7 @@ func openObjects(ctx context.Context, repo git.Repo) (*objects, error) {
 	return &objects{reader: reader, trees: map[string]tree{}}, nil
 }
 
-func (o *objects) close() error {
-	if o.reader.Close(); o.err != nil {
-		return fmt.Errorf("read other tools' history: %w", o.err)
-	}
-	return nil
-}
+func (o *objects) close() { o.reader.Close() }
 
 // read returns the content of an object, named in any way that git knows.
 func (o *objects) read(name string) ([]byte, error) {
@@ -60,7 +52,7 @@ func (o *objects) read(name string) ([]byte, error) {
 	case errors.Is(err, git.ErrTooLarge):
 		return nil, errTooLarge
 	case !errors.Is(err, git.ErrMissing):
-		o.err = err
+		o.err = fmt.Errorf("read other tools' history: %w", err)
 	}
 	return nil, errAbsent
 }

@@ -137,6 +137,7 @@ func unnoted(ctx context.Context, repo git.Repo, commits []Commit) ([]Commit, er
 	if err != nil {
 		return nil, err
 	}
+	defer objects.close()
 	commits = slices.DeleteFunc(slices.Clone(commits), func(c Commit) bool { return objects.firstNote(found.notes, c.ID) != "" })
-	return commits, objects.close()
+	return commits, objects.err
 }
