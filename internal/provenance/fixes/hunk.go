@@ -56,6 +56,7 @@ func Compare(file, before, after string) []Hunk {
 	if before == after || !IsGuarded(file) || text.IsBinary(before) || text.IsBinary(after) {
 		return nil
 	}
+	before, after = withoutTests(before), withoutTests(after)
 	old, now := newSource(file, before), newSource(file, after)
 	start, oldEnd, newEnd := differingLines(before, after)
 	oldMarks, oldOffsets := old.lines(start, oldEnd)
@@ -87,6 +88,12 @@ func Compare(file, before, after string) []Hunk {
 		}
 	}
 	return hunks
+}
+
+// withoutTests cuts off the module of tests with which a file of Rust ends.
+func withoutTests(content string) string {
+	product, _, _ := strings.Cut(content, "\n#[cfg(test)]\nmod tests {")
+	return product
 }
 
 func hunkOf(before, after []token) Hunk {

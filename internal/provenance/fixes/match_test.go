@@ -119,6 +119,7 @@ func TestTidyingAFixIsNotUndoingIt(t *testing.T) {
 		tail     = "\treturn write(name, flag, mode)\n}\n"
 		class    = "class Archive {\n  run() {\n    return this.store(NAME)\n  }\n\n  store(name) {\n    return disk.put(name)\n  }\n"
 		method   = "\n  private today(): string {\n    return new Date().toISOString().split('T')[0]\n  }\n"
+		rust     = "fn count() {}\n\n#[cfg(test)]\nmod tests {\n    fn counts() {\n        assert_eq!(count(haystack), 262146);\n    }\n}\n"
 		standing = open + parse + head + mask + local + middle + tail
 	)
 	with := func(content string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(content) }
@@ -134,6 +135,7 @@ func TestTidyingAFixIsNotUndoingIt(t *testing.T) {
 		"a variable goes, and is used":  {"a.go", with(standing, local, "", "flag, mode)", "flag)"), standing, with(standing, local, ""), false},
 		"its use goes too":              {"a.go", with(standing, local, "", "flag, mode)", "flag)"), standing, with(standing, local, "", "flag, mode)", "flag)"), true},
 		"a check's variable is inlined": {"a.go", open + parse + head + tail, named, with(named, "\tphase := phaseOf(string(state.Phase))\n\tif phase.", "\tif state.Phase."), false},
+		"a test beside the code":        {"a.rs", rust, with(rust, "262146", "262142"), rust, false},
 		"a method gives way":            {"a.ts", class + "}\n", with(class, "NAME", "this.today()") + method + "}\n", with(class, "NAME", "localDate()") + "}\n", false},
 	} {
 		undone := false
