@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"annals/internal/problem"
@@ -11,7 +12,9 @@ import (
 
 // Warn notes something that was passed over, for the answer to report.
 func (w *Workspace) Warn(format string, args ...any) {
-	w.warnings = append(w.warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(w.warnings, warning) {
+		w.warnings = append(w.warnings, warning)
+	}
 }
 
 // WarnAll notes the first few of many warnings.

@@ -137,7 +137,7 @@ func (e *explainer) addSources(ctx context.Context, b *Band) error {
 		b.Sources = append(b.Sources, e.cameWith(ctx, id, b.Text)...)
 	}
 	if len(b.Reasoning) == 0 {
-		b.Sources = append(b.Sources, earlierReasons(b)...)
+		b.Sources = append(b.Sources, e.earlierReasons(b)...)
 	}
 	if tip := e.tip(ctx); b.span().Len() <= shortBand && tip != "" {
 		for _, p := range evidence.Documents(ctx, e.repo, e.objects, tip, e.file.Path, e.file.Lines[e.keyLine(b)].Text) {
@@ -190,10 +190,10 @@ func bestEntry(entries []evidence.Entry, source string) (evidence.Entry, bool) {
 }
 
 // earlierReasons returns the latest explanation in an earlier commit whose version the band has only added to.
-func earlierReasons(b *Band) []Source {
+func (e *explainer) earlierReasons(b *Band) []Source {
 	for _, v := range b.Earlier {
 		c := v.Commit
-		if c == nil || c.reason == "" || v.Session != "" || !survivesIn(v.Text, b.Text) {
+		if c == nil || c.reason == "" || v.Session != "" || e.isSweeping(c.ID) || !survivesIn(v.Text, b.Text) {
 			continue
 		}
 		if c.small || evidence.Mentions(c.reason, b.Text) {
