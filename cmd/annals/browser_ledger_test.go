@@ -255,3 +255,23 @@ func countTruly(b tab) {
 	b.click(".side p a")
 	b.sees("#links", "Disputed in")
 }
+
+func dismissMistake(b tab) {
+	id := at(annals(b.T, b.dir, "list", "--learnt"), "items.0.id")
+	before := testenv.Git(b.T, b.dir, "status", "--porcelain", "--untracked-files=all")
+	b.open("/items/" + id)
+	b.sees(".about", "not in the ledger")
+	b.unfold("dismiss")
+	b.fill("[action$=dismiss] [name=why]", "It is noise."+kb.Enter)
+	b.sees(".about", "retracted")
+	b.undo()
+	b.sees(".about", "recurring")
+	b.sees("#done", "Redo")
+	b.undo()
+	b.sees(".about", "retracted")
+	b.click("[action$=reopen] button")
+	b.sees(".about", "recurring", "not in the ledger")
+	if after := testenv.Git(b.T, b.dir, "status", "--porcelain", "--untracked-files=all"); after != before {
+		b.Errorf("the work tree has changed:\n%s", after)
+	}
+}

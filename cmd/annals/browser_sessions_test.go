@@ -26,7 +26,7 @@ func readSessions(b tab) {
 	must(b.T, agent.shell("seq 1 500 > counted.txt # "+strings.Repeat("long ", 100)+end))
 	b.open("/sessions/wordy")
 	b.sees("#step-1 li strong", "First")
-	b.sees("#step-1", end)
+	b.sees("#step-1", end, "Show it on its own page")
 	b.sees("#step-2", "subagent helper", end)
 	b.until(`/\d\d:\d\d/.test(document.querySelector("#step-2 time").innerText)`)
 	b.sees("#step-3", "written by a command", "100 more lines")

@@ -35,7 +35,7 @@ func TestBrowser(t *testing.T) {
 		{"narrow", fitPhone}, {"slow", waitForPage},
 		{"sessions", readSessions}, {"search", searchEverything}, {"fork", forkFromStep},
 		{"counts", countTruly}, {"double", clickTwice}, {"drafts", keepDrafts}, {"contradiction", resolveContradiction}, {"merge", mergeContradiction},
-		{"record", addAndAmend}, {"meanwhile", amendMeanwhile}, {"answer", answerQuestion}, {"failure", workOnFailure}, {"unmerged", meetUnmerged},
+		{"record", addAndAmend}, {"meanwhile", amendMeanwhile}, {"answer", answerQuestion}, {"failure", workOnFailure}, {"mistake", dismissMistake}, {"unmerged", meetUnmerged},
 		{"read", readDocuments}, {"live", seeWriteLive}, {"markup", keepMarkupAsText}, {"crawl", crawl},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -87,8 +87,8 @@ func (f sentForm) carryOut(o *outcome) error {
 		o.page = itemURL(made)
 	}
 	o.warnings = f.notices
-	if subject = cmp.Or(subject, made); subject != "" && f.capability != "rule.prove" {
-		o.undo = f.writtenSince(subject, began)
+	if subject = cmp.Or(subject, made); subject != "" {
+		o.undo = f.undoingSince(subject, began)
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (f sentForm) describe(o *outcome, out app.Output) event.ItemID {
 		o.said = accountOf(out)
 		return ""
 	case documentcmd.Reviewed:
-		it, verb = out.Item, "Reviewed"
+		it, verb = out.Item, cmp.Or(map[string]string{"review.confirm": "Confirmed", "review.edit": "Edited"}[f.capability], "Reviewed")
 	case recordcmd.AddOutput:
 		it = out.Item
 	case itemcmd.Changed:
@@ -122,18 +122,23 @@ func (f sentForm) describe(o *outcome, out app.Output) event.ItemID {
 		return ""
 	}
 	o.said = fmt.Sprintf("%s the %s “%s”.", verb, kindOf(it), text.Line(it.Title, 100))
-	if f.PostForm.Has(statusField) && string(it.ID) == f.typed("id") && it.Status != f.typed(statusField) {
+	hasNewStatus := f.PostForm.Has(statusField) && string(it.ID) == f.typed("id") && it.Status != f.typed(statusField)
+	if hasNewStatus && !strings.EqualFold(verb, it.Status) {
 		o.said += " It is now " + words(it.Status) + "."
 	}
 	return it.ID
 }
 
-// writtenSince returns the input that undoes what was written about an item since a time, or nil if nothing was.
-func (f sentForm) writtenSince(id event.ItemID, began time.Time) input {
+// undoingSince returns what takes back the latest that a person wrote about an item since a time, or nil if nothing can.
+func (f sentForm) undoingSince(id event.ItemID, began time.Time) *undoing {
+	label := "Undo"
+	if f.capability == "undo" {
+		label = "Redo"
+	}
 	shown, _ := call[itemcmd.ShowOutput](f.visit, "show", input{"id": id}) // without it, no undo is offered
 	for _, h := range slices.Backward(shown.History) {
-		if !h.Time.Before(began) && h.Actor.Kind == event.Person {
-			return input{"id": id, "event": h.ID}
+		if !h.Time.Before(began) && h.Actor.Kind == event.Person && h.Undoable {
+			return &undoing{label, input{"id": id, "event": h.ID}}
 		}
 	}
 	return nil

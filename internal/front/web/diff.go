@@ -43,7 +43,7 @@ func diff(path, unified, wholeURL string) g.Node {
 		}
 	}
 	return g.Group{
-		Div(Class("diff"), TabIndex("0"), Div(rows)),
+		Div(Class("diff"), TabIndex("0"), rows),
 		g.If(leftOut > 0, P(link(wholeURL, txt("Show all, with "+text.Plural(leftOut, "more line"))))),
 	}
 }
@@ -85,7 +85,7 @@ func givenUp(path, unified string) g.Node {
 	}
 	side := func(class, caption string, lines []string) g.Node {
 		rows := g.Map(highlight(path, unindented(lines)), func(line g.Group) g.Node { return Div(Class("line"), Code(line)) })
-		return g.If(len(lines) > 0, Figure(Class(class), FigCaption(txt(caption)), Div(Class("diff"), TabIndex("0"), Div(rows))))
+		return g.If(len(lines) > 0, Figure(Class(class), FigCaption(txt(caption)), Div(Class("diff"), TabIndex("0"), rows)))
 	}
 	if len(tried) == 0 {
 		return side("instead", "Taking out these lines was tried, and given up", other)

@@ -13,7 +13,7 @@ import (
 // excerpt shows the part of some Markdown that a search has matched, as one line of plain words with the matches marked.
 func excerpt(message string, terms text.Set) g.Node {
 	const lead, longest = 8, 260 // words before the first match, and bytes in all
-	words := slices.DeleteFunc(strings.Fields(plainText(message)), isDrawing)
+	words := slices.DeleteFunc(strings.Fields(plainText(message)), func(word string) bool { return isDrawing(word) || isMarkup(word) })
 	first := slices.IndexFunc(words, func(word string) bool { return holdsTerm(word, terms) })
 	if first > 2*lead {
 		words = slices.Insert(words[first-lead:], 0, "…")
@@ -34,6 +34,11 @@ func isDrawing(word string) bool {
 	const firstBoxSign, lastBoxSign = '─', '╿'
 	isRuled := strings.Trim(word, "+-=|:") == "" && (len(word) > 3 || word == "|")
 	return isRuled || !strings.ContainsFunc(word, func(r rune) bool { return r < firstBoxSign || r > lastBoxSign })
+}
+
+// isMarkup reports whether a word opens a heading or a fence. In a message that was kept as one line, the parser takes those for text.
+func isMarkup(word string) bool {
+	return strings.Trim(word, "#") == "" || strings.HasPrefix(word, "```")
 }
 
 func holdsTerm(word string, terms text.Set) bool {

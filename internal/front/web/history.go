@@ -34,7 +34,7 @@ func commitRows(commits []commit.Entry, path string) g.Node {
 	return Ul(Class("rows"), g.Map(commits, func(c commit.Entry) g.Node {
 		return Li(
 			Div(Class("grow"), A(Class("quiet"), Href(href("/commits/"+c.ID, "path", path)), prose(c.Subject))),
-			muted(txt(c.Author+" · "), day(c.Time)), citation(c.ID))
+			muted(txt(c.Author)), muted(day(c.Time)), citation(c.ID))
 	}))
 }
 

@@ -106,6 +106,8 @@ func shownFields(it itemcmd.Item) []string {
 		keys = []string{failure.FieldLearnt, failure.FieldFiles}
 	case it.Type == candidate.Type, it.Type == rejected.Type:
 		keys = []string{candidate.FieldSource}
+	case it.Type == record.Failure && strings.HasPrefix(it.Fields["operation"], "change "): // which stands in for an output
+		keys = []string{"operation"}
 	}
 	names := slices.DeleteFunc(record.FieldOrder(it.Item), func(name string) bool { return slices.Contains(keys, name) })
 	isDiff := func(name string) bool { return strings.Contains(it.Fields[name], "\n@@") }
@@ -237,19 +239,29 @@ func linksCard(out itemcmd.ShowOutput) g.Node {
 		g.Map(out.Backlinks, func(l itemcmd.Backlink) g.Node { return one(linkWords(l.Type, true), l.From) }))))
 }
 
+// isAutomatic reports whether Annals did something by itself, though in the name of the person who happened to run it.
+func isAutomatic(h itemcmd.Happening) bool {
+	_, verb, _ := strings.Cut(string(h.Op), ".")
+	return h.Actor.Kind == event.Person && slices.Contains([]string{"noticed", "shelved", "found", "extracted"}, verb)
+}
+
 func (v *visit) historyCard(out itemcmd.ShowOutput) g.Node {
 	history := slices.Clone(out.History)
 	slices.Reverse(history)
 	shown, pager := partOf(v, history, pageSize)
 	// What a person wrote last can be undone from here, long after the note that said so has gone.
 	var undoable event.ID
-	if v.offers("undo") && len(history) > 1 && history[0].Undoable && history[0].Actor.Kind == event.Person {
+	if v.offers("undo") && len(history) > 1 && history[0].Undoable && history[0].Actor.Kind == event.Person && !isAutomatic(history[0]) {
 		undoable = history[0].ID
 	}
 	return card("History", Ul(Class("rows"), g.Map(shown, func(h itemcmd.Happening) g.Node {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
+		by := h.Actor.String()
+		if isAutomatic(h) {
+			by = "Annals"
+		}
 		body, _ := json.MarshalIndent(h.Body, "", "  ") // it was decoded from JSON
-		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+h.Actor.String()), muted(txt(" · "), minute(h.Time))), preformatted(string(body))),
+		return Li(Details(Class("fold grow"), Summary(Strong(txt(verb)), txt(" by "+by), muted(txt(" · "), minute(h.Time))), preformatted(string(body))),
 			g.If(h.Undone, badge("taken back")), g.If(h.Place != out.Place, badge(string(h.Place))),
 			g.If(h.ID == undoable, Div(Class("inline"), action("undo", about(out.Item, "event", h.ID), submit("Undo")))))
 	})), pager)

@@ -33,7 +33,7 @@ func (v *visit) layout(s screen) g.Node {
 		P(ID("lost"), Class("notice"), Role("alert"), Hidden(""), prose("This page is no longer being refreshed. If the server was started again, open the URL that it printed.")),
 		P(ID("working"), Class("notice"), Role("status"), Hidden(""), txt("Still working. Sessions and documents are indexed when they are first needed, which can take a while.")),
 		Main(ID("main"), Class(class), g.If(s.live, Data("live", "")),
-			g.Map(v.notices, func(notice string) g.Node { return P(Class("notice"), prose(notice)) }), s.body),
+			g.Map(v.notices, func(notice string) g.Node { return P(Class("notice"), prose(sentence(notice))) }), s.body),
 		Div(ID("done"), Role("status"), v.outcomeNote()))
 }
 

@@ -20,13 +20,19 @@ type outcome struct {
 	err      error
 	said     string
 	warnings []string
-	page     string // that shows what it made or changed
-	undo     input  // nil if there is nothing to undo
+	page     string   // that shows what it made or changed
+	undo     *undoing // nil if there is nothing to undo
 	fork     *forked
 
 	form  string
 	ended chan struct{}
 	at    time.Time // when it ended
+}
+
+// undoing is the button that takes an action back, and undo's input.
+type undoing struct {
+	label string
+	in    input
 }
 
 // outcomes remembers the latest outcomes, for as long as the server runs.
@@ -93,7 +99,7 @@ func (v *visit) outcomeNote() g.Node {
 	}
 	var undo g.Node
 	if o.undo != nil {
-		undo = action("undo", o.undo, hidden(nextField, v.with()), submit("Undo"))
+		undo = action("undo", o.undo.in, hidden(nextField, v.with()), submit(o.undo.label))
 	}
 	return Div(Class("toast"),
 		Div(Class("grow"), P(prose(o.said)), g.Map(o.warnings, func(warning string) g.Node { return P(Class("muted"), prose(sentence(warning))) })),

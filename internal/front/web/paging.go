@@ -62,7 +62,9 @@ func (v *visit) filtered(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(v.param(name)) != "" })
 }
 
-// nothingMatches stands for a list that its filters have emptied.
+// nothingMatches stands for a list that its filters have emptied. It takes in the page's notices, which say why.
 func (v *visit) nothingMatches() g.Node {
-	return Div(Class("empty"), P(Strong(txt("Nothing matches these filters."))), P(link(href(v.URL.Path), txt("Clear them"))))
+	reasons := g.Map(v.notices, func(notice string) g.Node { return P(prose(sentence(notice))) })
+	v.notices = nil
+	return Div(Class("empty"), P(Strong(txt("Nothing matches these filters."))), reasons, P(link(href(v.URL.Path), txt("Clear them"))))
 }

@@ -250,12 +250,12 @@ func stepPage(v *visit) (screen, error) {
 		changed = Div(ID("change"), change(step, v.stepDiff(out.ID, n), ""), g.If(step.Captured(), P(link(inFile, txt("The whole file at this step")))))
 	}
 	const before, after = 2, 4
-	whole := shown
-	whole.opensOutput = true
+	alone := shown
+	alone.whole = true
 	s.body = g.Group{
 		sessionHead(out.Summary),
 		v.timeline(shown, out.Steps[max(n-1-before, 0):n-1], 0),
-		Section(Class("card step-card whole"), whole.body(step, changed),
+		Section(Class("card step-card whole"), alone.body(step, changed),
 			g.If(isMessage(step), fold("As it was written", preformatted(step.Text))), forkForm(out.ID, step)),
 		v.timeline(shown, out.Steps[n:min(n+after, len(out.Steps))], 0),
 		Nav(Class("pager"), Aria("label", "Steps"), g.If(n > 1, link(stepURL(out.ID, n-1), txt("← Previous"))),

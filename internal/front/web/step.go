@@ -50,8 +50,8 @@ type stepView struct {
 	session.Session
 	// rejected holds, by step, the rejected path that the step wrote or argued for.
 	rejected map[int]event.ItemID
-	// opensOutput shows every command's output at once, and not only that of one which failed.
-	opensOutput bool
+	// whole says that the step has a page to itself, so that its message and its output are shown in full.
+	whole bool
 }
 
 func (v *visit) rejectedIn(s session.Session) map[int]event.ItemID {
@@ -84,7 +84,12 @@ func (s stepView) body(step session.Step, changed g.Node) g.Node {
 	oneLiner := cmp.Or(step.Command, strings.TrimSpace(step.Tool+" "+step.Text))
 	switch {
 	case isMessage(step):
-		content = Div(Class("said"), TabIndex("0"), markdown(step.Text))
+		const manyLines, manyBytes = 24, 2000 // more than this is scrolled within its box
+		isLong := strings.Count(step.Text, "\n") > manyLines || len(step.Text) > manyBytes
+		content = g.Group{
+			Div(Class("said"), TabIndex("0"), markdown(step.Text)),
+			g.If(isLong && !s.whole, P(Class("small"), link(stepURL(s.ID, step.Number), txt("Show it on its own page")))),
+		}
 	case step.Path != "":
 		subject = link(fileURL(step.Path, 0), Code(txt(step.Headline(len(step.Path)+longestInHead))))
 	case len(oneLiner) <= longestInHead && !strings.Contains(oneLiner, "\n"):
@@ -99,7 +104,7 @@ func (s stepView) body(step session.Step, changed g.Node) g.Node {
 		Div(Class("step-head"), lookOf(step).tick(), link(stepURL(s.ID, step.Number), Strong(txtf("%d", step.Number))),
 			Div(Class("grow"), muted(txt(lookOf(step).name+" ")), subject, txt(" "), badge(outcome), s.marks(step)), s.clock(step)),
 		content, changed,
-		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed" || s.opensOutput, g.Attr("open")), Summary(txt("Output")), Pre(Class("command"), TabIndex("0"), txt(output)))),
+		g.If(output != "", Details(Class("fold"), g.If(outcome == "failed" || s.whole, g.Attr("open")), Summary(txt("Output")), Pre(Class("command"), TabIndex("0"), txt(output)))),
 	}
 }
 

@@ -351,8 +351,8 @@ func TestCommandsInAViewLeadToPages(t *testing.T) {
 	}
 }
 
-func TestExcerptLeavesOutTheRulesOfATable(t *testing.T) {
-	got := rendered(excerpt("+-----+-----+\n| size | a - b |\n+=====+=====+", nil))
+func TestExcerptLeavesOutRulesAndFences(t *testing.T) {
+	got := rendered(excerpt("+-----+-----+\n| size ## a - b ```go |\n+=====+=====+", nil))
 	if !strings.Contains(got, ">size a - b <") {
 		t.Errorf("the excerpt is %s", got)
 	}
@@ -373,7 +373,7 @@ func TestCandidateShowsItsCommit(t *testing.T) {
 	testenv.Commit(t, p.dir, "Fix the crash when the total is zero\n\nA free order has no total.")
 	p.post(t.Context(), "learn", "")
 	found := regexp.MustCompile(`/items/\w+`).FindString(p.get("/ledger?type=candidate").Body.String())
-	p.shows(found, http.StatusOK, "Is it worth recording?", "A free order has no total.", `class="line added"`)
+	p.shows(found, http.StatusOK, "Is it worth recording?", "A free order has no total.", `class="line added"`, "noticed</strong> by Annals")
 }
 
 func TestWarmingUpIndexesTheDocuments(t *testing.T) {

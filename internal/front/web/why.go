@@ -72,7 +72,9 @@ func (v *visit) folder(name string, tree g.Node, content ...g.Node) g.Node {
 
 // withoutLines says why a file cannot be shown, and gives its history. Sessions and records still cite files that are gone, so that is no error.
 func (v *visit) withoutLines(name string, tree g.Node, err error) g.Node {
+	notices := v.notices
 	past := v.lately(name)
+	v.notices = notices // the lists would only add that there is no such file
 	if past != nil && problem.From(err).Code == "no_such_file" {
 		return v.folder(name, tree, P(Class("notice"), txt("This file is not here now. It was renamed or deleted, or it is on another branch.")), past)
 	}
@@ -84,6 +86,8 @@ func withoutFlags(err error) error {
 	switch e := problem.From(err); e.Code {
 	case "no_such_file":
 		return e.WithHint("it may have been renamed or deleted, or be on another branch; look for its name above")
+	case "binary_file":
+		return e.WithHint("its commits, if it has any, are below")
 	case "not_a_file":
 		return e.WithHint("a link or a submodule has no lines of its own")
 	}

@@ -38,7 +38,7 @@ type Result struct {
 func (u Undoer) Undo(ctx context.Context, name, eventID string) (Result, error) {
 	return u.takeBack(ctx, name, func(h item.History) ([]item.Stored, error) {
 		for _, e := range slices.Backward(h.Events) {
-			isLatest := eventID == "" && !h.Undone[e.ID] && e.Op != item.OpUndone && !e.Derived
+			isLatest := eventID == "" && !h.Undone[e.ID] && e.Op != item.OpUndone && !isFinding(e)
 			isNamed := eventID != "" && strings.HasPrefix(string(e.ID), eventID)
 			if isNamed && h.Undone[e.ID] {
 				return nil, problem.Invalid("already_undone", "that has been undone already").WithHint("the item's history shows by whom")
@@ -78,7 +78,12 @@ func (u Undoer) takeBack(ctx context.Context, name string, choose func(item.Hist
 			}
 			drafts, ids = append(drafts, draft), append(ids, draft.Item)
 		}
-		if _, err := u.Store.Commit(ctx, drafts...); err != nil {
+		if drafts[0].Derived {
+			err = u.Store.Note(ctx, drafts...)
+		} else {
+			_, err = u.Store.Commit(ctx, drafts...)
+		}
+		if err != nil {
 			return err
 		}
 		result.Items, err = u.Store.Index.Items(ctx, ids)
@@ -183,7 +188,14 @@ func (u Undoer) reverse(s share) (store.Draft, error) {
 		}
 		return store.Draft{Item: s.Item.ID, Op: item.OpAmended, Body: back}, nil
 	}
-	return store.Draft{Item: s.Item.ID, Op: item.OpUndone, Body: item.Undoing{Events: ids}}, nil
+	staysHere := s.written[0].Derived && s.Item.Place != item.Saved
+	return store.Draft{Item: s.Item.ID, Op: item.OpUndone, Body: item.Undoing{Events: ids}, Derived: staysHere}, nil
+}
+
+// isFinding reports whether Annals wrote an event by itself. What a person does to dismiss
+// a mistake that is not shared, or to take that back, is marked as derived only to keep it in this clone.
+func isFinding(e item.Stored) bool {
+	return e.Derived && e.Op != item.OpRetracted && e.Op != item.OpUndone
 }
 
 // Allows reports whether an event is of a kind that can be undone.
@@ -197,8 +209,8 @@ func (u Undoer) checkUndoable(it item.Item, e item.Stored) error {
 	switch {
 	case e.Op == item.OpPurged || e.Body == nil:
 		return refuse("the text is erased", "add it again")
-	case e.Derived:
-		return refuse("it was read from a document", "dismiss it, or change the document")
+	case isFinding(e):
+		return refuse("it was read from a document or a session", "dismiss it, or change the document")
 	case e.Op == rule.OpProven:
 		return refuse("a proof is a fact", "retire the rule")
 	case isGateRecord:
