@@ -60,15 +60,19 @@ func meter(n, most int) g.Node {
 }
 
 // dependencyGraph draws what uses an entity on its left, and what it depends on to its right.
+// It draws nothing if a name or a side would have to be cut.
 func dependencyGraph(name string, usedBy, dependsOn []string) g.Node {
-	const most, boxWidth, boxHeight, step, gap = 10, 200, 30, 40, 70
-	usedBy, dependsOn = usedBy[:min(len(usedBy), most)], dependsOn[:min(len(dependsOn), most)]
+	const most, longest, boxWidth, boxHeight, step, gap = 10, 26, 200, 30, 40, 70
+	hasLongName := slices.ContainsFunc(slices.Concat(usedBy, dependsOn, []string{name}), func(s string) bool { return len(s) > longest })
+	if hasLongName || max(len(usedBy), len(dependsOn)) > most {
+		return nil
+	}
 	height := step * max(len(usedBy), len(dependsOn), 1)
 	var shapes g.Group
 	box := func(column, y int, label, class string) g.Node {
 		x := column * (boxWidth + gap)
 		return g.Group{shape("rect", attrs{"class": class, "x": x + 1, "y": y - boxHeight/2, "width": boxWidth - 2, "height": boxHeight, "rx": 6}),
-			shape("text", attrs{"x": x + boxWidth/2, "y": y + 5, "text-anchor": "middle"}, txt(text.Line(label, 26)))}
+			shape("text", attrs{"x": x + boxWidth/2, "y": y + 5, "text-anchor": "middle"}, txt(label))}
 	}
 	for side, names := range [][]string{usedBy, dependsOn} {
 		for i, other := range names {

@@ -182,7 +182,7 @@ func lineBefore(unified, sought string) int {
 					removed, grown = removed+1, grown-1
 				case unidiff.Added:
 					added, grown = added+1, grown+1
-					if text.Cut(line.Text, longestSought) == sought {
+					if sought != "" && text.Cut(line.Text, longestSought) == sought {
 						return max(start+min(added, removed)-1, 1)
 					}
 				}

@@ -18,7 +18,7 @@ import (
 )
 
 func (v *visit) failureDetail(it itemcmd.Item) g.Node {
-	const shown = 20
+	const shown = 8
 	isLearnt := failure.IsLearnt(it.Item)
 	var rows g.Group
 	for i, o := range slices.Backward(it.Occurrences) {

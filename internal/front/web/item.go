@@ -240,9 +240,13 @@ func linksCard(out itemcmd.ShowOutput) g.Node {
 }
 
 // isAutomatic reports whether Annals did something by itself, though in the name of the person who happened to run it.
-func isAutomatic(h itemcmd.Happening) bool {
+func isAutomatic(it itemcmd.Item, h itemcmd.Happening) bool {
 	_, verb, _ := strings.Cut(string(h.Op), ".")
-	return h.Actor.Kind == event.Person && slices.Contains([]string{"noticed", "shelved", "found", "extracted"}, verb)
+	verbs := []string{"noticed", "shelved", "found", "extracted"}
+	if failure.IsLearnt(it.Item) {
+		verbs = []string{"added", "cleared"}
+	}
+	return h.Actor.Kind == event.Person && slices.Contains(verbs, verb)
 }
 
 func (v *visit) historyCard(out itemcmd.ShowOutput) g.Node {
@@ -251,13 +255,13 @@ func (v *visit) historyCard(out itemcmd.ShowOutput) g.Node {
 	shown, pager := partOf(v, history, pageSize)
 	// What a person wrote last can be undone from here, long after the note that said so has gone.
 	var undoable event.ID
-	if v.offers("undo") && len(history) > 1 && history[0].Undoable && history[0].Actor.Kind == event.Person && !isAutomatic(history[0]) {
+	if v.offers("undo") && len(history) > 1 && history[0].Undoable && history[0].Actor.Kind == event.Person && !isAutomatic(out.Item, history[0]) {
 		undoable = history[0].ID
 	}
 	return card("History", Ul(Class("rows"), g.Map(shown, func(h itemcmd.Happening) g.Node {
 		_, verb, _ := strings.Cut(string(h.Op), ".")
 		by := h.Actor.String()
-		if isAutomatic(h) {
+		if isAutomatic(out.Item, h) {
 			by = "Annals"
 		}
 		body, _ := json.MarshalIndent(h.Body, "", "  ") // it was decoded from JSON

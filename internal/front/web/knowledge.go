@@ -87,7 +87,7 @@ func (v *visit) atomDetail(it itemcmd.Item) (g.Node, error) {
 	}
 	return g.Group{
 		card("", Dl(Class("facts"), g.If(it.Body != it.Title, row("It says", prose(it.Body))),
-			row("Kind", txt(words(string(it.Kind))+" "), badge(it.Severity)), row("Confidence", txtf("%.2f ", it.Confidence), g.If(it.Verified, badge("verified"))),
+			row("Severity", badge(it.Severity)), row("Confidence", txtf("%.2f ", it.Confidence), g.If(it.Verified, badge("verified"))),
 			g.If(it.Domain != "", row("Area", txt(it.Domain))),
 			g.If(len(it.Entities) > 0, row("Names", g.Map(it.Entities, func(m atom.Mention) g.Node { return entityChip(m.Name) })))),
 			Div(Class("buttons"), g.If(!it.Verified || it.Status != atom.Active, review(atom.Confirm, "Confirm")),

@@ -206,6 +206,9 @@ func TestLineBeforeAChange(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", sought, got, want)
 		}
 	}
+	if got := lineBefore(strings.Replace(unified, "+other 2", "+", 1), ""); got != 2 {
+		t.Errorf("with no text it is line %d, want that of the first change", got)
+	}
 }
 
 func TestFormsLeadOnlyToThisSite(t *testing.T) {
@@ -382,5 +385,14 @@ func TestWarmingUpIndexesTheDocuments(t *testing.T) {
 	WarmUp(t.Context(), app.Caller{Transport: app.HTTP, Dir: p.dir}, registry.All())
 	if _, err := os.Stat(filepath.Join(p.dir, ".git", "annals", passage.File)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestGraphIsDrawnOnlyIfItFits(t *testing.T) {
+	if dependencyGraph("Refunds", []string{"Checkout"}, []string{"Ledger"}) == nil {
+		t.Error("three short names were not drawn")
+	}
+	if dependencyGraph("Refunds", nil, []string{"example.com/a/module/with/a/long/path"}) != nil {
+		t.Error("a name was drawn that does not fit its box")
 	}
 }
