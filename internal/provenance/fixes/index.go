@@ -19,11 +19,11 @@ import (
 // The index's files. Their number goes up whenever the same change would give other hashes, or other commits would count as fixes.
 const (
 	// historyFile is the clone's, and holds the fixes up to some commit. It is seldom written.
-	historyFile = "fixes-1-history"
+	historyFile = "fixes-2-history"
 	// recentFile is the checkout's, and says how its own history differs from that.
-	recentFile = "fixes-1-recent"
+	recentFile = "fixes-2-recent"
 	// othersFile is the clone's, and holds the fixes of sessions and records.
-	othersFile = "fixes-1-others"
+	othersFile = "fixes-2-others"
 )
 
 const (

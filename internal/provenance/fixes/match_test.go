@@ -148,6 +148,19 @@ func TestTidyingAFixIsNotUndoingIt(t *testing.T) {
 	}
 }
 
+func TestAFixInALongStringOutlivesChangesToItsOtherLines(t *testing.T) {
+	const script = "package a\n\nconst script = `\nsetup\nlocal words\n[Array]$Values = $Out\nshow $Values\none\ntwo\nthree\nfour\nfive\nexit 0\n`\n"
+	later := strings.Replace(script, "exit 0", "exit 1", 1)
+	bug := func(content string) string { return strings.Replace(content, "[Array]", "", 1) }
+	fix := Of(Fix{}, []Change{{"a.go", bug(script), script}})[0]
+	if _, undone := NewEdit("a.go", later, bug(later)).Undoes(fix); !undone {
+		t.Error("its undoing is missed")
+	}
+	if _, undone := NewEdit("a.go", script, later).Undoes(fix); undone {
+		t.Error("a change to another line undoes it")
+	}
+}
+
 func TestATableFindsAFixByTheEditThatUndoesIt(t *testing.T) {
 	bug := swapped(t, check, "")
 	all := Of(Fix{Commit: "a"}, []Change{{"pay.py", bug, pay}})

@@ -1,6 +1,7 @@
 package fixes
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -44,12 +45,12 @@ func (s source) tokens(from, to int) (above, within, below []token) {
 	var blocks indentation
 	pastEnd := false
 	first, end := 0, 0 // of those within
-	for lexeme := range s.syntax.Lex(text) {
+	for lexeme, continues := range s.lexemes(text) {
 		word := text[lexeme.From:lexeme.To]
 		if lexeme.Kind == code.Comment || lexeme.Kind == code.Docstring || word == "," || word == ";" {
 			continue
 		}
-		if s.indented {
+		if s.indented && !continues {
 			tokens = blocks.appendEnds(tokens, text, lexeme)
 			if !pastEnd { // the blocks that close after the last line are the change's too
 				end = len(tokens)
@@ -68,6 +69,30 @@ func (s source) tokens(from, to int) (above, within, below []token) {
 		}
 	}
 	return tokens[max(first-contextTokens, 0):first], tokens[first:end], tokens[end:]
+}
+
+// lexemes lexes a text, and gives each line of a string on its own, saying whether it continues one.
+// A long string is often a script or a query, whose fix must still be known when its other lines have changed.
+func (s source) lexemes(text string) iter.Seq2[code.Lexeme, bool] {
+	return func(yield func(code.Lexeme, bool) bool) {
+		for lexeme := range s.syntax.Lex(text) {
+			if lexeme.Kind != code.String {
+				if !yield(lexeme, false) {
+					return
+				}
+				continue
+			}
+			at := lexeme.From
+			for line := range strings.Lines(text[lexeme.From:lexeme.To]) {
+				said := strings.TrimSpace(line)
+				from := at + strings.Index(line, said)
+				if said != "" && !yield(code.Lexeme{Kind: code.String, From: from, To: from + len(said)}, at > lexeme.From) {
+					return
+				}
+				at += len(line)
+			}
+		}
+	}
 }
 
 // declarationBefore returns the start of the last line before an offset that opens a
