@@ -44,7 +44,7 @@ func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	draft := draftOf(atom.Requirement, 0.75, atom.TagConvention)
 	w := u.words
 	isDetail := u.parent != nil && !u.completes && u.block.Level > 1
-	if len(w) < 5 || u.cells != nil || u.asks() || u.block.Box != "" || isDetail {
+	if len(w) < 5 || u.cells != nil || u.asks() || u.block.Box != "" || isDetail || courtesies.in(w) {
 		return draft, false
 	}
 	at, _ := obligations.find(w)
@@ -67,6 +67,11 @@ func (r *reader) convention(u *unit) (atom.Draft, bool) {
 	isRule := orders || binds
 	return draft, isRule && capitalised(u.text) && !dangles(w) && !pointsAway(w)
 }
+
+// courtesies put a newcomer at ease. They are worded like bans, and forbid nothing.
+var courtesies = &lexicon{list: `don't hesitate, do not hesitate, never hesitate, don't worry, do not worry, don't be afraid, do not be afraid,
+	don't be shy, do not be shy, don't be discouraged, do not be discouraged, don't get discouraged, don't be intimidated, don't despair, don't fret,
+	don't feel, do not feel, never mind, feel free`}
 
 var bans = &lexicon{list: `never, don't, avoid, do not`}
 

@@ -98,6 +98,11 @@ func TestConventions(t *testing.T) {
 	}
 }
 
+func TestACourtesyIsNoConvention(t *testing.T) {
+	expect(t, "CONTRIBUTING.md", "# Contributing\n\nDon't hesitate and ask us anything!\n\nDo not worry if your first patch is rough.\n\nDon't commit a recorded fixture by hand.\n",
+		"requirement: Don't commit a recorded fixture by hand.")
+}
+
 func TestWhatGivesNothing(t *testing.T) {
 	const rule = "# Review\n\nThe field `isStale` MUST be true for a missing file.\n"
 	expect(t, "docs/review.md", rule, "requirement: The field `isStale` MUST be true for a missing file.")

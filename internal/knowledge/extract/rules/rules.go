@@ -15,7 +15,7 @@ import (
 )
 
 // Version names the rule set. It changes whenever the same document would give other atoms.
-const Version = "rules/5"
+const Version = "rules/6"
 
 const (
 	minQuote = 20  // characters
