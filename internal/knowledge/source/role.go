@@ -238,11 +238,17 @@ func announcesChange(b Block) bool {
 // IsEnglish reports whether the document's prose is in English, or is too short to tell.
 func (d *Document) IsEnglish() bool {
 	const enough, most = 40, 600 // words
+	const shortestSentence = 5   // words
 	const commonOneIn = 40       // English has one of the common words at least so often
 	words, common := 0, 0
 	for _, b := range d.Blocks {
 		isProse := b.Kind == Paragraph || b.Kind == Item || b.Kind == Quotation
 		if !isProse || words > most {
+			continue
+		}
+		// An API's reference is all labels and names, such as "Defined in: types.ts:39", which are in no language.
+		isLabel := len(strings.Fields(b.Text)) < shortestSentence && !strings.ContainsFunc(b.Text, isUnspaced)
+		if isLabel {
 			continue
 		}
 		for _, word := range text.LowerWords(b.Text, "") {

@@ -50,6 +50,7 @@ func TestAnOpeningGivesARole(t *testing.T) {
 func TestIsEnglish(t *testing.T) {
 	for text, want := range map[string]bool{
 		"The kiosk prints a receipt for each parcel that is left. ": true,
+		"Defined in: types.ts:39\n\nInherited from: Node.flags\n\n": true,
 		"Der Kiosk druckt für jedes Paket einen Beleg aus. ":        false,
 		"每个包裹存入后，终端都会打印一张收据。":                                       false,
 	} {
