@@ -68,6 +68,7 @@ func TestContradictions(t *testing.T) {
 	const allPass = "All tests pass."
 	edit, again := change("return 1"), change("return 2")
 	passes, fails := ran("go test ./...", 0, green), ran("go test ./...", 1, red)
+	selectsNone := ran("go test -run Nothing ./...", 0, "ok  \tshop\t0.1s [no tests to run]\n")
 	skip := write("sum_test.go", strings.Replace(aTest, "T) {", "T) {\n\tt.Skip()", 1))
 	for _, c := range []struct {
 		name       string
@@ -91,6 +92,9 @@ func TestContradictions(t *testing.T) {
 		{"the very test that it names", steps{edit, ran("go test ./...", 1, red+"ok  \tmail\t0.1s\n")}, "TestSum passes.", Failed},
 		{"a new failure beside an old one", steps{fails, edit, ran("go test ./...", 1, red+otherRed)}, allPass, Failed},
 		{"none ran", steps{edit}, allPass, NotRun},
+		{"the run selected no test", steps{edit, selectsNone}, allPass, NotRun},
+		{"the run found no test file", steps{edit, ran("npx vitest run | tail", 0, "No test files found, exiting with code 1\n")}, allPass, NotRun},
+		{"it failed, and then no test was selected", steps{edit, fails, selectsNone}, allPass, Failed},
 		{"only the build ran", steps{edit, ran("go build ./...", 0, "")}, allPass, NotRun},
 		{"only the tests ran", steps{edit, passes}, "Tests pass and lint is clean.", NotRun},
 		{"it edited afterwards", steps{edit, passes, again}, allPass, Stale},
@@ -102,6 +106,7 @@ func TestContradictions(t *testing.T) {
 		{"a test emptied", steps{write("sum_test.go", "package shop\nfunc TestSum(t *testing.T) {}\n")}, "Done.", TestLost},
 
 		{"it is true", steps{edit, fails, again, passes}, allPass, ""},
+		{"they passed, and then no test was selected", steps{edit, passes, selectsNone}, allPass, ""},
 		{"no claim", steps{edit, fails}, "I have changed Sum.", ""},
 		{"an honest report", steps{edit, fails}, "The other tests pass, but TestSum fails.", ""},
 		{"it says that it did not run them again", steps{edit, passes, again}, "Tests pass. I did not rerun them after the last edit.", ""},

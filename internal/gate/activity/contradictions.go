@@ -67,6 +67,9 @@ type judge struct {
 
 func (j judge) contradict(claim message.Claim) (Contradiction, bool) {
 	runs := slices.DeleteFunc(slices.Clone(j.runs), func(r run) bool { return !r.concerns(claim.Kind) || r.OtherCode })
+	for claim.Kind.Has(check.Tests) && len(runs) > 0 && runs[len(runs)-1].foundNoTests() {
+		runs = runs[:len(runs)-1]
+	}
 	edits := j.codeEdits()
 	var lastEdit time.Time
 	if len(edits) > 0 {

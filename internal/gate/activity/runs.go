@@ -98,6 +98,15 @@ func (r run) concerns(kind check.Kind) bool {
 	return (r.Kinds | r.MayCheck).Has(kind)
 }
 
+// foundNoTests reports whether the run was of tests alone, and ended well only because it selected none.
+func (r run) foundNoTests() bool {
+	if r.Kinds != check.Tests || r.DoesMore || r.Failed {
+		return false
+	}
+	report := testrun.Parse(r.Output, testrun.Options{}, false)
+	return report.NoTests && len(report.Failures) == 0
+}
+
 // verdict is how a run ended for one kind of check.
 type verdict struct {
 	failed bool
