@@ -111,6 +111,32 @@ func TestAMissingVariableIsRefusedOnlyWhereItFailed(t *testing.T) {
 	r.says(a.run("go test -v ./db", 0, "").Deny, "`DB_URL=memory go test ./db` worked")
 }
 
+func TestAskingForHelpIsNeitherRefusedNorProofThatACommandWorks(t *testing.T) {
+	r := newRepository(t)
+	r.repeat("s", 3, func(a testAgent) {
+		a.run("pytest", 1, "error: DB_URL is required")
+		a.run("DB_URL=memory pytest", 0, "1 passed in 0.1s")
+	})
+	a := r.learner("next")
+	r.silent(a.run("pytest --version", 0, "pytest 9.0.0"))
+	a.stop("Done.")
+	r.says(r.learner("later").run("pytest", 0, "").Deny, "`DB_URL=memory pytest` worked")
+}
+
+func TestANoteIsNotBlamedForTheFailureThatDrewIt(t *testing.T) {
+	r := newRepository(t)
+	r.repeat("s", 2, wrapThenUnwrap)
+	a := r.learner("next")
+	a.start()
+	a.run(wrapped, 2, slimError)
+	for _, entry := range r.call("told", `{}`)["items"].([]any) {
+		told := entry.(map[string]any)
+		if blamed := told["outcome"] == "mistake_made"; blamed != (told["about"] == "brief") {
+			t.Errorf("the outcome of the %v is %v", told["about"], told["outcome"])
+		}
+	}
+}
+
 func TestAMistakeLapsesWhenItsCommandWorks(t *testing.T) {
 	r := newRepository(t)
 	works := func(a testAgent) { a.run(wrapped, 0, greenOutput) }

@@ -106,7 +106,8 @@ func (m Mistake) matcher() func(detect.Command) bool {
 		if m.trigger.Always {
 			return true
 		}
-		return c.Dir != session.Elsewhere && (len(targets) >= several || slices.Contains(targets, c.Target()))
+		hasFailedOnTarget := len(targets) >= several || slices.Contains(targets, c.Target())
+		return hasFailedOnTarget && c.Dir != session.Elsewhere && !c.AsksForHelp()
 	}
 }
 

@@ -25,7 +25,7 @@ const linters = "lint typecheck type-check check-types clippy vet golangci-lint 
 	"rubocop standardrb phpstan psalm credo swiftlint ktlint ktlintCheck detekt analyze shellcheck clang-tidy"
 
 func purposeOf(c Command) Purpose {
-	if c.ReadOnly || text.Among(c.Words[0], "git gh docker") {
+	if c.ReadOnly || c.AsksForHelp() || text.Among(c.Words[0], "git gh docker") {
 		return ""
 	}
 	if shell.RunsTests(strings.Join(c.Words, " ")) {

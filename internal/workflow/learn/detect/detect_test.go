@@ -217,6 +217,7 @@ func TestChecksOfTheWholeProject(t *testing.T) {
 		"mise run test:ci": Tests, "uv run pytest -q": Tests, "go test ./...": Tests, "npx tsc --noEmit": Lints,
 		"cargo clippy -- -D warnings": Lints, "make build": Builds,
 		"go test ./pay": "", "pytest -k sum": "", "npm run lint:fix": "", "make test SKIP=db": "", "git status": "", "make deploy": "",
+		"pytest --version": "", "npx eslint --help": "",
 		"API_TOKEN=abcd1234 make test": "", "DB='[redacted:url-password]' make test": "",
 	} {
 		if got := Check(Commands(line, "")[0]); got != want {

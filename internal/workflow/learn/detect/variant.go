@@ -43,8 +43,7 @@ type pair struct {
 
 // variant returns the fix that the pair shows, if the complaint connects the two and nothing is lost by it.
 func (p pair) variant() (Fix, bool) {
-	asksForHelp := slices.ContainsFunc(p.worked.Words, func(word string) bool { return text.Among(word, "--help -h help --version") })
-	if asksForHelp || harmful(p.worked) || mentions(strings.ToLower(p.complaint.Detail), forbidding) {
+	if p.worked.AsksForHelp() || harmful(p.worked) || mentions(strings.ToLower(p.complaint.Detail), forbidding) {
 		return Fix{}, false
 	}
 	if p.quotesPattern() {
