@@ -1,7 +1,6 @@
 package sessioncmd
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -85,7 +84,11 @@ func (o ToldOutput) Render(p *page.Page) {
 		if o.full {
 			words = strings.TrimSpace(t.Text)
 		}
-		p.Table("  ", [][]any{{page.Faint("Told"), words}, {page.Faint("Then"), describeOutcome(t)}})
+		rows := [][]any{{page.Faint("Told"), words}}
+		if t.Followed != "" {
+			rows = append(rows, []any{page.Faint("Then"), describeOutcome(t)})
+		}
+		p.Table("  ", rows)
 	}
 	o.RenderRest(p)
 	p.Line("In all, %v in %v.", text.Plural(o.Tokens, "token"), text.Plural(o.Sessions, "session"))
@@ -100,7 +103,7 @@ func describeOutcome(t told.Told) any {
 	case told.MistakeMade:
 		return page.Bad("mistake made: " + words)
 	case told.MistakeAvoided:
-		return page.Good("mistake not made: " + words)
+		return page.Good(words)
 	}
-	return page.Faint(cmp.Or(words, "not observed"))
+	return words
 }

@@ -11,6 +11,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/index"
 	"annals/internal/workflow/fixguard"
+	"annals/internal/workflow/told"
 	"annals/internal/workspace"
 )
 
@@ -19,7 +20,7 @@ import (
 func undoneFixes() adviser {
 	var check fixCheck
 	return adviser{
-		name:   "undone fix",
+		name:   told.AboutUndoneFix,
 		events: []agent.EventKind{agent.EventPreTool, agent.EventPostTool},
 		due:    check.isDue,
 		advise: withStore(check.advise),

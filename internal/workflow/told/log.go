@@ -75,13 +75,14 @@ func Append(p *project.Project, id session.ID, entries []Entry, observations []O
 	// A newline comes first, so that a line torn by a kill cannot spoil the next.
 	lines := bytes.NewBufferString("\n")
 	encoder := json.NewEncoder(lines)
-	for _, e := range entries {
-		e.Text, e.Command = redactor.Text(e.Text), redactor.Text(e.Command)
-		_ = encoder.Encode(line{Told: &e}) // plain data always encodes
-	}
+	// What a hook saw came before what it said, and is no outcome of that.
 	for _, o := range observations {
 		o.What = redactor.Text(o.What)
 		_ = encoder.Encode(line{Observed: &o})
+	}
+	for _, e := range entries {
+		e.Text, e.Command = redactor.Text(e.Text), redactor.Text(e.Command)
+		_ = encoder.Encode(line{Told: &e}) // plain data always encodes
 	}
 	if err := os.MkdirAll(logDir(p), 0o700); err != nil {
 		return err
