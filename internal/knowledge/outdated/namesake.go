@@ -45,6 +45,10 @@ func (h *history) isOtherSymbol(removal *Removal, r reference) bool {
 	if code.IsCompound(r.text) {
 		return false
 	}
+	if r.module != "" {
+		modules := strings.Split(strings.TrimSuffix(removal.Path, path.Ext(removal.Path)), "/")
+		return !slices.Contains(modules, r.module)
+	}
 	definer, _ := h.before(removal, removal.Path)
 	if code.IsCompound(r.owner) { // as in KeyFilter.Exec, where some other type lost its Exec
 		return !strings.Contains(strings.ToLower(definer), strings.ToLower(r.owner))

@@ -283,3 +283,14 @@ func TestExamplesInAnAgentsRulesAndStagesOfWork(t *testing.T) {
 	change(t, dir, map[string]string{"src/gone.js": "", "src/types.js": "", "src/input.json": "", "src/task_1.txt": ""})
 	expect(t, dir, &Memo{}, "AGENTS.md:6 file src/gone.js")
 }
+
+func TestAnExamplesCallOfOneWordCountsOnlyOnTheProjectsModule(t *testing.T) {
+	dir := testenv.Repo(t)
+	change(t, dir, map[string]string{
+		"src/shop/pay.py": "def refund(cents):\n    return -cents\n\ndef connect(host):\n    return host\n",
+		"locale/fr.po":    "# refund\nmsgid \"Paid back\"\n",
+		"README.md":       "# Shop\n\n```pycon\n>>> shop.refund(100)\n>>> socket.connect(host)\n```\n",
+	})
+	change(t, dir, map[string]string{"src/shop/pay.py": "def repay(cents):\n    return -cents\n"})
+	expect(t, dir, &Memo{}, "README.md:4 symbol refund repay")
+}

@@ -40,6 +40,8 @@ type reference struct {
 	around string
 	// owner is what a symbol is written as a member of, or "".
 	owner string
+	// module is what an example calls a function of one word on. Only a module of the project's makes that the project's.
+	module string
 	// soundsPast says that its paragraph speaks of something as removed or renamed.
 	soundsPast, forAgents bool
 	// inManual says that its document is for the project's users, whose own files its examples name.
@@ -89,7 +91,7 @@ func referencesIn(d *source.Document) (all []reference) {
 		if b.Kind == source.Field || isOfThePast || isVersionNote(d, b) {
 			continue
 		}
-		s := scanner{dir: path.Dir(d.Path), inManual: inManual, met: map[name]bool{}, owners: map[name]string{}}
+		s := scanner{dir: path.Dir(d.Path), inManual: inManual, met: map[name]bool{}, owners: map[name]string{}, modules: map[name]string{}}
 		if b.Kind == source.Verbatim {
 			s.code(d.Lines[b.Start-1 : b.End])
 		} else {
@@ -102,7 +104,7 @@ func referencesIn(d *source.Document) (all []reference) {
 			}
 			r.document = d.Path
 			r.around = b.Text
-			r.owner = s.owners[r.name]
+			r.owner, r.module = s.owners[r.name], s.modules[r.name]
 			r.soundsPast = soundsPast
 			r.forAgents = d.Role == source.Instructions || d.Role == source.Prompt
 			r.inManual = inManual

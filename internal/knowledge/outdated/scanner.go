@@ -19,6 +19,7 @@ type scanner struct {
 	found    []reference
 	met      map[name]bool
 	owners   map[name]string
+	modules  map[name]string
 }
 
 func (s *scanner) add(n name, written string) {
@@ -65,15 +66,32 @@ func (s *scanner) code(lines []string) {
 			}
 		}
 		for _, word := range text.Words(line, "_") {
-			if !code.IsCompound(word) || !strings.Contains(line, word+"(") {
+			module := ownerOfCall(line, word)
+			isTelling := code.IsCompound(word) || module != ""
+			if !isTelling || !strings.Contains(line, word+"(") {
 				continue
 			}
 			defines := func(keyword string) bool { return strings.Contains(whole, keyword+" "+word) }
-			if !slices.ContainsFunc([]string{"func", "function", "def", "fn", "class", "const", "let", "var", "macro", "as"}, defines) {
-				s.add(name{kind: Symbol, text: word}, word)
+			if slices.ContainsFunc([]string{"func", "function", "def", "fn", "class", "const", "let", "var", "macro", "as"}, defines) {
+				continue
+			}
+			n := name{kind: Symbol, text: word}
+			s.add(n, word)
+			if !code.IsCompound(word) {
+				s.modules[n] = module
 			}
 		}
 	}
+}
+
+// ownerOfCall returns the word before a call, as shop is in shop.refund(), or "".
+func ownerOfCall(line, function string) string {
+	before, _, isCalled := strings.Cut(line, "."+function+"(")
+	words := text.Words(before, "_")
+	if !isCalled || len(words) == 0 || !strings.HasSuffix(before, words[len(words)-1]) {
+		return ""
+	}
+	return words[len(words)-1]
 }
 
 func wordsIn(s string) []string {

@@ -123,7 +123,8 @@ func isSettings(file string) bool {
 
 // isCode reports whether a file's naming something shows that the project still has it.
 func isCode(file string) bool {
-	if code.IsProse(file) || source.IsDocument(file) {
+	isTranslation := slices.Contains([]string{".po", ".pot"}, path.Ext(file)) // which lags behind the code that it cites
+	if isTranslation || code.IsProse(file) || source.IsDocument(file) {
 		return false
 	}
 	skip := source.SkipName(file)
