@@ -64,8 +64,11 @@ func (f Findings) ExitCode() int {
 // Render prints each finding with its repair.
 func (f Findings) Render(p *page.Page) {
 	renderFindings(p, f.Findings)
-	if f.OK {
-		p.Line("%v %v in %v.", page.Good("Sound:"), text.Plural(f.Events, "event"), text.Plural(f.Files, "file"))
+	switch {
+	case f.OK && f.Events == 0:
+		p.Line("%v nothing has been saved to it yet.", page.Good("The ledger is sound:"))
+	case f.OK:
+		p.Line("%v %v in %v.", page.Good("The ledger is sound:"), text.Plural(f.Events, "event"), text.Plural(f.Files, "file"))
 	}
 }
 

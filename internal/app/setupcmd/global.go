@@ -79,16 +79,14 @@ func (o InitOutput) renderGlobal(p *page.Page) {
 	if o.DryRun {
 		return
 	}
-	var rows [][]any
+	first := []any{"annals doctor", page.Faint("check that each agent's hooks work")}
 	if len(o.Agents) == 0 {
-		rows = append(rows, []any{"annals init --global --agent NAME", page.Faint("wire an agent; none was")})
+		first = []any{"annals init --global --agent NAME", page.Faint("wire an agent; none was")}
+	} else {
+		renderPromise(p)
 	}
 	p.Line("\n%v", page.Faint("Next:"))
-	p.Table("  ", append(rows,
-		[]any{"annals doctor", page.Faint("check that each agent would be heard")},
-		[]any{"annals init", page.Faint("in a repository, share its memory with your team")},
-		[]any{"annals init --global --exclude DIR", page.Faint("leave a folder out")},
-	))
+	p.Table("  ", [][]any{first, {"annals init --global --exclude DIR", page.Faint("leave a folder out")}})
 }
 
 // uninstallGlobal carries out `annals uninstall --global`.

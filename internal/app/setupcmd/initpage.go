@@ -23,13 +23,18 @@ func (o InitOutput) Render(p *page.Page) {
 	o.Learned.render(p, mistakesShown)
 	p.Line("")
 	if len(o.Agents) > 0 {
-		p.Line("From now on, agents here are briefed, warned before they repeat a mistake or undo a fix, and sent")
-		p.Line("back if they falsely say that the tests pass. Their steps are recorded, privately, in this clone.")
+		renderPromise(p)
 	}
 	if slices.Contains(o.own, project.ConfigFile) {
 		renderVerify(p, o.Learned.Verify)
 	}
 	o.renderNext(p)
+}
+
+// renderPromise says what will happen unasked.
+func renderPromise(p *page.Page) {
+	p.Line("From now on, agents are warned of mistakes that they keep making and of edits that undo a fix, and are")
+	p.Line("sent back if they falsely say that the tests pass. Their steps are recorded, privately, in the clone.")
 }
 
 func (o InitOutput) renderWritten(p *page.Page) {
@@ -49,6 +54,9 @@ func (o InitOutput) renderWritten(p *page.Page) {
 		p.Line("Annals is set up here already; nothing changed.")
 	}
 	wired := o.Wired
+	if !o.DryRun { // they are a next step
+		wired.Approvals = nil
+	}
 	if o.hasFilesToCommit() { // the command that adds them names the new ones
 		wired.Settings = slices.DeleteFunc(slices.Clone(wired.Settings), func(s wiring.SettingsChange) bool { return s.Action == "created" })
 	}
@@ -69,17 +77,21 @@ func renderVerify(p *page.Page, commands []string) {
 
 // renderNext gives at most two steps.
 func (o InitOutput) renderNext(p *page.Page) {
+	p.Line("")
 	if o.hasFilesToCommit() {
 		paths := []string{p.Path(project.Dir)}
 		for _, s := range o.Settings {
 			paths = append(paths, p.Path(s.Path))
 		}
-		p.Line("%v commit what was written, so that every clone has it:", page.Strong("Next,"))
+		p.Line("%v what was written, so that every clone is set up:", page.Strong("Commit"))
 		p.Line("  %v", p.Commands("git add "+strings.Join(slices.Compact(paths), " ")))
 	}
 	if len(o.Agents) == 0 {
 		p.Line("%v", p.Commands("No agent is wired; `annals init --agent NAME` wires one."))
 		return
 	}
-	p.Line("%v", p.Commands("After your next session, `annals told` shows what its agent was told."))
+	p.Line("%v %v", page.Strong("Work"), p.Commands("with your agent as usual; `annals told` will show what it was told."))
+	for _, approval := range o.Approvals {
+		p.Line("  %v", approval)
+	}
 }

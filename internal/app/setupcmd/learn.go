@@ -93,7 +93,10 @@ func (l Learned) render(p *page.Page, mistakesShown int) {
 		p.Line("The documents are still being read; `annals learn` waits for them.")
 	}
 	if c := l.Documents; c.NewAtoms > 0 {
-		p.Line("%v %v and quoted %v from them; `annals view prd` arranges those.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
+		p.Line("%v %v for `annals search`, and quoted %v from them.", page.Good("Read"), text.Plural(c.Read, "file"), text.Plural(c.NewAtoms, "statement"))
+	}
+	if l.Invitation != "" && l.Documents.Read > 0 {
+		p.Line("%v", page.Faint(l.Invitation))
 	}
 	if n := l.Documents.Contradictions; n > 0 {
 		p.Line("%v %v between them; `annals list --type contradiction` shows where.", page.Notice("Found"), text.Plural(n, "contradiction"))
@@ -107,9 +110,6 @@ func (l Learned) render(p *page.Page, mistakesShown int) {
 	mends.Churn = 0 // no agent is told of it
 	if mends.Any() {
 		p.Line("%v %v; `annals scan` lists them.", page.Good("Found"), mends)
-	}
-	if l.Invitation != "" {
-		p.Line("%v", page.Faint(l.Invitation))
 	}
 	l.Habits.render(p, mistakesShown)
 }

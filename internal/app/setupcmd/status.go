@@ -23,6 +23,7 @@ import (
 	"annals/internal/memory/rule"
 	"annals/internal/provenance/attempt"
 	"annals/internal/provenance/rejected"
+	"annals/internal/provenance/session"
 	"annals/internal/store"
 	"annals/internal/store/index"
 	"annals/internal/store/project"
@@ -45,6 +46,8 @@ type StatusOutput struct {
 	Invitation   string          `json:"invitation,omitempty" jsonschema:"how to have your agent read the documents"`
 	Private      bool            `json:"private,omitempty" jsonschema:"the memory is kept in the git directory, until init shares it"`
 	Silent       []wiring.Silent `json:"silent,omitempty" jsonschema:"the agents that have left new transcripts while no hook of theirs has run"`
+
+	sessions, learnt int // how many were recorded, and how many mistakes they show
 }
 
 // Awaiting is a kind of thing that awaits a person.
@@ -70,6 +73,11 @@ func Status() app.Capability {
 			return out, err
 		}
 		out.Mistakes = mistakes
+		if out.learnt, err = learn.Count(ctx, s); err != nil {
+			return out, err
+		}
+		sessions, _ := session.Open(s.Project).List(ctx) // doctor reports a fault
+		out.sessions = len(sessions)
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
 			if t.Status == failure.StatusRecurring && t.Items <= learnt {
@@ -126,13 +134,7 @@ func activeTask(ctx context.Context, env *app.Env) (*itemcmd.Item, error) {
 
 // Render prints the counts, and a command for whatever needs one.
 func (o StatusOutput) Render(p *page.Page) {
-	var counts []string
-	for _, typ := range slices.Sorted(maps.Keys(o.Items)) {
-		if noun := nounFor(typ); noun != "" {
-			counts = append(counts, text.Plural(o.Items[typ], noun))
-		}
-	}
-	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(counts, ", "), "no records yet"))
+	p.Line("On %v: %v", page.Strong(cmp.Or(o.Branch, "a detached HEAD")), cmp.Or(strings.Join(o.counts(), ", "), "no records yet"))
 	if t := o.ActiveTask; t != nil {
 		p.Line("Task %v is %v: %v", page.Strong(t.ID), t.Status, text.Line(t.Title, 100))
 	}
@@ -153,12 +155,36 @@ func (o StatusOutput) Render(p *page.Page) {
 	add(o.Mistakes, "unshared mistake", "annals save")
 	add(o.Uncommitted, "untracked ledger file", "git add "+p.Path(project.Dir))
 	for _, a := range o.Awaiting {
-		add(a.Count, a.What, a.Command)
+		if !strings.HasSuffix(a.What, candidate.Type) { // those serve agents whether or not anyone accepts them
+			add(a.Count, a.What, a.Command)
+		}
 	}
 	p.Table("  ", rows)
+	if len(rows) == 0 {
+		p.Line("Nothing needs you.")
+	}
 	if o.Invitation != "" {
 		p.Line("%v", page.Faint(o.Invitation))
 	}
+}
+
+// counts says how much is known, beginning with what nobody had to write down.
+func (o StatusOutput) counts() (counts []string) {
+	add := func(n int, noun string) {
+		if n > 0 && noun != "" {
+			counts = append(counts, text.Plural(n, noun))
+		}
+	}
+	add(o.sessions, "session")
+	add(o.learnt, "learnt mistake")
+	for _, typ := range slices.Sorted(maps.Keys(o.Items)) {
+		n := o.Items[typ]
+		if typ == record.Failure {
+			n -= o.learnt
+		}
+		add(n, nounFor(typ))
+	}
+	return counts
 }
 
 // nounFor returns what a person calls an item of a type, or "" if the type is only Annals' own bookkeeping.

@@ -82,6 +82,7 @@ func (o FinishOutput) Render(p *page.Page) {
 		switch {
 		case v.Result == task.Fail:
 			rows = append(rows, []any{page.Bad(v.Result), v.Name, strings.TrimSpace(judge.DescribeFindings(v.Findings, ""))})
+		case o.NoTask && v.Name != task.Verification: // most are about a task, so they matter only if they fail
 		case v.Result == task.Pass:
 			rows = append(rows, []any{page.Good(v.Result), v.Name, page.Faint(v.Detail)})
 		case o.Outcome == task.Completed:

@@ -121,7 +121,14 @@ func settingsAt(ctx context.Context, ws *workspace.Workspace, commit string) (ta
 func DescribeFindings(findings []gate.Finding, indent string) string {
 	var out strings.Builder
 	for i, f := range findings {
-		out.WriteString(indent + strings.ReplaceAll(f.Message, "\n", "\n  "+indent) + "\n")
+		heading, details, hasDetails := strings.Cut(f.Message, "\n")
+		sharesHeading := hasDetails && i > 0 && strings.HasPrefix(findings[i-1].Message, heading+"\n")
+		if !sharesHeading {
+			out.WriteString(indent + heading + "\n")
+		}
+		for line := range strings.Lines(details) {
+			out.WriteString(indent + "  " + strings.TrimSuffix(line, "\n") + "\n")
+		}
 		if i == len(findings)-1 || findings[i+1].Repair != f.Repair {
 			out.WriteString(indent + "  → " + f.Repair + "\n")
 		}
