@@ -16,7 +16,7 @@ import (
 	"annals/internal/testenv"
 )
 
-// sought is the rank of a word that fills a page of results in a ledger of 1,000 records.
+// sought is the rank of a word that gives about a page of results in a ledger of 1,000 records.
 const sought = 100
 
 func pagesSuite(b *bench) {

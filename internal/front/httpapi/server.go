@@ -99,7 +99,7 @@ func Routes(caller app.Caller, capabilities []app.Capability) http.Handler {
 	web.Mount(mux, caller, capabilities, status)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		turnAway(w, r, http.StatusNotFound, problem.NotFound("no_such_route", "there is nothing at %s", r.URL.Path).WithHint("%s lists the routes", specPath),
-			"There is no such page", "Go back, or start again from `/`.")
+			"There is no such page", "Its address may be mistyped.")
 	})
 	return mux
 }

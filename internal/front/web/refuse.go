@@ -25,5 +25,5 @@ func Refuse(w http.ResponseWriter, status int, why, advice string) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(digest[:])+"'")
 	w.WriteHeader(status)
-	_ = document(why, StyleEl(g.Raw(style)), Main(H1(txt(why)), P(prose(advice)))).Render(w) // the browser may have gone
+	_ = document(why, StyleEl(g.Raw(style)), Main(H1(txt(why)), P(prose(advice)), g.If(status == http.StatusNotFound, P(link("/", txt("Go to the home page")))))).Render(w) // the browser may have gone
 }

@@ -20,7 +20,7 @@ document.addEventListener("toggle", fillFold, true);
 
 /** Says so when the next page is slow to come, until it has come or is given up. @param {NavigateEvent} event */
 function showWorking({ destination, signal }) {
-  const patienceMilliseconds = 1000;
+  const patienceMilliseconds = 2000;
   if (destination.sameDocument || new URL(destination.url).origin !== location.origin) return;
   const notice = document.getElementById("working");
   const timer = setTimeout(() => notice?.removeAttribute("hidden"), patienceMilliseconds);
