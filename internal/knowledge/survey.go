@@ -68,5 +68,5 @@ func (s Survey) Invitation() string {
 	if thousands >= 1000 {
 		about = fmt.Sprintf("%.1f million", float64(thousands)/1000)
 	}
-	return fmt.Sprintf("Annals quotes only plain statements. Your agent finds more if you ask it to \"read the documents with `annals extract next`\" (about %s tokens).", about)
+	return fmt.Sprintf("Your agent reads documents better than the rules do: ask it to \"read the documents with `annals extract next`\" (about %s tokens).", about)
 }

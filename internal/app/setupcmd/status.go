@@ -76,7 +76,7 @@ func Status() app.Capability {
 		if out.learnt, err = learn.Count(ctx, s); err != nil {
 			return out, err
 		}
-		sessions, _ := session.Open(s.Project).List(ctx) // doctor reports a fault
+		sessions, _ := session.Open(s.Project).ListCurrent(ctx, func(error) {}) // doctor reports a fault
 		out.sessions = len(sessions)
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
