@@ -119,6 +119,7 @@ func waitsOn(task, other *Fact) bool {
 	}
 	_, awaited := split(task.Text, " after ", " once ", " depends on ", " blocked by ", " blocked on ", " requires ", " waiting for ", " when ")
 	work, precedes := split(other.Text, " before ", " blocks ", " so that we can ", " to unblock ")
+	work, _ = split(work, " after ", " once ") // what the other waits for is not its work
 	own, _ := split(task.Text, " after ", " once ")
 	if slices.Contains(task.After, other.ID) || isAbout(awaited, work) || isAbout(precedes, own) {
 		return true

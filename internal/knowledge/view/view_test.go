@@ -200,3 +200,11 @@ func TestWhatOthersBuildOnIsCutLast(t *testing.T) {
 		t.Errorf("the decision that brought in what a third of them name is kept: %v; the next: %v", hasFirst, hasSecond)
 	}
 }
+
+func TestTasksThatAwaitTheSameThingDoNotWaitOnEachOther(t *testing.T) {
+	reads := &Fact{Text: "Enforce reads once the locking code has moved."}
+	writes := &Fact{Text: "Enforce writes once the locking code has moved."}
+	if waitsOn(reads, writes) || !waitsOn(reads, &Fact{Text: "Move the locking code."}) {
+		t.Error("a task waits only on the one that moves the code")
+	}
+}
