@@ -34,7 +34,8 @@ func explanation(body string) string {
 		fence := strings.HasPrefix(text, "```")
 		item := isItem(text)
 		indented := !inItem && !item && opensWith(line, "\t", "    ")
-		code := fenced || fence || indented || text[0] == '|' || text[0] == '>'
+		isRow := text[0] == '|' || strings.Count(strings.ReplaceAll(text, ".  ", ". "), "  ") > 1 // of a table, whose columns spaces align
+		code := fenced || fence || indented || isRow || text[0] == '>'
 		if !code && !item {
 			line = text
 		} else if gap == " " {

@@ -13,3 +13,10 @@ func TestReasonLeavesOutWhatExplainsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRowsOfATableAreNotJoined(t *testing.T) {
+	const table = "name    old    new\nLoad    4ms    3ms"
+	if got := explanation("It is quicker.  Much.  So\nit says:\n\n" + table); got != "It is quicker.  Much.  So it says:\n\n"+table {
+		t.Errorf("got %q", got)
+	}
+}
