@@ -184,5 +184,5 @@ func renderSessions(p *page.Page, sessions []session.Summary) {
 }
 
 func sessionRow(s session.Summary) []any {
-	return []any{page.Faint(s.ID), s.Agent, s.UpdatedAt.Format(app.MinuteLayout), text.Plural(s.StepCount, "step"), text.Line(s.Title, 70)}
+	return []any{page.Faint(s.ID), s.Agent, s.UpdatedAt.Format(app.MinuteLayout), text.Plural(s.StepCount, "step"), text.Line(session.Name(s.Title), 70)}
 }

@@ -82,7 +82,7 @@ func Show() app.Capability {
 
 // Render prints a line for each step, or all of one.
 func (o SessionOutput) Render(p *page.Page) {
-	p.Line("%v", page.Strong(cmp.Or(o.Title, "(no prompt was recorded)")))
+	p.Line("%v", page.Strong(session.Name(o.Title)))
 	about := fmt.Sprintf("session %s, %s %s, %s, %s", o.ID, o.Agent, o.AgentSession, o.StartedAt.Format(app.MinuteLayout), text.Plural(o.StepCount, "step"))
 	if o.Parent != nil {
 		about += fmt.Sprintf(", forked from %s:%d", o.Parent.Session, o.Parent.Step)

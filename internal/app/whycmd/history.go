@@ -32,7 +32,7 @@ func Commits() app.Capability {
 		Details: "A file is followed through its renames. Merges are left out.",
 		Example: "annals commit list --path src/refund.py",
 	}, func(ctx context.Context, env *app.Env, in commitListInput) (out CommitList, err error) {
-		if _, err := env.Provenance(ctx); err != nil {
+		if _, err := env.OpenProject(ctx); err != nil {
 			return out, err
 		}
 		window, err := in.Window()

@@ -63,7 +63,7 @@ func itemTitle(it itemcmd.Item) g.Node {
 func turnRow(it itemcmd.Item, terms text.Set) g.Node {
 	step, _ := strconv.Atoi(it.Fields["step"])
 	return Li(Span(Class("kind"), txt("session")),
-		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(nameOf(it.Title))), excerpt(it.Fields["answer"], terms)),
+		Div(Class("grow"), link(timelineURL(session.ID(it.ID), step), prose(session.Name(it.Title))), excerpt(it.Fields["answer"], terms)),
 		muted(day(it.UpdatedAt)))
 }
 

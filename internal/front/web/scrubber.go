@@ -141,7 +141,7 @@ func (w *whyScreen) scrubber() g.Node {
 	}
 	return Section(ID("scrubber"), Class("scrubber"), Aria("label", "How the file came to be"),
 		Div(Class("scrubber-head"), H2(txt("How the file came to be")),
-			A(Class("grow"), Href(sessionURL(s.ID)), txtf("%s %.4s: %s", agentName(s.Agent), s.ID, nameOf(s.Title)))),
+			A(Class("grow"), Href(sessionURL(s.ID)), txtf("%s %.4s: %s", agentName(s.Agent), s.ID, session.Name(s.Title)))),
 		Form(Method("get"), Action(href(w.URL.Path)), Class("track"), w.carried("ask", "mode"), hidden("session", s.ID),
 			w.ticks(),
 			Input(Type("range"), ID("scrub"), Name("step"), Min("1"), Max(strconv.Itoa(len(s.Steps))), Value(strconv.Itoa(cmp.Or(s.step, len(s.Steps)))), Aria("label", "Step")),

@@ -13,6 +13,7 @@ import (
 	"annals/internal/gate/task"
 	"annals/internal/knowledge/passage"
 	"annals/internal/memory/record"
+	"annals/internal/provenance/session"
 	"annals/internal/text"
 	"annals/internal/workflow/search"
 )
@@ -79,9 +80,9 @@ func (v *visit) namedBy(query string) (rows g.Group) {
 		add(kindOf(it.Item), itemURL(it.ID), it.Title)
 	}
 	if s, err := call[sessioncmd.SessionOutput](v, "session.show", input{"id": name}); err == nil && number > 0 {
-		add("step "+suffix, stepURL(s.ID, number), nameOf(s.Title))
+		add("step "+suffix, stepURL(s.ID, number), session.Name(s.Title))
 	} else if err == nil {
-		add("session", sessionURL(s.ID), nameOf(s.Title))
+		add("session", sessionURL(s.ID), session.Name(s.Title))
 	}
 	if len(name) >= shortestCommit && isHex {
 		if c, err := call[whycmd.CommitOutput](v, "commit.show", input{"rev": name, "limit": 1}); err == nil {

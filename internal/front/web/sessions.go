@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -20,17 +19,6 @@ import (
 	"annals/internal/workflow/why"
 )
 
-// nameOf returns what to call a session, given the start of its first prompt as one line.
-// Where that holds a document, as in "Implement this plan: # Retry uploads ## Context …", it is the document's title.
-func nameOf(prompt string) string {
-	_, document, hasTitle := strings.Cut(" "+prompt, " # ")
-	title, _, hasSection := strings.Cut(document, " ## ")
-	if hasTitle && hasSection {
-		return title
-	}
-	return cmp.Or(prompt, "(no prompt was recorded)")
-}
-
 func sessionsScreen(tab string, children ...g.Node) screen {
 	tabs := bar("tabs", "Sessions", tab, entry{"Sessions", "/sessions"}, entry{"Mistakes", "/mistakes"}, entry{"What they were told", "/told"})
 	return screen{title: tab, area: "Sessions", live: true, body: g.Group{H1(txt("Sessions")), tabs, g.Group(children)}}
@@ -42,7 +30,7 @@ func (v *visit) sessionTitle(id session.ID) string {
 	if err != nil || len(l.Items) == 0 {
 		return ""
 	}
-	return nameOf(l.Items[0].Title)
+	return session.Name(l.Items[0].Title)
 }
 
 // timelineURL leads to a step among those around it.
@@ -92,7 +80,7 @@ func sessionRows(sessions []sessioncmd.Listed) g.Node {
 		if s.Details != nil {
 			results, outcome = sessionResults(*s.Details, 3, 2), outcomeBadge(s.Outcome)
 		}
-		return Li(Div(Class("grow"), link(sessionURL(s.ID), prose(nameOf(s.Title))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
+		return Li(Div(Class("grow"), link(sessionURL(s.ID), prose(session.Name(s.Title))), Div(Class("muted small"), sessionFacts(s.Summary)), results), outcome)
 	}))
 }
 
@@ -137,7 +125,7 @@ func sessionHead(s session.Summary) g.Node {
 	if p := s.Parent; p != nil {
 		forkedFrom = g.Group{txt(" · forked from"), citation(why.Cite(p.Session, p.Step))}
 	}
-	return g.Group{H1(link(sessionURL(s.ID), prose(nameOf(s.Title)))), P(Class("muted"), sessionFacts(s), forkedFrom)}
+	return g.Group{H1(link(sessionURL(s.ID), prose(session.Name(s.Title)))), P(Class("muted"), sessionFacts(s), forkedFrom)}
 }
 
 // absentSession says why a session that is cited cannot be opened.
@@ -201,7 +189,7 @@ func sessionPage(v *visit) (screen, error) {
 	const diffsAtOnce = 8
 	steps, pager := partOf(v, shown, stepsAtOnce)
 	timeline := v.timeline(stepView{Session: out.Session, rejected: v.rejectedIn(out.Session)}, steps, diffsAtOnce)
-	s.title, s.body = nameOf(out.Title), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), timeline, pager}
+	s.title, s.body = session.Name(out.Title), g.Group{sessionHead(out.Summary), results, bar("pills", "Steps", current, pills...), timeline, pager}
 	return s, nil
 }
 

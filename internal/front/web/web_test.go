@@ -280,19 +280,6 @@ func TestExcerptIsPlainAndBeginsNearTheMatch(t *testing.T) {
 	}
 }
 
-func TestSessionIsNamedAfterItsPlan(t *testing.T) {
-	t.Parallel()
-	for prompt, want := range map[string]string{
-		"Implement this plan: # Retry uploads ## Context They…": "Retry uploads",
-		"# Retry uploads ## Context":                            "Retry uploads",
-		"run make # it fails":                                   "run make # it fails",
-	} {
-		if got := nameOf(prompt); got != want {
-			t.Errorf("%q: got %q, want %q", prompt, got, want)
-		}
-	}
-}
-
 func TestBoardDoesNotWarnOfItsEmptyColumns(t *testing.T) {
 	t.Parallel()
 	if page := newPages(t).get("/gate").Body.String(); strings.Contains(page, "nothing has the status") {
