@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"annals/internal/provenance/blame"
+	"annals/internal/provenance/evidence"
 )
 
 // BlameCache keeps the files that were blamed last, for a reader who asks about one line after another.
@@ -15,6 +16,7 @@ import (
 type BlameCache struct {
 	mu      sync.Mutex
 	entries []cachedBlame
+	merges  evidence.Merges
 }
 
 type cachedBlame struct {
@@ -24,6 +26,14 @@ type cachedBlame struct {
 }
 
 type blameKey struct{ root, path, rev, head, sessions, content string }
+
+// Merges returns what finds a commit's merge. It is kept with the blames, or new if there is no cache.
+func (c *BlameCache) Merges() *evidence.Merges {
+	if c == nil {
+		return &evidence.Merges{}
+	}
+	return &c.merges
+}
 
 // Clear forgets every file.
 func (c *BlameCache) Clear() {

@@ -171,7 +171,7 @@ func (e *explainer) cameWith(ctx context.Context, id, source string) (sources []
 	if commit.PullRequestIn(id, c.Message) != nil {
 		return sources // it is the pull request, squashed
 	}
-	merge := e.tracer.Commit(ctx, e.merges.Of(ctx, e.tip(ctx), c))
+	merge := e.tracer.Commit(ctx, e.merges.Of(ctx, e.repo, e.tip(ctx), c))
 	if pull := commit.PullRequestIn(merge.ID, merge.Message); pull != nil {
 		sources = append(sources, Source{Kind: FromPullRequest, Text: strings.TrimSpace(fmt.Sprintf("#%d %s", pull.Number, pull.Title)), Citation: merge.ID})
 	}

@@ -129,7 +129,7 @@ type explainer struct {
 	lineTexts []string
 	comments  func() []evidence.Comment
 	tracer    *evidence.Tracer
-	merges    evidence.Merges
+	merges    *evidence.Merges
 }
 
 // maxHops is how many times in one answer git is asked where a line stood before.
@@ -163,7 +163,7 @@ func newExplainer(ctx context.Context, ws *workspace.Workspace, f *blame.File) (
 		changed: map[string][]changedTest{},
 		commits: map[string]git.Commit{},
 		entries: map[string][]evidence.Entry{},
-		merges:  evidence.Merges{Repo: repo},
+		merges:  ws.Blames.Merges(),
 	}
 	e.comments = sync.OnceValue(func() []evidence.Comment { return evidence.Comments(f.Path, strings.Join(e.texts(), "\n")) })
 	e.tracer = &evidence.Tracer{Repo: repo, Objects: e.objects, Commits: e.commits, Hops: maxHops}
