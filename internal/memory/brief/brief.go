@@ -45,8 +45,6 @@ type Candidate struct {
 	Reasons   []string
 	// Worth, if set, stands for what a record's fields would give.
 	Worth int
-	// Aside says that it is not worth a brief by itself.
-	Aside bool
 }
 
 // Entry is a candidate that was taken.
@@ -98,10 +96,6 @@ func Compose(candidates []Candidate, total, budget int, tasks ...string) Brief {
 				break // a bare title is worth its place only where little else fits
 			}
 		}
-	}
-	onlyAsides := !slices.ContainsFunc(taken, func(e Entry) bool { return !e.Aside })
-	if lead == "" && onlyAsides && total <= len(taken) {
-		return Brief{}
 	}
 	b := Brief{Entries: arrange(taken), Omitted: max(total-len(taken), 0)}
 	b.Text = render(b, lead)

@@ -115,17 +115,6 @@ func TestCriticalDecisionSurvivesTrivia(t *testing.T) {
 	}
 }
 
-func TestAnAsideMakesNoBrief(t *testing.T) {
-	purpose := Candidate{Item: item.Item{ID: "a1", Type: Document, Title: "A till for shops."}, Worth: 500, Aside: true}
-	rule := Candidate{Item: item.Item{ID: "a2", Type: Document, Title: "Never round twice."}, Worth: 300}
-	if alone := Compose([]Candidate{purpose}, 1, DefaultBudget); alone.Text != "" {
-		t.Errorf("alone, it gives %q", alone.Text)
-	}
-	if both := Compose([]Candidate{purpose, rule}, 2, DefaultBudget); len(both.Entries) != 2 {
-		t.Errorf("beside a rule, it gives %q", both.Text)
-	}
-}
-
 func TestNeverOverBudget(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := []string{"refund ", "A1B2C3", "返金", "\n", "{}();", "🙂", "\x1b[1m", "\xff"}

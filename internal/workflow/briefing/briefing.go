@@ -81,7 +81,6 @@ func documents(ctx context.Context, ws *workspace.Workspace, focus memory.Focus,
 			candidate.Reasons = []string{"matches the query"}
 		} else if f.Kind == atom.DomainSignal {
 			candidate.Worth, candidate.Reasons = purposeWorth, []string{"says what the project is"}
-			candidate.Aside = true // an agent finds that in the README's first line
 			quoted.Fields[brief.FieldSource] = f.Evidence[0].Where()
 		}
 		candidates = append(candidates, candidate)
