@@ -112,7 +112,7 @@ func (s *story) closing(n int) (words []Quote) {
 		case step.Subagent != s.Steps[n-1].Subagent:
 		case step.Kind == session.Prompt:
 			return words
-		case step.Kind == session.Say && !isSmallTalk(step.Text):
+		case step.Kind == session.Say && !isStatusReport(step.Text):
 			words = []Quote{s.quote(step)}
 		case step.Kind == session.Edit:
 			words = nil

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"slices"
 	"strings"
 
 	"annals/internal/agent"
@@ -21,6 +22,25 @@ func isSmallTalk(words string) bool {
 	status := text.SetOf(statusWords)
 	for term := range text.Terms(words) {
 		if !status[term] && strings.Trim(term, "0123456789") != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// isStatusReport reports whether a turn's last message only says that something was done and how the checks stand,
+// as "Fixed the panic. All tests pass." does. Whatever else it says may be a reason.
+func isStatusReport(message string) bool {
+	const checks = "test tests suite lint linter build typecheck tsc mypy pyright eslint ruff clippy vet pytest ci"
+	const results = "pass passes passed passing fail fails failed failing green clean"
+	for _, sentence := range text.Sentences(message) {
+		words := text.LowerWords(sentence, "")
+		has := func(words []string, list string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return text.Among(word, list) })
+		}
+		isOfChecks := has(words[:min(len(words), 3)], checks) && has(words, results) && !has(words, "because since")
+		isBareFix := len(words) <= 3 && has(words, "fixed done")
+		if !isOfChecks && !isBareFix && !isSmallTalk(sentence) {
 			return false
 		}
 	}
