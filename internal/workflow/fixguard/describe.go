@@ -105,13 +105,25 @@ func describeCommit(ctx context.Context, repo git.Repo, s Suspect, u *Undone) {
 		mayHoldTests := code.IsTest(f.Path) || f.Path == s.Path
 		return !mayHoldTests || !code.IsSource(f.Path)
 	})
+	// In a workspace, the tests of the file's own package are the ones to name.
+	nearness := func(file string) int { return sharedFolders(file, s.Path) }
+	slices.SortStableFunc(files, func(a, b git.FileShift) int { return nearness(b.Path) - nearness(a.Path) })
 	tests := evidence.ChangedTests(evidence.ReadVersions(objects, files[:min(len(files), maxFiles)]))
 	words := text.SetOf(c.Subject() + " " + s.OldText + " " + path.Base(s.Path))
 	fit := func(t evidence.Test) int { return text.SetOf(t.Name + " " + path.Base(t.File)).Shared(words) }
-	slices.SortStableFunc(tests, func(a, b evidence.Test) int { return fit(b) - fit(a) })
+	slices.SortStableFunc(tests, func(a, b evidence.Test) int { return cmp.Or(nearness(b.File)-nearness(a.File), fit(b)-fit(a)) })
 	for _, t := range tests {
 		u.Tests = append(u.Tests, fmt.Sprintf("%s (%s)", t.Name, t.File))
 	}
+}
+
+// sharedFolders counts the folders that two files' paths begin with alike.
+func sharedFolders(a, b string) (n int) {
+	left, right := strings.Split(a, "/"), strings.Split(b, "/")
+	for n < min(len(left), len(right))-1 && left[n] == right[n] {
+		n++
+	}
+	return n
 }
 
 func describeRecord(ctx context.Context, ws *workspace.Workspace, s Suspect, u *Undone) error {

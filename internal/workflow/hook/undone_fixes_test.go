@@ -209,3 +209,15 @@ func TestReportAndFinishListAnUndoneFix(t *testing.T) {
 	finished := r.call("finish", `{"check":true,"base":"main"}`)
 	r.says(fmt.Sprint(finished["accepted"], finished["undone_fixes"]), "true [map[citation:"+fix)
 }
+
+func TestAFixInAWorkspaceNamesItsOwnPackagesTestFirst(t *testing.T) {
+	r := newRepository(t)
+	r.commit("Share refunds out", map[string]string{"packages/till/share.py": sharingBug})
+	r.commit("Fix the crash on a free order", map[string]string{
+		"packages/till/share.py":            sharing,
+		"packages/kiosk/tests/test_free.py": freeTest,
+		"packages/till/tests/test_till.py":  "def test_nothing_to_pay():\n    assert share(0, 0, [2]) == [0]\n",
+	})
+	r.call("scan", "{}")
+	r.says(r.guarded("a").write("packages/till/share.py", sharingBug).Context, "It came with test_nothing_to_pay")
+}
