@@ -18,7 +18,7 @@ const (
 
 // IsFix reports whether a message, or a task's title, says that it mends a
 // defect in the product, its build or its tests. Mending a typo, a document or a
-// linter's complaint is no fix; nor is a merge of branches, a revert or a "fixup!".
+// linter's complaint is no fix; nor is a merge of branches, a revert, a "fixup!" or a formatting bot's commit.
 // A conventional type is believed, and otherwise the words are weighed.
 func IsFix(message string) bool { return weigh(message) >= threshold }
 
@@ -35,7 +35,7 @@ func IsProduct(file string) bool {
 func weigh(message string) int {
 	message, _, _ = strings.Cut(message, "git-svn-id:")
 	subject, body := split(afterPullRequest(message))
-	if isMerge(subject) || opensWith(subject, "fixup!", "squash!", "amend!") {
+	if isMerge(subject) || opensWith(subject, "fixup!", "squash!", "amend!", "[pre-commit.ci]", "[autofix.ci]") {
 		return 0
 	}
 	h := readHeading(subject)

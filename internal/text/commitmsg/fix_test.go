@@ -68,6 +68,7 @@ var others = []string{
 	"feat: add dark mode, fixes #12",
 	"Add dark mode, fixes #12",
 	"fixup! Fix totals",
+	"[pre-commit.ci] auto fixes from pre-commit.com hooks",
 	"Merge pull request #3 from shop/fix-crash",
 	`Revert "Fix totals"`,
 	"SHOP-126. Add a timeout option",
