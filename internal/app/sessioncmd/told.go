@@ -84,11 +84,7 @@ func (o ToldOutput) Render(p *page.Page) {
 		if o.full {
 			words = strings.TrimSpace(t.Text)
 		}
-		rows := [][]any{{page.Faint("Told"), words}}
-		if t.Followed != "" {
-			rows = append(rows, []any{page.Faint("Then"), describeOutcome(t)})
-		}
-		p.Table("  ", rows)
+		p.Table("  ", [][]any{{page.Faint("Told"), words}, {page.Faint("Then"), describeOutcome(t)}})
 	}
 	o.RenderRest(p)
 	p.Line("In all, %v in %v.", text.Plural(o.Tokens, "token"), text.Plural(o.Sessions, "session"))
@@ -104,6 +100,9 @@ func describeOutcome(t told.Told) any {
 		return page.Bad("mistake made: " + words)
 	case told.MistakeAvoided:
 		return page.Good(words)
+	}
+	if words == "" {
+		return page.Faint("not observed")
 	}
 	return words
 }
