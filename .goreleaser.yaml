@@ -1,4 +1,11 @@
-# Builds the archives and .deb files into dist/. docs/install.md says how a release is made.
+# Builds the archives, the .deb files and checksums.txt into dist/. Nothing is uploaded.
+# With GoReleaser 2.11 or later, in a clean clone where .ci/run passes:
+#
+#   git tag v1.2.3
+#   goreleaser release --clean
+#
+# With --snapshot it needs no tag and no remote. .ci/package builds one for this machine, and tries it.
+# After a change of dependencies, `go generate ./internal/release` rewrites THIRD_PARTY_NOTICES. A test fails while that is out of date.
 version: 2
 project_name: annals
 

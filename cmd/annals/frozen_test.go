@@ -57,6 +57,7 @@ func specimens(t *testing.T) (all []specimen) {
 	return all
 }
 
+// In each specimen, verify must find nothing, no command may warn, each recorded answer must be part of today's, and the open task must still finish.
 func TestFrozenStoresOpenWhole(t *testing.T) {
 	t.Parallel()
 	for _, s := range specimens(t) {

@@ -29,10 +29,10 @@ func withGate[In any, Out app.Output](do func(context.Context, *app.Env, *gate.G
 
 // planInput is the parts of a task.
 type planInput struct {
-	Title      string            `json:"title,omitempty" cli:",T" jsonschema:"all else is optional"`
+	Title      string            `json:"title,omitempty" cli:",T" jsonschema:"what is to be done; all else is optional"`
 	Fields     map[string]string `json:"fields,omitempty" cli:"field,K=V" jsonschema:"ticket, parent, priority, objective, why, current_state, desired_state…"`
 	Scope      []string          `json:"scope,omitempty" cli:",GLOB" jsonschema:"paths or globs that it may change"`
-	OutOfScope []string          `json:"out_of_scope,omitempty" cli:",GLOB" jsonschema:"those that it may not"`
+	OutOfScope []string          `json:"out_of_scope,omitempty" cli:",GLOB" jsonschema:"paths or globs that it may not change"`
 	Verify     []string          `json:"verify,omitempty" cli:",CMD" jsonschema:"commands to pass, beside the project's"`
 	After      []string          `json:"after,omitempty" cli:",ID" jsonschema:"tasks that it waits on"`
 	Evidence   []string          `json:"evidence,omitempty" cli:",TOKEN" jsonschema:"names of required evidence"`

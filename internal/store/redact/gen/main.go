@@ -1,5 +1,9 @@
 // Command gen turns gitleaks' rule set into the tables of package redact.
-// It is run by go generate, in that package's folder.
+// It writes rules_gen.go, which carries gitleaks' MIT notice. The gitleaks version is named in this file,
+// and our changes to its rules are in amendments.toml. After editing either, run:
+//
+//	go generate ./internal/store/redact
+//	go test ./internal/store/redact
 package main
 
 import (
