@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -27,4 +28,14 @@ func Among(word, list string) bool {
 		}
 	}
 	return false
+}
+
+// AnyAmong reports whether any of some words is [Among] a list.
+func AnyAmong(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return Among(word, list) })
+}
+
+// IsASCIIAlphanumeric reports whether r is a letter or a digit of ASCII.
+func IsASCIIAlphanumeric(r rune) bool {
+	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }

@@ -82,6 +82,6 @@ const rewriters = Formatters + ` rustfmt gofmt clang-format sed perl awk patch m
 func (c command) rewrites() bool {
 	return text.Among(c.name, rewriters) || slices.ContainsFunc(c.args, func(w word) bool {
 		parts := strings.Split(w.text, ":") // as in lint:fix
-		return slices.ContainsFunc(parts, func(part string) bool { return text.Among(part, rewriters) })
+		return text.AnyAmong(parts, rewriters)
 	})
 }

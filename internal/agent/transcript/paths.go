@@ -5,7 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
+
+	"annals/internal/text"
 )
 
 // anywhere is the filter that lets everything through.
@@ -47,8 +48,7 @@ func within(dir, path string) bool {
 // slug returns what survives of a path in every way of naming a folder after it: its ASCII letters and digits.
 func slug(path string) string {
 	return strings.ToLower(strings.Map(func(r rune) rune {
-		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
-		if isAlphanumeric && r <= unicode.MaxASCII {
+		if text.IsASCIIAlphanumeric(r) {
 			return r
 		}
 		return -1

@@ -214,7 +214,7 @@ func (c *Command) readScript(name string) Kind {
 		return 0
 	}
 	kinds := kindsNamed(path.Base(name))
-	if kinds != 0 || slices.ContainsFunc(text.LowerWords(name, ""), func(word string) bool { return text.Among(word, anyCheck) }) {
+	if kinds != 0 || text.AnyAmong(text.LowerWords(name, ""), anyCheck) {
 		c.MayCheck = Any
 	}
 	return kinds

@@ -201,7 +201,7 @@ func codeTokens(code string) (ts []string) {
 			ts = append(ts, word)
 		}
 	}
-	namesAllChecks := slices.ContainsFunc(strings.Fields(code), func(word string) bool { return text.Among(word, "check ci verify") })
+	namesAllChecks := text.AnyAmong(strings.Fields(code), "check ci verify")
 	if ts == nil && namesAllChecks && c.MayCheck == check.Any {
 		return []string{"the", "checks"}
 	}

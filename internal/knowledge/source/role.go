@@ -2,7 +2,6 @@ package source
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"annals/internal/text"
@@ -99,7 +98,7 @@ func splitPath(file string) docPath {
 
 // in reports whether one of the folders is in a list parted by spaces.
 func (p docPath) in(list string) bool {
-	return slices.ContainsFunc(p.folders, func(folder string) bool { return text.Among(folder, list) })
+	return text.AnyAmong(p.folders, list)
 }
 
 // endsIn reports whether the name's last word is in a list parted by spaces.

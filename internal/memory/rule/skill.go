@@ -15,8 +15,7 @@ import (
 func Skill(failure item.Item, why string) (name string, content []byte) {
 	const maxName = 48
 	words := strings.FieldsFunc(strings.ToLower(failure.Title), func(r rune) bool {
-		isAlphanumeric := unicode.IsLetter(r) || unicode.IsDigit(r)
-		return r > unicode.MaxASCII || !isAlphanumeric
+		return !text.IsASCIIAlphanumeric(r)
 	})
 	name = strings.Trim(text.Cut("avoid-"+strings.Join(words, "-"), maxName), "-") + "-" + string(failure.ID[:4])
 	field := func(name string) string {

@@ -13,6 +13,7 @@ import (
 	"annals/internal/store/event"
 	"annals/internal/store/git"
 	"annals/internal/store/ledger"
+	"annals/internal/text"
 )
 
 // entries is stored as one text, since every scan loads it whole and JSON's
@@ -146,17 +147,10 @@ func reportsIn(repo git.Repo, segments []string) (ids []string) {
 // hexWords returns the words of s that could be the id of a commit or an item.
 func hexWords(s string) (words []string) {
 	const shortest = 7
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !isASCIIAlphanumeric(r) }) {
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !text.IsASCIIAlphanumeric(r) }) {
 		if len(word) >= shortest && strings.Trim(word, "0123456789abcdef") == "" {
 			words = append(words, strings.Clone(word))
 		}
 	}
 	return words
-}
-
-func isASCIIAlphanumeric(r rune) bool {
-	isDigit := '0' <= r && r <= '9'
-	isLower := 'a' <= r && r <= 'z'
-	isUpper := 'A' <= r && r <= 'Z'
-	return isDigit || isLower || isUpper
 }

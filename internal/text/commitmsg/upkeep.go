@@ -1,9 +1,6 @@
 package commitmsg
 
 import (
-	"slices"
-	"strings"
-
 	"annals/internal/text"
 )
 
@@ -18,7 +15,7 @@ func IsUpkeep(message string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	return hasAnyWord(words[:1], upkeepVerbs) || hasAnyWord(words, upkeepTopics) || hasAnyWord(words, checkers)
+	return text.AnyAmong(words[:1], upkeepVerbs) || text.AnyAmong(words, upkeepTopics) || text.AnyAmong(words, checkers)
 }
 
 const (
@@ -43,23 +40,19 @@ func IsBehaviourFix(message string) bool {
 	}
 	h := readHeading(subject)
 	words := text.LowerWords(h.text, "")
-	if hasAnyWord(words, checkers) {
+	if text.AnyAmong(words, checkers) {
 		return false
 	}
 	if h.declared {
 		return true
 	}
 	mendsTest := len(words) > 1 && isAny(words[0], "fix", "fixed") && isAny(words[1], "test", "tests")
-	tidies := len(words) > 0 && hasAnyWord(words[:1], upkeepVerbs) && !hasAnyWord(words, "fix fixes bug")
-	return !mendsTest && !tidies && !hasAnyWord(words, "typing annotations hints")
+	tidies := len(words) > 0 && text.AnyAmong(words[:1], upkeepVerbs) && !text.AnyAmong(words, "fix fixes bug")
+	return !mendsTest && !tidies && !text.AnyAmong(words, "typing annotations hints")
 }
 
 // DeclaresFix reports whether a subject has a label that calls it a fix, as "fix(ui): revert the cache" has.
 func DeclaresFix(message string) bool {
 	subject, _ := split(message)
 	return readHeading(subject).declared
-}
-
-func hasAnyWord(words []string, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(words, word) })
 }

@@ -1,7 +1,6 @@
 package why
 
 import (
-	"slices"
 	"strings"
 
 	"annals/internal/agent"
@@ -35,11 +34,8 @@ func isStatusReport(message string) bool {
 	const results = "pass passes passed passing fail fails failed failing green clean"
 	for _, sentence := range text.Sentences(message) {
 		words := text.LowerWords(sentence, "")
-		has := func(words []string, list string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return text.Among(word, list) })
-		}
-		isOfChecks := has(words[:min(len(words), 3)], checks) && has(words, results) && !has(words, "because since")
-		isBareFix := len(words) <= 3 && has(words, "fixed done")
+		isOfChecks := text.AnyAmong(words[:min(len(words), 3)], checks) && text.AnyAmong(words, results) && !text.AnyAmong(words, "because since")
+		isBareFix := len(words) <= 3 && text.AnyAmong(words, "fixed done")
 		if !isOfChecks && !isBareFix && !isSmallTalk(sentence) {
 			return false
 		}

@@ -106,7 +106,7 @@ func (c Command) HasFallback() bool { return c.fallback }
 
 // AsksForHelp reports whether the program is asked only about itself, and so does none of its work.
 func (c Command) AsksForHelp() bool {
-	return slices.ContainsFunc(c.Words, func(word string) bool { return text.Among(word, "--help -h help --version") })
+	return text.AnyAmong(c.Words, "--help -h help --version")
 }
 
 // shorten elides a word that is prose or a script. The name of an option or a variable stays.

@@ -87,7 +87,7 @@ func partsOf(name string) []string {
 
 // hasPart reports whether a name such as db:reset or SKIP_LINT has one of some words in it.
 func hasPart(name, words string) bool {
-	return slices.ContainsFunc(partsOf(name), func(part string) bool { return text.Among(part, words) })
+	return text.AnyAmong(partsOf(name), words)
 }
 
 func destroys(c Command) bool {

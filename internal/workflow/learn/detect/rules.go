@@ -67,7 +67,7 @@ func isCompileError(rule string) bool {
 }
 
 func isVendored(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool { return text.Among(folder, "node_modules vendor site-packages") })
+	return text.AnyAmong(strings.Split(file, "/"), "node_modules vendor site-packages")
 }
 
 // unformatted returns a finding for each file that a formatter's check names.
