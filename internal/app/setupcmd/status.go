@@ -73,11 +73,13 @@ func Status() app.Capability {
 			return out, err
 		}
 		out.Mistakes = mistakes
-		if out.learnt, err = learn.Count(ctx, s); err != nil {
-			return out, err
+		if env.Transport == app.CLI { // only the text shows these, and the home page asks at each load
+			if out.learnt, err = learn.Count(ctx, s); err != nil {
+				return out, err
+			}
+			sessions, _ := session.Open(s.Project).ListCurrent(ctx, func(error) {}) // doctor reports a fault
+			out.sessions = len(sessions)
 		}
-		sessions, _ := session.Open(s.Project).ListCurrent(ctx, func(error) {}) // doctor reports a fault
-		out.sessions = len(sessions)
 		for _, t := range tallies {
 			out.Items[t.Type] += t.Items
 			if t.Status == failure.StatusRecurring && t.Items <= learnt {
