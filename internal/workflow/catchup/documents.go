@@ -2,7 +2,6 @@ package catchup
 
 import (
 	"context"
-	"time"
 
 	"annals/internal/knowledge"
 	"annals/internal/knowledge/ingestion"
@@ -21,10 +20,11 @@ type Checked struct {
 func readDocuments(ctx context.Context, ws *workspace.Workspace, o Options) (counts ingestion.Counts, left bool, err error) {
 	progress, stop := workspace.Steady(ws.Report, "reading", workspace.LongestSilence)
 	defer stop()
-	reading, giveUp := context.WithCancel(ctx)
-	defer giveUp()
+	reading := ctx
 	if o.Patience > 0 {
-		defer time.AfterFunc(o.Patience/2, giveUp).Stop()
+		var giveUp func()
+		reading, giveUp = context.WithTimeout(ctx, o.Patience/2)
+		defer giveUp()
 	}
 	it, err := ws.Knowledge().Ingest(reading, knowledge.Options{Progress: progress})
 	if facts := ingestion.FactsOf(it); facts != nil {
