@@ -51,8 +51,8 @@ func findBearerToken(found []span, s string, at int) ([]span, int) {
 	}
 	v := strings.TrimRight(s[start:end], ".")
 	inHeader := hasSuffixFold(s[:(^letter).skipBack(s, at, at-8)], "authorization")
-	isWords := wordy(v) || isSlug(v)
-	jumbled := len(v) >= 16 && (isID(v) || !isWords)
+	isWords := func() bool { return wordy(v) || isSlug(v) }
+	jumbled := len(v) >= 16 && (isID(v) || !isWords())
 	isLongRun := len(v) >= 12 && alnum.all(v)
 	isMixture := mixed(v) && (inHeader || isLongRun)
 	if (jumbled || isMixture) && !isPlaceholder(v) {
